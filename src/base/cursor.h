@@ -1,0 +1,81 @@
+/*
+ * Bounds-checked reading of little-endian bytes. A read that fails sets `fault`
+ * and gives zeros, as does every read after it, so a parser checks once per record.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum cursor_fault {
+    CURSOR_OK,
+    CURSOR_SHORT,   /* the bytes ran out */
+    CURSOR_INVALID, /* the bytes make no sense */
+};
+
+struct cursor {
+    const uint8_t *at;
+    const uint8_t *end;
+    enum cursor_fault fault;
+};
+
+struct bytes {
+    const uint8_t *data;
+    size_t length;
+};
+
+static inline struct cursor cursor_over(struct bytes bytes)
+{
+    return (struct cursor){bytes.data, bytes.data + bytes.length, CURSOR_OK};
+}
+
+/* The first fault is the one that is kept. */
+static inline void cursor_fail(struct cursor *cursor, enum cursor_fault fault)
+{
+    if (!cursor->fault)
+        cursor->fault = fault;
+    cursor->at = cursor->end;
+}
+
+static inline struct bytes cursor_take(struct cursor *cursor, uint64_t length)
+{
+    if (length > (size_t)(cursor->end - cursor->at)) {
+        cursor_fail(cursor, CURSOR_SHORT);
+        length = 0;
+    }
+    cursor->at += length;
+    return (struct bytes){cursor->at - length, (size_t)length};
+}
+
+/* An unsigned integer of 1 to 8 bytes. */
+static inline uint64_t cursor_uint(struct cursor *cursor, size_t width)
+{
+    struct bytes bytes = cursor_take(cursor, width);
+    uint64_t value = 0;
+    if (bytes.length == width) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < width; i++)
+            value |= (uint64_t)bytes.data[i] << (8 * i);
+    }
+    return value;
+}
+
+/* Bytes that follow their own length, an integer of `width` bytes. */
+static inline struct bytes cursor_counted(struct cursor *cursor, size_t width)
+{
+    return cursor_take(cursor, cursor_uint(cursor, width));
+}
+
+static inline uint64_t cursor_leb128(struct cursor *cursor)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        uint64_t byte = cursor_uint(cursor, 1);
+        value |= (byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    cursor_fail(cursor, CURSOR_INVALID);
+    return 0;
+}

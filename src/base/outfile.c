@@ -1,0 +1,136 @@
+#include "base/outfile.h"
+
+#include "base/buf.h"
+#include "base/mem.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *volatile unfinished;
+
+static void remove_unfinished(void)
+{
+    if (unfinished)
+        unlink(unfinished);
+}
+
+static void remove_and_die(int signal_number)
+{
+    remove_unfinished();
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+static void remove_on_exit(const char *path)
+{
+    static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP};
+    static bool installed;
+    unfinished = path;
+    if (installed)
+        return;
+    installed = true;
+    atexit(remove_unfinished);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+        if (signal(fatal_signals[i], remove_and_die) == SIG_IGN)
+            signal(fatal_signals[i], SIG_IGN);
+    }
+    /* Past a file size limit, have write() fail like on a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static bool fail_to_write(const struct outfile *file, struct error *err)
+{
+    return FAIL(err, STATUS_IO, "cannot write %s: %s", file->name, strerror(errno));
+}
+
+static mode_t default_mode(void)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+static FILE *open_temporary(struct outfile *file, const char *path, mode_t mode)
+{
+    char *resolved = realpath(path, NULL);
+    file->destination = mem_copy_string(resolved ? resolved : path);
+    free(resolved);
+    struct buf name = {0};
+    buf_printf(&name, "%s.t9-XXXXXX", file->destination);
+    int descriptor = mkstemp(name.data);
+    if (descriptor < 0) {
+        buf_release(&name);
+        return NULL;
+    }
+    file->temporary = buf_detach(&name);
+    remove_on_exit(file->temporary);
+    fchmod(descriptor, mode);
+    return mem_require(fdopen(descriptor, "wb"));
+}
+
+bool outfile_open(struct outfile *file, const char *path, struct error *err)
+{
+    if (!path || text_equal(path, "-") || text_equal(path, "/dev/stdout")) {
+        *file = (struct outfile){.stream = stdout, .name = "standard output"};
+        return true;
+    }
+    *file = (struct outfile){.name = path};
+    struct stat existing;
+    if (stat(path, &existing) != 0)
+        file->stream = open_temporary(file, path, default_mode());
+    else if (S_ISREG(existing.st_mode))
+        file->stream = open_temporary(file, path, existing.st_mode & 0777);
+    else
+        file->stream = fopen(path, "wb");
+    return file->stream || fail_to_write(file, err);
+}
+
+static bool put_in_place(const struct outfile *file, bool replace)
+{
+    if (!replace) {
+        /* Unlike rename(), link() refuses to replace. Some file systems lack it. */
+        if (link(file->temporary, file->destination) == 0)
+            return true;
+        if (errno == EEXIST)
+            return false;
+    }
+    return rename(file->temporary, file->destination) == 0;
+}
+
+bool outfile_commit(struct outfile *file, bool replace, struct error *err)
+{
+    bool ok = fflush(file->stream) == 0 && !ferror(file->stream);
+    if (ok && file->temporary)
+        ok = fsync(fileno(file->stream)) == 0 && put_in_place(file, replace);
+    return ok || fail_to_write(file, err);
+}
+
+void outfile_release(struct outfile *file)
+{
+    if (file->stream && file->stream != stdout)
+        fclose(file->stream);
+    if (file->temporary) {
+        unlink(file->temporary);
+        unfinished = NULL;
+    }
+    mem_free(file->temporary);
+    mem_free(file->destination);
+    *file = (struct outfile){0};
+}
+
+bool outfile_write(const char *path, const char *data, size_t length, struct error *err)
+{
+    struct outfile file;
+    bool ok = outfile_open(&file, path, err);
+    if (ok) {
+        fwrite(data, 1, length, file.stream);
+        ok = outfile_commit(&file, true, err);
+    }
+    outfile_release(&file);
+    return ok;
+}

@@ -1,0 +1,37 @@
+/* Stable sorting by an integer key, and order statistics. */
+#pragma once
+
+#include "base/vec.h"
+
+#include <stdint.h>
+
+struct keyed {
+    int64_t key;
+    uint64_t value;
+};
+
+typedef VEC(struct keyed) keyed_vec;
+
+/* Stable, and linear on input made of a few sorted runs, which is what traces are. */
+void sort_keyed(struct keyed *items, size_t count);
+
+/* How many of the structs, sorted by the int64_t at `key_offset`, have a key under `key`. */
+size_t count_below(const void *rows, size_t count, size_t size, size_t key_offset, int64_t key);
+
+#define VEC_COUNT_BELOW(vec, field, key)                                                           \
+    count_below((vec).items, (vec).count, VEC_ITEM_SIZE(vec), offsetof(VEC_ITEM(vec), field), key)
+
+/* Sorts structs, from index `first` on, by the int64_t at `key_offset`. */
+void sort_rows(struct vec *rows, size_t first, size_t size, size_t key_offset);
+
+#define VEC_SORT_FROM(vec, first, key)                                                             \
+    sort_rows(&(vec).any, first, VEC_ITEM_SIZE(vec), offsetof(VEC_ITEM(vec), key))
+#define VEC_SORT(vec, key) VEC_SORT_FROM(vec, 0, key)
+
+/* The 0-based position of quantile `q` among `count` > 0 sorted values, by nearest rank. */
+size_t quantile_rank(double q, size_t count);
+
+/* Moves the value that sorting would put at `rank` there, with no larger one before it. */
+void select_rank(int64_t *values, size_t count, size_t rank);
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

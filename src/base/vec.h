@@ -1,0 +1,68 @@
+/* Growable arrays. A zeroed one is empty. Growing moves the items. */
+#pragma once
+
+#include "base/mem.h"
+
+#include <stddef.h>
+
+/* A vector whose item type is known only by its size. */
+struct vec {
+    void *items;
+    size_t count;
+    size_t capacity;
+};
+
+#define VEC(type)                                                                                  \
+    union {                                                                                        \
+        struct vec any;                                                                            \
+        struct {                                                                                   \
+            type *items;                                                                           \
+            size_t count;                                                                          \
+            size_t capacity;                                                                       \
+        };                                                                                         \
+    }
+
+/* Makes room for `extra` more items. */
+void vec_reserve(struct vec *vec, size_t extra, size_t size);
+
+/* Adds zeroed items until there are at least `count`. */
+void vec_extend(struct vec *vec, size_t count, size_t size);
+
+/* Moves every item of `from` to the end of `to`, and releases `from`. */
+void vec_absorb(struct vec *to, struct vec *from, size_t size);
+
+void vec_release(struct vec *vec);
+
+/* Adds one uninitialized item. */
+static inline void *vec_add(struct vec *vec, size_t size)
+{
+    if (vec->count == vec->capacity)
+        vec_reserve(vec, 1, size);
+    return (char *)vec->items + size * vec->count++;
+}
+
+#define VEC_ITEM(vec) __typeof__(*(vec).items)
+#define VEC_ITEM_SIZE(vec) sizeof(VEC_ITEM(vec))
+
+/* Appends an item, given as a value. */
+#define VEC_ADD(vec, item)                                                                         \
+    do {                                                                                           \
+        VEC_ITEM(vec) added_ = (item);                                                             \
+        *(VEC_ITEM(vec) *)vec_add(&(vec).any, sizeof(VEC_ITEM(vec))) = added_;                     \
+    } while (0)
+
+/* Appends a struct, given as designated initializers. */
+#define VEC_PUSH(vec, ...) VEC_ADD(vec, ((VEC_ITEM(vec)){__VA_ARGS__}))
+
+#define VEC_RESERVE(vec, extra) vec_reserve(&(vec).any, extra, VEC_ITEM_SIZE(vec))
+#define VEC_EXTEND(vec, count) vec_extend(&(vec).any, count, VEC_ITEM_SIZE(vec))
+#define VEC_ABSORB(to, from) vec_absorb(&(to).any, &(from).any, VEC_ITEM_SIZE(to))
+#define VEC_RELEASE(vec) vec_release(&(vec).any)
+#define VEC_LAST(vec) (&(vec).items[(vec).count - 1])
+
+/* Loops with `it` pointing at each item from index `first` on. The loop must not grow the vector.
+ */
+#define VEC_EACH_FROM(it, vec, first)                                                              \
+    for (VEC_ITEM(vec) *it = (vec).items ? (vec).items + (first) : NULL;                           \
+         it && it < (vec).items + (vec).count; it++)
+#define VEC_EACH(it, vec) VEC_EACH_FROM (it, vec, 0)
