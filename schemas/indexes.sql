@@ -1,0 +1,8 @@
+-- The indexes of a saved database. SQLite makes a temporary one for a join on any other column.
+CREATE INDEX polls_by_task ON polls (task_id);
+CREATE INDEX polls_by_time ON polls (start_ns);
+CREATE INDEX wakes_by_task ON wakes (task_id);
+CREATE INDEX samples_by_poll ON samples (poll_id) WHERE poll_id IS NOT NULL;
+CREATE INDEX samples_by_time ON samples (ts_ns);
+CREATE INDEX stack_frames_by_stack ON stack_frames (stack_id, depth);
+CREATE INDEX events_by_name ON events (name, ts_ns);

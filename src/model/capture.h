@@ -1,0 +1,168 @@
+/*
+ * What a reader makes of a file: one process's events, unsorted and unpaired, with
+ * ids as they were recorded. The captures of a process are merged, and derive/
+ * turns the result into rows of the model.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/intern.h"
+#include "model/model.h"
+
+enum feature {
+    FEATURE_POLLS,
+    FEATURE_PARKS,
+    FEATURE_CPU_TIME,
+    FEATURE_KERNEL_WAIT,
+    FEATURE_WAKES,
+    FEATURE_RUNTIME_DELAYS,
+    FEATURE_TASKS,
+    FEATURE_TASK_ENDS, /* a task that ended would be seen to */
+    FEATURE_GLOBAL_QUEUE,
+    FEATURE_LOCAL_QUEUE,
+    FEATURE_CPU_SAMPLES,
+    FEATURE_SCHED_SAMPLES,
+    FEATURE_SYMBOLS,
+    FEATURE_COUNT
+};
+
+/* Ends with NULL. */
+extern const char *const feature_names[];
+
+/* What later stages need to know about a file format. */
+struct format {
+    const char *name;
+    const char *remedies[FEATURE_COUNT]; /* how to record each feature, if the recorder can */
+};
+
+enum mark_kind { MARK_POLL_START, MARK_POLL_END, MARK_PARK, MARK_UNPARK };
+
+/* An event of one worker. */
+struct mark {
+    int64_t ts_ns;
+    union {
+        int64_t task_id;     /* poll start */
+        int64_t cpu_time_ns; /* park and unpark: the thread's running total */
+    };
+    union {
+        int64_t delay_ns;      /* poll start, where the runtime measures it */
+        int64_t sched_wait_ns; /* unpark */
+    };
+    union {
+        str_id spawn_loc; /* poll start */
+        uint32_t tid;     /* park and unpark; 0 if unknown */
+    };
+    int16_t local_queue;
+    uint8_t kind;
+    uint8_t piece; /* differs from its neighbour's when events were lost between the two */
+};
+
+struct lane {
+    int32_t recorded_id; /* NULL_SMALL for polls that ran on no worker */
+    VEC(struct mark) marks;
+};
+
+struct task_event {
+    int64_t ts_ns, task_id;
+    str_id spawn_loc;
+    bool is_spawn; /* else its end */
+};
+
+struct raw_sample {
+    int64_t ts_ns, task_id, weight;
+    uint32_t tid;      /* 0 if unknown */
+    uint32_t chain_id; /* in the recording's `chains`; 0 if empty */
+    int32_t worker_id;
+    str_id thread_name, event;
+    label source;
+};
+
+/* One function at an address. */
+struct symbol {
+    uint64_t address;
+    str_id name, module, file;
+    int32_t line, inline_depth;
+};
+
+struct runtime_member {
+    str_id runtime;
+    int32_t recorded_id;
+};
+
+/* Where a file stands in a series of rotated segments. */
+struct segment_name {
+    str_id boot_id; /* files that share one are one process */
+    str_id series;  /* else, files of one series with consecutive numbers are */
+    int64_t number;
+};
+
+/* X(vector, its item) for each list that merging concatenates. */
+#define CAPTURE_LISTS(X)                                                                           \
+    X(inputs, input)                                                                               \
+    X(problems, problem)                                                                           \
+    X(metadata, metadata)                                                                          \
+    X(event_types, event_type)                                                                     \
+    X(members, runtime_member)                                                                     \
+    X(wakes, wake)                                                                                 \
+    X(task_events, task_event)                                                                     \
+    X(samples, raw_sample)                                                                         \
+    X(symbols, symbol)                                                                             \
+    X(counters, counter)                                                                           \
+    X(events, event)
+
+struct capture {
+    const struct format *format;
+    struct strings *strings; /* the model's */
+    struct segment_name segment;
+    uint64_t fingerprint;   /* of its first event: copies of one file share it */
+    struct process process; /* start_ns is NULL_INT until there is an event */
+    uint32_t features;      /* a bit for each enum feature */
+    uint32_t losses;        /* how many times events were lost so far */
+
+    VEC(struct lane) lanes;
+    struct map lane_numbers; /* recorded id to 1 + index */
+#define X(list, item) VEC(struct item) list;
+    CAPTURE_LISTS(X) /* a problem's input_id is its index in `inputs` */
+#undef X
+};
+
+/* All that was read, from every file. */
+struct recording {
+    struct strings *strings; /* the model's */
+    struct interner chains;  /* call chains: arrays of uint64_t addresses, leaf first */
+    VEC(struct capture *) captures;
+};
+
+/* The recording owns the capture. */
+struct capture *recording_add_capture(struct recording *recording, const struct format *format,
+                                      const char *path);
+void recording_release(struct recording *recording);
+
+/* Appends `from`, a later part of the same process, to `to`, and leaves it empty. */
+void capture_absorb(struct capture *to, struct capture *from);
+void capture_free(struct capture *capture);
+
+/* Adding a lane moves the others. */
+struct lane *capture_lane(struct capture *capture, int32_t recorded_id);
+
+/* `byte_offset` may be NULL_INT. */
+void capture_add_problem(struct capture *capture, const char *kind, int64_t count,
+                         int64_t byte_offset, const char *format, ...) PRINTF_LIKE(5, 6);
+
+static inline void capture_note_time(struct capture *capture, int64_t ts_ns)
+{
+    struct process *process = &capture->process;
+    if (process->start_ns == NULL_INT || ts_ns < process->start_ns)
+        process->start_ns = ts_ns;
+    process->end_ns = MAX(process->end_ns, ts_ns);
+}
+
+static inline void capture_note_feature(struct capture *capture, enum feature feature)
+{
+    capture->features |= 1U << feature;
+}
+
+static inline bool capture_has(const struct capture *capture, enum feature feature)
+{
+    return capture->features >> feature & 1;
+}

@@ -1,0 +1,90 @@
+/*
+ * The model: every table, as an array of row structs. Rows refer to each other by
+ * id, never by position, so that selection can drop rows and a saved database can
+ * be loaded as it is.
+ *
+ * Tables are in process order, and within a process in time order; parks, actives
+ * and gaps by worker first. A table whose first column is its id is in id order.
+ */
+#pragma once
+
+#include "base/vec.h"
+#include "model/rows.h"
+
+/* X(table, its row struct) */
+#define BASE_TABLES(X)                                                                             \
+    X(inputs, input)                                                                               \
+    X(recorded, recorded)                                                                          \
+    X(not_recorded, not_recorded)                                                                  \
+    X(problems, problem)                                                                           \
+    X(processes, process)                                                                          \
+    X(metadata, metadata)                                                                          \
+    X(event_types, event_type)                                                                     \
+    X(threads, thread)                                                                             \
+    X(workers, worker)                                                                             \
+    X(gaps, gap)                                                                                   \
+    X(polls, poll)                                                                                 \
+    X(open_polls, open_poll)                                                                       \
+    X(parks, park)                                                                                 \
+    X(actives, active)                                                                             \
+    X(wakes, wake)                                                                                 \
+    X(tasks, task)                                                                                 \
+    X(samples, sample)                                                                             \
+    X(stacks, stack)                                                                               \
+    X(stack_frames, stack_frame)                                                                   \
+    X(frames, frame)                                                                               \
+    X(counters, counter)                                                                           \
+    X(events, event)
+
+/* Computed from the others after selection, whatever the input was. */
+#define ROLLUP_TABLES(X)                                                                           \
+    X(duration_stats, duration_stat)                                                               \
+    X(worker_stats, worker_stat)                                                                   \
+    X(worker_load, worker_load)                                                                    \
+    X(unmeasured_delays, unmeasured_delay)                                                         \
+    X(task_sites, task_site)                                                                       \
+    X(task_load, task_load)                                                                        \
+    X(stack_stats, stack_stat)
+
+/* A zeroed model is empty. */
+struct model {
+    struct strings strings;
+#define X(table, row) VEC(struct row) table;
+    BASE_TABLES(X)
+    ROLLUP_TABLES(X)
+#undef X
+};
+
+void model_release(struct model *model);
+
+static inline const char *model_text(const struct model *model, str_id id)
+{
+    return strings_get(&model->strings, id);
+}
+
+static inline str_id model_string(struct model *model, const char *string)
+{
+    return strings_add(&model->strings, string);
+}
+
+/* Lookups by id. They give NULL for a row that is not there. */
+struct input *model_input(const struct model *model, row_id input_id);
+struct process *model_process(const struct model *model, row_id process_id);
+struct worker *model_worker(const struct model *model, int32_t worker_id);
+struct poll *model_poll(const struct model *model, row_id poll_id);
+struct task *model_task(const struct model *model, int64_t task_id);
+struct stack *model_stack(const struct model *model, row_id stack_id);
+struct frame *model_frame(const struct model *model, row_id frame_id);
+
+/* The name of a worker's runtime, or 0. */
+str_id model_runtime(const struct model *model, int32_t worker_id);
+
+bool model_recorded(const struct model *model, row_id process_id, const char *feature);
+
+/* How much of [start, end) lies in [from, to). */
+static inline int64_t overlap_ns(int64_t start, int64_t end, int64_t from, int64_t to)
+{
+    return MAX(MIN(end, to) - MAX(start, from), 0);
+}
+
+#define END_NS(row) ((row)->start_ns + (row)->dur_ns)

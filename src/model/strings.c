@@ -1,0 +1,32 @@
+#include "model/strings.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+str_id strings_add_text(struct strings *strings, const char *text, size_t length)
+{
+    str_id id = strings_find(strings, text, length);
+    if (id)
+        return id;
+    struct buf valid = {0};
+    text_add_valid(&valid, text, length);
+    id = interner_add(&strings->interner, buf_string(&valid), valid.length);
+    buf_release(&valid);
+    return id;
+}
+
+str_id strings_add(struct strings *strings, const char *string)
+{
+    return string ? strings_add_text(strings, string, strlen(string)) : 0;
+}
+
+str_id strings_find(const struct strings *strings, const char *text, size_t length)
+{
+    return interner_find(&strings->interner, text, length);
+}
+
+void strings_release(struct strings *strings)
+{
+    interner_release(&strings->interner);
+}

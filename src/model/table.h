@@ -1,0 +1,80 @@
+/* The model's tables seen generically, for the code that serves, saves, loads and filters them all.
+ */
+#pragma once
+
+#include "model/model.h"
+
+#include <stdbool.h>
+
+enum storage { STORED_INT64, STORED_INT32, STORED_INT8, STORED_ID, STORED_TEXT, STORED_LABEL };
+
+struct column {
+    const char *name;
+    size_t offset;
+    enum storage storage;
+    const char *const *labels; /* for STORED_LABEL */
+};
+
+struct table {
+    const char *name;
+    size_t rows_offset; /* of its vector in struct model */
+    size_t row_size;
+    const struct column *columns; /* in the order of schemas/tables.sql */
+    size_t column_count;
+    bool is_rollup;
+};
+
+enum table_id {
+#define X(table, row) TABLE_##table,
+    BASE_TABLES(X) ROLLUP_TABLES(X) TABLE_COUNT
+#undef X
+};
+
+/* Ends with a NULL name. */
+extern const struct table tables[];
+
+static inline struct vec *table_rows(const struct table *table, const struct model *model)
+{
+    return (struct vec *)((char *)model + table->rows_offset);
+}
+
+static inline void *table_row(const struct table *table, const struct model *model, size_t index)
+{
+    return (char *)table_rows(table, model)->items + index * table->row_size;
+}
+
+/* NULL when there is none. */
+const struct column *table_column(const struct table *table, const char *name);
+
+static inline bool column_is_text(const struct column *column)
+{
+    return column->storage == STORED_TEXT || column->storage == STORED_LABEL;
+}
+
+/* Any cell as an integer: NULL_INT for NULL, and for text a code that equal texts share. */
+static inline int64_t column_get(const struct column *column, const void *row)
+{
+    const void *cell = (const char *)row + column->offset;
+    switch (column->storage) {
+    case STORED_INT64:
+        return *(const int64_t *)cell;
+    case STORED_INT32:
+        return *(const int32_t *)cell < 0 ? NULL_INT : *(const int32_t *)cell;
+    case STORED_INT8:
+        return *(const int8_t *)cell < 0 ? NULL_INT : *(const int8_t *)cell;
+    case STORED_LABEL:
+        return *(const label *)cell ? *(const label *)cell : NULL_INT;
+    default:
+        return *(const uint32_t *)cell ? *(const uint32_t *)cell : NULL_INT;
+    }
+}
+
+/* The reverse. False when the cell cannot hold the value. */
+bool column_set(const struct column *column, void *row, int64_t value);
+
+/* The text of a code other than NULL_INT. */
+const char *column_text(const struct column *column, const struct model *model, int64_t code);
+
+/* The code of a text, or NULL_INT when no cell of the column can hold it. */
+int64_t column_code(const struct column *column, const struct model *model, const char *text,
+                    size_t length);
