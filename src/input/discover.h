@@ -1,0 +1,18 @@
+/* Turns the INPUT arguments into a list of files. */
+#pragma once
+
+#include "base/error.h"
+#include "base/vec.h"
+
+struct found_file {
+    char *path;
+    bool named; /* by an argument, rather than found in a directory */
+};
+
+typedef VEC(struct found_file) found_files;
+
+/* Searches directories recursively. The list is in path order and holds no file twice. */
+bool discover_files(const char *const *arguments, size_t count, found_files *files,
+                    struct error *err);
+
+void found_files_release(found_files *files);

@@ -1,0 +1,110 @@
+#include "input/load.h"
+
+#include "base/text.h"
+#include "input/discover.h"
+#include "input/group.h"
+#include "readers/reader.h"
+
+#define SQLITE_MAGIC "SQLite format 3"
+
+struct loader {
+    struct recording *recording;
+    struct database_input *database;
+    size_t file_count;
+};
+
+const char *input_display_name(const char *path)
+{
+    return text_equal(path, "-") ? "standard input" : path;
+}
+
+void database_input_release(struct database_input *database)
+{
+    mem_free(database->path);
+    buf_release(&database->image);
+    database->path = NULL;
+}
+
+static bool take_database(struct loader *loader, struct stream *stream, const char *path,
+                          struct error *err)
+{
+    if (loader->file_count > 1)
+        return FAIL(err, STATUS_USAGE, "a database must be the only input");
+    loader->database->path = mem_copy_string(path);
+    if (stream_is_plain_file(stream))
+        return true;
+    for (struct bytes chunk; (chunk = stream_peek(stream, 1)).length > 0;) {
+        buf_add(&loader->database->image, chunk.data, chunk.length);
+        stream_consume(stream, chunk.length);
+    }
+    return stream_end(stream) == STREAM_COMPLETE ||
+           FAIL(err, STATUS_IO, "the compressed database is cut or damaged");
+}
+
+static bool fail_unrecognised(const struct stream *stream, struct bytes head, struct error *err)
+{
+    if (stream_end(stream) == STREAM_DAMAGED)
+        return FAIL(err, STATUS_IO, "%s", stream_damage(stream));
+    if (stream_end(stream) == STREAM_CUT)
+        return FAIL(err, STATUS_IO, "truncated before anything could be read");
+    if (head.length == 0)
+        return FAIL(err, STATUS_IO, "the file is empty");
+    return FAIL(err, STATUS_IO, "unknown format; t9 reads %s, and databases from 't9 import'",
+                reader_format_names);
+}
+
+static bool read_stream(struct loader *loader, const struct found_file *file, struct stream *stream,
+                        struct error *err)
+{
+    struct bytes head = stream_peek(stream, READER_HEAD_BYTES);
+    const struct reader *reader = reader_for(head);
+    if (reader)
+        return reader->read(stream, file->path, loader->recording, err);
+    if (file->named && bytes_start_with(head, SQLITE_MAGIC, sizeof SQLITE_MAGIC))
+        return take_database(loader, stream, file->path, err);
+    bool is_stray = !file->named && (head.length > 0 || stream_end(stream) == STREAM_COMPLETE);
+    return is_stray || fail_unrecognised(stream, head, err);
+}
+
+static bool read_file(struct loader *loader, const struct found_file *file, struct error *err)
+{
+    static const struct format no_format = {0};
+    struct stream *stream = stream_open(file->path, err);
+    bool ok = stream && read_stream(loader, file, stream, err);
+    stream_close(stream);
+    if (ok || file->named)
+        return ok || FAIL_IN(err, "%s", input_display_name(file->path));
+    capture_add_problem(recording_add_capture(loader->recording, &no_format, file->path),
+                        "unreadable", 1, NULL_INT, "skipped: %s", err->message);
+    return true;
+}
+
+static bool require_events(const struct recording *recording, const char *argument,
+                           struct error *err)
+{
+    if (recording->captures.count == 0)
+        return FAIL(err, STATUS_IO, "%s: no trace found in this directory", argument);
+    const struct capture *first = recording->captures.items[0];
+    if (first->process.start_ns != NULL_INT)
+        return true;
+    const char *path = input_display_name(strings_get(first->strings, first->inputs.items[0].path));
+    if (first->problems.count == 0)
+        return FAIL(err, STATUS_IO, "%s: the trace holds no events", path);
+    return FAIL(err, STATUS_IO, "%s: no events could be read (%s)", path,
+                strings_get(first->strings, first->problems.items[0].message));
+}
+
+bool load_inputs(const char *const *arguments, size_t count, struct recording *recording,
+                 struct database_input *database, struct error *err)
+{
+    found_files files = {0};
+    bool ok = discover_files(arguments, count, &files, err);
+    struct loader loader = {recording, database, files.count};
+    for (size_t i = 0; ok && i < files.count; i++)
+        ok = read_file(&loader, &files.items[i], err);
+    found_files_release(&files);
+    if (!ok || database->path)
+        return ok;
+    group_into_processes(recording);
+    return require_events(recording, arguments[0], err);
+}

@@ -1,0 +1,24 @@
+/* Reads the INPUT arguments. */
+#pragma once
+
+#include "base/buf.h"
+#include "model/capture.h"
+
+/* An input that turned out to be a SQLite file. It is not read here. */
+struct database_input {
+    char *path;       /* NULL when the inputs are traces */
+    struct buf image; /* its bytes, when they came through a pipe or gzip */
+};
+
+/*
+ * Fills `recording` with one capture for each process, or else fills `database`.
+ * A named file that cannot be read is an error. In a directory, a file that is no
+ * trace is skipped, and an unreadable one becomes a problem.
+ */
+bool load_inputs(const char *const *arguments, size_t count, struct recording *recording,
+                 struct database_input *database, struct error *err);
+
+void database_input_release(struct database_input *database);
+
+/* "standard input" for "-". */
+const char *input_display_name(const char *path);

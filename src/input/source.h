@@ -1,0 +1,17 @@
+/* Reads a file, and gunzips it if it is gzip. This is the layer under stream.h. */
+#pragma once
+
+#include "input/stream.h"
+
+struct source_file;
+
+struct source_file *source_open(const char *path, struct error *err);
+void source_close(struct source_file *source);
+
+/* Returns how many bytes it wrote. Sets *ending with the last of them; call it no more after that.
+ */
+size_t source_read(struct source_file *source, uint8_t *out, size_t capacity,
+                   enum stream_end *ending);
+
+const char *source_damage(const struct source_file *source);
+bool source_is_plain_file(const struct source_file *source);

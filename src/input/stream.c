@@ -1,0 +1,85 @@
+#include "input/stream.h"
+
+#include "base/mem.h"
+#include "input/source.h"
+
+#include <string.h>
+
+enum { CHUNK_BYTES = 128 * 1024 };
+
+struct stream {
+    struct source_file *source;
+    uint8_t *window;
+    size_t start, end, capacity; /* the unconsumed bytes are window[start..end) */
+    int64_t offset;
+    enum stream_end ending;
+};
+
+struct stream *stream_open(const char *path, struct error *err)
+{
+    struct source_file *source = source_open(path, err);
+    if (!source)
+        return NULL;
+    struct stream *stream = mem_zeroed(1, sizeof *stream);
+    stream->source = source;
+    stream->capacity = 2 * (size_t)CHUNK_BYTES;
+    stream->window = mem_resize(NULL, stream->capacity, 1);
+    return stream;
+}
+
+void stream_close(struct stream *stream)
+{
+    if (!stream)
+        return;
+    source_close(stream->source);
+    mem_free(stream->window);
+    mem_free(stream);
+}
+
+static void read_chunk(struct stream *stream)
+{
+    if (stream->start > 0) {
+        memmove(stream->window, stream->window + stream->start, stream->end - stream->start);
+        stream->end -= stream->start;
+        stream->start = 0;
+    }
+    if (stream->capacity - stream->end < CHUNK_BYTES) {
+        stream->capacity *= 2;
+        stream->window = mem_resize(stream->window, stream->capacity, 1);
+    }
+    stream->end +=
+        source_read(stream->source, stream->window + stream->end, CHUNK_BYTES, &stream->ending);
+}
+
+struct bytes stream_peek(struct stream *stream, size_t wanted)
+{
+    while (stream->end - stream->start < wanted && stream->ending == STREAM_OPEN)
+        read_chunk(stream);
+    return (struct bytes){stream->window + stream->start, stream->end - stream->start};
+}
+
+void stream_consume(struct stream *stream, size_t count)
+{
+    stream->start += count;
+    stream->offset += (int64_t)count;
+}
+
+int64_t stream_offset(const struct stream *stream)
+{
+    return stream->offset;
+}
+
+enum stream_end stream_end(const struct stream *stream)
+{
+    return stream->ending;
+}
+
+const char *stream_damage(const struct stream *stream)
+{
+    return source_damage(stream->source);
+}
+
+bool stream_is_plain_file(const struct stream *stream)
+{
+    return source_is_plain_file(stream->source);
+}

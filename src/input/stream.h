@@ -1,0 +1,38 @@
+/* The bytes of a file, through a sliding window, and gunzipped if they are gzip. */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+/* Why the bytes ended. */
+enum stream_end {
+    STREAM_OPEN,
+    STREAM_COMPLETE,
+    STREAM_CUT,     /* in the middle of compressed data */
+    STREAM_DAMAGED, /* stream_damage() says how */
+};
+
+struct stream;
+
+/* "-" is standard input. NULL on failure. */
+struct stream *stream_open(const char *path, struct error *err);
+void stream_close(struct stream *stream);
+
+/*
+ * The unconsumed bytes: at least `wanted`, unless the stream has ended. They are
+ * valid until the next peek. Memory grows with the bytes read, not with `wanted`.
+ */
+struct bytes stream_peek(struct stream *stream, size_t wanted);
+
+/* Drops bytes that were peeked. */
+void stream_consume(struct stream *stream, size_t count);
+
+/* How many bytes were consumed. */
+int64_t stream_offset(const struct stream *stream);
+
+/* STREAM_OPEN until the last byte has been peeked. */
+enum stream_end stream_end(const struct stream *stream);
+const char *stream_damage(const struct stream *stream);
+
+/* Whether the same bytes can be read by opening the path again. */
+bool stream_is_plain_file(const struct stream *stream);

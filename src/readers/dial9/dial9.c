@@ -1,0 +1,151 @@
+#include "readers/dial9/dial9.h"
+
+#include "base/units.h"
+#include "readers/dial9/reading.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define OLD_MAGIC "TOKIOTRC"
+
+enum { DEFAULT_SAMPLE_HZ = 99, MOST_DAMAGE_ROWS = 100 };
+
+#define ATTACH "attach the runtime with attach_tokio_runtime() and build with --cfg tokio_unstable"
+
+static const struct format dial9_format = {
+    .name = "dial9",
+    .remedies =
+        {
+            [FEATURE_POLLS] = ATTACH,
+            [FEATURE_PARKS] = "no worker parked: it never ran out of work, or is not attached",
+            [FEATURE_CPU_TIME] = "workers report it as they park, on Linux",
+            [FEATURE_KERNEL_WAIT] = "workers report it for one park in ten, on Linux",
+            [FEATURE_WAKES] = "spawn tasks with dial9::spawn instead of tokio::spawn",
+            [FEATURE_TASKS] = "set task_tracking_enabled(true) and build with --cfg tokio_unstable",
+            [FEATURE_TASK_ENDS] = ATTACH,
+            [FEATURE_GLOBAL_QUEUE] = ATTACH,
+            [FEATURE_LOCAL_QUEUE] = ATTACH,
+            [FEATURE_CPU_SAMPLES] = "enable the cpu-profiling feature and with_cpu_profiling()",
+            [FEATURE_SCHED_SAMPLES] = "call with_sched_events() with include_kernel(true), as root "
+                                      "or with kernel.perf_event_paranoid at most 1",
+            [FEATURE_SYMBOLS] = "use a sealed segment of a profiled run: .active files have none",
+        },
+};
+
+/* A boot id is four letters, a dash and the pid. */
+static void note_pid(struct capture *capture)
+{
+    const char *boot_id = strings_get(capture->strings, capture->segment.boot_id);
+    int64_t pid;
+    if (boot_id && strcspn(boot_id, "-") == 4 && boot_id[4] && integer_parse(boot_id + 5, &pid))
+        capture->process.pid = pid;
+}
+
+static void finish_capture(struct reading *reading)
+{
+    struct capture *capture = reading->capture;
+    VEC_EACH (binding, reading->bindings) {
+        if (binding->count > 0)
+            VEC_PUSH(capture->event_types, .name = binding->name, .count = binding->count);
+        capture->inputs.items[0].events += binding->count;
+        binding->count = 0;
+    }
+    if (capture->events.count > 0 && capture->process.start_ns == NULL_INT)
+        capture_note_time(capture, 0); /* all its events are untimed */
+    if (reading->local_queues_are_dummies)
+        capture->features &= ~(1U << FEATURE_LOCAL_QUEUE);
+    if (capture->samples.count > 0 && capture->process.cpu_period_ns == NULL_INT)
+        capture->process.cpu_period_ns = SECOND / DEFAULT_SAMPLE_HZ;
+    note_pid(capture);
+}
+
+void reading_start_capture(struct reading *reading)
+{
+    if (reading->capture)
+        finish_capture(reading);
+    reading->capture = recording_add_capture(reading->recording, &dial9_format, reading->path);
+    reading->local_queues_are_dummies = false;
+}
+
+static void on_event(void *context, const struct wire_event *event)
+{
+    struct reading *reading = context;
+    if (event->schema->index >= reading->bindings.count)
+        VEC_EXTEND(reading->bindings, event->schema->index + 1);
+    struct binding *binding = &reading->bindings.items[event->schema->index];
+    if (!binding->meaning)
+        binding_init(binding, reading, event->schema);
+    binding->meaning->handle(reading, (struct bound_event){event, binding});
+    binding->count++;
+    if (binding->meaning->describes_trace || event->ts_ns == NULL_INT)
+        return;
+    struct capture *capture = reading->capture;
+    if (capture->process.start_ns == NULL_INT)
+        capture->fingerprint =
+            hash_bytes(event->encoded.data, event->encoded.length) ^ (uint64_t)event->ts_ns;
+    capture_note_time(capture, event->ts_ns);
+}
+
+static void on_damage(void *context, int64_t offset, int64_t resumed)
+{
+    struct capture *capture = ((struct reading *)context)->capture;
+    capture->losses++;
+    if (capture->problems.count >= MOST_DAMAGE_ROWS)
+        VEC_LAST(capture->problems)->count++;
+    else
+        capture_add_problem(capture, "corrupt", 1, offset,
+                            "corrupt at byte %" PRId64 "; skipped %" PRId64
+                            " bytes, to the end of the batch",
+                            offset, resumed - offset);
+}
+
+static bool recognises(struct bytes head)
+{
+    return bytes_start_with(head, WIRE_MAGIC, sizeof WIRE_MAGIC) ||
+           bytes_start_with(head, OLD_MAGIC, strlen(OLD_MAGIC));
+}
+
+static bool check_version(struct bytes head, struct error *err)
+{
+    if (bytes_start_with(head, OLD_MAGIC, strlen(OLD_MAGIC)))
+        return FAIL(err, STATUS_IO,
+                    "a dial9 0.1 trace, which t9 cannot read; record again with 0.2 or later");
+    if (head.length >= WIRE_HEADER_BYTES && head.data[WIRE_HEADER_BYTES - 1] != WIRE_VERSION)
+        return FAIL(err, STATUS_IO,
+                    "dial9 format version %u; this t9 reads version %d (dial9 0.2 to 0.5)",
+                    head.data[WIRE_HEADER_BYTES - 1], WIRE_VERSION);
+    return true;
+}
+
+/* A boot id in the file outranks one in its path. */
+static void name_segment(struct capture *capture, const char *path)
+{
+    struct segment_name name = segment_name_from_path(capture->strings, path);
+    if (capture->segment.boot_id)
+        name.boot_id = capture->segment.boot_id;
+    capture->segment = name;
+}
+
+static bool read_trace(struct stream *stream, const char *path, struct recording *recording,
+                       struct error *err)
+{
+    if (!check_version(stream_peek(stream, strlen(OLD_MAGIC)), err))
+        return false;
+    struct reading reading = {.recording = recording, .path = path};
+    reading_start_capture(&reading);
+    struct capture *first = reading.capture;
+    struct wire_sink sink = {&reading, on_event, on_damage};
+    struct wire_result result = wire_decode(stream, recording, &sink);
+    reader_note_ending(reading.capture, stream, result.cut_offset);
+    if (result.unresolved > 0)
+        capture_add_problem(reading.capture, "unresolved", result.unresolved, NULL_INT,
+                            "strings or stacks that the file never defines are NULL");
+    if (reading.capture == first)
+        name_segment(first, path);
+    finish_capture(&reading);
+    VEC_RELEASE(reading.bindings);
+    buf_release(&reading.scratch);
+    return true;
+}
+
+const struct reader dial9_reader = {recognises, read_trace};

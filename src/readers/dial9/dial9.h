@@ -1,0 +1,6 @@
+/* Traces of dial9, the Tokio recorder, versions 0.2 to 0.5. */
+#pragma once
+
+#include "readers/reader.h"
+
+extern const struct reader dial9_reader;

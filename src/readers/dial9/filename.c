@@ -1,0 +1,56 @@
+/*
+ * The recorder names its segments trace.N.bin, with .active while one is open and
+ * .gz once it is compressed. Copies in S3 are named EPOCH-N.bin.gz, and one process
+ * spreads over many directories there, each of which names its boot id.
+ */
+#include "base/regex.h"
+#include "readers/dial9/reading.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Groups: the name of the series, and the segment's number. */
+#define SEGMENT "^(.*/(?:[^/]+\\.|(?=\\d+-)))(?:(?<=/)\\d+-)?(\\d{1,18})\\.bin(?:\\.gz|\\.active)*$"
+
+/* The group is the boot id. */
+#define S3_BOOT_ID "(?|/boot=([^/]+)|/\\d{4}-\\d\\d-\\d\\d/\\d{4}/.+/([^/]+))/\\d+-\\d+\\.bin[^/]*$"
+
+/* With its directory resolved, so that every way to write a path gives one series. */
+static char *absolute_path(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    char *directory = slash ? mem_copy_text(path, (size_t)(slash + 1 - path)) : NULL;
+    char *resolved = realpath(directory ? directory : ".", NULL);
+    struct buf absolute = {0};
+    buf_printf(&absolute, "%s/%s", resolved ? resolved : "", slash ? slash + 1 : path);
+    free(resolved);
+    mem_free(directory);
+    return buf_detach(&absolute);
+}
+
+static str_id matched_group(struct strings *strings, const char *pattern, const char *path,
+                            unsigned group)
+{
+    struct error unused;
+    struct regex *regex = mem_require(regex_new(pattern, &unused));
+    size_t start, length;
+    str_id text = 0;
+    if (regex_matches(regex, path) && regex_group(regex, group, &start, &length))
+        text = strings_add_text(strings, path + start, length);
+    regex_free(regex);
+    return text;
+}
+
+struct segment_name segment_name_from_path(struct strings *strings, const char *path)
+{
+    char *absolute = absolute_path(path);
+    struct segment_name name = {.series = matched_group(strings, SEGMENT, absolute, 1),
+                                .number = NULL_INT};
+    if (name.series) {
+        str_id number = matched_group(strings, SEGMENT, absolute, 2);
+        name.number = strtoll(strings_get(strings, number), NULL, 10);
+        name.boot_id = matched_group(strings, S3_BOOT_ID, absolute, 1);
+    }
+    mem_free(absolute);
+    return name;
+}

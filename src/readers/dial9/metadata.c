@@ -1,0 +1,67 @@
+/* The metadata keys that change how a trace is read. */
+#include "base/text.h"
+#include "base/units.h"
+#include "readers/dial9/reading.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void set_boot_id(struct reading *reading, str_id boot_id)
+{
+    /* Another boot id further on means that two runs were concatenated. */
+    if (reading->capture->segment.boot_id && reading->capture->segment.boot_id != boot_id)
+        reading_start_capture(reading);
+    reading->capture->segment.boot_id = boot_id;
+}
+
+/* `ids` is a list such as "0,1,2". */
+static void add_members(struct capture *capture, const char *runtime, const char *ids)
+{
+    for (char *end; *ids; ids = end + strspn(end, ", ")) {
+        int32_t worker = real_worker(strtoll(ids, &end, 10));
+        if (end == ids)
+            return;
+        if (worker != NULL_SMALL)
+            VEC_PUSH(capture->members, strings_add(capture->strings, *runtime ? runtime : NULL),
+                     worker);
+    }
+}
+
+static void apply_entry(struct reading *reading, const char *key, const char *value)
+{
+    struct capture *capture = reading->capture;
+    int64_t number;
+    bool is_positive = integer_parse(value, &number) && number > 0;
+    if (text_starts_with(key, "runtime."))
+        add_members(capture, key + strlen("runtime."), value);
+    else if (text_equal(key, "service") || text_equal(key, "service_name"))
+        capture->process.name = strings_add(capture->strings, value);
+    else if (text_equal(key, "tokio.local_queue"))
+        reading->local_queues_are_dummies = text_equal(value, "false");
+    else if (text_equal(key, "cpu.profile.frequency_hz") && is_positive)
+        capture->process.cpu_period_ns = MAX(SECOND / number, 1);
+    else if (text_equal(key, "sched.profile.sample_interval") && is_positive)
+        capture->process.switches_per_sample = number;
+}
+
+static str_id intern(struct reading *reading, struct bytes text)
+{
+    return strings_add_text(reading->recording->strings, (const char *)text.data, text.length);
+}
+
+void handle_metadata(struct reading *reading, struct bound_event event)
+{
+    const struct strings *strings = reading->recording->strings;
+    struct bytes key, text;
+    struct cursor entries = string_map_open(slot_value(event, 0));
+    while (string_map_next(&entries, &key, &text)) {
+        if (text.length > 0 && text_equal(strings_get(strings, intern(reading, key)), "boot_id"))
+            set_boot_id(reading, intern(reading, text));
+    }
+    entries = string_map_open(slot_value(event, 0));
+    while (string_map_next(&entries, &key, &text)) {
+        struct metadata entry = {.key = intern(reading, key), .value = intern(reading, text)};
+        VEC_ADD(reading->capture->metadata, entry);
+        apply_entry(reading, strings_get(strings, entry.key), strings_get(strings, entry.value));
+    }
+}

@@ -1,0 +1,88 @@
+/* What the files that give dial9's events their meaning share. */
+#pragma once
+
+#include "readers/dial9/wire.h"
+
+enum { MAX_SLOTS = 6 };
+
+struct reading;
+struct binding;
+
+/* An event with its fields matched, by name, to the slots of its meaning. */
+struct bound_event {
+    const struct wire_event *wire;
+    const struct binding *binding;
+};
+
+struct meaning {
+    const char *name; /* of the schema */
+    void (*handle)(struct reading *reading, struct bound_event event);
+    const char *slots[MAX_SLOTS]; /* field names */
+    bool describes_trace;         /* its time is not part of the process's life */
+};
+
+/* A schema's meaning. Fields are looked up once a schema, never once an event. */
+struct binding {
+    const struct meaning *meaning;
+    uint16_t fields[MAX_SLOTS]; /* by slot; a field that the schema lacks is the absent value */
+    str_id name;
+    int64_t count;
+};
+
+/* The state of reading one file. */
+struct reading {
+    struct recording *recording;
+    struct capture *capture;
+    const char *path;
+    VEC(struct binding) bindings; /* by schema index */
+    bool local_queues_are_dummies;
+    struct buf scratch;
+};
+
+/* Starts another process, for when one file holds several. */
+void reading_start_capture(struct reading *reading);
+
+void binding_init(struct binding *binding, const struct reading *reading,
+                  const struct schema *schema);
+
+static inline const struct value *slot_value(struct bound_event event, int slot)
+{
+    return &event.wire->values[event.binding->fields[slot]];
+}
+
+static inline int64_t slot_integer(struct bound_event event, int slot)
+{
+    return value_integer(slot_value(event, slot));
+}
+
+/* A duration, size or count. NULL_INT if it is absent or absurd. */
+static inline int64_t slot_amount(struct bound_event event, int slot)
+{
+    int64_t amount = slot_integer(event, slot);
+    return amount >= 0 && amount < LATEST_TIME ? amount : NULL_INT;
+}
+
+static inline int64_t slot_task(struct bound_event event, int slot)
+{
+    int64_t task_id = slot_integer(event, slot);
+    return task_id ? task_id : NULL_INT;
+}
+
+static inline str_id slot_string(struct bound_event event, int slot)
+{
+    return value_string(event.wire->pools, slot_value(event, slot));
+}
+
+/* NULL_SMALL for the ids that stand for the blocking pool and for an unknown thread. */
+static inline int32_t real_worker(int64_t id)
+{
+    enum { BLOCKING_POOL = 254, UNKNOWN = 255, MOST_WORKERS = 1 << 20 };
+    bool is_worker = id >= 0 && id < MOST_WORKERS && id != BLOCKING_POOL && id != UNKNOWN;
+    return is_worker ? (int32_t)id : NULL_SMALL;
+}
+
+/* metadata.c */
+void handle_metadata(struct reading *reading, struct bound_event event);
+
+/* filename.c: reads the segment number, and the boot id if it is there, from a path. */
+struct segment_name segment_name_from_path(struct strings *strings, const char *path);

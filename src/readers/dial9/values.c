@@ -1,0 +1,243 @@
+#include "readers/dial9/values.h"
+
+#include "base/json.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_NESTING = 64, ADDRESS_BYTES = 8 };
+
+/* perf puts these in a chain to say that kernel or user frames follow. */
+#define FIRST_PERF_MARKER (UINT64_MAX - 4094)
+
+bool field_type_is_valid(uint8_t type)
+{
+    unsigned plain = type & ~(unsigned)FIELD_OPTIONAL;
+    return plain >= FIELD_I64 && plain <= FIELD_MAP;
+}
+
+static void decode_tagged(struct pools *pools, struct cursor *cursor, struct value *value,
+                          int depth)
+{
+    uint8_t type = (uint8_t)cursor_uint(cursor, 1);
+    *value = (struct value){0};
+    if (field_type_is_valid(type) && depth <= MAX_NESTING)
+        value_decode(pools, cursor, type, value, depth);
+    else
+        cursor_fail(cursor, CURSOR_INVALID);
+}
+
+static struct bytes skip_collection(struct pools *pools, struct cursor *cursor,
+                                    enum field_type type, int depth)
+{
+    const uint8_t *start = cursor->at;
+    uint64_t count = cursor_uint(cursor, 4) * (type == FIELD_LIST ? 1 : 2);
+    for (struct value item; count > 0 && !cursor->fault; count--) {
+        if (type == FIELD_STRING_MAP)
+            cursor_counted(cursor, 4);
+        else
+            decode_tagged(pools, cursor, &item, depth + 1);
+    }
+    return (struct bytes){start, (size_t)(cursor->at - start)};
+}
+
+void value_decode_sized(struct pools *pools, struct cursor *cursor, struct value *value, int depth)
+{
+    switch (value->type) {
+    case FIELD_BOOL:
+        value->number = cursor_uint(cursor, 1) != 0;
+        break;
+    case FIELD_U16:
+        value->number = cursor_uint(cursor, 2);
+        break;
+    case FIELD_U32:
+        value->number = cursor_uint(cursor, 4);
+        break;
+    case FIELD_I64:
+    case FIELD_F64:
+        value->number = cursor_uint(cursor, 8);
+        break;
+    case FIELD_POOLED_STACK:
+        value_resolve(pools, &pools->stacks, cursor, value);
+        break;
+    case FIELD_STRING:
+    case FIELD_BYTES:
+        value->bytes = cursor_counted(cursor, 4);
+        break;
+    case FIELD_STACK:
+        value->bytes = cursor_take(cursor, cursor_uint(cursor, 4) * ADDRESS_BYTES);
+        break;
+    default:
+        value->bytes = skip_collection(pools, cursor, value->type, depth);
+    }
+}
+
+str_id value_string(const struct pools *pools, const struct value *value)
+{
+    if (value->type == FIELD_STRING)
+        return strings_add_text(pools->recording->strings, (const char *)value->bytes.data,
+                                value->bytes.length);
+    return value->type == FIELD_POOLED_STRING ? (str_id)value->number : 0;
+}
+
+uint32_t chain_intern(struct recording *recording, struct bytes addresses)
+{
+    uint64_t usual[128];
+    size_t count = addresses.length / ADDRESS_BYTES;
+    uint64_t *chain = count <= COUNT_OF(usual) ? usual : mem_resize(NULL, count, sizeof *chain);
+    size_t kept = 0;
+    for (struct cursor cursor = cursor_over(addresses); count > 0; count--) {
+        chain[kept] = cursor_uint(&cursor, ADDRESS_BYTES);
+        kept += chain[kept] < FIRST_PERF_MARKER;
+    }
+    uint32_t id = interner_add(&recording->chains, kept ? (void *)chain : "", kept * sizeof *chain);
+    if (chain != usual)
+        mem_free(chain);
+    return id;
+}
+
+uint32_t value_chain(const struct pools *pools, const struct value *value)
+{
+    if (value->type == FIELD_STACK)
+        return chain_intern(pools->recording, value->bytes);
+    return value->type == FIELD_POOLED_STACK ? (uint32_t)value->number : 0;
+}
+
+static struct cursor open_collection(const struct value *value)
+{
+    struct cursor cursor = cursor_over(value->bytes);
+    cursor_uint(&cursor, 4);
+    return cursor;
+}
+
+struct cursor string_map_open(const struct value *value)
+{
+    return value->type == FIELD_STRING_MAP ? open_collection(value) : (struct cursor){0};
+}
+
+bool string_map_next(struct cursor *map, struct bytes *key, struct bytes *text)
+{
+    if (map->at == map->end)
+        return false;
+    *key = cursor_counted(map, 4);
+    *text = cursor_counted(map, 4);
+    return true;
+}
+
+static void add_json_bytes(struct buf *out, struct bytes text)
+{
+    json_add_text(out, (const char *)text.data, text.length);
+}
+
+static void add_json_chain(struct buf *out, const struct pools *pools, uint32_t chain_id)
+{
+    struct interned chain = {0};
+    if (chain_id)
+        chain = interner_get(&pools->recording->chains, chain_id);
+    buf_add_char(out, '[');
+    for (size_t i = 0; i < chain.length / ADDRESS_BYTES; i++) {
+        json_separate(out);
+        buf_printf(out, "\"0x%" PRIx64 "\"", ((const uint64_t *)chain.bytes)[i]);
+    }
+    buf_add_char(out, ']');
+}
+
+static void add_json_string_map(struct buf *out, const struct value *value)
+{
+    struct cursor map = string_map_open(value);
+    buf_add_char(out, '{');
+    for (struct bytes key, text; string_map_next(&map, &key, &text);) {
+        json_separate(out);
+        add_json_bytes(out, key);
+        buf_add_char(out, ':');
+        add_json_bytes(out, text);
+    }
+    buf_add_char(out, '}');
+}
+
+static void add_json_list(struct buf *out, struct pools *pools, const struct value *value)
+{
+    buf_add_char(out, '[');
+    for (struct cursor items = open_collection(value); items.at < items.end;) {
+        struct value item;
+        decode_tagged(pools, &items, &item, 0);
+        json_separate(out);
+        value_add_json(out, pools, &item);
+    }
+    buf_add_char(out, ']');
+}
+
+/* JSON keys are strings, so a number is quoted. A key that is a collection has no JSON form. */
+static void add_json_key(struct buf *out, struct pools *pools, const struct value *key)
+{
+    struct buf text = {0};
+    if (key->type != FIELD_MAP && key->type != FIELD_LIST)
+        value_add_json(&text, pools, key);
+    if (buf_string(&text)[0] == '"')
+        buf_add_string(out, text.data);
+    else
+        json_add_string(out, buf_string(&text));
+    buf_release(&text);
+}
+
+static void add_json_map(struct buf *out, struct pools *pools, const struct value *value)
+{
+    buf_add_char(out, '{');
+    for (struct cursor items = open_collection(value); items.at < items.end;) {
+        struct value key, item;
+        decode_tagged(pools, &items, &key, 0);
+        decode_tagged(pools, &items, &item, 0);
+        json_separate(out);
+        add_json_key(out, pools, &key);
+        buf_add_char(out, ':');
+        value_add_json(out, pools, &item);
+    }
+    buf_add_char(out, '}');
+}
+
+static double as_double(uint64_t bits)
+{
+    double real;
+    memcpy(&real, &bits, sizeof real);
+    return real;
+}
+
+void value_add_json(struct buf *out, struct pools *pools, const struct value *value)
+{
+    switch (value->type) {
+    case FIELD_ABSENT:
+        buf_add_string(out, "null");
+        break;
+    case FIELD_BOOL:
+        buf_add_string(out, value->number ? "true" : "false");
+        break;
+    case FIELD_F64:
+        json_add_real(out, as_double(value->number));
+        break;
+    case FIELD_STRING:
+        add_json_bytes(out, value->bytes);
+        break;
+    case FIELD_POOLED_STRING:
+        json_add_string(out, strings_get(pools->recording->strings, (str_id)value->number));
+        break;
+    case FIELD_BYTES:
+        json_add_hex(out, value->bytes.data, value->bytes.length);
+        break;
+    case FIELD_STACK:
+    case FIELD_POOLED_STACK:
+        add_json_chain(out, pools, value_chain(pools, value));
+        break;
+    case FIELD_STRING_MAP:
+        add_json_string_map(out, value);
+        break;
+    case FIELD_LIST:
+        add_json_list(out, pools, value);
+        break;
+    case FIELD_MAP:
+        add_json_map(out, pools, value);
+        break;
+    default:
+        /* As in every table, a u64 keeps its bits. SQLite would round it to a float. */
+        buf_printf(out, "%" PRId64, (int64_t)value->number);
+    }
+}

@@ -1,0 +1,337 @@
+/*
+ * A trace is a series of batches, one thread's each. A batch starts with the file
+ * header, and has schemas, pools and a time base of its own.
+ *
+ * Frames carry no length, so the end of one is found by decoding it. A frame is
+ * decoded from the stream's window and takes effect only if it was whole; one that
+ * runs off the window is tried again with a larger window. After bytes that make no
+ * sense, the only safe place to go on is the next header.
+ *
+ * A pool entry may come after its first use. From the first event that needs one,
+ * events are held back, so that they keep their order, until the batch ends.
+ */
+#include "readers/dial9/wire.h"
+
+#include "base/text.h"
+#include "readers/reader.h"
+
+#include <string.h>
+
+enum frame_tag {
+    FRAME_SCHEMA = 1,
+    FRAME_EVENT = 2,
+    FRAME_STRING_POOL = 3,
+    FRAME_STACK_POOL = 4,
+    FRAME_TIME_BASE = 5,
+    FRAME_ANNOTATIONS = 6,
+    FRAME_HEADER = 'T',
+};
+
+/* A frame that claims to be longer is taken as damage. */
+enum { LONGEST_FRAME = 256 * 1024 * 1024 };
+
+static const uint8_t header[WIRE_HEADER_BYTES] = {'T', 'R', 'C', 0, WIRE_VERSION};
+
+struct held_event {
+    const struct schema *schema;
+    int64_t ts_ns;
+    size_t start, length; /* in held_bytes */
+};
+
+struct wire {
+    const struct wire_sink *sink;
+    struct wire_result result;
+    struct pools pools;
+    uint64_t time_base;
+
+    struct interner schema_definitions; /* numbers the entries of `schemas` */
+    VEC(struct schema *) schemas;
+    struct map type_ids; /* to 1 + an index in `schemas` */
+    VEC(struct value) values;
+
+    VEC(struct held_event) held;
+    struct buf held_bytes;
+};
+
+static str_id intern(struct wire *wire, struct bytes text)
+{
+    return strings_add_text(wire->pools.recording->strings, (const char *)text.data, text.length);
+}
+
+static const char *intern_text(struct wire *wire, struct bytes text)
+{
+    return strings_get(wire->pools.recording->strings, intern(wire, text));
+}
+
+static struct schema *find_schema(const struct wire *wire, uint64_t type_id)
+{
+    uint32_t number = map_get(&wire->type_ids, type_id);
+    return number ? wire->schemas.items[number - 1] : NULL;
+}
+
+/* Decodes an event's fields, and says whether their pool entries were all known. */
+static inline bool decode_values(struct wire *wire, struct cursor *cursor, struct wire_event *event)
+{
+    const struct field *fields = event->schema->fields.items;
+    size_t count = event->schema->fields.count;
+    struct value *values = wire->values.items;
+    const uint8_t *start = cursor->at;
+    wire->pools.misses = 0;
+    for (size_t i = 0; i < count; i++)
+        value_decode(&wire->pools, cursor, fields[i].type, &values[i], 0);
+    values[count].type = FIELD_ABSENT;
+    event->values = values;
+    event->encoded = (struct bytes){start, (size_t)(cursor->at - start)};
+    event->pools = &wire->pools;
+    return wire->pools.misses == 0;
+}
+
+static void release_held_events(struct wire *wire)
+{
+    const uint8_t *bytes = (const uint8_t *)buf_string(&wire->held_bytes);
+    VEC_EACH (held, wire->held) {
+        struct cursor cursor = cursor_over((struct bytes){bytes + held->start, held->length});
+        struct wire_event event = {.schema = held->schema, .ts_ns = held->ts_ns};
+        decode_values(wire, &cursor, &event);
+        wire->result.unresolved += (int64_t)wire->pools.misses;
+        wire->sink->event(wire->sink->context, &event);
+    }
+    wire->held.count = 0;
+    buf_truncate(&wire->held_bytes, 0);
+}
+
+static inline void read_event(struct wire *wire, struct cursor *cursor)
+{
+    struct wire_event event = {.schema = find_schema(wire, cursor_uint(cursor, 2))};
+    if (!event.schema) {
+        cursor_fail(cursor, CURSOR_INVALID);
+        return;
+    }
+    uint64_t time = wire->time_base + (event.schema->timed ? cursor_uint(cursor, 3) : 0);
+    bool resolved = decode_values(wire, cursor, &event);
+    if (time >= LATEST_TIME)
+        cursor_fail(cursor, CURSOR_INVALID);
+    if (cursor->fault)
+        return;
+    wire->time_base = time;
+    event.ts_ns = event.schema->timed ? (int64_t)time : NULL_INT;
+    if (resolved && wire->held.count == 0) {
+        wire->sink->event(wire->sink->context, &event);
+        return;
+    }
+    VEC_PUSH(wire->held, event.schema, event.ts_ns, wire->held_bytes.length, event.encoded.length);
+    buf_add(&wire->held_bytes, event.encoded.data, event.encoded.length);
+}
+
+static void end_batch(struct wire *wire)
+{
+    release_held_events(wire);
+    map_release(&wire->type_ids);
+    map_release(&wire->pools.strings);
+    map_release(&wire->pools.stacks);
+    wire->time_base = 0;
+}
+
+static void read_header(struct wire *wire, struct cursor *cursor)
+{
+    struct bytes rest = cursor_take(cursor, sizeof header - 1);
+    if (bytes_start_with(rest, header + 1, sizeof header - 1))
+        end_batch(wire);
+    else
+        cursor_fail(cursor, CURSOR_INVALID);
+}
+
+/* With a NULL schema, only checks the definition and steps over it. */
+static void parse_schema(struct wire *wire, struct cursor *cursor, struct schema *schema)
+{
+    struct bytes name = cursor_counted(cursor, 2);
+    uint64_t timed = cursor_uint(cursor, 1);
+    for (uint64_t count = cursor_uint(cursor, 2); count > 0 && !cursor->fault; count--) {
+        struct bytes field_name = cursor_counted(cursor, 2);
+        uint8_t type = (uint8_t)cursor_uint(cursor, 1);
+        if (!field_type_is_valid(type))
+            cursor_fail(cursor, CURSOR_INVALID);
+        if (schema)
+            VEC_PUSH(schema->fields, .name = intern_text(wire, field_name), .type = type);
+    }
+    if (timed > 1)
+        cursor_fail(cursor, CURSOR_INVALID);
+    if (schema) {
+        schema->name = intern(wire, name);
+        schema->timed = timed;
+    }
+}
+
+static void read_schema(struct wire *wire, struct cursor *cursor)
+{
+    uint64_t type_id = cursor_uint(cursor, 2);
+    struct cursor definition = *cursor;
+    parse_schema(wire, cursor, NULL);
+    if (cursor->fault)
+        return;
+    uint32_t number = interner_add(&wire->schema_definitions, definition.at,
+                                   (size_t)(cursor->at - definition.at));
+    if (number > wire->schemas.count) {
+        struct schema *schema = mem_zeroed(1, sizeof *schema);
+        schema->index = wire->schemas.count;
+        parse_schema(wire, &definition, schema);
+        VEC_ADD(wire->schemas, schema);
+        VEC_EXTEND(wire->values, schema->fields.count + 1);
+    }
+    map_put(&wire->type_ids, type_id, number);
+}
+
+static void define_pool_entry(struct wire *wire, struct map *pool, uint64_t id, uint32_t value)
+{
+    /* Held events meant the old value. */
+    uint32_t old = wire->held.count > 0 ? map_get(pool, id) : 0;
+    if (old && old != value)
+        release_held_events(wire);
+    map_put(pool, id, value);
+}
+
+/* Defining an entry twice does no harm, so a frame that is tried again needs no undoing. */
+static void read_pool(struct wire *wire, struct cursor *cursor, bool of_stacks)
+{
+    for (uint64_t count = cursor_uint(cursor, 4); count > 0; count--) {
+        uint64_t id = cursor_uint(cursor, 4);
+        struct bytes entry = cursor_take(cursor, cursor_uint(cursor, 4) * (of_stacks ? 8 : 1));
+        if (cursor->fault)
+            return;
+        if (of_stacks)
+            define_pool_entry(wire, &wire->pools.stacks, id,
+                              chain_intern(wire->pools.recording, entry));
+        else
+            define_pool_entry(wire, &wire->pools.strings, id, intern(wire, entry));
+    }
+}
+
+static void read_time_base(struct wire *wire, struct cursor *cursor)
+{
+    uint64_t time = cursor_uint(cursor, 8);
+    if (time >= LATEST_TIME)
+        cursor_fail(cursor, CURSOR_INVALID);
+    if (!cursor->fault)
+        wire->time_base = time;
+}
+
+static void read_annotations(struct wire *wire, struct cursor *cursor)
+{
+    struct schema *schema = find_schema(wire, cursor_leb128(cursor));
+    for (uint64_t count = cursor_uint(cursor, 2); count > 0 && !cursor->fault; count--) {
+        uint64_t index = cursor_uint(cursor, 2);
+        struct bytes key = cursor_counted(cursor, 2);
+        struct bytes value = cursor_counted(cursor, 4);
+        if (cursor->fault || !schema || index >= schema->fields.count)
+            continue;
+        const char *name = intern_text(wire, key);
+        if (text_equal(name, "dial9.role"))
+            schema->fields.items[index].role = intern_text(wire, value);
+        else if (text_equal(name, "unit"))
+            schema->fields.items[index].unit = intern_text(wire, value);
+    }
+}
+
+static void read_other_frame(struct wire *wire, struct cursor *cursor, uint64_t tag)
+{
+    switch (tag) {
+    case FRAME_HEADER:
+        read_header(wire, cursor);
+        break;
+    case FRAME_SCHEMA:
+        read_schema(wire, cursor);
+        break;
+    case FRAME_STRING_POOL:
+    case FRAME_STACK_POOL:
+        read_pool(wire, cursor, tag == FRAME_STACK_POOL);
+        break;
+    case FRAME_TIME_BASE:
+        read_time_base(wire, cursor);
+        break;
+    case FRAME_ANNOTATIONS:
+        read_annotations(wire, cursor);
+        break;
+    default:
+        cursor_fail(cursor, CURSOR_INVALID);
+    }
+}
+
+/* Reads frames until one fails, as one must when the window ends. Consumes the whole ones. */
+static enum cursor_fault read_window(struct wire *wire, struct stream *stream, struct bytes window)
+{
+    struct cursor cursor = cursor_over(window);
+    const uint8_t *frame;
+    do {
+        frame = cursor.at;
+        uint64_t tag = cursor_uint(&cursor, 1);
+        if (tag == FRAME_EVENT)
+            read_event(wire, &cursor);
+        else
+            read_other_frame(wire, &cursor, tag);
+    } while (!cursor.fault);
+    stream_consume(stream, (size_t)(frame - window.data));
+    return cursor.fault;
+}
+
+/* Leaves the stream at the next header, or at its end. */
+static bool skip_to_next_batch(struct stream *stream)
+{
+    stream_consume(stream, 1);
+    for (;;) {
+        struct bytes window = stream_peek(stream, sizeof header);
+        if (window.length < sizeof header) {
+            stream_consume(stream, window.length);
+            return false;
+        }
+        if (bytes_start_with(window, header, sizeof header))
+            return true;
+        const uint8_t *next = memchr(window.data + 1, header[0], window.length - 1);
+        stream_consume(stream, next ? (size_t)(next - window.data) : window.length);
+    }
+}
+
+/* A frame that runs past the end is a cut, unless a header after it shows that its length lied. */
+static void recover(struct wire *wire, struct stream *stream, bool runs_past_end)
+{
+    int64_t offset = stream_offset(stream);
+    end_batch(wire);
+    if (skip_to_next_batch(stream) || !runs_past_end)
+        wire->sink->damage(wire->sink->context, offset, stream_offset(stream));
+    else
+        wire->result.cut_offset = offset;
+}
+
+static void wire_release(struct wire *wire)
+{
+    VEC_EACH (schema, wire->schemas) {
+        VEC_RELEASE((*schema)->fields);
+        mem_free(*schema);
+    }
+    VEC_RELEASE(wire->schemas);
+    VEC_RELEASE(wire->values);
+    VEC_RELEASE(wire->held);
+    buf_release(&wire->held_bytes);
+    interner_release(&wire->schema_definitions);
+}
+
+struct wire_result wire_decode(struct stream *stream, struct recording *recording,
+                               const struct wire_sink *sink)
+{
+    struct wire wire = {.sink = sink, .pools.recording = recording, .result.cut_offset = NULL_INT};
+    struct bytes window;
+    for (size_t wanted = 1; (window = stream_peek(stream, wanted)).length > 0;) {
+        enum cursor_fault fault = read_window(&wire, stream, window);
+        size_t left = stream_peek(stream, 0).length;
+        bool ended = stream_end(stream) != STREAM_OPEN;
+        wanted = 1;
+        if (fault == CURSOR_INVALID || left > LONGEST_FRAME)
+            recover(&wire, stream, false);
+        else if (ended && left > 0)
+            recover(&wire, stream, true);
+        else
+            wanted += 2 * left;
+    }
+    end_batch(&wire);
+    wire_release(&wire);
+    return wire.result;
+}

@@ -1,0 +1,34 @@
+/* The interface of a file format. To add one, write a reader and list it in readers.c. */
+#pragma once
+
+#include "input/stream.h"
+#include "model/capture.h"
+
+/* How many bytes a reader gets to recognise its format by, unless the file is shorter. */
+enum { READER_HEAD_BYTES = 4096 };
+
+struct reader {
+    /* True for its format in any version, so that read() can refuse a version by name. */
+    bool (*recognises)(struct bytes head);
+
+    /*
+     * Adds a capture for each process in the stream. Damage is no failure: what came
+     * before it is kept, and it becomes a problem of the capture. Errors leave out the path.
+     */
+    bool (*read)(struct stream *stream, const char *path, struct recording *recording,
+                 struct error *err);
+};
+
+/* NULL when no reader knows the format. */
+const struct reader *reader_for(struct bytes head);
+
+/* The formats, for a message. */
+extern const char reader_format_names[];
+
+bool bytes_start_with(struct bytes bytes, const void *prefix, size_t length);
+
+/*
+ * Call when the stream is used up, with the offset of any record that it ends in
+ * the middle of, or NULL_INT. Adds a problem if the file is cut or its gzip is damaged.
+ */
+void reader_note_ending(struct capture *capture, const struct stream *stream, int64_t cut_offset);

@@ -1,0 +1,39 @@
+#include "readers/dial9/dial9.h"
+#include "readers/reader.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const struct reader *const readers[] = {&dial9_reader};
+
+const char reader_format_names[] = "dial9 traces";
+
+const struct reader *reader_for(struct bytes head)
+{
+    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+        if (readers[i]->recognises(head))
+            return readers[i];
+    }
+    return NULL;
+}
+
+bool bytes_start_with(struct bytes bytes, const void *prefix, size_t length)
+{
+    return bytes.length >= length && memcmp(bytes.data, prefix, length) == 0;
+}
+
+void reader_note_ending(struct capture *capture, const struct stream *stream, int64_t cut_offset)
+{
+    if (stream_end(stream) == STREAM_COMPLETE && cut_offset == NULL_INT)
+        return;
+    int64_t offset = cut_offset == NULL_INT ? stream_offset(stream) : cut_offset;
+    capture->losses++;
+    if (stream_end(stream) == STREAM_DAMAGED)
+        capture_add_problem(capture, "corrupt", 1, offset,
+                            "%s near byte %" PRId64 "; the events just before it may be wrong",
+                            stream_damage(stream), offset);
+    else
+        capture_add_problem(capture, "truncated", 1, offset,
+                            "truncated at byte %" PRId64 "; every whole event before it is kept",
+                            offset);
+}
