@@ -1,0 +1,25 @@
+#include "derive/coverage.h"
+
+#include "base/sort.h"
+
+static int64_t covered_until(const struct stretch *stretch, int64_t ts_ns)
+{
+    return stretch->covered_before + MIN(ts_ns, stretch->end_ns) - stretch->start_ns;
+}
+
+void coverage_add(coverage *set, int64_t start_ns, int64_t dur_ns)
+{
+    int64_t before = set->count ? covered_until(VEC_LAST(*set), INT64_MAX) : 0;
+    VEC_PUSH(*set, start_ns, start_ns + dur_ns, before);
+}
+
+static int64_t coverage_until(const coverage *set, int64_t ts_ns)
+{
+    size_t count = VEC_COUNT_BELOW(*set, start_ns, ts_ns);
+    return count ? covered_until(&set->items[count - 1], ts_ns) : 0;
+}
+
+int64_t coverage_within(const coverage *set, int64_t from_ns, int64_t to_ns)
+{
+    return from_ns < to_ns ? coverage_until(set, to_ns) - coverage_until(set, from_ns) : 0;
+}

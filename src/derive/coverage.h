@@ -1,0 +1,19 @@
+/* A set of stretches of time that can say, in logarithmic time, how much of a range it covers. */
+#pragma once
+
+#include "base/vec.h"
+
+#include <stdint.h>
+
+struct stretch {
+    int64_t start_ns, end_ns;
+    int64_t covered_before;
+};
+
+/* A zeroed one is empty. Release it with VEC_RELEASE. */
+typedef VEC(struct stretch) coverage;
+
+/* Add stretches in time order, without overlap. */
+void coverage_add(coverage *set, int64_t start_ns, int64_t dur_ns);
+
+int64_t coverage_within(const coverage *set, int64_t from_ns, int64_t to_ns);

@@ -1,0 +1,14 @@
+/* From what the readers captured to the tables that queries see. */
+#pragma once
+
+#include "derive/frames/rules.h"
+#include "model/capture.h"
+
+/* Fills the model's base tables from captures that are whole processes. Uses the captures up. */
+void derive_tables(struct model *model, struct recording *recording, struct frame_rules *rules);
+
+/* Redoes all that depends on the frame rules, as for a saved database under another config. */
+void derive_reclassify(struct model *model, struct frame_rules *rules);
+
+/* Fills the rollup tables. Call it once, after any selection. */
+void derive_rollups(struct model *model);

@@ -1,0 +1,94 @@
+/*
+ * A context-switch sample says when a thread left the CPU, but not when it came
+ * back. It was back by its next sample and by the end of its poll, and in an active
+ * period it was away for wall time less CPU time in all. The least of these is
+ * off_cpu_ns.
+ */
+#include "derive/why.h"
+
+static void find_open_poll_stacks(struct model *model)
+{
+    struct map open_by_worker = {0};
+    for (size_t i = 0; i < model->open_polls.count; i++)
+        map_put(&open_by_worker, (uint32_t)model->open_polls.items[i].worker_id, (uint32_t)i + 1);
+    VEC_EACH (sample, model->samples) {
+        uint32_t number = map_get(&open_by_worker, (uint32_t)sample->worker_id);
+        if (number && sample->ts_ns >= model->open_polls.items[number - 1].start_ns)
+            model->open_polls.items[number - 1].stack_id = sample->stack_id;
+    }
+    map_release(&open_by_worker);
+}
+
+void place_samples_in_polls(struct model *model, const struct tracks *tracks)
+{
+    VEC_EACH (sample, model->samples) {
+        const struct poll *poll = track_poll_at(track_of(tracks, sample->worker_id), sample->ts_ns);
+        if (poll) {
+            sample->poll_id = poll->poll_id;
+            sample->task_id = poll->task_id;
+        }
+        if (sample->source == SOURCE_SCHED) {
+            const struct stack *stack = model_stack(model, sample->stack_id);
+            sample->preempted = (int8_t)(stack && stack->is_preemption);
+        }
+    }
+    find_open_poll_stacks(model);
+}
+
+static void bound_by_next_sample(struct model *model)
+{
+    int64_t *next_on_thread = mem_zeroed(model->threads.count + 1, sizeof *next_on_thread);
+    for (size_t i = model->samples.count; i-- > 0;) {
+        struct sample *sample = &model->samples.items[i];
+        int64_t *next = &next_on_thread[sample->thread_id];
+        if (sample->source == SOURCE_SCHED && sample->poll_id) {
+            int64_t back_ns = END_NS(model_poll(model, sample->poll_id));
+            sample->off_cpu_ns = (*next ? MIN(*next, back_ns) : back_ns) - sample->ts_ns;
+        }
+        if (sample->thread_id)
+            *next = sample->ts_ns;
+    }
+    mem_free(next_on_thread);
+}
+
+/* The enclosing active period, if the sample has time to bound and the period can bound it. */
+static const struct active *bounding_period(const struct tracks *tracks,
+                                            const struct sample *sample)
+{
+    if (sample->off_cpu_ns == NULL_INT)
+        return NULL;
+    const struct active *active =
+        track_active_at(track_of(tracks, sample->worker_id), sample->ts_ns);
+    return active && active->cpu_ns != NULL_INT ? active : NULL;
+}
+
+static int64_t time_off_cpu(const struct active *active)
+{
+    return MAX(active->dur_ns - active->cpu_ns, 0);
+}
+
+static void bound_by_cpu_clock(struct model *model, const struct tracks *tracks)
+{
+    int64_t *claimed = mem_zeroed(model->actives.count, sizeof *claimed);
+    VEC_EACH (sample, model->samples) {
+        const struct active *active = bounding_period(tracks, sample);
+        if (active) {
+            sample->off_cpu_ns = MIN(sample->off_cpu_ns, time_off_cpu(active));
+            claimed[active - model->actives.items] += sample->off_cpu_ns;
+        }
+    }
+    VEC_EACH (sample, model->samples) {
+        const struct active *active = bounding_period(tracks, sample);
+        int64_t total = active ? claimed[active - model->actives.items] : 0;
+        if (active && total > time_off_cpu(active))
+            sample->off_cpu_ns = (int64_t)((double)sample->off_cpu_ns *
+                                           (double)time_off_cpu(active) / (double)total);
+    }
+    mem_free(claimed);
+}
+
+void bound_off_cpu_time(struct model *model, const struct tracks *tracks)
+{
+    bound_by_next_sample(model);
+    bound_by_cpu_clock(model, tracks);
+}

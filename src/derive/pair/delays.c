@@ -1,0 +1,85 @@
+/*
+ * A scheduling delay runs from when a task became ready to when it was polled.
+ *
+ * Every call of a waker is recorded, even when the task is already queued, so the
+ * earliest wake counts. A wake that arrives during a poll is in doubt: it may have
+ * requeued the task, or the poll may have seen what it announced. So it counts only
+ * if the task sent it itself, or no later wake explains the next poll.
+ */
+#include "derive/pair/pairing.h"
+
+static bool is_set(struct readiness readiness)
+{
+    return readiness.ts_ns != NULL_INT;
+}
+
+static void keep_earliest(struct readiness *readiness, const struct wake *wake)
+{
+    if (!is_set(*readiness))
+        *readiness = (struct readiness){wake->ts_ns, wake->waker_task_id};
+}
+
+void delay_note_wake(struct task_state *state, const struct wake *wake)
+{
+    keep_earliest(&state->earliest, wake);
+    if (wake->ts_ns > state->last_poll_end_ns)
+        keep_earliest(&state->earliest_since_poll, wake);
+    else if (wake->waker_task_id == wake->task_id)
+        keep_earliest(&state->earliest_by_self, wake);
+}
+
+static struct readiness deciding_wake(const struct task_state *state)
+{
+    if (!is_set(state->earliest_since_poll))
+        return state->earliest;
+    return is_set(state->earliest_by_self) ? state->earliest_by_self : state->earliest_since_poll;
+}
+
+static enum unmeasured doubt_about(const struct task_state *state, const struct runtime *runtime,
+                                   struct readiness ready)
+{
+    if (!is_set(ready))
+        return UNMEASURED_NO_WAKE;
+    if (state->was_polled && state->last_poll_end_ns == NULL_INT)
+        return UNMEASURED_AFTER_UNFINISHED;
+    return ready.ts_ns < runtime->complete_since_ns ? UNMEASURED_LOST_EVENTS : 0;
+}
+
+static void infer_delay(const struct task_state *state, const struct runtime *runtime,
+                        struct poll *poll)
+{
+    bool from_spawn = !state->was_polled && state->task.spawn_ns != NULL_INT;
+    struct readiness ready = deciding_wake(state);
+    if (from_spawn)
+        ready = (struct readiness){state->task.spawn_ns, NULL_INT};
+    poll->unmeasured = (label)doubt_about(state, runtime, ready);
+    if (poll->unmeasured)
+        return;
+    poll->delay_ns = MAX(poll->start_ns - MAX(ready.ts_ns, state->last_poll_end_ns), 0);
+    poll->waker_task_id = ready.waker_task_id;
+    if (from_spawn)
+        poll->ready_by = READY_BY_SPAWN;
+    else
+        poll->ready_by = ready.waker_task_id == poll->task_id ? READY_BY_SELF : READY_BY_WAKE;
+}
+
+/* poll->delay_ns holds the runtime's own measurement, if there is one. That is not second-guessed.
+ */
+void delay_measure(struct task_state *state, const struct runtime *runtime, struct poll *poll)
+{
+    int64_t recorded_ns = poll->delay_ns;
+    poll->unmeasured = UNMEASURED_NO_WAKE;
+    if (state) {
+        infer_delay(state, runtime, poll);
+        state->was_polled = true;
+        state->last_poll_end_ns = poll->dur_ns == NULL_INT ? NULL_INT : END_NS(poll);
+        state->earliest.ts_ns = NULL_INT;
+        state->earliest_by_self.ts_ns = NULL_INT;
+        state->earliest_since_poll.ts_ns = NULL_INT;
+    }
+    if (recorded_ns != NULL_INT) {
+        poll->delay_ns = recorded_ns;
+        poll->ready_by = poll->unmeasured ? READY_BY_RUNTIME : poll->ready_by;
+        poll->unmeasured = 0;
+    }
+}

@@ -1,0 +1,112 @@
+/*
+ * Turns one process's capture into rows: sorts its events, pairs starts with ends,
+ * and gives out the ids. pair_process() is the entry; the rest is shared by its steps.
+ */
+#pragma once
+
+#include "model/capture.h"
+
+/* What is added to the next process's recorded ids to make them unique. Starts zeroed. */
+struct id_shift {
+    int32_t worker;
+    int64_t task;
+};
+
+void pair_process(struct model *model, struct capture *capture, const struct interner *chains,
+                  struct id_shift *shift);
+
+/* A worker that has events. */
+struct timeline {
+    const struct lane *lane;
+    struct worker worker;
+    size_t runtime; /* index in `runtimes` */
+    int64_t first_sample_ns;
+};
+
+struct runtime {
+    str_id name;
+    /* Before this, a worker's events may be missing, and with them the poll that answered a wake.
+     */
+    int64_t complete_since_ns;
+};
+
+/* From start_ns until end_ns, nothing is known of one of the runtime's workers. */
+struct blind_spot {
+    int64_t start_ns, end_ns;
+    size_t runtime;
+};
+
+/* A wake or a spawn that no poll has answered yet. */
+struct readiness {
+    int64_t ts_ns; /* NULL_INT when there is none */
+    int64_t waker_task_id;
+};
+
+struct task_state {
+    struct task task;
+    int64_t last_poll_end_ns; /* NULL_INT if its last poll is unfinished */
+    bool was_polled;
+    struct readiness earliest, earliest_by_self, earliest_since_poll;
+};
+
+struct pairing {
+    struct model *model;
+    struct capture *capture;
+    const struct interner *chains;
+    struct id_shift shift;
+    struct process process;
+
+    VEC(struct timeline) timelines; /* by recorded id */
+    struct map timeline_numbers;    /* recorded id to 1 + index */
+    struct map runtime_of_worker;   /* recorded id to 1 + index, workers without events included */
+    VEC(struct runtime) runtimes;   /* the first is the unnamed one */
+    VEC(struct blind_spot) blind_spots;
+    int32_t last_worker; /* the highest recorded id seen */
+
+    VEC(struct task_state) tasks;
+    struct map task_numbers; /* recorded id to 1 + index */
+
+    struct map thread_ids;  /* by tid */
+    struct map stack_ids;   /* by chain id */
+    struct map frame_runs;  /* address to the id of its innermost frame */
+    struct map symbol_runs; /* address to 1 + the index of its first symbol */
+};
+
+/* workers.c */
+void list_workers(struct pairing *pairing);
+struct timeline *timeline_of(const struct pairing *pairing, int32_t recorded_id);
+size_t runtime_of(const struct pairing *pairing, int32_t recorded_id);
+int32_t shifted_worker(struct pairing *pairing, int32_t recorded_id);
+void pair_parks(struct pairing *pairing);
+
+/* samples.c */
+void add_samples(struct pairing *pairing);
+row_id thread_of(struct pairing *pairing, uint32_t tid);
+
+/* stacks.c */
+void index_symbols(struct pairing *pairing);
+row_id stack_of(struct pairing *pairing, uint32_t chain_id);
+
+/* tasks.c. A state is NULL for a NULL id, and valid until the next is asked for. */
+struct task_state *task_state_of(struct pairing *pairing, int64_t recorded_id);
+int64_t shifted_task(struct pairing *pairing, int64_t recorded_id);
+void note_spawns_and_ends(struct pairing *pairing);
+void add_tasks(struct pairing *pairing);
+
+/* polls.c */
+void pair_polls(struct pairing *pairing);
+
+/* delays.c. Wakes and polls must come in time order. */
+void delay_note_wake(struct task_state *state, const struct wake *wake);
+void delay_measure(struct task_state *state, const struct runtime *runtime, struct poll *poll);
+
+/* The mark after `mark` on its lane, unless there is none or events were lost between them. */
+static inline const struct mark *mark_after(const struct lane *lane, const struct mark *mark)
+{
+    return mark != VEC_LAST(lane->marks) && mark[1].piece == mark->piece ? &mark[1] : NULL;
+}
+
+static inline bool mark_is_park_or_unpark(const struct mark *mark)
+{
+    return mark->kind == MARK_PARK || mark->kind == MARK_UNPARK;
+}

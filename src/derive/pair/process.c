@@ -1,0 +1,133 @@
+/* The order of the steps, and the tables that need no pairing. */
+#include "base/sort.h"
+#include "derive/pair/pairing.h"
+
+/* Task ids above this are hashes or addresses, and there is no shifting past them. */
+#define LARGEST_SERIAL_ID (INT64_C(1) << 48)
+
+static void add_inputs(struct model *model, struct capture *capture, row_id process_id)
+{
+    row_id first_id = (row_id)model->inputs.count + 1;
+    VEC_EACH (input, capture->inputs) {
+        input->input_id = first_id + (row_id)(input - capture->inputs.items);
+        input->process_id = process_id;
+    }
+    VEC_EACH (problem, capture->problems)
+        problem->input_id += first_id;
+    VEC_ABSORB(model->inputs, capture->inputs);
+    VEC_ABSORB(model->problems, capture->problems);
+}
+
+static void add_metadata(struct pairing *pairing)
+{
+    struct model *model = pairing->model;
+    struct map rows = {0};
+    VEC_EACH (entry, pairing->capture->metadata) {
+        if (!map_get(&rows, entry->key)) {
+            VEC_PUSH(model->metadata, pairing->process.process_id, .key = entry->key);
+            map_put(&rows, entry->key, (uint32_t)model->metadata.count);
+        }
+        model->metadata.items[map_get(&rows, entry->key) - 1].value = entry->value;
+    }
+    map_release(&rows);
+}
+
+static void add_event_types(struct pairing *pairing)
+{
+    struct model *model = pairing->model;
+    struct map rows = {0};
+    VEC_EACH (type, pairing->capture->event_types) {
+        if (!map_get(&rows, type->name)) {
+            VEC_PUSH(model->event_types, pairing->process.process_id, .name = type->name);
+            map_put(&rows, type->name, (uint32_t)model->event_types.count);
+        }
+        model->event_types.items[map_get(&rows, type->name) - 1].count += type->count;
+    }
+    map_release(&rows);
+}
+
+static void add_counters_and_events(struct pairing *pairing)
+{
+    struct capture *capture = pairing->capture;
+    VEC_SORT(capture->counters, ts_ns);
+    VEC_EACH (counter, capture->counters)
+        counter->process_id = pairing->process.process_id;
+    VEC_ABSORB(pairing->model->counters, capture->counters);
+
+    VEC_SORT(capture->events, ts_ns);
+    VEC_EACH (event, capture->events)
+        event->process_id = pairing->process.process_id;
+    VEC_ABSORB(pairing->model->events, capture->events);
+}
+
+static void add_features(struct pairing *pairing)
+{
+    struct model *model = pairing->model;
+    const struct capture *capture = pairing->capture;
+    for (enum feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        str_id name = model_string(model, feature_names[feature]);
+        const char *remedy = capture->format->remedies[feature];
+        if (capture_has(capture, feature))
+            VEC_PUSH(model->recorded, pairing->process.process_id, name);
+        else if (remedy)
+            VEC_PUSH(model->not_recorded, pairing->process.process_id, name,
+                     model_string(model, remedy));
+    }
+}
+
+static void shift_past(const struct pairing *pairing, struct id_shift *shift)
+{
+    int64_t last_task = 0;
+    VEC_EACH (state, pairing->tasks) {
+        if (state->task.recorded_id < LARGEST_SERIAL_ID)
+            last_task = MAX(last_task, state->task.recorded_id);
+    }
+    shift->task += last_task + 1;
+    shift->worker += pairing->last_worker + 1;
+}
+
+static void pairing_release(struct pairing *pairing)
+{
+    VEC_RELEASE(pairing->timelines);
+    VEC_RELEASE(pairing->runtimes);
+    VEC_RELEASE(pairing->blind_spots);
+    VEC_RELEASE(pairing->tasks);
+    map_release(&pairing->timeline_numbers);
+    map_release(&pairing->runtime_of_worker);
+    map_release(&pairing->task_numbers);
+    map_release(&pairing->thread_ids);
+    map_release(&pairing->stack_ids);
+    map_release(&pairing->frame_runs);
+    map_release(&pairing->symbol_runs);
+}
+
+void pair_process(struct model *model, struct capture *capture, const struct interner *chains,
+                  struct id_shift *shift)
+{
+    if (capture->process.start_ns == NULL_INT) {
+        add_inputs(model, capture, 0);
+        return;
+    }
+    struct pairing pairing = {model,  capture,          chains,
+                              *shift, capture->process, .last_worker = NULL_SMALL};
+    pairing.process.process_id = (row_id)model->processes.count + 1;
+    pairing.process.from_ns = pairing.process.start_ns;
+    pairing.process.to_ns = pairing.process.end_ns;
+    VEC_ADD(model->processes, pairing.process);
+
+    list_workers(&pairing);
+    index_symbols(&pairing);
+    note_spawns_and_ends(&pairing);
+    add_samples(&pairing); /* before parks: a sample can show that a worker was not parked */
+    pair_parks(&pairing);  /* before polls: delays depend on when each worker was observed */
+    pair_polls(&pairing);
+    add_tasks(&pairing);
+
+    add_counters_and_events(&pairing);
+    add_metadata(&pairing);
+    add_event_types(&pairing);
+    add_features(&pairing);
+    add_inputs(model, capture, pairing.process.process_id);
+    shift_past(&pairing, shift);
+    pairing_release(&pairing);
+}

@@ -1,0 +1,145 @@
+/*
+ * Live tasks over time, and which spawn locations leak.
+ *
+ * Shutdown ends every task, so what is alive at the end cannot find a leak. A leak
+ * is a floor that keeps rising: the lowest live count of each slice of the trace.
+ * A pool that fills and then holds, and a burst that drains, do not look like that.
+ */
+#include "base/sort.h"
+#include "derive/rollup/rollup.h"
+
+enum {
+    SLICES = 8,
+    SHUTDOWN_SHARE = 20, /* the last twentieth of the time is left out */
+    LEAST_GROWTH = 20,
+    RECENT_STEPS = 3,
+};
+
+struct site_state {
+    struct task_site row;
+    int64_t live;
+    int slices_begun;
+    int64_t floors[SLICES];
+};
+
+/* One process's tasks. */
+struct census {
+    const struct process *process;
+    VEC(struct site_state) sites;
+    struct map site_numbers; /* spawn location to 1 + index */
+    keyed_vec changes;       /* at a time: twice the site's index, plus 1 for an end */
+};
+
+static struct site_state *site_of(struct census *census, str_id spawn_loc)
+{
+    if (!map_get(&census->site_numbers, spawn_loc)) {
+        VEC_PUSH(census->sites, .row = {census->process->process_id, .spawn_loc = spawn_loc});
+        map_put(&census->site_numbers, spawn_loc, (uint32_t)census->sites.count);
+    }
+    return &census->sites.items[map_get(&census->site_numbers, spawn_loc) - 1];
+}
+
+static void enrol(struct census *census, const struct task *task)
+{
+    const struct process *process = census->process;
+    struct site_state *site = site_of(census, task->spawn_loc);
+    uint64_t index = (uint64_t)(site - census->sites.items);
+    bool ends = task->end_ns != NULL_INT && task->end_ns <= process->to_ns;
+    site->row.spawned += task->spawn_ns >= process->from_ns;
+    site->row.alive += task->spawn_ns != NULL_INT && !ends;
+    VEC_PUSH(census->changes, MAX(task->spawn_ns, process->from_ns), 2 * index);
+    if (ends)
+        VEC_PUSH(census->changes, MAX(task->end_ns, task->spawn_ns), 2 * index + 1);
+}
+
+static int64_t slice_length(const struct process *process)
+{
+    int64_t length = process->to_ns - process->from_ns;
+    return MAX((length - length / SHUTDOWN_SHARE) / SLICES, 1);
+}
+
+/* Opens every slice that starts before `ts_ns`, and says whether the last of them holds it. */
+static bool begin_slices(const struct process *process, struct site_state *site, int64_t ts_ns)
+{
+    int64_t elapsed = ts_ns - process->from_ns;
+    while (site->slices_begun < SLICES && site->slices_begun * slice_length(process) < elapsed)
+        site->floors[site->slices_begun++] = site->live;
+    return site->slices_begun > 0 && elapsed <= SLICES * slice_length(process);
+}
+
+static bool keeps_growing(const int64_t floors[SLICES])
+{
+    int64_t growth = floors[SLICES - 1] - floors[0];
+    if (growth < LEAST_GROWTH || growth * 4 < floors[SLICES - 1])
+        return false;
+    for (int slice = 1; slice < SLICES; slice++) {
+        int64_t step = floors[slice] - floors[slice - 1];
+        if (step * 2 > growth || (slice >= SLICES - RECENT_STEPS && step * 20 < growth))
+            return false;
+    }
+    return true;
+}
+
+static void apply_change(const struct process *process, struct site_state *site, int64_t ts_ns,
+                         int64_t change)
+{
+    bool in_slice = begin_slices(process, site, ts_ns);
+    site->live += change;
+    site->row.peak = MAX(site->row.peak, site->live);
+    if (in_slice)
+        site->floors[site->slices_begun - 1] =
+            MIN(site->floors[site->slices_begun - 1], site->live);
+}
+
+static void replay(struct model *model, struct census *census)
+{
+    const struct process *process = census->process;
+    size_t next = 0;
+    int64_t live = 0;
+    for (int bucket = 0; bucket < LOAD_BUCKETS; bucket++) {
+        int64_t end_ns = bucket_start(process, bucket + 1, LOAD_BUCKETS);
+        int64_t peak = live;
+        for (; next < census->changes.count && census->changes.items[next].key <= end_ns; next++) {
+            struct keyed change = census->changes.items[next];
+            int64_t step = change.value % 2 ? -1 : 1;
+            apply_change(process, &census->sites.items[change.value / 2], change.key, step);
+            live += step;
+            peak = MAX(peak, live);
+        }
+        VEC_PUSH(model->task_load, process->process_id, bucket,
+                 bucket_start(process, bucket, LOAD_BUCKETS), peak);
+    }
+}
+
+static void finish_census(struct model *model, struct census *census)
+{
+    sort_keyed(census->changes.items, census->changes.count);
+    if (census->sites.count > 0)
+        replay(model, census);
+    VEC_EACH (site, census->sites) {
+        begin_slices(census->process, site, census->process->to_ns + SLICES);
+        site->row.growth = site->floors[SLICES - 1] - site->floors[0];
+        site->row.growth_ns = (SLICES - 1) * slice_length(census->process);
+        site->row.growing = (int8_t)keeps_growing(site->floors);
+        VEC_ADD(model->task_sites, site->row);
+    }
+    VEC_RELEASE(census->sites);
+    VEC_RELEASE(census->changes);
+    map_release(&census->site_numbers);
+}
+
+void roll_up_tasks(struct model *model)
+{
+    struct census *censuses = mem_zeroed(model->processes.count, sizeof *censuses);
+    for (size_t i = 0; i < model->processes.count; i++)
+        censuses[i].process = &model->processes.items[i];
+    VEC_EACH (task, model->tasks) {
+        /* Those with neither are blocking jobs, which have an end but no start. */
+        const struct process *process = model_process(model, task->process_id);
+        if (process && (task->spawn_loc || task->spawn_ns != NULL_INT))
+            enrol(&censuses[process - model->processes.items], task);
+    }
+    for (size_t i = 0; i < model->processes.count; i++)
+        finish_census(model, &censuses[i]);
+    mem_free(censuses);
+}

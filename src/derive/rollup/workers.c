@@ -1,0 +1,122 @@
+#include "base/units.h"
+#include "derive/coverage.h"
+#include "derive/rollup/rollup.h"
+
+#define BUSIEST_WINDOW_NS (100 * MILLISECOND)
+
+/* A worker's time, clipped to the selected window. */
+struct worker_time {
+    int64_t from_ns, to_ns;
+    coverage parks, gaps;
+};
+
+static int64_t observed_within(const struct worker_time *time, int64_t from_ns, int64_t to_ns)
+{
+    from_ns = MAX(from_ns, time->from_ns);
+    to_ns = MIN(to_ns, time->to_ns);
+    return MAX(to_ns - from_ns, 0) - coverage_within(&time->gaps, from_ns, to_ns);
+}
+
+static int64_t parked_within(const struct worker_time *time, int64_t from_ns, int64_t to_ns)
+{
+    return coverage_within(&time->parks, MAX(from_ns, time->from_ns), MIN(to_ns, time->to_ns));
+}
+
+static void try_window(const struct worker_time *time, int64_t start_ns, struct worker_stat *stat)
+{
+    start_ns = MAX(MIN(start_ns, time->to_ns - BUSIEST_WINDOW_NS), time->from_ns);
+    int64_t end_ns = start_ns + BUSIEST_WINDOW_NS;
+    int64_t busy_ns =
+        observed_within(time, start_ns, end_ns) - parked_within(time, start_ns, end_ns);
+    if (busy_ns > stat->busiest_ns) {
+        stat->busiest_ns = busy_ns;
+        stat->busiest_start_ns = start_ns;
+    }
+}
+
+/* A busiest window can always be slid until it starts where idleness ends. */
+static void find_busiest_window(const struct worker_time *time, struct worker_stat *stat)
+{
+    if (time->to_ns - time->from_ns < BUSIEST_WINDOW_NS)
+        return;
+    try_window(time, time->from_ns, stat);
+    VEC_EACH (park, time->parks)
+        try_window(time, park->end_ns, stat);
+    VEC_EACH (gap, time->gaps)
+        try_window(time, gap->end_ns, stat);
+}
+
+static void add_load(struct model *model, const struct process *process,
+                     const struct worker *worker, const struct worker_time *time)
+{
+    for (int bucket = 0; bucket < LOAD_BUCKETS; bucket++) {
+        int64_t start_ns = bucket_start(process, bucket, LOAD_BUCKETS);
+        int64_t end_ns = bucket_start(process, bucket + 1, LOAD_BUCKETS);
+        VEC_PUSH(model->worker_load, worker->process_id, worker->worker_id, bucket, start_ns,
+                 observed_within(time, start_ns, end_ns), parked_within(time, start_ns, end_ns));
+    }
+}
+
+static void total_polls(const struct track *track, const struct worker_time *time,
+                        struct worker_stat *stat)
+{
+    track->worker->poll_ns = 0;
+    VEC_EACH (entry, track->polls) {
+        const struct poll *poll = *entry;
+        track->worker->poll_ns +=
+            overlap_ns(poll->start_ns, END_NS(poll), time->from_ns, time->to_ns);
+        stat->local_queue_max = MAX(stat->local_queue_max, poll->local_queue);
+    }
+}
+
+static void total_cpu_time(const struct track *track, struct worker_stat *stat)
+{
+    VEC_EACH (active, track->actives) {
+        if (active->cpu_ns != NULL_INT) {
+            stat->active_ns = MAX(stat->active_ns, 0) + active->dur_ns;
+            stat->cpu_ns = MAX(stat->cpu_ns, 0) + active->cpu_ns;
+        }
+    }
+}
+
+static void roll_up_worker(struct model *model, const struct process *process,
+                           const struct track *track)
+{
+    struct worker *worker = track->worker;
+    struct worker_time time = {.from_ns = MAX(worker->first_ns, process->from_ns),
+                               .to_ns = MIN(worker->last_ns, process->to_ns)};
+    VEC_EACH (park, track->parks)
+        coverage_add(&time.parks, park->start_ns, park->dur_ns);
+    VEC_EACH (gap, track->gaps)
+        coverage_add(&time.gaps, gap->start_ns, gap->dur_ns);
+    worker->observed_ns = observed_within(&time, time.from_ns, time.to_ns);
+    worker->parked_ns = parked_within(&time, time.from_ns, time.to_ns);
+
+    struct worker_stat stat = {
+        .process_id = worker->process_id,
+        .worker_id = worker->worker_id,
+        .polls = (int64_t)track->polls.count,
+        .parks = (int64_t)track->parks.count,
+        .local_queue_max = NULL_SMALL,
+        .active_ns = NULL_INT,
+        .cpu_ns = NULL_INT,
+        .busiest_start_ns = NULL_INT,
+        .busiest_ns = NULL_INT,
+    };
+    total_polls(track, &time, &stat);
+    total_cpu_time(track, &stat);
+    find_busiest_window(&time, &stat);
+    VEC_ADD(model->worker_stats, stat);
+    add_load(model, process, worker, &time);
+    VEC_RELEASE(time.parks);
+    VEC_RELEASE(time.gaps);
+}
+
+void roll_up_workers(struct model *model, const struct tracks *tracks)
+{
+    VEC_EACH (track, tracks->all) {
+        const struct process *process = model_process(model, track->worker->process_id);
+        if (process)
+            roll_up_worker(model, process, track);
+    }
+}

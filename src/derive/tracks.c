@@ -1,0 +1,63 @@
+#include "derive/tracks.h"
+
+#include "base/sort.h"
+
+/* These tables keep each worker's rows together. */
+#define SHARE_OUT(tracks, model, table)                                                            \
+    VEC_EACH (row, (model)->table) {                                                               \
+        struct track *track = track_of(tracks, row->worker_id);                                    \
+        if (track && track->table.count++ == 0)                                                    \
+            track->table.items = row;                                                              \
+    }
+
+void tracks_init(struct tracks *tracks, const struct model *model)
+{
+    *tracks = (struct tracks){0};
+    VEC_EACH (worker, model->workers) {
+        VEC_PUSH(tracks->all, .worker = worker);
+        map_put(&tracks->numbers, (uint32_t)worker->worker_id, (uint32_t)tracks->all.count);
+    }
+    VEC_EACH (poll, model->polls) {
+        struct track *track = track_of(tracks, poll->worker_id);
+        if (track)
+            VEC_ADD(track->polls, poll);
+    }
+    SHARE_OUT(tracks, model, parks)
+    SHARE_OUT(tracks, model, actives)
+    SHARE_OUT(tracks, model, gaps)
+}
+
+void tracks_release(struct tracks *tracks)
+{
+    VEC_EACH (track, tracks->all)
+        VEC_RELEASE(track->polls);
+    VEC_RELEASE(tracks->all);
+    map_release(&tracks->numbers);
+}
+
+size_t track_polls_until(const struct track *track, int64_t ts_ns)
+{
+    size_t low = 0;
+    for (size_t high = track->polls.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (track->polls.items[middle]->start_ns <= ts_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct poll *track_poll_at(const struct track *track, int64_t ts_ns)
+{
+    size_t count = track ? track_polls_until(track, ts_ns) : 0;
+    struct poll *poll = count ? track->polls.items[count - 1] : NULL;
+    return poll && END_NS(poll) >= ts_ns ? poll : NULL;
+}
+
+struct active *track_active_at(const struct track *track, int64_t ts_ns)
+{
+    size_t count = track ? VEC_COUNT_BELOW(track->actives, start_ns, ts_ns + 1) : 0;
+    struct active *active = count ? &track->actives.items[count - 1] : NULL;
+    return active && END_NS(active) >= ts_ns ? active : NULL;
+}

@@ -1,0 +1,43 @@
+/* Each worker's own polls, parks and active periods, for finding them by time. */
+#pragma once
+
+#include "base/map.h"
+#include "model/model.h"
+
+/* Borrowed rows. It has a vector's `items` and `count`, so the macros that only read one work. */
+#define SLICE(type)                                                                                \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count;                                                                              \
+    }
+
+struct track {
+    struct worker *worker;
+    VEC(struct poll *) polls;
+    SLICE(struct park) parks;
+    SLICE(struct active) actives;
+    SLICE(struct gap) gaps;
+};
+
+/* Valid until one of those tables, or `workers`, gains or loses rows. */
+struct tracks {
+    VEC(struct track) all; /* in the order of `workers` */
+    struct map numbers;    /* worker id to 1 + index */
+};
+
+void tracks_init(struct tracks *tracks, const struct model *model);
+void tracks_release(struct tracks *tracks);
+
+/* NULL for a worker that has no events. */
+static inline struct track *track_of(const struct tracks *tracks, int32_t worker_id)
+{
+    uint32_t number = map_get(&tracks->numbers, (uint32_t)worker_id);
+    return number ? &tracks->all.items[number - 1] : NULL;
+}
+
+/* How many of the track's polls start at or before `ts_ns`. */
+size_t track_polls_until(const struct track *track, int64_t ts_ns);
+
+/* The row whose start and end enclose `ts_ns`, or NULL. So does a NULL track give. */
+struct poll *track_poll_at(const struct track *track, int64_t ts_ns);
+struct active *track_active_at(const struct track *track, int64_t ts_ns);

@@ -1,0 +1,16 @@
+/* Where each poll's time went, from samples and CPU clocks. Call these in this order. */
+#pragma once
+
+#include "derive/tracks.h"
+
+/* off_cpu.c: sets samples' poll_id, task_id and preempted, and open polls' stack_id. */
+void place_samples_in_polls(struct model *model, const struct tracks *tracks);
+
+/* off_cpu.c: sets samples.off_cpu_ns. */
+void bound_off_cpu_time(struct model *model, const struct tracks *tracks);
+
+/* why.c: sets polls.why. */
+void judge_polls(struct model *model, const struct tracks *tracks);
+
+/* why.c: sets polls.why_stack_id, which depends on the frame rules. */
+void choose_poll_stacks(struct model *model);
