@@ -1,0 +1,61 @@
+#include "sql/connection.h"
+
+#include "base/embedded.h"
+#include "base/text.h"
+#include "sql/functions.h"
+#include "sql/query.h"
+#include "sql/vtab.h"
+
+static bool is_schema_pragma(const char *name)
+{
+    return sqlite3_strglob("table_*", name) == 0 || sqlite3_strglob("index_*", name) == 0;
+}
+
+static int authorize(void *context, int action, const char *object, const char *detail,
+                     const char *database, const char *trigger)
+{
+    switch (action) {
+    case SQLITE_ATTACH: /* VACUUM INTO too */
+    case SQLITE_CREATE_VTABLE:
+        return SQLITE_DENY;
+    case SQLITE_PRAGMA:
+        return is_schema_pragma(object) ? SQLITE_OK : SQLITE_DENY;
+    case SQLITE_FUNCTION:
+        return sqlite3_stricmp(detail, "load_extension") == 0 ||
+                       sqlite3_stricmp(detail, "fts3_tokenizer") == 0
+                   ? SQLITE_DENY
+                   : SQLITE_OK;
+    case SQLITE_CREATE_TABLE:
+    case SQLITE_CREATE_VIEW:
+    case SQLITE_CREATE_INDEX:
+    case SQLITE_DROP_VIEW:
+        return text_equal(database, "temp") ? SQLITE_OK : SQLITE_DENY;
+    default:
+        return SQLITE_OK;
+    }
+}
+
+bool connection_equip(sqlite3 *db, struct error *err)
+{
+    /* Otherwise a misspelt "column" is silently a string. */
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    if (!functions_register(db) || !wording_register(db))
+        return query_fail(db, err);
+    if (!query_execute(db, embedded_file("analyzers/stories.sql")->text, err))
+        return false;
+    sqlite3_set_authorizer(db, authorize, NULL);
+    return true;
+}
+
+sqlite3 *connect_to_model(const struct model *model, struct error *err)
+{
+    sqlite3 *db;
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+    bool opened = sqlite3_open_v2(":memory:", &db, flags, NULL) == SQLITE_OK;
+    if (((opened && vtab_register(db, model, "")) || query_fail(db, err)) &&
+        query_execute(db, embedded_file("schemas/views.sql")->text, err) &&
+        connection_equip(db, err))
+        return db;
+    sqlite3_close(db);
+    return NULL;
+}

@@ -1,0 +1,16 @@
+/*
+ * Connections that queries can run on: with t9's functions and views, and unable
+ * to change the tables or touch any file. Close them with sqlite3_close().
+ */
+#pragma once
+
+#include "base/error.h"
+#include "model/model.h"
+
+#include <sqlite3.h>
+
+/* The model must outlive the connection. NULL on failure. */
+sqlite3 *connect_to_model(const struct model *model, struct error *err);
+
+/* Makes such a connection of one from saved_open(). */
+bool connection_equip(sqlite3 *db, struct error *err);

@@ -1,0 +1,34 @@
+/* The SQL functions that t9 adds. docs/sql.md describes them. */
+#pragma once
+
+#include "base/buf.h"
+
+#include <sqlite3.h>
+
+/* functions.c: quantile(), percent() and REGEXP. */
+bool functions_register(sqlite3 *db);
+
+/* wording.c: those that turn values into text for people. */
+bool wording_register(sqlite3 *db);
+
+struct sql_function {
+    const char *name;
+    int arguments;
+    void (*call)(sqlite3_context *context, int argc, sqlite3_value **argv);
+    void (*finish)(sqlite3_context *context); /* makes it an aggregate, and `call` its step */
+};
+
+bool sql_functions_add(sqlite3 *db, const struct sql_function *functions, size_t count);
+
+static inline bool sql_is_null(sqlite3_value *value)
+{
+    return sqlite3_value_type(value) == SQLITE_NULL;
+}
+
+static inline const char *sql_text(sqlite3_value *value)
+{
+    return (const char *)sqlite3_value_text(value);
+}
+
+/* Takes over the buffer's contents. An empty one gives NULL. */
+void sql_result_buf(sqlite3_context *context, struct buf *text);

@@ -1,0 +1,176 @@
+/*
+ * SQLite builds no automatic index on a virtual table, so a join would scan the
+ * inner table once for each outer row. An index on every column would cost more
+ * than reading the trace. So a column is scanned until the scans have cost about
+ * what sorting it costs, and indexed from then on.
+ */
+#include "sql/lookup.h"
+
+#include "base/sort.h"
+
+enum { SCANS_PER_SORT = 24, SAMPLE_ROWS = 64 };
+
+static size_t row_count(const struct lookup *lookup)
+{
+    return table_rows(lookup->table, lookup->model)->count;
+}
+
+static int64_t value_at(const struct lookup *lookup, size_t column, size_t row)
+{
+    return column_get(&lookup->table->columns[column],
+                      table_row(lookup->table, lookup->model, row));
+}
+
+void lookup_init(struct lookup *lookup, const struct model *model, const struct table *table)
+{
+    *lookup =
+        (struct lookup){model, table, mem_zeroed(table->column_count, sizeof(struct column_index))};
+}
+
+void lookup_release(struct lookup *lookup)
+{
+    for (size_t i = 0; i < lookup->table->column_count; i++)
+        mem_free(lookup->indexes[i].order);
+    mem_free(lookup->indexes);
+}
+
+/* The chance that two rows drawn at random are equal. */
+static double sample_match_share(const struct lookup *lookup, size_t column)
+{
+    int64_t values[SAMPLE_ROWS];
+    size_t count = MIN(row_count(lookup), SAMPLE_ROWS);
+    size_t equal_pairs = 0;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = value_at(lookup, column, i * row_count(lookup) / count);
+        for (size_t j = 0; j < i; j++)
+            equal_pairs += values[i] == values[j] && values[i] != NULL_INT;
+    }
+    double one_row = 1 / (double)MAX(row_count(lookup), 1);
+    return equal_pairs ? 2 * (double)equal_pairs / (double)(count * (count - 1)) : one_row;
+}
+
+double lookup_match_share(struct lookup *lookup, size_t column)
+{
+    struct column_index *index = &lookup->indexes[column];
+    if (index->match_share == 0)
+        index->match_share = sample_match_share(lookup, column);
+    return index->match_share;
+}
+
+static bool is_sorted(const struct lookup *lookup, size_t column)
+{
+    int64_t previous = NULL_INT;
+    for (size_t row = 0, count = row_count(lookup); row < count; row++) {
+        int64_t value = value_at(lookup, column, row);
+        if (value < previous)
+            return false;
+        previous = value;
+    }
+    return true;
+}
+
+static uint32_t *sort_by(const struct lookup *lookup, size_t column)
+{
+    size_t count = row_count(lookup);
+    struct keyed *sorted = mem_resize(NULL, count, sizeof *sorted);
+    for (size_t row = 0; row < count; row++)
+        sorted[row] = (struct keyed){value_at(lookup, column, row), row};
+    sort_keyed(sorted, count);
+    uint32_t *order = mem_resize(NULL, count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (uint32_t)sorted[i].value;
+    mem_free(sorted);
+    return order;
+}
+
+static bool has_index(struct lookup *lookup, size_t column)
+{
+    struct column_index *index = &lookup->indexes[column];
+    if (index->state == INDEX_UNTRIED)
+        index->state = is_sorted(lookup, column) ? INDEX_READY : INDEX_ABSENT;
+    if (index->state == INDEX_ABSENT && index->rows_walked > SCANS_PER_SORT * row_count(lookup)) {
+        index->order = sort_by(lookup, column);
+        index->state = INDEX_READY;
+    }
+    return index->state == INDEX_READY;
+}
+
+/* How many rows of an indexed column are under `value`, or with `inclusive` at most that. */
+static size_t rank_of(const struct lookup *lookup, size_t column, int64_t value, bool inclusive)
+{
+    const uint32_t *order = lookup->indexes[column].order;
+    size_t low = 0;
+    for (size_t high = row_count(lookup); low < high;) {
+        size_t middle = low + (high - low) / 2;
+        int64_t found = value_at(lookup, column, order ? order[middle] : middle);
+        if (found < value || (inclusive && found == value))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void scan_narrow(struct scan *scan, struct range range)
+{
+    for (struct range *old = scan->ranges; old < scan->ranges + scan->range_count; old++) {
+        if (old->column == range.column) {
+            old->least = MAX(old->least, range.least);
+            old->most = MIN(old->most, range.most);
+            return;
+        }
+    }
+    scan->ranges[scan->range_count++] = range;
+}
+
+static void use_index_if_narrower(struct scan *scan, struct lookup *lookup, struct range range)
+{
+    if (range.least > range.most) {
+        scan->end = scan->next;
+        return;
+    }
+    if (scan->end - scan->next <= 1 || !has_index(lookup, range.column))
+        return;
+    size_t first = rank_of(lookup, range.column, range.least, false);
+    size_t end = MAX(rank_of(lookup, range.column, range.most, true), first);
+    if (end - first < scan->end - scan->next) {
+        scan->order = lookup->indexes[range.column].order;
+        scan->next = first;
+        scan->end = end;
+    }
+}
+
+void scan_start(struct scan *scan, struct lookup *lookup)
+{
+    scan->end = row_count(lookup);
+    for (size_t i = 0; i < scan->range_count; i++)
+        use_index_if_narrower(scan, lookup, scan->ranges[i]);
+    for (size_t i = 0; i < scan->range_count; i++)
+        lookup->indexes[scan->ranges[i].column].rows_walked += scan->end - scan->next;
+}
+
+static bool row_matches(const struct scan *scan, const struct column *columns, const void *row)
+{
+    for (const struct range *range = scan->ranges; range < scan->ranges + scan->range_count;
+         range++) {
+        int64_t value = column_get(&columns[range->column], row);
+        if (value < range->least || value > range->most)
+            return false;
+    }
+    return true;
+}
+
+bool scan_next(struct scan *scan, const struct lookup *lookup)
+{
+    const struct table *table = lookup->table;
+    const char *rows = table_rows(table, lookup->model)->items;
+    for (size_t at = scan->next, end = scan->end; at < end; at++) {
+        size_t row = scan->order ? scan->order[at] : at;
+        if (row_matches(scan, table->columns, rows + row * table->row_size)) {
+            scan->row = row;
+            scan->next = at + 1;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,167 @@
+#include "sql/query.h"
+
+#include "base/buf.h"
+#include "base/text.h"
+#include "sql/catalog.h"
+
+#include <string.h>
+
+static bool fail_unknown_name(const char *name, const char *what, struct error *err)
+{
+    const char *dot = strrchr(name, '.');
+    struct suggestion suggestion = {.typed = dot ? dot + 1 : name};
+    catalog_offer(&suggestion, text_equal(what, "column"));
+    if (suggestion.distance == 0)
+        return FAIL(err, STATUS_USAGE, "the query's tables have no %s '%s'; see 't9 schema'", what,
+                    name);
+    return suggestion_fail(&suggestion, what, err);
+}
+
+bool query_fail(sqlite3 *db, struct error *err)
+{
+    static const char no_column[] = "no such column: ";
+    static const char no_table[] = "no such table: ";
+    const char *message = sqlite3_errmsg(db);
+    if (text_starts_with(message, no_column))
+        return fail_unknown_name(message + strlen(no_column), "column", err);
+    if (text_starts_with(message, no_table))
+        return fail_unknown_name(message + strlen(no_table), "table", err);
+    switch (sqlite3_errcode(db)) {
+    case SQLITE_AUTH:
+    case SQLITE_READONLY:
+        return FAIL(err, STATUS_USAGE, "a query may only read, or create TEMP tables and views");
+    case SQLITE_ERROR:
+    case SQLITE_CONSTRAINT:
+    case SQLITE_MISMATCH:
+        return FAIL(err, STATUS_USAGE, "%s", message);
+    default:
+        return FAIL(err, STATUS_IO, "%s", message);
+    }
+}
+
+bool query_execute(sqlite3 *db, const char *sql, struct error *err)
+{
+    return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || query_fail(db, err);
+}
+
+static int bind_cell(sqlite3_stmt *statement, int index, struct cell value)
+{
+    switch (value.type) {
+    case CELL_INTEGER:
+        return sqlite3_bind_int64(statement, index, value.integer);
+    case CELL_REAL:
+        return sqlite3_bind_double(statement, index, value.real);
+    default:
+        return sqlite3_bind_text(statement, index, value.text, -1, SQLITE_TRANSIENT);
+    }
+}
+
+static bool bind_one(sqlite3_stmt *statement, int index, const params *values, struct error *err)
+{
+    const char *name = sqlite3_bind_parameter_name(statement, index);
+    for (size_t i = values && name ? values->count : 0; i-- > 0;) {
+        if (text_equal(values->items[i].name, name + 1))
+            return bind_cell(statement, index, values->items[i].value) == SQLITE_OK ||
+                   query_fail(sqlite3_db_handle(statement), err);
+    }
+    return FAIL(err, STATUS_USAGE, "parameter %s has no value", name ? name : "?");
+}
+
+static bool bind_all(sqlite3_stmt *statement, const params *values, struct error *err)
+{
+    for (int index = 1; index <= sqlite3_bind_parameter_count(statement); index++) {
+        if (!bind_one(statement, index, values, err))
+            return false;
+    }
+    return true;
+}
+
+/* Whether anything but spaces, semicolons and comments is left. */
+static bool has_statement(const char *sql)
+{
+    for (;;) {
+        sql += strspn(sql, " \t\r\n\f;");
+        const char *closer = text_starts_with(sql, "--") ? "\n" : "*/";
+        if (!text_starts_with(sql, "--") && !text_starts_with(sql, "/*"))
+            return *sql;
+        sql = strstr(sql + 2, closer);
+        if (!sql)
+            return false;
+        sql += strlen(closer);
+    }
+}
+
+static bool run_preliminary(sqlite3_stmt *statement, struct error *err)
+{
+    if (sqlite3_column_count(statement) > 0)
+        return FAIL(err, STATUS_USAGE, "only the last statement may return rows");
+    return sqlite3_step(statement) == SQLITE_DONE || query_fail(sqlite3_db_handle(statement), err);
+}
+
+sqlite3_stmt *query_prepare(sqlite3 *db, const char *sql, const params *values, struct error *err)
+{
+    bool ok = has_statement(sql) || FAIL(err, STATUS_USAGE, "the query is empty");
+    while (ok) {
+        sqlite3_stmt *statement;
+        ok = (sqlite3_prepare_v2(db, sql, -1, &statement, &sql) == SQLITE_OK ||
+              query_fail(db, err)) &&
+             bind_all(statement, values, err);
+        if (ok && !has_statement(sql))
+            return statement;
+        ok = ok && (!statement || run_preliminary(statement, err));
+        sqlite3_finalize(statement);
+    }
+    return NULL;
+}
+
+void query_add_columns(sqlite3_stmt *statement, struct grid *grid)
+{
+    for (int i = 0; i < sqlite3_column_count(statement); i++)
+        grid_add_column(grid, mem_require((void *)sqlite3_column_name(statement, i)));
+}
+
+/* A blob is shown as hex. */
+static void add_cell(sqlite3_stmt *statement, int column, struct grid *grid)
+{
+    int type = sqlite3_column_type(statement, column);
+    if (type == SQLITE_INTEGER) {
+        grid_add_cell(grid, cell_integer(sqlite3_column_int64(statement, column)));
+    } else if (type == SQLITE_FLOAT) {
+        grid_add_cell(grid, cell_real(sqlite3_column_double(statement, column)));
+    } else if (type == SQLITE_BLOB) {
+        const unsigned char *bytes = sqlite3_column_blob(statement, column);
+        struct buf hex = {0};
+        for (int i = 0; i < sqlite3_column_bytes(statement, column); i++)
+            buf_printf(&hex, "%02x", bytes[i]);
+        grid_add_cell(grid, cell_text(buf_string(&hex)));
+        buf_release(&hex);
+    } else {
+        grid_add_cell(grid, cell_text((const char *)sqlite3_column_text(statement, column)));
+    }
+}
+
+bool query_fetch(sqlite3_stmt *statement, struct grid *grid, size_t most, bool *done,
+                 struct error *err)
+{
+    int result = SQLITE_ROW;
+    while (most-- > 0 && (result = sqlite3_step(statement)) == SQLITE_ROW) {
+        for (size_t column = 0; column < grid->columns.count; column++)
+            add_cell(statement, (int)column, grid);
+    }
+    *done = result != SQLITE_ROW;
+    return result == SQLITE_ROW || result == SQLITE_DONE ||
+           query_fail(sqlite3_db_handle(statement), err);
+}
+
+bool query_run(sqlite3 *db, const char *sql, const params *values, struct grid *grid,
+               struct error *err)
+{
+    sqlite3_stmt *statement = query_prepare(db, sql, values, err);
+    if (!statement)
+        return false;
+    bool done;
+    query_add_columns(statement, grid);
+    bool ok = query_fetch(statement, grid, SIZE_MAX, &done, err);
+    sqlite3_finalize(statement);
+    return ok;
+}

@@ -1,0 +1,37 @@
+/* Running SQL, with named parameters, into grids. */
+#pragma once
+
+#include "base/error.h"
+#include "base/grid.h"
+
+#include <sqlite3.h>
+
+struct param {
+    const char *name; /* without the colon */
+    struct cell value;
+};
+
+/* Of two with one name, the later wins. */
+typedef VEC(struct param) params;
+
+/* Sets an error from the connection's last failure, and returns false. */
+bool query_fail(sqlite3 *db, struct error *err);
+
+/* Runs statements that return nothing. */
+bool query_execute(sqlite3 *db, const char *sql, struct error *err);
+
+/*
+ * Runs all but the last statement of `sql`, which must return no rows, and prepares the
+ * last. A parameter without a value is an error. `values` may be NULL. NULL on failure.
+ */
+sqlite3_stmt *query_prepare(sqlite3 *db, const char *sql, const params *values, struct error *err);
+
+void query_add_columns(sqlite3_stmt *statement, struct grid *grid);
+
+/* Appends up to `most` rows. Sets *done when there are no more. */
+bool query_fetch(sqlite3_stmt *statement, struct grid *grid, size_t most, bool *done,
+                 struct error *err);
+
+/* All of that, into an empty grid. */
+bool query_run(sqlite3 *db, const char *sql, const params *values, struct grid *grid,
+               struct error *err);

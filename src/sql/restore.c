@@ -1,0 +1,116 @@
+/* A database may come from anyone, so nothing in it is trusted: not its schema, and not its values.
+ */
+#include "model/table.h"
+#include "sql/query.h"
+#include "sql/saved.h"
+
+#include <inttypes.h>
+
+static bool fail_damaged(sqlite3 *db, struct error *err)
+{
+    return FAIL(err, STATUS_IO, "the database cannot be read: %s", sqlite3_errmsg(db));
+}
+
+static bool check_identity(sqlite3 *db, struct error *err)
+{
+    struct grid ids = {0};
+    bool ok =
+        query_run(db, "SELECT * FROM pragma_application_id, pragma_user_version", NULL, &ids, err);
+    int64_t application = ok ? grid_cell(&ids, 0, 0)->integer : 0;
+    int64_t version = ok ? grid_cell(&ids, 0, 1)->integer : 0;
+    grid_release(&ids);
+    if (!ok)
+        return FAIL_IN(err, "the database cannot be read");
+    if (application != SAVED_APPLICATION_ID)
+        return FAIL(err, STATUS_IO, "a SQLite database, but not one that 't9 import' wrote");
+    if (version < 1 || version > SAVED_FORMAT_VERSION)
+        return FAIL(err, STATUS_IO, "database format version %" PRId64 "; this t9 reads up to %d",
+                    version, SAVED_FORMAT_VERSION);
+    return true;
+}
+
+static int open_input(const struct database_input *input, sqlite3 **db)
+{
+    if (input->image.length == 0)
+        return sqlite_open_path(input->path, db, SQLITE_OPEN_READONLY);
+    sqlite3_int64 size = (sqlite3_int64)input->image.length;
+    int result = sqlite3_open(":memory:", db);
+    if (result != SQLITE_OK)
+        return result;
+    return sqlite3_deserialize(*db, "main", (unsigned char *)input->image.data, size, size,
+                               SQLITE_DESERIALIZE_READONLY);
+}
+
+sqlite3 *saved_open(const struct database_input *input, struct error *err)
+{
+    sqlite3 *db;
+    bool ok = open_input(input, &db) == SQLITE_OK || fail_damaged(db, err);
+    if (ok) {
+        sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+        sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+        sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    }
+    if (ok && check_identity(db, err))
+        return db;
+    err->status = STATUS_IO;
+    sqlite3_close(db);
+    return NULL;
+}
+
+static bool restore_cell(sqlite3_stmt *source, int index, struct model *model,
+                         const struct column *column, void *row)
+{
+    int type = sqlite3_column_type(source, index);
+    if (type == SQLITE_NULL)
+        return column_set(column, row, NULL_INT);
+    if (!column_is_text(column))
+        return type == SQLITE_INTEGER &&
+               column_set(column, row, sqlite3_column_int64(source, index));
+    const char *text = mem_require((void *)sqlite3_column_text(source, index));
+    size_t length = (size_t)sqlite3_column_bytes(source, index);
+    int64_t code = column->labels ? column_code(column, model, text, length)
+                                  : strings_add_text(&model->strings, text, length);
+    return code != NULL_INT && column_set(column, row, code);
+}
+
+static bool restore_row(sqlite3_stmt *source, struct model *model, const struct table *table,
+                        struct error *err)
+{
+    struct vec *rows = table_rows(table, model);
+    vec_extend(rows, rows->count + 1, table->row_size);
+    void *row = table_row(table, model, rows->count - 1);
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!restore_cell(source, (int)i, model, &table->columns[i], row))
+            return FAIL(err, STATUS_IO, "row %zu of %s has a value that %s cannot hold",
+                        rows->count, table->name, table->columns[i].name);
+    }
+    return true;
+}
+
+static bool restore_table(sqlite3 *db, struct model *model, const struct table *table,
+                          struct error *err)
+{
+    struct buf sql = {0};
+    for (size_t i = 0; i < table->column_count; i++)
+        buf_printf(&sql, "%s %s", i ? "," : "SELECT", table->columns[i].name);
+    /* An index would give the rows in another order. */
+    buf_printf(&sql, " FROM %s NOT INDEXED", table->name);
+    sqlite3_stmt *source;
+    int result = sqlite3_prepare_v2(db, sql.data, -1, &source, NULL);
+    bool ok = result == SQLITE_OK || fail_damaged(db, err);
+    while (ok && (result = sqlite3_step(source)) == SQLITE_ROW)
+        ok = restore_row(source, model, table, err);
+    ok = ok && (result == SQLITE_DONE || fail_damaged(db, err));
+    sqlite3_finalize(source);
+    buf_release(&sql);
+    return ok;
+}
+
+bool saved_restore(sqlite3 *db, struct model *model, struct error *err)
+{
+    for (const struct table *table = tables; table->name; table++) {
+        if (!table->is_rollup && !restore_table(db, model, table, err))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,25 @@
+/* Saved databases: ordinary SQLite files that hold the model's tables. */
+#pragma once
+
+#include "base/error.h"
+#include "input/load.h"
+#include "model/model.h"
+
+#include <sqlite3.h>
+
+enum {
+    SAVED_APPLICATION_ID = 0x74396462, /* "t9db" */
+    SAVED_FORMAT_VERSION = 1,
+};
+
+/* save.c: writes the model into the empty file at `path`. */
+bool saved_write(const struct model *model, const char *path, struct error *err);
+
+/* restore.c: opens one read-only, refusing other applications' and newer ones. NULL on failure. */
+sqlite3 *saved_open(const struct database_input *input, struct error *err);
+
+/* restore.c: loads the base tables into an empty model. */
+bool saved_restore(sqlite3 *db, struct model *model, struct error *err);
+
+/* Opens a path as a path, even one that SQLite would take for a URI or for ":memory:". */
+int sqlite_open_path(const char *path, sqlite3 **db, int flags);

@@ -1,0 +1,194 @@
+/* SQL functions that make text for people, so that analyzers need no template language. */
+#include "base/mem.h"
+#include "base/shorten.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "sql/functions.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void result_quantity(sqlite3_context *context, sqlite3_value *value, enum unit unit)
+{
+    struct buf text = {0};
+    if (!sql_is_null(value))
+        quantity_add(&text, unit, sqlite3_value_double(value));
+    sql_result_buf(context, &text);
+}
+
+static void duration(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    result_quantity(context, argv[0], UNIT_NS);
+}
+
+static void size(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    result_quantity(context, argv[0], UNIT_BYTES);
+}
+
+static void share(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    result_quantity(context, argv[0], UNIT_PERCENT);
+}
+
+static void number(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    result_quantity(context, argv[0], UNIT_NONE);
+}
+
+static void counted(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    if (sql_is_null(argv[0]) || sql_is_null(argv[1]))
+        return;
+    const char *noun = sql_text(argv[1]);
+    struct buf text = {0};
+    quantity_add(&text, UNIT_NONE, sqlite3_value_double(argv[0]));
+    buf_printf(&text, " %s", noun);
+    if (sqlite3_value_double(argv[0]) != 1)
+        buf_add_string(&text, text_ends_with(noun, "s") || text_ends_with(noun, "ch") ? "es" : "s");
+    sql_result_buf(context, &text);
+}
+
+static void result_shortened(sqlite3_context *context, sqlite3_value *value,
+                             void (*shorten)(struct buf *, const char *))
+{
+    struct buf text = {0};
+    if (!sql_is_null(value))
+        shorten(&text, sql_text(value));
+    sql_result_buf(context, &text);
+}
+
+static void short_symbol(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    result_shortened(context, argv[0], shorten_symbol);
+}
+
+static void short_path(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    result_shortened(context, argv[0], shorten_path);
+}
+
+static void add_frame_label(struct buf *out, const char *symbol, const char *file, int line)
+{
+    shorten_symbol(out, symbol);
+    if (!file)
+        return;
+    buf_add_string(out, " (");
+    shorten_path(out, file);
+    if (line > 0)
+        buf_printf(out, ":%d", line);
+    buf_add_char(out, ')');
+}
+
+static void frame_label(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    struct buf text = {0};
+    if (!sql_is_null(argv[0]))
+        add_frame_label(&text, sql_text(argv[0]), sql_text(argv[1]), sqlite3_value_int(argv[2]));
+    sql_result_buf(context, &text);
+}
+
+/* Where the ":line" of "file:line" or "file:line:column" starts, or the end of the text. */
+static const char *line_suffix(const char *location)
+{
+    const char *suffix = location + strlen(location);
+    for (int parts = 0; parts < 2; parts++) {
+        const char *digits = suffix;
+        while (digits > location && digits[-1] >= '0' && digits[-1] <= '9')
+            digits--;
+        if (digits == suffix || digits == location || digits[-1] != ':')
+            break;
+        suffix = digits - 1;
+    }
+    return suffix;
+}
+
+static void loc_file(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    const char *location = sql_text(argv[0]);
+    if (location)
+        sqlite3_result_text(context, location, (int)(line_suffix(location) - location),
+                            SQLITE_TRANSIENT);
+}
+
+static void loc_line(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    const char *location = sql_text(argv[0]);
+    if (location && *line_suffix(location))
+        sqlite3_result_int64(context, strtoll(line_suffix(location) + 1, NULL, 10));
+}
+
+static void add_chain_line(struct buf *out, sqlite3_stmt *frame)
+{
+    struct buf line = {0};
+    add_frame_label(&line, (const char *)sqlite3_column_text(frame, 0),
+                    (const char *)sqlite3_column_text(frame, 1), sqlite3_column_int(frame, 2));
+    buf_separate(out, "\n");
+    /* A newline in a symbol must not pass for the end of a frame. */
+    text_add_escaped(out, buf_string(&line));
+    buf_release(&line);
+}
+
+static void call_chain(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    static const char query[] =
+        "SELECT coalesce(symbol, printf('0x%x', address)), file, line FROM stack_frames"
+        " JOIN frames USING (frame_id) WHERE stack_id = ? ORDER BY depth";
+    sqlite3 *db = sqlite3_context_db_handle(context);
+    sqlite3_stmt *frames;
+    struct buf text = {0};
+    if (sqlite3_prepare_v2(db, query, -1, &frames, NULL) == SQLITE_OK) {
+        sqlite3_bind_value(frames, 1, argv[0]);
+        while (sqlite3_step(frames) == SQLITE_ROW)
+            add_chain_line(&text, frames);
+    }
+    sql_result_buf(context, &text);
+    if (!frames || sqlite3_finalize(frames) != SQLITE_OK)
+        sqlite3_result_error(context, sqlite3_errmsg(db), -1);
+}
+
+enum { WIDEST_SPARKLINE = 100, BAR_HEIGHTS = 8 };
+
+struct sparkline {
+    int width;
+    uint8_t heights[WIDEST_SPARKLINE]; /* 0 where there is no value */
+};
+
+static void sparkline_step(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    struct sparkline *line = mem_require(sqlite3_aggregate_context(context, sizeof *line));
+    int position = sqlite3_value_int(argv[0]);
+    if (position < 0 || position >= WIDEST_SPARKLINE)
+        return;
+    line->width = MAX(line->width, position + 1);
+    if (sql_is_null(argv[1]))
+        return;
+    double full = sqlite3_value_double(argv[2]);
+    double fraction = full > 0 ? fmin(fmax(sqlite3_value_double(argv[1]) / full, 0), 1) : 0;
+    uint8_t height = (uint8_t)(1 + round(fraction * (BAR_HEIGHTS - 1)));
+    line->heights[position] = MAX(line->heights[position], height);
+}
+
+static void sparkline_finish(sqlite3_context *context)
+{
+    static const char *const bars[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const struct sparkline *line = sqlite3_aggregate_context(context, 0);
+    struct buf text = {0};
+    for (int i = 0; line && i < line->width; i++)
+        buf_add_string(&text, bars[line->heights[i]]);
+    sql_result_buf(context, &text);
+}
+
+bool wording_register(sqlite3 *db)
+{
+    static const struct sql_function functions[] = {
+        {"duration", 1, duration},     {"size", 1, size},
+        {"share", 1, share},           {"number", 1, number},
+        {"counted", 2, counted},       {"short_symbol", 1, short_symbol},
+        {"short_path", 1, short_path}, {"frame_label", 3, frame_label},
+        {"loc_file", 1, loc_file},     {"loc_line", 1, loc_line},
+        {"call_chain", 1, call_chain}, {"sparkline", 3, sparkline_step, sparkline_finish},
+    };
+    return sql_functions_add(db, functions, COUNT_OF(functions));
+}
