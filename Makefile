@@ -1,0 +1,93 @@
+# make            build build/t9
+# make deps       install the libraries that are missing
+# make demo       analyze a sample trace
+# make test       run the tests
+# make lint       check formatting and run the linters (needs `make deps-dev`)
+#
+# CFLAGS, CPPFLAGS, LDFLAGS and CC are yours. WERROR=1 makes warnings errors, and
+# SANITIZE=address,undefined builds with sanitizers; give such a build a BUILD folder of its own.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+PACKAGES = sqlite3 zlib yaml-0.1 libpcre2-8
+
+# Tables are reached both as typed rows and generically, and sums of a damaged trace's durations may wrap.
+T9_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-iquote src -fno-strict-aliasing -fwrapv $(shell $(PKG_CONFIG) --cflags $(PACKAGES))
+WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+	-Wvla -Wno-unused-parameter -Wno-missing-field-initializers -Wno-missing-braces \
+	$(if $(WERROR),-Werror)
+SANITIZERS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+COMPILE = $(CC) $(T9_CFLAGS) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
+LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
+
+SOURCES := $(sort $(shell find src -name '*.c'))
+EMBEDDED := $(sort $(wildcard analyzers/*.yaml analyzers/*.sql schemas/*.sql schemas/*.yaml))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o
+LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
+
+TEST_SOURCES := $(sort $(wildcard tests/*.c tests/support/*.c))
+TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
+
+C_FILES := $(sort $(shell find src tests -name '*.[ch]'))
+
+.PHONY: all deps deps-dev demo test lint format clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/t9
+
+deps:
+	@sh .ci/deps.sh
+
+deps-dev:
+	@sh .ci/deps.sh dev
+
+# With `make -j deps demo`, nothing is compiled until the libraries are there.
+$(OBJECTS) $(TEST_OBJECTS): | $(filter deps deps-dev,$(MAKECMDGOALS))
+
+$(BUILD)/t9: $(OBJECTS)
+	@echo "LINK $@"
+	@$(LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -c -o $@ $<
+
+# The folders are listed so that removing a file rebuilds it too.
+$(BUILD)/embedded_files.c: src/base/embed.sh $(EMBEDDED) analyzers schemas
+	@mkdir -p $(@D)
+	@sh src/base/embed.sh $(EMBEDDED) > $@
+
+$(BUILD)/embedded_files.o: $(BUILD)/embedded_files.c
+	@$(COMPILE) -c -o $@ $<
+
+demo: $(BUILD)/t9
+	$(BUILD)/t9 analyze samples/faulty.bin
+
+$(TEST_OBJECTS): T9_CFLAGS += -iquote tests $(shell $(PKG_CONFIG) --cflags cmocka)
+
+$(BUILD)/run-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
+	@$(LINK) -o $@ $^ $(LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
+
+# ONLY='*delay*' runs fewer tests. UPDATE_GOLDEN=1 rewrites the expected files.
+test: $(BUILD)/t9 $(BUILD)/run-tests
+	T9=$(abspath $(BUILD)/t9) $(BUILD)/run-tests $(if $(ONLY),'$(ONLY)')
+
+lint:
+	clang-format --dry-run --Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P 2 -I {} clang-tidy --quiet {} -- $(T9_CFLAGS) -iquote tests 2>/dev/null
+	shellcheck .ci/run $(shell find .ci src samples tests -name '*.sh')
+	yamllint --strict -c .ci/yamllint.yaml analyzers schemas
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

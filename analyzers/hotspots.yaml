@@ -1,0 +1,39 @@
+name: hotspots
+title: CPU hotspots
+about: Where CPU samples fell, by function and by kind of frame
+order: 100
+needs: [cpu_samples]
+settings: {top: 20}
+
+metrics: |
+  SELECT ifnull(sum(samples), 0) AS samples,
+         percent(total(weight) FILTER (WHERE kind = 'kernel'), sum(weight)) AS kernel_pct,
+         percent(total(weight) FILTER (WHERE kind = 'libc'), sum(weight)) AS libc_pct,
+         percent(total(weight) FILTER (WHERE kind = 'allocator'), sum(weight)) AS allocator_pct,
+         percent(total(weight) FILTER (WHERE kind = 'runtime'), sum(weight)) AS runtime_pct,
+         percent(total(weight) FILTER (WHERE kind = 'app'), sum(weight)) AS app_pct,
+         percent(total(weight) FILTER (WHERE ifnull(kind, 'unknown') = 'unknown'), sum(weight)) AS unknown_pct,
+         percent(total(weight) FILTER (WHERE is_recorder), sum(weight)) AS recorder_pct
+  FROM stack_stats LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = leaf_frame_id
+  WHERE source = 'cpu'
+
+text: |
+  SELECT counted(:samples, 'sample') || ifnull(': ' || group_concat(printf('%s %.0f%%', column1, column2), ', '), '')
+  FROM (SELECT * FROM (VALUES ('app', :app_pct), ('runtime', :runtime_pct), ('allocator', :allocator_pct),
+                              ('libc', :libc_pct), ('kernel', :kernel_pct), ('unknown', :unknown_pct))
+        WHERE column2 > 0 ORDER BY column2 DESC, column1)
+  UNION ALL
+  SELECT printf('%.0f%% of them are the recorder''s own work.', :recorder_pct) WHERE :recorder_pct >= 5
+
+tables:
+  functions: |
+    SELECT sum(samples) AS samples, percent(sum(weight), sum(sum(weight)) OVER ()) AS self_pct, kind,
+           ifnull(symbol, printf('0x%x', address)) AS symbol
+    FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = leaf_frame_id
+    WHERE source = 'cpu' GROUP BY 4, kind ORDER BY sum(weight) DESC, 4, kind LIMIT :top
+  own_code:
+    only: verbose
+    sql: |
+      SELECT sum(samples) AS samples, symbol AS nearest_own_symbol, file
+      FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = own_frame_id
+      WHERE source = 'cpu' GROUP BY symbol, file ORDER BY sum(weight) DESC, symbol, file LIMIT :top

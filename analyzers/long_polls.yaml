@@ -1,0 +1,60 @@
+name: long_polls
+title: Long polls
+about: Polls that kept a worker for too long, each with why and where
+order: 30
+needs: [polls]
+settings: {threshold: 1ms, warning: 10ms, critical: 50ms, top: 20}
+
+metrics: |
+  SELECT count(*) AS count, ifnull(sum(dur_ns), 0) AS total_ns, (SELECT count(*) FROM open_polls) AS open
+  FROM polls WHERE dur_ns > :threshold
+
+text: |
+  SELECT CASE WHEN :count = 0 THEN 'none over ' || duration(:threshold)
+              ELSE number(:count) || ' over ' || duration(:threshold) || ', ' || duration(:total_ns) || ' in all' END
+         || CASE WHEN :open > 0 THEN '; ' || number(:open) || ' never ended' ELSE '' END
+
+tables:
+  worst:
+    show: [process_id, start_ns, dur_ns, poll_id, worker_id, task_id, verdict]
+    notes: [kernel, via, in, chain]
+    sql: |
+      SELECT process_id, start_ns, dur_ns, poll_id, worker_id, task_id, spawn_loc, why, verdict, syscall,
+             CASE WHEN why = 'blocked' THEN blocker_symbol END AS blocker_symbol,
+             trigger_symbol, trigger_file, trigger_line, own_symbol, own_file, own_line,
+             CASE WHEN why = 'blocked' THEN kernel_path END AS kernel, called_from AS via, place AS "in",
+             CASE WHEN :verbose THEN call_chain(why_stack_id) END AS chain
+      FROM poll_stories
+      WHERE poll_id IN (SELECT poll_id FROM polls WHERE dur_ns > :threshold ORDER BY dur_ns DESC, poll_id LIMIT :top)
+      ORDER BY dur_ns DESC, poll_id
+
+findings: |
+  WITH alike AS (
+    SELECT poll_id, max(dur_ns), count(*) AS polls, sum(dur_ns) AS total_ns
+    FROM polls WHERE dur_ns >= min(:warning, :critical) AND dur_ns > :threshold
+    GROUP BY worker_id, spawn_loc, why, why_stack_id
+  ), causes AS (
+    SELECT poll_id, max(dur_ns) AS longest_ns, sum(polls) AS polls, sum(total_ns) AS total_ns
+    FROM alike CROSS JOIN poll_stories USING (poll_id)
+    GROUP BY process_id, runtime, cause_key ORDER BY longest_ns DESC, poll_id LIMIT :top
+  )
+  SELECT 'open_poll' AS rule, 'warning' AS severity, process_id, runtime, start_ns, dur_ns,
+         'A poll on worker ' || worker_id || ' never ended, and is at least this long: it hung, or its later'
+         || ' events were lost.'
+         || CASE WHEN blocker_symbol IS NOT NULL OR syscall IS NOT NULL
+                 THEN ' Its thread was last seen in ' || blocking_call || ifnull(' (' || kernel_path || ')', '') || '.'
+                 ELSE '' END AS message,
+         'Look for a deadlock or an endless loop.' AS advice,
+         coalesce(own_frame, 'the task spawned at ' || short_path(spawn_loc)) AS place,
+         ifnull(own_file, loc_file(spawn_loc)) AS file, ifnull(own_line, loc_line(spawn_loc)) AS line,
+         'open at ' || coalesce(own_site, spawn_loc, '') AS cause_key
+  FROM open_polls JOIN workers USING (process_id, worker_id) LEFT JOIN stack_stories USING (stack_id)
+  UNION ALL
+  SELECT why, CASE WHEN dur_ns >= :critical THEN 'critical' ELSE 'warning' END, process_id, runtime,
+         start_ns, dur_ns,
+         'A poll of ' || duration(dur_ns) || ' was ' || reason || '.'
+         || CASE WHEN polls > 1 THEN ' ' || counted(polls, 'such poll') || ' took ' || duration(total_ns) || '.'
+                 ELSE '' END,
+         advice, place, file, line, cause_key
+  FROM causes CROSS JOIN poll_stories USING (poll_id)
+  ORDER BY dur_ns DESC, process_id, start_ns

@@ -1,0 +1,37 @@
+name: queues
+title: Queues
+about: How many tasks waited in the global queue and in workers' own
+order: 110
+needs_any: [global_queue, local_queue]
+settings: {warning: 100, critical: 1000}
+
+metrics: |
+  SELECT (SELECT max(value) FROM counters WHERE name = 'global_queue') AS global_max,
+         (SELECT max(local_queue_max) FROM worker_stats) AS local_max
+
+text: |
+  SELECT ifnull('global at most ' || number(:global_max), 'global not recorded')
+         || ifnull(', local at most ' || number(:local_max), ', local not recorded')
+
+tables:
+  global:
+    only: verbose
+    sql: |
+      SELECT process_id, scope AS runtime, count(*) AS readings, round(avg(value), 2) AS mean, max(value) AS max, ts_ns
+      FROM counters WHERE name = 'global_queue' GROUP BY process_id, scope ORDER BY max DESC, process_id, scope
+  local:
+    only: verbose
+    sql: |
+      SELECT process_id, runtime, worker_id, local_queue_max AS max
+      FROM worker_stats JOIN workers USING (process_id, worker_id)
+      WHERE local_queue_max IS NOT NULL ORDER BY max DESC, worker_id
+
+findings: |
+  SELECT 'global_queue' AS rule, CASE WHEN max(value) >= :critical THEN 'critical' ELSE 'warning' END AS severity,
+         process_id, scope AS runtime, ts_ns AS start_ns,
+         'The global queue' || ifnull(' of runtime ' || scope, '') || ' reached ' || counted(value, 'task')
+         || ': work arrived faster than the workers took it.' AS message,
+         'Look for long polls at that time. Otherwise add workers, or limit how much is spawned at once.' AS advice,
+         'overload' AS cause_key
+  FROM counters WHERE name = 'global_queue' AND value >= min(:warning, :critical)
+  GROUP BY process_id, scope ORDER BY value DESC, process_id, scope

@@ -1,0 +1,86 @@
+-- Views that put a stack or a poll into words. Analyzers share them, so that one cause gets one
+-- wording and one cause_key wherever it shows up. `t9 sql` can use them too.
+
+CREATE TEMP VIEW wait_kinds (wait_kind, meanwhile, wait_advice) AS VALUES
+  ('fd_table', ' while the kernel grew the fd table',
+   'Grow the table once, before the runtime starts: dup2() a descriptor to the highest number that'
+   || ' you expect, then close it. Reusing connections helps too.'),
+  ('sleep', '', 'Use tokio::time::sleep(..).await, which gives the worker back.'),
+  ('allocator', ' on the allocator''s lock',
+   'Allocate less here, or use an allocator with per-thread caches, such as jemalloc or mimalloc.'),
+  ('lock', ', waiting for a lock or for another thread',
+   'Hold the lock for less time, or use an async lock or channel, which gives the worker back.'),
+  ('spawn', ' while a thread or a process was started or waited for',
+   'Do this in spawn_blocking, or before serving begins.'),
+  ('memory', ' on the process''s memory map',
+   'Allocate up front or reuse buffers. Check whether the machine is short of memory.'),
+  ('file', ' on file I/O', 'Use tokio::fs or spawn_blocking, or do it before serving begins.'),
+  ('network', ' on a blocking socket, pipe or DNS lookup',
+   'Use Tokio''s sockets and lookup_host, or move the call to spawn_blocking.'),
+  ('recorder', ' inside the recorder', 'This is the recorder''s own cost. Record less, or sample less often.'),
+  ('other', '', 'Move this call to spawn_blocking, or use an async equivalent.');
+
+CREATE TEMP VIEW stack_stories AS
+SELECT *,
+       frame_label(own_symbol, own_file, own_line) AS own_frame,
+       CASE WHEN (trigger_symbol, trigger_line) IS NOT (own_symbol, own_line)
+            THEN frame_label(trigger_symbol, trigger_file, trigger_line) END AS called_from,
+       own_file || ':' || ifnull(own_line, own_symbol) AS own_site,
+       CASE WHEN is_page_fault THEN 'a page fault' ELSE ifnull(syscall || '()', 'the kernel') END
+         AS blocking_call,
+       CASE WHEN is_recorder THEN 'recorder'
+            WHEN kernel_path REGEXP 'expand_f(dtable|iles)' THEN 'fd_table'
+            WHEN syscall LIKE '%sleep' THEN 'sleep'
+            WHEN syscall = 'futex' AND call_chain(stack_id) REGEXP '(?m)^_*(GI_+)?(libc_|int_)?(malloc|free|[cr]e?alloc)\b'
+              THEN 'allocator'
+            WHEN syscall LIKE 'futex%' THEN 'lock'
+            WHEN syscall REGEXP '^(clone|v?fork|wait)' THEN 'spawn'
+            WHEN is_page_fault OR syscall REGEXP '^(m(un|re)?map|mprotect|madvise|brk)$' THEN 'memory'
+            WHEN syscall REGEXP '^(p?poll|p?select|connect|accept|recv|send)'
+              OR kernel_path REGEXP '\b(sk|sock|tcp|udp|unix|pipe|anon_pipe)_' THEN 'network'
+            WHEN syscall REGEXP '^(p?read|p?write|open|f(data)?sync|\w*stat|getdents|rename|unlink)'
+              THEN 'file'
+            ELSE 'other' END AS wait_kind
+FROM stack_blame;
+
+-- `reason` completes "a poll was ...". Without a frame of one's own, the place is the task's spawn.
+CREATE TEMP VIEW poll_stories AS
+SELECT p.*, w.runtime, s.syscall, s.kernel_path, s.blocker_symbol, s.called_from,
+       s.trigger_symbol, s.trigger_file, s.trigger_line, s.own_symbol, s.own_file, s.own_line,
+       CASE p.why
+         WHEN 'blocked' THEN 'blocked in ' || s.blocking_call
+         WHEN 'on_cpu' THEN 'on CPU' || CASE WHEN s.is_recorder THEN ' in the recorder'
+                                             ELSE ifnull(' in ' || short_symbol(s.leaf_symbol), '') END
+         WHEN 'preempted' THEN 'preempted'
+         WHEN 'off_cpu' THEN 'off CPU, cause not recorded'
+         ELSE 'unknown' END AS verdict,
+       CASE p.why
+         WHEN 'blocked' THEN 'blocked in ' || s.blocking_call
+           || (SELECT meanwhile FROM wait_kinds k WHERE k.wait_kind = s.wait_kind)
+           || ifnull(' (' || s.kernel_path || ')', '') || ifnull(', called from ' || s.called_from, '')
+         WHEN 'on_cpu' THEN 'busy on the CPU' || CASE WHEN s.is_recorder THEN ' inside the recorder'
+           ELSE ifnull(' in ' || ifnull(s.called_from, short_symbol(s.own_symbol)), '') END
+         WHEN 'preempted' THEN 'preempted: the kernel gave its CPU to another thread'
+         WHEN 'off_cpu' THEN 'off the CPU, blocked or preempted; no kernel stack says which'
+         ELSE 'slow for a reason that was not recorded' END AS reason,
+       CASE WHEN p.why = 'blocked' OR (p.why = 'on_cpu' AND s.is_recorder)
+              THEN (SELECT wait_advice FROM wait_kinds k WHERE k.wait_kind = s.wait_kind)
+            WHEN p.why = 'on_cpu'
+              THEN 'Move the work to spawn_blocking or a thread pool, or split it with yield_now().await.'
+            WHEN p.why = 'preempted'
+              THEN 'The machine is short of CPU. Check its load and any CPU quota, or run fewer threads.'
+            ELSE ifnull((SELECT 'Record more to see why: ' || group_concat(remedy, '; ') || '.'
+                         FROM not_recorded n WHERE n.process_id = p.process_id
+                           AND feature IN ('cpu_samples', 'sched_samples')),
+                        'No sample explains it. Sample more often, with kernel stacks, and check whether'
+                        || ' the machine itself was paused.') END AS advice,
+       coalesce(s.own_frame, 'the task spawned at ' || short_path(p.spawn_loc)) AS place,
+       CASE WHEN s.own_symbol IS NULL THEN loc_file(p.spawn_loc) ELSE s.own_file END AS file,
+       CASE WHEN s.own_symbol IS NULL THEN loc_line(p.spawn_loc) ELSE s.own_line END AS line,
+       CASE p.why
+         WHEN 'blocked' THEN s.blocking_call || ' at ' || coalesce(s.own_site, p.spawn_loc, '')
+         WHEN 'preempted' THEN 'cpu_shortage'
+         ELSE p.why || ' in ' || coalesce(s.own_symbol, p.spawn_loc, '') END AS cause_key
+FROM polls p
+LEFT JOIN workers w ON w.worker_id = p.worker_id
+LEFT JOIN stack_stories s ON s.stack_id = p.why_stack_id;

@@ -1,0 +1,65 @@
+name: summary
+title: Summary
+about: What the input holds, what it lacks, and what was lost
+order: 10
+settings: {top: 20}
+
+metrics: |
+  SELECT (SELECT sum(to_ns - from_ns) FROM processes) AS duration_ns,
+         (SELECT count(*) FROM workers) AS workers,
+         (SELECT sum(count) FROM event_types) AS events,
+         (SELECT count(*) FROM processes) AS processes
+
+text: |
+  SELECT CASE WHEN :processes > 1 THEN counted(:processes, 'process') || ', '
+              ELSE ifnull(name || ', ', '') END
+         || duration(:duration_ns)
+         || CASE WHEN :duration_ns < sum(end_ns - start_ns)
+                 THEN ' selected of ' || duration(sum(end_ns - start_ns)) ELSE '' END
+         || CASE WHEN :workers > 0 THEN ', ' || counted(:workers, 'worker') ELSE '' END
+         || ', ' || counted(:events, 'event') || ' in '
+         || (SELECT counted(count(*), ifnull(min(format), 'input') || ' file') FROM inputs WHERE events > 0)
+         || ifnull(strftime(', from %Y-%m-%d %H:%M:%S UTC', min(start_ns + wall_offset_ns) / 1000000000,
+                            'unixepoch'), '')
+  FROM processes
+  UNION ALL
+  SELECT 'Recorded: ' || group_concat(feature, ', ') FROM (SELECT DISTINCT feature FROM recorded)
+  UNION ALL
+  SELECT 'Not recorded: ' || group_concat(feature, ', ')
+  FROM (SELECT feature || CASE WHEN count(*) < :processes THEN ' (in ' || counted(count(*), 'process') || ')'
+                               ELSE '' END AS feature
+        FROM not_recorded GROUP BY not_recorded.feature ORDER BY 1)
+  UNION ALL
+  SELECT 'Left out: ' || counted(sum(count), 'poll') || ' with no recorded end or worker'
+  FROM problems WHERE kind IN ('unfinished_poll', 'no_worker')
+
+tables:
+  processes: |
+    SELECT process_id, name, pid, to_ns - from_ns AS dur_ns,
+           (SELECT sum(events) FROM inputs i WHERE i.process_id = p.process_id) AS events,
+           (SELECT path FROM inputs i WHERE i.process_id = p.process_id ORDER BY input_id) AS first_file
+    FROM processes p WHERE :processes > 1 ORDER BY process_id LIMIT :top
+  events:
+    only: verbose
+    sql: SELECT name, sum(count) AS count FROM event_types GROUP BY name ORDER BY 2 DESC, 1 LIMIT :top
+
+findings: |
+  SELECT 'damaged_input' AS rule, 'warning' AS severity, process_id, NULL AS runtime,
+         'The figures leave out part of the input. ' || min(path || ': ' || message) || '.'
+         || CASE WHEN count(*) > 1 THEN ' The problems table has ' || (count(*) - 1) || ' more.' ELSE '' END
+           AS message,
+         'Copy the files again, once the recorder has sealed them.' AS advice
+  FROM problems JOIN inputs USING (input_id)
+  WHERE kind IN ('truncated', 'corrupt', 'unreadable', 'missing_segment')
+  GROUP BY process_id
+  UNION ALL
+  SELECT 'partly_observed', 'info', process_id, runtime,
+         'The events of ' || counted(count(*), 'worker') || ' cover only part of the '
+         || duration(to_ns - from_ns) || ': as little as ' || duration(min(observed_ns))
+         || '. They started late, stopped early or lost events, and their figures describe only that part.',
+         'If events were lost, give the recorder more disk or record fewer spans.'
+  FROM workers JOIN processes USING (process_id)
+  WHERE observed_ns < (to_ns - from_ns) / 2 AND to_ns - from_ns - observed_ns >= 1000000000
+    AND worker_id NOT IN (SELECT worker_id FROM open_polls UNION SELECT worker_id FROM gaps)
+  GROUP BY process_id, runtime
+  ORDER BY 1, 3, 4

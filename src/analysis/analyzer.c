@@ -1,0 +1,236 @@
+#include "analysis/analyzer.h"
+
+#include "base/embedded.h"
+#include "base/sort.h"
+#include "base/text.h"
+#include "input/discover.h"
+#include "model/capture.h"
+
+#include <string.h>
+
+enum { DEFAULT_ORDER = 1000 };
+
+static void analyzer_release(struct analyzer *analyzer)
+{
+    yaml_file_release(&analyzer->file);
+    mem_free(analyzer->source);
+    VEC_RELEASE(analyzer->settings);
+}
+
+void analyzers_release(analyzers *all)
+{
+    VEC_EACH (analyzer, *all)
+        analyzer_release(analyzer);
+    VEC_RELEASE(*all);
+}
+
+const struct yaml *analyzer_table_query(const struct yaml *table)
+{
+    return table->kind == YAML_TEXT ? table : yaml_get(table, "sql");
+}
+
+static bool check_table(const struct yaml *table, struct error *err)
+{
+    static const struct yaml_key keys[] = {
+        {"sql", YAML_TEXT, true},
+        {"show", YAML_LIST},
+        {"notes", YAML_LIST},
+        {"only", YAML_TEXT},
+        {0},
+    };
+    static const char *const occasions[] = {"verbose", NULL};
+    const struct yaml *only = yaml_get(table, "only");
+    size_t index;
+    return table->kind == YAML_TEXT ||
+           (yaml_check(table, keys, err) &&
+            yaml_check_texts(yaml_get(table, "show"), "show", err) &&
+            yaml_check_texts(yaml_get(table, "notes"), "notes", err) &&
+            (!only->text || name_lookup(occasions, only->text, "occasion", &index, err) ||
+             yaml_blame(only, err)));
+}
+
+static bool check_features(const struct yaml *list, struct error *err)
+{
+    if (!yaml_check_texts(list, "needs", err))
+        return false;
+    VEC_EACH (entry, list->entries) {
+        size_t index;
+        if (!name_lookup(feature_names, entry->value->text, "feature", &index, err))
+            return yaml_blame(entry->value, err);
+    }
+    return true;
+}
+
+static bool parse_settings(struct analyzer *analyzer, const struct yaml *map, struct error *err)
+{
+    VEC_EACH (entry, map->entries) {
+        struct setting setting = {.name = entry->key->text, .written = entry->value->text};
+        if (!setting.written || !quantity_parse(setting.written, &setting.value))
+            return YAML_FAIL(entry->key, err, "%s must be a number, duration, size or percentage",
+                             setting.name);
+        VEC_ADD(analyzer->settings, setting);
+    }
+    return true;
+}
+
+static bool parse_identity(struct analyzer *analyzer, const struct yaml *root, struct error *err)
+{
+    const struct yaml *name = yaml_get(root, "name");
+    const struct yaml *order = yaml_get(root, "order");
+    analyzer->name = name->text;
+    analyzer->title = yaml_get(root, "title")->text ? yaml_get(root, "title")->text : name->text;
+    analyzer->about = yaml_get(root, "about")->text;
+    analyzer->order = DEFAULT_ORDER;
+    if (!*name->text || name->text[strspn(name->text, "abcdefghijklmnopqrstuvwxyz0123456789_")])
+        return YAML_FAIL(name, err, "a name may hold only lower-case letters, digits and _");
+    return !order->text || integer_parse(order->text, &analyzer->order) ||
+           YAML_FAIL(order, err, "order must be a whole number");
+}
+
+static bool parse_analyzer(struct analyzer *analyzer, struct error *err)
+{
+    static const struct yaml_key keys[] = {
+        {"name", YAML_TEXT, true}, {"title", YAML_TEXT},    {"about", YAML_TEXT},
+        {"order", YAML_TEXT},      {"needs", YAML_LIST},    {"needs_any", YAML_LIST},
+        {"settings", YAML_MAP},    {"metrics", YAML_TEXT},  {"text", YAML_TEXT},
+        {"tables", YAML_MAP},      {"findings", YAML_TEXT}, {0},
+    };
+    const struct yaml *root = analyzer->file.root;
+    if (!yaml_check(root, keys, err) || !parse_identity(analyzer, root, err))
+        return false;
+    analyzer->needs = yaml_get(root, "needs");
+    analyzer->needs_any = yaml_get(root, "needs_any");
+    analyzer->metrics = yaml_get(root, "metrics");
+    analyzer->text = yaml_get(root, "text");
+    analyzer->findings = yaml_get(root, "findings");
+    analyzer->tables = yaml_get(root, "tables");
+    VEC_EACH (entry, analyzer->tables->entries) {
+        if (!check_table(entry->value, err))
+            return false;
+    }
+    return check_features(analyzer->needs, err) && check_features(analyzer->needs_any, err) &&
+           parse_settings(analyzer, yaml_get(root, "settings"), err);
+}
+
+static void add_or_replace(analyzers *all, struct analyzer added)
+{
+    VEC_EACH (analyzer, *all) {
+        if (text_equal(analyzer->name, added.name)) {
+            analyzer_release(analyzer);
+            *analyzer = added;
+            return;
+        }
+    }
+    VEC_ADD(*all, added);
+}
+
+static bool add_source(analyzers *all, const char *path, const char *text, size_t length,
+                       struct error *err)
+{
+    struct analyzer analyzer = {.source = mem_copy_text(text, length)};
+    if (!yaml_file_parse(&analyzer.file, path, text, length, err) ||
+        !parse_analyzer(&analyzer, err)) {
+        analyzer_release(&analyzer);
+        return false;
+    }
+    add_or_replace(all, analyzer);
+    VEC_SORT(*all, order);
+    return true;
+}
+
+static bool is_yaml(const char *path)
+{
+    return text_ends_with(path, ".yaml") || text_ends_with(path, ".yml");
+}
+
+bool analyzers_add_builtin(analyzers *all, struct error *err)
+{
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        if (text_starts_with(file->path, "analyzers/") && is_yaml(file->path) &&
+            !add_source(all, file->path, file->text, file->length, err))
+            return false;
+    }
+    return true;
+}
+
+static bool add_file(analyzers *all, const char *path, struct error *err)
+{
+    struct buf text = {0};
+    bool ok = buf_add_file(&text, path, err);
+    text_decode_file(&text);
+    ok = ok && add_source(all, path, buf_string(&text), text.length, err);
+    buf_release(&text);
+    return ok;
+}
+
+bool analyzers_add_path(analyzers *all, const char *path, struct error *err)
+{
+    found_files files = {0};
+    size_t added = 0;
+    bool ok = discover_files(&path, 1, &files, err);
+    VEC_EACH (file, files) {
+        /* Editors and archivers leave hidden files beside the real ones. */
+        if (ok && (file->named || (is_yaml(file->path) && strrchr(file->path, '/')[1] != '.'))) {
+            ok = add_file(all, file->path, err);
+            added++;
+        }
+    }
+    found_files_release(&files);
+    err->status = STATUS_USAGE;
+    return ok && (added > 0 || FAIL(err, STATUS_USAGE, "%s: no .yaml file in it", path));
+}
+
+struct analyzer *analyzers_find(const analyzers *all, const char *name, struct error *err)
+{
+    struct suggestion suggestion = {.typed = name};
+    VEC_EACH (analyzer, *all) {
+        if (text_equal(analyzer->name, name))
+            return analyzer;
+        suggestion_offer(&suggestion, analyzer->name);
+    }
+    suggestion_fail(&suggestion, "analyzer", err);
+    return NULL;
+}
+
+static struct setting *find_setting(const analyzers *all, const char *name, struct error *err)
+{
+    struct suggestion suggestion = {.typed = name};
+    struct setting *found = NULL;
+    struct buf full = {0};
+    VEC_EACH (analyzer, *all) {
+        VEC_EACH (setting, analyzer->settings) {
+            buf_truncate(&full, 0);
+            buf_printf(&full, "%s.%s", analyzer->name, setting->name);
+            found = text_equal(full.data, name) ? setting : found;
+            suggestion_offer(&suggestion, full.data);
+        }
+    }
+    buf_release(&full);
+    if (!found)
+        suggestion_fail(&suggestion, "setting", err);
+    return found;
+}
+
+bool analyzers_set(analyzers *all, const char *name, const char *value, struct error *err)
+{
+    struct setting *setting = find_setting(all, name, err);
+    return setting && (quantity_parse_as(value, setting->value.unit, &setting->value.value, err) ||
+                       FAIL_IN(err, "%s", name));
+}
+
+bool analyzers_keep_only(analyzers *all, const char *names, struct error *err)
+{
+    VEC_EACH (analyzer, *all)
+        analyzer->skipped = true;
+    do {
+        size_t length = strcspn(names, ", ");
+        char *name = mem_copy_text(names, length);
+        struct analyzer *analyzer = analyzers_find(all, name, err);
+        mem_free(name);
+        if (!analyzer)
+            return false;
+        analyzer->skipped = false;
+        names += length + strspn(names + length, ", ");
+    } while (*names);
+    return true;
+}

@@ -1,0 +1,49 @@
+/* Analyzers: SQL with a little YAML. Built-in ones and a user's have one form, in
+ * docs/analyzers.md. */
+#pragma once
+
+#include "base/suggest.h"
+#include "base/units.h"
+#include "base/yaml.h"
+
+struct setting {
+    const char *name;
+    const char *written; /* the default, as the file has it */
+    struct quantity value;
+};
+
+/* Its texts and nodes belong to `file`. */
+struct analyzer {
+    struct yaml_file file;
+    char *source; /* the file's text */
+    const char *name, *title, *about;
+    int64_t order;
+    const struct yaml *needs, *needs_any;
+    const struct yaml *metrics, *text, *findings; /* queries, or nothing */
+    const struct yaml *tables;
+    VEC(struct setting) settings;
+    bool skipped; /* by --only */
+};
+
+/* In report order. A zeroed one is empty. */
+typedef VEC(struct analyzer) analyzers;
+
+bool analyzers_add_builtin(analyzers *all, struct error *err);
+
+/* A file, or every .yaml and .yml file of a directory. One with a name that is taken replaces it.
+ */
+bool analyzers_add_path(analyzers *all, const char *path, struct error *err);
+
+void analyzers_release(analyzers *all);
+
+/* NULL, with a usage error, when there is none. */
+struct analyzer *analyzers_find(const analyzers *all, const char *name, struct error *err);
+
+/* Changes "analyzer.setting". The value needs the unit that the default has. */
+bool analyzers_set(analyzers *all, const char *name, const char *value, struct error *err);
+
+/* Skips all but those in a comma-separated list. */
+bool analyzers_keep_only(analyzers *all, const char *names, struct error *err);
+
+/* A table is a query, or a map with the query under `sql`. */
+const struct yaml *analyzer_table_query(const struct yaml *table);

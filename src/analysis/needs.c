@@ -1,0 +1,53 @@
+#include "analysis/needs.h"
+
+#include "base/buf.h"
+#include "base/text.h"
+
+enum { FEATURE_NAME, FEATURE_RECORDED, FEATURE_REMEDY };
+
+bool features_load(sqlite3 *db, struct grid *features, struct error *err)
+{
+    return query_run(db,
+                     "SELECT feature, max(remedy IS NULL), min(remedy) FROM"
+                     " (SELECT feature, NULL AS remedy FROM recorded"
+                     "  UNION ALL SELECT feature, remedy FROM not_recorded) GROUP BY feature",
+                     NULL, features, err);
+}
+
+static struct cell feature_cell(const struct grid *features, const char *name, size_t column)
+{
+    for (size_t row = 0; row < grid_rows(features); row++) {
+        if (text_equal(grid_cell(features, row, FEATURE_NAME)->text, name))
+            return *grid_cell(features, row, column);
+    }
+    return (struct cell){0};
+}
+
+static bool is_recorded(const struct grid *features, const struct yaml_entry *need)
+{
+    return feature_cell(features, need->value->text, FEATURE_RECORDED).integer;
+}
+
+static struct verdict missing(const struct grid *features, const struct yaml_entry *need)
+{
+    const char *remedy = feature_cell(features, need->value->text, FEATURE_REMEDY).text;
+    struct buf reason = {0};
+    buf_printf(&reason, "no %s recorded; %s", need->value->text,
+               remedy ? remedy : "this kind of input has none");
+    return (struct verdict){buf_detach(&reason), remedy != NULL};
+}
+
+struct verdict needs_check(const struct grid *features, const struct yaml *all,
+                           const struct yaml *any)
+{
+    VEC_EACH (need, all->entries) {
+        if (!is_recorded(features, need))
+            return missing(features, need);
+    }
+    VEC_EACH (need, any->entries) {
+        if (is_recorded(features, need))
+            return (struct verdict){.applies = true};
+    }
+    return any->entries.count ? missing(features, any->entries.items)
+                              : (struct verdict){.applies = true};
+}

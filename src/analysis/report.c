@@ -1,0 +1,88 @@
+#include "analysis/report.h"
+
+#include "base/sort.h"
+#include "base/text.h"
+
+#include <math.h>
+
+const char *const severity_names[] = {"info", "warning", "critical", NULL};
+
+bool column_is_instant(const char *name)
+{
+    return text_ends_with(name, "start_ns") || text_equal(name, "end_ns") ||
+           text_equal(name, "ts_ns");
+}
+
+static bool same_cause(const struct finding *a, const struct finding *b)
+{
+    return a->cause_key && text_equal(a->cause_key, b->cause_key) &&
+           a->process_id.integer == b->process_id.integer && text_equal(a->runtime, b->runtime);
+}
+
+static struct cause *cause_of(struct report *report, const struct finding *finding)
+{
+    VEC_EACH (cause, report->causes) {
+        if (same_cause(cause->findings.items[0], finding))
+            return cause;
+    }
+    VEC_PUSH(report->causes, .severity = SEVERITY_INFO);
+    return VEC_LAST(report->causes);
+}
+
+static void sort_worst_first(struct report *report)
+{
+    struct cause *causes = report->causes.items;
+    for (size_t sorted = 1; sorted < report->causes.count; sorted++) {
+        struct cause next = causes[sorted];
+        size_t at = sorted;
+        for (; at > 0; at--) {
+            int order = COMPARE(next.severity, causes[at - 1].severity);
+            if (order < 0 || (order == 0 && next.worst_ns <= causes[at - 1].worst_ns))
+                break;
+            causes[at] = causes[at - 1];
+        }
+        causes[at] = next;
+    }
+}
+
+/* Analyzers run from causes to symptoms, so the earliest finding of a cause leads it. */
+void report_merge_findings(struct report *report)
+{
+    VEC_EACH (section, report->sections) {
+        VEC_EACH (finding, section->findings) {
+            struct cause *cause = cause_of(report, finding);
+            VEC_ADD(cause->findings, finding);
+            cause->severity = MAX(cause->severity, finding->severity);
+            cause->worst_ns = fmax(cause->worst_ns, finding->dur_ns.real);
+        }
+    }
+    sort_worst_first(report);
+}
+
+static void section_release(struct section *section)
+{
+    VEC_EACH (table, section->tables) {
+        grid_release(&table->grid);
+        VEC_RELEASE(table->shown);
+        VEC_RELEASE(table->notes);
+    }
+    VEC_RELEASE(section->tables);
+    VEC_RELEASE(section->findings);
+    grid_release(&section->metrics);
+    grid_release(&section->text);
+    grid_release(&section->finding_rows);
+    mem_free(section->unmeasured);
+}
+
+void report_release(struct report *report)
+{
+    VEC_EACH (section, report->sections)
+        section_release(section);
+    VEC_EACH (cause, report->causes)
+        VEC_RELEASE(cause->findings);
+    VEC_RELEASE(report->sections);
+    VEC_RELEASE(report->causes);
+    grid_release(&report->inputs);
+    grid_release(&report->problems);
+    grid_release(&report->processes);
+}

@@ -1,0 +1,64 @@
+/* What the analyzers found, in the one structure that every output format renders. */
+#pragma once
+
+#include "base/grid.h"
+
+enum severity { SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_CRITICAL };
+
+/* Ends with NULL. */
+extern const char *const severity_names[];
+
+/* Its texts belong to the section that found it. Times are offsets from the process's start. */
+struct finding {
+    const char *analyzer, *rule, *runtime;
+    const char *message, *advice;
+    const char *place, *file; /* where, for people and for tools */
+    const char *cause_key;
+    struct cell process_id, start_ns, dur_ns, line;
+    enum severity severity;
+};
+
+/* The findings of one cause. The first tells the story, and the others are its effects. */
+struct cause {
+    VEC(const struct finding *) findings;
+    enum severity severity; /* the worst among them */
+    double worst_ns;
+};
+
+typedef VEC(size_t) column_list;
+
+struct report_table {
+    const char *name;
+    const char *sql;
+    struct grid grid;
+    column_list shown; /* for people; JSON has every column */
+    column_list notes; /* each on a line of its own, under its row */
+    bool verbose_only;
+};
+
+struct section {
+    const char *name, *title;
+    char *unmeasured;    /* why, and how to record it; NULL when it was measured */
+    bool applies;        /* false when the input's format never has such data */
+    struct grid metrics; /* one row */
+    struct grid text;    /* a line a row */
+    VEC(struct report_table) tables;
+    struct grid finding_rows;
+    VEC(struct finding) findings;
+};
+
+/* A zeroed one is empty. It borrows from the analyzers that made it. */
+struct report {
+    struct grid inputs, problems, processes;
+    VEC(struct section) sections;
+    VEC(struct cause) causes; /* worst first */
+    bool several_processes, several_runtimes;
+};
+
+/* Fills `causes` from the sections' findings. */
+void report_merge_findings(struct report *report);
+
+void report_release(struct report *report);
+
+/* Whether a result column of that name holds a point in time. */
+bool column_is_instant(const char *name);

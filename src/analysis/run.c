@@ -1,0 +1,209 @@
+#include "analysis/run.h"
+
+#include "analysis/needs.h"
+#include "base/text.h"
+#include "sql/query.h"
+
+struct runner {
+    sqlite3 *db;
+    struct report *report;
+    struct grid features;
+    struct grid starts; /* process_id, start_ns */
+    params values;
+    struct error *err;
+};
+
+static void subtract_start(const struct runner *runner, struct cell process_id, struct cell *time)
+{
+    const struct grid *starts = &runner->starts;
+    for (size_t row = 0; row < grid_rows(starts) && time->type == CELL_INTEGER; row++) {
+        bool is_its = process_id.type == CELL_NULL
+                          ? grid_rows(starts) == 1
+                          : grid_cell(starts, row, 0)->integer == process_id.integer;
+        if (is_its)
+            *time = cell_integer(time->integer - grid_cell(starts, row, 1)->integer);
+    }
+}
+
+/* Queries deal in the recorded clock, and reports in offsets from the start of the row's process.
+ */
+static void make_times_offsets(const struct runner *runner, struct grid *grid)
+{
+    for (size_t column = 0; column < grid->columns.count; column++) {
+        if (!column_is_instant(grid->columns.items[column]))
+            continue;
+        for (size_t row = 0; row < grid_rows(grid); row++)
+            subtract_start(runner, grid_get(grid, row, "process_id"), grid_cell(grid, row, column));
+    }
+}
+
+static bool run_query(struct runner *runner, const struct yaml *query, struct grid *grid)
+{
+    if (!query->text)
+        return true;
+    if (!query_run(runner->db, query->text, &runner->values, grid, runner->err))
+        return yaml_blame(query, runner->err);
+    make_times_offsets(runner, grid);
+    return true;
+}
+
+/* Unmeasured metrics keep their names and are NULL. So are those of a query that gives no row. */
+static bool run_metrics(struct runner *runner, const struct yaml *query, struct section *section)
+{
+    struct grid *metrics = &section->metrics;
+    if (!query->text)
+        return true;
+    sqlite3_stmt *statement = query_prepare(runner->db, query->text, &runner->values, runner->err);
+    if (!statement)
+        return yaml_blame(query, runner->err);
+    query_add_columns(statement, metrics);
+    bool done;
+    bool ok = section->unmeasured || query_fetch(statement, metrics, 2, &done, runner->err);
+    sqlite3_finalize(statement);
+    if (ok && grid_rows(metrics) > 1)
+        return YAML_FAIL(query, runner->err, "the metrics query must give one row");
+    VEC_EXTEND(metrics->cells, metrics->columns.count);
+    return ok || yaml_blame(query, runner->err);
+}
+
+static bool list_columns(const struct grid *grid, const struct yaml *names, column_list *list,
+                         struct error *err)
+{
+    VEC_EACH (entry, names->entries) {
+        size_t column;
+        if (!grid_find_column(grid, entry->value->text, &column))
+            return YAML_FAIL(entry->value, err, "the query has no column '%s'", entry->value->text);
+        VEC_ADD(*list, column);
+    }
+    return true;
+}
+
+static void show_all_but_notes(struct report_table *table)
+{
+    for (size_t column = 0; column < table->grid.columns.count; column++) {
+        bool is_note = false;
+        VEC_EACH (note, table->notes)
+            is_note |= *note == column;
+        if (!is_note)
+            VEC_ADD(table->shown, column);
+    }
+}
+
+static bool run_table(struct runner *runner, const struct yaml_entry *entry,
+                      struct section *section)
+{
+    const struct yaml *query = analyzer_table_query(entry->value);
+    VEC_PUSH(section->tables, .name = entry->key->text, .sql = query->text,
+             .verbose_only = yaml_get(entry->value, "only")->text != NULL);
+    struct report_table *table = VEC_LAST(section->tables);
+    if (!run_query(runner, query, &table->grid) ||
+        !list_columns(&table->grid, yaml_get(entry->value, "show"), &table->shown, runner->err) ||
+        !list_columns(&table->grid, yaml_get(entry->value, "notes"), &table->notes, runner->err))
+        return false;
+    if (table->shown.count == 0)
+        show_all_but_notes(table);
+    return true;
+}
+
+static bool add_finding(struct section *section, size_t row, struct error *err)
+{
+    const struct grid *rows = &section->finding_rows;
+    struct finding finding = {
+        .analyzer = section->name,
+        .rule = grid_get(rows, row, "rule").text,
+        .runtime = grid_get(rows, row, "runtime").text,
+        .message = grid_get(rows, row, "message").text,
+        .advice = grid_get(rows, row, "advice").text,
+        .place = grid_get(rows, row, "place").text,
+        .file = grid_get(rows, row, "file").text,
+        .cause_key = grid_get(rows, row, "cause_key").text,
+        .process_id = grid_get(rows, row, "process_id"),
+        .start_ns = grid_get(rows, row, "start_ns"),
+        .dur_ns = grid_get(rows, row, "dur_ns"),
+        .line = grid_get(rows, row, "line"),
+    };
+    const char *severity = grid_get(rows, row, "severity").text;
+    size_t index;
+    if (!finding.rule || !severity || !finding.message)
+        return FAIL(err, STATUS_USAGE, "a finding needs a rule, a severity and a message, as text");
+    if (!name_lookup(severity_names, severity, "severity", &index, err))
+        return false;
+    finding.severity = (enum severity)index;
+    VEC_ADD(section->findings, finding);
+    return true;
+}
+
+static bool run_findings(struct runner *runner, const struct yaml *query, struct section *section)
+{
+    if (!run_query(runner, query, &section->finding_rows))
+        return false;
+    for (size_t row = 0; row < grid_rows(&section->finding_rows); row++) {
+        if (!add_finding(section, row, runner->err))
+            return yaml_blame(query, runner->err);
+    }
+    return true;
+}
+
+static bool run_analyzer(struct runner *runner, const struct analyzer *analyzer)
+{
+    struct verdict verdict = needs_check(&runner->features, analyzer->needs, analyzer->needs_any);
+    VEC_PUSH(runner->report->sections, .name = analyzer->name, .title = analyzer->title,
+             .unmeasured = verdict.unmeasured, .applies = verdict.applies);
+    struct section *section = VEC_LAST(runner->report->sections);
+    VEC_EACH (setting, analyzer->settings)
+        VEC_PUSH(runner->values, setting->name, cell_number(setting->value.value));
+    if (!run_metrics(runner, analyzer->metrics, section))
+        return false;
+    if (section->unmeasured)
+        return true;
+    /* The other queries may use the metrics, so that nothing is computed twice. */
+    for (size_t i = 0; i < section->metrics.columns.count; i++)
+        VEC_PUSH(runner->values, section->metrics.columns.items[i],
+                 section->metrics.cells.items[i]);
+    VEC_EACH (entry, analyzer->tables->entries) {
+        if (!run_table(runner, entry, section))
+            return false;
+    }
+    return run_query(runner, analyzer->text, &section->text) &&
+           run_findings(runner, analyzer->findings, section);
+}
+
+static bool describe_inputs(struct runner *runner)
+{
+    sqlite3 *db = runner->db;
+    struct report *report = runner->report;
+    struct error *err = runner->err;
+    struct grid runtimes = {0};
+    bool ok =
+        query_run(db, "SELECT * FROM inputs", NULL, &report->inputs, err) &&
+        query_run(db, "SELECT * FROM problems", NULL, &report->problems, err) &&
+        query_run(db,
+                  "SELECT process_id, pid, name, end_ns - start_ns AS dur_ns,"
+                  " strftime('%Y-%m-%dT%H:%M:%fZ', (start_ns + wall_offset_ns) / 1e9,"
+                  " 'unixepoch') AS started FROM processes",
+                  NULL, &report->processes, err) &&
+        query_run(db, "SELECT process_id, start_ns FROM processes", NULL, &runner->starts, err) &&
+        query_run(db, "SELECT DISTINCT runtime FROM workers", NULL, &runtimes, err) &&
+        features_load(db, &runner->features, err);
+    report->several_processes = grid_rows(&runner->starts) > 1;
+    report->several_runtimes = grid_rows(&runtimes) > 1;
+    grid_release(&runtimes);
+    return ok;
+}
+
+bool run_analyzers(sqlite3 *db, const analyzers *all, bool verbose, struct report *report,
+                   struct error *err)
+{
+    struct runner runner = {.db = db, .report = report, .err = err};
+    bool ok = describe_inputs(&runner);
+    VEC_EACH (analyzer, *all) {
+        runner.values.count = 0;
+        VEC_PUSH(runner.values, "verbose", cell_integer(verbose));
+        ok = ok && (analyzer->skipped || run_analyzer(&runner, analyzer));
+    }
+    report_merge_findings(report);
+    VEC_RELEASE(runner.values);
+    grid_release(&runner.features);
+    grid_release(&runner.starts);
+    return ok;
+}

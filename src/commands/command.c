@@ -1,0 +1,129 @@
+#include "commands/command.h"
+
+#include "base/outfile.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const format_names[] = {
+    [FORMAT_TEXT] = "text",
+    [FORMAT_JSON] = "json",
+    [FORMAT_MARKDOWN] = "markdown",
+    [FORMAT_CSV] = "csv",
+    [FORMAT_TSV] = "tsv",
+    [FORMAT_JSONL] = "jsonl",
+    NULL,
+};
+
+void complain(const char *format, ...)
+{
+    struct buf message = {0}, safe = {0};
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(&message, format, args);
+    va_end(args);
+    text_add_escaped(&safe, buf_string(&message));
+    fprintf(stderr, "t9: %s\n", buf_string(&safe));
+    buf_release(&message);
+    buf_release(&safe);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static bool add_destination(struct invocation *invocation, const struct command *command,
+                            const char *format, const char *path, struct error *err)
+{
+    size_t index = 0;
+    if (format && !(name_lookup(command->formats, format, "format", &index, err) &&
+                    name_lookup(format_names, format, "format", &index, err)))
+        return false;
+    VEC_EACH (operand, invocation->arguments.operands) {
+        if (path && is_same_file(*operand, path))
+            return FAIL(err, STATUS_USAGE, "%s is an input; writing there would destroy it", path);
+    }
+    VEC_PUSH(invocation->destinations, (enum output_format)index, path);
+    return true;
+}
+
+static bool list_destinations(struct invocation *invocation, const struct command *command,
+                              struct error *err)
+{
+    const struct arguments *arguments = &invocation->arguments;
+    const char *format = option_value(arguments, OPTION_FORMAT);
+    if (!format && command->formats)
+        format = command->formats[0];
+    bool ok =
+        add_destination(invocation, command, format, option_value(arguments, OPTION_OUTPUT), err);
+    VEC_EACH (report, arguments->values[OPTION_REPORT]) {
+        const char *path;
+        char *name = ok ? option_split(OPTION_REPORT, *report, &path, err) : NULL;
+        ok = name && add_destination(invocation, command, name, path, err);
+        mem_free(name);
+    }
+    return ok;
+}
+
+static bool apply_settings(struct invocation *invocation, struct error *err)
+{
+    VEC_EACH (setting, invocation->arguments.values[OPTION_SET]) {
+        const char *value;
+        char *name = option_split(OPTION_SET, *setting, &value, err);
+        bool ok = name && analyzers_set(&invocation->config.analyzers, name, value, err);
+        mem_free(name);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+static bool choose_analyzers(struct invocation *invocation, struct error *err)
+{
+    struct buf names = {0};
+    VEC_EACH (list, invocation->arguments.values[OPTION_ONLY]) {
+        buf_separate(&names, ",");
+        buf_add_string(&names, *list);
+    }
+    bool ok = !names.data || analyzers_keep_only(&invocation->config.analyzers, names.data, err);
+    buf_release(&names);
+    return ok;
+}
+
+bool invocation_prepare(struct invocation *invocation, const struct command *command,
+                        struct error *err)
+{
+    const char *config_path = option_value(&invocation->arguments, OPTION_CONFIG);
+    return list_destinations(invocation, command, err) &&
+           config_load(&invocation->config, config_path, err) && apply_settings(invocation, err) &&
+           choose_analyzers(invocation, err);
+}
+
+void invocation_release(struct invocation *invocation)
+{
+    arguments_release(&invocation->arguments);
+    config_release(&invocation->config);
+    VEC_RELEASE(invocation->destinations);
+}
+
+struct style destination_style(const struct invocation *invocation, struct destination destination)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    return (struct style){
+        .verbose = option_given(&invocation->arguments, OPTION_VERBOSE),
+        .colour = !destination.path && isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+                  !text_equal(getenv("TERM"), "dumb"),
+    };
+}
+
+bool destination_write(struct destination destination, struct buf *text, struct error *err)
+{
+    bool ok = outfile_write(destination.path, buf_string(text), text->length, err);
+    buf_release(text);
+    return ok;
+}

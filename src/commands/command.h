@@ -1,0 +1,49 @@
+/* A command, and what main.c sets up before it runs one. */
+#pragma once
+
+#include "analysis/config.h"
+#include "commands/options.h"
+#include "output/format.h"
+
+/* Somewhere to write, from --format and -o, or from a --report. */
+struct destination {
+    enum output_format format;
+    const char *path; /* NULL for standard output */
+};
+
+struct invocation {
+    struct arguments arguments;
+    struct config config;                 /* with --set and --only applied */
+    VEC(struct destination) destinations; /* the first is that of --format and -o */
+};
+
+struct command {
+    const char *name;
+    const char *summary;
+    const char *usage;    /* what follows the name */
+    const char *examples; /* lines */
+    option_set options;
+    const char *const *formats; /* ends with NULL; the first is the default */
+    bool (*run)(struct invocation *invocation, struct error *err);
+};
+
+extern const struct command analyze_command, sql_command, import_command, schema_command,
+    analyzers_command;
+
+#define OUTPUT_OPTIONS (OPTION(FORMAT) | OPTION(OUTPUT))
+#define INPUT_OPTIONS (OPTION(CONFIG) | OPTION(STRICT))
+#define SELECTION_OPTIONS (OPTION(FROM) | OPTION(TO) | OPTION(PROCESS))
+
+/* Fills in all but the arguments. Release it whether or not this succeeds. */
+bool invocation_prepare(struct invocation *invocation, const struct command *command,
+                        struct error *err);
+void invocation_release(struct invocation *invocation);
+
+/* Colour is for a terminal only. */
+struct style destination_style(const struct invocation *invocation, struct destination destination);
+
+/* Writes the text, and releases it. */
+bool destination_write(struct destination destination, struct buf *text, struct error *err);
+
+/* A line on standard error, with control characters escaped. */
+void complain(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -1,0 +1,133 @@
+#include "commands/dataset.h"
+
+#include "derive/derive.h"
+#include "derive/select.h"
+#include "sql/connection.h"
+#include "sql/query.h"
+#include "sql/saved.h"
+
+enum { MOST_WARNINGS = 10 };
+
+struct dataset_request dataset_operands(const struct invocation *invocation, size_t first)
+{
+    const words *operands = &invocation->arguments.operands;
+    if (first >= operands->count)
+        return (struct dataset_request){0};
+    return (struct dataset_request){.inputs = operands->items + first,
+                                    .input_count = operands->count - first};
+}
+
+static bool parse_moment(const struct arguments *arguments, enum option option,
+                         struct moment *moment, struct error *err)
+{
+    const char *text = option_value(arguments, option);
+    return !text || moment_parse(text, moment, err) || option_blame(option, err);
+}
+
+static bool parse_selection(const struct arguments *arguments, struct selection *selection,
+                            struct error *err)
+{
+    const char *process = option_value(arguments, OPTION_PROCESS);
+    int64_t id = 0;
+    if (process && (!integer_parse(process, &id) || id < 1 || id > UINT32_MAX))
+        return FAIL(err, STATUS_USAGE, "--process: '%s' is not a process_id; they count from 1",
+                    process);
+    selection->process_id = (row_id)id;
+    return parse_moment(arguments, OPTION_FROM, &selection->from, err) &&
+           parse_moment(arguments, OPTION_TO, &selection->to, err);
+}
+
+/* Without rules of the user's, a database keeps the classification that it was saved with. */
+static bool open_saved(struct dataset *dataset, struct frame_rules *rules, bool in_place,
+                       struct error *err)
+{
+    sqlite3 *db = saved_open(&dataset->saved, err);
+    bool ok =
+        db && (in_place ? connection_equip(db, err) : saved_restore(db, &dataset->model, err));
+    if (in_place)
+        dataset->db = db;
+    else
+        sqlite3_close(db);
+    if (ok && frame_rules_are_customized(rules))
+        derive_reclassify(&dataset->model, rules);
+    return ok || FAIL_IN(err, "%s", input_display_name(dataset->saved.path));
+}
+
+static bool fill_model(struct dataset *dataset, struct frame_rules *rules,
+                       struct dataset_request request, struct error *err)
+{
+    struct recording recording = {.strings = &dataset->model.strings};
+    bool ok = load_inputs(request.inputs, request.input_count, &recording, &dataset->saved, err);
+    if (ok && dataset->saved.path)
+        ok = open_saved(dataset, rules, request.in_place, err);
+    else if (ok)
+        derive_tables(&dataset->model, &recording, rules);
+    recording_release(&recording);
+    return ok;
+}
+
+static bool report_problem(const struct grid *problems, size_t row, bool strict, struct error *err)
+{
+    const char *path = input_display_name(grid_get(problems, row, "path").text);
+    const char *message = grid_get(problems, row, "message").text;
+    if (strict && grid_get(problems, row, "is_damage").integer)
+        return FAIL(err, STATUS_IO, "%s: damaged input: %s", path, message);
+    if (row < MOST_WARNINGS)
+        complain("warning: %s: %s", path, message);
+    else if (row == MOST_WARNINGS)
+        complain("warning: %zu more are in the problems table", grid_rows(problems) - row);
+    return true;
+}
+
+static bool report_problems(const struct dataset *dataset, bool strict, struct error *err)
+{
+    static const char query[] =
+        "SELECT ifnull(path, '') AS path, ifnull(message, kind) AS message,"
+        " kind IN ('truncated', 'corrupt', 'unreadable') AS is_damage"
+        " FROM problems JOIN inputs USING (input_id)"
+        " WHERE is_damage OR kind IN ('missing_segment', 'duplicate', 'unresolved')"
+        " ORDER BY is_damage DESC, input_id, byte_offset, message";
+    struct grid problems = {0};
+    bool ok = query_run(dataset->db, query, NULL, &problems, err);
+    if (!ok && dataset->saved.path) {
+        err->status = STATUS_IO;
+        error_prefix(err, "%s: the database cannot be read", dataset->saved.path);
+    }
+    for (size_t row = 0; ok && row < grid_rows(&problems); row++)
+        ok = report_problem(&problems, row, strict, err);
+    grid_release(&problems);
+    return ok;
+}
+
+static bool connect_to_selection(struct dataset *dataset, const struct selection *selection,
+                                 struct error *err)
+{
+    if (!selection_apply(selection, &dataset->model, err))
+        return false;
+    derive_rollups(&dataset->model);
+    dataset->db = connect_to_model(&dataset->model, err);
+    return dataset->db != NULL;
+}
+
+bool dataset_open(struct dataset *dataset, struct invocation *invocation,
+                  struct dataset_request request, struct error *err)
+{
+    struct frame_rules *rules = &invocation->config.rules;
+    struct selection selection = {0};
+    *dataset = (struct dataset){0};
+    if (request.input_count == 0)
+        return FAIL(err, STATUS_USAGE, "no input; name a trace, a directory, a database, or -");
+    if (!parse_selection(&invocation->arguments, &selection, err))
+        return false;
+    request.in_place &= selection_is_everything(&selection) && !frame_rules_are_customized(rules);
+    return fill_model(dataset, rules, request, err) &&
+           (dataset->db || connect_to_selection(dataset, &selection, err)) &&
+           report_problems(dataset, option_given(&invocation->arguments, OPTION_STRICT), err);
+}
+
+void dataset_release(struct dataset *dataset)
+{
+    sqlite3_close(dataset->db);
+    model_release(&dataset->model);
+    database_input_release(&dataset->saved);
+}

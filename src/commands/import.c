@@ -1,0 +1,46 @@
+#include "base/outfile.h"
+#include "base/text.h"
+#include "commands/dataset.h"
+#include "sql/saved.h"
+
+#include <sys/stat.h>
+
+static bool check_destination(const char *path, bool force, struct error *err)
+{
+    struct stat existing;
+    if (!path || text_equal(path, "-") || text_equal(path, "/dev/stdout"))
+        return FAIL(err, STATUS_USAGE, "name the database to write with -o FILE");
+    if (stat(path, &existing) != 0)
+        return true;
+    if (!S_ISREG(existing.st_mode))
+        return FAIL(err, STATUS_IO, "cannot write %s: it is not a regular file", path);
+    return force || FAIL(err, STATUS_IO, "%s exists; add --force to replace it", path);
+}
+
+static bool run(struct invocation *invocation, struct error *err)
+{
+    const char *path = option_value(&invocation->arguments, OPTION_OUTPUT);
+    bool force = option_given(&invocation->arguments, OPTION_FORCE);
+    struct dataset dataset = {0};
+    struct outfile file = {0};
+    bool ok = check_destination(path, force, err) &&
+              dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
+              outfile_open(&file, path, err) &&
+              (saved_write(&dataset.model, file.temporary, err) ||
+               FAIL_IN(err, "cannot write %s", path)) &&
+              outfile_commit(&file, force, err);
+    outfile_release(&file);
+    dataset_release(&dataset);
+    return ok;
+}
+
+const struct command import_command = {
+    .name = "import",
+    .summary = "save the tables as an ordinary SQLite database",
+    .usage = "INPUT... -o FILE",
+    .examples = "t9 import traces/ -o run.db\n"
+                "t9 import trace.bin -o run.db --force\n"
+                "sqlite3 run.db 'SELECT count(*) FROM polls'\n",
+    .options = OPTION(OUTPUT) | OPTION(FORCE) | INPUT_OPTIONS,
+    .run = run,
+};

@@ -1,0 +1,140 @@
+#include "commands/options.h"
+
+#include "base/suggest.h"
+#include "base/text.h"
+#include "output/layout.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name, *short_name;
+    const char *value; /* what it takes, or NULL */
+    const char *help;
+} options[OPTION_COUNT] = {
+    [OPTION_FORMAT] = {"--format", NULL, "FORMAT", NULL},
+    [OPTION_OUTPUT] = {"--output", "-o", "FILE",
+                       "write there; the file appears whole or not at all"},
+    [OPTION_REPORT] = {"--report", NULL, "FORMAT=FILE", "also write this format there; repeatable"},
+    [OPTION_FILE] = {"--file", "-f", "FILE", "read the query from a file"},
+    [OPTION_PARAM] = {"--param", NULL, "NAME=VALUE",
+                      "bind :NAME to a number, a duration in ns (5ms) or text; '42' in quotes is "
+                      "text; repeatable"},
+    [OPTION_FROM] = {"--from", NULL, "TIME",
+                     "where the window starts: an offset (3.8s) or an RFC 3339 time"},
+    [OPTION_TO] = {"--to", NULL, "TIME", "where the window ends"},
+    [OPTION_PROCESS] = {"--process", NULL, "ID", "one process only, by its process_id"},
+    [OPTION_ONLY] = {"--only", NULL, "A,B", "run only these analyzers"},
+    [OPTION_SET] = {"--set", NULL, "NAME=VALUE",
+                    "change a setting, such as long_polls.threshold=5ms; repeatable"},
+    [OPTION_CONFIG] = {"--config", NULL, "FILE", "settings, own crates, frame rules and analyzers"},
+    [OPTION_STRICT] = {"--strict", NULL, NULL, "treat cut or corrupt input as an error"},
+    [OPTION_FORCE] = {"--force", NULL, NULL, "replace the file if it exists"},
+    [OPTION_VERBOSE] = {"--verbose", "-v", NULL, "show every row, and full call chains"},
+    [OPTION_HELP] = {"--help", "-h", NULL, "show this help"},
+};
+
+static bool is_in(option_set set, enum option option)
+{
+    return set >> option & 1;
+}
+
+static bool find_option(const char *name, option_set accepted, enum option *found,
+                        struct error *err)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (*found = 0; *found < OPTION_COUNT; ++*found) {
+        if (text_equal(options[*found].name, name) || text_equal(options[*found].short_name, name))
+            return is_in(accepted, *found) ||
+                   FAIL(err, STATUS_USAGE, "this command takes no %s", name);
+        if (is_in(accepted, *found))
+            suggestion_offer(&suggestion, options[*found].name);
+    }
+    return suggestion_fail(&suggestion, "option", err);
+}
+
+/* A query may start with a "-- comment". */
+static bool looks_like_option(const char *word)
+{
+    return word[0] == '-' && word[1] && strcspn(word, " \n") >= strcspn(word, "=");
+}
+
+/* Leaves *argv at the last word that it used. */
+static bool parse_option(struct arguments *arguments, char ***argv, option_set accepted,
+                         struct error *err)
+{
+    const char *word = **argv;
+    const char *equals = strchr(word, '=');
+    char *name = mem_copy_text(word, strcspn(word, "="));
+    enum option option;
+    bool known = find_option(name, accepted, &option, err);
+    mem_free(name);
+    if (!known)
+        return false;
+    const char *value = equals ? equals + 1 : "";
+    if (!options[option].value && equals)
+        return FAIL(err, STATUS_USAGE, "%s takes no value", options[option].name);
+    if (options[option].value && !equals && (*argv)[1])
+        value = *++*argv;
+    if (options[option].value && !*value)
+        return FAIL(err, STATUS_USAGE, "%s needs %s after it", word, options[option].value);
+    VEC_ADD(arguments->values[option], value);
+    return true;
+}
+
+bool arguments_parse(struct arguments *arguments, char **argv, option_set accepted,
+                     struct error *err)
+{
+    for (bool options_ended = false; *argv; argv++) {
+        if (!options_ended && text_equal(*argv, "--"))
+            options_ended = true;
+        else if (options_ended || !looks_like_option(*argv))
+            VEC_ADD(arguments->operands, *argv);
+        else if (!parse_option(arguments, &argv, accepted, err))
+            return false;
+    }
+    return true;
+}
+
+void arguments_release(struct arguments *arguments)
+{
+    VEC_RELEASE(arguments->operands);
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        VEC_RELEASE(arguments->values[option]);
+}
+
+const char *option_value(const struct arguments *arguments, enum option option)
+{
+    return option_given(arguments, option) ? *VEC_LAST(arguments->values[option]) : NULL;
+}
+
+bool option_blame(enum option option, struct error *err)
+{
+    return FAIL_IN(err, "%s", options[option].name);
+}
+
+char *option_split(enum option option, const char *text, const char **value, struct error *err)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text) {
+        error_set(err, STATUS_USAGE, "%s needs %s, not '%s'", options[option].name,
+                  options[option].value, text);
+        return NULL;
+    }
+    *value = equals + 1;
+    return mem_copy_text(text, (size_t)(equals - text));
+}
+
+void options_add_help(struct buf *out, option_set accepted, const char *formats)
+{
+    enum { HELP_COLUMN = 26 };
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        if (!is_in(accepted, option))
+            continue;
+        size_t start = out->length;
+        const char *short_name = options[option].short_name;
+        buf_printf(out, "  %s%s%s %s", short_name ? short_name : "", short_name ? ", " : "",
+                   options[option].name, options[option].value ? options[option].value : "");
+        buf_repeat(out, ' ', HELP_COLUMN - (out->length - start));
+        layout_wrap(out, options[option].help ? options[option].help : formats, HELP_COLUMN);
+    }
+}

@@ -1,0 +1,58 @@
+/* The options of all commands. Each command says which it takes. They may stand anywhere. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/vec.h"
+
+#include <stdint.h>
+
+enum option {
+    OPTION_FORMAT,
+    OPTION_OUTPUT,
+    OPTION_REPORT,
+    OPTION_FILE,
+    OPTION_PARAM,
+    OPTION_FROM,
+    OPTION_TO,
+    OPTION_PROCESS,
+    OPTION_ONLY,
+    OPTION_SET,
+    OPTION_CONFIG,
+    OPTION_STRICT,
+    OPTION_FORCE,
+    OPTION_VERBOSE,
+    OPTION_HELP,
+    OPTION_COUNT
+};
+
+typedef uint64_t option_set;
+#define OPTION(name) ((option_set)1 << OPTION_##name)
+
+typedef VEC(const char *) words;
+
+/* It borrows from argv. A zeroed one is empty. */
+struct arguments {
+    words operands;
+    words values[OPTION_COUNT]; /* one for each time that the option was given */
+};
+
+bool arguments_parse(struct arguments *arguments, char **argv, option_set accepted,
+                     struct error *err);
+void arguments_release(struct arguments *arguments);
+
+/* The last value given, or NULL. */
+const char *option_value(const struct arguments *arguments, enum option option);
+
+static inline bool option_given(const struct arguments *arguments, enum option option)
+{
+    return arguments->values[option].count > 0;
+}
+
+/* Puts the option's name in front of an error, and returns false. */
+bool option_blame(enum option option, struct error *err);
+
+/* Splits an option's NAME=VALUE. The caller frees the name. NULL on failure. */
+char *option_split(enum option option, const char *text, const char **value, struct error *err);
+
+/* Lists the options, for --help. `formats` is what --format takes. */
+void options_add_help(struct buf *out, option_set accepted, const char *formats);

@@ -1,0 +1,143 @@
+#include "output/cells.h"
+
+#include "base/json.h"
+#include "base/shorten.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void cell_add_exact(struct buf *out, struct cell cell)
+{
+    if (cell.type == CELL_INTEGER)
+        buf_printf(out, "%" PRId64, cell.integer);
+    else if (cell.type == CELL_REAL)
+        json_add_real(out, cell.real);
+    else if (cell.text)
+        buf_add_string(out, cell.text);
+}
+
+void cell_add_json(struct buf *out, struct cell cell)
+{
+    if (cell_is_number(cell))
+        cell_add_exact(out, cell);
+    else
+        json_add_string(out, cell.text);
+}
+
+static void add_readable_text(struct buf *out, const char *column, const char *text)
+{
+    if (text_ends_with(column, "symbol") || text_ends_with(column, "function"))
+        shorten_symbol(out, text);
+    else if (text_ends_with(column, "_loc") || text_ends_with(column, "file"))
+        shorten_path(out, text);
+    else
+        buf_add_string(out, text);
+}
+
+static bool is_identifier(const char *column)
+{
+    return text_ends_with(column, "_id") || text_ends_with(column, "line") ||
+           text_equal(column, "pid") || text_equal(column, "tid");
+}
+
+void cell_add_readable(struct buf *out, const char *column, struct cell cell)
+{
+    if (cell.type == CELL_NULL)
+        buf_add_char(out, '-');
+    else if (cell.text)
+        add_readable_text(out, column, cell.text);
+    else if (text_ends_with(column, "address"))
+        buf_printf(out, "0x%" PRIx64, (uint64_t)cell.integer);
+    else if (is_identifier(column))
+        cell_add_exact(out, cell);
+    else if (column_is_instant(column) && cell.type == CELL_INTEGER)
+        offset_add(out, cell.integer);
+    else
+        quantity_add(out, unit_of_name(column), cell.real);
+}
+
+void heading_add(struct buf *out, const char *column)
+{
+    size_t length = unit_stem_length(column);
+    if (text_ends_with(column, "_id"))
+        length -= strlen("_id");
+    for (size_t i = 0; i < length; i++)
+        buf_add(out, column[i] == '_' ? " " : &column[i], 1);
+}
+
+static bool has_values(const struct grid *grid, size_t column, size_t rows)
+{
+    for (size_t row = 0; row < rows; row++) {
+        if (grid_cell(grid, row, column)->type != CELL_NULL)
+            return true;
+    }
+    return false;
+}
+
+column_list visible_columns(const struct report *report, const struct report_table *table,
+                            size_t rows)
+{
+    column_list visible = {0};
+    VEC_EACH (column, table->shown) {
+        const char *name = table->grid.columns.items[*column];
+        bool says_nothing = (text_equal(name, "process_id") && !report->several_processes) ||
+                            (text_equal(name, "runtime") && !report->several_runtimes);
+        if (!says_nothing && has_values(&table->grid, *column, rows))
+            VEC_ADD(visible, *column);
+    }
+    return visible;
+}
+
+void finding_add_when(struct buf *out, const struct report *report, const struct finding *finding)
+{
+    struct buf when = {0};
+    if (finding->start_ns.type == CELL_INTEGER) {
+        buf_add_string(&when, "at ");
+        offset_add(&when, finding->start_ns.integer);
+    }
+    if (cell_is_number(finding->dur_ns)) {
+        buf_separate(&when, ", ");
+        buf_add_string(&when, "for ");
+        quantity_add(&when, UNIT_NS, finding->dur_ns.real);
+    }
+    if (finding->runtime && report->several_runtimes) {
+        buf_separate(&when, ", ");
+        buf_printf(&when, "in runtime %s", finding->runtime);
+    }
+    if (finding->process_id.type == CELL_INTEGER && report->several_processes) {
+        buf_separate(&when, ", ");
+        buf_printf(&when, "in process %" PRId64, finding->process_id.integer);
+    }
+    buf_add_string(out, buf_string(&when));
+    buf_release(&when);
+}
+
+void finding_add_where(struct buf *out, const struct finding *finding)
+{
+    if (finding->place) {
+        buf_add_string(out, finding->place);
+    } else if (finding->file) {
+        shorten_path(out, finding->file);
+        if (finding->line.type == CELL_INTEGER)
+            buf_printf(out, ":%" PRId64, finding->line.integer);
+    }
+}
+
+void findings_add_tally(struct buf *out, const struct report *report)
+{
+    size_t counts[SEVERITY_CRITICAL + 1] = {0};
+    VEC_EACH (cause, report->causes)
+        counts[cause->severity]++;
+    const char *separator = "";
+    for (int severity = SEVERITY_CRITICAL; severity >= SEVERITY_INFO; severity--) {
+        if (counts[severity] == 0)
+            continue;
+        buf_printf(out, "%s%zu %s%s", separator, counts[severity], severity_names[severity],
+                   severity == SEVERITY_WARNING && counts[severity] > 1 ? "s" : "");
+        separator = ", ";
+    }
+    if (report->causes.count == 0)
+        buf_add_string(out, "none in what was measured");
+}

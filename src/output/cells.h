@@ -1,0 +1,30 @@
+/* Values as text. Nothing here is escaped: that is the job of each format. */
+#pragma once
+
+#include "analysis/report.h"
+#include "base/buf.h"
+
+/* Every digit. NULL gives nothing. */
+void cell_add_exact(struct buf *out, struct cell cell);
+
+void cell_add_json(struct buf *out, struct cell cell);
+
+/* For people, going by the column's name: units, offsets, and short symbols and paths. */
+void cell_add_readable(struct buf *out, const char *column, struct cell cell);
+
+/* "spawn_loc" stays "spawn loc", and "dur_ns" becomes "dur". */
+void heading_add(struct buf *out, const char *column);
+
+/* The columns of a table that are worth showing for its first `rows` rows. The caller releases it.
+ */
+column_list visible_columns(const struct report *report, const struct report_table *table,
+                            size_t rows);
+
+/* "3.812 s, for 50.3 ms, in runtime api", or nothing. */
+void finding_add_when(struct buf *out, const struct report *report, const struct finding *finding);
+
+/* The finding's place, or else its file and line, or nothing. */
+void finding_add_where(struct buf *out, const struct finding *finding);
+
+/* "1 critical, 2 warnings", or that there are none. */
+void findings_add_tally(struct buf *out, const struct report *report);

@@ -1,0 +1,23 @@
+/* The output formats, and the renderers of a report. */
+#pragma once
+
+#include "analysis/report.h"
+#include "base/buf.h"
+
+enum output_format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_MARKDOWN,
+    FORMAT_CSV,
+    FORMAT_TSV,
+    FORMAT_JSONL
+};
+
+struct style {
+    bool verbose;
+    bool colour;
+};
+
+void report_add_text(struct buf *out, const struct report *report, struct style style);
+void report_add_markdown(struct buf *out, const struct report *report, struct style style);
+void report_add_json(struct buf *out, const struct report *report);

@@ -1,0 +1,127 @@
+#include "output/rows.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "output/cells.h"
+#include "output/layout.h"
+#include "output/markdown.h"
+
+#include <string.h>
+
+bool rows_can_stream(enum output_format format)
+{
+    return format != FORMAT_TEXT;
+}
+
+void rows_add_aligned(struct buf *out, const struct grid *grid, size_t width)
+{
+    struct aligned table = {0};
+    struct buf text = {0};
+    VEC_EACH (name, grid->columns)
+        aligned_add_column(&table, *name);
+    VEC_EACH (cell, grid->cells) {
+        buf_truncate(&text, 0);
+        cell_add_exact(&text, *cell);
+        aligned_add_cell(&table, cell->type == CELL_NULL ? "NULL" : buf_string(&text),
+                         cell_is_number(*cell));
+    }
+    aligned_fit(&table, width);
+    for (size_t row = 0; row <= grid_rows(grid) && grid->columns.count > 0; row++)
+        aligned_add_row(out, &table, row);
+    aligned_release(&table);
+    buf_release(&text);
+}
+
+/* A spreadsheet would run it. Some skip leading white space first. */
+static bool looks_like_formula(const char *text)
+{
+    text += strspn(text, " ");
+    return *text && strchr("=+-@", *text);
+}
+
+/* Control characters are escaped as for a terminal, so no cell holds a tab or a line break. */
+static void add_delimited_text(struct buf *out, const char *text, bool is_csv)
+{
+    bool quoted = is_csv ? !*text || strpbrk(text, ",\";") : *text == '"';
+    struct buf safe = {0};
+    buf_add_string(&safe, looks_like_formula(text) ? "'" : "");
+    text_add_escaped(&safe, text);
+    buf_add_string(out, quoted ? "\"" : "");
+    for (const char *at = buf_string(&safe); *at; at++)
+        buf_repeat(out, *at, *at == '"' && quoted ? 2 : 1);
+    buf_add_string(out, quoted ? "\"" : "");
+    buf_release(&safe);
+}
+
+static void add_delimited(struct buf *out, size_t column, struct cell cell, bool is_csv)
+{
+    if (column > 0)
+        buf_add_char(out, is_csv ? ',' : '\t');
+    if (cell.text)
+        add_delimited_text(out, cell.text, is_csv);
+    else
+        cell_add_exact(out, cell);
+}
+
+static void add_markdown(struct buf *out, struct cell cell)
+{
+    struct buf text = {0};
+    cell_add_exact(&text, cell);
+    markdown_add_cell(out, buf_string(&text));
+    buf_release(&text);
+}
+
+static void add_cell(struct buf *out, enum output_format format, const struct grid *grid,
+                     size_t column, struct cell cell)
+{
+    if (format == FORMAT_MARKDOWN) {
+        add_markdown(out, cell);
+    } else if (format == FORMAT_CSV || format == FORMAT_TSV) {
+        add_delimited(out, column, cell, format == FORMAT_CSV);
+    } else {
+        json_add_key(out, grid->columns.items[column]);
+        cell_add_json(out, cell);
+    }
+}
+
+static void add_headings(struct buf *out, enum output_format format, const struct grid *grid)
+{
+    for (size_t column = 0; column < grid->columns.count; column++)
+        add_cell(out, format, grid, column, cell_text(grid->columns.items[column]));
+    if (format != FORMAT_MARKDOWN) {
+        buf_add_char(out, '\n');
+        return;
+    }
+    markdown_end_row(out);
+    for (size_t column = 0; column < grid->columns.count; column++)
+        markdown_add_rule(out, grid_rows(grid) && cell_is_number(*grid_cell(grid, 0, column)));
+    markdown_end_row(out);
+}
+
+void rows_add(struct buf *out, enum output_format format, const struct grid *grid, size_t before,
+              bool is_last)
+{
+    static const struct {
+        const char *open, *close;
+    } row_ends[] = {
+        [FORMAT_JSON] = {"{", "}"}, [FORMAT_JSONL] = {"{", "}\n"},   [FORMAT_CSV] = {"", "\n"},
+        [FORMAT_TSV] = {"", "\n"},  [FORMAT_MARKDOWN] = {"", "|\n"},
+    };
+    if (format == FORMAT_TEXT) {
+        rows_add_aligned(out, grid, SIZE_MAX / 2);
+        return;
+    }
+    if (before == 0 && format == FORMAT_JSON)
+        buf_add_char(out, '[');
+    else if (before == 0 && format != FORMAT_JSONL && grid->columns.count > 0)
+        add_headings(out, format, grid);
+    for (size_t row = 0; row < grid_rows(grid); row++) {
+        buf_add_string(out, format == FORMAT_JSON && before + row > 0 ? ",\n" : "");
+        buf_add_string(out, row_ends[format].open);
+        for (size_t column = 0; column < grid->columns.count; column++)
+            add_cell(out, format, grid, column, *grid_cell(grid, row, column));
+        buf_add_string(out, row_ends[format].close);
+    }
+    if (is_last && format == FORMAT_JSON)
+        buf_add_string(out, "]\n");
+}

@@ -1,0 +1,15 @@
+/* Query results, with exact values, in every format. */
+#pragma once
+
+#include "base/grid.h"
+#include "output/format.h"
+
+/* Whether rows can be written as they come. Text needs them all, to align its columns. */
+bool rows_can_stream(enum output_format format);
+
+/* Adds the grid's rows: the next part of a result. `before` rows have been added already. */
+void rows_add(struct buf *out, enum output_format format, const struct grid *grid, size_t before,
+              bool is_last);
+
+/* The whole grid as aligned text, narrowed to `width` columns. */
+void rows_add_aligned(struct buf *out, const struct grid *grid, size_t width);
