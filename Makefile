@@ -15,14 +15,14 @@ PACKAGES = sqlite3 zlib yaml-0.1 libpcre2-8
 
 # Tables are reached both as typed rows and generically, and sums of a damaged trace's durations may wrap.
 T9_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 \
-	-iquote src -fno-strict-aliasing -fwrapv $(shell $(PKG_CONFIG) --cflags $(PACKAGES))
+	-iquote src -pthread -fno-strict-aliasing -fwrapv $(shell $(PKG_CONFIG) --cflags $(PACKAGES))
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wvla -Wno-unused-parameter -Wno-missing-field-initializers -Wno-missing-braces \
 	$(if $(WERROR),-Werror)
 SANITIZERS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 COMPILE = $(CC) $(T9_CFLAGS) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
-LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
+LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
 
 SOURCES := $(sort $(shell find src -name '*.c'))
 EMBEDDED := $(sort $(wildcard analyzers/*.yaml analyzers/*.sql schemas/*.sql schemas/*.yaml))
@@ -78,14 +78,14 @@ test: $(BUILD)/t9 $(BUILD)/run-tests
 	T9=$(abspath $(BUILD)/t9) $(BUILD)/run-tests $(if $(ONLY),'$(ONLY)')
 
 lint:
-	clang-format --dry-run --Werror $(C_FILES)
+	@clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P 2 -I {} clang-tidy --quiet {} -- $(T9_CFLAGS) -iquote tests 2>/dev/null
 	shellcheck .ci/run $(shell find .ci src samples tests -name '*.sh')
 	yamllint --strict -c .ci/yamllint.yaml analyzers schemas
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 clean:
 	rm -rf $(BUILD)

@@ -6,3 +6,5 @@ CREATE INDEX samples_by_poll ON samples (poll_id) WHERE poll_id IS NOT NULL;
 CREATE INDEX samples_by_time ON samples (ts_ns);
 CREATE INDEX stack_frames_by_stack ON stack_frames (stack_id, depth);
 CREATE INDEX events_by_name ON events (name, ts_ns);
+CREATE INDEX span_segments_by_span ON span_segments (span_id);
+CREATE INDEX span_segments_by_poll ON span_segments (poll_id);

@@ -215,11 +215,44 @@ CREATE TABLE frames (
   flags TEXT -- comma-separated marks from the recorder
 );
 
+-- One use of a span id each, from its first enter to its last exit.
+CREATE TABLE spans (
+  span_id INTEGER PRIMARY KEY, -- in order of process and start
+  process_id INTEGER, -- the process
+  parent_id INTEGER, -- the span that it was explicitly given as a parent
+  task_id INTEGER, -- the task that first entered it
+  name TEXT, -- its name
+  start_ns INTEGER, -- its first enter
+  dur_ns INTEGER, -- until its last exit; NULL if it never exits
+  busy_ns INTEGER, -- how much of that it was running
+  fields TEXT, -- a JSON object of the latest values: read it with fields ->> 'name'
+  queued_ns INTEGER -- how much of it its task waited for a worker; NULL if a delay is not known
+);
+
+-- Each enter of a span, with its exit.
+CREATE TABLE span_segments (
+  span_id INTEGER, -- the span
+  poll_id INTEGER, -- the poll that encloses it
+  start_ns INTEGER, -- the enter
+  dur_ns INTEGER -- until the exit; NULL if there is none
+);
+
+-- Sampled heap allocations.
+CREATE TABLE allocations (
+  process_id INTEGER, -- the process
+  ts_ns INTEGER, -- when
+  thread_id INTEGER, -- the thread
+  stack_id INTEGER, -- the stack
+  size_bytes INTEGER, -- its own size
+  estimated_bytes INTEGER, -- how many bytes it stands for, given the sampling rate
+  freed_ns INTEGER -- when it was freed, if that was recorded
+);
+
 -- Numbers sampled over time.
 CREATE TABLE counters (
   process_id INTEGER, -- the process
-  name TEXT, -- such as global_queue or alive_tasks
-  scope TEXT, -- the runtime's name, or NULL for the whole process
+  name TEXT, -- such as global_queue, alive_tasks, max_rss_bytes or accept_queue
+  scope TEXT, -- the runtime's name or the listening address; NULL for the whole process
   ts_ns INTEGER, -- when
   value INTEGER -- the reading
 );
@@ -234,10 +267,10 @@ CREATE TABLE events (
 
 -- Rollup: exact percentiles of durations.
 CREATE TABLE duration_stats (
-  measure TEXT, -- poll, delay or kernel_wait
-  per TEXT, -- all (pooled over processes), runtime or spawn_loc
+  measure TEXT, -- poll, delay, kernel_wait or span
+  per TEXT, -- all (pooled over processes), runtime, spawn_loc, or name for spans
   process_id INTEGER, -- NULL for all
-  name TEXT, -- the runtime or the spawn location
+  name TEXT, -- the runtime, the spawn location or the span's name
   count INTEGER, -- how many were measured
   total_ns INTEGER, -- their sum
   p50_ns INTEGER, -- the median

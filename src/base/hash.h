@@ -7,7 +7,8 @@
 
 static inline uint64_t hash_mix(uint64_t value)
 {
-    value *= 0x9e3779b97f4a7c15U;
+    /* Some ids differ only in their high bits, which a product alone never carries downwards. */
+    value = (value ^ (value >> 32)) * 0x9e3779b97f4a7c15U;
     return value ^ (value >> 32);
 }
 
@@ -22,5 +23,5 @@ static inline uint64_t hash_bytes(const void *bytes, size_t length)
     }
     for (word = 0; length > 0; length--)
         word = word << 8 | at[length - 1];
-    return hash_mix(hash_mix(hash ^ word));
+    return hash_mix(hash ^ word);
 }

@@ -23,6 +23,10 @@ void json_add_text(struct buf *out, const char *text, size_t length)
     const char *pending = text;
     buf_add_char(out, '"');
     while (text < end) {
+        if (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\') {
+            text++;
+            continue;
+        }
         const char *start = text;
         uint32_t c = text_next(&text, end);
         if (c == '"' || c == '\\' || c == TEXT_INVALID || text_is_control(c)) {

@@ -28,3 +28,19 @@ void map_release(struct map *map)
     mem_free(map->entries);
     *map = (struct map){0};
 }
+
+/* Later entries of the same run move up, so that no search stops short at the hole. */
+void map_remove(struct map *map, uint64_t key)
+{
+    if (!map_get(map, key))
+        return;
+    size_t mask = map->capacity - 1;
+    size_t at = (size_t)(map_probe(map, key) - map->entries);
+    map->entries[at].value = 0;
+    map->count--;
+    while (map->entries[at = (at + 1) & mask].value) {
+        struct map_entry moved = map->entries[at];
+        map->entries[at].value = 0;
+        *map_probe(map, moved.key) = moved;
+    }
+}

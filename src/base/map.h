@@ -39,4 +39,5 @@ static inline uint64_t map_pair(uint32_t high, uint32_t low)
 }
 
 void map_put(struct map *map, uint64_t key, uint32_t value);
+void map_remove(struct map *map, uint64_t key);
 void map_release(struct map *map);

@@ -72,7 +72,7 @@ void text_add_valid(struct buf *out, const char *text, size_t length)
 {
     const char *end = text + length;
     const char *pending = text;
-    while (text < end) {
+    while ((text = text_skip_ascii(text, end)) < end) {
         const char *start = text;
         uint32_t character = text_next(&text, end);
         if (character == 0 || character == TEXT_INVALID) {

@@ -17,6 +17,14 @@ int text_compare(const char *a, const char *b);
 enum { TEXT_INVALID = 0x110000 };
 uint32_t text_next(const char **at, const char *end);
 
+/* Steps over printable ASCII, which needs no decoding. */
+static inline const char *text_skip_ascii(const char *at, const char *end)
+{
+    while (at < end && *at >= ' ' && *at <= '~')
+        at++;
+    return at;
+}
+
 /* Copies text, with U+FFFD in place of NULs and bytes that are not UTF-8. */
 void text_add_valid(struct buf *out, const char *text, size_t length);
 

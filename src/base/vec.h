@@ -22,6 +22,13 @@ struct vec {
         };                                                                                         \
     }
 
+/* Borrowed items. It has a vector's `items` and `count`, so the macros that only read one work. */
+#define SLICE(type)                                                                                \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count;                                                                              \
+    }
+
 /* Makes room for `extra` more items. */
 void vec_reserve(struct vec *vec, size_t extra, size_t size);
 

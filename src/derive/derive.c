@@ -10,7 +10,7 @@ void derive_tables(struct model *model, struct recording *recording, struct fram
 {
     struct id_shift shift = {0};
     VEC_EACH (capture, recording->captures) {
-        pair_process(model, *capture, &recording->chains, &shift);
+        pair_process(model, *capture, recording, &shift);
         capture_free(*capture);
         *capture = NULL;
     }

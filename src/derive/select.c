@@ -141,14 +141,20 @@ static void select_rows(struct model *model, const struct table *table)
     rows->count = kept;
 }
 
-static void select_problems(struct model *model)
+/* Drops the rows whose `column` refers to a row of `owner` that was dropped. */
+static void select_dependents(struct model *model, enum table_id dependent, const char *column,
+                              enum table_id owner)
 {
+    const struct table *table = &tables[dependent];
+    const struct column *reference = table_column(table, column);
+    struct vec *rows = table_rows(table, model);
     size_t kept = 0;
-    VEC_EACH (problem, model->problems) {
-        if (model_input(model, problem->input_id))
-            model->problems.items[kept++] = *problem;
+    for (size_t i = 0; i < rows->count; i++) {
+        const void *row = table_row(table, model, i);
+        if (table_find(&tables[owner], model, column_get(reference, row)))
+            memmove(table_row(table, model, kept++), row, table->row_size);
     }
-    model->problems.count = kept;
+    rows->count = kept;
 }
 
 bool selection_apply(const struct selection *selection, struct model *model, struct error *err)
@@ -159,6 +165,7 @@ bool selection_apply(const struct selection *selection, struct model *model, str
         return false;
     for (const struct table *table = tables; table->name; table++)
         select_rows(model, table);
-    select_problems(model);
+    select_dependents(model, TABLE_problems, "input_id", TABLE_inputs);
+    select_dependents(model, TABLE_span_segments, "span_id", TABLE_spans);
     return true;
 }

@@ -4,13 +4,6 @@
 #include "base/map.h"
 #include "model/model.h"
 
-/* Borrowed rows. It has a vector's `items` and `count`, so the macros that only read one work. */
-#define SLICE(type)                                                                                \
-    struct {                                                                                       \
-        type *items;                                                                               \
-        size_t count;                                                                              \
-    }
-
 struct track {
     struct worker *worker;
     VEC(struct poll *) polls;

@@ -1,14 +1,13 @@
 #include "input/stream.h"
 
 #include "base/mem.h"
-#include "input/source.h"
+#include "input/read_ahead.h"
 
 #include <string.h>
 
-enum { CHUNK_BYTES = 128 * 1024 };
-
 struct stream {
     struct source_file *source;
+    struct read_ahead *ahead;
     uint8_t *window;
     size_t start, end, capacity; /* the unconsumed bytes are window[start..end) */
     int64_t offset;
@@ -31,6 +30,7 @@ void stream_close(struct stream *stream)
 {
     if (!stream)
         return;
+    read_ahead_stop(stream->ahead);
     source_close(stream->source);
     mem_free(stream->window);
     mem_free(stream);
@@ -47,8 +47,12 @@ static void read_chunk(struct stream *stream)
         stream->capacity *= 2;
         stream->window = mem_resize(stream->window, stream->capacity, 1);
     }
-    stream->end +=
-        source_read(stream->source, stream->window + stream->end, CHUNK_BYTES, &stream->ending);
+    /* Not for the first chunk: a small file, or one that is no trace, is not worth a thread. */
+    if (!stream->ahead && stream->offset + (int64_t)stream->end == CHUNK_BYTES)
+        stream->ahead = read_ahead_start(stream->source);
+    uint8_t *room = stream->window + stream->end;
+    stream->end += stream->ahead ? read_ahead_take(stream->ahead, room, &stream->ending)
+                                 : source_read(stream->source, room, CHUNK_BYTES, &stream->ending);
 }
 
 struct bytes stream_peek(struct stream *stream, size_t wanted)

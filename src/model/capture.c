@@ -16,6 +16,12 @@ const char *const feature_names[] = {
     [FEATURE_CPU_SAMPLES] = "cpu_samples",
     [FEATURE_SCHED_SAMPLES] = "sched_samples",
     [FEATURE_SYMBOLS] = "symbols",
+    [FEATURE_SPANS] = "spans",
+    [FEATURE_TASK_DUMPS] = "task_dumps",
+    [FEATURE_ALLOCATIONS] = "allocations",
+    [FEATURE_FREES] = "frees",
+    [FEATURE_RESOURCES] = "resources",
+    [FEATURE_ACCEPT_QUEUES] = "accept_queues",
     [FEATURE_COUNT] = NULL,
 };
 
@@ -26,6 +32,7 @@ struct capture *recording_add_capture(struct recording *recording, const struct 
     capture->format = format;
     capture->strings = recording->strings;
     capture->segment.number = NULL_INT;
+    capture->bytes_per_allocation_sample = NULL_INT;
     capture->process = (struct process){
         .pid = NULL_INT,
         .start_ns = NULL_INT,
@@ -46,6 +53,7 @@ void recording_release(struct recording *recording)
         capture_free(*capture);
     VEC_RELEASE(recording->captures);
     interner_release(&recording->chains);
+    interner_release(&recording->field_sets);
 }
 
 void capture_free(struct capture *capture)
@@ -110,6 +118,7 @@ void capture_absorb(struct capture *to, struct capture *from)
         absorb_lane(to, lane);
     to->losses += from->losses;
     to->features |= from->features;
+    update_if_known(&to->bytes_per_allocation_sample, from->bytes_per_allocation_sample);
     VEC_EACH (problem, from->problems)
         problem->input_id += (row_id)to->inputs.count;
 #define X(list, item) VEC_ABSORB(to->list, from->list);

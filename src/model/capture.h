@@ -23,6 +23,12 @@ enum feature {
     FEATURE_CPU_SAMPLES,
     FEATURE_SCHED_SAMPLES,
     FEATURE_SYMBOLS,
+    FEATURE_SPANS,
+    FEATURE_TASK_DUMPS,
+    FEATURE_ALLOCATIONS,
+    FEATURE_FREES,
+    FEATURE_RESOURCES,
+    FEATURE_ACCEPT_QUEUES,
     FEATURE_COUNT
 };
 
@@ -77,6 +83,37 @@ struct raw_sample {
     label source;
 };
 
+enum span_event_kind {
+    SPAN_ENTER,
+    SPAN_EXIT,
+    SPAN_EXIT_AFTER_POLLS, /* the span was entered once for many polls, and ran for `active_ns` */
+    SPAN_CLOSE,
+};
+
+struct span_event {
+    int64_t ts_ns, span_id, task_id;
+    union {
+        int64_t parent_id; /* enter */
+        int64_t active_ns; /* exit after polls; NULL_INT if unknown */
+    };
+    str_id name;
+    uint32_t field_set; /* in the recording's `field_sets`; 0 if there are no fields */
+    int32_t worker_id;
+    uint8_t kind;
+};
+
+struct span_field {
+    str_id key, value;
+    uint32_t is_json; /* else the value is a string, yet to be quoted */
+};
+
+struct heap_event {
+    int64_t ts_ns, size_bytes;
+    uint64_t address;
+    int64_t allocated_ns; /* of a free: when the block was allocated. NULL_INT for an allocation */
+    uint32_t tid, chain_id;
+};
+
 /* One function at an address. */
 struct symbol {
     uint64_t address;
@@ -107,6 +144,8 @@ struct segment_name {
     X(task_events, task_event)                                                                     \
     X(samples, raw_sample)                                                                         \
     X(symbols, symbol)                                                                             \
+    X(span_events, span_event)                                                                     \
+    X(heap_events, heap_event)                                                                     \
     X(counters, counter)                                                                           \
     X(events, event)
 
@@ -116,8 +155,9 @@ struct capture {
     struct segment_name segment;
     uint64_t fingerprint;   /* of its first event: copies of one file share it */
     struct process process; /* start_ns is NULL_INT until there is an event */
-    uint32_t features;      /* a bit for each enum feature */
-    uint32_t losses;        /* how many times events were lost so far */
+    int64_t bytes_per_allocation_sample;
+    uint32_t features; /* a bit for each enum feature */
+    uint32_t losses;   /* how many times events were lost so far */
 
     VEC(struct lane) lanes;
     struct map lane_numbers; /* recorded id to 1 + index */
@@ -128,8 +168,9 @@ struct capture {
 
 /* All that was read, from every file. */
 struct recording {
-    struct strings *strings; /* the model's */
-    struct interner chains;  /* call chains: arrays of uint64_t addresses, leaf first */
+    struct strings *strings;    /* the model's */
+    struct interner chains;     /* call chains: arrays of uint64_t addresses, leaf first */
+    struct interner field_sets; /* arrays of struct span_field */
     VEC(struct capture *) captures;
 };
 

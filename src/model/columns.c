@@ -166,6 +166,26 @@ COLUMNS = {
 };
 #undef ROW
 
+#define ROW span
+COLUMNS = {
+    INT(span_id), INT(process_id), INT(parent_id), INT(task_id), TEXT(name), INT(start_ns),
+    INT(dur_ns), INT(busy_ns), TEXT(fields), INT(queued_ns),
+};
+#undef ROW
+
+#define ROW span_segment
+COLUMNS = {
+    INT(span_id), INT(poll_id), INT(start_ns), INT(dur_ns),
+};
+#undef ROW
+
+#define ROW allocation
+COLUMNS = {
+    INT(process_id), INT(ts_ns), INT(thread_id), INT(stack_id), INT(size_bytes),
+    INT(estimated_bytes), INT(freed_ns),
+};
+#undef ROW
+
 #define ROW counter
 COLUMNS = {
     INT(process_id), TEXT(name), TEXT(scope), INT(ts_ns), INT(value),

@@ -10,62 +10,34 @@ void model_release(struct model *model)
     strings_release(&model->strings);
 }
 
-/* Ids are nearly always consecutive, so the first guess is nearly always right. */
-static void *find_row(const struct model *model, enum table_id table_id, int64_t id)
-{
-    const struct table *table = &tables[table_id];
-    const struct column *key = &table->columns[0];
-    size_t low = 0;
-    size_t high = table_rows(table, model)->count;
-    if (high == 0)
-        return NULL;
-    uint64_t guess = (uint64_t)id - (uint64_t)column_get(key, table_row(table, model, 0));
-    for (size_t at = guess < high ? guess : high / 2; low < high; at = low + (high - low) / 2) {
-        void *row = table_row(table, model, at);
-        int64_t found = column_get(key, row);
-        if (found == id)
-            return row;
-        if (found < id)
-            low = at + 1;
-        else
-            high = at;
-    }
-    return NULL;
-}
-
-struct input *model_input(const struct model *model, row_id input_id)
-{
-    return find_row(model, TABLE_inputs, input_id);
-}
-
 struct process *model_process(const struct model *model, row_id process_id)
 {
-    return find_row(model, TABLE_processes, process_id);
+    return table_find(&tables[TABLE_processes], model, process_id);
 }
 
 struct worker *model_worker(const struct model *model, int32_t worker_id)
 {
-    return find_row(model, TABLE_workers, worker_id);
+    return table_find(&tables[TABLE_workers], model, worker_id);
 }
 
 struct poll *model_poll(const struct model *model, row_id poll_id)
 {
-    return poll_id ? find_row(model, TABLE_polls, poll_id) : NULL;
+    return poll_id ? table_find(&tables[TABLE_polls], model, poll_id) : NULL;
 }
 
 struct task *model_task(const struct model *model, int64_t task_id)
 {
-    return find_row(model, TABLE_tasks, task_id);
+    return table_find(&tables[TABLE_tasks], model, task_id);
 }
 
 struct stack *model_stack(const struct model *model, row_id stack_id)
 {
-    return stack_id ? find_row(model, TABLE_stacks, stack_id) : NULL;
+    return stack_id ? table_find(&tables[TABLE_stacks], model, stack_id) : NULL;
 }
 
 struct frame *model_frame(const struct model *model, row_id frame_id)
 {
-    return frame_id ? find_row(model, TABLE_frames, frame_id) : NULL;
+    return frame_id ? table_find(&tables[TABLE_frames], model, frame_id) : NULL;
 }
 
 str_id model_runtime(const struct model *model, int32_t worker_id)

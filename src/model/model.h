@@ -33,6 +33,9 @@
     X(stacks, stack)                                                                               \
     X(stack_frames, stack_frame)                                                                   \
     X(frames, frame)                                                                               \
+    X(spans, span)                                                                                 \
+    X(span_segments, span_segment)                                                                 \
+    X(allocations, allocation)                                                                     \
     X(counters, counter)                                                                           \
     X(events, event)
 
@@ -68,11 +71,12 @@ static inline str_id model_string(struct model *model, const char *string)
 }
 
 /* Lookups by id. They give NULL for a row that is not there. */
-struct input *model_input(const struct model *model, row_id input_id);
+
 struct process *model_process(const struct model *model, row_id process_id);
 struct worker *model_worker(const struct model *model, int32_t worker_id);
 struct poll *model_poll(const struct model *model, row_id poll_id);
 struct task *model_task(const struct model *model, int64_t task_id);
+
 struct stack *model_stack(const struct model *model, row_id stack_id);
 struct frame *model_frame(const struct model *model, row_id frame_id);
 

@@ -164,6 +164,22 @@ struct frame {
     label kind, owner;
 };
 
+struct span {
+    int64_t task_id, start_ns, dur_ns, busy_ns, queued_ns;
+    row_id span_id, process_id, parent_id;
+    str_id name, fields;
+};
+
+struct span_segment {
+    row_id span_id, poll_id;
+    int64_t start_ns, dur_ns;
+};
+
+struct allocation {
+    int64_t ts_ns, size_bytes, estimated_bytes, freed_ns;
+    row_id process_id, thread_id, stack_id;
+};
+
 struct counter {
     row_id process_id;
     str_id name, scope;

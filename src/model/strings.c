@@ -6,12 +6,11 @@
 
 str_id strings_add_text(struct strings *strings, const char *text, size_t length)
 {
-    str_id id = strings_find(strings, text, length);
-    if (id)
-        return id;
+    if (text_skip_ascii(text, text + length) == text + length)
+        return interner_add(&strings->interner, text, length);
     struct buf valid = {0};
     text_add_valid(&valid, text, length);
-    id = interner_add(&strings->interner, buf_string(&valid), valid.length);
+    str_id id = interner_add(&strings->interner, buf_string(&valid), valid.length);
     buf_release(&valid);
     return id;
 }

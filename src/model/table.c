@@ -13,6 +13,28 @@ const struct column *table_column(const struct table *table, const char *name)
     return NULL;
 }
 
+/* Ids are nearly always consecutive, so the first guess is nearly always right. */
+void *table_find(const struct table *table, const struct model *model, int64_t id)
+{
+    const struct column *key = &table->columns[0];
+    size_t low = 0;
+    size_t high = table_rows(table, model)->count;
+    if (high == 0)
+        return NULL;
+    uint64_t guess = (uint64_t)id - (uint64_t)column_get(key, table_row(table, model, 0));
+    for (size_t at = guess < high ? guess : high / 2; low < high; at = low + (high - low) / 2) {
+        void *row = table_row(table, model, at);
+        int64_t found = column_get(key, row);
+        if (found == id)
+            return row;
+        if (found < id)
+            low = at + 1;
+        else
+            high = at;
+    }
+    return NULL;
+}
+
 bool column_set(const struct column *column, void *row, int64_t value)
 {
     void *cell = (char *)row + column->offset;

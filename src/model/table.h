@@ -43,6 +43,9 @@ static inline void *table_row(const struct table *table, const struct model *mod
     return (char *)table_rows(table, model)->items + index * table->row_size;
 }
 
+/* The row with that id, in a table whose first column is its id. NULL when it is not there. */
+void *table_find(const struct table *table, const struct model *model, int64_t id);
+
 /* NULL when there is none. */
 const struct column *table_column(const struct table *table, const char *name);
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/buf.h"
 #include "model/capture.h"
 
 /* What is added to the next process's recorded ids to make them unique. Starts zeroed. */
@@ -12,7 +13,7 @@ struct id_shift {
     int64_t task;
 };
 
-void pair_process(struct model *model, struct capture *capture, const struct interner *chains,
+void pair_process(struct model *model, struct capture *capture, struct recording *recording,
                   struct id_shift *shift);
 
 /* A worker that has events. */
@@ -52,7 +53,7 @@ struct task_state {
 struct pairing {
     struct model *model;
     struct capture *capture;
-    const struct interner *chains;
+    struct recording *recording;
     struct id_shift shift;
     struct process process;
 
@@ -65,6 +66,9 @@ struct pairing {
 
     VEC(struct task_state) tasks;
     struct map task_numbers; /* recorded id to 1 + index */
+
+    struct buf scratch;
+    VEC(str_id) field_set_texts; /* their JSON, by id, once it has been made */
 
     struct map thread_ids;  /* by tid */
     struct map stack_ids;   /* by chain id */
@@ -95,6 +99,16 @@ void add_tasks(struct pairing *pairing);
 
 /* polls.c */
 void pair_polls(struct pairing *pairing);
+
+/* spans.c. `first_poll` is the index of the process's first row in `polls`. */
+void pair_spans(struct pairing *pairing, size_t first_poll);
+
+/* span_fields.c. Sets are ids in the recording's `field_sets`, or 0 for none. */
+uint32_t field_set_update(struct pairing *pairing, uint32_t old_set, uint32_t new_set);
+str_id field_set_json(struct pairing *pairing, uint32_t set);
+
+/* heap.c */
+void add_allocations(struct pairing *pairing);
 
 /* delays.c. Wakes and polls must come in time order. */
 void delay_note_wake(struct task_state *state, const struct wake *wake);

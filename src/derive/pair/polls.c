@@ -161,6 +161,8 @@ static void finish_sweep(struct sweep *sweep)
     if (sweep->workerless > 0)
         capture_add_problem(capture, "no_worker", sweep->workerless, NULL_INT,
                             "polls that ran on no worker are left out of the figures");
+    VEC_EACH (lane, capture->lanes)
+        VEC_RELEASE(lane->marks);
     VEC_RELEASE(sweep->heap);
 }
 

@@ -92,6 +92,8 @@ static void pairing_release(struct pairing *pairing)
     VEC_RELEASE(pairing->runtimes);
     VEC_RELEASE(pairing->blind_spots);
     VEC_RELEASE(pairing->tasks);
+    buf_release(&pairing->scratch);
+    VEC_RELEASE(pairing->field_set_texts);
     map_release(&pairing->timeline_numbers);
     map_release(&pairing->runtime_of_worker);
     map_release(&pairing->task_numbers);
@@ -101,14 +103,14 @@ static void pairing_release(struct pairing *pairing)
     map_release(&pairing->symbol_runs);
 }
 
-void pair_process(struct model *model, struct capture *capture, const struct interner *chains,
+void pair_process(struct model *model, struct capture *capture, struct recording *recording,
                   struct id_shift *shift)
 {
     if (capture->process.start_ns == NULL_INT) {
         add_inputs(model, capture, 0);
         return;
     }
-    struct pairing pairing = {model,  capture,          chains,
+    struct pairing pairing = {model,  capture,          recording,
                               *shift, capture->process, .last_worker = NULL_SMALL};
     pairing.process.process_id = (row_id)model->processes.count + 1;
     pairing.process.from_ns = pairing.process.start_ns;
@@ -120,7 +122,10 @@ void pair_process(struct model *model, struct capture *capture, const struct int
     note_spawns_and_ends(&pairing);
     add_samples(&pairing); /* before parks: a sample can show that a worker was not parked */
     pair_parks(&pairing);  /* before polls: delays depend on when each worker was observed */
+    size_t first_poll = model->polls.count;
     pair_polls(&pairing);
+    pair_spans(&pairing, first_poll);
+    add_allocations(&pairing);
     add_tasks(&pairing);
 
     add_counters_and_events(&pairing);

@@ -146,6 +146,8 @@ static void add_sample(struct pairing *pairing, struct attribution *attribution,
         capture_note_feature(pairing->capture, FEATURE_CPU_SAMPLES);
     else if (raw->source == SOURCE_SCHED)
         capture_note_feature(pairing->capture, FEATURE_SCHED_SAMPLES);
+    else if (raw->source == SOURCE_TASK_DUMP)
+        capture_note_feature(pairing->capture, FEATURE_TASK_DUMPS);
 }
 
 void add_samples(struct pairing *pairing)

@@ -79,7 +79,7 @@ row_id stack_of(struct pairing *pairing, uint32_t chain_id)
     row_id stack_id = map_get(&pairing->stack_ids, chain_id);
     if (stack_id || !chain_id)
         return stack_id;
-    struct interned chain = interner_get(pairing->chains, chain_id);
+    struct interned chain = interner_get(&pairing->recording->chains, chain_id);
     if (chain.length == 0)
         return 0;
     stack_id = (row_id)model->stacks.count + 1;

@@ -120,6 +120,14 @@ static void measure_kernel_waits(struct model *model, const struct tracks *track
     finish(model, &by_runtime, "kernel_wait", "runtime", true);
 }
 
+static void measure_spans(struct model *model)
+{
+    struct grouping by_name = {0};
+    VEC_EACH (span, model->spans)
+        add_value(&by_name, span->process_id, span->name, span->dur_ns);
+    finish(model, &by_name, "span", "name", true);
+}
+
 static void count_unmeasured(struct model *model)
 {
     struct map rows = {0};
@@ -141,5 +149,6 @@ void roll_up_durations(struct model *model, const struct tracks *tracks)
     measure_polls(model, tracks, "poll", poll_duration);
     measure_polls(model, tracks, "delay", poll_delay);
     measure_kernel_waits(model, tracks);
+    measure_spans(model);
     count_unmeasured(model);
 }

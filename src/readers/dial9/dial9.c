@@ -8,7 +8,7 @@
 
 #define OLD_MAGIC "TOKIOTRC"
 
-enum { DEFAULT_SAMPLE_HZ = 99, MOST_DAMAGE_ROWS = 100 };
+enum { DEFAULT_SAMPLE_HZ = 99, DEFAULT_BYTES_PER_SAMPLE = 512 * 1024, MOST_DAMAGE_ROWS = 100 };
 
 #define ATTACH "attach the runtime with attach_tokio_runtime() and build with --cfg tokio_unstable"
 
@@ -29,6 +29,13 @@ static const struct format dial9_format = {
             [FEATURE_SCHED_SAMPLES] = "call with_sched_events() with include_kernel(true), as root "
                                       "or with kernel.perf_event_paranoid at most 1",
             [FEATURE_SYMBOLS] = "use a sealed segment of a profiled run: .active files have none",
+            [FEATURE_SPANS] = "add Dial9TracingLayer, from dial9-utils, to the tracing subscriber",
+            [FEATURE_TASK_DUMPS] = "enable the taskdump feature and set task_dump_config()",
+            [FEATURE_ALLOCATIONS] =
+                "enable the memory-profiling feature and install Dial9Allocator",
+            [FEATURE_FREES] = "set track_liveset(true) in the memory profiler's config",
+            [FEATURE_RESOURCES] = "enable process-resource and with_process_resource_usage()",
+            [FEATURE_ACCEPT_QUEUES] = "enable linux-socket and with_socket_accept_queues()",
         },
 };
 
@@ -39,6 +46,14 @@ static void note_pid(struct capture *capture)
     int64_t pid;
     if (boot_id && strcspn(boot_id, "-") == 4 && boot_id[4] && integer_parse(boot_id + 5, &pid))
         capture->process.pid = pid;
+}
+
+static void note_dropped(struct capture *capture, const char *kind, int64_t *count,
+                         const char *message)
+{
+    if (*count > 0)
+        capture_add_problem(capture, kind, *count, NULL_INT, "%s", message);
+    *count = 0;
 }
 
 static void finish_capture(struct reading *reading)
@@ -56,6 +71,12 @@ static void finish_capture(struct reading *reading)
         capture->features &= ~(1U << FEATURE_LOCAL_QUEUE);
     if (capture->samples.count > 0 && capture->process.cpu_period_ns == NULL_INT)
         capture->process.cpu_period_ns = SECOND / DEFAULT_SAMPLE_HZ;
+    if (capture->heap_events.count > 0 && capture->bytes_per_allocation_sample == NULL_INT)
+        capture->bytes_per_allocation_sample = DEFAULT_BYTES_PER_SAMPLE;
+    note_dropped(capture, "dropped_allocations", &reading->dropped_allocations,
+                 "the recorder dropped allocation samples, so estimates are low");
+    note_dropped(capture, "dropped_frees", &reading->dropped_frees,
+                 "the recorder dropped frees, so freed memory looks live");
     note_pid(capture);
 }
 
@@ -143,7 +164,10 @@ static bool read_trace(struct stream *stream, const char *path, struct recording
     if (reading.capture == first)
         name_segment(first, path);
     finish_capture(&reading);
+    VEC_EACH (binding, reading.bindings)
+        VEC_RELEASE(binding->extras);
     VEC_RELEASE(reading.bindings);
+    VEC_RELEASE(reading.span_fields);
     buf_release(&reading.scratch);
     return true;
 }

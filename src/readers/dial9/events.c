@@ -1,4 +1,4 @@
-/* What each of dial9's events means. */
+/* What dial9's events of workers, tasks and stacks mean, and the binding of schemas to meanings. */
 #include "base/json.h"
 #include "base/text.h"
 #include "readers/dial9/reading.h"
@@ -9,21 +9,9 @@ enum { POLL_TASK = MARK_QUEUE + 1, POLL_SPAWN_LOC, POLL_DELAY };
 enum { PARK_CPU_TIME = MARK_QUEUE + 1, PARK_TID, PARK_SCHED_WAIT };
 enum { WAKE_WOKEN, WAKE_WAKER, WAKE_WORKER };
 enum { TASK_ID, TASK_SPAWN_LOC };
-enum { QUEUE_DEPTH, QUEUE_TASKS, QUEUE_RUNTIME };
 enum { SAMPLE_CHAIN, SAMPLE_TID, SAMPLE_WORKER, SAMPLE_SOURCE, SAMPLE_THREAD_NAME };
+enum { DUMP_TASK, DUMP_CHAIN };
 enum { SYMBOL_ADDRESS, SYMBOL_NAME, SYMBOL_DEPTH, SYMBOL_FILE, SYMBOL_LINE };
-
-static uint32_t slot_tid(struct bound_event event, int slot)
-{
-    return (uint32_t)MAX(slot_integer(event, slot), 0);
-}
-
-/* Empty text means unknown. */
-static str_id slot_name(const struct reading *reading, struct bound_event event, int slot)
-{
-    str_id id = slot_string(event, slot);
-    return id && *strings_get(reading->recording->strings, id) ? id : 0;
-}
 
 static struct mark *add_mark(struct reading *reading, struct bound_event event, enum mark_kind kind)
 {
@@ -93,24 +81,6 @@ static void handle_terminate(struct reading *reading, struct bound_event event)
              .task_id = slot_task(event, TASK_ID));
 }
 
-static bool add_counter(struct reading *reading, struct bound_event event, int slot,
-                        const char *name, str_id scope)
-{
-    int64_t value = slot_amount(event, slot);
-    if (value != NULL_INT)
-        VEC_PUSH(reading->capture->counters, .name = strings_add(reading->capture->strings, name),
-                 .scope = scope, .ts_ns = event.wire->ts_ns, .value = value);
-    return value != NULL_INT;
-}
-
-static void handle_queue(struct reading *reading, struct bound_event event)
-{
-    str_id runtime = slot_name(reading, event, QUEUE_RUNTIME);
-    if (add_counter(reading, event, QUEUE_DEPTH, "global_queue", runtime))
-        capture_note_feature(reading->capture, FEATURE_GLOBAL_QUEUE);
-    add_counter(reading, event, QUEUE_TASKS, "alive_tasks", runtime);
-}
-
 static enum source sample_source(int64_t recorded)
 {
     if (recorded == 0 || recorded == NULL_INT)
@@ -122,10 +92,18 @@ static void handle_sample(struct reading *reading, struct bound_event event)
 {
     VEC_PUSH(reading->capture->samples, .ts_ns = event.wire->ts_ns, .task_id = NULL_INT,
              .weight = 1, .event = event.binding->name, .tid = slot_tid(event, SAMPLE_TID),
-             .chain_id = value_chain(event.wire->pools, slot_value(event, SAMPLE_CHAIN)),
+             .chain_id = slot_chain(event, SAMPLE_CHAIN),
              .worker_id = real_worker(slot_integer(event, SAMPLE_WORKER)),
-             .thread_name = slot_name(reading, event, SAMPLE_THREAD_NAME),
+             .thread_name = slot_name(event, SAMPLE_THREAD_NAME),
              .source = (label)sample_source(slot_integer(event, SAMPLE_SOURCE)));
+}
+
+static void handle_task_dump(struct reading *reading, struct bound_event event)
+{
+    VEC_PUSH(reading->capture->samples, .ts_ns = event.wire->ts_ns,
+             .task_id = slot_task(event, DUMP_TASK), .weight = 1, .event = event.binding->name,
+             .chain_id = slot_chain(event, DUMP_CHAIN), .worker_id = NULL_SMALL,
+             .source = SOURCE_TASK_DUMP);
 }
 
 static int32_t slot_small(struct bound_event event, int slot)
@@ -142,8 +120,8 @@ static void handle_symbol(struct reading *reading, struct bound_event event)
 {
     struct symbol symbol = {
         .address = (uint64_t)slot_integer(event, SYMBOL_ADDRESS),
-        .name = slot_name(reading, event, SYMBOL_NAME),
-        .file = slot_name(reading, event, SYMBOL_FILE),
+        .name = slot_name(event, SYMBOL_NAME),
+        .file = slot_name(event, SYMBOL_FILE),
         .line = slot_small(event, SYMBOL_LINE) ? slot_small(event, SYMBOL_LINE) : NULL_SMALL,
         .inline_depth = slot_small(event, SYMBOL_DEPTH),
     };
@@ -168,7 +146,7 @@ static void handle_clock_sync(struct reading *reading, struct bound_event event)
         *offset = realtime_ns - event.wire->ts_ns;
 }
 
-static void handle_other(struct reading *reading, struct bound_event event)
+void handle_other(struct reading *reading, struct bound_event event)
 {
     const struct schema *schema = event.wire->schema;
     struct buf *json = &reading->scratch;
@@ -194,27 +172,25 @@ static const struct meaning meanings[] = {
     {"WakeEventEvent", handle_wake, .slots = {"woken_task_id", "waker_task_id", "target_worker"}},
     {"TaskSpawnEvent", handle_spawn, .slots = {"task_id", "spawn_loc"}},
     {"TaskTerminateEvent", handle_terminate, .slots = {"task_id"}},
-    {"QueueSampleEvent", handle_queue, .slots = {"global_queue", "active_tasks"}},
-    {"RuntimeMetricsEvent", handle_queue,
-     .slots = {"global_queue_depth", "alive_tasks", "runtime_name"}},
     {"CpuSampleEvent", handle_sample,
      .slots = {"callchain", "tid", "worker_id", "source", "thread_name"}},
+    {"TaskDumpEvent", handle_task_dump, .slots = {"task_id", "callchain"}},
     {"SymbolTableEntry", handle_symbol, .describes_trace = true,
      .slots = {"addr", "symbol_name", "inline_depth", "source_file", "source_line"}},
     {"SegmentMetadataEvent", handle_metadata, .slots = {"entries"}, .describes_trace = true},
     {"ClockSyncEvent", handle_clock_sync, .slots = {"realtime_ns"}, .describes_trace = true},
+    {0},
 };
 /* clang-format on */
 
-static const struct meaning *find_meaning(const char *name, const struct schema *schema)
+static const struct meaning *find_meaning(const struct meaning *meaning, const char *name,
+                                          const struct schema *schema)
 {
-    static const struct meaning other = {.handle = handle_other};
-    for (const struct meaning *meaning = meanings; meaning < meanings + COUNT_OF(meanings);
-         meaning++) {
+    for (; meaning->name; meaning++) {
         if (text_equal(meaning->name, name) && (schema->timed || meaning->describes_trace))
             return meaning;
     }
-    return &other;
+    return NULL;
 }
 
 static uint16_t find_field(const struct schema *schema, const char *name)
@@ -225,11 +201,23 @@ static uint16_t find_field(const struct schema *schema, const char *name)
     return (uint16_t)index;
 }
 
+void binding_fill(struct binding *binding, const struct meaning *meaning,
+                  const struct schema *schema)
+{
+    binding->meaning = meaning;
+    for (int slot = 0; slot < MAX_SLOTS; slot++)
+        binding->fields[slot] = find_field(schema, meaning->slots[slot]);
+}
+
 void binding_init(struct binding *binding, const struct reading *reading,
                   const struct schema *schema)
 {
+    static const struct meaning other = {.handle = handle_other};
+    const char *name = strings_get(reading->recording->strings, schema->name);
+    const struct meaning *meaning = find_meaning(meanings, name, schema);
+    if (!meaning)
+        meaning = find_meaning(resource_meanings, name, schema);
     binding->name = schema->name;
-    binding->meaning = find_meaning(strings_get(reading->recording->strings, schema->name), schema);
-    for (int slot = 0; slot < MAX_SLOTS; slot++)
-        binding->fields[slot] = find_field(schema, binding->meaning->slots[slot]);
+    if (meaning || !schema->timed || !bind_span(binding, reading, schema))
+        binding_fill(binding, meaning ? meaning : &other, schema);
 }

@@ -42,6 +42,8 @@ static void apply_entry(struct reading *reading, const char *key, const char *va
         capture->process.cpu_period_ns = MAX(SECOND / number, 1);
     else if (text_equal(key, "sched.profile.sample_interval") && is_positive)
         capture->process.switches_per_sample = number;
+    else if (text_equal(key, "memory.sample_rate_bytes") && is_positive)
+        capture->bytes_per_allocation_sample = number;
 }
 
 static str_id intern(struct reading *reading, struct bytes text)

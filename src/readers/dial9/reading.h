@@ -3,7 +3,7 @@
 
 #include "readers/dial9/wire.h"
 
-enum { MAX_SLOTS = 6 };
+enum { MAX_SLOTS = 8 };
 
 struct reading;
 struct binding;
@@ -21,12 +21,18 @@ struct meaning {
     bool describes_trace;         /* its time is not part of the process's life */
 };
 
+struct extra_field {
+    uint16_t index;
+    str_id name;
+};
+
 /* A schema's meaning. Fields are looked up once a schema, never once an event. */
 struct binding {
     const struct meaning *meaning;
     uint16_t fields[MAX_SLOTS]; /* by slot; a field that the schema lacks is the absent value */
     str_id name;
     int64_t count;
+    VEC(struct extra_field) extras; /* a span's own fields */
 };
 
 /* The state of reading one file. */
@@ -37,6 +43,8 @@ struct reading {
     VEC(struct binding) bindings; /* by schema index */
     bool local_queues_are_dummies;
     struct buf scratch;
+    VEC(struct span_field) span_fields; /* scratch too */
+    int64_t dropped_allocations, dropped_frees;
 };
 
 /* Starts another process, for when one file holds several. */
@@ -80,6 +88,36 @@ static inline int32_t real_worker(int64_t id)
     bool is_worker = id >= 0 && id < MOST_WORKERS && id != BLOCKING_POOL && id != UNKNOWN;
     return is_worker ? (int32_t)id : NULL_SMALL;
 }
+
+/* Empty text means unknown. */
+static inline str_id slot_name(struct bound_event event, int slot)
+{
+    str_id id = slot_string(event, slot);
+    return id && *strings_get(event.wire->pools->recording->strings, id) ? id : 0;
+}
+
+static inline uint32_t slot_tid(struct bound_event event, int slot)
+{
+    return (uint32_t)MAX(slot_integer(event, slot), 0);
+}
+
+static inline uint32_t slot_chain(struct bound_event event, int slot)
+{
+    return value_chain(event.wire->pools, slot_value(event, slot));
+}
+
+/* Gives the binding a meaning, and finds the fields that it names. */
+void binding_fill(struct binding *binding, const struct meaning *meaning,
+                  const struct schema *schema);
+
+/* Puts the event in the `events` table. */
+void handle_other(struct reading *reading, struct bound_event event);
+
+/* spans.c: false if the schema is no span's. */
+bool bind_span(struct binding *binding, const struct reading *reading, const struct schema *schema);
+
+/* resources.c: memory, counters and queues. The list ends with a NULL name. */
+extern const struct meaning resource_meanings[];
 
 /* metadata.c */
 void handle_metadata(struct reading *reading, struct bound_event event);

@@ -1,0 +1,100 @@
+#include "input/read_ahead.h"
+
+#include "base/mem.h"
+
+#include <pthread.h>
+#include <string.h>
+
+enum { CHUNKS = 12 };
+
+struct chunk {
+    size_t length;
+    enum stream_end ending;
+    uint8_t bytes[CHUNK_BYTES];
+};
+
+/* A ring: the thread owns the chunks from `filled` on, and the caller those from `taken` on. */
+struct read_ahead {
+    struct source_file *source;
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    size_t filled, taken;
+    bool stopping;
+    struct chunk chunks[CHUNKS];
+};
+
+static void advance(struct read_ahead *ahead, size_t *count)
+{
+    pthread_mutex_lock(&ahead->lock);
+    ++*count;
+    pthread_cond_signal(&ahead->changed);
+    pthread_mutex_unlock(&ahead->lock);
+}
+
+static bool wait_for_room(struct read_ahead *ahead)
+{
+    pthread_mutex_lock(&ahead->lock);
+    while (ahead->filled - ahead->taken == CHUNKS && !ahead->stopping)
+        pthread_cond_wait(&ahead->changed, &ahead->lock);
+    bool go_on = !ahead->stopping;
+    pthread_mutex_unlock(&ahead->lock);
+    return go_on;
+}
+
+static void *fill_chunks(void *context)
+{
+    struct read_ahead *ahead = context;
+    for (enum stream_end ending = STREAM_OPEN; ending == STREAM_OPEN && wait_for_room(ahead);) {
+        struct chunk *chunk = &ahead->chunks[ahead->filled % CHUNKS];
+        chunk->length = source_read(ahead->source, chunk->bytes, CHUNK_BYTES, &ending);
+        chunk->ending = ending;
+        advance(ahead, &ahead->filled);
+    }
+    return NULL;
+}
+
+static void discard(struct read_ahead *ahead)
+{
+    pthread_cond_destroy(&ahead->changed);
+    pthread_mutex_destroy(&ahead->lock);
+    mem_free(ahead);
+}
+
+struct read_ahead *read_ahead_start(struct source_file *source)
+{
+    struct read_ahead *ahead = mem_zeroed(1, sizeof *ahead);
+    ahead->source = source;
+    pthread_mutex_init(&ahead->lock, NULL);
+    pthread_cond_init(&ahead->changed, NULL);
+    if (pthread_create(&ahead->thread, NULL, fill_chunks, ahead) == 0)
+        return ahead;
+    discard(ahead);
+    return NULL;
+}
+
+void read_ahead_stop(struct read_ahead *ahead)
+{
+    if (!ahead)
+        return;
+    pthread_mutex_lock(&ahead->lock);
+    ahead->stopping = true;
+    pthread_cond_signal(&ahead->changed);
+    pthread_mutex_unlock(&ahead->lock);
+    pthread_join(ahead->thread, NULL);
+    discard(ahead);
+}
+
+size_t read_ahead_take(struct read_ahead *ahead, uint8_t *out, enum stream_end *ending)
+{
+    pthread_mutex_lock(&ahead->lock);
+    while (ahead->filled == ahead->taken)
+        pthread_cond_wait(&ahead->changed, &ahead->lock);
+    pthread_mutex_unlock(&ahead->lock);
+    const struct chunk *chunk = &ahead->chunks[ahead->taken % CHUNKS];
+    size_t length = chunk->length;
+    memcpy(out, chunk->bytes, length);
+    *ending = chunk->ending;
+    advance(ahead, &ahead->taken);
+    return length;
+}

@@ -1,0 +1,202 @@
+/*
+ * Spans come in three dialects:
+ *
+ * - The tracing layer writes an enter and an exit for each poll, and a close at the
+ *   end. Each call site has its own schemas, whose extra fields are the span's; the
+ *   oldest form has one schema, with the span's fields in a map.
+ * - Ad-hoc spans use the same events, but around a future they enter once and exit
+ *   once, and the exit says how long it really ran.
+ * - A schema with a field annotated span.start or span.duration is a whole span,
+ *   timed at its end.
+ */
+#include "base/text.h"
+#include "base/units.h"
+#include "readers/dial9/reading.h"
+
+#include <string.h>
+
+enum {
+    SPAN_ID,
+    SPAN_NAME,
+    SPAN_TASK,
+    SPAN_WORKER,
+    SPAN_PARENT,
+    SPAN_ACTIVE,
+    SPAN_START,
+    SPAN_DURATION
+};
+
+static void add_string_map(struct reading *reading, const struct value *value)
+{
+    struct strings *strings = reading->recording->strings;
+    struct cursor map = string_map_open(value);
+    for (struct bytes key, text; string_map_next(&map, &key, &text);)
+        VEC_PUSH(reading->span_fields,
+                 strings_add_text(strings, (const char *)key.data, key.length),
+                 strings_add_text(strings, (const char *)text.data, text.length));
+}
+
+static void add_field(struct reading *reading, struct bound_event event, struct extra_field field)
+{
+    struct strings *strings = reading->recording->strings;
+    const struct value *value = &event.wire->values[field.index];
+    str_id text = value_string(event.wire->pools, value);
+    if (text) {
+        VEC_PUSH(reading->span_fields, field.name, text);
+    } else if (value->type == FIELD_STRING_MAP &&
+               text_equal(strings_get(strings, field.name), "fields")) {
+        add_string_map(reading, value);
+    } else if (value->type != FIELD_ABSENT) {
+        buf_truncate(&reading->scratch, 0);
+        value_add_json(&reading->scratch, event.wire->pools, value);
+        VEC_PUSH(reading->span_fields, field.name, strings_add(strings, reading->scratch.data),
+                 true);
+    }
+}
+
+static uint32_t field_set_of(struct reading *reading, struct bound_event event)
+{
+    reading->span_fields.count = 0;
+    VEC_EACH (field, event.binding->extras)
+        add_field(reading, event, *field);
+    if (reading->span_fields.count == 0)
+        return 0;
+    return interner_add(&reading->recording->field_sets, reading->span_fields.items,
+                        reading->span_fields.count * sizeof(struct span_field));
+}
+
+static struct span_event *add_span_event(struct reading *reading, struct bound_event event,
+                                         enum span_event_kind kind)
+{
+    VEC_PUSH(reading->capture->span_events, .ts_ns = event.wire->ts_ns, .kind = (uint8_t)kind,
+             .span_id = slot_integer(event, SPAN_ID), .name = slot_string(event, SPAN_NAME),
+             .task_id = slot_task(event, SPAN_TASK),
+             .worker_id = real_worker(slot_integer(event, SPAN_WORKER)),
+             .parent_id = slot_integer(event, SPAN_PARENT),
+             .field_set = field_set_of(reading, event));
+    return VEC_LAST(reading->capture->span_events);
+}
+
+static void handle_enter(struct reading *reading, struct bound_event event)
+{
+    add_span_event(reading, event, SPAN_ENTER);
+}
+
+static void handle_exit(struct reading *reading, struct bound_event event)
+{
+    int64_t active_ns = slot_amount(event, SPAN_ACTIVE);
+    add_span_event(reading, event, active_ns == NULL_INT ? SPAN_EXIT : SPAN_EXIT_AFTER_POLLS)
+        ->active_ns = active_ns;
+}
+
+static void handle_close(struct reading *reading, struct bound_event event)
+{
+    add_span_event(reading, event, SPAN_CLOSE);
+}
+
+/* In the unit that the field's annotation gives, or else in nanoseconds. */
+static int64_t slot_nanoseconds(struct reading *reading, struct bound_event event, int slot)
+{
+    int64_t amount = slot_amount(event, slot);
+    if (amount == NULL_INT)
+        return NULL_INT;
+    const char *unit = event.wire->schema->fields.items[event.binding->fields[slot]].unit;
+    struct quantity one;
+    buf_truncate(&reading->scratch, 0);
+    buf_printf(&reading->scratch, "1%s", unit ? unit : "ns");
+    if (!quantity_parse(reading->scratch.data, &one) || one.unit != UNIT_NS ||
+        amount > LATEST_TIME / (int64_t)one.value)
+        return NULL_INT;
+    return amount * (int64_t)one.value;
+}
+
+/* It becomes an enter, an exit and a close, under an id that the recorder never uses. */
+static void handle_whole(struct reading *reading, struct bound_event event)
+{
+    int64_t end_ns = event.wire->ts_ns;
+    int64_t dur_ns = slot_nanoseconds(reading, event, SPAN_DURATION);
+    int64_t start_ns =
+        dur_ns != NULL_INT ? end_ns - dur_ns : slot_nanoseconds(reading, event, SPAN_START);
+    if (start_ns < 0 || start_ns > end_ns) {
+        handle_other(reading, event);
+        return;
+    }
+    struct span_event *enter = add_span_event(reading, event, SPAN_ENTER);
+    uint64_t unique = hash_mix((uint64_t)end_ns) + reading->capture->span_events.count;
+    enter->span_id = (int64_t)(unique >> 2 | UINT64_C(1) << 62);
+    enter->name = enter->name ? enter->name : event.binding->name;
+    struct span_event last = *enter;
+    enter->ts_ns = start_ns;
+    last.kind = SPAN_EXIT_AFTER_POLLS;
+    last.active_ns = NULL_INT;
+    VEC_ADD(reading->capture->span_events, last);
+    last.kind = SPAN_CLOSE;
+    VEC_ADD(reading->capture->span_events, last);
+}
+
+#define PAIRED_SLOTS "span_id", "span_name", "dial9.tokio.task_id", "worker_id", "parent_span_id"
+
+static bool is_named(const char *name, const char *stem)
+{
+    if (!text_starts_with(name, stem))
+        return false;
+    const char *rest = name + strlen(stem);
+    return *rest == ':' || text_starts_with(rest, "__") || text_equal(rest, "Event");
+}
+
+static bool has_role(const struct schema *schema, const char *role)
+{
+    VEC_EACH (field, schema->fields) {
+        if (text_equal(field->role, role))
+            return true;
+    }
+    return false;
+}
+
+static const struct meaning *span_meaning(const char *name, const struct schema *schema)
+{
+    static const struct meaning enter = {.handle = handle_enter, .slots = {PAIRED_SLOTS}};
+    static const struct meaning leave = {.handle = handle_exit,
+                                         .slots = {PAIRED_SLOTS, "active_ns"}};
+    static const struct meaning close = {.handle = handle_close, .slots = {"span_id"}};
+    static const struct meaning whole = {.handle = handle_whole};
+    if (is_named(name, "SpanEnter"))
+        return &enter;
+    if (is_named(name, "SpanExit"))
+        return &leave;
+    if (is_named(name, "SpanClose"))
+        return &close;
+    return has_role(schema, "span.start") || has_role(schema, "span.duration") ? &whole : NULL;
+}
+
+/* Says whether the field fills a slot, by its name or by its role. */
+static bool bind_field(struct binding *binding, const struct schema *schema, uint16_t index)
+{
+    static const char *const roles[MAX_SLOTS] = {
+        [SPAN_NAME] = "span.name",         [SPAN_TASK] = "tokio.task_id",
+        [SPAN_WORKER] = "tokio.worker_id", [SPAN_START] = "span.start",
+        [SPAN_DURATION] = "span.duration",
+    };
+    for (int slot = 0; slot < MAX_SLOTS; slot++) {
+        if (roles[slot] && text_equal(schema->fields.items[index].role, roles[slot]))
+            binding->fields[slot] = index;
+        if (binding->fields[slot] == index)
+            return true;
+    }
+    return false;
+}
+
+bool bind_span(struct binding *binding, const struct reading *reading, const struct schema *schema)
+{
+    struct strings *strings = reading->recording->strings;
+    const struct meaning *meaning = span_meaning(strings_get(strings, schema->name), schema);
+    if (!meaning)
+        return false;
+    binding_fill(binding, meaning, schema);
+    for (size_t index = 0; index < schema->fields.count; index++) {
+        if (!bind_field(binding, schema, (uint16_t)index))
+            VEC_PUSH(binding->extras, (uint16_t)index,
+                     strings_add(strings, schema->fields.items[index].name));
+    }
+    return true;
+}
