@@ -3,7 +3,7 @@
 # Usage: samples/record.sh [SCENARIO...]
 set -eu
 cd "$(dirname "$0")"
-[ $# -gt 0 ] || set -- healthy faulty
+[ $# -gt 0 ] || set -- healthy faulty orders
 target=${CARGO_TARGET_DIR:-$PWD/../build/samples}
 
 # A trace holds source paths and the host name. Keep those of this machine out of it.
@@ -21,5 +21,10 @@ trap 'rm -rf "$scratch"' EXIT
 for scenario; do
     unshare --uts sh -c 'hostname sample && exec "$@"' - \
         "$target/release/shop" "$scenario" "$scratch/$scenario"
-    cp "$(find "$scratch/$scenario" -name 'trace.*.bin*')" "$scenario.bin"
+    if [ "$scenario" = orders ]; then
+        rm -rf orders && mkdir orders
+        find "$scratch/orders" -name 'trace.*.bin*' -exec cp {} orders/ \;
+    else
+        cp "$(find "$scratch/$scenario" -name 'trace.*.bin*')" "$scenario.bin"
+    fi
 done
