@@ -1,6 +1,6 @@
 name: delays
 title: Scheduling delays
-about: How long ready tasks waited for a worker
+about: How long ready tasks waited for a worker, and who made them wait
 order: 50
 needs: [polls]
 needs_any: [wakes, runtime_delays]
@@ -19,25 +19,57 @@ text: |
   SELECT 'Not measured for ' || share(:unmeasured_pct) || ' of polls: ' || group_concat(part, ', ')
   FROM (SELECT number(sum(polls)) || CASE unmeasured
                  WHEN 'no_wake' THEN ' with no recorded wake'
-                 WHEN 'lost_events' THEN ' near lost events'
+                 WHEN 'lost_events' THEN ' while a worker was unobserved'
                  ELSE ' after an unfinished poll' END AS part
         FROM unmeasured_delays GROUP BY unmeasured ORDER BY sum(polls) DESC, unmeasured)
 
 tables:
-  worst: |
-    SELECT process_id, start_ns - delay_ns AS start_ns, delay_ns, poll_id, task_id, ready_by, spawn_loc
-    FROM polls WHERE delay_ns > :threshold ORDER BY delay_ns DESC, poll_id LIMIT :top
+  worst:
+    show: [process_id, runtime, start_ns, delay_ns, poll_id, task_id, waited]
+    sql: |
+      SELECT process_id, runtime, start_ns - delay_ns AS start_ns, delay_ns, poll_id, task_id, ready_by, spawn_loc,
+             cause, culprit_poll_id, culprit_task_id, meanwhile AS waited
+      FROM delay_stories
+      WHERE poll_id IN (SELECT poll_id FROM polls WHERE delay_ns > :threshold ORDER BY delay_ns DESC, poll_id LIMIT :top)
+      ORDER BY delay_ns DESC, poll_id
+  inflicted:
+    show: [process_id, runtime, inflicted_ns, by_worst_poll_ns, by_spawn_loc]
+    sql: |
+      SELECT process_id, runtime, inflicted_ns, worst_ns AS by_worst_poll_ns, worst_poll_id, spawn_loc AS by_spawn_loc
+      FROM poll_sites WHERE inflicted_ns >= :threshold
+      ORDER BY inflicted_ns DESC, process_id, runtime, spawn_loc LIMIT :top
+  by_runtime:
+    only: verbose
+    sql: |
+      SELECT process_id, name AS runtime, count, p50_ns, p99_ns, max_ns
+      FROM duration_stats WHERE measure = 'delay' AND per = 'runtime' ORDER BY process_id, name
 
 findings: |
-  SELECT 'scheduling_delay' AS rule,
-         CASE WHEN max(delay_ns) >= :critical THEN 'critical' ELSE 'warning' END AS severity,
-         process_id, runtime, start_ns - delay_ns AS start_ns, delay_ns AS dur_ns,
-         'A ready task waited ' || duration(delay_ns) || ' for a worker.'
-         || CASE WHEN count(*) > 1 THEN ' ' || counted(count(*), 'wait') || ' took ' || duration(:warning)
-                                        || ' or more.' ELSE '' END AS message,
-         'Shorten the polls that run at that time, or add workers.' AS advice,
-         'the task spawned at ' || short_path(spawn_loc) AS place,
-         loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line
-  FROM polls JOIN workers USING (process_id, worker_id)
-  WHERE delay_ns >= min(:warning, :critical)
-  GROUP BY process_id, runtime ORDER BY dur_ns DESC, process_id, runtime LIMIT :top
+  WITH alike AS (
+    SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits, process_id, worker_id, cause, culprit_poll_id
+    FROM polls LEFT JOIN delay_causes USING (poll_id) WHERE delay_ns >= min(:warning, :critical)
+    GROUP BY worker_id, cause, culprit_poll_id
+  ), causes AS (
+    SELECT a.poll_id, max(longest_ns) AS longest_ns, sum(waits) AS waits,
+           ifnull(c.cause_key, CASE WHEN cause IN ('backlog', 'after_stall') THEN 'overload'
+                                    WHEN cause = 'kernel_wait' THEN 'cpu_shortage' ELSE cause END) AS key
+    FROM alike a CROSS JOIN workers w USING (worker_id) LEFT JOIN poll_stories c ON c.poll_id = culprit_poll_id
+    GROUP BY a.process_id, w.runtime, key ORDER BY longest_ns DESC, a.poll_id LIMIT :top
+  )
+  SELECT 'scheduling_delay' AS rule, CASE WHEN d.delay_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity,
+         d.process_id, d.runtime, d.start_ns - d.delay_ns AS start_ns, d.delay_ns AS dur_ns,
+         'Task ' || ifnull(d.task_id, '?') || ' was ready but waited ' || duration(d.delay_ns) || ' ' || meanwhile
+         || CASE WHEN cause = 'long_poll' AND c.dur_ns < 10000000 THEN ' and was ' || c.reason ELSE '' END || '.'
+         || CASE WHEN waits > 1 THEN ' ' || counted(waits, 'such wait') || ' took ' || duration(:warning) || ' or more.'
+                 ELSE '' END AS message,
+         coalesce(c.advice, CASE cause
+           WHEN 'backlog' THEN 'Add workers or cores, or limit how many tasks become ready at once.'
+           WHEN 'kernel_wait' THEN 'The machine is short of CPU. Check its load and any CPU quota.'
+           WHEN 'parked' THEN 'The worker was slow to wake. Check the load on the machine, and whether a'
+                              || ' current-thread runtime is busy in block_on.' END,
+           'Open it to see what the workers were doing.') AS advice,
+         ifnull(c.place, 'the task spawned at ' || short_path(d.spawn_loc)) AS place,
+         ifnull(c.file, loc_file(d.spawn_loc)) AS file, ifnull(c.line, loc_line(d.spawn_loc)) AS line,
+         key AS cause_key, '--poll ' || d.poll_id AS "explain"
+  FROM causes CROSS JOIN delay_stories d USING (poll_id) LEFT JOIN poll_stories c ON c.poll_id = d.culprit_poll_id
+  ORDER BY d.delay_ns DESC, d.poll_id

@@ -16,10 +16,15 @@ text: |
 
 tables:
   worst:
-    show: [process_id, start_ns, dur_ns, poll_id, worker_id, task_id, verdict]
+    show: [process_id, runtime, start_ns, dur_ns, poll_id, task_id, harm, verdict]
     notes: [kernel, via, in, chain]
     sql: |
-      SELECT process_id, start_ns, dur_ns, poll_id, worker_id, task_id, spawn_loc, why, verdict, syscall,
+      SELECT process_id, runtime, start_ns, dur_ns, poll_id, worker_id, task_id, spawn_loc, inflicted_ns,
+             why, verdict, syscall,
+             -- No wakes fire during a stall, so the waiting that it inflicts is not in the trace.
+             ifnull((SELECT CASE max(certain) WHEN 1 THEN 'a stall' WHEN 0 THEN 'a stall?' END
+                     FROM stall_polls x JOIN stalls USING (stall_id) WHERE x.poll_id = poll_stories.poll_id),
+                    CASE WHEN inflicted_ns = 0 THEN 'none seen' ELSE duration(inflicted_ns) END) AS harm,
              CASE WHEN why = 'blocked' THEN blocker_symbol END AS blocker_symbol,
              trigger_symbol, trigger_file, trigger_line, own_symbol, own_file, own_line,
              CASE WHEN why = 'blocked' THEN kernel_path END AS kernel, called_from AS via, place AS "in",
@@ -47,14 +52,16 @@ findings: |
          'Look for a deadlock or an endless loop.' AS advice,
          coalesce(own_frame, 'the task spawned at ' || short_path(spawn_loc)) AS place,
          ifnull(own_file, loc_file(spawn_loc)) AS file, ifnull(own_line, loc_line(spawn_loc)) AS line,
-         'open at ' || coalesce(own_site, spawn_loc, '') AS cause_key
+         'open at ' || coalesce(own_site, spawn_loc, '') AS cause_key, '--task ' || task_id AS "explain", NULL AS brief
   FROM open_polls JOIN workers USING (process_id, worker_id) LEFT JOIN stack_stories USING (stack_id)
   UNION ALL
   SELECT why, CASE WHEN dur_ns >= :critical THEN 'critical' ELSE 'warning' END, process_id, runtime,
          start_ns, dur_ns,
          'A poll of ' || duration(dur_ns) || ' was ' || reason || '.'
          || CASE WHEN polls > 1 THEN ' ' || counted(polls, 'such poll') || ' took ' || duration(total_ns) || '.'
-                 ELSE '' END,
-         advice, place, file, line, cause_key
+                 ELSE '' END
+         || ifnull(' On CPU meanwhile, and so suspects: ' || suspects || '.', ''),
+         advice, place, file, line, cause_key, '--poll ' || poll_id,
+         counted(polls, 'long poll') || ' there took ' || duration(total_ns) || '.'
   FROM causes CROSS JOIN poll_stories USING (poll_id)
   ORDER BY dur_ns DESC, process_id, start_ns

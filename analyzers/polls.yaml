@@ -3,7 +3,7 @@ title: Polls
 about: Poll durations, in all and for each spawn location
 order: 70
 needs: [polls]
-settings: {top: 20}
+settings: {self_wakes: 50%, top: 20}
 
 metrics: |
   SELECT ifnull(count, 0) AS count, p50_ns, p99_ns, max_ns, ifnull(total_ns, 0) AS total_ns
@@ -18,3 +18,17 @@ tables:
     SELECT process_id, count, total_ns, p50_ns, p99_ns, max_ns, name AS spawn_loc
     FROM duration_stats WHERE measure = 'poll' AND per = 'spawn_loc'
     ORDER BY total_ns DESC, process_id, name LIMIT :top
+  by_runtime:
+    only: verbose
+    sql: |
+      SELECT process_id, name AS runtime, count, total_ns, p50_ns, p99_ns, max_ns
+      FROM duration_stats WHERE measure = 'poll' AND per = 'runtime' ORDER BY process_id, name
+
+findings: |
+  SELECT 'self_wakes' AS rule, 'info' AS severity, process_id, runtime,
+         'Tasks woke themselves for ' || share(percent(self_wakes, wakes)) || ' of ' || counted(wakes, 'wake') || '.' AS message,
+         'That is fine for yield_now(). Otherwise a future is spinning instead of waiting.' AS advice,
+         'the tasks spawned at ' || short_path(spawn_loc) AS place, loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line,
+         '--poll ' || worst_poll_id AS "explain"
+  FROM poll_sites WHERE percent(self_wakes, wakes) > :self_wakes AND wakes >= 20
+  ORDER BY self_wakes DESC, process_id, runtime, spawn_loc LIMIT :top

@@ -8,6 +8,9 @@ CREATE TEMP VIEW wait_kinds (wait_kind, meanwhile, wait_advice) AS VALUES
   ('sleep', '', 'Use tokio::time::sleep(..).await, which gives the worker back.'),
   ('allocator', ' on the allocator''s lock',
    'Allocate less here, or use an allocator with per-thread caches, such as jemalloc or mimalloc.'),
+  ('c_lock', ' on a pthread mutex',
+   'Rust''s own locks are not pthread mutexes. Look among the CPU hotspots for C code that takes one:'
+   || ' the unwinder does, for every backtrace and task dump.'),
   ('lock', ', waiting for a lock or for another thread',
    'Hold the lock for less time, or use an async lock or channel, which gives the worker back.'),
   ('spawn', ' while a thread or a process was started or waited for',
@@ -33,6 +36,8 @@ SELECT *,
             WHEN syscall LIKE '%sleep' THEN 'sleep'
             WHEN syscall = 'futex' AND call_chain(stack_id) REGEXP '(?m)^_*(GI_+)?(libc_|int_)?(malloc|free|[cr]e?alloc)\b'
               THEN 'allocator'
+            WHEN syscall = 'futex' AND call_chain(stack_id) REGEXP '(?m)^_*(GI_+)?(lll_lock_wait|pthread_mutex)'
+              THEN 'c_lock'
             WHEN syscall LIKE 'futex%' THEN 'lock'
             WHEN syscall REGEXP '^(clone|v?fork|wait)' THEN 'spawn'
             WHEN is_page_fault OR syscall REGEXP '^(m(un|re)?map|mprotect|madvise|brk)$' THEN 'memory'
@@ -51,6 +56,9 @@ SELECT p.*, w.runtime, s.syscall, s.kernel_path, s.blocker_symbol, s.called_from
          WHEN 'blocked' THEN 'blocked in ' || s.blocking_call
          WHEN 'on_cpu' THEN 'on CPU' || CASE WHEN s.is_recorder THEN ' in the recorder'
                                              ELSE ifnull(' in ' || short_symbol(s.leaf_symbol), '') END
+           || CASE WHEN p.why_stack_id IS NULL THEN '' ELSE
+             (SELECT ' (' || counted(count(*), 'sample') || ')' FROM samples x
+              WHERE x.poll_id = p.poll_id AND x.source = 'cpu') END
          WHEN 'preempted' THEN 'preempted'
          WHEN 'off_cpu' THEN 'off CPU, cause not recorded'
          ELSE 'unknown' END AS verdict,
@@ -80,7 +88,39 @@ SELECT p.*, w.runtime, s.syscall, s.kernel_path, s.blocker_symbol, s.called_from
        CASE p.why
          WHEN 'blocked' THEN s.blocking_call || ' at ' || coalesce(s.own_site, p.spawn_loc, '')
          WHEN 'preempted' THEN 'cpu_shortage'
-         ELSE p.why || ' in ' || coalesce(s.own_symbol, p.spawn_loc, '') END AS cause_key
+         ELSE p.why || ' in ' || coalesce(s.own_symbol, p.spawn_loc, '') END AS cause_key,
+       -- Whoever held the lock was probably running. Fewer than three samples would be a guess.
+       CASE WHEN p.why = 'blocked' AND s.wait_kind IN ('lock', 'c_lock', 'allocator') THEN
+         (SELECT group_concat(suspect, ', ') FROM (
+            SELECT 'thread ' || ifnull(t.name, t.tid)
+                   || ifnull(' in ' || frame_label(own_symbol, own_file, own_line), '') AS suspect
+            FROM samples x CROSS JOIN threads t USING (thread_id) LEFT JOIN stack_blame b ON b.stack_id = x.stack_id
+            WHERE x.process_id = p.process_id AND x.source = 'cpu' AND x.poll_id IS NOT p.poll_id
+              AND x.ts_ns BETWEEN p.start_ns AND p.start_ns + p.dur_ns
+            GROUP BY thread_id, own_symbol HAVING count(*) >= 3 ORDER BY count(*) DESC, thread_id LIMIT 2))
+       END AS suspects
 FROM polls p
 LEFT JOIN workers w ON w.worker_id = p.worker_id
 LEFT JOIN stack_stories s ON s.stack_id = p.why_stack_id;
+
+-- `meanwhile` completes "a ready task waited ...". A delay shares its cause_key with its culprit.
+CREATE TEMP VIEW delay_stories AS
+SELECT p.*, w.runtime, d.cause, d.cause_ns, d.culprit_poll_id, d.polls_ahead, c.task_id AS culprit_task_id,
+       CASE d.cause
+         WHEN 'long_poll' THEN 'behind a poll of task ' || ifnull(c.task_id, '?') || ' that took ' || duration(c.dur_ns)
+         WHEN 'after_stall' THEN 'in the backlog that a stall left, behind ' || counted(d.polls_ahead, 'poll')
+         WHEN 'backlog' THEN 'behind ' || counted(d.polls_ahead, 'other poll')
+         WHEN 'kernel_wait' THEN 'while its worker waited for the kernel to give it a CPU'
+         WHEN 'parked' THEN 'while its worker stayed parked'
+         ELSE 'for a worker' END AS meanwhile
+FROM polls p
+LEFT JOIN workers w ON w.worker_id = p.worker_id
+LEFT JOIN delay_causes d ON d.poll_id = p.poll_id
+LEFT JOIN polls c ON c.poll_id = d.culprit_poll_id;
+
+-- The await of one's own that a dumped task stood at, and what that was waiting on.
+CREATE TEMP VIEW await_points AS
+SELECT stack_id, own_file, own_line, short_symbol(leaf_symbol) AS waits_on,
+       ifnull(frame_label(own_symbol, own_file, own_line), frame_label(trigger_symbol, trigger_file, trigger_line))
+         AS await_point
+FROM stack_blame;

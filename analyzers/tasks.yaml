@@ -29,14 +29,33 @@ tables:
       USING (process_id)
     ORDER BY growing DESC, spawned DESC, process_id, spawn_loc LIMIT :top
 
+# Shutdown is the last twentieth of the time, so the leaked tasks are those that are alive as it begins.
 findings: |
-  SELECT 'task_leak' AS rule, 'warning' AS severity, process_id, from_ns AS start_ns,
+  WITH leaks AS (
+    SELECT process_id, spawn_loc, growth, growth_ns, to_ns - (to_ns - from_ns) / 20 AS late_ns
+    FROM task_sites JOIN processes USING (process_id)
+    WHERE growing AND process_id IN (SELECT process_id FROM recorded WHERE feature = 'task_ends')
+    ORDER BY growth DESC, process_id, spawn_loc LIMIT :top
+  ), leaked AS (
+    SELECT t.process_id, t.spawn_loc, task_id, spawn_ns,
+           (SELECT stack_id FROM samples s WHERE s.task_id = t.task_id AND source = 'task_dump'
+            ORDER BY ts_ns DESC, sample_id LIMIT 1) AS stack_id
+    FROM leaks l CROSS JOIN tasks t ON t.process_id = l.process_id AND t.spawn_loc IS l.spawn_loc
+    WHERE ifnull(end_ns, late_ns) >= late_ns
+  ), awaits AS (
+    SELECT process_id, spawn_loc, max(tasks) AS tasks, task_id, await_point, waits_on
+    FROM (SELECT process_id, spawn_loc, stack_id, count(stack_id) AS tasks, min(task_id) AS task_id
+          FROM leaked GROUP BY process_id, spawn_loc, stack_id) LEFT JOIN await_points USING (stack_id)
+    GROUP BY process_id, spawn_loc
+  )
+  SELECT 'task_leak' AS rule, 'warning' AS severity, l.process_id,
          'Tasks are leaking: the number alive grew steadily, by ' || number(growth) || ' in '
          || duration(growth_ns) || ' (' || number(round(growth * 1e9 / growth_ns, 2))
-         || ' a second), and was still growing.' AS message,
-         'Find what they wait for. Give it a timeout, or abort them when their work is dropped.' AS advice,
-         'the tasks spawned at ' || short_path(spawn_loc) AS place,
-         loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line, 'leak at ' || spawn_loc AS cause_key
-  FROM task_sites JOIN processes USING (process_id)
-  WHERE growing AND process_id IN (SELECT process_id FROM recorded WHERE feature = 'task_ends')
-  ORDER BY growth DESC, process_id, spawn_loc LIMIT :top
+         || ' a second), and was still growing.'
+         || ifnull(' ' || number(tasks) || ' were last seen waiting in ' || await_point || ', on ' || waits_on || '.', '')
+           AS message,
+         'Give what they wait for a timeout, or abort them when their work is dropped.' AS advice,
+         'the tasks spawned at ' || short_path(l.spawn_loc) AS place, loc_file(l.spawn_loc) AS file,
+         loc_line(l.spawn_loc) AS line, 'leak at ' || l.spawn_loc AS cause_key, '--task ' || task_id AS "explain"
+  FROM leaks l LEFT JOIN awaits a ON a.process_id = l.process_id AND a.spawn_loc IS l.spawn_loc
+  ORDER BY growth DESC, l.process_id, l.spawn_loc

@@ -3,7 +3,7 @@ title: Utilization
 about: How busy each worker was, and when
 order: 60
 needs_any: [polls, parks]
-settings: {saturated: 90%}
+settings: {saturated: 90%, imbalance: 3, starved: 10%}
 
 metrics: |
   SELECT percent(sum(observed_ns - parked_ns), sum(observed_ns)) AS mean_pct,
@@ -40,4 +40,22 @@ findings: |
   GROUP BY process_id, runtime
   HAVING percent(sum(observed_ns - parked_ns), sum(observed_ns)) >= :saturated
      AND sum(poll_ns) * 2 >= sum(observed_ns) AND max(observed_ns) >= 200000000
-  ORDER BY process_id, runtime
+  UNION ALL
+  -- An idle runtime keeps most workers asleep by design, and one seen only in part has fewer polls.
+  SELECT 'worker_imbalance', 'info', process_id, runtime, max(min(first_ns), from_ns),
+         'Work is uneven: one worker ran ' || counted(max(polls), 'poll') || ', and another ' || number(min(polls)) || '.',
+         'Look for long polls, or for tasks that keep waking each other on one worker.', NULL
+  FROM workers JOIN worker_stats USING (process_id, worker_id) JOIN processes USING (process_id)
+  GROUP BY process_id, runtime
+  HAVING max(polls) > :imbalance * min(polls) AND max(polls) >= 100 AND min(observed_ns) * 2 >= max(observed_ns)
+     AND max(percent(poll_ns, observed_ns)) >= 10
+  UNION ALL
+  SELECT 'cpu_contention', 'warning', process_id, runtime, max(first_ns, from_ns),
+         'Worker ' || worker_id || ' was awake but mostly off the CPU in ' || share(max(percent(starved_actives, actives)))
+         || ' of its active periods, each over 1 ms.',
+         'If the blocking section does not explain it, the machine is short of CPU: check its load and any quota.',
+         'cpu_shortage'
+  FROM workers JOIN worker_stats USING (process_id, worker_id) JOIN processes USING (process_id)
+  WHERE percent(starved_actives, actives) > :starved AND starved_actives >= 3
+  GROUP BY process_id, runtime
+  ORDER BY 1, 3, 4

@@ -69,6 +69,13 @@ CREATE TABLE threads (
   parent_thread_id INTEGER -- the thread that created it
 );
 
+-- Each process's runtimes.
+CREATE TABLE runtimes (
+  process_id INTEGER, -- the process
+  runtime TEXT, -- its name; NULL for the workers that no metadata places
+  workers INTEGER -- how many it is known to have, with or without events
+);
+
 -- The runtime's workers that have events. Durations are clipped to the selected window.
 CREATE TABLE workers (
   worker_id INTEGER PRIMARY KEY, -- as recorded in the first process; shifted in later ones
@@ -106,7 +113,9 @@ CREATE TABLE polls (
   stop_reason TEXT, -- why it stopped, where the runtime says
   unmeasured TEXT, -- why delay_ns is NULL: no_wake, after_unfinished or lost_events
   why TEXT, -- where most of its time went: on_cpu, blocked, preempted, off_cpu or unknown
-  why_stack_id INTEGER -- the sampled stack that best shows that
+  why_stack_id INTEGER, -- the sampled stack that best shows that
+  ready_worker_id INTEGER, -- the worker that issued the wake
+  inflicted_ns INTEGER -- the time that other tasks spent waiting behind it, added up
 );
 
 -- Polls that began a second or more before the process ended and are their worker's last event.
@@ -118,6 +127,32 @@ CREATE TABLE open_polls (
   start_ns INTEGER, -- when it began
   dur_ns INTEGER, -- until the process ends
   stack_id INTEGER -- the worker's last sampled stack
+);
+
+-- 10 ms or more in which no worker of a runtime could run the I/O driver or the timers.
+CREATE TABLE stalls (
+  stall_id INTEGER PRIMARY KEY, -- in order of process and start
+  process_id INTEGER, -- the process
+  runtime TEXT, -- the runtime
+  start_ns INTEGER, -- when it began
+  dur_ns INTEGER, -- how long it lasted
+  certain INTEGER, -- 1: every worker was inside one poll. 0: one was, and the rest stayed parked
+  lead_poll_id INTEGER -- the longest of those polls
+);
+
+-- The polls that made up each stall.
+CREATE TABLE stall_polls (
+  stall_id INTEGER, -- the stall
+  poll_id INTEGER -- the poll
+);
+
+-- What the workers were doing during each scheduling delay of 1 ms or more.
+CREATE TABLE delay_causes (
+  poll_id INTEGER PRIMARY KEY, -- the poll that was delayed
+  cause TEXT, -- long_poll, after_stall, backlog, kernel_wait, parked or unknown
+  cause_ns INTEGER, -- how much of the delay that accounts for: half or more
+  culprit_poll_id INTEGER, -- the long poll, or the lead poll of the stall that left the backlog
+  polls_ahead INTEGER -- how many polls its worker ran meanwhile
 );
 
 -- A worker asleep for want of work.
@@ -143,7 +178,7 @@ CREATE TABLE wakes (
   process_id INTEGER, -- the process
   ts_ns INTEGER, -- when
   task_id INTEGER, -- the task that was woken
-  waker_task_id INTEGER, -- the task that woke it; NULL for a timer, I/O or another thread
+  waker_task_id INTEGER, -- the task that woke it; for a timer or I/O, NULL or a task with no polls
   waker_worker_id INTEGER -- the worker that issued the wake
 );
 
@@ -156,6 +191,15 @@ CREATE TABLE tasks (
   spawn_loc TEXT, -- where in the source it was spawned
   spawn_ns INTEGER, -- when it was spawned, if the trace saw that
   end_ns INTEGER -- when it ended, if the trace saw that
+);
+
+-- Tasks that were woken, and then not polled for the second or more that was left to them.
+CREATE TABLE stuck_tasks (
+  process_id INTEGER, -- the process
+  task_id INTEGER, -- the task
+  start_ns INTEGER, -- the wake
+  dur_ns INTEGER, -- until the task or the process ends
+  maybe_lost INTEGER -- 1 if its poll or its end could be among events that are missing
 );
 
 -- Stack samples.
@@ -285,6 +329,8 @@ CREATE TABLE worker_stats (
   process_id INTEGER, -- the process
   polls INTEGER, -- how many polls
   parks INTEGER, -- how many parks
+  actives INTEGER, -- how many active periods have a known CPU time
+  starved_actives INTEGER, -- how many of those last over 1 ms with under half of it on CPU
   active_ns INTEGER, -- the length of the active periods whose CPU time is known
   cpu_ns INTEGER, -- that CPU time
   local_queue_max INTEGER, -- the deepest that its queue was at the start of a poll
@@ -307,6 +353,25 @@ CREATE TABLE unmeasured_delays (
   process_id INTEGER, -- the process
   unmeasured TEXT, -- the reason, as in polls
   polls INTEGER -- how many
+);
+
+-- Rollup: polls by runtime and spawn location.
+CREATE TABLE poll_sites (
+  process_id INTEGER, -- the process
+  runtime TEXT, -- the runtime
+  spawn_loc TEXT, -- the location
+  polls INTEGER, -- how many
+  wakes INTEGER, -- how many answered a wake
+  self_wakes INTEGER, -- how many of those the task had sent itself
+  inflicted_ns INTEGER, -- the sum of their inflicted_ns
+  worst_poll_id INTEGER, -- the one that inflicted the most
+  worst_ns INTEGER -- how much
+);
+
+-- Rollup: polls in which spans were entered 10 times or more.
+CREATE TABLE crowded_polls (
+  poll_id INTEGER PRIMARY KEY, -- the poll
+  segments INTEGER -- how many enters
 );
 
 -- Rollup: tasks by spawn location. One whose spawn was not seen is live from the start.

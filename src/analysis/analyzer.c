@@ -143,11 +143,11 @@ static bool is_yaml(const char *path)
     return text_ends_with(path, ".yaml") || text_ends_with(path, ".yml");
 }
 
-bool analyzers_add_builtin(analyzers *all, struct error *err)
+bool analyzers_add_builtin(analyzers *all, const char *folder, struct error *err)
 {
     for (const struct embedded_file *file = embedded_files; file->path; file++) {
-        if (text_starts_with(file->path, "analyzers/") && is_yaml(file->path) &&
-            !add_source(all, file->path, file->text, file->length, err))
+        if (text_starts_with(file->path, folder) && !strchr(file->path + strlen(folder), '/') &&
+            is_yaml(file->path) && !add_source(all, file->path, file->text, file->length, err))
             return false;
     }
     return true;

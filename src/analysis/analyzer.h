@@ -28,7 +28,8 @@ struct analyzer {
 /* In report order. A zeroed one is empty. */
 typedef VEC(struct analyzer) analyzers;
 
-bool analyzers_add_builtin(analyzers *all, struct error *err);
+/* Those compiled in from one folder, such as "analyzers/". */
+bool analyzers_add_builtin(analyzers *all, const char *folder, struct error *err);
 
 /* A file, or every .yaml and .yml file of a directory. One with a name that is taken replaces it.
  */

@@ -60,7 +60,7 @@ static bool apply_file(struct config *config, const struct yaml *root, struct er
 bool config_load(struct config *config, const char *path, struct error *err)
 {
     struct yaml_file file = {0};
-    bool ok = analyzers_add_builtin(&config->analyzers, err) &&
+    bool ok = analyzers_add_builtin(&config->analyzers, "analyzers/", err) &&
               (!path || (yaml_file_load(&file, path, err) && apply_file(config, file.root, err))) &&
               frame_rules_add_builtin(&config->rules, err);
     yaml_file_release(&file);

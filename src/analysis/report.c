@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *const severity_names[] = {"info", "warning", "critical", NULL};
 
@@ -13,17 +14,33 @@ bool column_is_instant(const char *name)
            text_equal(name, "ts_ns");
 }
 
-static bool same_cause(const struct finding *a, const struct finding *b)
+static bool has_line(const char *lines, const char *wanted)
 {
-    return a->cause_key && text_equal(a->cause_key, b->cause_key) &&
-           a->process_id.integer == b->process_id.integer && text_equal(a->runtime, b->runtime);
+    size_t length = strlen(wanted);
+    for (const char *at = lines; at; at = strchr(at, '\n')) {
+        at += *at == '\n';
+        if (strncmp(at, wanted, length) == 0 && (at[length] == '\n' || !at[length]))
+            return true;
+    }
+    return false;
+}
+
+static bool explains(const struct finding *earlier, const struct finding *later)
+{
+    if (!later->cause_key || earlier->process_id.integer != later->process_id.integer ||
+        !text_equal(earlier->runtime, later->runtime))
+        return false;
+    return text_equal(earlier->cause_key, later->cause_key) ||
+           has_line(earlier->absorbs, later->cause_key);
 }
 
 static struct cause *cause_of(struct report *report, const struct finding *finding)
 {
     VEC_EACH (cause, report->causes) {
-        if (same_cause(cause->findings.items[0], finding))
-            return cause;
+        VEC_EACH (earlier, cause->findings) {
+            if (explains(*earlier, finding))
+                return cause;
+        }
     }
     VEC_PUSH(report->causes, .severity = SEVERITY_INFO);
     return VEC_LAST(report->causes);
@@ -45,16 +62,24 @@ static void sort_worst_first(struct report *report)
     }
 }
 
-/* Analyzers run from causes to symptoms, so the earliest finding of a cause leads it. */
+/* Analyzers run from causes to symptoms, so the earliest finding leads, unless it is a mere info.
+ */
+static void add_to_cause(struct cause *cause, const struct finding *finding)
+{
+    VEC_ADD(cause->findings, finding);
+    if (cause->severity == SEVERITY_INFO && finding->severity > SEVERITY_INFO) {
+        *VEC_LAST(cause->findings) = cause->findings.items[0];
+        cause->findings.items[0] = finding;
+    }
+    cause->severity = MAX(cause->severity, finding->severity);
+    cause->worst_ns = fmax(cause->worst_ns, finding->dur_ns.real);
+}
+
 void report_merge_findings(struct report *report)
 {
     VEC_EACH (section, report->sections) {
-        VEC_EACH (finding, section->findings) {
-            struct cause *cause = cause_of(report, finding);
-            VEC_ADD(cause->findings, finding);
-            cause->severity = MAX(cause->severity, finding->severity);
-            cause->worst_ns = fmax(cause->worst_ns, finding->dur_ns.real);
-        }
+        VEC_EACH (finding, section->findings)
+            add_to_cause(cause_of(report, finding), finding);
     }
     sort_worst_first(report);
 }

@@ -12,8 +12,13 @@ extern const char *const severity_names[];
 struct finding {
     const char *analyzer, *rule, *runtime;
     const char *message, *advice;
+    const char
+        *brief; /* enough of the message, when a finding at the same place has told the story */
     const char *place, *file; /* where, for people and for tools */
     const char *cause_key;
+    const char
+        *absorbs; /* more cause keys, a line each, whose findings become effects of this one */
+    const char *explain; /* the options of the `t9 explain` that opens it */
     struct cell process_id, start_ns, dur_ns, line;
     enum severity severity;
 };
@@ -53,6 +58,7 @@ struct report {
     VEC(struct section) sections;
     VEC(struct cause) causes; /* worst first */
     bool several_processes, several_runtimes;
+    bool is_story; /* made by `t9 explain`: it has sections only */
 };
 
 /* Fills `causes` from the sections' findings. */

@@ -114,9 +114,12 @@ static bool add_finding(struct section *section, size_t row, struct error *err)
         .runtime = grid_get(rows, row, "runtime").text,
         .message = grid_get(rows, row, "message").text,
         .advice = grid_get(rows, row, "advice").text,
+        .brief = grid_get(rows, row, "brief").text,
         .place = grid_get(rows, row, "place").text,
         .file = grid_get(rows, row, "file").text,
         .cause_key = grid_get(rows, row, "cause_key").text,
+        .absorbs = grid_get(rows, row, "absorbs").text,
+        .explain = grid_get(rows, row, "explain").text,
         .process_id = grid_get(rows, row, "process_id"),
         .start_ns = grid_get(rows, row, "start_ns"),
         .dur_ns = grid_get(rows, row, "dur_ns"),
@@ -191,14 +194,15 @@ static bool describe_inputs(struct runner *runner)
     return ok;
 }
 
-bool run_analyzers(sqlite3 *db, const analyzers *all, bool verbose, struct report *report,
+bool run_analyzers(sqlite3 *db, const analyzers *all, const params *shared, struct report *report,
                    struct error *err)
 {
     struct runner runner = {.db = db, .report = report, .err = err};
     bool ok = describe_inputs(&runner);
     VEC_EACH (analyzer, *all) {
         runner.values.count = 0;
-        VEC_PUSH(runner.values, "verbose", cell_integer(verbose));
+        VEC_EACH (param, *shared)
+            VEC_ADD(runner.values, *param);
         ok = ok && (analyzer->skipped || run_analyzer(&runner, analyzer));
     }
     report_merge_findings(report);

@@ -3,10 +3,8 @@
 
 #include "analysis/analyzer.h"
 #include "analysis/report.h"
+#include "sql/query.h"
 
-#include <sqlite3.h>
-
-/* Fills a zeroed report. Release it whether or not this succeeds. Queries see `verbose` as
- * :verbose. */
-bool run_analyzers(sqlite3 *db, const analyzers *all, bool verbose, struct report *report,
+/* Fills a zeroed report. Release it whether or not this succeeds. Every query may use `shared`. */
+bool run_analyzers(sqlite3 *db, const analyzers *all, const params *shared, struct report *report,
                    struct error *err);

@@ -132,7 +132,9 @@ void quantity_add(struct buf *out, enum unit unit, double value)
     if (value < 0)
         buf_add_char(out, '-');
     value = fabs(value);
-    if (unit == UNIT_PERCENT)
+    if (unit == UNIT_PERCENT && value > 0 && value < 0.05)
+        buf_add_string(out, "<0.1%");
+    else if (unit == UNIT_PERCENT)
         buf_printf(out, "%.1f%%", value);
     else if (unit == UNIT_NONE)
         add_three_digits(out, value, true);
@@ -144,6 +146,8 @@ void offset_add(struct buf *out, int64_t ns)
 {
     if (ns >= 100 * MILLISECOND)
         buf_printf(out, "%.3f s", (double)ns / SECOND);
+    else if (ns == 0)
+        buf_add_string(out, "0 s");
     else
         quantity_add(out, UNIT_NS, (double)ns);
 }

@@ -1,30 +1,19 @@
 #include "analysis/run.h"
 #include "commands/dataset.h"
-
-static bool write_report(const struct invocation *invocation, const struct report *report,
-                         struct destination destination, struct error *err)
-{
-    struct buf text = {0};
-    if (destination.format == FORMAT_JSON)
-        report_add_json(&text, report);
-    else if (destination.format == FORMAT_MARKDOWN)
-        report_add_markdown(&text, report, destination_style(invocation, destination));
-    else
-        report_add_text(&text, report, destination_style(invocation, destination));
-    return destination_write(destination, &text, err);
-}
+#include "commands/reporting.h"
 
 static bool run(struct invocation *invocation, struct error *err)
 {
     struct dataset dataset;
     struct report report = {0};
-    bool verbose = option_given(&invocation->arguments, OPTION_VERBOSE);
+    params shared = {0};
+    VEC_PUSH(shared, "verbose", cell_integer(option_given(&invocation->arguments, OPTION_VERBOSE)));
     bool ok = dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
-              run_analyzers(dataset.db, &invocation->config.analyzers, verbose, &report, err);
-    VEC_EACH (destination, invocation->destinations)
-        ok = ok && write_report(invocation, &report, *destination, err);
+              run_analyzers(dataset.db, &invocation->config.analyzers, &shared, &report, err) &&
+              write_report(invocation, &report, err);
     report_release(&report);
     dataset_release(&dataset);
+    VEC_RELEASE(shared);
     return ok;
 }
 

@@ -1,6 +1,7 @@
 #include "derive/derive.h"
 
 #include "base/sort.h"
+#include "derive/culprits.h"
 #include "derive/frames/classify.h"
 #include "derive/pair/pairing.h"
 #include "derive/rollup/rollup.h"
@@ -23,6 +24,8 @@ void derive_tables(struct model *model, struct recording *recording, struct fram
     place_samples_in_polls(model, &tracks);
     bound_off_cpu_time(model, &tracks);
     judge_polls(model, &tracks);
+    find_stalls(model, &tracks);
+    find_culprits(model, &tracks);
     choose_poll_stacks(model);
     tracks_release(&tracks);
 }
@@ -40,6 +43,7 @@ void derive_rollups(struct model *model)
     tracks_init(&tracks, model);
     roll_up_workers(model, &tracks);
     roll_up_durations(model, &tracks);
+    roll_up_polls(model);
     roll_up_tasks(model);
     roll_up_stacks(model);
     tracks_release(&tracks);

@@ -167,5 +167,7 @@ bool selection_apply(const struct selection *selection, struct model *model, str
         select_rows(model, table);
     select_dependents(model, TABLE_problems, "input_id", TABLE_inputs);
     select_dependents(model, TABLE_span_segments, "span_id", TABLE_spans);
+    select_dependents(model, TABLE_stall_polls, "stall_id", TABLE_stalls);
+    select_dependents(model, TABLE_delay_causes, "poll_id", TABLE_polls);
     return true;
 }

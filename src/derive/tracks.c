@@ -55,6 +55,13 @@ struct poll *track_poll_at(const struct track *track, int64_t ts_ns)
     return poll && END_NS(poll) >= ts_ns ? poll : NULL;
 }
 
+struct park *track_park_at(const struct track *track, int64_t ts_ns)
+{
+    size_t count = track ? VEC_COUNT_BELOW(track->parks, start_ns, ts_ns + 1) : 0;
+    struct park *park = count ? &track->parks.items[count - 1] : NULL;
+    return park && END_NS(park) >= ts_ns ? park : NULL;
+}
+
 struct active *track_active_at(const struct track *track, int64_t ts_ns)
 {
     size_t count = track ? VEC_COUNT_BELOW(track->actives, start_ns, ts_ns + 1) : 0;

@@ -33,4 +33,5 @@ size_t track_polls_until(const struct track *track, int64_t ts_ns);
 
 /* The row whose start and end enclose `ts_ns`, or NULL. So does a NULL track give. */
 struct poll *track_poll_at(const struct track *track, int64_t ts_ns);
+struct park *track_park_at(const struct track *track, int64_t ts_ns);
 struct active *track_active_at(const struct track *track, int64_t ts_ns);

@@ -8,6 +8,8 @@ static const char *const unmeasured_names[] = {"no_wake", "after_unfinished", "l
 static const char *const why_names[] = {"on_cpu",  "blocked", "preempted",
                                         "off_cpu", "unknown", NULL};
 static const char *const source_names[] = {"cpu", "sched", "task_dump", "wall", "other", NULL};
+static const char *const delay_cause_names[] = {
+    "long_poll", "after_stall", "backlog", "kernel_wait", "parked", "unknown", NULL};
 const char *const kind_names[] = {"kernel", "libc", "allocator", "runtime", "app", "unknown", NULL};
 const char *const owner_names[] = {"own", "dependency", "std", NULL};
 
@@ -83,6 +85,12 @@ COLUMNS = {
 };
 #undef ROW
 
+#define ROW runtime
+COLUMNS = {
+    INT(process_id), TEXT(runtime), INT(workers),
+};
+#undef ROW
+
 #define ROW worker
 COLUMNS = {
     INT(worker_id), INT(process_id), INT(recorded_id), TEXT(runtime), INT(observed_ns),
@@ -101,7 +109,7 @@ COLUMNS = {
     INT(poll_id), INT(process_id), INT(worker_id), INT(task_id), TEXT(spawn_loc), INT(start_ns),
     INT(dur_ns), INT(local_queue), INT(delay_ns), LABEL(ready_by, ready_by_names),
     INT(waker_task_id), TEXT(stop_reason), LABEL(unmeasured, unmeasured_names),
-    LABEL(why, why_names), INT(why_stack_id),
+    LABEL(why, why_names), INT(why_stack_id), INT(ready_worker_id), INT(inflicted_ns),
 };
 #undef ROW
 
@@ -109,6 +117,26 @@ COLUMNS = {
 COLUMNS = {
     INT(process_id), INT(worker_id), INT(task_id), TEXT(spawn_loc), INT(start_ns), INT(dur_ns),
     INT(stack_id),
+};
+#undef ROW
+
+#define ROW stall
+COLUMNS = {
+    INT(stall_id), INT(process_id), TEXT(runtime), INT(start_ns), INT(dur_ns), INT(certain),
+    INT(lead_poll_id),
+};
+#undef ROW
+
+#define ROW stall_poll
+COLUMNS = {
+    INT(stall_id), INT(poll_id),
+};
+#undef ROW
+
+#define ROW delay_cause_row
+COLUMNS = {
+    INT(poll_id), LABEL(cause, delay_cause_names), INT(cause_ns), INT(culprit_poll_id),
+    INT(polls_ahead),
 };
 #undef ROW
 
@@ -134,6 +162,12 @@ COLUMNS = {
 COLUMNS = {
     INT(task_id), INT(process_id), INT(recorded_id), TEXT(name), TEXT(spawn_loc), INT(spawn_ns),
     INT(end_ns),
+};
+#undef ROW
+
+#define ROW stuck_task
+COLUMNS = {
+    INT(process_id), INT(task_id), INT(start_ns), INT(dur_ns), INT(maybe_lost),
 };
 #undef ROW
 
@@ -207,8 +241,8 @@ COLUMNS = {
 
 #define ROW worker_stat
 COLUMNS = {
-    INT(worker_id), INT(process_id), INT(polls), INT(parks), INT(active_ns), INT(cpu_ns),
-    INT(local_queue_max), INT(busiest_start_ns), INT(busiest_ns),
+    INT(worker_id), INT(process_id), INT(polls), INT(parks), INT(actives), INT(starved_actives),
+    INT(active_ns), INT(cpu_ns), INT(local_queue_max), INT(busiest_start_ns), INT(busiest_ns),
 };
 #undef ROW
 
@@ -221,6 +255,19 @@ COLUMNS = {
 #define ROW unmeasured_delay
 COLUMNS = {
     INT(process_id), LABEL(unmeasured, unmeasured_names), INT(polls),
+};
+#undef ROW
+
+#define ROW poll_site
+COLUMNS = {
+    INT(process_id), TEXT(runtime), TEXT(spawn_loc), INT(polls), INT(wakes), INT(self_wakes),
+    INT(inflicted_ns), INT(worst_poll_id), INT(worst_ns),
+};
+#undef ROW
+
+#define ROW crowded_poll
+COLUMNS = {
+    INT(poll_id), INT(segments),
 };
 #undef ROW
 

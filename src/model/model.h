@@ -21,14 +21,19 @@
     X(metadata, metadata)                                                                          \
     X(event_types, event_type)                                                                     \
     X(threads, thread)                                                                             \
+    X(runtimes, runtime)                                                                           \
     X(workers, worker)                                                                             \
     X(gaps, gap)                                                                                   \
     X(polls, poll)                                                                                 \
     X(open_polls, open_poll)                                                                       \
+    X(stalls, stall)                                                                               \
+    X(stall_polls, stall_poll)                                                                     \
+    X(delay_causes, delay_cause_row)                                                               \
     X(parks, park)                                                                                 \
     X(actives, active)                                                                             \
     X(wakes, wake)                                                                                 \
     X(tasks, task)                                                                                 \
+    X(stuck_tasks, stuck_task)                                                                     \
     X(samples, sample)                                                                             \
     X(stacks, stack)                                                                               \
     X(stack_frames, stack_frame)                                                                   \
@@ -45,6 +50,8 @@
     X(worker_stats, worker_stat)                                                                   \
     X(worker_load, worker_load)                                                                    \
     X(unmeasured_delays, unmeasured_delay)                                                         \
+    X(poll_sites, poll_site)                                                                       \
+    X(crowded_polls, crowded_poll)                                                                 \
     X(task_sites, task_site)                                                                       \
     X(task_load, task_load)                                                                        \
     X(stack_stats, stack_stat)

@@ -32,6 +32,14 @@ enum why { WHY_ON_CPU = 1, WHY_BLOCKED, WHY_PREEMPTED, WHY_OFF_CPU, WHY_UNKNOWN 
 enum source { SOURCE_CPU = 1, SOURCE_SCHED, SOURCE_TASK_DUMP, SOURCE_WALL, SOURCE_OTHER };
 enum kind { KIND_KERNEL = 1, KIND_LIBC, KIND_ALLOCATOR, KIND_RUNTIME, KIND_APP, KIND_UNKNOWN };
 enum owner { OWNER_OWN = 1, OWNER_DEPENDENCY, OWNER_STD };
+enum delay_cause {
+    CAUSE_LONG_POLL = 1,
+    CAUSE_AFTER_STALL,
+    CAUSE_BACKLOG,
+    CAUSE_KERNEL_WAIT,
+    CAUSE_PARKED,
+    CAUSE_UNKNOWN
+};
 
 /* Their names, from value 1 on, ending with NULL. */
 extern const char *const kind_names[];
@@ -84,6 +92,12 @@ struct thread {
     int64_t tid;
 };
 
+struct runtime {
+    row_id process_id;
+    str_id runtime;
+    int64_t workers;
+};
+
 struct worker {
     int32_t worker_id, recorded_id;
     row_id process_id;
@@ -98,9 +112,9 @@ struct gap {
 };
 
 struct poll {
-    int64_t start_ns, dur_ns, delay_ns, task_id, waker_task_id;
+    int64_t start_ns, dur_ns, delay_ns, inflicted_ns, task_id, waker_task_id;
     row_id poll_id, process_id, why_stack_id;
-    int32_t worker_id, local_queue;
+    int32_t worker_id, ready_worker_id, local_queue;
     str_id spawn_loc, stop_reason;
     label ready_by, unmeasured, why;
 };
@@ -109,6 +123,30 @@ struct open_poll {
     row_id process_id, stack_id;
     int32_t worker_id;
     str_id spawn_loc;
+    int64_t task_id, start_ns, dur_ns;
+};
+
+struct stall {
+    row_id stall_id, process_id, lead_poll_id;
+    str_id runtime;
+    int64_t start_ns, dur_ns;
+    int8_t certain;
+};
+
+struct stall_poll {
+    row_id stall_id, poll_id;
+};
+
+struct delay_cause_row {
+    row_id poll_id, culprit_poll_id;
+    int32_t polls_ahead;
+    label cause;
+    int64_t cause_ns;
+};
+
+struct stuck_task {
+    row_id process_id;
+    int8_t maybe_lost;
     int64_t task_id, start_ns, dur_ns;
 };
 
@@ -203,7 +241,7 @@ struct duration_stat {
 struct worker_stat {
     row_id process_id;
     int32_t worker_id, local_queue_max;
-    int64_t polls, parks, active_ns, cpu_ns, busiest_start_ns, busiest_ns;
+    int64_t polls, parks, actives, starved_actives, active_ns, cpu_ns, busiest_start_ns, busiest_ns;
 };
 
 struct worker_load {
@@ -216,6 +254,17 @@ struct unmeasured_delay {
     row_id process_id;
     label unmeasured;
     int64_t polls;
+};
+
+struct poll_site {
+    row_id process_id, worst_poll_id;
+    str_id runtime, spawn_loc;
+    int64_t polls, wakes, self_wakes, inflicted_ns, worst_ns;
+};
+
+struct crowded_poll {
+    row_id poll_id;
+    int64_t segments;
 };
 
 struct task_site {

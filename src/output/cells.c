@@ -125,6 +125,39 @@ void finding_add_where(struct buf *out, const struct finding *finding)
     }
 }
 
+void finding_add_effect(struct buf *out, const struct finding *effect, const struct finding *lead)
+{
+    bool same_place = text_equal(effect->place, lead->place);
+    buf_add_string(out, same_place && effect->brief ? effect->brief : effect->message);
+    if (effect->place && !same_place)
+        buf_printf(out, " In %s.", effect->place);
+}
+
+void finding_add_explain(struct buf *out, const struct report *report,
+                         const struct finding *finding)
+{
+    if (finding->explain) {
+        buf_add_string(out, finding->explain);
+    } else if (finding->start_ns.type == CELL_INTEGER) {
+        /* Rounded up, so that it is inside whatever starts then. */
+        int64_t micros = (MAX(finding->start_ns.integer, 0) + MICROSECOND - 1) / MICROSECOND;
+        buf_printf(out, "--at %" PRId64 ".%06" PRId64 "s", micros / 1000000, micros % 1000000);
+        if (finding->process_id.type == CELL_INTEGER &&
+            (report->several_processes || finding->process_id.integer != 1))
+            buf_printf(out, " --process %" PRId64, finding->process_id.integer);
+    }
+}
+
+void finding_add_command(struct buf *out, const struct report *report,
+                         const struct finding *finding, const char *inputs)
+{
+    struct buf options = {0};
+    finding_add_explain(&options, report, finding);
+    if (options.length > 0)
+        buf_printf(out, "t9 explain %s %s", inputs, options.data);
+    buf_release(&options);
+}
+
 void findings_add_tally(struct buf *out, const struct report *report)
 {
     size_t counts[SEVERITY_CRITICAL + 1] = {0};

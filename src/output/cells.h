@@ -26,5 +26,17 @@ void finding_add_when(struct buf *out, const struct report *report, const struct
 /* The finding's place, or else its file and line, or nothing. */
 void finding_add_where(struct buf *out, const struct finding *finding);
 
+/* An effect's message, and its place if that is not the lead finding's. */
+void finding_add_effect(struct buf *out, const struct finding *effect, const struct finding *lead);
+
+/* The options of the `t9 explain` that opens it: its own, or else its time. Nothing if it has none.
+ */
+void finding_add_explain(struct buf *out, const struct report *report,
+                         const struct finding *finding);
+
+/* The whole command, or nothing. */
+void finding_add_command(struct buf *out, const struct report *report,
+                         const struct finding *finding, const char *inputs);
+
 /* "1 critical, 2 warnings", or that there are none. */
 void findings_add_tally(struct buf *out, const struct report *report);

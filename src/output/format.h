@@ -16,6 +16,7 @@ enum output_format {
 struct style {
     bool verbose;
     bool colour;
+    const char *inputs; /* as a shell would take them, for commands that are ready to paste */
 };
 
 void report_add_text(struct buf *out, const struct report *report, struct style style);

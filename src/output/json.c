@@ -88,6 +88,10 @@ static void add_findings(struct buf *out, const struct report *report)
     buf_add_char(out, '[');
     VEC_EACH (cause, report->causes) {
         open_finding(out, 2, cause->findings.items[0], cause->severity);
+        struct buf explain = {0};
+        finding_add_explain(&explain, report, cause->findings.items[0]);
+        add_member(out, "explain", cell_text(explain.data));
+        buf_release(&explain);
         json_add_key(out, "also");
         buf_add_char(out, '[');
         VEC_EACH_FROM (effect, cause->findings, 1) {
@@ -108,6 +112,15 @@ static void add_sections(struct buf *out, const struct report *report)
         buf_add_char(out, '{');
         add_member(out, "status", cell_text(section->unmeasured ? "not_measured" : "ok"));
         add_member(out, "reason", cell_text(section->unmeasured));
+        json_add_key(out, "text");
+        buf_add_char(out, '[');
+        for (size_t row = 0; row < grid_rows(&section->text); row++) {
+            if (grid_cell(&section->text, row, 0)->text) {
+                json_separate(out);
+                json_add_string(out, grid_cell(&section->text, row, 0)->text);
+            }
+        }
+        buf_add_char(out, ']');
         json_add_key(out, "tables");
         buf_add_char(out, '{');
         VEC_EACH (table, section->tables)

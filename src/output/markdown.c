@@ -46,32 +46,38 @@ void markdown_end_row(struct buf *out)
     buf_add_string(out, "|\n");
 }
 
-static void add_detail(struct buf *out, const char *label, const char *text)
+/* Releases the text. */
+static void add_detail(struct buf *out, const char *label, struct buf *text)
 {
-    if (!text || !*text)
-        return;
-    buf_printf(out, "    - %s: ", label);
-    markdown_add_text(out, text);
-    buf_add_char(out, '\n');
+    if (text->length > 0) {
+        buf_printf(out, "    - %s: ", label);
+        markdown_add_text(out, text->data);
+        buf_add_char(out, '\n');
+    }
+    buf_release(text);
 }
 
-static void add_cause(struct buf *out, const struct report *report, const struct cause *cause)
+static void add_cause(struct buf *out, const struct report *report, const struct cause *cause,
+                      struct style style)
 {
     const struct finding *lead = cause->findings.items[0];
-    struct buf when = {0}, where = {0};
+    struct buf detail = {0};
     buf_printf(out, "%zu. **%s** ", (size_t)(cause - report->causes.items) + 1,
                severity_names[cause->severity]);
     markdown_add_text(out, lead->message);
     buf_add_char(out, '\n');
-    finding_add_when(&when, report, lead);
-    finding_add_where(&where, lead);
-    add_detail(out, "When", when.data);
-    add_detail(out, "Where", where.data);
-    VEC_EACH_FROM (effect, cause->findings, 1)
-        add_detail(out, "Also", (*effect)->message);
-    add_detail(out, "Try", lead->advice);
-    buf_release(&when);
-    buf_release(&where);
+    finding_add_when(&detail, report, lead);
+    add_detail(out, "When", &detail);
+    finding_add_where(&detail, lead);
+    add_detail(out, "Where", &detail);
+    VEC_EACH_FROM (effect, cause->findings, 1) {
+        finding_add_effect(&detail, *effect, lead);
+        add_detail(out, "Also", &detail);
+    }
+    buf_add_string(&detail, lead->advice ? lead->advice : "");
+    add_detail(out, "Try", &detail);
+    finding_add_command(&detail, report, lead, style.inputs);
+    add_detail(out, "Open", &detail);
 }
 
 static void add_readable_cell(struct buf *out, const char *column, struct cell cell)
@@ -153,11 +159,13 @@ static void add_section(struct buf *out, const struct report *report, const stru
 
 void report_add_markdown(struct buf *out, const struct report *report, struct style style)
 {
-    buf_add_string(out, "## Findings: ");
-    findings_add_tally(out, report);
-    buf_add_string(out, report->causes.count ? "\n\n" : "\n");
+    if (!report->is_story) {
+        buf_add_string(out, "## Findings: ");
+        findings_add_tally(out, report);
+        buf_add_string(out, report->causes.count ? "\n\n" : "\n");
+    }
     VEC_EACH (cause, report->causes)
-        add_cause(out, report, cause);
+        add_cause(out, report, cause, style);
     VEC_EACH (section, report->sections)
         add_section(out, report, section, style);
 }

@@ -35,17 +35,30 @@ void rows_add_aligned(struct buf *out, const struct grid *grid, size_t width)
 /* A spreadsheet would run it. Some skip leading white space first. */
 static bool looks_like_formula(const char *text)
 {
-    text += strspn(text, " ");
+    text += strspn(text, " \t\n");
     return *text && strchr("=+-@", *text);
 }
 
-/* Control characters are escaped as for a terminal, so no cell holds a tab or a line break. */
+/* Control characters are escaped as for a terminal, but CSV can quote tabs and line feeds. */
+static void add_safely(struct buf *out, const char *text, const char *kept)
+{
+    while (*text) {
+        size_t length = strcspn(text, kept);
+        char *run = mem_copy_text(text, length);
+        text_add_escaped(out, run);
+        mem_free(run);
+        text += length;
+        if (*text)
+            buf_add_char(out, *text++);
+    }
+}
+
 static void add_delimited_text(struct buf *out, const char *text, bool is_csv)
 {
-    bool quoted = is_csv ? !*text || strpbrk(text, ",\";") : *text == '"';
+    bool quoted = is_csv ? !*text || strpbrk(text, ",\";\t\n") : *text == '"';
     struct buf safe = {0};
     buf_add_string(&safe, looks_like_formula(text) ? "'" : "");
-    text_add_escaped(&safe, text);
+    add_safely(&safe, text, is_csv ? "\t\n" : "");
     buf_add_string(out, quoted ? "\"" : "");
     for (const char *at = buf_string(&safe); *at; at++)
         buf_repeat(out, *at, *at == '"' && quoted ? 2 : 1);

@@ -12,8 +12,9 @@ enum { MOST_LINES = 130, INDENT = 2, NOTE_INDENT = 6, FINDING_INDENT = 3, LABEL_
 static const struct allowance {
     size_t causes, effects, rows, noted_rows;
 } allowances[] = {
-    {8, 3, 8, 5}, {8, 3, 5, 4}, {6, 3, 4, 3}, {6, 2, 3, 2}, {5, 2, 3, 1}, {5, 2, 2, 1},
-    {4, 1, 2, 1}, {4, 1, 1, 1}, {3, 1, 1, 1}, {3, 0, 0, 0}, {1, 0, 0, 0},
+    {8, 4, 6, 4}, {8, 4, 4, 4}, {8, 3, 3, 3}, {8, 3, 3, 2}, {8, 3, 2, 2},
+    {6, 3, 2, 2}, {6, 2, 2, 1}, {6, 2, 1, 1}, {5, 1, 1, 1}, {4, 1, 1, 1},
+    {3, 1, 1, 1}, {3, 0, 0, 0}, {1, 0, 0, 0},
 };
 
 static const struct allowance everything = {SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX};
@@ -68,9 +69,18 @@ static void add_cause(struct page *page, size_t number, const struct cause *caus
     finding_add_where(fresh_scratch(page), lead);
     add_labelled(page, "Where:", buf_string(&page->scratch));
     size_t effects = allow(page, cause->findings.count - 1, page->allowance.effects);
-    for (size_t i = 1; i <= effects; i++)
-        add_labelled(page, "Also:", cause->findings.items[i]->message);
+    for (size_t i = 1; i <= effects; i++) {
+        finding_add_effect(fresh_scratch(page), cause->findings.items[i], lead);
+        add_labelled(page, "Also:", buf_string(&page->scratch));
+    }
     add_labelled(page, "Try:", lead->advice);
+    finding_add_command(fresh_scratch(page), page->report, lead, page->style.inputs);
+    if (page->scratch.length > 0) {
+        /* Never wrapped, or it could not be pasted. */
+        buf_repeat(page->out, ' ', FINDING_INDENT);
+        add_coloured(page, COLOUR_DIM, page->scratch.data);
+        buf_add_char(page->out, '\n');
+    }
 }
 
 static void add_title(struct page *page, const char *title, const char *text)
@@ -161,7 +171,7 @@ static void add_section(struct page *page, const struct section *section)
         is_empty &= grid_rows(&table->grid) == 0;
     if (is_empty)
         return;
-    buf_add_char(page->out, '\n');
+    buf_separate(page->out, "\n");
     add_title(page, section->title,
               grid_rows(&section->text) ? grid_cell(&section->text, 0, 0)->text : NULL);
     for (size_t row = 1; row < grid_rows(&section->text); row++) {
@@ -216,7 +226,8 @@ static void add_unmeasured(struct page *page)
 static void add_page(struct page *page)
 {
     page->left_out = false;
-    add_findings(page);
+    if (!page->report->is_story)
+        add_findings(page);
     VEC_EACH (section, page->report->sections)
         add_section(page, section);
     add_unmeasured(page);
@@ -242,9 +253,9 @@ void report_add_text(struct buf *out, const struct report *report, struct style 
     size_t start = out->length;
     for (size_t i = 0; i < COUNT_OF(allowances); i++) {
         buf_truncate(out, start);
-        page.allowance = style.verbose ? everything : allowances[i];
+        page.allowance = style.verbose || report->is_story ? everything : allowances[i];
         add_page(&page);
-        if (style.verbose || count_lines(out->data + start) <= MOST_LINES)
+        if (style.verbose || report->is_story || count_lines(out->data + start) <= MOST_LINES)
             break;
     }
     buf_release(&page.scratch);

@@ -39,7 +39,7 @@ bool connection_equip(sqlite3 *db, struct error *err)
 {
     /* Otherwise a misspelt "column" is silently a string. */
     sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-    if (!functions_register(db) || !wording_register(db))
+    if (!functions_register(db) || !wording_register(db) || !charts_register(db))
         return query_fail(db, err);
     if (!query_execute(db, embedded_file("analyzers/stories.sql")->text, err))
         return false;

@@ -11,6 +11,9 @@ bool functions_register(sqlite3 *db);
 /* wording.c: those that turn values into text for people. */
 bool wording_register(sqlite3 *db);
 
+/* charts.c: sparkline() and lane(). */
+bool charts_register(sqlite3 *db);
+
 struct sql_function {
     const char *name;
     int arguments;

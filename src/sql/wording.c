@@ -5,7 +5,6 @@
 #include "base/units.h"
 #include "sql/functions.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +19,14 @@ static void result_quantity(sqlite3_context *context, sqlite3_value *value, enum
 static void duration(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
     result_quantity(context, argv[0], UNIT_NS);
+}
+
+static void moment(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    struct buf text = {0};
+    if (!sql_is_null(argv[0]))
+        offset_add(&text, sqlite3_value_int64(argv[0]));
+    sql_result_buf(context, &text);
 }
 
 static void size(sqlite3_context *context, int argc, sqlite3_value **argv)
@@ -130,16 +137,21 @@ static void add_chain_line(struct buf *out, sqlite3_stmt *frame)
     buf_release(&line);
 }
 
+/* A second argument that is true keeps only the first few frames that take blame. */
 static void call_chain(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
     static const char query[] =
-        "SELECT coalesce(symbol, printf('0x%x', address)), file, line FROM stack_frames"
-        " JOIN frames USING (frame_id) WHERE stack_id = ? ORDER BY depth";
+        "SELECT coalesce(symbol, printf('0x%x', address)), file, line"
+        " FROM stacks JOIN stack_frames USING (stack_id) JOIN frames USING (frame_id)"
+        " WHERE stack_id = ?1 AND (NOT ?2 OR owner = 'own' OR kind = 'libc' AND depth < 20"
+        "  OR frame_id IN (ifnull(blocker_frame_id, leaf_frame_id), trigger_frame_id))"
+        " ORDER BY depth LIMIT CASE WHEN ?2 THEN 6 ELSE -1 END";
     sqlite3 *db = sqlite3_context_db_handle(context);
     sqlite3_stmt *frames;
     struct buf text = {0};
     if (sqlite3_prepare_v2(db, query, -1, &frames, NULL) == SQLITE_OK) {
         sqlite3_bind_value(frames, 1, argv[0]);
+        sqlite3_bind_int(frames, 2, argc > 1 && sqlite3_value_int(argv[1]));
         while (sqlite3_step(frames) == SQLITE_ROW)
             add_chain_line(&text, frames);
     }
@@ -148,47 +160,23 @@ static void call_chain(sqlite3_context *context, int argc, sqlite3_value **argv)
         sqlite3_result_error(context, sqlite3_errmsg(db), -1);
 }
 
-enum { WIDEST_SPARKLINE = 100, BAR_HEIGHTS = 8 };
-
-struct sparkline {
-    int width;
-    uint8_t heights[WIDEST_SPARKLINE]; /* 0 where there is no value */
-};
-
-static void sparkline_step(sqlite3_context *context, int argc, sqlite3_value **argv)
-{
-    struct sparkline *line = mem_require(sqlite3_aggregate_context(context, sizeof *line));
-    int position = sqlite3_value_int(argv[0]);
-    if (position < 0 || position >= WIDEST_SPARKLINE)
-        return;
-    line->width = MAX(line->width, position + 1);
-    if (sql_is_null(argv[1]))
-        return;
-    double full = sqlite3_value_double(argv[2]);
-    double fraction = full > 0 ? fmin(fmax(sqlite3_value_double(argv[1]) / full, 0), 1) : 0;
-    uint8_t height = (uint8_t)(1 + round(fraction * (BAR_HEIGHTS - 1)));
-    line->heights[position] = MAX(line->heights[position], height);
-}
-
-static void sparkline_finish(sqlite3_context *context)
-{
-    static const char *const bars[] = {"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    const struct sparkline *line = sqlite3_aggregate_context(context, 0);
-    struct buf text = {0};
-    for (int i = 0; line && i < line->width; i++)
-        buf_add_string(&text, bars[line->heights[i]]);
-    sql_result_buf(context, &text);
-}
-
 bool wording_register(sqlite3 *db)
 {
     static const struct sql_function functions[] = {
-        {"duration", 1, duration},     {"size", 1, size},
-        {"share", 1, share},           {"number", 1, number},
-        {"counted", 2, counted},       {"short_symbol", 1, short_symbol},
-        {"short_path", 1, short_path}, {"frame_label", 3, frame_label},
-        {"loc_file", 1, loc_file},     {"loc_line", 1, loc_line},
-        {"call_chain", 1, call_chain}, {"sparkline", 3, sparkline_step, sparkline_finish},
+        {"duration", 1, duration},
+        {"moment", 1, moment},
+        {"size", 1, size},
+        {"share", 1, share},
+        {"number", 1, number},
+        {"counted", 2, counted},
+        {"short_symbol", 1, short_symbol},
+        {"short_path", 1, short_path},
+        {"frame_label", 3, frame_label},
+        {"loc_file", 1, loc_file},
+        {"loc_line", 1, loc_line},
+        {"call_chain", 1, call_chain},
+        {"call_chain", 2, call_chain},
+
     };
     return sql_functions_add(db, functions, COUNT_OF(functions));
 }

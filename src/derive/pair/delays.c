@@ -16,7 +16,7 @@ static bool is_set(struct readiness readiness)
 static void keep_earliest(struct readiness *readiness, const struct wake *wake)
 {
     if (!is_set(*readiness))
-        *readiness = (struct readiness){wake->ts_ns, wake->waker_task_id};
+        *readiness = (struct readiness){wake->ts_ns, wake->waker_task_id, wake->waker_worker_id};
 }
 
 void delay_note_wake(struct task_state *state, const struct wake *wake)
@@ -35,8 +35,8 @@ static struct readiness deciding_wake(const struct task_state *state)
     return is_set(state->earliest_by_self) ? state->earliest_by_self : state->earliest_since_poll;
 }
 
-static enum unmeasured doubt_about(const struct task_state *state, const struct runtime *runtime,
-                                   struct readiness ready)
+static enum unmeasured doubt_about(const struct task_state *state,
+                                   const struct runtime_state *runtime, struct readiness ready)
 {
     if (!is_set(ready))
         return UNMEASURED_NO_WAKE;
@@ -45,18 +45,19 @@ static enum unmeasured doubt_about(const struct task_state *state, const struct 
     return ready.ts_ns < runtime->complete_since_ns ? UNMEASURED_LOST_EVENTS : 0;
 }
 
-static void infer_delay(const struct task_state *state, const struct runtime *runtime,
+static void infer_delay(const struct task_state *state, const struct runtime_state *runtime,
                         struct poll *poll)
 {
     bool from_spawn = !state->was_polled && state->task.spawn_ns != NULL_INT;
     struct readiness ready = deciding_wake(state);
     if (from_spawn)
-        ready = (struct readiness){state->task.spawn_ns, NULL_INT};
+        ready = (struct readiness){state->task.spawn_ns, NULL_INT, NULL_SMALL};
     poll->unmeasured = (label)doubt_about(state, runtime, ready);
     if (poll->unmeasured)
         return;
     poll->delay_ns = MAX(poll->start_ns - MAX(ready.ts_ns, state->last_poll_end_ns), 0);
     poll->waker_task_id = ready.waker_task_id;
+    poll->ready_worker_id = ready.worker_id;
     if (from_spawn)
         poll->ready_by = READY_BY_SPAWN;
     else
@@ -65,7 +66,7 @@ static void infer_delay(const struct task_state *state, const struct runtime *ru
 
 /* poll->delay_ns holds the runtime's own measurement, if there is one. That is not second-guessed.
  */
-void delay_measure(struct task_state *state, const struct runtime *runtime, struct poll *poll)
+void delay_measure(struct task_state *state, const struct runtime_state *runtime, struct poll *poll)
 {
     int64_t recorded_ns = poll->delay_ns;
     poll->unmeasured = UNMEASURED_NO_WAKE;

@@ -24,11 +24,12 @@ struct timeline {
     int64_t first_sample_ns;
 };
 
-struct runtime {
+struct runtime_state {
     str_id name;
     /* Before this, a worker's events may be missing, and with them the poll that answered a wake.
      */
     int64_t complete_since_ns;
+    int64_t workers;
 };
 
 /* From start_ns until end_ns, nothing is known of one of the runtime's workers. */
@@ -41,6 +42,7 @@ struct blind_spot {
 struct readiness {
     int64_t ts_ns; /* NULL_INT when there is none */
     int64_t waker_task_id;
+    int32_t worker_id;
 };
 
 struct task_state {
@@ -60,7 +62,7 @@ struct pairing {
     VEC(struct timeline) timelines; /* by recorded id */
     struct map timeline_numbers;    /* recorded id to 1 + index */
     struct map runtime_of_worker;   /* recorded id to 1 + index, workers without events included */
-    VEC(struct runtime) runtimes;   /* the first is the unnamed one */
+    VEC(struct runtime_state) runtimes; /* the first is the unnamed one */
     VEC(struct blind_spot) blind_spots;
     int32_t last_worker; /* the highest recorded id seen */
 
@@ -79,8 +81,9 @@ struct pairing {
 /* workers.c */
 void list_workers(struct pairing *pairing);
 struct timeline *timeline_of(const struct pairing *pairing, int32_t recorded_id);
-size_t runtime_of(const struct pairing *pairing, int32_t recorded_id);
+size_t runtime_of(struct pairing *pairing, int32_t recorded_id);
 int32_t shifted_worker(struct pairing *pairing, int32_t recorded_id);
+
 void pair_parks(struct pairing *pairing);
 
 /* samples.c */
@@ -112,7 +115,8 @@ void add_allocations(struct pairing *pairing);
 
 /* delays.c. Wakes and polls must come in time order. */
 void delay_note_wake(struct task_state *state, const struct wake *wake);
-void delay_measure(struct task_state *state, const struct runtime *runtime, struct poll *poll);
+void delay_measure(struct task_state *state, const struct runtime_state *runtime,
+                   struct poll *poll);
 
 /* The mark after `mark` on its lane, unless there is none or events were lost between them. */
 static inline const struct mark *mark_after(const struct lane *lane, const struct mark *mark)

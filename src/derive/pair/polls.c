@@ -100,7 +100,7 @@ static void take_blind_spots_before(struct sweep *sweep, int64_t ts_ns)
         if (spot->start_ns >= ts_ns)
             return;
         sweep->next_blind_spot++;
-        struct runtime *runtime = &pairing->runtimes.items[spot->runtime];
+        struct runtime_state *runtime = &pairing->runtimes.items[spot->runtime];
         runtime->complete_since_ns = MAX(runtime->complete_since_ns, spot->end_ns);
     }
 }
@@ -134,6 +134,8 @@ static void take_poll(struct sweep *sweep, const struct lane_cursor *at)
         .local_queue = has_queue ? start->local_queue : NULL_SMALL,
         .delay_ns = start->delay_ns,
         .waker_task_id = NULL_INT,
+        .ready_worker_id = NULL_SMALL,
+        .inflicted_ns = NULL_INT,
     };
     if (state && !state->task.spawn_loc)
         state->task.spawn_loc = start->spawn_loc;

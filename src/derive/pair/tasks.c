@@ -1,7 +1,8 @@
 #include "base/sort.h"
+#include "base/units.h"
 #include "derive/pair/pairing.h"
 
-static const struct readiness not_ready = {NULL_INT, NULL_INT};
+static const struct readiness not_ready = {NULL_INT, NULL_INT, NULL_SMALL};
 
 struct task_state *task_state_of(struct pairing *pairing, int64_t recorded_id)
 {
@@ -49,6 +50,42 @@ void note_spawns_and_ends(struct pairing *pairing)
     VEC_RELEASE(capture->task_events);
 }
 
+/* When every worker was being observed: a poll or an end in that time cannot have been missed. */
+struct full_view {
+    int64_t from_ns, to_ns;
+};
+
+static struct full_view find_full_view(const struct pairing *pairing)
+{
+    struct full_view view = {NULL_INT, pairing->process.end_ns};
+    VEC_EACH (runtime, pairing->runtimes)
+        view.from_ns = MAX(view.from_ns, runtime->complete_since_ns);
+    VEC_EACH (spot, pairing->blind_spots)
+        view.from_ns = MAX(view.from_ns, spot->end_ns);
+    VEC_EACH (timeline, pairing->timelines)
+        view.to_ns = MIN(view.to_ns, timeline->worker.last_ns);
+    return view;
+}
+
+/* A waker can outlive its task, so a wake means nothing unless the task is known to be alive. */
+static void check_if_stuck(struct pairing *pairing, const struct task_state *state,
+                           struct full_view view)
+{
+    const struct task *task = &state->task;
+    int64_t woken_ns = state->earliest_since_poll.ts_ns;
+    int64_t until_ns = task->end_ns != NULL_INT ? task->end_ns : pairing->process.end_ns;
+    bool in_open_poll = state->was_polled && state->last_poll_end_ns == NULL_INT;
+    if (woken_ns == NULL_INT || until_ns - woken_ns < SECOND || in_open_poll)
+        return;
+    int64_t seen_alive_ns = MAX(MAX(task->spawn_ns, state->last_poll_end_ns),
+                                task->end_ns != NULL_INT ? woken_ns : NULL_INT);
+    bool maybe_lost = !capture_has(pairing->capture, FEATURE_TASK_ENDS) ||
+                      seen_alive_ns == NULL_INT || seen_alive_ns < view.from_ns ||
+                      view.to_ns - woken_ns < SECOND;
+    VEC_PUSH(pairing->model->stuck_tasks, .process_id = task->process_id, .task_id = task->task_id,
+             .start_ns = woken_ns, .dur_ns = until_ns - woken_ns, .maybe_lost = (int8_t)maybe_lost);
+}
+
 void add_tasks(struct pairing *pairing)
 {
     struct model *model = pairing->model;
@@ -57,6 +94,10 @@ void add_tasks(struct pairing *pairing)
         capture_has(pairing->capture, FEATURE_POLLS))
         capture_note_feature(pairing->capture, FEATURE_TASK_ENDS);
     VEC_RESERVE(model->tasks, pairing->tasks.count);
-    VEC_EACH (state, pairing->tasks)
+    struct full_view view = find_full_view(pairing);
+    VEC_EACH (state, pairing->tasks) {
         VEC_ADD(model->tasks, state->task);
+        if (capture_has(pairing->capture, FEATURE_POLLS))
+            check_if_stuck(pairing, state, view);
+    }
 }

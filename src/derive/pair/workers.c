@@ -9,10 +9,14 @@ struct timeline *timeline_of(const struct pairing *pairing, int32_t recorded_id)
     return number ? &pairing->timelines.items[number - 1] : NULL;
 }
 
-size_t runtime_of(const struct pairing *pairing, int32_t recorded_id)
+/* A worker that the metadata does not place joins the unnamed runtime. */
+size_t runtime_of(struct pairing *pairing, int32_t recorded_id)
 {
-    uint32_t number = map_get(&pairing->runtime_of_worker, (uint32_t)recorded_id);
-    return number ? number - 1 : 0;
+    if (!map_get(&pairing->runtime_of_worker, (uint32_t)recorded_id)) {
+        map_put(&pairing->runtime_of_worker, (uint32_t)recorded_id, 1);
+        pairing->runtimes.items[0].workers++;
+    }
+    return map_get(&pairing->runtime_of_worker, (uint32_t)recorded_id) - 1;
 }
 
 int32_t shifted_worker(struct pairing *pairing, int32_t recorded_id)
@@ -31,8 +35,11 @@ static void list_runtimes(struct pairing *pairing)
             VEC_PUSH(pairing->runtimes, .name = member->runtime, .complete_since_ns = NULL_INT);
             map_put(&numbers, member->runtime, (uint32_t)pairing->runtimes.count);
         }
-        map_put(&pairing->runtime_of_worker, (uint32_t)member->recorded_id,
-                map_get(&numbers, member->runtime));
+        if (map_get(&pairing->runtime_of_worker, (uint32_t)member->recorded_id))
+            continue; /* each segment repeats the metadata */
+        uint32_t number = map_get(&numbers, member->runtime);
+        map_put(&pairing->runtime_of_worker, (uint32_t)member->recorded_id, number);
+        pairing->runtimes.items[number - 1].workers++;
     }
     map_release(&numbers);
 }
@@ -180,5 +187,10 @@ void pair_parks(struct pairing *pairing)
         if (ever_parks(timeline->lane))
             capture_note_feature(pairing->capture, FEATURE_PARKS);
         VEC_ADD(pairing->model->workers, timeline->worker);
+    }
+    VEC_EACH (runtime, pairing->runtimes) {
+        if (runtime->workers > 0)
+            VEC_PUSH(pairing->model->runtimes, pairing->process.process_id, runtime->name,
+                     runtime->workers);
     }
 }

@@ -128,27 +128,10 @@ static void measure_spans(struct model *model)
     finish(model, &by_name, "span", "name", true);
 }
 
-static void count_unmeasured(struct model *model)
-{
-    struct map rows = {0};
-    VEC_EACH (poll, model->polls) {
-        if (!poll->unmeasured)
-            continue;
-        uint64_t key = map_pair(poll->process_id, poll->unmeasured);
-        if (!map_get(&rows, key)) {
-            VEC_PUSH(model->unmeasured_delays, poll->process_id, .unmeasured = poll->unmeasured);
-            map_put(&rows, key, (uint32_t)model->unmeasured_delays.count);
-        }
-        model->unmeasured_delays.items[map_get(&rows, key) - 1].polls++;
-    }
-    map_release(&rows);
-}
-
 void roll_up_durations(struct model *model, const struct tracks *tracks)
 {
     measure_polls(model, tracks, "poll", poll_duration);
     measure_polls(model, tracks, "delay", poll_delay);
     measure_kernel_waits(model, tracks);
     measure_spans(model);
-    count_unmeasured(model);
 }

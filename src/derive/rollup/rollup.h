@@ -15,8 +15,11 @@ static inline int64_t bucket_start(const struct process *process, int index, int
 /* worker_stats and worker_load, and the durations in `workers`. */
 void roll_up_workers(struct model *model, const struct tracks *tracks);
 
-/* duration_stats and unmeasured_delays. */
+/* duration_stats. */
 void roll_up_durations(struct model *model, const struct tracks *tracks);
+
+/* poll_sites, unmeasured_delays and crowded_polls. */
+void roll_up_polls(struct model *model);
 
 /* task_sites and task_load. */
 void roll_up_tasks(struct model *model);

@@ -73,6 +73,9 @@ static void total_cpu_time(const struct track *track, struct worker_stat *stat)
 {
     VEC_EACH (active, track->actives) {
         if (active->cpu_ns != NULL_INT) {
+            stat->actives++;
+            stat->starved_actives +=
+                active->dur_ns > MILLISECOND && active->cpu_ns * 2 < active->dur_ns;
             stat->active_ns = MAX(stat->active_ns, 0) + active->dur_ns;
             stat->cpu_ns = MAX(stat->cpu_ns, 0) + active->cpu_ns;
         }

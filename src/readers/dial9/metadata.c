@@ -27,6 +27,39 @@ static void add_members(struct capture *capture, const char *runtime, const char
     }
 }
 
+/* Metadata is repeated, but a problem is told once a file. */
+static void add_problem_once(struct capture *capture, const char *kind, const char *what,
+                             const char *detail)
+{
+    VEC_EACH (problem, capture->problems) {
+        if (text_equal(strings_get(capture->strings, problem->kind), kind))
+            return;
+    }
+    capture_add_problem(capture, kind, 1, NULL_INT, "%s%s", what, detail);
+}
+
+static void note_setup_problem(struct capture *capture, const char *key, const char *value)
+{
+    bool is_false = text_equal(value, "false");
+    /* The key has had several names. */
+    if (is_false &&
+        (text_equal(key, "segment.complete") || text_equal(key, "segment.sealed_clean") ||
+         text_equal(key, "segment.prior_sealed_clean")))
+        add_problem_once(
+            capture, "unclean_seal",
+            "sealed while threads still held events, which are in a neighbouring file or lost", "");
+    else if (is_false && text_equal(key, "tokio.unstable"))
+        add_problem_once(
+            capture, "partial_coverage",
+            "built without --cfg tokio_unstable, so only tasks spawned through dial9 have polls",
+            "");
+    else if (text_equal(key, "cpu.profile.start_error"))
+        add_problem_once(capture, "no_cpu_profiler", "the CPU profiler did not start: ", value);
+    else if (text_equal(key, "sched.profile.start_error"))
+        add_problem_once(capture, "no_sched_profiler",
+                         "the context-switch profiler did not start: ", value);
+}
+
 static void apply_entry(struct reading *reading, const char *key, const char *value)
 {
     struct capture *capture = reading->capture;
@@ -44,6 +77,8 @@ static void apply_entry(struct reading *reading, const char *key, const char *va
         capture->process.switches_per_sample = number;
     else if (text_equal(key, "memory.sample_rate_bytes") && is_positive)
         capture->bytes_per_allocation_sample = number;
+    else
+        note_setup_problem(capture, key, value);
 }
 
 static str_id intern(struct reading *reading, struct bytes text)

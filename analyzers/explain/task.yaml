@@ -1,0 +1,35 @@
+name: task
+title: Task
+order: 3
+
+text: |
+  SELECT task_id || ifnull(', ' || name, '') || ifnull(', spawned at ' || short_path(spawn_loc), '')
+         || ', from ' || ifnull(moment(spawn_ns - :zero_ns), 'an unrecorded spawn') || ' to '
+         || ifnull(moment(end_ns - :zero_ns), 'no recorded end')
+  FROM tasks WHERE task_id = :task_id
+  UNION ALL
+  SELECT counted(count(*), 'poll') || ifnull(', running ' || duration(sum(dur_ns)) || ' (longest ' || duration(max(dur_ns)) || ')', '')
+         || ifnull(', waiting for a worker ' || duration(sum(delay_ns)) || ' (longest ' || duration(max(delay_ns)) || ')', '')
+  FROM polls WHERE task_id = :task_id AND :subject = 'task' GROUP BY task_id
+  UNION ALL
+  SELECT 'Its poll from ' || moment(start_ns - :zero_ns) || ' on worker ' || worker_id
+         || ' never ended: it hung, or the later events were lost.'
+         || ifnull(' The thread was last seen in ' || coalesce(syscall || '()', short_symbol(leaf_symbol))
+                   || ifnull(', in ' || own_frame, '') || '.', '')
+  FROM open_polls LEFT JOIN stack_stories USING (stack_id) WHERE task_id = :task_id
+  UNION ALL
+  SELECT 'It was woken at ' || moment(start_ns - :zero_ns) || ' and not polled in the ' || duration(dur_ns) || ' after that.'
+         || CASE WHEN maybe_lost THEN ' Missing data could explain it.' ELSE '' END
+  FROM stuck_tasks WHERE task_id = :task_id
+  UNION ALL
+  SELECT * FROM (
+    SELECT 'Last seen idle at ' || moment(ts_ns - :zero_ns) || ', waiting on ' || waits_on || ifnull(' in ' || await_point, '')
+    FROM samples JOIN await_points USING (stack_id)
+    WHERE :subject = 'task' AND task_id = :task_id AND source = 'task_dump' ORDER BY ts_ns DESC, sample_id LIMIT 1)
+
+tables:
+  costliest_polls: |
+    SELECT process_id, start_ns, poll_id, worker_id, delay_ns, dur_ns, ready_by FROM polls
+    WHERE :subject IN ('task', 'span') AND task_id = :task_id
+      AND (:subject = 'task' OR (start_ns <= :to_ns AND start_ns + dur_ns >= :from_ns))
+    ORDER BY max(dur_ns, ifnull(delay_ns, 0)) DESC, poll_id LIMIT CASE WHEN :verbose THEN 20 ELSE 3 END

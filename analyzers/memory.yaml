@@ -1,0 +1,74 @@
+name: memory
+title: Memory
+about: Estimated bytes by allocation site and owner, and what is still live
+order: 105
+needs: [allocations]
+settings: {leak: 1MiB, top: 20}
+
+metrics: |
+  SELECT ifnull(sum(estimated_bytes), 0) AS allocated_bytes,
+         CASE WHEN EXISTS (SELECT 1 FROM recorded WHERE feature = 'frees')
+              THEN ifnull(sum(estimated_bytes) FILTER (WHERE sees_frees AND ifnull(freed_ns > to_ns, 1)), 0) END
+           AS live_bytes,
+         count(*) AS samples
+  FROM allocations JOIN processes USING (process_id)
+  LEFT JOIN (SELECT process_id, 1 AS sees_frees FROM recorded WHERE feature = 'frees') USING (process_id)
+
+text: |
+  SELECT 'about ' || size(:allocated_bytes) || ' allocated, from ' || counted(:samples, 'sample')
+         || ifnull('; ' || size(:live_bytes) || ' live at the end',
+                   '; what is live is not measured: ' || (SELECT remedy FROM not_recorded WHERE feature = 'frees'))
+
+tables:
+  sites:
+    show: [process_id, allocated_bytes, live_bytes, samples, owner, site]
+    notes: [chain]
+    sql: |
+      SELECT process_id, sum(bytes) AS allocated_bytes, sum(live) * sees_frees AS live_bytes, sum(samples) AS samples,
+             f.owner, f.symbol, f.file, f.line, ifnull(frame_label(f.symbol, f.file, f.line), 'unknown') AS site,
+             CASE WHEN :verbose THEN call_chain(min(stack_id)) END AS chain
+      FROM (SELECT process_id, stack_id, sum(estimated_bytes) AS bytes, count(*) AS samples,
+                   sum(estimated_bytes * ifnull(freed_ns > to_ns, 1)) AS live
+            FROM allocations JOIN processes USING (process_id) GROUP BY process_id, stack_id)
+      LEFT JOIN stacks USING (stack_id) LEFT JOIN frames f ON f.frame_id = trigger_frame_id
+      LEFT JOIN (SELECT process_id, 1 AS sees_frees FROM recorded WHERE feature = 'frees') USING (process_id)
+      GROUP BY process_id, site ORDER BY allocated_bytes DESC, process_id, site LIMIT :top
+  owners:
+    only: verbose
+    sql: |
+      SELECT ifnull(owner, 'runtime or unknown') AS owner, sum(estimated_bytes) AS allocated_bytes
+      FROM allocations LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = trigger_frame_id
+      GROUP BY 1 ORDER BY 2 DESC, 1
+
+# Shutdown frees everything, so this looks at what is live as the last twentieth of the time begins.
+# A cache that fills and then holds has nothing that survives from the later quarters; a buffer that is
+# merely in use has nothing from the earlier ones.
+findings: |
+  WITH survivors AS (
+    SELECT process_id, stack_id, ts_ns, estimated_bytes, late_ns - from_ns AS length_ns,
+           4 * (ts_ns - from_ns) / (late_ns - from_ns) AS quarter
+    FROM (SELECT *, to_ns - (to_ns - from_ns) / 20 AS late_ns FROM processes) CROSS JOIN allocations USING (process_id)
+    WHERE ts_ns < late_ns AND ifnull(freed_ns > late_ns, 1)
+      AND process_id IN (SELECT process_id FROM recorded WHERE feature = 'frees')
+  ), dropped AS (
+    SELECT process_id, sum(count) AS frees FROM problems JOIN inputs USING (input_id)
+    WHERE kind = 'dropped_frees' GROUP BY process_id
+  )
+  SELECT 'memory_growth' AS rule, CASE WHEN frees IS NULL THEN 'warning' ELSE 'info' END AS severity, process_id,
+         min(ts_ns) AS start_ns,
+         'Memory keeps growing: about ' || size(sum(estimated_bytes)) || ' from one place, allocated all through the'
+         || ' trace, was still live near its end (' || size(sum(estimated_bytes) * 1e9 / length_ns) || ' a second).'
+         || CASE WHEN frees IS NULL THEN '' ELSE ' Dropped frees could explain it.' END AS message,
+         'Bound the collection that holds it, or remove entries when their work is done.' AS advice,
+         ifnull(own_frame, called_from) AS place, ifnull(own_file, trigger_file) AS file,
+         ifnull(own_line, trigger_line) AS line
+  FROM survivors LEFT JOIN stack_stories USING (stack_id) LEFT JOIN dropped USING (process_id)
+  GROUP BY process_id, place
+  HAVING sum(estimated_bytes) >= :leak AND count(*) >= 16
+     AND min(total(quarter = 0), total(quarter = 1), total(quarter = 2), total(quarter = 3)) >= count(*) / 10.0
+  UNION ALL
+  SELECT 'dropped_frees', 'warning', process_id, NULL,
+         'The recorder dropped ' || counted(frees, 'free') || ', so memory that was freed looks live.',
+         'Raise sample_rate_bytes or ring_capacity in the memory profiler''s config.', NULL, NULL, NULL
+  FROM dropped
+  ORDER BY 1 DESC, 3, 7 LIMIT :top

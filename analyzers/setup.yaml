@@ -1,0 +1,57 @@
+name: setup
+title: Set-up
+about: Recorder settings and build flags that hide things from t9
+order: 140
+settings: {least_depth: 3, least_resolved: 10%}
+
+findings: |
+  WITH used AS (
+    SELECT DISTINCT process_id, stack_id FROM stack_stats WHERE source IN ('cpu', 'sched') AND stack_id IS NOT NULL
+  ), user_code AS (
+    SELECT process_id, count(DISTINCT stack_id) AS stacks, count(*) AS addresses, count(symbol) AS named,
+           count(file) AS placed
+    FROM used CROSS JOIN stack_frames USING (stack_id) CROSS JOIN frames USING (frame_id)
+    WHERE kind != 'kernel' AND inline_depth = 0
+      AND stack_id IN (SELECT stack_id FROM used u WHERE u.process_id = used.process_id LIMIT 50)
+    GROUP BY process_id
+  ), has AS (SELECT process_id, feature FROM recorded)
+  SELECT 'no_frame_pointers' AS rule, 'warning' AS severity, process_id,
+         printf('Stacks are only %.1f frames deep on average, so callers are missing.', 1.0 * addresses / stacks) AS message,
+         'Build with RUSTFLAGS="-C force-frame-pointers=yes".' AS advice
+  FROM user_code WHERE addresses < :least_depth * stacks AND stacks >= 5
+  UNION ALL
+  SELECT 'no_symbols', 'warning', process_id,
+         'Only ' || share(percent(named, addresses)) || ' of the sampled addresses have a name.',
+         'Do not strip the binary, and read sealed segments: symbols are written as a file is closed.'
+  FROM user_code WHERE percent(named, addresses) < :least_resolved
+  UNION ALL
+  SELECT 'no_source_lines', 'info', process_id,
+         'Frames have names but no source lines, so one''s own code cannot be told from dependencies.',
+         'Set debug = "line-tables-only" in the Cargo profile, or list your crates under own: in a --config file.'
+  FROM user_code
+  WHERE percent(named, addresses) >= :least_resolved AND percent(placed, named) < :least_resolved
+    AND NOT EXISTS (SELECT 1 FROM frames WHERE owner = 'own')
+  UNION ALL
+  SELECT 'no_' || feature, 'info', process_id,
+         CASE feature WHEN 'wakes' THEN 'Tasks were spawned but no wakes were recorded, so scheduling delays are unknown.'
+                      WHEN 'polls' THEN 'Tasks were spawned but no polls were recorded, so most analyses cannot run.'
+                      ELSE 'No context switches were sampled, so what blocks a poll cannot be named.' END,
+         upper(substr(remedy, 1, 1)) || substr(remedy, 2) || '.'
+  FROM not_recorded
+  WHERE (feature = 'polls' AND (process_id, 'tasks') IN has)
+     OR (feature = 'wakes' AND (process_id, 'tasks') IN has AND (process_id, 'polls') IN has
+         AND (process_id, 'runtime_delays') NOT IN has)
+     OR (feature = 'sched_samples' AND (process_id, 'polls') IN has)
+  UNION ALL
+  SELECT kind, CASE kind WHEN 'unclean_seal' THEN 'info' WHEN 'dropped_allocations' THEN 'info' ELSE 'warning' END,
+         process_id, min(path || ': ' || message) || '.'
+         || CASE WHEN count(*) > 1 THEN ' So are ' || counted(count(*) - 1, 'more file') || '.' ELSE '' END,
+         CASE kind
+           WHEN 'unclean_seal' THEN 'Read neighbouring segments together, or raise max_file_size so that files rotate by time.'
+           WHEN 'partial_coverage' THEN 'Build with RUSTFLAGS="--cfg tokio_unstable".'
+           WHEN 'dropped_allocations' THEN 'Raise sample_rate_bytes in the memory profiler''s config.'
+           ELSE 'Run as root, or lower kernel.perf_event_paranoid to 1.' END
+  FROM problems JOIN inputs USING (input_id)
+  WHERE kind IN ('unclean_seal', 'partial_coverage', 'no_cpu_profiler', 'no_sched_profiler', 'dropped_allocations')
+  GROUP BY process_id, kind
+  ORDER BY 3, 1

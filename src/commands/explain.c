@@ -1,0 +1,127 @@
+/*
+ * Finds the subject, and then tells its story with the analyzers of analyzers/explain/.
+ * focus.sql there turns the subject into the parameters that they share.
+ */
+#include "analysis/run.h"
+#include "base/embedded.h"
+#include "commands/dataset.h"
+#include "commands/reporting.h"
+#include "derive/select.h"
+
+#include <string.h>
+
+static const enum option subjects[] = {OPTION_POLL, OPTION_TASK, OPTION_SPAN, OPTION_AT};
+static const char *const subject_names[] = {"poll", "task", "span", "at"};
+
+struct subject {
+    size_t kind; /* an index in `subjects` */
+    const char *text;
+    int64_t id;
+    struct moment moment;
+};
+
+static bool parse_subject(const struct arguments *arguments, struct subject *subject,
+                          struct error *err)
+{
+    size_t given = 0;
+    for (size_t i = 0; i < COUNT_OF(subjects); i++) {
+        given += arguments->values[subjects[i]].count;
+        if (option_given(arguments, subjects[i]))
+            *subject = (struct subject){i, option_value(arguments, subjects[i]), NULL_INT};
+    }
+    if (given != 1)
+        return FAIL(err, STATUS_USAGE, "give one of --poll, --task, --span and --at");
+    enum option option = subjects[subject->kind];
+    if (option == OPTION_AT)
+        return moment_parse(subject->text, &subject->moment, err) || option_blame(option, err);
+    return (option == OPTION_SPAN && strchr(subject->text, '=')) ||
+           integer_parse(subject->text, &subject->id) ||
+           FAIL(err, STATUS_USAGE, "--%s: '%s' is not an id", subject_names[subject->kind],
+                subject->text);
+}
+
+/* Sets `id` to the moment on its process's clock. */
+static bool find_moment(const struct model *model, struct subject *subject, row_id *process_id,
+                        struct error *err)
+{
+    VEC_EACH (process, model->processes) {
+        int64_t ts_ns;
+        if (!moment_resolve(subject->moment, process, &ts_ns, err))
+            return false;
+        if (ts_ns < process->start_ns || ts_ns > process->end_ns + MICROSECOND)
+            continue;
+        if (*process_id)
+            return FAIL(err, STATUS_USAGE, "several processes were running at %s; add --process",
+                        subject->text);
+        *process_id = process->process_id;
+        subject->id = ts_ns;
+    }
+    return *process_id || FAIL(err, STATUS_USAGE, "%s lies outside the trace", subject->text);
+}
+
+static bool find_focus(struct dataset *dataset, struct subject *subject, struct grid *focus,
+                       struct error *err)
+{
+    row_id process_id = 0;
+    if (subjects[subject->kind] == OPTION_AT &&
+        !find_moment(&dataset->model, subject, &process_id, err))
+        return false;
+    params values = {0};
+    VEC_PUSH(values, "subject", cell_text(subject_names[subject->kind]));
+    VEC_PUSH(values, "id", subject->id == NULL_INT ? (struct cell){0} : cell_integer(subject->id));
+    VEC_PUSH(values, "text", cell_text(subject->text));
+    VEC_PUSH(values, "process", cell_integer(process_id));
+    bool ok = query_run(dataset->db, embedded_file("analyzers/explain/focus.sql")->text, &values,
+                        focus, err);
+    VEC_RELEASE(values);
+    const char *name = subject_names[subject->kind];
+    return ok &&
+           (grid_rows(focus) > 0 || FAIL(err, STATUS_USAGE, "there is no %s %s; see the %ss table",
+                                         name, subject->text, name));
+}
+
+static bool tell_story(struct invocation *invocation, sqlite3 *db, const struct grid *focus,
+                       struct error *err)
+{
+    analyzers chapters = {0};
+    struct report report = {.is_story = true};
+    params shared = {0};
+    VEC_PUSH(shared, "verbose", cell_integer(option_given(&invocation->arguments, OPTION_VERBOSE)));
+    for (size_t column = 0; column < focus->columns.count; column++)
+        VEC_PUSH(shared, focus->columns.items[column], *grid_cell(focus, 0, column));
+    bool ok = analyzers_add_builtin(&chapters, "analyzers/explain/", err) &&
+              run_analyzers(db, &chapters, &shared, &report, err) &&
+              write_report(invocation, &report, err);
+    report_release(&report);
+    analyzers_release(&chapters);
+    VEC_RELEASE(shared);
+    return ok;
+}
+
+static bool run(struct invocation *invocation, struct error *err)
+{
+    struct subject subject = {0};
+    struct dataset dataset = {0};
+    struct grid focus = {0};
+    bool ok = parse_subject(&invocation->arguments, &subject, err) &&
+              dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
+              find_focus(&dataset, &subject, &focus, err) &&
+              tell_story(invocation, dataset.db, &focus, err);
+    grid_release(&focus);
+    dataset_release(&dataset);
+    return ok;
+}
+
+const struct command explain_command = {
+    .name = "explain",
+    .summary = "tell the story of one poll, task, span or moment",
+    .usage = "INPUT... (--poll ID | --task ID | --span ID | --at TIME)",
+    .examples = "t9 explain trace.bin --poll 12962\n"
+                "t9 explain trace.bin --task 80\n"
+                "t9 explain trace.bin --span request_id=4711\n"
+                "t9 explain traces/ --at 3.82s --process 2\n",
+    .options = OUTPUT_OPTIONS | INPUT_OPTIONS | OPTION(PROCESS) | OPTION(POLL) | OPTION(TASK) |
+               OPTION(SPAN) | OPTION(AT) | OPTION(VERBOSE),
+    .formats = (const char *const[]){"text", "json", "markdown", NULL},
+    .run = run,
+};

@@ -1,0 +1,74 @@
+#include "commands/reporting.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool needs_quotes(const char *word)
+{
+    for (; *word; word++) {
+        if (!isalnum((unsigned char)*word) && !strchr("_-./=:,+@%", *word))
+            return true;
+    }
+    return false;
+}
+
+static void add_shell_word(struct buf *out, const char *word)
+{
+    const char *quote = needs_quotes(word) ? "'" : "";
+    buf_separate(out, " ");
+    buf_printf(out, "%s%s", quote, word[0] == '-' && word[1] ? "./" : "");
+    for (; *word; word++) {
+        if (*word == '\'')
+            buf_add_string(out, "'\\''");
+        else
+            buf_add_char(out, *word);
+    }
+    buf_add_string(out, quote);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Sorted, since the order of the arguments must not change the output. */
+static void add_inputs(struct buf *out, const struct arguments *arguments)
+{
+    words inputs = {0};
+    VEC_EACH (operand, arguments->operands)
+        VEC_ADD(inputs, *operand);
+    if (inputs.count > 1)
+        qsort(inputs.items, inputs.count, sizeof(const char *), by_text);
+    VEC_EACH (input, inputs)
+        add_shell_word(out, *input);
+    if (option_given(arguments, OPTION_CONFIG)) {
+        buf_add_string(out, " --config");
+        add_shell_word(out, option_value(arguments, OPTION_CONFIG));
+    }
+    VEC_RELEASE(inputs);
+}
+
+bool write_report(const struct invocation *invocation, const struct report *report,
+                  struct error *err)
+{
+    struct buf inputs = {0};
+    add_inputs(&inputs, &invocation->arguments);
+    bool ok = true;
+    VEC_EACH (destination, invocation->destinations) {
+        struct style style = destination_style(invocation, *destination);
+        struct buf text = {0};
+        style.inputs = buf_string(&inputs);
+        if (destination->format == FORMAT_JSON)
+            report_add_json(&text, report);
+        else if (destination->format == FORMAT_MARKDOWN)
+            report_add_markdown(&text, report, style);
+        else
+            report_add_text(&text, report, style);
+        ok = destination_write(*destination, &text, err);
+        if (!ok)
+            break;
+    }
+    buf_release(&inputs);
+    return ok;
+}

@@ -1,0 +1,135 @@
+/*
+ * While every worker is inside a poll, nobody runs the I/O driver or the timers. No
+ * wakes fire, so scheduling delays miss the freeze altogether.
+ *
+ * A stall begins when the last worker enters its poll. So only long polls need to be
+ * tried: at the start of each, are all the others in one already?
+ */
+#include "base/sort.h"
+#include "base/units.h"
+#include "derive/culprits.h"
+
+#include <stdlib.h>
+
+#define SHORTEST_STALL_NS (10 * MILLISECOND)
+
+/* The tracks of one runtime. */
+struct crew {
+    const struct runtime *runtime;
+    VEC(const struct track *) tracks;
+};
+
+static void add_stall(struct model *model, const struct crew *crew, struct stall stall)
+{
+    stall.process_id = crew->runtime->process_id;
+    stall.runtime = crew->runtime->runtime;
+    VEC_ADD(model->stalls, stall);
+}
+
+static bool try_stall(struct model *model, const struct crew *crew, const struct poll *last)
+{
+    const struct poll *longest = last;
+    int64_t end_ns = END_NS(last);
+    VEC_EACH (track, crew->tracks) {
+        const struct poll *poll = track_poll_at(*track, last->start_ns);
+        if (!poll || poll->poll_id > last->poll_id)
+            return false;
+        end_ns = MIN(end_ns, END_NS(poll));
+        longest = poll->dur_ns > longest->dur_ns ? poll : longest;
+    }
+    if (end_ns - last->start_ns < SHORTEST_STALL_NS)
+        return false;
+    add_stall(model, crew,
+              (struct stall){.start_ns = last->start_ns,
+                             .dur_ns = end_ns - last->start_ns,
+                             .certain = true,
+                             .lead_poll_id = longest->poll_id});
+    return true;
+}
+
+/* The others may still be on their way to parking as the poll begins, so a tenth is let off. */
+static void try_possible_stall(struct model *model, const struct crew *crew,
+                               const struct poll *poll)
+{
+    int64_t start_ns = poll->start_ns;
+    int64_t end_ns = END_NS(poll);
+    VEC_EACH (track, crew->tracks) {
+        if ((*track)->worker->worker_id == poll->worker_id)
+            continue;
+        const struct park *park = track_park_at(*track, poll->start_ns + poll->dur_ns / 2);
+        if (!park)
+            return;
+        start_ns = MAX(start_ns, park->start_ns);
+        end_ns = MIN(end_ns, END_NS(park));
+    }
+    if (end_ns - start_ns >= MAX(SHORTEST_STALL_NS, poll->dur_ns - poll->dur_ns / 10))
+        add_stall(model, crew,
+                  (struct stall){.start_ns = start_ns,
+                                 .dur_ns = end_ns - start_ns,
+                                 .lead_poll_id = poll->poll_id});
+}
+
+static void add_stall_polls(struct model *model, const struct crew *crew, const struct stall *stall)
+{
+    VEC_EACH (track, crew->tracks) {
+        const struct poll *poll = track_poll_at(*track, stall->start_ns + stall->dur_ns / 2);
+        if (poll)
+            VEC_PUSH(model->stall_polls, stall->stall_id, poll->poll_id);
+    }
+}
+
+static void search_crew(struct model *model, const struct crew *crew)
+{
+    /* A worker without events is not polling, and one worker alone has only long polls. */
+    if (crew->tracks.count < 2 || (int64_t)crew->tracks.count != crew->runtime->workers)
+        return;
+    VEC_EACH (track, crew->tracks) {
+        VEC_EACH (poll, (*track)->polls) {
+            if ((*poll)->dur_ns >= SHORTEST_STALL_NS && !try_stall(model, crew, *poll))
+                try_possible_stall(model, crew, *poll);
+        }
+    }
+}
+
+static struct crew *crew_of(struct crew *crews, const struct map *numbers, row_id process_id,
+                            str_id runtime)
+{
+    return &crews[map_get(numbers, map_pair(process_id, runtime)) - 1];
+}
+
+static int by_process_and_start(const void *left, const void *right)
+{
+    const struct stall *a = left, *b = right;
+    if (a->process_id != b->process_id)
+        return COMPARE(a->process_id, b->process_id);
+    return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns)
+                                      : COMPARE(a->lead_poll_id, b->lead_poll_id);
+}
+
+void find_stalls(struct model *model, const struct tracks *tracks)
+{
+    struct crew *crews = mem_zeroed(model->runtimes.count, sizeof *crews);
+    struct map numbers = {0};
+    for (size_t i = 0; i < model->runtimes.count; i++) {
+        crews[i].runtime = &model->runtimes.items[i];
+        map_put(&numbers, map_pair(crews[i].runtime->process_id, crews[i].runtime->runtime),
+                (uint32_t)i + 1);
+    }
+    VEC_EACH (track, tracks->all) {
+        struct crew *crew =
+            crew_of(crews, &numbers, track->worker->process_id, track->worker->runtime);
+        VEC_ADD(crew->tracks, track);
+    }
+    for (size_t i = 0; i < model->runtimes.count; i++)
+        search_crew(model, &crews[i]);
+    if (model->stalls.count > 1)
+        qsort(model->stalls.items, model->stalls.count, sizeof(struct stall), by_process_and_start);
+    VEC_EACH (stall, model->stalls) {
+        stall->stall_id = (row_id)(stall - model->stalls.items) + 1;
+        add_stall_polls(model, crew_of(crews, &numbers, stall->process_id, stall->runtime), stall);
+    }
+    for (size_t i = 0; i < model->runtimes.count; i++)
+        VEC_RELEASE(crews[i].tracks);
+    mem_free(crews);
+    map_release(&numbers);
+}
