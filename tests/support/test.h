@@ -1,0 +1,122 @@
+/*
+ * What a test file includes. Each test runs in an empty directory of its own, so it
+ * names files by relative paths. Whatever a helper returns lives until the test ends.
+ */
+#pragma once
+
+#include "base/text.h"
+#include "support/trace.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+/* runner.c: registration, memory and failure. */
+
+void test_register(const char *file, int line, const char *name, void (*body)(void));
+
+/* Defines a test. In tests/delays_test.c, it is run as "delays/NAME". */
+#define TEST(name)                                                                                 \
+    static void test_##name(void);                                                                 \
+    __attribute__((constructor)) static void register_##name(void)                                 \
+    {                                                                                              \
+        test_register(__FILE__, __LINE__, #name, test_##name);                                     \
+    }                                                                                              \
+    static void test_##name(void)
+
+struct trace *new_trace(void);
+struct buf *new_buf(void);
+const char *textf(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* The absolute path of one of the project's files. */
+const char *project_path(const char *path);
+
+#define HERE __FILE__, __LINE__
+_Noreturn void fail_at(const char *file, int line, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* files.c. Writing makes the directories on the way, and returns the path. */
+
+const char *write_bytes(const char *path, const void *bytes, size_t length);
+const char *write_text(const char *path, const char *text);
+const char *save_as(struct trace *t, const char *path);
+const char *save(struct trace *t);
+const struct buf *read_file(const char *path);
+
+/* The names in a directory, hidden ones included, sorted and separated by spaces. */
+const char *list_directory(const char *path);
+
+/* Copies a recording from samples/, so that no report names the project's directory. */
+const char *sample_recording(const char *name);
+
+/* run.c: running programs. One that dies of a signal fails the test. */
+
+struct outcome {
+    int status;
+    const char *out, *err;
+    const char *command;
+};
+
+/* `argv` ends with NULL. Standard input is the named file, or empty. */
+struct outcome run_program(const char *stdin_path, const char *const *argv);
+
+/* Runs t9 with `args`, which end with NULL, and then with `words` split at its spaces. */
+struct outcome run_t9(const char *stdin_path, const char *const *args, const char *words);
+
+#define ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define T9(...) run_t9(NULL, ARGS(__VA_ARGS__), "")
+
+/* In these and below, `inputs` is paths and options, separated by spaces. */
+struct outcome sql(const char *inputs, const char *query);
+struct outcome analyze(const char *inputs);
+
+/* The output of a run that has to succeed. */
+const char *output_at(const char *file, int line, struct outcome run);
+#define output_of(run) output_at(HERE, run)
+
+/* checks.c */
+
+/* The rows of a query, as CSV with no header and no final newline. NULL is an empty cell. */
+const char *rows_at(const char *file, int line, const char *inputs, const char *query);
+#define rows_of(inputs, query) rows_at(HERE, inputs, query)
+
+/* The output of `analyze --format json`. */
+#define report_of(inputs) output_of(run_t9(NULL, ARGS("analyze", "--format", "json"), inputs))
+
+/*
+ * Runs a query in this process, with :json bound. The table `findings` has a report's analyzer,
+ * rule, severity, file, line, start_ns, dur_ns and message. Cells are separated by commas.
+ */
+const char *json_query(const char *json, const char *query);
+
+/* The value at a path such as "$.inputs[0].path", or "null". A missing one gives "missing". */
+const char *json_at(const char *json, const char *path);
+
+void check_text(const char *file, int line, const char *actual, const char *expected,
+                const char *context);
+void check_contains(const char *file, int line, const char *text, const char *part, bool wanted);
+void check_refused(const char *file, int line, struct outcome run, int status, const char *part);
+void check_golden(const char *file, int line, const char *name, const char *actual);
+
+#define assert_text(actual, expected) check_text(HERE, actual, expected, #actual)
+#define assert_contains(text, part) check_contains(HERE, text, part, true)
+#define assert_lacks(text, part) check_contains(HERE, text, part, false)
+
+/* The run ended with `status`, printed no results, and said `part` on standard error. */
+#define assert_refused(run, status, part) check_refused(HERE, run, status, part)
+
+#define assert_sql(inputs, query, expected)                                                        \
+    check_text(HERE, rows_of(inputs, query), expected, query)
+
+#define assert_metric(report, name, expected)                                                      \
+    check_text(HERE, json_at(report, textf("$.metrics.\"%s\"", name)), expected, name)
+
+/* `columns` of every finding, in the report's order. */
+#define assert_findings(report, columns, expected)                                                 \
+    check_text(HERE, json_query(report, "SELECT " columns " FROM findings"), expected, columns)
+
+/* Compares with tests/golden/NAME, or rewrites that under UPDATE_GOLDEN=1. */
+#define assert_golden(name, actual) check_golden(HERE, name, actual)
