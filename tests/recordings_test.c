@@ -1,0 +1,66 @@
+/* The real recordings in samples/, against the faults that their program plants. */
+#include "support/test.h"
+
+/* The line of the sample service that ends with `// planted: FAULT`. */
+static int planted_line(const char *fault)
+{
+    const char *source = buf_string(read_file(project_path("samples/shop/src/service.rs")));
+    const char *mark = strstr(source, textf("// planted: %s\n", fault));
+    if (!mark)
+        fail_at(HERE, "no line is marked as the planted %s", fault);
+    int line = 1;
+    for (const char *at = source; at < mark; at++)
+        line += *at == '\n';
+    return line;
+}
+
+static const char *rules_at(const char *fault)
+{
+    return json_query(report_of(sample_recording("faulty.bin")),
+                      textf("SELECT DISTINCT rule FROM findings WHERE file LIKE '%%src/service.rs'"
+                            " AND line = %d AND severity != 'info'",
+                            planted_line(fault)));
+}
+
+TEST(the_planted_sleep_is_found_at_its_line)
+{
+    assert_contains(rules_at("sleep"), "blocked");
+}
+
+TEST(the_planted_mutex_is_found_at_its_line)
+{
+    assert_contains(rules_at("mutex"), "blocked");
+}
+
+TEST(the_planted_computation_is_found_at_its_line)
+{
+    assert_contains(rules_at("cpu"), "on_cpu");
+}
+
+TEST(the_planted_leak_is_found_at_its_line)
+{
+    assert_contains(rules_at("leak"), "task_leak");
+}
+
+TEST(the_connection_pool_is_not_taken_for_a_leak)
+{
+    assert_text(rules_at("pool"), "");
+}
+
+TEST(the_healthy_run_has_nothing_to_warn_of)
+{
+    const char *report = report_of(sample_recording("healthy.bin"));
+    assert_text(json_query(report, "SELECT message FROM findings WHERE severity != 'info'"), "");
+    assert_text(json_at(report, "$.problems"), "[]");
+    assert_metric(report, "tasks.leaking_sites", "0");
+}
+
+TEST(the_faulty_report_matches_its_golden_file)
+{
+    assert_golden("faulty.txt", output_of(analyze(sample_recording("faulty.bin"))));
+}
+
+TEST(the_healthy_report_matches_its_golden_file)
+{
+    assert_golden("healthy.txt", output_of(analyze(sample_recording("healthy.bin"))));
+}
