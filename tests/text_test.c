@@ -1,0 +1,98 @@
+/* Checking, escaping, measuring and shortening text. */
+#include "base/shorten.h"
+#include "support/test.h"
+
+#define REPLACEMENT "\xef\xbf\xbd"
+
+static const char *through(void (*add)(struct buf *, const char *), const char *text)
+{
+    struct buf *out = new_buf();
+    add(out, text);
+    return buf_string(out);
+}
+
+static const char *valid(const char *text, size_t length)
+{
+    struct buf *out = new_buf();
+    text_add_valid(out, text, length);
+    return buf_string(out);
+}
+
+static const char *clipped(const char *text, size_t width)
+{
+    struct buf *out = new_buf();
+    text_add_clipped(out, text, width);
+    return buf_string(out);
+}
+
+TEST(nuls_and_malformed_utf8_are_replaced)
+{
+    assert_text(valid("é😀", 6), "é😀");
+    assert_text(valid("x\0y", 3), "x" REPLACEMENT "y");
+    assert_text(valid("é", 1), REPLACEMENT);
+    assert_contains(valid("\xc0\xaf", 2), REPLACEMENT);
+    assert_contains(valid("\xed\xa0\x80", 3), REPLACEMENT);
+    assert_contains(valid("\xf4\x90\x80\x80", 4), REPLACEMENT);
+}
+
+TEST(controls_are_spelt_out)
+{
+    assert_text(through(text_add_escaped, "é\x1b[m"), "é\\x1b[m");
+    assert_true(text_is_control(0x202e));
+    assert_true(text_is_control(0x7f));
+    assert_false(text_is_control(0xe9));
+}
+
+TEST(width_is_in_terminal_columns)
+{
+    assert_int_equal(text_width("µs"), 2);
+    assert_int_equal(text_width("名前"), 4);
+    assert_int_equal(text_width("e\xcc\x81"), 1);
+    assert_int_equal(text_fit("名前", 3), 3);
+}
+
+TEST(clipping_cuts_out_the_middle)
+{
+    assert_text(clipped("abcdefghij", 10), "abcdefghij");
+    const char *cut = clipped("abcdefghij", 7);
+    assert_int_equal(text_width(cut), 7);
+    assert_true(text_starts_with(cut, "ab") && text_ends_with(cut, "ij"));
+    for (size_t width = 1; width < 12; width++)
+        assert_true(text_width(clipped("名前名前名前", width)) <= width);
+}
+
+TEST(utf16_surrogate_pairs_are_decoded)
+{
+    struct buf *file = new_buf();
+    buf_add(file, "\xff\xfe\x3d\xd8\x00\xde", 6);
+    text_decode_file(file);
+    assert_text(buf_string(file), "😀");
+}
+
+TEST(a_short_symbol_drops_generics_traits_and_closures)
+{
+    assert_text(through(shorten_symbol, "cart::pay::{{closure}}"), "cart::pay");
+    assert_text(through(shorten_symbol, "cart::total::<fn(u8) -> u8>"), "cart::total");
+    assert_text(through(shorten_symbol, "<cart::Bag<T> as core::ops::Drop>::drop"),
+                "cart::Bag::drop");
+    assert_text(through(shorten_symbol, "<F as cart::Job>::run"), "cart::Job::run");
+    assert_text(through(shorten_symbol, "epoll_wait"), "epoll_wait");
+}
+
+TEST(an_unbalanced_symbol_is_still_shown)
+{
+    assert_contains(through(shorten_symbol, "<cart::Bag<T"), "cart::Bag");
+    assert_string_not_equal(through(shorten_symbol, "<"), "");
+}
+
+TEST(a_short_path_keeps_the_crate_the_file_and_the_position)
+{
+    const char *relative = "crates/storefront/src/checkout/payments/providers/gateway.rs:10:2";
+    assert_text(through(shorten_path, relative), relative);
+    assert_text(through(shorten_path, "/home/ci/.cargo/registry/src/index.crates.io-0123/"
+                                      "h2-0.4.7/src/proto/streams/recv.rs:88:9"),
+                "h2-0.4.7/…/recv.rs:88:9");
+    const char *absolute = through(shorten_path, textf("/srv/build/%s", relative));
+    assert_true(text_ends_with(absolute, "/gateway.rs:10:2"));
+    assert_lacks(absolute, "/srv/");
+}
