@@ -68,14 +68,13 @@ TEST(rows_are_sorted_and_searched_by_a_field)
     const int64_t keys[] = {9, 5, 3, 5, 1};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         VEC_PUSH(rows, keys[i], i);
-    VEC_SORT_FROM(rows, 1, key);
+    VEC_SORT(rows, key);
     struct buf *order = new_buf();
     VEC_EACH (row, rows)
         buf_printf(order, "%d", (int)row->value);
-    VEC_SORT(rows, key);
     size_t below_five = VEC_COUNT_BELOW(rows, key, 5), below_six = VEC_COUNT_BELOW(rows, key, 6);
     VEC_RELEASE(rows);
-    assert_text(buf_string(order), "04213");
+    assert_text(buf_string(order), "42130");
     assert_int_equal(below_five, 2);
     assert_int_equal(below_six, 4);
 }

@@ -8,6 +8,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A decoder's cursor stays in registers only if all that touches it is inlined. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 enum cursor_fault {
     CURSOR_OK,
     CURSOR_SHORT,   /* the bytes ran out */
@@ -25,20 +28,20 @@ struct bytes {
     size_t length;
 };
 
-static inline struct cursor cursor_over(struct bytes bytes)
+static ALWAYS_INLINE struct cursor cursor_over(struct bytes bytes)
 {
     return (struct cursor){bytes.data, bytes.data + bytes.length, CURSOR_OK};
 }
 
 /* The first fault is the one that is kept. */
-static inline void cursor_fail(struct cursor *cursor, enum cursor_fault fault)
+static ALWAYS_INLINE void cursor_fail(struct cursor *cursor, enum cursor_fault fault)
 {
     if (!cursor->fault)
         cursor->fault = fault;
     cursor->at = cursor->end;
 }
 
-static inline struct bytes cursor_take(struct cursor *cursor, uint64_t length)
+static ALWAYS_INLINE struct bytes cursor_take(struct cursor *cursor, uint64_t length)
 {
     if (length > (size_t)(cursor->end - cursor->at)) {
         cursor_fail(cursor, CURSOR_SHORT);
@@ -49,25 +52,27 @@ static inline struct bytes cursor_take(struct cursor *cursor, uint64_t length)
 }
 
 /* An unsigned integer of 1 to 8 bytes. */
-static inline uint64_t cursor_uint(struct cursor *cursor, size_t width)
+static ALWAYS_INLINE uint64_t cursor_uint(struct cursor *cursor, size_t width)
 {
-    struct bytes bytes = cursor_take(cursor, width);
-    uint64_t value = 0;
-    if (bytes.length == width) {
-#pragma GCC unroll 8
-        for (size_t i = 0; i < width; i++)
-            value |= (uint64_t)bytes.data[i] << (8 * i);
+    if (width > (size_t)(cursor->end - cursor->at)) {
+        cursor_fail(cursor, CURSOR_SHORT);
+        return 0;
     }
+    uint64_t value = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < width; i++)
+        value |= (uint64_t)cursor->at[i] << (8 * i);
+    cursor->at += width;
     return value;
 }
 
 /* Bytes that follow their own length, an integer of `width` bytes. */
-static inline struct bytes cursor_counted(struct cursor *cursor, size_t width)
+static ALWAYS_INLINE struct bytes cursor_counted(struct cursor *cursor, size_t width)
 {
     return cursor_take(cursor, cursor_uint(cursor, width));
 }
 
-static inline uint64_t cursor_leb128(struct cursor *cursor)
+static ALWAYS_INLINE uint64_t cursor_leb128(struct cursor *cursor)
 {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {

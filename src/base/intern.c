@@ -1,28 +1,57 @@
 #include "base/intern.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
-enum { BLOCK_BYTES = 64 * 1024, ALIGNMENT = 8 };
+/* A large block, with the allocator's header, fills one huge page. */
+enum {
+    SMALL_BLOCKS = 32,
+    SMALL_BLOCK_BYTES = 16 << 10,
+    LARGE_BLOCK_BYTES = (2 << 20) - 64,
+    ALIGNMENT = 8
+};
 
-/* Strings whose hashes collide take successive keys. Leaves `key` at the match or the free one. */
-static uint32_t find(const struct interner *interner, const void *bytes, size_t length,
-                     uint64_t *key)
+/* The slot that holds the bytes, or the free one where they would go. */
+static struct intern_slot *probe(const struct interner *interner, const void *bytes, size_t length,
+                                 uint32_t hash)
 {
-    for (*key = hash_bytes(bytes, length);; ++*key) {
-        uint32_t id = map_get(&interner->by_hash, *key);
-        if (!id)
-            return 0;
-        struct interned found = interner_get(interner, id);
+    size_t mask = interner->slot_count - 1;
+    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+        struct intern_slot *slot = &interner->slots[at];
+        if (!slot->id)
+            return slot;
+        if (slot->hash != hash)
+            continue;
+        struct interned found = interner_get(interner, slot->id);
         if (found.length == length && memcmp(found.bytes, bytes, length) == 0)
-            return id;
+            return slot;
     }
+}
+
+static void grow(struct interner *interner)
+{
+    size_t count = MAX(interner->slot_count * 4, 64);
+    struct intern_slot *slots = mem_zeroed(count, sizeof *slots);
+    for (size_t i = 0; i < interner->slot_count; i++) {
+        if (!interner->slots[i].id)
+            continue;
+        size_t at = interner->slots[i].hash & (count - 1);
+        while (slots[at].id)
+            at = (at + 1) & (count - 1);
+        slots[at] = interner->slots[i];
+    }
+    mem_free(interner->slots);
+    interner->slots = slots;
+    interner->slot_count = count;
 }
 
 static const void *store(struct interner *interner, const void *bytes, size_t length)
 {
     size_t needed = (length + ALIGNMENT) / ALIGNMENT * ALIGNMENT;
     if (needed > interner->free_bytes) {
-        interner->free_bytes = MAX(needed, BLOCK_BYTES);
+        interner->free_bytes = MAX(
+            needed, interner->blocks.count < SMALL_BLOCKS ? SMALL_BLOCK_BYTES : LARGE_BLOCK_BYTES);
         interner->free_at = mem_resize(NULL, interner->free_bytes, 1);
         VEC_ADD(interner->blocks, interner->free_at);
     }
@@ -35,20 +64,21 @@ static const void *store(struct interner *interner, const void *bytes, size_t le
 
 uint32_t interner_add(struct interner *interner, const void *bytes, size_t length)
 {
-    uint64_t key;
-    uint32_t id = find(interner, bytes, length, &key);
-    if (!id) {
+    if (interner->entries.count >= interner->slot_count / 3 * 2)
+        grow(interner);
+    uint32_t hash = (uint32_t)hash_bytes(bytes, length);
+    struct intern_slot *slot = probe(interner, bytes, length, hash);
+    if (!slot->id) {
         VEC_PUSH(interner->entries, store(interner, bytes, length), length);
-        id = (uint32_t)interner->entries.count;
-        map_put(&interner->by_hash, key, id);
+        *slot = (struct intern_slot){hash, (uint32_t)interner->entries.count};
     }
-    return id;
+    return slot->id;
 }
 
 uint32_t interner_find(const struct interner *interner, const void *bytes, size_t length)
 {
-    uint64_t key;
-    return find(interner, bytes, length, &key);
+    return interner->slots ? probe(interner, bytes, length, (uint32_t)hash_bytes(bytes, length))->id
+                           : 0;
 }
 
 void interner_release(struct interner *interner)
@@ -57,6 +87,6 @@ void interner_release(struct interner *interner)
         mem_free(*block);
     VEC_RELEASE(interner->blocks);
     VEC_RELEASE(interner->entries);
-    map_release(&interner->by_hash);
+    mem_free(interner->slots);
     *interner = (struct interner){0};
 }

@@ -2,7 +2,6 @@
  */
 #pragma once
 
-#include "base/map.h"
 #include "base/vec.h"
 
 #include <stdint.h>
@@ -14,7 +13,10 @@ struct interned {
 
 struct interner {
     VEC(struct interned) entries;
-    struct map by_hash;
+    struct intern_slot {
+        uint32_t hash, id; /* id 0 marks a free slot */
+    } * slots;
+    size_t slot_count; /* a power of two */
     VEC(char *) blocks;
     char *free_at;
     size_t free_bytes;

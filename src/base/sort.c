@@ -1,6 +1,7 @@
 #include "base/sort.h"
 
 #include "base/hash.h"
+#include "base/merge.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -15,8 +16,8 @@ static size_t run_end(const struct keyed *items, size_t at, size_t count)
     return at;
 }
 
-static void merge(const struct keyed *from, size_t start, size_t middle, size_t end,
-                  struct keyed *to)
+static void merge_two(const struct keyed *from, size_t start, size_t middle, size_t end,
+                      struct keyed *to)
 {
     size_t left = start;
     size_t right = middle;
@@ -37,7 +38,7 @@ static size_t merge_runs(const struct keyed *from, size_t count, struct keyed *t
     for (size_t start = 0; start < count; runs++) {
         size_t middle = run_end(from, start, count);
         size_t end = run_end(from, middle, count);
-        merge(from, start, middle, end, to);
+        merge_two(from, start, middle, end, to);
         start = end;
     }
     return runs;
@@ -79,48 +80,19 @@ size_t count_below(const void *rows, size_t count, size_t size, size_t key_offse
     return low;
 }
 
-static bool rows_are_sorted(const char *keys, size_t count, size_t size)
+void sort_rows(struct vec *rows, size_t size, size_t key_offset)
 {
-    for (size_t i = 1; i < count; i++) {
-        if (key_at(keys, i - 1, size) > key_at(keys, i, size))
-            return false;
+    struct merge runs;
+    merge_init(&runs, rows->items, rows->count, size, key_offset);
+    if (runs.waiting.count > 1) {
+        struct vec sorted = {0};
+        vec_reserve(&sorted, rows->count, size);
+        for (const void *row; (row = merge_next(&runs));)
+            memcpy(vec_add(&sorted, size), row, size);
+        vec_release(rows);
+        *rows = sorted;
     }
-    return true;
-}
-
-/* Puts row order[i].value at index i, cycle by cycle, so that the rows are never held twice. */
-static void permute(char *rows, size_t count, size_t size, struct keyed *order)
-{
-    char *held = mem_resize(NULL, 1, size);
-    for (size_t start = 0; start < count; start++) {
-        if (order[start].value == start)
-            continue;
-        memcpy(held, rows + start * size, size);
-        size_t at = start;
-        for (size_t from; (from = order[at].value) != start; at = from) {
-            memcpy(rows + at * size, rows + from * size, size);
-            order[at].value = at;
-        }
-        memcpy(rows + at * size, held, size);
-        order[at].value = at;
-    }
-    mem_free(held);
-}
-
-void sort_rows(struct vec *rows, size_t first, size_t size, size_t key_offset)
-{
-    size_t count = rows->count - first;
-    if (count < 2)
-        return;
-    char *items = (char *)rows->items + first * size;
-    if (rows_are_sorted(items + key_offset, count, size))
-        return;
-    struct keyed *order = mem_resize(NULL, count, sizeof *order);
-    for (size_t i = 0; i < count; i++)
-        order[i] = (struct keyed){key_at(items + key_offset, i, size), i};
-    sort_keyed(order, count);
-    permute(items, count, size, order);
-    mem_free(order);
+    merge_release(&runs);
 }
 
 size_t quantile_rank(double q, size_t count)

@@ -21,12 +21,10 @@ size_t count_below(const void *rows, size_t count, size_t size, size_t key_offse
 #define VEC_COUNT_BELOW(vec, field, key)                                                           \
     count_below((vec).items, (vec).count, VEC_ITEM_SIZE(vec), offsetof(VEC_ITEM(vec), field), key)
 
-/* Sorts structs, from index `first` on, by the int64_t at `key_offset`. */
-void sort_rows(struct vec *rows, size_t first, size_t size, size_t key_offset);
+/* Sorts structs, stably, by the int64_t at `key_offset`. They move. */
+void sort_rows(struct vec *rows, size_t size, size_t key_offset);
 
-#define VEC_SORT_FROM(vec, first, key)                                                             \
-    sort_rows(&(vec).any, first, VEC_ITEM_SIZE(vec), offsetof(VEC_ITEM(vec), key))
-#define VEC_SORT(vec, key) VEC_SORT_FROM(vec, 0, key)
+#define VEC_SORT(vec, key) sort_rows(&(vec).any, VEC_ITEM_SIZE(vec), offsetof(VEC_ITEM(vec), key))
 
 /* The 0-based position of quantile `q` among `count` > 0 sorted values, by nearest rank. */
 size_t quantile_rank(double q, size_t count);

@@ -56,7 +56,8 @@ static bool open_saved(struct dataset *dataset, struct frame_rules *rules, bool 
 static bool fill_model(struct dataset *dataset, struct frame_rules *rules,
                        struct dataset_request request, struct error *err)
 {
-    struct recording recording = {.strings = &dataset->model.strings};
+    struct recording recording = {.strings = &dataset->model.strings,
+                                  .field_sets = &dataset->model.field_sets};
     bool ok = load_inputs(request.inputs, request.input_count, &recording, &dataset->saved, err);
     if (ok && dataset->saved.path)
         ok = open_saved(dataset, rules, request.in_place, err);

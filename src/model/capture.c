@@ -53,7 +53,6 @@ void recording_release(struct recording *recording)
         capture_free(*capture);
     VEC_RELEASE(recording->captures);
     interner_release(&recording->chains);
-    interner_release(&recording->field_sets);
 }
 
 void capture_free(struct capture *capture)

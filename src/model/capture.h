@@ -7,7 +7,8 @@
 
 #include "base/error.h"
 #include "base/intern.h"
-#include "model/model.h"
+#include "base/map.h"
+#include "model/span_fields.h"
 
 enum feature {
     FEATURE_POLLS,
@@ -97,14 +98,9 @@ struct span_event {
         int64_t active_ns; /* exit after polls; NULL_INT if unknown */
     };
     str_id name;
-    uint32_t field_set; /* in the recording's `field_sets`; 0 if there are no fields */
+    uint32_t field_set; /* see span_fields.h */
     int32_t worker_id;
     uint8_t kind;
-};
-
-struct span_field {
-    str_id key, value;
-    uint32_t is_json; /* else the value is a string, yet to be quoted */
 };
 
 struct heap_event {
@@ -168,9 +164,9 @@ struct capture {
 
 /* All that was read, from every file. */
 struct recording {
-    struct strings *strings;    /* the model's */
-    struct interner chains;     /* call chains: arrays of uint64_t addresses, leaf first */
-    struct interner field_sets; /* arrays of struct span_field */
+    struct strings *strings;     /* the model's */
+    struct interner chains;      /* call chains: arrays of uint64_t addresses, leaf first */
+    struct interner *field_sets; /* the model's */
     VEC(struct capture *) captures;
 };
 

@@ -1,4 +1,5 @@
 /* Where each column of schemas/tables.sql is stored in its row struct. */
+#include "model/span_fields.h"
 #include "model/table.h"
 
 #include <stddef.h>
@@ -30,6 +31,10 @@ const char *const owner_names[] = {"own", "dependency", "std", NULL};
 #define LABEL(field, names)                                                                        \
     {                                                                                              \
 #field, offsetof(struct ROW, field), STORED_LABEL, names                                   \
+    }
+#define LAZY_TEXT(field, fill)                                                                     \
+    {                                                                                              \
+#field, offsetof(struct ROW, field), STORED_TEXT, NULL, fill                               \
     }
 #define COLUMNS_NAMED(row) row##_columns
 #define COLUMNS_OF(row) COLUMNS_NAMED(row)
@@ -203,7 +208,7 @@ COLUMNS = {
 #define ROW span
 COLUMNS = {
     INT(span_id), INT(process_id), INT(parent_id), INT(task_id), TEXT(name), INT(start_ns),
-    INT(dur_ns), INT(busy_ns), TEXT(fields), INT(queued_ns),
+    INT(dur_ns), INT(busy_ns), LAZY_TEXT(fields, span_fields_fill), INT(queued_ns),
 };
 #undef ROW
 

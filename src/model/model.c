@@ -8,6 +8,7 @@ void model_release(struct model *model)
     for (const struct table *table = tables; table->name; table++)
         vec_release(table_rows(table, model));
     strings_release(&model->strings);
+    interner_release(&model->field_sets);
 }
 
 struct process *model_process(const struct model *model, row_id process_id)

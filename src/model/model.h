@@ -59,6 +59,7 @@
 /* A zeroed model is empty. */
 struct model {
     struct strings strings;
+    struct interner field_sets; /* see span_fields.h */
 #define X(table, row) VEC(struct row) table;
     BASE_TABLES(X)
     ROLLUP_TABLES(X)

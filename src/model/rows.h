@@ -206,6 +206,7 @@ struct span {
     int64_t task_id, start_ns, dur_ns, busy_ns, queued_ns;
     row_id span_id, process_id, parent_id;
     str_id name, fields;
+    uint32_t field_set; /* no column: `fields` is made from it */
 };
 
 struct span_segment {

@@ -12,7 +12,8 @@ struct column {
     const char *name;
     size_t offset;
     enum storage storage;
-    const char *const *labels; /* for STORED_LABEL */
+    const char *const *labels;         /* for STORED_LABEL */
+    void (*fill)(struct model *model); /* if set, call it before the column is read */
 };
 
 struct table {

@@ -47,7 +47,7 @@ bool connection_equip(sqlite3 *db, struct error *err)
     return true;
 }
 
-sqlite3 *connect_to_model(const struct model *model, struct error *err)
+sqlite3 *connect_to_model(struct model *model, struct error *err)
 {
     sqlite3 *db;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;

@@ -10,7 +10,7 @@
 #include <sqlite3.h>
 
 /* The model must outlive the connection. NULL on failure. */
-sqlite3 *connect_to_model(const struct model *model, struct error *err);
+sqlite3 *connect_to_model(struct model *model, struct error *err);
 
 /* Makes such a connection of one from saved_open(). */
 bool connection_equip(sqlite3 *db, struct error *err);

@@ -3,25 +3,28 @@
  * inner table once for each outer row. An index on every column would cost more
  * than reading the trace. So a column is scanned until the scans have cost about
  * what sorting it costs, and indexed from then on.
+ *
+ * Most scans look for the few values over a threshold. Knowing the largest value in
+ * each block of rows lets all but the first such scan skip nearly everything.
  */
 #include "sql/lookup.h"
 
 #include "base/sort.h"
 
-enum { SCANS_PER_SORT = 24, SAMPLE_ROWS = 64 };
+enum { SCANS_PER_SORT = 24, SAMPLE_ROWS = 64, BLOCK_ROWS = 64 };
 
 static size_t row_count(const struct lookup *lookup)
 {
     return table_rows(lookup->table, lookup->model)->count;
 }
 
-static int64_t value_at(const struct lookup *lookup, size_t column, size_t row)
+static inline int64_t value_at(const struct lookup *lookup, size_t column, size_t row)
 {
     return column_get(&lookup->table->columns[column],
                       table_row(lookup->table, lookup->model, row));
 }
 
-void lookup_init(struct lookup *lookup, const struct model *model, const struct table *table)
+void lookup_init(struct lookup *lookup, struct model *model, const struct table *table)
 {
     *lookup =
         (struct lookup){model, table, mem_zeroed(table->column_count, sizeof(struct column_index))};
@@ -29,9 +32,19 @@ void lookup_init(struct lookup *lookup, const struct model *model, const struct 
 
 void lookup_release(struct lookup *lookup)
 {
-    for (size_t i = 0; i < lookup->table->column_count; i++)
+    for (size_t i = 0; i < lookup->table->column_count; i++) {
         mem_free(lookup->indexes[i].order);
+        mem_free(lookup->indexes[i].block_most);
+    }
     mem_free(lookup->indexes);
+}
+
+void lookup_will_read(struct lookup *lookup, uint64_t columns)
+{
+    for (size_t i = 0; i < lookup->table->column_count; i++) {
+        if (columns >> i & 1 && lookup->table->columns[i].fill)
+            lookup->table->columns[i].fill(lookup->model);
+    }
 }
 
 /* The chance that two rows drawn at random are equal. */
@@ -140,13 +153,41 @@ static void use_index_if_narrower(struct scan *scan, struct lookup *lookup, stru
     }
 }
 
+static int64_t *find_block_maxima(const struct lookup *lookup, size_t column)
+{
+    size_t count = row_count(lookup);
+    int64_t *maxima = mem_resize(NULL, count / BLOCK_ROWS + 1, sizeof *maxima);
+    for (size_t first = 0; first < count; first += BLOCK_ROWS) {
+        int64_t most = NULL_INT;
+        for (size_t row = first; row < MIN(first + BLOCK_ROWS, count); row++) {
+            int64_t value = value_at(lookup, column, row);
+            most = MAX(most, value);
+        }
+        maxima[first / BLOCK_ROWS] = most;
+    }
+    return maxima;
+}
+
+static void skip_blocks_if_threshold(struct scan *scan, struct lookup *lookup, struct range range)
+{
+    struct column_index *index = &lookup->indexes[range.column];
+    if (scan->order || range.most != INT64_MAX || range.least <= 0 || index->state != INDEX_ABSENT)
+        return;
+    if (!index->block_most)
+        index->block_most = find_block_maxima(lookup, range.column);
+    scan->block_most = index->block_most;
+    scan->least = range.least;
+}
+
 void scan_start(struct scan *scan, struct lookup *lookup)
 {
     scan->end = row_count(lookup);
     for (size_t i = 0; i < scan->range_count; i++)
         use_index_if_narrower(scan, lookup, scan->ranges[i]);
-    for (size_t i = 0; i < scan->range_count; i++)
+    for (size_t i = 0; i < scan->range_count; i++) {
+        skip_blocks_if_threshold(scan, lookup, scan->ranges[i]);
         lookup->indexes[scan->ranges[i].column].rows_walked += scan->end - scan->next;
+    }
 }
 
 static bool row_matches(const struct scan *scan, const struct column *columns, const void *row)
@@ -165,6 +206,10 @@ bool scan_next(struct scan *scan, const struct lookup *lookup)
     const struct table *table = lookup->table;
     const char *rows = table_rows(table, lookup->model)->items;
     for (size_t at = scan->next, end = scan->end; at < end; at++) {
+        if (scan->block_most && scan->block_most[at / BLOCK_ROWS] < scan->least) {
+            at |= BLOCK_ROWS - 1;
+            continue;
+        }
         size_t row = scan->order ? scan->order[at] : at;
         if (row_matches(scan, table->columns, rows + row * table->row_size)) {
             scan->row = row;

@@ -12,13 +12,14 @@ struct range {
 
 struct column_index {
     enum { INDEX_UNTRIED, INDEX_ABSENT, INDEX_READY } state;
-    uint32_t *order;    /* rows by this column; NULL when they are in that order already */
-    size_t rows_walked; /* by scans that it might have shortened */
-    double match_share; /* see lookup_match_share(); 0 until it is asked for */
+    uint32_t *order;     /* rows by this column; NULL when they are in that order already */
+    int64_t *block_most; /* without an index: the largest value in each block of rows */
+    size_t rows_walked;  /* by scans that it might have shortened */
+    double match_share;  /* see lookup_match_share(); 0 until it is asked for */
 };
 
 struct lookup {
-    const struct model *model;
+    struct model *model;
     const struct table *table;
     struct column_index *indexes; /* one for each column */
 };
@@ -29,12 +30,17 @@ struct scan {
     struct range ranges[MAX_RANGES];
     size_t range_count;
     const uint32_t *order;
+    const int64_t *block_most; /* with `least`, lets a scan in row order skip blocks */
+    int64_t least;
     size_t next, end;
     size_t row; /* the current one */
 };
 
-void lookup_init(struct lookup *lookup, const struct model *model, const struct table *table);
+void lookup_init(struct lookup *lookup, struct model *model, const struct table *table);
 void lookup_release(struct lookup *lookup);
+
+/* Fills any lazy ones among the columns, which are a bit each. */
+void lookup_will_read(struct lookup *lookup, uint64_t columns);
 
 /* An estimate of the share of rows that equal a typical value of the column. */
 double lookup_match_share(struct lookup *lookup, size_t column);

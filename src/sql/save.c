@@ -30,7 +30,7 @@ static void add_script(struct buf *sql)
     buf_add_string(sql, "PRAGMA analysis_limit = 10000; ANALYZE; COMMIT;");
 }
 
-bool saved_write(const struct model *model, const char *path, struct error *err)
+bool saved_write(struct model *model, const char *path, struct error *err)
 {
     sqlite3 *db;
     struct buf sql = {0};

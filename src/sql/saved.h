@@ -13,7 +13,7 @@ enum {
 };
 
 /* save.c: writes the model into the empty file at `path`. */
-bool saved_write(const struct model *model, const char *path, struct error *err);
+bool saved_write(struct model *model, const char *path, struct error *err);
 
 /* restore.c: opens one read-only, refusing other applications' and newer ones. NULL on failure. */
 sqlite3 *saved_open(const struct database_input *input, struct error *err);

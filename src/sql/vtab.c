@@ -11,7 +11,7 @@
 #include <math.h>
 
 struct binding {
-    const struct model *model;
+    struct model *model;
     const struct table *table;
 };
 
@@ -87,6 +87,7 @@ static int vtab_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 {
     const double range_share = 0.25; /* SQLite's own guess */
     struct lookup *lookup = &((struct vtab *)vtab)->lookup;
+    lookup_will_read(lookup, info->colUsed);
     double rows = (double)table_rows(lookup->table, lookup->model)->count + 1;
     double share = 1;
     char plan[2 * MAX_RANGES + 1] = "";
@@ -235,7 +236,7 @@ static const sqlite3_module module = {
     .xRowid = vtab_rowid,
 };
 
-bool vtab_register(sqlite3 *db, const struct model *model, const char *prefix)
+bool vtab_register(sqlite3 *db, struct model *model, const char *prefix)
 {
     bool ok = true;
     for (const struct table *table = tables; ok && table->name; table++) {

@@ -6,4 +6,4 @@
 #include <sqlite3.h>
 
 /* Each table is named `prefix` + its name. The model must outlive `db` and not change. */
-bool vtab_register(sqlite3 *db, const struct model *model, const char *prefix);
+bool vtab_register(sqlite3 *db, struct model *model, const char *prefix);

@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "base/buf.h"
 #include "model/capture.h"
 
 /* What is added to the next process's recorded ids to make them unique. Starts zeroed. */
@@ -69,9 +68,6 @@ struct pairing {
     VEC(struct task_state) tasks;
     struct map task_numbers; /* recorded id to 1 + index */
 
-    struct buf scratch;
-    VEC(str_id) field_set_texts; /* their JSON, by id, once it has been made */
-
     struct map thread_ids;  /* by tid */
     struct map stack_ids;   /* by chain id */
     struct map frame_runs;  /* address to the id of its innermost frame */
@@ -105,10 +101,6 @@ void pair_polls(struct pairing *pairing);
 
 /* spans.c. `first_poll` is the index of the process's first row in `polls`. */
 void pair_spans(struct pairing *pairing, size_t first_poll);
-
-/* span_fields.c. Sets are ids in the recording's `field_sets`, or 0 for none. */
-uint32_t field_set_update(struct pairing *pairing, uint32_t old_set, uint32_t new_set);
-str_id field_set_json(struct pairing *pairing, uint32_t set);
 
 /* heap.c */
 void add_allocations(struct pairing *pairing);

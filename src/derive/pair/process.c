@@ -92,8 +92,7 @@ static void pairing_release(struct pairing *pairing)
     VEC_RELEASE(pairing->runtimes);
     VEC_RELEASE(pairing->blind_spots);
     VEC_RELEASE(pairing->tasks);
-    buf_release(&pairing->scratch);
-    VEC_RELEASE(pairing->field_set_texts);
+
     map_release(&pairing->timeline_numbers);
     map_release(&pairing->runtime_of_worker);
     map_release(&pairing->task_numbers);

@@ -3,7 +3,7 @@
  * is in, and keeps a running total of each task's scheduling delays: what the total
  * gains between two events of a span is time that the span waited for a worker.
  */
-#include "base/sort.h"
+#include "base/merge.h"
 #include "derive/pair/pairing.h"
 
 /* A task's delays so far. */
@@ -114,7 +114,7 @@ static struct span *row_of(const struct span_sweep *sweep, const struct open_spa
 
 static void close_span(struct span_sweep *sweep, struct open_span *open)
 {
-    row_of(sweep, open)->fields = field_set_json(sweep->pairing, open->field_set);
+    row_of(sweep, open)->field_set = open->field_set;
     int64_t closed_id = open->recorded_id;
     *open = sweep->spans.items[--sweep->spans.count];
     map_put(&sweep->span_numbers, (uint64_t)open->recorded_id,
@@ -158,7 +158,8 @@ static void enter_span(struct span_sweep *sweep, struct open_span *open,
     if (!open)
         open = begin_span(sweep, event, at.task_id);
     note_waiting(sweep, open, at.task_id);
-    open->field_set = field_set_update(sweep->pairing, open->field_set, event->field_set);
+    open->field_set =
+        field_set_update(&sweep->pairing->model->field_sets, open->field_set, event->field_set);
     VEC_PUSH(sweep->pairing->model->span_segments, open->span_id, at.poll ? at.poll->poll_id : 0,
              event->ts_ns, NULL_INT);
     VEC_ADD(sweep->enclosing, open->innermost);
@@ -178,7 +179,8 @@ static void exit_span(struct span_sweep *sweep, struct open_span *open,
         segment->poll_id = 0;
     if (!segment->poll_id)
         note_waiting(sweep, open, open->task_id);
-    open->field_set = field_set_update(sweep->pairing, open->field_set, event->field_set);
+    open->field_set =
+        field_set_update(&sweep->pairing->model->field_sets, open->field_set, event->field_set);
     span->dur_ns = event->ts_ns - span->start_ns;
     span->queued_ns = MIN(open->queued_ns, span->dur_ns);
     if (event->kind == SPAN_EXIT_AFTER_POLLS && event->active_ns == NULL_INT)
@@ -207,9 +209,12 @@ void pair_spans(struct pairing *pairing, size_t first_poll)
     struct span_sweep sweep = {pairing, first_poll,
                                .first_segment = pairing->model->span_segments.count};
     VEC_EXTEND(sweep.latest_polls, pairing->timelines.count);
-    VEC_SORT(capture->span_events, ts_ns);
-    VEC_EACH (event, capture->span_events)
+    VEC_RESERVE(pairing->model->span_segments, capture->span_events.count / 2);
+    struct merge events;
+    MERGE_INIT(&events, capture->span_events, ts_ns);
+    for (const struct span_event *event; (event = merge_next(&events));)
         take_event(&sweep, event);
+    merge_release(&events);
     while (sweep.spans.count > 0)
         close_span(&sweep, VEC_LAST(sweep.spans));
     VEC_RELEASE(capture->span_events);

@@ -41,8 +41,10 @@ static struct bytes skip_collection(struct pools *pools, struct cursor *cursor,
     return (struct bytes){start, (size_t)(cursor->at - start)};
 }
 
-void value_decode_sized(struct pools *pools, struct cursor *cursor, struct value *value, int depth)
+struct cursor value_decode_rare(struct pools *pools, struct cursor rest, struct value *value,
+                                int depth)
 {
+    struct cursor *cursor = &rest;
     switch (value->type) {
     case FIELD_BOOL:
         value->number = cursor_uint(cursor, 1) != 0;
@@ -70,6 +72,7 @@ void value_decode_sized(struct pools *pools, struct cursor *cursor, struct value
     default:
         value->bytes = skip_collection(pools, cursor, value->type, depth);
     }
+    return rest;
 }
 
 str_id value_string(const struct pools *pools, const struct value *value)

@@ -42,18 +42,19 @@ struct pools {
 bool field_type_is_valid(uint8_t type);
 
 /* The rarer types, for value_decode(). */
-void value_decode_sized(struct pools *pools, struct cursor *cursor, struct value *value, int depth);
+struct cursor value_decode_rare(struct pools *pools, struct cursor cursor, struct value *value,
+                                int depth);
 
-static inline void value_resolve(struct pools *pools, const struct map *pool, struct cursor *cursor,
-                                 struct value *value)
+static ALWAYS_INLINE void value_resolve(struct pools *pools, const struct map *pool,
+                                        struct cursor *cursor, struct value *value)
 {
     value->number = map_get(pool, cursor_uint(cursor, 4));
     pools->misses += !value->number;
 }
 
 /* `depth` counts the lists and maps around the value. */
-static inline void value_decode(struct pools *pools, struct cursor *cursor, uint8_t type,
-                                struct value *value, int depth)
+static ALWAYS_INLINE void value_decode(struct pools *pools, struct cursor *cursor, uint8_t type,
+                                       struct value *value, int depth)
 {
     if (type & FIELD_OPTIONAL) {
         uint64_t present = cursor_uint(cursor, 1);
@@ -72,7 +73,7 @@ static inline void value_decode(struct pools *pools, struct cursor *cursor, uint
     else if (value->type == FIELD_U8)
         value->number = cursor_uint(cursor, 1);
     else
-        value_decode_sized(pools, cursor, value, depth);
+        *cursor = value_decode_rare(pools, *cursor, value, depth);
 }
 
 /* Any integer type will do. NULL_INT for anything else. */

@@ -63,22 +63,25 @@ static const char *intern_text(struct wire *wire, struct bytes text)
     return strings_get(wire->pools.recording->strings, intern(wire, text));
 }
 
-static struct schema *find_schema(const struct wire *wire, uint64_t type_id)
+static inline struct schema *find_schema(const struct wire *wire, uint64_t type_id)
 {
     uint32_t number = map_get(&wire->type_ids, type_id);
     return number ? wire->schemas.items[number - 1] : NULL;
 }
 
 /* Decodes an event's fields, and says whether their pool entries were all known. */
-static inline bool decode_values(struct wire *wire, struct cursor *cursor, struct wire_event *event)
+static ALWAYS_INLINE bool decode_values(struct wire *wire, struct cursor *cursor,
+                                        struct wire_event *event)
 {
     const struct field *fields = event->schema->fields.items;
     size_t count = event->schema->fields.count;
     struct value *values = wire->values.items;
     const uint8_t *start = cursor->at;
     wire->pools.misses = 0;
+    struct cursor local = *cursor; /* so that it can live in registers */
     for (size_t i = 0; i < count; i++)
-        value_decode(&wire->pools, cursor, fields[i].type, &values[i], 0);
+        value_decode(&wire->pools, &local, fields[i].type, &values[i], 0);
+    *cursor = local;
     values[count].type = FIELD_ABSENT;
     event->values = values;
     event->encoded = (struct bytes){start, (size_t)(cursor->at - start)};
