@@ -122,6 +122,8 @@ int main(int argc, char **argv)
         buf_release(&overview);
         return STATUS_USAGE;
     }
+    /* Counting its memory makes SQLite take a lock for every allocation. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     struct error err;
     if (run(argv + 1, &err))
         return STATUS_OK;

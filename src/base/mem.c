@@ -9,6 +9,7 @@
 #include "base/error.h"
 
 #include <stdalign.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,20 +38,49 @@ void *mem_require(void *block)
     exit(STATUS_IO);
 }
 
+/* Freed mappings, kept because the kernel clears every new page. Each stage frees what the next
+ * needs. */
+enum { SPARES = 4, LARGEST_SPARE = 4 * HUGE_PAGE };
+static _Atomic(struct header *) spares[SPARES];
+
+static void release_mapping(struct header *mapping)
+{
+    for (size_t i = 0; i < SPARES && mapping && mapping->bytes <= LARGEST_SPARE; i++)
+        mapping = atomic_exchange(&spares[i], mapping);
+    if (mapping)
+        munmap(mapping, mapping->bytes);
+}
+
 #if USE_MAPPINGS
+static struct header *take_spare(size_t bytes)
+{
+    for (size_t i = 0; i < SPARES; i++) {
+        struct header *spare = atomic_exchange(&spares[i], NULL);
+        if (spare && spare->bytes <= 2 * bytes)
+            return spare;
+        if (spare && (spare = atomic_exchange(&spares[i], spare)))
+            release_mapping(spare);
+    }
+    return NULL;
+}
+
 static struct header *resize_mapping(struct header *old, size_t bytes)
 {
     bytes = (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
-    bool grows_in_place = old && old->is_mapped;
-    struct header *mapping = grows_in_place ? mremap(old, old->bytes, bytes, MREMAP_MAYMOVE)
-                                            : mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                                                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct header *outgrown = old && !old->is_mapped ? old : NULL;
+    struct header *mapping = old && old->is_mapped ? old : take_spare(bytes);
+    if (mapping && mapping->bytes >= bytes)
+        bytes = mapping->bytes;
+    else if (mapping)
+        mapping = mremap(mapping, mapping->bytes, bytes, MREMAP_MAYMOVE);
+    else
+        mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return NULL;
     madvise(mapping, bytes, MADV_HUGEPAGE);
-    if (old && !grows_in_place) {
-        memcpy(mapping, old, old->bytes);
-        free(old);
+    if (outgrown) {
+        memcpy(mapping, outgrown, outgrown->bytes);
+        free(outgrown);
     }
     *mapping = (struct header){bytes, true};
     return mapping;
@@ -85,15 +115,14 @@ void *mem_resize(void *block, size_t count, size_t size)
 
 void *mem_zeroed(size_t count, size_t size)
 {
-    void *block = mem_resize(NULL, count, size);
-    return header_of(block)->is_mapped ? block : memset(block, 0, count * size);
+    return memset(mem_resize(NULL, count, size), 0, count * size);
 }
 
 void mem_free(void *block)
 {
     struct header *header = header_of(block);
     if (header && header->is_mapped)
-        munmap(header, header->bytes);
+        release_mapping(header);
     else
         free(header);
 }

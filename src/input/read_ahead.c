@@ -63,7 +63,8 @@ static void discard(struct read_ahead *ahead)
 
 struct read_ahead *read_ahead_start(struct source_file *source)
 {
-    struct read_ahead *ahead = mem_zeroed(1, sizeof *ahead);
+    struct read_ahead *ahead = mem_resize(NULL, 1, sizeof *ahead);
+    memset(ahead, 0, offsetof(struct read_ahead, chunks));
     ahead->source = source;
     pthread_mutex_init(&ahead->lock, NULL);
     pthread_cond_init(&ahead->changed, NULL);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/capture.h"
+#include "derive/spans.h"
 
 /* What is added to the next process's recorded ids to make them unique. Starts zeroed. */
 struct id_shift {
@@ -12,8 +12,9 @@ struct id_shift {
     int64_t task;
 };
 
-void pair_process(struct model *model, struct capture *capture, struct recording *recording,
-                  struct id_shift *shift);
+/* Returns the span events, which are paired later. */
+struct span_log pair_process(struct model *model, struct capture *capture,
+                             struct recording *recording, struct id_shift *shift);
 
 /* A worker that has events. */
 struct timeline {
@@ -98,9 +99,6 @@ void add_tasks(struct pairing *pairing);
 
 /* polls.c */
 void pair_polls(struct pairing *pairing);
-
-/* spans.c. `first_poll` is the index of the process's first row in `polls`. */
-void pair_spans(struct pairing *pairing, size_t first_poll);
 
 /* heap.c */
 void add_allocations(struct pairing *pairing);

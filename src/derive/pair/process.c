@@ -102,12 +102,24 @@ static void pairing_release(struct pairing *pairing)
     map_release(&pairing->symbol_runs);
 }
 
-void pair_process(struct model *model, struct capture *capture, struct recording *recording,
-                  struct id_shift *shift)
+static struct span_log take_span_events(struct pairing *pairing)
+{
+    struct span_log log = {.process_id = pairing->process.process_id};
+    VEC_ABSORB(log.events, pairing->capture->span_events);
+    VEC_EACH (event, log.events) {
+        event->worker_id = shifted_worker(pairing, event->worker_id);
+        if (event->task_id != NULL_INT)
+            event->task_id = shifted_task(pairing, event->task_id);
+    }
+    return log;
+}
+
+struct span_log pair_process(struct model *model, struct capture *capture,
+                             struct recording *recording, struct id_shift *shift)
 {
     if (capture->process.start_ns == NULL_INT) {
         add_inputs(model, capture, 0);
-        return;
+        return (struct span_log){0};
     }
     struct pairing pairing = {model,  capture,          recording,
                               *shift, capture->process, .last_worker = NULL_SMALL};
@@ -121,9 +133,8 @@ void pair_process(struct model *model, struct capture *capture, struct recording
     note_spawns_and_ends(&pairing);
     add_samples(&pairing); /* before parks: a sample can show that a worker was not parked */
     pair_parks(&pairing);  /* before polls: delays depend on when each worker was observed */
-    size_t first_poll = model->polls.count;
     pair_polls(&pairing);
-    pair_spans(&pairing, first_poll);
+    struct span_log spans = take_span_events(&pairing);
     add_allocations(&pairing);
     add_tasks(&pairing);
 
@@ -134,4 +145,5 @@ void pair_process(struct model *model, struct capture *capture, struct recording
     add_inputs(model, capture, pairing.process.process_id);
     shift_past(&pairing, shift);
     pairing_release(&pairing);
+    return spans;
 }

@@ -3,7 +3,7 @@
 #include "derive/rollup/rollup.h"
 
 struct group {
-    row_id process_id;
+    uint32_t owner; /* a process, or on the way there a worker */
     str_id name;
     VEC(int64_t) values;
 };
@@ -13,18 +13,23 @@ struct grouping {
     struct map numbers;
 };
 
-static inline void add_value(struct grouping *grouping, row_id process_id, str_id name,
-                             int64_t value)
+static inline struct group *group_of(struct grouping *grouping, uint32_t owner, str_id name)
+{
+    uint32_t number = map_get(&grouping->numbers, map_pair(owner, name));
+    if (!number) {
+        VEC_PUSH(grouping->groups, owner, .name = name);
+        number = (uint32_t)grouping->groups.count;
+        map_put(&grouping->numbers, map_pair(owner, name), number);
+    }
+    return &grouping->groups.items[number - 1];
+}
+
+static inline void add_value(struct grouping *grouping, uint32_t owner, str_id name, int64_t value)
 {
     if (value == NULL_INT)
         return;
-    uint32_t number = map_get(&grouping->numbers, map_pair(process_id, name));
-    if (!number) {
-        VEC_PUSH(grouping->groups, process_id, .name = name);
-        number = (uint32_t)grouping->groups.count;
-        map_put(&grouping->numbers, map_pair(process_id, name), number);
-    }
-    VEC_ADD(grouping->groups.items[number - 1].values, value);
+    struct group *group = group_of(grouping, owner, name);
+    VEC_ADD(group->values, value);
 }
 
 static struct duration_stat summarize(struct group *group)
@@ -39,7 +44,7 @@ static struct duration_stat summarize(struct group *group)
         found[i] = group->values.items[rank];
         settled = rank;
     }
-    struct duration_stat stat = {.process_id = group->process_id,
+    struct duration_stat stat = {.process_id = group->owner,
                                  .name = group->name,
                                  .count = (int64_t)count,
                                  .p50_ns = found[0],
@@ -87,35 +92,45 @@ static void finish(struct model *model, struct grouping *grouping, const char *m
     grouping_release(grouping);
 }
 
-static int64_t poll_duration(const struct poll *poll)
-{
-    return poll->dur_ns;
-}
-
-static int64_t poll_delay(const struct poll *poll)
-{
-    return poll->delay_ns;
-}
-
-static inline void measure_polls(struct model *model, const struct tracks *tracks,
-                                 const char *measure, int64_t (*value)(const struct poll *))
+/* Regroups by runtime and by spawn location, which copies whole vectors instead of single values.
+ */
+static void finish_polls(struct model *model, struct grouping *by_worker, const char *measure)
 {
     struct grouping by_runtime = {0}, by_site = {0};
-    VEC_EACH (poll, model->polls) {
-        const struct track *track = track_of(tracks, poll->worker_id);
-        add_value(&by_runtime, poll->process_id, track ? track->worker->runtime : 0, value(poll));
-        add_value(&by_site, poll->process_id, poll->spawn_loc, value(poll));
+    VEC_EACH (group, by_worker->groups) {
+        const struct worker *worker = model_worker(model, (int32_t)group->owner);
+        if (!worker)
+            continue;
+        struct group *site = group_of(&by_site, worker->process_id, group->name);
+        VEC_RESERVE(site->values, group->values.count);
+        VEC_EACH (value, group->values)
+            site->values.items[site->values.count++] = *value;
+        struct group *runtime = group_of(&by_runtime, worker->process_id, worker->runtime);
+        VEC_ABSORB(runtime->values, group->values);
     }
+    grouping_release(by_worker);
     finish(model, &by_runtime, measure, "runtime", true);
     finish(model, &by_site, measure, "spawn_loc", false);
 }
 
-static void measure_kernel_waits(struct model *model, const struct tracks *tracks)
+static void measure_polls(struct model *model)
+{
+    struct grouping durations = {0}, delays = {0};
+    VEC_EACH (poll, model->polls) {
+        add_value(&durations, (uint32_t)poll->worker_id, poll->spawn_loc, poll->dur_ns);
+        add_value(&delays, (uint32_t)poll->worker_id, poll->spawn_loc, poll->delay_ns);
+    }
+    finish_polls(model, &durations, "poll");
+    finish_polls(model, &delays, "delay");
+}
+
+static void measure_kernel_waits(struct model *model)
 {
     struct grouping by_runtime = {0};
-    VEC_EACH (track, tracks->all) {
-        VEC_EACH (park, track->parks)
-            add_value(&by_runtime, park->process_id, track->worker->runtime, park->sched_wait_ns);
+    VEC_EACH (park, model->parks) {
+        if (park->sched_wait_ns != NULL_INT)
+            add_value(&by_runtime, park->process_id, model_runtime(model, park->worker_id),
+                      park->sched_wait_ns);
     }
     finish(model, &by_runtime, "kernel_wait", "runtime", true);
 }
@@ -128,10 +143,9 @@ static void measure_spans(struct model *model)
     finish(model, &by_name, "span", "name", true);
 }
 
-void roll_up_durations(struct model *model, const struct tracks *tracks)
+void roll_up_durations(struct model *model)
 {
-    measure_polls(model, tracks, "poll", poll_duration);
-    measure_polls(model, tracks, "delay", poll_delay);
-    measure_kernel_waits(model, tracks);
+    measure_polls(model);
+    measure_kernel_waits(model);
     measure_spans(model);
 }

@@ -16,7 +16,7 @@ static inline int64_t bucket_start(const struct process *process, int index, int
 void roll_up_workers(struct model *model, const struct tracks *tracks);
 
 /* duration_stats. */
-void roll_up_durations(struct model *model, const struct tracks *tracks);
+void roll_up_durations(struct model *model);
 
 /* poll_sites, unmeasured_delays and crowded_polls. */
 void roll_up_polls(struct model *model);

@@ -80,6 +80,8 @@ static struct span_event *add_span_event(struct reading *reading, struct bound_e
              .worker_id = real_worker(slot_integer(event, SPAN_WORKER)),
              .parent_id = slot_integer(event, SPAN_PARENT),
              .field_set = field_set_of(reading, event));
+    if (kind == SPAN_ENTER)
+        capture_note_feature(reading->capture, FEATURE_SPANS);
     return VEC_LAST(reading->capture->span_events);
 }
 
