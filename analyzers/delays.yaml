@@ -30,7 +30,8 @@ tables:
       SELECT process_id, runtime, start_ns - delay_ns AS start_ns, delay_ns, poll_id, task_id, ready_by, spawn_loc,
              cause, culprit_poll_id, culprit_task_id, meanwhile AS waited
       FROM delay_stories
-      WHERE poll_id IN (SELECT poll_id FROM polls WHERE delay_ns > :threshold ORDER BY delay_ns DESC, poll_id LIMIT :top)
+      WHERE poll_id IN (SELECT poll_id FROM polls WHERE delay_ns > :threshold
+                        ORDER BY delay_ns DESC, poll_id LIMIT :top)
       ORDER BY delay_ns DESC, poll_id
   inflicted:
     show: [process_id, runtime, inflicted_ns, by_worst_poll_ns, by_spawn_loc]

@@ -39,6 +39,7 @@ findings: |
          'the task spawned at ' || short_path(f.spawn_loc), loc_file(f.spawn_loc), loc_line(f.spawn_loc),
          cause_key, '--task ' || task_id
   FROM first_polls f CROSS JOIN tasks t USING (task_id) CROSS JOIN workers USING (worker_id)
-  WHERE spawn_ns IS NOT NULL AND NOT EXISTS (SELECT 1 FROM polls e WHERE e.task_id = f.task_id AND e.start_ns < f.start_ns)
+  WHERE spawn_ns IS NOT NULL
+    AND NOT EXISTS (SELECT 1 FROM polls e WHERE e.task_id = f.task_id AND e.start_ns < f.start_ns)
   GROUP BY f.process_id, runtime, cause_key
   ORDER BY 2 DESC, 6 DESC, 3, 5 LIMIT :top

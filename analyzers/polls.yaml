@@ -26,9 +26,11 @@ tables:
 
 findings: |
   SELECT 'self_wakes' AS rule, 'info' AS severity, process_id, runtime,
-         'Tasks woke themselves for ' || share(percent(self_wakes, wakes)) || ' of ' || counted(wakes, 'wake') || '.' AS message,
+         'Tasks woke themselves for ' || share(percent(self_wakes, wakes)) || ' of ' || counted(wakes, 'wake')
+         || '.' AS message,
          'That is fine for yield_now(). Otherwise a future is spinning instead of waiting.' AS advice,
-         'the tasks spawned at ' || short_path(spawn_loc) AS place, loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line,
+         'the tasks spawned at ' || short_path(spawn_loc) AS place, loc_file(spawn_loc) AS file,
+         loc_line(spawn_loc) AS line,
          '--poll ' || worst_poll_id AS "explain"
   FROM poll_sites WHERE percent(self_wakes, wakes) > :self_wakes AND wakes >= 20
   ORDER BY self_wakes DESC, process_id, runtime, spawn_loc LIMIT :top

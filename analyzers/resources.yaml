@@ -20,7 +20,8 @@ metrics: |
 
 text: |
   SELECT substr(ifnull(', CPU ' || duration(:user_cpu_ns) || ' user and ' || duration(:system_cpu_ns) || ' system', '')
-                || ifnull(', peak RSS ' || size(:max_rss_bytes), '') || ifnull(', ' || counted(:major_faults, 'major fault'), '')
+                || ifnull(', peak RSS ' || size(:max_rss_bytes), '')
+                || ifnull(', ' || counted(:major_faults, 'major fault'), '')
                 || ifnull(', accept queue at most ' || number(:accept_queue_max), ''), 3)
 
 tables:
@@ -32,8 +33,8 @@ tables:
 
 findings: |
   SELECT 'accept_queue' AS rule, 'warning' AS severity, q.process_id, q.ts_ns AS start_ns,
-         'The accept queue of ' || q.scope || ' held ' || number(max(q.value)) || ' of ' || counted(l.value, 'connection')
-         || '. Past that, the kernel drops new ones.' AS message,
+         'The accept queue of ' || q.scope || ' held ' || number(max(q.value)) || ' of '
+         || counted(l.value, 'connection') || '. Past that, the kernel drops new ones.' AS message,
          'Keep the accept loop free of other work, or listen with a longer backlog.' AS advice
   FROM counters q CROSS JOIN counters l ON (l.process_id, l.scope, l.ts_ns) = (q.process_id, q.scope, q.ts_ns)
   WHERE q.name = 'accept_queue' AND q.value > 0 AND l.name = 'accept_queue_limit' AND percent(q.value, l.value) >= :full

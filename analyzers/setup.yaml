@@ -16,7 +16,8 @@ findings: |
     GROUP BY process_id
   ), has AS (SELECT process_id, feature FROM recorded)
   SELECT 'no_frame_pointers' AS rule, 'warning' AS severity, process_id,
-         printf('Stacks are only %.1f frames deep on average, so callers are missing.', 1.0 * addresses / stacks) AS message,
+         printf('Stacks are only %.1f frames deep on average, so callers are missing.',
+                1.0 * addresses / stacks) AS message,
          'Build with RUSTFLAGS="-C force-frame-pointers=yes".' AS advice
   FROM user_code WHERE addresses < :least_depth * stacks AND stacks >= 5
   UNION ALL
@@ -33,9 +34,10 @@ findings: |
     AND NOT EXISTS (SELECT 1 FROM frames WHERE owner = 'own')
   UNION ALL
   SELECT 'no_' || feature, 'info', process_id,
-         CASE feature WHEN 'wakes' THEN 'Tasks were spawned but no wakes were recorded, so scheduling delays are unknown.'
-                      WHEN 'polls' THEN 'Tasks were spawned but no polls were recorded, so most analyses cannot run.'
-                      ELSE 'No context switches were sampled, so what blocks a poll cannot be named.' END,
+         CASE feature
+           WHEN 'wakes' THEN 'Tasks were spawned but no wakes were recorded, so scheduling delays are unknown.'
+           WHEN 'polls' THEN 'Tasks were spawned but no polls were recorded, so most analyses cannot run.'
+           ELSE 'No context switches were sampled, so what blocks a poll cannot be named.' END,
          upper(substr(remedy, 1, 1)) || substr(remedy, 2) || '.'
   FROM not_recorded
   WHERE (feature = 'polls' AND (process_id, 'tasks') IN has)
@@ -45,9 +47,10 @@ findings: |
   UNION ALL
   SELECT kind, CASE kind WHEN 'unclean_seal' THEN 'info' WHEN 'dropped_allocations' THEN 'info' ELSE 'warning' END,
          process_id, min(path || ': ' || message) || '.'
-         || CASE WHEN count(*) > 1 THEN ' So are ' || counted(count(*) - 1, 'more file') || '.' ELSE '' END,
+         || CASE WHEN count(*) > 1 THEN ' Likewise ' || counted(count(*) - 1, 'more file') || '.' ELSE '' END,
          CASE kind
-           WHEN 'unclean_seal' THEN 'Read neighbouring segments together, or raise max_file_size so that files rotate by time.'
+           WHEN 'unclean_seal'
+             THEN 'Read neighbouring segments together, or raise max_file_size so that files rotate by time.'
            WHEN 'partial_coverage' THEN 'Build with RUSTFLAGS="--cfg tokio_unstable".'
            WHEN 'dropped_allocations' THEN 'Raise sample_rate_bytes in the memory profiler''s config.'
            ELSE 'Run as root, or lower kernel.perf_event_paranoid to 1.' END

@@ -23,7 +23,8 @@ tables:
         SELECT * FROM duration_stats WHERE measure = 'span' AND per = 'name'
         ORDER BY total_ns DESC, process_id, name LIMIT :top
       )
-      SELECT n.process_id, n.name, count, total_ns, p50_ns, p99_ns, max_ns, max(dur_ns) * 0 + span_id AS slowest_span_id,
+      SELECT n.process_id, n.name, count, total_ns, p50_ns, p99_ns, max_ns,
+             max(dur_ns) * 0 + span_id AS slowest_span_id,
              ifnull(percent(sum(busy_ns + 0 * queued_ns), sum(dur_ns + 0 * queued_ns)),
                     percent(sum(busy_ns), sum(dur_ns))) AS running_pct,
              percent(sum(queued_ns), sum(dur_ns + 0 * queued_ns)) AS queued_pct,
@@ -41,14 +42,15 @@ findings: |
   )
   SELECT 'span_outlier' AS rule, 'info' AS severity, process_id, start_ns, dur_ns,
          'Span ' || ifnull(name, '?') || ' took ' || duration(dur_ns) || ' against a median of ' || duration(p50_ns)
-         || ifnull(', running for ' || duration(busy_ns), '') || ifnull(' and queued for ' || duration(queued_ns), '') || '.'
+         || ifnull(', running for ' || duration(busy_ns), '')
+         || ifnull(' and queued for ' || duration(queued_ns), '') || '.'
          || CASE WHEN spans > 1 THEN ' There were ' || counted(spans, 'such outlier') || '.' ELSE '' END AS message,
          NULL AS advice, 'span outliers' AS cause_key, '--span ' || span_id AS "explain"
   FROM outliers
   UNION ALL
   SELECT 'spans_per_poll', 'info', process_id, start_ns, dur_ns,
-         'One poll entered spans ' || number(max(segments)) || ' times; ' || counted(count(*), 'poll') || ' did so over '
-         || number(:per_poll) || ' times.',
+         'One poll entered spans ' || number(max(segments)) || ' times; ' || counted(count(*), 'poll')
+         || ' did so over ' || number(:per_poll) || ' times.',
          'A loop may be running without yielding.', NULL, '--poll ' || poll_id
   FROM crowded_polls CROSS JOIN polls USING (poll_id) WHERE segments > :per_poll GROUP BY process_id
   UNION ALL

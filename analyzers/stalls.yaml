@@ -33,7 +33,8 @@ findings: |
          CASE WHEN NOT certain THEN 'info' WHEN s.dur_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity,
          s.process_id, s.runtime, s.start_ns, s.dur_ns,
          CASE WHEN certain
-           THEN 'The runtime froze for ' || duration(s.dur_ns) || ', with every worker stuck. The longest poll, of ' || duration(p.dur_ns) || ', was ' || reason || '.'
+           THEN 'The runtime froze for ' || duration(s.dur_ns) || ', with every worker stuck. The longest poll, of '
+                || duration(p.dur_ns) || ', was ' || reason || '.'
                 || CASE WHEN stalls > 1 THEN ' There were ' || counted(stalls, 'such stall') || '.' ELSE '' END
                 || ifnull(' On CPU meanwhile, and so suspects: ' || suspects || '.', '')
            ELSE 'The other workers stayed parked for ' || duration(s.dur_ns)

@@ -52,8 +52,8 @@ findings: |
          'Tasks are leaking: the number alive grew steadily, by ' || number(growth) || ' in '
          || duration(growth_ns) || ' (' || number(round(growth * 1e9 / growth_ns, 2))
          || ' a second), and was still growing.'
-         || ifnull(' ' || number(tasks) || ' were last seen waiting in ' || await_point || ', on ' || waits_on || '.', '')
-           AS message,
+         || ifnull(' ' || number(tasks) || ' were last seen waiting in ' || await_point
+                   || ', on ' || waits_on || '.', '') AS message,
          'Give what they wait for a timeout, or abort them when their work is dropped.' AS advice,
          'the tasks spawned at ' || short_path(l.spawn_loc) AS place, loc_file(l.spawn_loc) AS file,
          loc_line(l.spawn_loc) AS line, 'leak at ' || l.spawn_loc AS cause_key, '--task ' || task_id AS "explain"

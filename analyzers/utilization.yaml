@@ -43,7 +43,8 @@ findings: |
   UNION ALL
   -- An idle runtime keeps most workers asleep by design, and one seen only in part has fewer polls.
   SELECT 'worker_imbalance', 'info', process_id, runtime, max(min(first_ns), from_ns),
-         'Work is uneven: one worker ran ' || counted(max(polls), 'poll') || ', and another ' || number(min(polls)) || '.',
+         'Work is uneven: one worker ran ' || counted(max(polls), 'poll')
+         || ', and another ' || number(min(polls)) || '.',
          'Look for long polls, or for tasks that keep waking each other on one worker.', NULL
   FROM workers JOIN worker_stats USING (process_id, worker_id) JOIN processes USING (process_id)
   GROUP BY process_id, runtime
@@ -51,8 +52,8 @@ findings: |
      AND max(percent(poll_ns, observed_ns)) >= 10
   UNION ALL
   SELECT 'cpu_contention', 'warning', process_id, runtime, max(first_ns, from_ns),
-         'Worker ' || worker_id || ' was awake but mostly off the CPU in ' || share(max(percent(starved_actives, actives)))
-         || ' of its active periods, each over 1 ms.',
+         'Worker ' || worker_id || ' was awake but mostly off the CPU in '
+         || share(max(percent(starved_actives, actives))) || ' of its active periods, each over 1 ms.',
          'If the blocking section does not explain it, the machine is short of CPU: check its load and any quota.',
          'cpu_shortage'
   FROM workers JOIN worker_stats USING (process_id, worker_id) JOIN processes USING (process_id)

@@ -19,7 +19,8 @@ text: |
   UNION ALL
   SELECT ifnull('Before it, the task was ready and waited ' || duration(d.delay_ns) || ' ' || meanwhile || '.',
                 'How long the task waited before it is not known: ' || CASE d.unmeasured
-                  WHEN 'no_wake' THEN 'no wake was recorded.' WHEN 'lost_events' THEN 'not every worker was observed then.'
+                  WHEN 'no_wake' THEN 'no wake was recorded.'
+                  WHEN 'lost_events' THEN 'not every worker was observed then.'
                   ELSE 'its previous poll has no end.' END)
          || ifnull(' The culprit, poll ' || c.poll_id || ' on worker ' || c.worker_id || ', was ' || c.reason
                    || ifnull(', in ' || c.place, '') || '.', '')

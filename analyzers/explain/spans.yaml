@@ -5,7 +5,8 @@ order: 7
 tables:
   spans: |
     SELECT * FROM (
-      SELECT span_id, name, count(*) AS enters, sum(g.dur_ns) AS here_ns, s.dur_ns AS whole_ns, nullif(fields, '{}') AS fields
+      SELECT span_id, name, count(*) AS enters, sum(g.dur_ns) AS here_ns, s.dur_ns AS whole_ns,
+             nullif(fields, '{}') AS fields
       FROM span_segments g JOIN spans s USING (span_id) WHERE :span_id IS NULL AND poll_id = :poll_id GROUP BY span_id
       UNION ALL
       SELECT c.span_id, c.name, NULL, NULL, c.dur_ns, nullif(c.fields, '{}')

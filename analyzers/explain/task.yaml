@@ -8,8 +8,10 @@ text: |
          || ifnull(moment(end_ns - :zero_ns), 'no recorded end')
   FROM tasks WHERE task_id = :task_id
   UNION ALL
-  SELECT counted(count(*), 'poll') || ifnull(', running ' || duration(sum(dur_ns)) || ' (longest ' || duration(max(dur_ns)) || ')', '')
-         || ifnull(', waiting for a worker ' || duration(sum(delay_ns)) || ' (longest ' || duration(max(delay_ns)) || ')', '')
+  SELECT counted(count(*), 'poll')
+         || ifnull(', running ' || duration(sum(dur_ns)) || ' (longest ' || duration(max(dur_ns)) || ')', '')
+         || ifnull(', waiting for a worker ' || duration(sum(delay_ns))
+                   || ' (longest ' || duration(max(delay_ns)) || ')', '')
   FROM polls WHERE task_id = :task_id AND :subject = 'task' GROUP BY task_id
   UNION ALL
   SELECT 'Its poll from ' || moment(start_ns - :zero_ns) || ' on worker ' || worker_id
@@ -18,12 +20,14 @@ text: |
                    || ifnull(', in ' || own_frame, '') || '.', '')
   FROM open_polls LEFT JOIN stack_stories USING (stack_id) WHERE task_id = :task_id
   UNION ALL
-  SELECT 'It was woken at ' || moment(start_ns - :zero_ns) || ' and not polled in the ' || duration(dur_ns) || ' after that.'
+  SELECT 'It was woken at ' || moment(start_ns - :zero_ns) || ' and not polled in the ' || duration(dur_ns)
+         || ' after that.'
          || CASE WHEN maybe_lost THEN ' Missing data could explain it.' ELSE '' END
   FROM stuck_tasks WHERE task_id = :task_id
   UNION ALL
   SELECT * FROM (
-    SELECT 'Last seen idle at ' || moment(ts_ns - :zero_ns) || ', waiting on ' || waits_on || ifnull(' in ' || await_point, '')
+    SELECT 'Last seen idle at ' || moment(ts_ns - :zero_ns) || ', waiting on ' || waits_on
+           || ifnull(' in ' || await_point, '')
     FROM samples JOIN await_points USING (stack_id)
     WHERE :subject = 'task' AND task_id = :task_id AND source = 'task_dump' ORDER BY ts_ns DESC, sample_id LIMIT 1)
 

@@ -3,7 +3,8 @@ title: Timeline
 order: 5
 
 text: |
-  SELECT moment(:from_ns - :zero_ns) || ' to ' || moment(:to_ns - :zero_ns) || ' (' || duration(:to_ns - :from_ns) || ')'
+  SELECT moment(:from_ns - :zero_ns) || ' to ' || moment(:to_ns - :zero_ns)
+         || ' (' || duration(:to_ns - :from_ns) || ')'
   WHERE :process_id IN (SELECT process_id FROM workers)
   UNION ALL
   SELECT '█ this task   ~ it waits   = a long poll   # polls   : a few polls   . parked'
@@ -34,7 +35,8 @@ tables:
         SELECT NULL, 3, start_ns, dur_ns FROM stuck_tasks WHERE task_id = :task_id
       )
       SELECT runtime, ifnull('worker ' || worker_id, 'task ' || :task_id) AS lane,
-             lane(kind, 1.0 * (start_ns - :from_ns) / (:to_ns - :from_ns), 1.0 * dur_ns / (:to_ns - :from_ns)) AS activity
+             lane(kind, 1.0 * (start_ns - :from_ns) / (:to_ns - :from_ns),
+                  1.0 * dur_ns / (:to_ns - :from_ns)) AS activity
       FROM stretches LEFT JOIN workers USING (worker_id) GROUP BY worker_id
       ORDER BY worker_id IS NOT NULL, (SELECT count(*) > 8 FROM workers) AND max(kind) < 2, worker_id
       LIMIT CASE WHEN :verbose THEN -1 ELSE 9 END
