@@ -59,6 +59,26 @@ static bool find_moment(const struct model *model, struct subject *subject, row_
     return *process_id || FAIL(err, STATUS_USAGE, "%s lies outside the trace", subject->text);
 }
 
+/* If no subject of its kind was recorded at all, says how to record them. */
+static bool fail_to_find(sqlite3 *db, const struct subject *subject, struct error *err)
+{
+    const char *name = subject_names[subject->kind];
+    struct grid remedies = {0};
+    params values = {0};
+    VEC_PUSH(values, "subject", cell_text(name));
+    bool ok = query_run(db,
+                        "SELECT remedy FROM not_recorded WHERE feature = :subject || 's'"
+                        " AND feature NOT IN (SELECT feature FROM recorded)",
+                        &values, &remedies, err);
+    if (ok && grid_rows(&remedies) > 0)
+        ok = FAIL(err, STATUS_USAGE, "there is no %s %s: no %ss recorded; %s", name, subject->text,
+                  name, grid_cell(&remedies, 0, 0)->text);
+    grid_release(&remedies);
+    VEC_RELEASE(values);
+    return ok && FAIL(err, STATUS_USAGE, "there is no %s %s; see the %ss table", name,
+                      subject->text, name);
+}
+
 static bool find_focus(struct dataset *dataset, struct subject *subject, struct grid *focus,
                        struct error *err)
 {
@@ -74,10 +94,7 @@ static bool find_focus(struct dataset *dataset, struct subject *subject, struct 
     bool ok = query_run(dataset->db, embedded_file("analyzers/explain/focus.sql")->text, &values,
                         focus, err);
     VEC_RELEASE(values);
-    const char *name = subject_names[subject->kind];
-    return ok &&
-           (grid_rows(focus) > 0 || FAIL(err, STATUS_USAGE, "there is no %s %s; see the %ss table",
-                                         name, subject->text, name));
+    return ok && (grid_rows(focus) > 0 || fail_to_find(dataset->db, subject, err));
 }
 
 static bool tell_story(struct invocation *invocation, sqlite3 *db, const struct grid *focus,
