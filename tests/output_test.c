@@ -99,10 +99,16 @@ TEST(csv_and_tsv_defuse_formulas_but_not_numbers)
     assert_sql("trace.bin", "SELECT -5, -1.5", "-5,-1.5");
 }
 
-TEST(a_cell_cannot_break_a_csv_or_tsv_row)
+TEST(csv_keeps_a_line_feed_or_a_tab_in_a_quoted_cell)
 {
-    assert_text(spawn_loc_as("csv", "a,b\nc"), "s\n\"a,b\\x0ac\"\n");
-    assert_lacks(spawn_loc_as("tsv", "a\tb"), "\t");
+    assert_text(spawn_loc_as("csv", "a,b\nc"), "s\n\"a,b\nc\"\n");
+    assert_text(spawn_loc_as("csv", "a\nb"), "s\n\"a\nb\"\n");
+    assert_text(spawn_loc_as("csv", "a,\tb"), "s\n\"a,\tb\"\n");
+}
+
+TEST(a_cell_cannot_break_a_tsv_row)
+{
+    assert_text(spawn_loc_as("tsv", "a\tb\nc"), "s\na\\x09b\\x0ac\n");
 }
 
 TEST(json_is_exact)

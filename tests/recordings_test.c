@@ -1,25 +1,18 @@
 /* The real recordings in samples/, against the faults that their program plants. */
 #include "support/test.h"
 
-/* The line of the sample service that ends with `// planted: FAULT`. */
-static int planted_line(const char *fault)
-{
-    const char *source = buf_string(read_file(project_path("samples/shop/src/service.rs")));
-    const char *mark = strstr(source, textf("// planted: %s\n", fault));
-    if (!mark)
-        fail_at(HERE, "no line is marked as the planted %s", fault);
-    int line = 1;
-    for (const char *at = source; at < mark; at++)
-        line += *at == '\n';
-    return line;
-}
-
-static const char *rules_at(const char *fault)
+static const char *reported_at(const char *fault, const char *table, const char *column)
 {
     return json_query(report_of(sample_recording("faulty.bin")),
-                      textf("SELECT DISTINCT rule FROM findings WHERE file LIKE '%%src/service.rs'"
+                      textf("SELECT DISTINCT %s FROM %s WHERE file LIKE '%%src/service.rs'"
                             " AND line = %d AND severity != 'info'",
-                            planted_line(fault)));
+                            column, table, planted_line("service.rs", fault)));
+}
+
+/* Whether a fault also stalls the runtime differs from one recording to the next. */
+static const char *rules_at(const char *fault)
+{
+    return reported_at(fault, "all_findings", "rule");
 }
 
 TEST(the_planted_sleep_is_found_at_its_line)
@@ -29,7 +22,10 @@ TEST(the_planted_sleep_is_found_at_its_line)
 
 TEST(the_planted_mutex_is_found_at_its_line)
 {
+    const char *leader = strstr(rules_at("mutex"), "stall") ? "stall" : "blocked";
     assert_contains(rules_at("mutex"), "blocked");
+    assert_text(reported_at("mutex", "findings", "rule"), leader);
+    assert_contains(reported_at("mutex", "findings", "message"), "suspects: thread restock");
 }
 
 TEST(the_planted_computation_is_found_at_its_line)

@@ -3,11 +3,19 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
+#define FINDING_COLUMNS                                                                            \
+    "f.value ->> 'analyzer' AS analyzer, f.value ->> 'rule' AS rule,"                              \
+    " f.value ->> 'severity' AS severity, f.value ->> 'file' AS file,"                             \
+    " f.value ->> 'line' AS line, f.value ->> 'start_ns' AS start_ns,"                             \
+    " f.value ->> 'dur_ns' AS dur_ns, f.value ->> 'message' AS message,"                           \
+    " f.value ->> 'advice' AS advice, f.value ->> 'runtime' AS runtime,"                           \
+    " f.value ->> 'process_id' AS process_id, f.value ->> 'explain' AS subject"
+
 #define FINDINGS_TABLE                                                                             \
-    "WITH findings AS (SELECT value ->> 'analyzer' AS analyzer, value ->> 'rule' AS rule,"         \
-    " value ->> 'severity' AS severity, value ->> 'file' AS file, value ->> 'line' AS line,"       \
-    " value ->> 'start_ns' AS start_ns, value ->> 'dur_ns' AS dur_ns,"                             \
-    " value ->> 'message' AS message FROM json_each(:json, '$.findings')) "
+    "WITH findings AS (SELECT " FINDING_COLUMNS " FROM json_each(:json, '$.findings') f),"         \
+    " absorbed AS (SELECT " FINDING_COLUMNS " FROM json_each(:json, '$.findings') leader,"         \
+    " json_each(leader.value, '$.also') f),"                                                       \
+    " all_findings AS (SELECT * FROM findings UNION ALL SELECT * FROM absorbed) "
 
 const char *rows_at(const char *file, int line, const char *inputs, const char *query)
 {

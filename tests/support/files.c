@@ -78,3 +78,39 @@ const char *sample_recording(const char *name)
     const struct buf *contents = read_file(project_path(textf("samples/%s", name)));
     return write_bytes(name, contents->data, contents->length);
 }
+
+const char *orders_recording(void)
+{
+    const char *names = list_directory(project_path("samples/orders"));
+    while (*names) {
+        size_t length = strcspn(names, " ");
+        sample_recording(textf("orders/%.*s", (int)length, names));
+        names += length + strspn(names + length, " ");
+    }
+    return "orders";
+}
+
+int planted_line(const char *file, const char *fault)
+{
+    const char *source = buf_string(read_file(project_path(textf("samples/shop/src/%s", file))));
+    const char *mark = strstr(source, textf("// planted: %s\n", fault));
+    if (!mark)
+        fail_at(HERE, "no line of %s is marked as the planted %s", file, fault);
+    int line = 1;
+    for (const char *at = source; at < mark; at++)
+        line += *at == '\n';
+    return line;
+}
+
+const char *next_code_block(const char **text, const char *language)
+{
+    const char *fence = textf("```%s\n", language);
+    const char *start = strstr(*text, fence);
+    if (!start)
+        return NULL;
+    start += strlen(fence);
+    *text = strstr(start, "```\n");
+    if (!*text)
+        fail_at(HERE, "a block is not closed:\n%.200s", start);
+    return textf("%.*s", (int)(*text - start), start);
+}

@@ -52,6 +52,15 @@ const char *list_directory(const char *path);
 /* Copies a recording from samples/, so that no report names the project's directory. */
 const char *sample_recording(const char *name);
 
+/* The same for the directory samples/orders. */
+const char *orders_recording(void);
+
+/* The line of a file in samples/shop/src that ends with `// planted: FAULT`. */
+int planted_line(const char *file, const char *fault);
+
+/* The next block of Markdown that is fenced as `language`, or NULL. Moves `*text` past it. */
+const char *next_code_block(const char **text, const char *language);
+
 /* run.c: running programs. One that dies of a signal fails the test. */
 
 struct outcome {
@@ -88,7 +97,9 @@ const char *rows_at(const char *file, int line, const char *inputs, const char *
 
 /*
  * Runs a query in this process, with :json bound. The table `findings` has a report's analyzer,
- * rule, severity, file, line, start_ns, dur_ns and message. Cells are separated by commas.
+ * rule, severity, file, line, start_ns, dur_ns, message, advice, runtime, process_id and subject
+ * (the options for `explain`). `absorbed` has the same of those under "also", and `all_findings`
+ * has both. Cells are separated by commas.
  */
 const char *json_query(const char *json, const char *query);
 
@@ -117,6 +128,11 @@ void check_golden(const char *file, int line, const char *name, const char *actu
 /* `columns` of every finding, in the report's order. */
 #define assert_findings(report, columns, expected)                                                 \
     check_text(HERE, json_query(report, "SELECT " columns " FROM findings"), expected, columns)
+
+/* `columns` of the findings that others absorbed, sorted. */
+#define assert_absorbed(report, columns, expected)                                                 \
+    check_text(HERE, json_query(report, "SELECT " columns " FROM absorbed ORDER BY 1"), expected,  \
+               columns)
 
 /* Compares with tests/golden/NAME, or rewrites that under UPDATE_GOLDEN=1. */
 #define assert_golden(name, actual) check_golden(HERE, name, actual)

@@ -63,10 +63,15 @@ void trace_unpark(struct trace *t, int64_t ts, int worker, int64_t cpu_ns)
     trace_unpark_on(t, ts, worker, TID_OF(worker), cpu_ns, -1);
 }
 
-void trace_wake(struct trace *t, int64_t ts, int64_t waker, int64_t woken)
+void trace_wake_on(struct trace *t, int64_t ts, int worker, int64_t waker, int64_t woken)
 {
     TRACE_EVENT(t, "WakeEventEvent", ts, F_INT("waker_task_id", waker),
-                F_INT("woken_task_id", woken), F_NUMBER("target_worker", WIRE_U8, UNKNOWN_WORKER));
+                F_INT("woken_task_id", woken), F_NUMBER("target_worker", WIRE_U8, worker));
+}
+
+void trace_wake(struct trace *t, int64_t ts, int64_t waker, int64_t woken)
+{
+    trace_wake_on(t, ts, UNKNOWN_WORKER, waker, woken);
 }
 
 void trace_spawn(struct trace *t, int64_t ts, int64_t task, const char *loc)
@@ -148,6 +153,31 @@ void trace_sample(struct trace *t, int64_t ts, enum sample_kind kind, int worker
                   struct named_stack stack)
 {
     trace_sample_on(t, ts, kind, worker, TID_OF(worker), stack);
+}
+
+void trace_task_dump(struct trace *t, int64_t ts, int64_t task, struct named_stack stack)
+{
+    uint64_t addresses[MAX_NAMED_FRAMES];
+    struct wire_field callchain = trace_callchain(t, stack, addresses);
+    TRACE_EVENT(t, "TaskDumpEvent", ts, F_INT("task_id", task), callchain);
+}
+
+void trace_span_enter(struct trace *t, int64_t ts, int64_t task, int64_t span, const char *name)
+{
+    TRACE_EVENT(t, "SpanEnter:app:src/main.rs:1", ts, F_INT("dial9.tokio.task_id", task),
+                F_INT("span_id", span), F_ABSENT("parent_span_id", WIRE_VARINT),
+                F_POOLED("span_name", name));
+}
+
+void trace_span_exit(struct trace *t, int64_t ts, int64_t task, int64_t span, const char *name)
+{
+    TRACE_EVENT(t, "SpanExit:app:src/main.rs:1", ts, F_INT("dial9.tokio.task_id", task),
+                F_INT("span_id", span), F_POOLED("span_name", name));
+}
+
+void trace_span_close(struct trace *t, int64_t ts, int64_t span)
+{
+    TRACE_EVENT(t, "SpanCloseEvent", ts, F_INT("span_id", span));
 }
 
 void trace_symbol(struct trace *t, uint64_t address, int inline_depth, struct named_frame frame)

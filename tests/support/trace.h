@@ -31,6 +31,7 @@ void trace_unpark_on(struct trace *t, int64_t ts, int worker, int tid, int64_t c
 
 /* A waker of 0 is a timer or I/O. */
 void trace_wake(struct trace *t, int64_t ts, int64_t waker, int64_t woken);
+void trace_wake_on(struct trace *t, int64_t ts, int worker, int64_t waker, int64_t woken);
 void trace_spawn(struct trace *t, int64_t ts, int64_t task, const char *loc);
 void trace_terminate(struct trace *t, int64_t ts, int64_t task);
 
@@ -80,6 +81,13 @@ void trace_sample_on(struct trace *t, int64_t ts, enum sample_kind kind, int wor
                      struct named_stack stack);
 void trace_sample(struct trace *t, int64_t ts, enum sample_kind kind, int worker,
                   struct named_stack stack);
+
+void trace_task_dump(struct trace *t, int64_t ts, int64_t task, struct named_stack stack);
+
+/* In the form that the tracing layer of 0.5 writes, without fields. */
+void trace_span_enter(struct trace *t, int64_t ts, int64_t task, int64_t span, const char *name);
+void trace_span_exit(struct trace *t, int64_t ts, int64_t task, int64_t span, const char *name);
+void trace_span_close(struct trace *t, int64_t ts, int64_t span);
 
 /* For a chain that was given as addresses. */
 void trace_symbol(struct trace *t, uint64_t address, int inline_depth, struct named_frame frame);
