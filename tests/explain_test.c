@@ -1,0 +1,165 @@
+/* `t9 explain`: the story of one poll, task, span or moment. */
+#include "support/test.h"
+
+#define NAP CODE("app::nap", "src/nap.rs", 7)
+
+/* Task 1 wakes task 2 and then sleeps, in poll 1. Task 2 runs in poll 2. Each is in a span. */
+static const char *story_as(const char *path)
+{
+    struct trace *t = new_trace();
+    trace_unpark(t, MS(1), 0, 0);
+    trace_spawn(t, MS(9), 1, "src/hog.rs:3:5");
+    trace_poll_at(t, MS(10), MS(40), 0, 1, "src/hog.rs:3:5");
+    trace_span_enter(t, MS(11), 1, 8, "reload");
+    trace_wake_on(t, MS(12), 0, 1, 2);
+    trace_sample(t, MS(13), SWITCH, 0, SLEEPING_IN(NAP));
+    trace_span_exit(t, MS(39), 1, 8, "reload");
+    trace_poll_at(t, MS(40), MS(44), 0, 2, "src/request.rs:6:5");
+    TRACE_EVENT(t, "SpanEnter:get", MS(41), F_INT("dial9.tokio.task_id", 2), F_INT("span_id", 9),
+                F_POOLED("span_name", "get"), F_INT("request", 4711), F_POOLED("query", "a=b"),
+                F_NUMBER("cached", WIRE_BOOL, true));
+    trace_span_exit(t, MS(43), 2, 9, "get");
+    trace_park(t, MS(45), 0, MS(5));
+    trace_mark(t, MS(101));
+    return save_as(t, path);
+}
+
+static struct outcome explain(const char *words)
+{
+    return run_t9(NULL, ARGS("explain"), words);
+}
+
+static struct outcome explain_story(const char *options)
+{
+    return explain(textf("%s %s", story_as("trace.bin"), options));
+}
+
+static const char *chapter(const char *options, const char *path)
+{
+    return json_at(output_of(explain_story(textf("%s --format json", options))),
+                   textf("$.analyzers.%s", path));
+}
+
+TEST(a_long_poll_is_told_with_its_harm_its_spans_and_its_stack)
+{
+    assert_contains(chapter("--poll 1", "poll.text"), "blocked in clock_nanosleep()");
+    assert_contains(chapter("--poll 1", "poll.text"), "Other tasks waited 28.0 ms");
+    assert_text(chapter("--poll 1", "spans.tables.spans[0].name"), "reload");
+    assert_contains(chapter("--poll 1", "stacks.tables.stacks[0].chain"), "src/nap.rs:7");
+}
+
+TEST(a_delayed_poll_is_told_with_its_culprit_and_its_wake_chain)
+{
+    assert_contains(chapter("--poll 2", "poll.text"), "waited 28.0 ms behind a poll of task 1");
+    assert_contains(chapter("--poll 2", "poll.text"), "src/nap.rs:7");
+    assert_text(
+        json_query(chapter("--poll 2", "wakes.tables.chain"),
+                   "SELECT value ->> 'poll_id', value ->> 'woken_by' FROM json_each(:json)"),
+        "1,its spawn\n2,task 1");
+    assert_contains(chapter("--poll 2", "timeline.tables.lanes[0].activity"), "~~~█");
+    assert_contains(chapter("--poll 2", "timeline.tables.lanes[1].activity"), "===█");
+}
+
+TEST(a_task_is_told_with_its_totals)
+{
+    assert_contains(chapter("--task 2", "task.text"), "src/request.rs:6:5");
+    assert_contains(chapter("--task 2", "task.text"), "1 poll, running 4.00 ms");
+    assert_contains(chapter("--task 2", "task.text"), "waiting for a worker 28.0 ms");
+}
+
+TEST(a_span_is_found_by_its_id_or_by_a_field)
+{
+    const char *by_id = output_of(explain_story("--span 2"));
+    assert_contains(by_id, "Span: 2, get");
+    assert_text(output_of(explain_story("--span request=4711")), by_id);
+    assert_text(output_of(explain_story("--span query=a=b")), by_id);
+    assert_text(output_of(explain_story("--span cached=true")), by_id);
+}
+
+TEST(a_moment_says_what_each_worker_was_doing)
+{
+    assert_contains(chapter("--at 20ms", "moment.text"), "1 task ready and waiting");
+    assert_contains(chapter("--at 20ms", "moment.tables.workers[0].doing"), "poll 1 of task 1");
+    assert_text(chapter("--at 70ms", "moment.tables.workers[0].doing"), "parked for 56.0 ms");
+    assert_text(chapter("--at 5ms", "moment.tables.workers[0].doing"), "between polls");
+}
+
+TEST(a_subject_that_is_not_there_is_refused)
+{
+    assert_refused(explain_story("--poll 3"), 2, "no poll 3");
+    assert_refused(explain_story("--task 3"), 2, "no task 3");
+    assert_refused(explain_story("--span 3"), 2, "no span 3");
+    assert_refused(explain_story("--span request=471"), 2, "no span request=471");
+    assert_refused(explain_story("--at 2s"), 2, "outside the trace");
+}
+
+TEST(a_kind_of_subject_that_was_not_recorded_says_how_to_record_it)
+{
+    struct trace *t = new_trace();
+    trace_mark(t, MS(1));
+    save(t);
+    assert_refused(explain("trace.bin --span 1"), 2, "Dial9TracingLayer");
+    assert_refused(explain("trace.bin --poll 1"), 2, "no polls recorded");
+}
+
+TEST(exactly_one_well_formed_subject_is_needed)
+{
+    assert_refused(explain_story(""), 2, "one of");
+    assert_refused(explain_story("--poll 1 --task 1"), 2, "one of");
+    assert_refused(explain_story("--poll first"), 2, "not an id");
+    assert_refused(explain_story("--at noon"), 2, "--at");
+}
+
+TEST(a_moment_that_several_processes_share_needs_one_chosen)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, MS(500), MS(530), 0, 1);
+    save_as(t, "later.bin");
+    assert_refused(explain_story("later.bin --at 20ms"), 2, "--process");
+    assert_contains(chapter("later.bin --at 20ms --process 2", "moment.tables.workers[0].doing"),
+                    "poll 3 ");
+    assert_contains(chapter("later.bin --at 70ms", "moment.tables.workers[0].doing"), "parked");
+}
+
+TEST(a_trace_and_its_database_tell_the_same_story)
+{
+    static const char *const subjects[] = {"--poll 1000", "--task 7", "--span id=200",
+                                           "--at 2.52s"};
+    output_of(T9("import", orders_recording(), "-o", "saved.db"));
+    for (size_t i = 0; i < COUNT_OF(subjects); i++)
+        assert_text(output_of(explain(textf("saved.db --format json %s", subjects[i]))),
+                    output_of(explain(textf("orders --format json %s", subjects[i]))));
+}
+
+static int count_lines(const char *text)
+{
+    int lines = 0;
+    for (; *text; text++)
+        lines += *text == '\n';
+    return lines;
+}
+
+/* Returns how many there were. */
+static int run_printed_commands(const char *inputs)
+{
+    static const char lead[] = "   t9 explain ";
+    int count = 0;
+    for (const char *at = strstr(output_of(analyze(inputs)), lead); at; at = strstr(at, lead)) {
+        at += strlen(lead);
+        const char *words = textf("%.*s", (int)strcspn(at, "\n"), at);
+        int lines = count_lines(output_of(explain(words)));
+        if (lines == 0 || lines > 50)
+            fail_at(HERE, "t9 explain %s printed %d lines", words, lines);
+        count++;
+    }
+    return count;
+}
+
+TEST(every_command_that_analyze_prints_runs_and_fits_a_screen)
+{
+    assert_true(run_printed_commands(sample_recording("faulty.bin")) >= 4);
+    assert_true(run_printed_commands(orders_recording()) >= 4);
+    run_printed_commands(sample_recording("healthy.bin"));
+    assert_true(run_printed_commands("faulty.bin orders") >= 4);
+    assert_true(run_printed_commands("faulty.bin orders --process 2 --from 500ms") >= 1);
+}
