@@ -51,6 +51,12 @@ TEST(the_churn_allocates_most_but_is_no_leak)
     assert_text(found_at("churn", "rule"), "");
 }
 
+TEST(the_recorders_own_allocations_are_named_as_such)
+{
+    assert_contains(json_at(report_of(orders_recording()), "$.analyzers.memory.tables.sites"),
+                    "the recorder");
+}
+
 TEST(the_victim_waits_behind_the_culprit)
 {
     assert_sql(orders_recording(),
