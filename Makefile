@@ -25,7 +25,7 @@ LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
 
 SOURCES := $(sort $(shell find src -name '*.c'))
-EMBEDDED := $(sort $(wildcard analyzers/*.yaml analyzers/*.sql analyzers/explain/* schemas/*.sql schemas/*.yaml))
+EMBEDDED := $(sort $(wildcard analyzers/*.yaml analyzers/*.sql analyzers/*/* schemas/*.sql schemas/*.yaml))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
 
@@ -58,7 +58,7 @@ $(BUILD)/%.o: %.c Makefile
 	@$(COMPILE) -c -o $@ $<
 
 # The folders are listed so that removing a file rebuilds it too.
-$(BUILD)/embedded_files.c: src/base/embed.sh $(EMBEDDED) analyzers analyzers/explain schemas
+$(BUILD)/embedded_files.c: src/base/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
 	@mkdir -p $(@D)
 	@sh src/base/embed.sh $(EMBEDDED) > $@
 

@@ -1,4 +1,4 @@
 extends: default
 rules:
   document-start: disable
-  line-length: {max: 120}
+  line-length: {max: 130}

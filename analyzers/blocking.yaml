@@ -10,8 +10,9 @@ metrics: |
   SELECT ifnull(sum(samples) FILTER (WHERE NOT preemption), 0) AS count,
          ifnull(sum(samples) FILTER (WHERE preemption), 0) AS preempted,
          ifnull(sum(off_cpu_ns) FILTER (WHERE NOT preemption), 0) AS total_ns,
-         ifnull(sum(off_cpu_ns) FILTER (WHERE preemption), 0) AS preempted_ns
-  FROM (SELECT samples, off_cpu_ns, ifnull(is_preemption, 0) AS preemption
+         ifnull(sum(off_cpu_ns) FILTER (WHERE preemption), 0) AS preempted_ns,
+         ifnull(max(longest_ns) FILTER (WHERE NOT preemption), 0) AS max_ns
+  FROM (SELECT samples, off_cpu_ns, longest_ns, ifnull(is_preemption, 0) AS preemption
         FROM stack_stats LEFT JOIN stacks USING (stack_id) WHERE source = 'sched' AND in_poll = 1)
 
 text: |
@@ -62,3 +63,14 @@ findings: |
   WHERE percent(lost_ns, (SELECT sum(poll_ns) FROM workers w
                           WHERE w.process_id = s.process_id AND w.runtime IS s.runtime)) >= :share
   ORDER BY lost_ns DESC, process_id, cause_key LIMIT :top
+
+gate:
+  narrow_by: [runtime, spawn_loc, span]
+  observations: SELECT count(*) FROM polls
+  offenders: |
+    SELECT 'Blocked ' || counted(sum(samples), 'time') || ' in ' || blocking_call || ', for at most '
+           || duration(sum(off_cpu_ns)) || '.' AS message,
+           coalesce(own_frame, 'the task spawned at ' || short_path(spawn_loc)) AS place,
+           ifnull(own_file, loc_file(spawn_loc)) AS file, ifnull(own_line, loc_line(spawn_loc)) AS line
+    FROM stack_stats JOIN stack_stories USING (stack_id) WHERE source = 'sched' AND in_poll = 1 AND NOT is_preemption
+    GROUP BY blocking_call, place ORDER BY sum(off_cpu_ns) DESC, place, blocking_call LIMIT 3

@@ -74,3 +74,15 @@ findings: |
          key AS cause_key, '--poll ' || d.poll_id AS "explain"
   FROM causes CROSS JOIN delay_stories d USING (poll_id) LEFT JOIN poll_stories c ON c.poll_id = d.culprit_poll_id
   ORDER BY d.delay_ns DESC, d.poll_id
+
+gate:
+  narrow_by: [runtime, spawn_loc, span]
+  observations: SELECT count(delay_ns) FROM polls
+  offenders: |
+    SELECT 'A task waited ' || duration(max(d.delay_ns)) || ' ' || meanwhile
+           || ifnull('. The culprit was ' || c.reason, '') || '.' AS message,
+           ifnull(c.place, 'the task spawned at ' || short_path(d.spawn_loc)) AS place,
+           ifnull(c.file, loc_file(d.spawn_loc)) AS file, ifnull(c.line, loc_line(d.spawn_loc)) AS line
+    FROM delay_stories d LEFT JOIN poll_stories c ON c.poll_id = d.culprit_poll_id
+    WHERE d.poll_id IN (SELECT poll_id FROM polls WHERE delay_ns > 0 ORDER BY delay_ns DESC, poll_id LIMIT 100)
+    GROUP BY 2 ORDER BY d.delay_ns DESC, d.poll_id

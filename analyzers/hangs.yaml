@@ -23,7 +23,8 @@ findings: |
     FROM open_polls LEFT JOIN stack_stories USING (stack_id) WHERE dur_ns >= :never_yielded
   )
   SELECT 'stuck_task' AS rule, CASE WHEN maybe_lost THEN 'info' ELSE 'warning' END AS severity,
-         s.process_id, NULL AS runtime, start_ns, max(dur_ns) AS dur_ns,
+         s.process_id, (SELECT runtime FROM task_runtimes WHERE polled_task_id = s.task_id) AS runtime,
+         start_ns, max(dur_ns) AS dur_ns,
          counted(count(*), 'task') || CASE WHEN count(*) = 1 THEN ' was' ELSE ' were' END
          || ' woken but never polled again.'
          || CASE WHEN maybe_lost THEN ' Missing data could explain it: a poll, or the end of the task, may not be'
@@ -43,3 +44,7 @@ findings: |
     AND NOT EXISTS (SELECT 1 FROM polls e WHERE e.task_id = f.task_id AND e.start_ns < f.start_ns)
   GROUP BY f.process_id, runtime, cause_key
   ORDER BY 2 DESC, 6 DESC, 3, 5 LIMIT :top
+
+gate:
+  narrow_by: [runtime, spawn_loc]
+  observations: SELECT count(*) FROM polls

@@ -37,3 +37,11 @@ tables:
       SELECT sum(samples) AS samples, symbol AS nearest_own_symbol, file
       FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = own_frame_id
       WHERE source = 'cpu' GROUP BY symbol, file ORDER BY sum(weight) DESC, symbol, file LIMIT :top
+
+gate:
+  narrow_by: [runtime, spawn_loc, span]
+  observations: SELECT count(*) FROM samples WHERE source = 'cpu'
+  offenders: |
+    SELECT counted(sum(samples), 'CPU sample') || '.' AS message, min(own_frame) AS place, own_file AS file, own_line AS line
+    FROM stack_stats JOIN stack_stories USING (stack_id) WHERE source = 'cpu' AND own_symbol IS NOT NULL
+    GROUP BY own_symbol ORDER BY sum(weight) DESC, own_symbol LIMIT 3

@@ -29,3 +29,7 @@ findings: |
          'cpu_shortage' AS cause_key
   FROM parks JOIN workers USING (process_id, worker_id) WHERE sched_wait_ns >= :warning
   GROUP BY process_id, runtime ORDER BY 6 DESC, process_id, runtime
+
+gate:
+  narrow_by: [runtime]
+  observations: SELECT count(sched_wait_ns) FROM parks

@@ -65,3 +65,15 @@ findings: |
          counted(polls, 'long poll') || ' there took ' || duration(total_ns) || '.'
   FROM causes CROSS JOIN poll_stories USING (poll_id)
   ORDER BY dur_ns DESC, process_id, start_ns
+
+gate:
+  narrow_by: [runtime, spawn_loc, span]
+  observations: SELECT (SELECT count(*) FROM polls) + (SELECT count(*) FROM open_polls)
+  offenders: |
+    SELECT 'A poll never ended.' AS message, NULL AS place, loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line, dur_ns
+    FROM open_polls
+    UNION ALL
+    SELECT 'A poll of ' || duration(max(dur_ns)) || ' was ' || reason || '.', place, file, line, dur_ns
+    FROM poll_stories
+    WHERE poll_id IN (SELECT poll_id FROM polls WHERE dur_ns > :threshold ORDER BY dur_ns DESC, poll_id LIMIT 100)
+    GROUP BY cause_key ORDER BY dur_ns DESC, file, line

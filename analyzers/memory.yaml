@@ -74,3 +74,12 @@ findings: |
          'Raise sample_rate_bytes or ring_capacity in the memory profiler''s config.', NULL, NULL, NULL
   FROM dropped
   ORDER BY 1 DESC, 3, 7 LIMIT :top
+
+gate:
+  narrow_by: []
+  observations: SELECT count(*) FROM allocations
+  offenders: |
+    SELECT 'About ' || size(sum(estimated_bytes)) || ' allocated.' AS message, ifnull(own_frame, called_from) AS place,
+           own_file AS file, own_line AS line
+    FROM allocations JOIN stack_stories USING (stack_id) WHERE place IS NOT NULL
+    GROUP BY place ORDER BY sum(estimated_bytes) DESC, place LIMIT 3

@@ -34,3 +34,11 @@ findings: |
          '--poll ' || worst_poll_id AS "explain"
   FROM poll_sites WHERE percent(self_wakes, wakes) > :self_wakes AND wakes >= 20
   ORDER BY self_wakes DESC, process_id, runtime, spawn_loc LIMIT :top
+
+gate:
+  narrow_by: [runtime, spawn_loc, span]
+  observations: SELECT count(*) FROM polls
+  offenders: |
+    SELECT 'A poll of ' || duration(max(dur_ns)) || ' was ' || reason || '.' AS message, place, file, line
+    FROM poll_stories WHERE poll_id IN (SELECT poll_id FROM polls ORDER BY dur_ns DESC, poll_id LIMIT 100)
+    GROUP BY cause_key ORDER BY dur_ns DESC, poll_id

@@ -35,3 +35,6 @@ findings: |
          'overload' AS cause_key
   FROM counters WHERE name = 'global_queue' AND value >= min(:warning, :critical)
   GROUP BY process_id, scope ORDER BY value DESC, process_id, scope
+
+gate:
+  narrow_by: [runtime]

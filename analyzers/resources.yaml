@@ -39,3 +39,6 @@ findings: |
   FROM counters q CROSS JOIN counters l ON (l.process_id, l.scope, l.ts_ns) = (q.process_id, q.scope, q.ts_ns)
   WHERE q.name = 'accept_queue' AND q.value > 0 AND l.name = 'accept_queue_limit' AND percent(q.value, l.value) >= :full
   GROUP BY q.process_id, q.scope ORDER BY q.process_id, q.scope
+
+gate:
+  narrow_by: []

@@ -58,3 +58,6 @@ findings: |
   WHERE kind IN ('unclean_seal', 'partial_coverage', 'no_cpu_profiler', 'no_sched_profiler', 'dropped_allocations')
   GROUP BY process_id, kind
   ORDER BY 3, 1
+
+gate:
+  narrow_by: []

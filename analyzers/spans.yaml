@@ -34,7 +34,8 @@ tables:
 
 findings: |
   WITH outliers AS (
-    SELECT s.process_id, s.name, span_id, start_ns, max(dur_ns) AS dur_ns, busy_ns, queued_ns, p50_ns, count(*) AS spans
+    SELECT s.process_id, s.name, span_id, task_id, start_ns, max(dur_ns) AS dur_ns, busy_ns, queued_ns, p50_ns,
+           count(*) AS spans
     FROM duration_stats n CROSS JOIN spans s
       ON s.process_id = n.process_id AND s.name IS n.name AND dur_ns > max(p50_ns * :outlier, :least)
     WHERE measure = 'span' AND per = 'name' AND count >= 10 AND max_ns > max(p50_ns * :outlier, :least)
@@ -45,20 +46,33 @@ findings: |
          || ifnull(', running for ' || duration(busy_ns), '')
          || ifnull(' and queued for ' || duration(queued_ns), '') || '.'
          || CASE WHEN spans > 1 THEN ' There were ' || counted(spans, 'such outlier') || '.' ELSE '' END AS message,
-         NULL AS advice, 'span outliers' AS cause_key, '--span ' || span_id AS "explain"
+         NULL AS advice, 'span outliers' AS cause_key, '--span ' || span_id AS "explain",
+         (SELECT runtime FROM task_runtimes WHERE polled_task_id = task_id) AS runtime
   FROM outliers
   UNION ALL
   SELECT 'spans_per_poll', 'info', process_id, start_ns, dur_ns,
          'One poll entered spans ' || number(max(segments)) || ' times; ' || counted(count(*), 'poll')
          || ' did so over ' || number(:per_poll) || ' times.',
-         'A loop may be running without yielding.', NULL, '--poll ' || poll_id
-  FROM crowded_polls CROSS JOIN polls USING (poll_id) WHERE segments > :per_poll GROUP BY process_id
+         'A loop may be running without yielding.', NULL, '--poll ' || poll_id, runtime
+  FROM crowded_polls CROSS JOIN polls USING (poll_id) CROSS JOIN workers USING (process_id, worker_id)
+  WHERE segments > :per_poll GROUP BY process_id, runtime
   UNION ALL
   -- Those entered in the last second are just where the trace ends.
   SELECT 'span_never_exited', 'info', process_id, min(s.start_ns), NULL,
          counted(count(*), 'span') || ' named ' || ifnull(s.name, '?') || ' never exited.',
          'Look for a guard that is held across an await or forgotten, or for lost events.', 'open spans',
-         '--span ' || span_id
+         '--span ' || span_id, (SELECT runtime FROM task_runtimes WHERE polled_task_id = s.task_id)
   FROM spans s CROSS JOIN processes p USING (process_id)
   WHERE s.dur_ns IS NULL AND p.end_ns - s.start_ns >= 1000000000 GROUP BY process_id, s.name
   ORDER BY 5 DESC, 3, 4 LIMIT :top
+
+gate:
+  narrow_by: [runtime, spawn_loc, span]
+  observations: SELECT count(dur_ns) FROM spans
+  offenders: |
+    SELECT 'Span ' || span_id || ', ' || ifnull(s.name, 'unnamed') || ', took ' || duration(max(dur_ns))
+           || ifnull(', running for ' || duration(busy_ns), '') || ifnull('; fields ' || nullif(fields, '{}'), '') || '.'
+             AS message,
+           'the task spawned at ' || short_path(spawn_loc) AS place, loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line
+    FROM spans s LEFT JOIN tasks USING (task_id) WHERE dur_ns IS NOT NULL
+    GROUP BY s.name ORDER BY dur_ns DESC, span_id LIMIT 3

@@ -44,3 +44,7 @@ findings: |
           WHERE x.stall_id = s.stall_id) AS absorbs
   FROM worst CROSS JOIN stalls s USING (stall_id) CROSS JOIN poll_stories p ON p.poll_id = lead_poll_id
   ORDER BY certain DESC, s.dur_ns DESC, stall_id
+
+gate:
+  narrow_by: [runtime, spawn_loc, span]
+  observations: SELECT count(*) FROM polls

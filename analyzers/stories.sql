@@ -124,3 +124,7 @@ SELECT stack_id, own_file, own_line, short_symbol(leaf_symbol) AS waits_on,
        ifnull(frame_label(own_symbol, own_file, own_line), frame_label(trigger_symbol, trigger_file, trigger_line))
          AS await_point
 FROM stack_blame;
+
+-- For a subquery on one task_id, which takes the first row.
+CREATE TEMP VIEW task_runtimes AS
+SELECT task_id AS polled_task_id, runtime FROM polls CROSS JOIN workers USING (worker_id);

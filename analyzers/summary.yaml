@@ -63,3 +63,6 @@ findings: |
     AND worker_id NOT IN (SELECT worker_id FROM open_polls UNION SELECT worker_id FROM gaps)
   GROUP BY process_id, runtime
   ORDER BY 1, 3, 4
+
+gate:
+  narrow_by: []

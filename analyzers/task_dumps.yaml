@@ -21,3 +21,7 @@ tables:
              CASE WHEN :verbose THEN call_chain(min(stack_id)) END AS chain
       FROM stack_stats JOIN await_points USING (stack_id) WHERE source = 'task_dump'
       GROUP BY process_id, waits_on, await_point ORDER BY dumps DESC, process_id, waits_on, await_point LIMIT :top
+
+gate:
+  narrow_by: [runtime, spawn_loc]
+  observations: SELECT count(*) FROM tasks

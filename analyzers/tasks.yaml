@@ -49,6 +49,7 @@ findings: |
     GROUP BY process_id, spawn_loc
   )
   SELECT 'task_leak' AS rule, 'warning' AS severity, l.process_id,
+         (SELECT runtime FROM task_runtimes WHERE polled_task_id = a.task_id) AS runtime,
          'Tasks are leaking: the number alive grew steadily, by ' || number(growth) || ' in '
          || duration(growth_ns) || ' (' || number(round(growth * 1e9 / growth_ns, 2))
          || ' a second), and was still growing.'
@@ -59,3 +60,12 @@ findings: |
          loc_line(l.spawn_loc) AS line, 'leak at ' || l.spawn_loc AS cause_key, '--task ' || task_id AS "explain"
   FROM leaks l LEFT JOIN awaits a ON a.process_id = l.process_id AND a.spawn_loc IS l.spawn_loc
   ORDER BY growth DESC, l.process_id, l.spawn_loc
+
+gate:
+  narrow_by: [runtime, spawn_loc]
+  observations: SELECT count(*) FROM tasks
+  offenders: |
+    SELECT counted(spawned, 'task') || ' spawned, at most ' || number(peak) || ' at once'
+           || CASE WHEN growing THEN ', and still growing.' ELSE '.' END AS message,
+           loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line
+    FROM task_sites WHERE growing = (SELECT max(growing) FROM task_sites) ORDER BY peak DESC, spawn_loc LIMIT 3

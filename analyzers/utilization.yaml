@@ -60,3 +60,11 @@ findings: |
   WHERE percent(starved_actives, actives) > :starved AND starved_actives >= 3
   GROUP BY process_id, runtime
   ORDER BY 1, 3, 4
+
+gate:
+  narrow_by: [runtime]
+  observations: SELECT count(*) FROM polls
+  offenders: |
+    SELECT counted(count, 'poll') || ' took ' || duration(total_ns) || '.' AS message,
+           'the tasks spawned at ' || short_path(name) AS place, loc_file(name) AS file, loc_line(name) AS line
+    FROM duration_stats WHERE measure = 'poll' AND per = 'spawn_loc' ORDER BY total_ns DESC, name LIMIT 3

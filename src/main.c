@@ -13,8 +13,8 @@
 #define VERSION "0.1.0"
 
 static const struct command *const commands[] = {
-    &analyze_command, &explain_command, &sql_command,
-    &import_command,  &schema_command,  &analyzers_command,
+    &analyze_command, &explain_command, &sql_command,    &gate_command,
+    &diff_command,    &import_command,  &schema_command, &analyzers_command,
 };
 
 static void add_overview(struct buf *out)

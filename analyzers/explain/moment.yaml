@@ -5,7 +5,7 @@ order: 1
 text: |
   SELECT moment(:at_ns - :zero_ns)
          || ifnull((SELECT ', in a ' || CASE WHEN certain THEN '' ELSE 'possible ' END
-                           || 'stall of ' || duration(dur_ns)
+                           || 'stall of ' || duration(dur_ns) || ifnull(' in runtime ' || runtime, '')
                     FROM stalls WHERE process_id = :process_id AND :at_ns BETWEEN start_ns AND start_ns + dur_ns), '')
          || (SELECT '; ' || counted(count(*), 'task') || ' ready and waiting' FROM polls
              WHERE process_id = :process_id AND start_ns > :at_ns AND start_ns - delay_ns <= :at_ns)

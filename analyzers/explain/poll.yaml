@@ -7,7 +7,8 @@ text: |
          || moment(start_ns - :zero_ns) || ', took ' || duration(dur_ns)
   FROM poll_stories WHERE poll_id = :poll_id
   UNION ALL
-  SELECT 'It was ' || reason || ifnull(', in ' || place, '') || '.'
+  SELECT 'It was ' || replace(reason || ifnull(', in ' || place, ''), ' in ' || ifnull(short_symbol(own_symbol), '') || ', in ',
+                              ' in ') || '.'
          || ifnull(' On CPU meanwhile, and so suspects: ' || suspects || '.', '')
   FROM poll_stories WHERE poll_id = :poll_id AND dur_ns >= 1000000
   UNION ALL
@@ -22,6 +23,7 @@ text: |
                   WHEN 'no_wake' THEN 'no wake was recorded.'
                   WHEN 'lost_events' THEN 'not every worker was observed then.'
                   ELSE 'its previous poll has no end.' END)
-         || ifnull(' The culprit, poll ' || c.poll_id || ' on worker ' || c.worker_id || ', was ' || c.reason
-                   || ifnull(', in ' || c.place, '') || '.', '')
+         || ifnull(' The culprit, poll ' || c.poll_id || ' on worker ' || c.worker_id || ', was ' ||
+                   replace(c.reason || ifnull(', in ' || c.place, ''),
+                           ' in ' || ifnull(short_symbol(c.own_symbol), '') || ', in ', ' in ') || '.', '')
   FROM delay_stories d LEFT JOIN poll_stories c ON c.poll_id = d.culprit_poll_id WHERE d.poll_id = :poll_id

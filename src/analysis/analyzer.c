@@ -49,7 +49,7 @@ static bool check_table(const struct yaml *table, struct error *err)
              yaml_blame(only, err)));
 }
 
-static bool check_features(const struct yaml *list, struct error *err)
+bool features_check(const struct yaml *list, struct error *err)
 {
     if (!yaml_check_texts(list, "needs", err))
         return false;
@@ -73,6 +73,25 @@ static bool parse_settings(struct analyzer *analyzer, const struct yaml *map, st
     return true;
 }
 
+bool analyzer_narrows_by(const struct analyzer *analyzer, const char *selector)
+{
+    VEC_EACH (entry, analyzer->narrow_by->entries) {
+        if (text_equal(entry->value->text, selector))
+            return true;
+    }
+    return analyzer->narrow_by->kind == YAML_NOTHING;
+}
+
+static bool parse_gate(struct analyzer *analyzer, const struct yaml *map, struct error *err)
+{
+    static const struct yaml_key keys[] = {
+        {"narrow_by", YAML_LIST}, {"observations", YAML_TEXT}, {"offenders", YAML_TEXT}, {0}};
+    analyzer->narrow_by = yaml_get(map, "narrow_by");
+    analyzer->observations = yaml_get(map, "observations");
+    analyzer->offenders = yaml_get(map, "offenders");
+    return yaml_check(map, keys, err) && yaml_check_texts(analyzer->narrow_by, "narrow_by", err);
+}
+
 static bool parse_identity(struct analyzer *analyzer, const struct yaml *root, struct error *err)
 {
     const struct yaml *name = yaml_get(root, "name");
@@ -90,10 +109,19 @@ static bool parse_identity(struct analyzer *analyzer, const struct yaml *root, s
 static bool parse_analyzer(struct analyzer *analyzer, struct error *err)
 {
     static const struct yaml_key keys[] = {
-        {"name", YAML_TEXT, true}, {"title", YAML_TEXT},    {"about", YAML_TEXT},
-        {"order", YAML_TEXT},      {"needs", YAML_LIST},    {"needs_any", YAML_LIST},
-        {"settings", YAML_MAP},    {"metrics", YAML_TEXT},  {"text", YAML_TEXT},
-        {"tables", YAML_MAP},      {"findings", YAML_TEXT}, {0},
+        {"name", YAML_TEXT, true},
+        {"title", YAML_TEXT},
+        {"about", YAML_TEXT},
+        {"order", YAML_TEXT},
+        {"needs", YAML_LIST},
+        {"needs_any", YAML_LIST},
+        {"settings", YAML_MAP},
+        {"metrics", YAML_TEXT},
+        {"text", YAML_TEXT},
+        {"tables", YAML_MAP},
+        {"findings", YAML_TEXT},
+        {"gate", YAML_MAP},
+        {0},
     };
     const struct yaml *root = analyzer->file.root;
     if (!yaml_check(root, keys, err) || !parse_identity(analyzer, root, err))
@@ -108,8 +136,9 @@ static bool parse_analyzer(struct analyzer *analyzer, struct error *err)
         if (!check_table(entry->value, err))
             return false;
     }
-    return check_features(analyzer->needs, err) && check_features(analyzer->needs_any, err) &&
-           parse_settings(analyzer, yaml_get(root, "settings"), err);
+    return features_check(analyzer->needs, err) && features_check(analyzer->needs_any, err) &&
+           parse_settings(analyzer, yaml_get(root, "settings"), err) &&
+           parse_gate(analyzer, yaml_get(root, "gate"), err);
 }
 
 static void add_or_replace(analyzers *all, struct analyzer added)

@@ -21,6 +21,7 @@ struct analyzer {
     const struct yaml *needs, *needs_any;
     const struct yaml *metrics, *text, *findings; /* queries, or nothing */
     const struct yaml *tables;
+    const struct yaml *narrow_by, *observations, *offenders; /* for budgets; from the `gate` map */
     VEC(struct setting) settings;
     bool skipped; /* by --only */
 };
@@ -45,6 +46,12 @@ bool analyzers_set(analyzers *all, const char *name, const char *value, struct e
 
 /* Skips all but those in a comma-separated list. */
 bool analyzers_keep_only(analyzers *all, const char *names, struct error *err);
+
+/* Whether its results mean anything when narrowed by "runtime", "spawn_loc" or "span". */
+bool analyzer_narrows_by(const struct analyzer *analyzer, const char *selector);
+
+/* Checks a list of names for `needs`. */
+bool features_check(const struct yaml *list, struct error *err);
 
 /* A table is a query, or a map with the query under `sql`. */
 const struct yaml *analyzer_table_query(const struct yaml *table);

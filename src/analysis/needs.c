@@ -5,13 +5,17 @@
 
 enum { FEATURE_NAME, FEATURE_RECORDED, FEATURE_REMEDY };
 
-bool features_load(sqlite3 *db, struct grid *features, struct error *err)
+bool features_load(sqlite3 *db, bool of_all, struct grid *features, struct error *err)
 {
-    return query_run(db,
-                     "SELECT feature, max(remedy IS NULL), min(remedy) FROM"
-                     " (SELECT feature, NULL AS remedy FROM recorded"
-                     "  UNION ALL SELECT feature, remedy FROM not_recorded) GROUP BY feature",
-                     NULL, features, err);
+    static const char query[] =
+        "SELECT feature, sum(remedy IS NULL) >= max(1, :of_all * (SELECT count(*) FROM processes)),"
+        " min(remedy) FROM (SELECT feature, NULL AS remedy FROM recorded"
+        " UNION ALL SELECT feature, remedy FROM not_recorded) GROUP BY feature";
+    params values = {0};
+    VEC_PUSH(values, "of_all", cell_integer(of_all));
+    bool ok = query_run(db, query, &values, features, err);
+    VEC_RELEASE(values);
+    return ok;
 }
 
 static struct cell feature_cell(const struct grid *features, const char *name, size_t column)

@@ -4,15 +4,16 @@
 #include "base/yaml.h"
 #include "sql/query.h"
 
-/* The features of the selected processes. Load it into a zeroed grid. */
-bool features_load(sqlite3 *db, struct grid *features, struct error *err);
+/* Loads, into a zeroed grid, the features that some process has, or with `of_all` that all have. */
+bool features_load(sqlite3 *db, bool of_all, struct grid *features, struct error *err);
 
 struct verdict {
     char *unmeasured; /* the reason, which the caller frees; NULL when the needs are met */
     bool applies;     /* false when no input's recorder could meet them */
 };
 
-/* Met when some process has each of the list `all`, and one of the list `any`, unless it is empty.
+/* Met when the features include each of the list `all`, and one of the list `any`, unless it is
+ * empty.
  */
 struct verdict needs_check(const struct grid *features, const struct yaml *all,
                            const struct yaml *any);

@@ -84,6 +84,22 @@ void report_merge_findings(struct report *report)
     sort_worst_first(report);
 }
 
+void report_list_metrics(const struct report *report, struct grid *list)
+{
+    struct buf name = {0};
+    grid_add_column(list, "name");
+    grid_add_column(list, "value");
+    VEC_EACH (section, report->sections) {
+        for (size_t i = 0; i < section->metrics.columns.count; i++) {
+            buf_truncate(&name, 0);
+            buf_printf(&name, "%s.%s", section->name, section->metrics.columns.items[i]);
+            grid_add_cell(list, cell_text(name.data));
+            grid_add_cell(list, section->metrics.cells.items[i]);
+        }
+    }
+    buf_release(&name);
+}
+
 static void section_release(struct section *section)
 {
     VEC_EACH (table, section->tables) {

@@ -58,13 +58,17 @@ struct report {
     VEC(struct section) sections;
     VEC(struct cause) causes; /* worst first */
     bool several_processes, several_runtimes;
-    bool is_story; /* made by `t9 explain`: it has sections only */
+    bool is_story; /* made by `t9 explain` or `t9 diff`: it has sections only */
 };
 
 /* Fills `causes` from the sections' findings. */
 void report_merge_findings(struct report *report);
 
 void report_release(struct report *report);
+
+/* Appends a row of `name` and `value` for each metric, named "analyzer.metric", to a zeroed grid.
+ */
+void report_list_metrics(const struct report *report, struct grid *list);
 
 /* Whether a result column of that name holds a point in time. */
 bool column_is_instant(const char *name);

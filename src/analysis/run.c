@@ -147,14 +147,19 @@ static bool run_findings(struct runner *runner, const struct yaml *query, struct
     return true;
 }
 
+void analyzer_add_settings(const struct analyzer *analyzer, params *values)
+{
+    VEC_EACH (setting, analyzer->settings)
+        VEC_PUSH(*values, setting->name, cell_number(setting->value.value));
+}
+
 static bool run_analyzer(struct runner *runner, const struct analyzer *analyzer)
 {
     struct verdict verdict = needs_check(&runner->features, analyzer->needs, analyzer->needs_any);
     VEC_PUSH(runner->report->sections, .name = analyzer->name, .title = analyzer->title,
              .unmeasured = verdict.unmeasured, .applies = verdict.applies);
     struct section *section = VEC_LAST(runner->report->sections);
-    VEC_EACH (setting, analyzer->settings)
-        VEC_PUSH(runner->values, setting->name, cell_number(setting->value.value));
+    analyzer_add_settings(analyzer, &runner->values);
     if (!run_metrics(runner, analyzer->metrics, section))
         return false;
     if (section->unmeasured)
@@ -187,7 +192,7 @@ static bool describe_inputs(struct runner *runner)
                   NULL, &report->processes, err) &&
         query_run(db, "SELECT process_id, start_ns FROM processes", NULL, &runner->starts, err) &&
         query_run(db, "SELECT DISTINCT runtime FROM workers", NULL, &runtimes, err) &&
-        features_load(db, &runner->features, err);
+        features_load(db, false, &runner->features, err);
     report->several_processes = grid_rows(&runner->starts) > 1;
     report->several_runtimes = grid_rows(&runtimes) > 1;
     grid_release(&runtimes);

@@ -8,3 +8,6 @@
 /* Fills a zeroed report. Release it whether or not this succeeds. Every query may use `shared`. */
 bool run_analyzers(sqlite3 *db, const analyzers *all, const params *shared, struct report *report,
                    struct error *err);
+
+/* As parameters for its queries. */
+void analyzer_add_settings(const struct analyzer *analyzer, params *values);

@@ -8,8 +8,9 @@
 /* The values are the exit codes. */
 enum status {
     STATUS_OK = 0,
-    STATUS_USAGE = 2, /* bad usage, SQL or configuration */
-    STATUS_IO = 3,    /* unreadable input, a limit passed, or unwritable output */
+    STATUS_BROKEN = 1, /* a budget is broken, or could not be measured */
+    STATUS_USAGE = 2,  /* bad usage, SQL or configuration */
+    STATUS_IO = 3,     /* unreadable input, a limit passed, or unwritable output */
 };
 
 struct error {

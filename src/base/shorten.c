@@ -138,3 +138,19 @@ void shorten_path(struct buf *out, const char *path)
         buf_printf(out, "…/%s", strlen(longer) < LONGEST_PATH ? longer : tail);
     }
 }
+
+void stable_path(struct buf *out, const char *path)
+{
+    const char *crate = crate_directory(path);
+    if (!crate) {
+        const char *sources = *path == '/' ? strstr(path, "/src/") : NULL;
+        buf_add_string(out, sources ? sources + 1 : path);
+        return;
+    }
+    const char *inside = strchr(crate, '/');
+    const char *version = crate;
+    while (version < inside &&
+           !(version[0] == '-' && version[1 + strspn(version + 1, "0123456789")] == '.'))
+        version++;
+    buf_printf(out, "%.*s%s", (int)(version - crate), crate, inside);
+}

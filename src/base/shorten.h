@@ -12,3 +12,7 @@ void shorten_symbol(struct buf *out, const char *symbol);
  * from the project's root. A `:line:column` suffix is kept.
  */
 void shorten_path(struct buf *out, const char *path);
+
+/* A path without what differs between machines and releases: a registry's place, a crate's version.
+ */
+void stable_path(struct buf *out, const char *path);

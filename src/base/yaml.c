@@ -22,6 +22,8 @@ struct builder {
     struct error *err;
 };
 
+const struct yaml yaml_nothing = {.kind = YAML_NOTHING, .file = ""};
+
 bool yaml_blame(const struct yaml *node, struct error *err)
 {
     return FAIL_IN(err, "%s:%zu", node->file, node->line);
@@ -38,9 +40,8 @@ static const struct yaml *find(const struct yaml *map, const char *key)
 
 const struct yaml *yaml_get(const struct yaml *map, const char *key)
 {
-    static const struct yaml nothing = {.kind = YAML_NOTHING, .file = ""};
     const struct yaml *value = find(map, key);
-    return value ? value : &nothing;
+    return value ? value : &yaml_nothing;
 }
 
 static bool advance(struct builder *builder)

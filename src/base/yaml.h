@@ -35,7 +35,10 @@ bool yaml_file_parse(struct yaml_file *file, const char *name, const char *text,
 bool yaml_file_load(struct yaml_file *file, const char *path, struct error *err);
 void yaml_file_release(struct yaml_file *file);
 
-/* A key that is absent gives a node of kind YAML_NOTHING, which has no text and no entries. */
+/* It has no text and no entries. */
+extern const struct yaml yaml_nothing;
+
+/* A key that is absent gives yaml_nothing. */
 const struct yaml *yaml_get(const struct yaml *map, const char *key);
 
 /* Checks that a node is of that kind, or nothing. `what` names it in the error. */

@@ -8,9 +8,10 @@ static bool run(struct invocation *invocation, struct error *err)
     struct report report = {0};
     params shared = {0};
     VEC_PUSH(shared, "verbose", cell_integer(option_given(&invocation->arguments, OPTION_VERBOSE)));
-    bool ok = dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
-              run_analyzers(dataset.db, &invocation->config.analyzers, &shared, &report, err) &&
-              write_report(invocation, &report, err);
+    bool ok =
+        dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
+        run_analyzers(dataset.view.db, &invocation->config.analyzers, &shared, &report, err) &&
+        write_report(invocation, &report, err);
     report_release(&report);
     dataset_release(&dataset);
     VEC_RELEASE(shared);

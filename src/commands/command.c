@@ -8,13 +8,9 @@
 #include <unistd.h>
 
 static const char *const format_names[] = {
-    [FORMAT_TEXT] = "text",
-    [FORMAT_JSON] = "json",
-    [FORMAT_MARKDOWN] = "markdown",
-    [FORMAT_CSV] = "csv",
-    [FORMAT_TSV] = "tsv",
-    [FORMAT_JSONL] = "jsonl",
-    NULL,
+    [FORMAT_TEXT] = "text",   [FORMAT_JSON] = "json",     [FORMAT_MARKDOWN] = "markdown",
+    [FORMAT_CSV] = "csv",     [FORMAT_TSV] = "tsv",       [FORMAT_JSONL] = "jsonl",
+    [FORMAT_JUNIT] = "junit", [FORMAT_GITHUB] = "github", NULL,
 };
 
 void complain(const char *format, ...)

@@ -1,7 +1,7 @@
 #include "commands/dataset.h"
 
 #include "derive/derive.h"
-#include "derive/select.h"
+
 #include "sql/connection.h"
 #include "sql/query.h"
 #include "sql/saved.h"
@@ -43,26 +43,26 @@ static bool open_saved(struct dataset *dataset, struct frame_rules *rules, bool 
 {
     sqlite3 *db = saved_open(&dataset->saved, err);
     bool ok =
-        db && (in_place ? connection_equip(db, err) : saved_restore(db, &dataset->model, err));
+        db && (in_place ? connection_equip(db, err) : saved_restore(db, &dataset->view.model, err));
     if (in_place)
-        dataset->db = db;
+        dataset->view.db = db;
     else
         sqlite3_close(db);
     if (ok && frame_rules_are_customized(rules))
-        derive_reclassify(&dataset->model, rules);
+        derive_reclassify(&dataset->view.model, rules);
     return ok || FAIL_IN(err, "%s", input_display_name(dataset->saved.path));
 }
 
 static bool fill_model(struct dataset *dataset, struct frame_rules *rules,
                        struct dataset_request request, struct error *err)
 {
-    struct recording recording = {.strings = &dataset->model.strings,
-                                  .field_sets = &dataset->model.field_sets};
+    struct recording recording = {.strings = &dataset->view.model.strings,
+                                  .field_sets = &dataset->view.model.field_sets};
     bool ok = load_inputs(request.inputs, request.input_count, &recording, &dataset->saved, err);
     if (ok && dataset->saved.path)
         ok = open_saved(dataset, rules, request.in_place, err);
     else if (ok)
-        derive_tables(&dataset->model, &recording, rules);
+        derive_tables(&dataset->view.model, &recording, rules);
     recording_release(&recording);
     return ok;
 }
@@ -89,7 +89,7 @@ static bool report_problems(const struct dataset *dataset, bool strict, struct e
         " WHERE is_damage OR kind IN ('missing_segment', 'duplicate', 'unresolved')"
         " ORDER BY is_damage DESC, input_id, byte_offset, message";
     struct grid problems = {0};
-    bool ok = query_run(dataset->db, query, NULL, &problems, err);
+    bool ok = query_run(dataset->view.db, query, NULL, &problems, err);
     if (!ok && dataset->saved.path) {
         err->status = STATUS_IO;
         error_prefix(err, "%s: the database cannot be read", dataset->saved.path);
@@ -98,16 +98,6 @@ static bool report_problems(const struct dataset *dataset, bool strict, struct e
         ok = report_problem(&problems, row, strict, err);
     grid_release(&problems);
     return ok;
-}
-
-static bool connect_to_selection(struct dataset *dataset, const struct selection *selection,
-                                 struct error *err)
-{
-    if (!selection_apply(selection, &dataset->model, err))
-        return false;
-    derive_rollups(&dataset->model);
-    dataset->db = connect_to_model(&dataset->model, err);
-    return dataset->db != NULL;
 }
 
 bool dataset_open(struct dataset *dataset, struct invocation *invocation,
@@ -122,13 +112,13 @@ bool dataset_open(struct dataset *dataset, struct invocation *invocation,
         return false;
     request.in_place &= selection_is_everything(&selection) && !frame_rules_are_customized(rules);
     return fill_model(dataset, rules, request, err) &&
-           (dataset->db || connect_to_selection(dataset, &selection, err)) &&
-           report_problems(dataset, option_given(&invocation->arguments, OPTION_STRICT), err);
+           (dataset->view.db || view_open(&dataset->view, &selection, err)) &&
+           report_problems(
+               dataset, request.strict || option_given(&invocation->arguments, OPTION_STRICT), err);
 }
 
 void dataset_release(struct dataset *dataset)
 {
-    sqlite3_close(dataset->db);
-    model_release(&dataset->model);
+    view_release(&dataset->view);
     database_input_release(&dataset->saved);
 }

@@ -3,12 +3,10 @@
 
 #include "commands/command.h"
 #include "input/load.h"
-
-#include <sqlite3.h>
+#include "sql/view.h"
 
 struct dataset {
-    sqlite3 *db;
-    struct model model; /* empty when a database is queried in place */
+    struct view view; /* its model is empty when a database is queried in place */
     struct database_input saved;
 };
 
@@ -16,6 +14,7 @@ struct dataset_request {
     const char *const *inputs;
     size_t input_count;
     bool in_place; /* a saved database may be queried as it is, if no option would change it */
+    bool strict;   /* as if --strict were given */
 };
 
 /* Warns of damaged input, or fails on it under --strict. Release it whether or not this succeeds.

@@ -84,17 +84,17 @@ static bool find_focus(struct dataset *dataset, struct subject *subject, struct 
 {
     row_id process_id = 0;
     if (subjects[subject->kind] == OPTION_AT &&
-        !find_moment(&dataset->model, subject, &process_id, err))
+        !find_moment(&dataset->view.model, subject, &process_id, err))
         return false;
     params values = {0};
     VEC_PUSH(values, "subject", cell_text(subject_names[subject->kind]));
     VEC_PUSH(values, "id", subject->id == NULL_INT ? (struct cell){0} : cell_integer(subject->id));
     VEC_PUSH(values, "text", cell_text(subject->text));
     VEC_PUSH(values, "process", cell_integer(process_id));
-    bool ok = query_run(dataset->db, embedded_file("analyzers/explain/focus.sql")->text, &values,
-                        focus, err);
+    bool ok = query_run(dataset->view.db, embedded_file("analyzers/explain/focus.sql")->text,
+                        &values, focus, err);
     VEC_RELEASE(values);
-    return ok && (grid_rows(focus) > 0 || fail_to_find(dataset->db, subject, err));
+    return ok && (grid_rows(focus) > 0 || fail_to_find(dataset->view.db, subject, err));
 }
 
 static bool tell_story(struct invocation *invocation, sqlite3 *db, const struct grid *focus,
@@ -123,7 +123,7 @@ static bool run(struct invocation *invocation, struct error *err)
     bool ok = parse_subject(&invocation->arguments, &subject, err) &&
               dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
               find_focus(&dataset, &subject, &focus, err) &&
-              tell_story(invocation, dataset.db, &focus, err);
+              tell_story(invocation, dataset.view.db, &focus, err);
     grid_release(&focus);
     dataset_release(&dataset);
     return ok;

@@ -26,7 +26,7 @@ static bool run(struct invocation *invocation, struct error *err)
     bool ok = check_destination(path, force, err) &&
               dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
               outfile_open(&file, path, err) &&
-              (saved_write(&dataset.model, file.temporary, err) ||
+              (saved_write(&dataset.view.model, file.temporary, err) ||
                FAIL_IN(err, "cannot write %s", path)) &&
               outfile_commit(&file, force, err);
     outfile_release(&file);

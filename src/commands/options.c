@@ -32,6 +32,12 @@ static const struct {
     [OPTION_SET] = {"--set", NULL, "NAME=VALUE",
                     "change a setting, such as long_polls.threshold=5ms; repeatable"},
     [OPTION_CONFIG] = {"--config", NULL, "FILE", "settings, own crates, frame rules and analyzers"},
+    [OPTION_BASELINE] = {"--baseline", NULL, "INPUT",
+                         "what max_increase compares with: a trace, a database, or JSON from "
+                         "analyze or gate; repeatable"},
+    [OPTION_INIT] = {"--init", NULL, NULL, "write a budgets file from healthy runs"},
+    [OPTION_ALLOW_DAMAGED] = {"--allow-damaged", NULL, NULL,
+                              "judge what can be read of cut or corrupt input"},
     [OPTION_STRICT] = {"--strict", NULL, NULL, "treat cut or corrupt input as an error"},
     [OPTION_FORCE] = {"--force", NULL, NULL, "replace the file if it exists"},
     [OPTION_VERBOSE] = {"--verbose", "-v", NULL, "show every row, and full call chains"},

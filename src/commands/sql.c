@@ -118,7 +118,7 @@ static bool run(struct invocation *invocation, struct error *err)
     bool ok = read_query(arguments, &query, err) && parse_bindings(arguments, &bindings, err) &&
               dataset_open(&dataset, invocation, request, err);
     VEC_EACH (destination, invocation->destinations)
-        ok = ok && answer(dataset.db, buf_string(&query), &bindings.values, *destination, err);
+        ok = ok && answer(dataset.view.db, buf_string(&query), &bindings.values, *destination, err);
     dataset_release(&dataset);
     bindings_release(&bindings);
     buf_release(&query);

@@ -1,9 +1,8 @@
 #include "derive/select.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "model/table.h"
-
-#include <string.h>
 
 bool moment_parse(const char *text, struct moment *moment, struct error *err)
 {
@@ -37,19 +36,32 @@ bool moment_resolve(struct moment moment, const struct process *process, int64_t
 
 bool selection_is_everything(const struct selection *selection)
 {
-    return !selection->process_id && !selection->from.kind && !selection->to.kind;
+    return selection_equals(selection, &(struct selection){0});
+}
+
+static bool moment_equals(struct moment a, struct moment b)
+{
+    return a.kind == b.kind && a.ns == b.ns;
+}
+
+bool selection_equals(const struct selection *a, const struct selection *b)
+{
+    return a->process_id == b->process_id && moment_equals(a->from, b->from) &&
+           moment_equals(a->to, b->to) && text_equal(a->runtime, b->runtime) &&
+           text_equal(a->spawn_loc, b->spawn_loc) && text_equal(a->span, b->span);
 }
 
 static bool clip_process(const struct selection *selection, struct process *process,
                          struct error *err)
 {
-    if (!moment_resolve(selection->from, process, &process->from_ns, err) ||
-        !moment_resolve(selection->to, process, &process->to_ns, err))
+    int64_t from_ns = NULL_INT, to_ns = INT64_MAX;
+    if (!moment_resolve(selection->from, process, &from_ns, err) ||
+        !moment_resolve(selection->to, process, &to_ns, err))
         return false;
-    if (selection->from.kind && selection->to.kind && process->from_ns > process->to_ns)
+    if (from_ns > to_ns)
         return FAIL(err, STATUS_USAGE, "--from is later than --to");
-    process->from_ns = MAX(process->from_ns, process->start_ns);
-    process->to_ns = MIN(process->to_ns, process->end_ns);
+    process->from_ns = MAX(process->from_ns, from_ns);
+    process->to_ns = MIN(process->to_ns, to_ns);
     return true;
 }
 
@@ -112,8 +124,9 @@ static int64_t cell(const struct column *column, const void *row)
     return column ? column_get(column, row) : NULL_INT;
 }
 
-static bool is_selected(const struct model *model, const struct extent *extent, const void *row)
+static bool is_in_window(const struct model *model, const void *row, const void *context)
 {
+    const struct extent *extent = context;
     int64_t process_id = cell(extent->process_id, row);
     if (process_id == NULL_INT)
         return true;
@@ -128,46 +141,21 @@ static bool is_selected(const struct model *model, const struct extent *extent, 
     return start <= process->to_ns && (end == NULL_INT || end >= process->from_ns);
 }
 
-static void select_rows(struct model *model, const struct table *table)
-{
-    struct extent extent = extent_of(table);
-    struct vec *rows = table_rows(table, model);
-    size_t kept = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        const void *row = table_row(table, model, i);
-        if (is_selected(model, &extent, row))
-            memmove(table_row(table, model, kept++), row, table->row_size);
-    }
-    rows->count = kept;
-}
-
-/* Drops the rows whose `column` refers to a row of `owner` that was dropped. */
-static void select_dependents(struct model *model, enum table_id dependent, const char *column,
-                              enum table_id owner)
-{
-    const struct table *table = &tables[dependent];
-    const struct column *reference = table_column(table, column);
-    struct vec *rows = table_rows(table, model);
-    size_t kept = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        const void *row = table_row(table, model, i);
-        if (table_find(&tables[owner], model, column_get(reference, row)))
-            memmove(table_row(table, model, kept++), row, table->row_size);
-    }
-    rows->count = kept;
-}
-
 bool selection_apply(const struct selection *selection, struct model *model, struct error *err)
 {
     if (selection_is_everything(selection))
         return true;
     if (!select_processes(selection, model, err))
         return false;
-    for (const struct table *table = tables; table->name; table++)
-        select_rows(model, table);
-    select_dependents(model, TABLE_problems, "input_id", TABLE_inputs);
-    select_dependents(model, TABLE_span_segments, "span_id", TABLE_spans);
-    select_dependents(model, TABLE_stall_polls, "stall_id", TABLE_stalls);
-    select_dependents(model, TABLE_delay_causes, "poll_id", TABLE_polls);
+    for (const struct table *table = tables; table->name; table++) {
+        struct extent extent = extent_of(table);
+        table_keep(table, model, is_in_window, &extent);
+    }
+    if (!selection_narrow(selection, model, err))
+        return false;
+    table_keep_referring(model, TABLE_problems, "input_id", TABLE_inputs);
+    table_keep_referring(model, TABLE_span_segments, "span_id", TABLE_spans);
+    table_keep_referring(model, TABLE_stall_polls, "stall_id", TABLE_stalls);
+    table_keep_referring(model, TABLE_delay_causes, "poll_id", TABLE_polls);
     return true;
 }

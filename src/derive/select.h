@@ -1,4 +1,4 @@
-/* Narrows the model to a process or a window of time. No id changes. */
+/* Narrows the model to a process, a window of time, or some of its tasks. No id changes. */
 #pragma once
 
 #include "base/error.h"
@@ -20,6 +20,7 @@ bool moment_resolve(struct moment moment, const struct process *process, int64_t
 struct selection {
     row_id process_id;
     struct moment from, to;
+    const char *runtime, *spawn_loc, *span; /* see narrow.c */
 };
 
 bool selection_is_everything(const struct selection *selection);
@@ -29,3 +30,8 @@ bool selection_is_everything(const struct selection *selection);
  * are. Selecting nothing is a usage error.
  */
 bool selection_apply(const struct selection *selection, struct model *model, struct error *err);
+
+bool selection_equals(const struct selection *a, const struct selection *b);
+
+/* narrow.c: the part of selection_apply() that follows runtime, spawn_loc and span. */
+bool selection_narrow(const struct selection *selection, struct model *model, struct error *err);

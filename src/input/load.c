@@ -5,6 +5,9 @@
 #include "input/group.h"
 #include "readers/reader.h"
 
+#include <string.h>
+#include <sys/stat.h>
+
 #define SQLITE_MAGIC "SQLite format 3"
 
 struct loader {
@@ -16,6 +19,33 @@ struct loader {
 const char *input_display_name(const char *path)
 {
     return text_equal(path, "-") ? "standard input" : path;
+}
+
+static bool starts_json_object(struct bytes head)
+{
+    struct buf text = {0};
+    buf_add(&text, head.data, head.length);
+    text_decode_file(&text);
+    const char *start = buf_string(&text);
+    bool is_json = start[strspn(start, " \t\r\n")] == '{';
+    buf_release(&text);
+    return is_json;
+}
+
+enum input_kind input_kind(const char *path)
+{
+    struct stat status;
+    struct error unused;
+    struct stream *stream =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? stream_open(path, &unused) : NULL;
+    struct bytes head = stream ? stream_peek(stream, READER_HEAD_BYTES) : (struct bytes){0};
+    enum input_kind kind = INPUT_TRACE;
+    if (bytes_start_with(head, SQLITE_MAGIC, sizeof SQLITE_MAGIC))
+        kind = INPUT_DATABASE;
+    else if (stream && !reader_for(head) && starts_json_object(head))
+        kind = INPUT_JSON;
+    stream_close(stream);
+    return kind;
 }
 
 void database_input_release(struct database_input *database)

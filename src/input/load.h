@@ -20,5 +20,10 @@ bool load_inputs(const char *const *arguments, size_t count, struct recording *r
 
 void database_input_release(struct database_input *database);
 
+enum input_kind { INPUT_TRACE, INPUT_DATABASE, INPUT_JSON };
+
+/* A look at the first bytes. A directory, a pipe, and what cannot be read count as traces. */
+enum input_kind input_kind(const char *path);
+
 /* "standard input" for "-". */
 const char *input_display_name(const char *path);

@@ -35,6 +35,36 @@ void *table_find(const struct table *table, const struct model *model, int64_t i
     return NULL;
 }
 
+void table_keep(const struct table *table, struct model *model, row_test *keep, const void *context)
+{
+    struct vec *rows = table_rows(table, model);
+    size_t kept = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        const void *row = table_row(table, model, i);
+        if (keep(model, row, context))
+            memmove(table_row(table, model, kept++), row, table->row_size);
+    }
+    rows->count = kept;
+}
+
+struct reference {
+    const struct column *column;
+    const struct table *owner;
+};
+
+static bool refers(const struct model *model, const void *row, const void *context)
+{
+    const struct reference *reference = context;
+    return table_find(reference->owner, model, column_get(reference->column, row));
+}
+
+void table_keep_referring(struct model *model, enum table_id table, const char *column,
+                          enum table_id owner)
+{
+    struct reference reference = {table_column(&tables[table], column), &tables[owner]};
+    table_keep(&tables[table], model, refers, &reference);
+}
+
 bool column_set(const struct column *column, void *row, int64_t value)
 {
     void *cell = (char *)row + column->offset;

@@ -47,6 +47,15 @@ static inline void *table_row(const struct table *table, const struct model *mod
 /* The row with that id, in a table whose first column is its id. NULL when it is not there. */
 void *table_find(const struct table *table, const struct model *model, int64_t id);
 
+/* Drops the rows for which `keep` is false. */
+typedef bool row_test(const struct model *model, const void *row, const void *context);
+void table_keep(const struct table *table, struct model *model, row_test *keep,
+                const void *context);
+
+/* Drops the rows whose `column` does not name a row of `owner`. */
+void table_keep_referring(struct model *model, enum table_id table, const char *column,
+                          enum table_id owner);
+
 /* NULL when there is none. */
 const struct column *table_column(const struct table *table, const char *name);
 

@@ -10,7 +10,9 @@ enum output_format {
     FORMAT_MARKDOWN,
     FORMAT_CSV,
     FORMAT_TSV,
-    FORMAT_JSONL
+    FORMAT_JSONL,
+    FORMAT_JUNIT,
+    FORMAT_GITHUB
 };
 
 struct style {

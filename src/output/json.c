@@ -1,9 +1,9 @@
-/* The report for programs. schemas/report.schema.json describes it. */
+/* Reports and gates' outcomes for programs. schemas/report.schema.json describes the first. */
 #include "base/json.h"
 
 #include "base/text.h"
 #include "output/cells.h"
-#include "output/format.h"
+#include "output/gate.h"
 
 #include <inttypes.h>
 
@@ -45,21 +45,15 @@ static void add_grid(struct buf *out, size_t depth, const char *key, const struc
     buf_add_char(out, ']');
 }
 
-static void add_metrics(struct buf *out, const struct report *report)
+static void add_metrics(struct buf *out, const struct grid *metrics)
 {
-    struct buf name = {0};
     start_line(out, 1, "metrics");
     buf_add_char(out, '{');
-    VEC_EACH (section, report->sections) {
-        for (size_t i = 0; i < section->metrics.columns.count; i++) {
-            buf_truncate(&name, 0);
-            buf_printf(&name, "%s.%s", section->name, section->metrics.columns.items[i]);
-            start_line(out, 2, name.data);
-            cell_add_json(out, section->metrics.cells.items[i]);
-        }
+    for (size_t row = 0; row < grid_rows(metrics); row++) {
+        start_line(out, 2, grid_cell(metrics, row, 0)->text);
+        cell_add_json(out, *grid_cell(metrics, row, 1));
     }
     buf_add_char(out, '}');
-    buf_release(&name);
 }
 
 /* Leaves the object open. */
@@ -136,8 +130,84 @@ void report_add_json(struct buf *out, const struct report *report)
     add_grid(out, 1, "inputs", &report->inputs);
     add_grid(out, 1, "problems", &report->problems);
     add_grid(out, 1, "processes", &report->processes);
-    add_metrics(out, report);
+    struct grid metrics = {0};
+    report_list_metrics(report, &metrics);
+    add_metrics(out, &metrics);
+    grid_release(&metrics);
     add_findings(out, report);
     add_sections(out, report);
+    buf_add_string(out, "\n}\n");
+}
+
+static void add_numbers(struct buf *out, const char *key, const numbers *values)
+{
+    json_add_key(out, key);
+    buf_add_char(out, '[');
+    VEC_EACH (value, *values) {
+        json_separate(out);
+        cell_add_json(out, cell_number(*value));
+    }
+    buf_add_char(out, ']');
+}
+
+static struct cell limit_cell(struct limit limit)
+{
+    return limit.node ? cell_number(limit.value) : (struct cell){0};
+}
+
+static void add_offenders(struct buf *out, const struct result *result)
+{
+    json_add_key(out, "offenders");
+    buf_add_char(out, '[');
+    VEC_EACH (offender, result->offenders) {
+        start_line(out, 3, NULL);
+        buf_add_char(out, '{');
+        add_member(out, "message", cell_text(offender->message));
+        add_member(out, "place", cell_text(offender->place));
+        add_member(out, "file", cell_text(offender->file));
+        add_member(out, "line",
+                   offender->line > 0 ? cell_integer(offender->line) : (struct cell){0});
+        buf_add_char(out, '}');
+    }
+    buf_add_char(out, ']');
+}
+
+static void add_result(struct buf *out, const struct result *result)
+{
+    static const char *const outcomes[] = {"passed", "broken", "not_measured", "skipped"};
+    const struct budget *budget = result->budget;
+    bool is_relative = budget->max_increase.unit == UNIT_PERCENT;
+    start_line(out, 2, NULL);
+    buf_add_char(out, '{');
+    add_member(out, "name", cell_text(budget->name));
+    add_member(out, "key", cell_text(budget->key));
+    add_member(out, "status", cell_text(outcomes[result->outcome]));
+    add_member(out, "level", cell_text(budget->only_warns ? "warning" : "error"));
+    add_member(out, "message", cell_text(result->summary));
+    add_member(out, "value", result->missing ? (struct cell){0} : cell_number(result->value));
+    add_member(out, "max", limit_cell(budget->max));
+    add_member(out, "min", limit_cell(budget->min));
+    add_member(out, "max_increase",
+               is_relative ? (struct cell){0} : limit_cell(budget->max_increase));
+    add_member(out, "max_increase_pct",
+               is_relative ? limit_cell(budget->max_increase) : (struct cell){0});
+    add_member(out, "observations", result->observations);
+    add_numbers(out, "runs", &result->runs);
+    add_numbers(out, "baseline_runs", &result->baseline_runs);
+    add_member(out, "p_value", result->p_value);
+    add_offenders(out, result);
+    buf_add_char(out, '}');
+}
+
+void gate_add_json(struct buf *out, const struct gate *gate)
+{
+    buf_printf(out, "{\n  \"version\": %d,\n  \"passed\": %s,\n  \"runs\": %zu", REPORT_VERSION,
+               gate_failures(gate) ? "false" : "true", gate->processes);
+    start_line(out, 1, "budgets");
+    buf_add_char(out, '[');
+    VEC_EACH (result, gate->results)
+        add_result(out, result);
+    buf_add_char(out, ']');
+    add_metrics(out, &gate->metrics);
     buf_add_string(out, "\n}\n");
 }

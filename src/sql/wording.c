@@ -44,6 +44,13 @@ static void number(sqlite3_context *context, int argc, sqlite3_value **argv)
     result_quantity(context, argv[0], UNIT_NONE);
 }
 
+/* quantity(name, value): in the unit that the name's suffix gives. */
+static void quantity(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    if (!sql_is_null(argv[0]))
+        result_quantity(context, argv[1], unit_of_name(sql_text(argv[0])));
+}
+
 static void counted(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
     if (sql_is_null(argv[0]) || sql_is_null(argv[1]))
@@ -74,6 +81,11 @@ static void short_symbol(sqlite3_context *context, int argc, sqlite3_value **arg
 static void short_path(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
     result_shortened(context, argv[0], shorten_path);
+}
+
+static void stable(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    result_shortened(context, argv[0], stable_path);
 }
 
 static void add_frame_label(struct buf *out, const char *symbol, const char *file, int line)
@@ -168,6 +180,8 @@ bool wording_register(sqlite3 *db)
         {"size", 1, size},
         {"share", 1, share},
         {"number", 1, number},
+        {"quantity", 2, quantity},
+        {"stable_path", 1, stable},
         {"counted", 2, counted},
         {"short_symbol", 1, short_symbol},
         {"short_path", 1, short_path},

@@ -1,0 +1,51 @@
+-- Both sides' figures, and the views that pair them up.
+CREATE TEMP TABLE figures (side, topic, key, label, count, amount, p50_ns, p99_ns);
+
+-- Totals are compared as they are while the runs are about as long, and otherwise by the second.
+CREATE TEMP VIEW lengths AS
+SELECT before_ns, after_ns, unequal,
+       CASE WHEN unequal THEN 1e9 / max(before_ns, 1) ELSE 1 END AS before_scale,
+       CASE WHEN unequal THEN 1e9 / max(after_ns, 1) ELSE 1 END AS after_scale
+FROM (SELECT *, abs(after_ns - before_ns) > min(before_ns, after_ns) / 20 AS unequal
+      FROM (SELECT max(amount) FILTER (WHERE side = 'before') AS before_ns,
+                   max(amount) FILTER (WHERE side = 'after') AS after_ns
+            FROM figures WHERE topic = 'metric' AND key = 'summary.duration_ns'));
+
+CREATE TEMP VIEW in_both AS
+SELECT key AS feature FROM figures WHERE topic = 'feature' GROUP BY key HAVING count(*) = 2;
+
+-- An edit above a spawn moves its line, but not its column or its order. So where a file has as many
+-- spawns at one column on both sides, or just one spawn, they are paired in order.
+CREATE TEMP VIEW matched AS
+WITH sites AS (
+  SELECT rowid AS id, side, key, loc_file(key) AS file, loc_line(key) AS line,
+         substr(key, length(loc_file(key) || ':' || loc_line(key)) + 1) AS col
+  FROM figures WHERE topic = 'spawn_loc'
+), site_keys AS (
+  SELECT id, CASE WHEN count(*) OVER in_file = 2 AND sum(side = 'after') OVER in_file = 1 THEN file
+                  WHEN sum(side = 'after') OVER at_column = sum(side = 'before') OVER at_column
+                    THEN file || col || '#' || row_number() OVER (PARTITION BY side, file, col ORDER BY line)
+                  ELSE key END AS site_key
+  FROM sites WINDOW in_file AS (PARTITION BY file), at_column AS (PARTITION BY file, col)
+)
+SELECT side, topic, ifnull(site_key, key) AS key, label, count, amount, p50_ns, p99_ns
+FROM figures LEFT JOIN site_keys ON id = figures.rowid;
+
+CREATE TEMP VIEW pairs AS
+SELECT topic, key, ifnull(max(label) FILTER (WHERE side = 'after'), max(label)) AS label,
+       CASE WHEN count(*) = 2 THEN NULL WHEN side = 'after' THEN 'new' ELSE 'vanished' END AS status,
+       max(count) FILTER (WHERE side = 'before') AS count_before, max(count) FILTER (WHERE side = 'after') AS count_after,
+       max(amount) FILTER (WHERE side = 'before') AS amount_before,
+       max(amount) FILTER (WHERE side = 'after') AS amount_after,
+       max(p50_ns) FILTER (WHERE side = 'before') AS p50_before_ns,
+       max(p50_ns) FILTER (WHERE side = 'after') AS p50_after_ns,
+       max(p99_ns) FILTER (WHERE side = 'before') AS p99_before_ns,
+       max(p99_ns) FILTER (WHERE side = 'after') AS p99_after_ns
+FROM matched GROUP BY topic, key;
+
+-- Pairs whose amount is a total of time.
+CREATE TEMP VIEW time_pairs AS
+SELECT *, ifnull(after_ns, 0) - ifnull(before_ns, 0) AS change_ns
+FROM (SELECT p.*, CAST(round(amount_before * before_scale) AS INTEGER) AS before_ns,
+             CAST(round(amount_after * after_scale) AS INTEGER) AS after_ns
+      FROM pairs p, lengths);

@@ -1,0 +1,21 @@
+-- What is compared of each side, beside its metrics. Keys hold no address and no line number.
+SELECT 'feature' AS topic, feature AS key, NULL AS label, NULL AS count, NULL AS amount, NULL AS p50_ns, NULL AS p99_ns
+FROM recorded GROUP BY feature
+UNION ALL
+SELECT 'spawn_loc', stable_path(name), min(name), sum(count), sum(total_ns),
+       CAST(avg(p50_ns) AS INTEGER), CAST(avg(p99_ns) AS INTEGER)
+FROM duration_stats WHERE measure = 'poll' AND per = 'spawn_loc' AND name IS NOT NULL GROUP BY 2
+UNION ALL
+SELECT 'span', name, name, sum(count), sum(total_ns), CAST(avg(p50_ns) AS INTEGER), CAST(avg(p99_ns) AS INTEGER)
+FROM duration_stats WHERE measure = 'span' AND per = 'name' AND name IS NOT NULL GROUP BY name
+UNION ALL
+SELECT 'blocker', blocking_call || ' ' || coalesce(short_symbol(own_symbol), stable_path(loc_file(spawn_loc)), ''),
+       min(blocking_call || ifnull(' at ' || short_path(own_site), ifnull(', spawned at ' || short_path(spawn_loc), ''))),
+       sum(samples), sum(off_cpu_ns), NULL, NULL
+FROM stack_stats JOIN stack_stories USING (stack_id)
+WHERE source = 'sched' AND in_poll = 1 AND NOT is_preemption GROUP BY 2
+UNION ALL
+SELECT 'function', ifnull(short_symbol(symbol), '(no name)'), ifnull(short_symbol(symbol), '(no name)'),
+       sum(samples), percent(sum(weight), sum(sum(weight)) OVER ()), NULL, NULL
+FROM stack_stats LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = leaf_frame_id
+WHERE source = 'cpu' GROUP BY 2

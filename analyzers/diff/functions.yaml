@@ -1,0 +1,19 @@
+name: functions
+title: Hot functions
+order: 5
+settings: {top: 6}
+
+text: |
+  SELECT 'share of CPU samples; a change of a few samples is noise'
+  FROM lengths WHERE 'cpu_samples' IN in_both AND EXISTS (SELECT 1 FROM pairs WHERE topic = 'function')
+
+tables:
+  changed:
+    show: [before_pct, after_pct, samples_before, samples_after, status, name]
+    sql: |
+      SELECT label AS name, status, amount_before AS before_pct, amount_after AS after_pct,
+             count_before AS samples_before, count_after AS samples_after
+      FROM pairs WHERE topic = 'function' AND 'cpu_samples' IN in_both
+        AND amount_before IS NOT amount_after
+      ORDER BY abs(ifnull(amount_after, 0) - ifnull(amount_before, 0)) DESC, key
+      LIMIT CASE WHEN :verbose THEN -1 ELSE :top END

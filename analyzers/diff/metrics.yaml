@@ -1,0 +1,41 @@
+name: metrics
+title: Metrics
+order: 1
+settings: {top: 14}
+
+text: |
+  SELECT duration(before_ns) || ' before, ' || duration(after_ns) || ' after'
+         || CASE WHEN unequal THEN '; the runs differ in length, so totals are compared per second' ELSE '' END
+  FROM lengths
+  UNION ALL
+  SELECT 'Recorded on one side only, and so not compared: ' || group_concat(key, ', ')
+  FROM (SELECT key FROM figures WHERE topic = 'feature' AND key NOT IN in_both ORDER BY key)
+  UNION ALL
+  SELECT 'No metric changed.' WHERE NOT EXISTS (SELECT 1 FROM pairs WHERE topic = 'metric' AND amount_before != amount_after)
+
+# Ranked by the factor of change, after adding a floor under which a value is noise.
+tables:
+  changed:
+    show: [metric, was, now, change]
+    sql: |
+      WITH scaled AS (
+        SELECT key AS metric, per_second,
+               amount_before * CASE WHEN per_second THEN before_scale ELSE 1 END AS before,
+               amount_after * CASE WHEN per_second THEN after_scale ELSE 1 END AS after,
+               CASE WHEN key GLOB '*.p[0-9][0-9]_ns' THEN 2e4 WHEN key GLOB '*_ns' THEN 2e6
+                    WHEN key GLOB '*_bytes' THEN 1e6 WHEN key GLOB '*_pct' THEN 5.0 ELSE 2.0 END AS floor
+        FROM (SELECT *, unequal AND key REGEXP
+                '\.(count|spawned|events|samples|preempted|possible|major_faults|\w+_switches|allocated_bytes'
+                || '|(total|preempted|\w+_cpu)_ns)$' AS per_second
+              FROM pairs, lengths WHERE topic = 'metric' AND key != 'summary.duration_ns')
+      )
+      SELECT metric, before, after, per_second, percent(after - before, before) AS change_pct,
+             quantity(metric, before) || CASE WHEN per_second THEN '/s' ELSE '' END AS was,
+             quantity(metric, after) || CASE WHEN per_second THEN '/s' ELSE '' END AS now,
+             CASE WHEN before = 0 THEN 'new' WHEN after = 0 THEN 'vanished'
+                  WHEN metric GLOB '*_pct' THEN printf('%+.1f points', after - before)
+                  WHEN after >= 3 * before THEN printf('×%.1f', 1.0 * after / before)
+                  ELSE printf('%+.1f%%', percent(after - before, before)) END AS change
+      FROM scaled WHERE abs(after - before) > abs(before) / 1000.0
+      ORDER BY max((after + floor) / (before + floor), (before + floor) / (after + floor)) DESC, metric
+      LIMIT CASE WHEN :verbose THEN -1 ELSE :top END

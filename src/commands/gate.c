@@ -1,0 +1,162 @@
+#include "output/gate.h"
+
+#include "base/text.h"
+#include "commands/dataset.h"
+#include "gate/baseline.h"
+#include "gate/propose.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool open_inputs(struct dataset *dataset, struct invocation *invocation,
+                        struct dataset_request request, struct error *err)
+{
+    request.strict = !option_given(&invocation->arguments, OPTION_ALLOW_DAMAGED);
+    return dataset_open(dataset, invocation, request, err);
+}
+
+static bool check_baselines(const struct budgets *budgets, const words *paths, struct error *err)
+{
+    VEC_EACH (path, *paths) {
+        if (!text_equal(*path, "-") && access(*path, F_OK) != 0)
+            return FAIL(err, STATUS_USAGE, "the baseline is missing: %s: %s", *path,
+                        strerror(errno));
+    }
+    VEC_EACH (budget, budgets->all) {
+        if (budget->max_increase.node && paths->count == 0)
+            return YAML_FAIL(budget->max_increase.node, err, "max_increase needs a --baseline");
+    }
+    return true;
+}
+
+static bool add_recorded_baseline(struct invocation *invocation, struct gate *gate,
+                                  const char *const *paths, size_t count, struct error *err)
+{
+    struct dataset dataset;
+    struct meter meter = {&dataset.view, &invocation->config.analyzers, err};
+    bool ok = open_inputs(&dataset, invocation, (struct dataset_request){paths, count}, err) &&
+              measure_baseline(&meter, gate);
+    dataset_release(&dataset);
+    return ok;
+}
+
+static bool add_json_baseline(struct gate *gate, const char *path, struct error *err)
+{
+    struct buf json = {0};
+    bool ok = buf_add_file(&json, path, err);
+    text_decode_file(&json);
+    ok = ok && baseline_add_json(gate, path, buf_string(&json), err);
+    buf_release(&json);
+    return ok;
+}
+
+/* The traces are read together, since several may be segments of one run. */
+static bool add_baselines(struct invocation *invocation, struct gate *gate, struct error *err)
+{
+    words traces = {0};
+    bool ok = true;
+    VEC_EACH (path, invocation->arguments.values[OPTION_BASELINE]) {
+        enum input_kind kind = input_kind(*path);
+        if (kind == INPUT_TRACE)
+            VEC_ADD(traces, *path);
+        else if (kind == INPUT_JSON)
+            ok = ok && add_json_baseline(gate, *path, err);
+        else
+            ok = ok && add_recorded_baseline(invocation, gate, path, 1, err);
+    }
+    ok = ok && (traces.count == 0 ||
+                add_recorded_baseline(invocation, gate, traces.items, traces.count, err));
+    VEC_RELEASE(traces);
+    return ok;
+}
+
+static bool judge(struct invocation *invocation, struct gate *gate, struct error *err)
+{
+    struct dataset dataset;
+    struct meter meter = {&dataset.view, &invocation->config.analyzers, err};
+    bool ok = open_inputs(&dataset, invocation, dataset_operands(invocation, 1), err) &&
+              measure_gate(&meter, gate);
+    for (size_t i = 0; ok && i < gate->results.count; i++) {
+        struct result *result = &gate->results.items[i];
+        result_judge(result);
+        ok = result->outcome != OUTCOME_BROKEN || measure_offenders(&meter, result);
+    }
+    dataset_release(&dataset);
+    return ok;
+}
+
+static bool write_outcome(const struct invocation *invocation, const struct gate *gate,
+                          struct destination destination, struct error *err)
+{
+    static void (*const renderers[])(struct buf *,
+                                     const struct gate *) = {[FORMAT_JSON] = gate_add_json,
+                                                             [FORMAT_MARKDOWN] = gate_add_markdown,
+                                                             [FORMAT_JUNIT] = gate_add_junit,
+                                                             [FORMAT_GITHUB] = gate_add_github};
+    struct buf text = {0};
+    if (destination.format == FORMAT_TEXT)
+        gate_add_text(&text, gate, destination_style(invocation, destination));
+    else
+        renderers[destination.format](&text, gate);
+    return destination_write(destination, &text, err);
+}
+
+static bool run_gate(struct invocation *invocation, struct error *err)
+{
+    const struct arguments *arguments = &invocation->arguments;
+    struct budgets budgets = {0};
+    struct gate gate = {0};
+    if (arguments->operands.count < 2)
+        return FAIL(err, STATUS_USAGE, "give a budgets file, then an input; see 't9 gate --help'");
+    bool ok = yaml_file_load(&budgets.file, arguments->operands.items[0], err) &&
+              budgets_parse(&budgets, &invocation->config.analyzers, err) &&
+              check_baselines(&budgets, &arguments->values[OPTION_BASELINE], err);
+    if (ok)
+        gate_init(&gate, &budgets);
+    ok = ok && add_baselines(invocation, &gate, err) && judge(invocation, &gate, err);
+    VEC_EACH (destination, invocation->destinations)
+        ok = ok && write_outcome(invocation, &gate, *destination, err);
+    if (ok && gate_failures(&gate) > 0)
+        ok = FAIL(err, STATUS_BROKEN, "%zu of %zu budgets failed", gate_failures(&gate),
+                  gate.results.count);
+    gate_release(&gate);
+    budgets_release(&budgets);
+    return ok;
+}
+
+static bool run_init(struct invocation *invocation, struct error *err)
+{
+    struct dataset dataset;
+    struct meter meter = {&dataset.view, &invocation->config.analyzers, err};
+    struct destination destination = invocation->destinations.items[0];
+    struct buf text = {0};
+    if (destination.path && access(destination.path, F_OK) == 0 &&
+        !text_starts_with(destination.path, "/dev/") &&
+        !option_given(&invocation->arguments, OPTION_FORCE))
+        return FAIL(err, STATUS_IO, "%s exists; add --force to replace it", destination.path);
+    bool ok = open_inputs(&dataset, invocation, dataset_operands(invocation, 0), err) &&
+              propose_budgets(&meter, &text) && destination_write(destination, &text, err);
+    buf_release(&text);
+    dataset_release(&dataset);
+    return ok;
+}
+
+static bool run(struct invocation *invocation, struct error *err)
+{
+    return option_given(&invocation->arguments, OPTION_INIT) ? run_init(invocation, err)
+                                                             : run_gate(invocation, err);
+}
+
+const struct command gate_command = {
+    .name = "gate",
+    .summary = "check budgets, and exit with 1 if one is broken",
+    .usage = "(BUDGETS | --init) INPUT...",
+    .examples = "t9 gate --init healthy-runs/ -o budgets.yaml\n"
+                "t9 gate budgets.yaml trace.bin\n"
+                "t9 gate budgets.yaml runs/ --baseline main.json --report junit=t9.xml\n",
+    .options = OUTPUT_OPTIONS | INPUT_OPTIONS | SELECTION_OPTIONS | OPTION(REPORT) | OPTION(SET) |
+               OPTION(BASELINE) | OPTION(INIT) | OPTION(ALLOW_DAMAGED) | OPTION(FORCE),
+    .formats = (const char *const[]){"text", "json", "markdown", "junit", "github", NULL},
+    .run = run,
+};

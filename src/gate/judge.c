@@ -1,0 +1,118 @@
+/*
+ * Polls within a run are correlated, so against a baseline each run is one
+ * observation. An increase of the median breaks a budget unless there are enough
+ * runs for a rank test, and that puts it down to chance.
+ */
+#include "gate/result.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SIGNIFICANCE 0.05
+
+static void add_value(struct buf *out, const char *before, enum unit unit, double value)
+{
+    buf_add_string(out, before);
+    quantity_add(out, unit, value);
+}
+
+static void add_both(struct buf *out, const struct result *result, const char *relation,
+                     double limit)
+{
+    struct buf value = {0}, bound = {0};
+    quantity_add(&value, result->unit, result->value);
+    quantity_add(&bound, result->unit, limit);
+    if (out->length == 0)
+        buf_add_string(out, value.data);
+    /* Rounding must not make a broken budget look kept. */
+    if (result->value != limit && strcmp(value.data, bound.data) == 0)
+        buf_printf(out, " (%.15g%s)", result->value, result->unit == UNIT_NS ? " ns" : "");
+    buf_printf(out, ", %s %s", relation, bound.data);
+    buf_release(&value);
+    buf_release(&bound);
+}
+
+static bool judge_bounds(const struct result *result, struct buf *summary)
+{
+    const struct budget *budget = result->budget;
+    bool forbids =
+        budget->kind == BUDGET_FINDINGS && !budget->min.node && !budget->max_increase.node;
+    bool too_high = (budget->max.node || forbids) && result->value > budget->max.value;
+    bool too_low = budget->min.node && result->value < budget->min.value;
+    if (budget->max.node || forbids)
+        add_both(summary, result, too_high ? "over the max of" : "max", budget->max.value);
+    if (budget->min.node)
+        add_both(summary, result, too_low ? "under the min of" : "min", budget->min.value);
+    return !too_high && !too_low;
+}
+
+static void add_change(struct buf *out, const struct result *result, double before, double after)
+{
+    const struct limit *limit = &result->budget->max_increase;
+    buf_separate(out, "; ");
+    add_value(out, result->runs.count > 1 ? "median " : "", result->unit, after);
+    add_value(out, " against a baseline of ", result->unit, before);
+    buf_add_string(out, after >= before ? " (+" : " (");
+    if (limit->unit == UNIT_PERCENT && before != 0)
+        quantity_add(out, UNIT_PERCENT, 100 * (after - before) / fabs(before));
+    else
+        quantity_add(out, result->unit, after - before);
+    add_value(out, "), max increase ", limit->unit == UNIT_PERCENT ? UNIT_PERCENT : result->unit,
+              limit->value);
+}
+
+static bool judge_increase(struct result *result, struct buf *summary)
+{
+    const struct budget *budget = result->budget;
+    double before = median(&result->baseline_runs);
+    double after = median(&result->runs);
+    double allowed = budget->max_increase.value;
+    if (budget->max_increase.unit == UNIT_PERCENT)
+        allowed *= fabs(before) / 100;
+    add_change(summary, result, before, after);
+
+    size_t runs = result->runs.count, baseline_runs = result->baseline_runs.count;
+    bool can_tell = rank_test_floor(runs, baseline_runs) < SIGNIFICANCE;
+    if (can_tell)
+        result->p_value = cell_real(rank_test(&result->runs, &result->baseline_runs));
+    bool is_over = after - before > allowed;
+    bool is_small = after - before < budget->ignore_below.value;
+    bool is_chance = can_tell && result->p_value.real >= SIGNIFICANCE;
+    if (is_over && is_small)
+        add_value(summary, "; ignored, as it is under ", result->unit, budget->ignore_below.value);
+    if (can_tell)
+        buf_printf(summary, "; p = %.3f over %zu + %zu runs%s", result->p_value.real, baseline_runs,
+                   runs, is_over && is_chance ? ", so it may be noise" : "");
+    else
+        buf_printf(summary, "; %zu + %zu runs are too few to tell change from noise (4 + 4 can)",
+                   baseline_runs, runs);
+    return !is_over || is_small || is_chance;
+}
+
+static const char *what_is_missing(const struct result *result)
+{
+    if (result->missing || !result->budget->max_increase.node)
+        return result->missing;
+    if (result->runs.count == 0)
+        return "no single process has enough data";
+    return result->baseline_runs.count == 0 ? "the baseline did not measure it" : NULL;
+}
+
+void result_judge(struct result *result)
+{
+    struct buf summary = {0};
+    const char *missing = what_is_missing(result);
+    /* A missing baseline does not excuse a value that breaks its own bounds. */
+    bool holds = result->missing || judge_bounds(result, &summary);
+    if (missing && holds) {
+        result->outcome =
+            result->budget->passes_if_missing ? OUTCOME_SKIPPED : OUTCOME_NOT_MEASURED;
+        buf_truncate(&summary, 0);
+        buf_printf(&summary, "not measured: %s", missing);
+    } else {
+        if (!missing && result->budget->max_increase.node)
+            holds &= judge_increase(result, &summary);
+        result->outcome = holds ? OUTCOME_PASSED : OUTCOME_BROKEN;
+    }
+    result->summary = buf_detach(&summary);
+}

@@ -1,0 +1,288 @@
+#include "gate/measure.h"
+
+#include "analysis/needs.h"
+#include "analysis/run.h"
+
+#include <string.h>
+
+enum { MOST_OFFENDERS = 3 };
+
+/* A budget's value in one selection. */
+struct reading {
+    struct cell value, observations;
+    enum unit unit;
+    struct buf missing; /* why there is no value */
+};
+
+/* Runs one analyzer, or with NULL all that suit the view's selection. */
+static bool analyze(struct meter *meter, const struct analyzer *only, struct report *report)
+{
+    VEC_EACH (analyzer, *meter->analyzers)
+        analyzer->skipped =
+            only ? analyzer != only : scope_unsuited_to(&meter->view->selection, analyzer) != NULL;
+    params shared = {0};
+    VEC_PUSH(shared, "verbose", cell_integer(0));
+    bool ok = run_analyzers(meter->view->db, meter->analyzers, &shared, report, meter->err);
+    VEC_RELEASE(shared);
+    return ok;
+}
+
+static bool ask(struct meter *meter, const struct analyzer *analyzer, const struct yaml *query,
+                struct grid *rows)
+{
+    params values = {0};
+    if (analyzer)
+        analyzer_add_settings(analyzer, &values);
+    bool ok = query_run(meter->view->db, query->text, &values, rows, meter->err) ||
+              yaml_blame(query, meter->err);
+    VEC_RELEASE(values);
+    return ok;
+}
+
+static struct cell first_number(const struct grid *rows)
+{
+    return grid_rows(rows) > 0 && cell_is_number(*rows->cells.items) ? *rows->cells.items
+                                                                     : (struct cell){0};
+}
+
+/* Every process has to have the data, or one that lacks it would pass unseen. */
+static bool check_needs(struct meter *meter, const struct budget *budget, struct reading *reading)
+{
+    struct grid features = {0};
+    if (!features_load(meter->view->db, true, &features, meter->err))
+        return false;
+    char *reason = needs_check(&features, budget->needs, &yaml_nothing).unmeasured;
+    if (!reason && budget->analyzer)
+        reason =
+            needs_check(&features, budget->analyzer->needs, budget->analyzer->needs_any).unmeasured;
+    buf_add_string(&reading->missing, reason ? reason : "");
+    mem_free(reason);
+    grid_release(&features);
+    return true;
+}
+
+static bool read_metric(struct meter *meter, const struct budget *budget, struct reading *reading)
+{
+    const struct analyzer *analyzer = budget->analyzer;
+    struct report report = {0};
+    struct grid observed = {0};
+    bool ok =
+        analyze(meter, analyzer, &report) &&
+        (!analyzer->observations->text || ask(meter, analyzer, analyzer->observations, &observed));
+    if (ok) {
+        struct cell value =
+            grid_get(&report.sections.items[0].metrics, 0, strchr(budget->metric, '.') + 1);
+        reading->value = cell_is_number(value) ? value : (struct cell){0};
+        reading->observations = first_number(&observed);
+    }
+    grid_release(&observed);
+    report_release(&report);
+    return ok;
+}
+
+static bool check_answer(const struct budget *budget, const struct grid *rows,
+                         struct reading *reading, struct error *err)
+{
+    if (rows->columns.count == 0 || grid_rows(rows) > 1)
+        return YAML_FAIL(budget->sql, err,
+                         "the query must give one row, with the value in its first column");
+    if (grid_rows(rows) == 1 && rows->cells.items->text)
+        return YAML_FAIL(budget->sql, err, "the query gives text, not a number");
+    enum unit named = unit_of_name(rows->columns.items[0]);
+    reading->unit = named ? named : budget->unit;
+    return budget_check_units(budget, reading->unit, err);
+}
+
+static bool read_query(struct meter *meter, const struct budget *budget, struct reading *reading)
+{
+    struct grid rows = {0};
+    bool ok =
+        ask(meter, NULL, budget->sql, &rows) && check_answer(budget, &rows, reading, meter->err);
+    if (ok && grid_rows(&rows) == 0) {
+        buf_add_string(&reading->missing, "the query gave no row");
+    } else if (ok) {
+        struct cell observations = grid_get(&rows, 0, "observations");
+        reading->value = first_number(&rows);
+        reading->observations = cell_is_number(observations) ? observations : (struct cell){0};
+    }
+    grid_release(&rows);
+    return ok;
+}
+
+/* Unless the budget says what it needs, that is polls: without them few analyzers can find
+ * anything. */
+static bool read_findings(struct meter *meter, const struct budget *budget, struct reading *reading)
+{
+    struct report report = {0};
+    bool ok = analyze(meter, NULL, &report);
+    int64_t count = 0;
+    VEC_EACH (cause, report.causes)
+        count += cause->severity >= budget->least_severity;
+    reading->value = cell_integer(count);
+    if (budget->needs->kind == YAML_NOTHING || budget->min_observations.node)
+        reading->observations = cell_integer((int64_t)meter->view->model.polls.count);
+    report_release(&report);
+    return ok;
+}
+
+static bool check_observations(const struct budget *budget, struct reading *reading,
+                               struct error *err)
+{
+    const struct limit *least = &budget->min_observations;
+    if (reading->missing.length > 0)
+        return true;
+    if (!cell_is_number(reading->observations) && least->node)
+        return YAML_FAIL(
+            least->node, err,
+            "there is no count of observations; a query gives it in a column of that name");
+    if (cell_is_number(reading->observations) &&
+        reading->observations.real < (least->node ? least->value : 1)) {
+        if (least->node)
+            buf_printf(&reading->missing, "only %.0f of the %.0f observations that it needs",
+                       reading->observations.real, least->value);
+        else
+            buf_add_string(&reading->missing, "nothing was observed");
+    } else if (!cell_is_number(reading->value)) {
+        buf_add_string(&reading->missing,
+                       budget->sql->text ? "the query gave NULL" : "the input has no data for it");
+    }
+    return true;
+}
+
+/* Release reading->missing whether or not this succeeds. */
+static bool take_reading(struct meter *meter, const struct budget *budget, row_id process_id,
+                         struct reading *reading)
+{
+    static bool (*const readers[])(struct meter *, const struct budget *,
+                                   struct reading *) = {[BUDGET_METRIC] = read_metric,
+                                                        [BUDGET_SQL] = read_query,
+                                                        [BUDGET_FINDINGS] = read_findings};
+    struct selection selection = budget->scope;
+    selection.process_id = process_id;
+    *reading = (struct reading){.unit = budget->unit};
+    if (!view_select(meter->view, &selection, meter->err)) {
+        buf_add_string(&reading->missing, meter->err->message);
+        return meter->err->status == STATUS_USAGE;
+    }
+    /* A query is run even without its data, so that a mistake in it is never excused. */
+    return check_needs(meter, budget, reading) && readers[budget->kind](meter, budget, reading) &&
+           check_observations(budget, reading, meter->err);
+}
+
+static bool measure_run(struct meter *meter, const struct budget *budget, row_id process_id,
+                        numbers *runs)
+{
+    struct reading reading;
+    bool ok = take_reading(meter, budget, process_id, &reading);
+    if (ok && reading.missing.length == 0)
+        VEC_ADD(*runs, reading.value.real);
+    buf_release(&reading.missing);
+    return ok;
+}
+
+/* Process by process, so that budgets with one scope share a selection. */
+static bool measure_runs(struct meter *meter, struct gate *gate, bool as_baseline)
+{
+    if (!view_select(meter->view, &(struct selection){0}, meter->err))
+        return false;
+    VEC(row_id) process_ids = {0};
+    VEC_EACH (process, meter->view->model.processes)
+        VEC_ADD(process_ids, meter->view->model.processes.count > 1 ? process->process_id : 0);
+    bool ok = true;
+    VEC_EACH (process_id, process_ids) {
+        VEC_EACH (result, gate->results) {
+            if (ok && (!as_baseline || result->budget->max_increase.node))
+                ok = measure_run(meter, result->budget, *process_id,
+                                 as_baseline ? &result->baseline_runs : &result->runs);
+        }
+    }
+    VEC_RELEASE(process_ids);
+    return ok;
+}
+
+static bool measure_pooled(struct meter *meter, struct result *result, bool is_the_only_run)
+{
+    struct reading reading;
+    bool ok = take_reading(meter, result->budget, 0, &reading);
+    result->unit = reading.unit;
+    result->value = reading.value.real;
+    result->observations = reading.observations;
+    if (reading.missing.length > 0)
+        result->missing = buf_detach(&reading.missing);
+    else if (is_the_only_run)
+        VEC_ADD(result->runs, result->value);
+    buf_release(&reading.missing);
+    return ok;
+}
+
+bool measure_gate(struct meter *meter, struct gate *gate)
+{
+    struct report report = {0};
+    bool ok = analyze(meter, NULL, &report);
+    if (ok)
+        report_list_metrics(&report, &gate->metrics);
+    report_release(&report);
+    gate->processes = meter->view->model.processes.count;
+    VEC_EACH (result, gate->results)
+        ok = ok && measure_pooled(meter, result, gate->processes == 1);
+    return ok && (gate->processes == 1 || measure_runs(meter, gate, false));
+}
+
+bool measure_baseline(struct meter *meter, struct gate *gate)
+{
+    return measure_runs(meter, gate, true);
+}
+
+static char *copy_or_null(const char *text)
+{
+    return text ? mem_copy_string(text) : NULL;
+}
+
+static void add_offender(struct result *result, const char *message, const char *place,
+                         const char *file, struct cell line)
+{
+    if (message && result->offenders.count < MOST_OFFENDERS)
+        VEC_PUSH(result->offenders, mem_copy_string(message), copy_or_null(place),
+                 copy_or_null(file), line.integer);
+}
+
+static bool ask_for_offenders(struct meter *meter, struct result *result, const struct yaml *query)
+{
+    struct grid rows = {0};
+    bool ok = ask(meter, result->budget->analyzer, query, &rows);
+    for (size_t row = 0; row < grid_rows(&rows); row++)
+        add_offender(result, grid_get(&rows, row, "message").text,
+                     grid_get(&rows, row, "place").text, grid_get(&rows, row, "file").text,
+                     grid_get(&rows, row, "line"));
+    grid_release(&rows);
+    return ok;
+}
+
+static bool take_findings_as_offenders(struct meter *meter, struct result *result)
+{
+    struct report report = {0};
+    bool ok = analyze(meter, result->budget->analyzer, &report);
+    enum severity least =
+        result->budget->kind == BUDGET_SQL ? SEVERITY_WARNING : result->budget->least_severity;
+    VEC_EACH (cause, report.causes) {
+        const struct finding *lead = cause->findings.items[0];
+        if (cause->severity >= least)
+            add_offender(result, lead->message, lead->place, lead->file, lead->line);
+    }
+    report_release(&report);
+    return ok;
+}
+
+bool measure_offenders(struct meter *meter, struct result *result)
+{
+    const struct budget *budget = result->budget;
+    const struct yaml *query = budget->evidence;
+    /* Nothing is to blame for there being too little. */
+    if (!query->text && budget->min.node && result->value < budget->min.value)
+        return true;
+    if (!query->text && budget->analyzer)
+        query = budget->analyzer->offenders;
+    return view_select(meter->view, &budget->scope, meter->err) &&
+           (query->text ? ask_for_offenders(meter, result, query)
+                        : take_findings_as_offenders(meter, result));
+}

@@ -1,0 +1,20 @@
+/* Takes budgets' values from a view. Not being able to is no error: it is noted in the result. */
+#pragma once
+
+#include "gate/result.h"
+#include "sql/view.h"
+
+struct meter {
+    struct view *view;
+    analyzers *analyzers; /* their `skipped` flags are used up */
+    struct error *err;
+};
+
+/* Sets each result's value, pooled over the processes, and its runs; and the gate's metrics. */
+bool measure_gate(struct meter *meter, struct gate *gate);
+
+/* Adds to the baseline_runs of each result that has a max_increase. */
+bool measure_baseline(struct meter *meter, struct gate *gate);
+
+/* Finds the offenders of a result that is broken. */
+bool measure_offenders(struct meter *meter, struct result *result);

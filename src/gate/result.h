@@ -1,0 +1,59 @@
+/* The outcome of a gate: one list, which every output format renders. */
+#pragma once
+
+#include "gate/budget.h"
+#include "gate/stats.h"
+
+enum outcome_kind {
+    OUTCOME_PASSED,
+    OUTCOME_BROKEN,
+    OUTCOME_NOT_MEASURED,
+    OUTCOME_SKIPPED, /* not measured, and the budget allows that */
+};
+
+struct offender {
+    char *message, *place, *file; /* all but the message may be NULL */
+    int64_t line;                 /* 0 if unknown */
+};
+
+struct result {
+    const struct budget *budget;
+    enum unit unit;
+    char *missing; /* why it was not measured, or NULL */
+    double value;  /* pooled over the processes */
+    struct cell observations;
+    numbers runs, baseline_runs; /* a value for each process in which it was measured */
+    VEC(struct offender) offenders;
+
+    enum outcome_kind outcome;
+    struct cell p_value;
+    char *summary; /* the value against the limit, in words */
+};
+
+/* A zeroed one is empty. */
+struct gate {
+    VEC(struct result) results;
+    struct grid metrics; /* all of them, so that the JSON can be the baseline of a later budget */
+    size_t processes;
+};
+
+void gate_init(struct gate *gate, const struct budgets *budgets);
+void gate_release(struct gate *gate);
+
+/* Whether it makes the gate fail. */
+static inline bool result_fails(const struct result *result)
+{
+    return (result->outcome == OUTCOME_BROKEN || result->outcome == OUTCOME_NOT_MEASURED) &&
+           !result->budget->only_warns;
+}
+
+static inline bool result_warns(const struct result *result)
+{
+    return (result->outcome == OUTCOME_BROKEN || result->outcome == OUTCOME_NOT_MEASURED) &&
+           result->budget->only_warns;
+}
+
+size_t gate_failures(const struct gate *gate);
+
+/* judge.c: sets the outcome, p-value and summary from what was measured. */
+void result_judge(struct result *result);

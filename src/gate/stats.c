@@ -1,0 +1,92 @@
+#include "gate/stats.h"
+
+#include "base/sort.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_EXACT = 60 };
+
+static int by_value(const void *a, const void *b)
+{
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+double median(const numbers *values)
+{
+    numbers sorted = {0};
+    VEC_EACH (value, *values)
+        VEC_ADD(sorted, *value);
+    if (sorted.count == 0)
+        return NAN;
+    qsort(sorted.items, sorted.count, sizeof(double), by_value);
+    double middle = (sorted.items[(sorted.count - 1) / 2] + sorted.items[sorted.count / 2]) / 2;
+    VEC_RELEASE(sorted);
+    return middle;
+}
+
+/* Tied values share the mean of their ranks. Doubled, that is a whole number. */
+static size_t doubled_rank(double value, const numbers *a, const numbers *b)
+{
+    size_t rank = 1;
+    for (int side = 0; side < 2; side++) {
+        VEC_EACH (other, *(side ? b : a))
+            rank += *other < value ? 2 : *other == value;
+    }
+    return rank;
+}
+
+/* Counts, for every sum, the ways to draw `drawn` of the ranks that give it. */
+static double exact_p(const size_t *ranks, size_t count, size_t drawn, size_t observed)
+{
+    size_t sums = count * (count + 1) + 1;
+    double *ways = mem_zeroed((drawn + 1) * sums, sizeof *ways);
+    ways[0] = 1;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t taken = drawn; taken > 0; taken--) {
+            for (size_t sum = ranks[i]; sum < sums; sum++)
+                ways[taken * sums + sum] += ways[(taken - 1) * sums + sum - ranks[i]];
+        }
+    }
+    double below = 0, above = 0, total = 0;
+    for (size_t sum = 0; sum < sums; sum++) {
+        double those = ways[drawn * sums + sum];
+        below += sum <= observed ? those : 0;
+        above += sum >= observed ? those : 0;
+        total += those;
+    }
+    mem_free(ways);
+    return 2 * fmin(below, above) / total;
+}
+
+static double normal_p(const size_t *ranks, size_t count, size_t drawn, size_t observed)
+{
+    double n = (double)count, mean = n + 1, squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += pow((double)ranks[i] - mean, 2);
+    double variance = (double)drawn * (n - (double)drawn) * squares / (n * (n - 1));
+    double distance = fmax(fabs((double)observed - (double)drawn * mean) - 1, 0);
+    return variance > 0 ? erfc(distance / sqrt(2 * variance)) : 1;
+}
+
+double rank_test(const numbers *a, const numbers *b)
+{
+    size_t count = a->count + b->count;
+    size_t *ranks = mem_zeroed(count, sizeof *ranks);
+    size_t observed = 0;
+    for (size_t i = 0; i < count; i++) {
+        ranks[i] = doubled_rank(i < a->count ? a->items[i] : b->items[i - a->count], a, b);
+        observed += i < a->count ? ranks[i] : 0;
+    }
+    double p = (count <= MOST_EXACT ? exact_p : normal_p)(ranks, count, a->count, observed);
+    mem_free(ranks);
+    return fmin(p, 1);
+}
+
+double rank_test_floor(size_t a_count, size_t b_count)
+{
+    double orders = 1;
+    for (size_t i = 1; i <= a_count; i++)
+        orders = orders * (double)(b_count + i) / (double)i;
+    return fmin(2 / orders, 1);
+}

@@ -1,0 +1,15 @@
+/* Comparing two small sets of runs. */
+#pragma once
+
+#include "base/vec.h"
+
+typedef VEC(double) numbers;
+
+/* Of at least one value. */
+double median(const numbers *values);
+
+/* The two-sided p-value of the Mann-Whitney U test, with ties. Exact up to 60 values in all. */
+double rank_test(const numbers *a, const numbers *b);
+
+/* The least p-value that sets of these sizes can give. */
+double rank_test_floor(size_t a_count, size_t b_count);

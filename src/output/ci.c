@@ -1,0 +1,135 @@
+/* A gate's outcome for CI systems: JUnit XML, and GitHub's workflow commands. */
+#include "base/text.h"
+#include "output/gate.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+/* XML has no way to write most control characters, or U+FFFE and U+FFFF. */
+static void add_xml(struct buf *out, const char *text)
+{
+    struct buf safe = {0};
+    text_add_escaped(&safe, text);
+    for (const char *at = buf_string(&safe); *at; at++) {
+        if (text_starts_with(at, "\xef\xbf\xbe") || text_starts_with(at, "\xef\xbf\xbf")) {
+            buf_add_string(out, "\ufffd");
+            at += 2;
+        } else if (strchr("<>&\"'", *at)) {
+            buf_printf(out, "&#%d;", *at);
+        } else {
+            buf_add_char(out, *at);
+        }
+    }
+    buf_release(&safe);
+}
+
+static void add_attribute(struct buf *out, const char *name, const char *value)
+{
+    buf_printf(out, " %s=\"", name);
+    add_xml(out, value);
+    buf_add_char(out, '"');
+}
+
+static void add_xml_details(struct buf *out, const struct result *result)
+{
+    buf_add_string(out, result_warns(result) ? "warning: " : "");
+    add_xml(out, result->summary);
+    VEC_EACH (offender, result->offenders) {
+        struct buf line = {0};
+        offender_add(&line, offender);
+        buf_add_char(out, '\n');
+        add_xml(out, buf_string(&line));
+        buf_release(&line);
+    }
+}
+
+/* A budget that was not measured is a failure, not an error: the tool did its job. */
+static void add_test_case(struct buf *out, const struct result *result)
+{
+    const char *element = result_fails(result)                 ? "failure"
+                          : result->outcome == OUTCOME_SKIPPED ? "skipped"
+                                                               : "system-out";
+    buf_add_string(out, "    <testcase classname=\"t9.gate\"");
+    add_attribute(out, "name", result->budget->name);
+    buf_printf(out, ">\n      <%s", element);
+    if (result_fails(result) || result->outcome == OUTCOME_SKIPPED)
+        add_attribute(out, "message", result->summary);
+    if (result_fails(result))
+        add_attribute(out, "type", result->outcome == OUTCOME_BROKEN ? "broken" : "not_measured");
+    buf_add_char(out, '>');
+    add_xml_details(out, result);
+    buf_printf(out, "</%s>\n    </testcase>\n", element);
+}
+
+void gate_add_junit(struct buf *out, const struct gate *gate)
+{
+    size_t skipped = 0;
+    VEC_EACH (result, gate->results)
+        skipped += result->outcome == OUTCOME_SKIPPED;
+    buf_printf(out,
+               "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+               "  <testsuite name=\"t9 gate\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" "
+               "skipped=\"%zu\">\n",
+               gate->results.count, gate_failures(gate), skipped);
+    VEC_EACH (result, gate->results)
+        add_test_case(out, result);
+    buf_add_string(out, "  </testsuite>\n</testsuites>\n");
+}
+
+static void add_percent_encoded(struct buf *out, const char *text, const char *special)
+{
+    struct buf safe = {0};
+    text_add_escaped(&safe, text);
+    for (const char *at = buf_string(&safe); *at; at++)
+        buf_printf(out, strchr(special, *at) ? "%%%02X" : "%c", *at);
+    buf_release(&safe);
+}
+
+/* GitHub wants a path from the repository's root, and a trace has the one that the compiler saw. */
+static const char *path_in_checkout(const char *path)
+{
+    for (const char *slash = *path == '/' ? path : NULL; slash; slash = strchr(slash + 1, '/')) {
+        if (slash[1] != '/' && access(slash + 1, F_OK) == 0)
+            return slash + 1;
+    }
+    return path;
+}
+
+static void add_annotation(struct buf *out, const struct result *result,
+                           const struct offender *offender)
+{
+    const struct yaml *budget = result->budget->node;
+    bool has_source = offender && offender->file;
+    struct buf message = {0};
+    buf_printf(&message, "%s: %s", result->budget->name, result->summary);
+    if (offender) {
+        buf_add_string(&message, ". ");
+        offender_add(&message, offender);
+    }
+    buf_printf(out, "::%s file=",
+               result_fails(result)   ? "error"
+               : result_warns(result) ? "warning"
+                                      : "notice");
+    add_percent_encoded(out, path_in_checkout(has_source ? offender->file : budget->file), "%:,");
+    buf_printf(out, ",line=%" PRId64 ",title=",
+               has_source ? MAX(offender->line, 1) : (int64_t)budget->line);
+    add_percent_encoded(out, result->budget->name, "%:,");
+    buf_add_string(out, "::");
+    add_percent_encoded(out, message.data, "%");
+    buf_add_char(out, '\n');
+    buf_release(&message);
+}
+
+void gate_add_github(struct buf *out, const struct gate *gate)
+{
+    VEC_EACH (result, gate->results) {
+        if (result->outcome != OUTCOME_PASSED && result->offenders.count == 0)
+            add_annotation(out, result, NULL);
+        VEC_EACH (offender, result->offenders)
+            add_annotation(out, result, offender);
+    }
+    buf_add_string(out, "Budgets: ");
+    gate_add_tally(out, gate);
+    buf_add_char(out, '\n');
+}

@@ -1,0 +1,51 @@
+#include "sql/view.h"
+
+#include "derive/derive.h"
+#include "model/table.h"
+#include "sql/connection.h"
+
+#include <string.h>
+
+bool view_open(struct view *view, const struct selection *selection, struct error *err)
+{
+    if (!selection_apply(selection, &view->model, err))
+        return false;
+    derive_rollups(&view->model);
+    view->db = connect_to_model(&view->model, err);
+    return view->db != NULL;
+}
+
+/* Leaves the rollups empty. */
+static void copy_base_tables(struct model *to, const struct model *from)
+{
+    for (const struct table *table = tables; table->name; table++) {
+        struct vec *rows = table_rows(table, to);
+        size_t count = table->is_rollup ? 0 : table_rows(table, from)->count;
+        rows->count = 0;
+        vec_extend(rows, count, table->row_size);
+        if (count > 0)
+            memcpy(rows->items, table_rows(table, from)->items, count * table->row_size);
+    }
+}
+
+bool view_select(struct view *view, const struct selection *selection, struct error *err)
+{
+    if (view->db && selection_equals(&view->selection, selection))
+        return true;
+    sqlite3_close(view->db);
+    view->db = NULL;
+    if (!view->has_whole)
+        copy_base_tables(&view->whole, &view->model);
+    view->has_whole = true;
+    copy_base_tables(&view->model, &view->whole);
+    view->selection = *selection;
+    return view_open(view, selection, err);
+}
+
+void view_release(struct view *view)
+{
+    sqlite3_close(view->db);
+    model_release(&view->model);
+    model_release(&view->whole);
+    *view = (struct view){0};
+}

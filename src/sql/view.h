@@ -1,0 +1,23 @@
+/* A model, and a connection to one selection of it after another. */
+#pragma once
+
+#include "derive/select.h"
+
+#include <sqlite3.h>
+
+/* Fill the base tables of a zeroed one's model, then open it. */
+struct view {
+    struct model model;
+    sqlite3 *db; /* NULL after a selection that failed */
+    struct selection selection;
+    struct model whole; /* a copy of the tables as they were opened, once it is needed */
+    bool has_whole;
+};
+
+/* What this selection drops is gone for good. */
+bool view_open(struct view *view, const struct selection *selection, struct error *err);
+
+/* Selects anew from what was opened, and changes `db`. The selection's texts must stay valid. */
+bool view_select(struct view *view, const struct selection *selection, struct error *err);
+
+void view_release(struct view *view);
