@@ -11,11 +11,14 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-PACKAGES = sqlite3 zlib yaml-0.1 libpcre2-8
+# Optional libraries are used where they are installed. ISAL= builds without.
+ISAL ?= $(shell $(PKG_CONFIG) --exists libisal && echo libisal)
+PACKAGES = sqlite3 zlib yaml-0.1 libpcre2-8 $(ISAL)
 
 # Tables are reached both as typed rows and generically, and sums of a damaged trace's durations may wrap.
 T9_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 \
-	-iquote src -pthread -fno-strict-aliasing -fwrapv $(shell $(PKG_CONFIG) --cflags $(PACKAGES))
+	-iquote src -pthread -fno-strict-aliasing -fwrapv $(if $(ISAL),-DHAVE_ISAL) \
+	$(shell $(PKG_CONFIG) --cflags $(PACKAGES))
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wvla -Wno-unused-parameter -Wno-missing-field-initializers -Wno-missing-braces \
 	$(if $(WERROR),-Werror)

@@ -153,11 +153,12 @@ static void add_or_replace(analyzers *all, struct analyzer added)
     VEC_ADD(*all, added);
 }
 
-static bool add_source(analyzers *all, const char *path, const char *text, size_t length,
+static bool add_source(analyzers *all, const struct embedded_file *file, bool is_builtin,
                        struct error *err)
 {
-    struct analyzer analyzer = {.source = mem_copy_text(text, length)};
-    if (!yaml_file_parse(&analyzer.file, path, text, length, err) ||
+    struct analyzer analyzer = {.source = mem_copy_text(file->text, file->length),
+                                .is_builtin = is_builtin};
+    if (!yaml_file_parse(&analyzer.file, file->path, file->text, file->length, err) ||
         !parse_analyzer(&analyzer, err)) {
         analyzer_release(&analyzer);
         return false;
@@ -176,7 +177,7 @@ bool analyzers_add_builtin(analyzers *all, const char *folder, struct error *err
 {
     for (const struct embedded_file *file = embedded_files; file->path; file++) {
         if (text_starts_with(file->path, folder) && !strchr(file->path + strlen(folder), '/') &&
-            is_yaml(file->path) && !add_source(all, file->path, file->text, file->length, err))
+            is_yaml(file->path) && !add_source(all, file, true, err))
             return false;
     }
     return true;
@@ -187,7 +188,8 @@ static bool add_file(analyzers *all, const char *path, struct error *err)
     struct buf text = {0};
     bool ok = buf_add_file(&text, path, err);
     text_decode_file(&text);
-    ok = ok && add_source(all, path, buf_string(&text), text.length, err);
+    ok = ok &&
+         add_source(all, &(struct embedded_file){path, buf_string(&text), text.length}, false, err);
     buf_release(&text);
     return ok;
 }

@@ -23,6 +23,7 @@ struct analyzer {
     const struct yaml *tables;
     const struct yaml *narrow_by, *observations, *offenders; /* for budgets; from the `gate` map */
     VEC(struct setting) settings;
+    bool is_builtin;
     bool skipped; /* by --only */
 };
 

@@ -1,21 +1,32 @@
 #include "analysis/run.h"
 
 #include "analysis/needs.h"
+#include "base/parallel.h"
 #include "base/text.h"
-#include "sql/query.h"
 
-struct runner {
-    sqlite3 *db;
+#include <stdatomic.h>
+
+/* What the connections share. Each takes the next analyzer when it is free. */
+struct agenda {
+    VEC(const struct analyzer *) analyzers; /* one for each section of the report */
+    atomic_size_t next;
+    const params *shared;
     struct report *report;
     struct grid features;
     struct grid starts; /* process_id, start_ns */
+};
+
+struct runner {
+    sqlite3 *db;
+    struct agenda *agenda;
     params values;
     struct error *err;
+    bool failed;
 };
 
 static void subtract_start(const struct runner *runner, struct cell process_id, struct cell *time)
 {
-    const struct grid *starts = &runner->starts;
+    const struct grid *starts = &runner->agenda->starts;
     for (size_t row = 0; row < grid_rows(starts) && time->type == CELL_INTEGER; row++) {
         bool is_its = process_id.type == CELL_NULL
                           ? grid_rows(starts) == 1
@@ -153,12 +164,18 @@ void analyzer_add_settings(const struct analyzer *analyzer, params *values)
         VEC_PUSH(*values, setting->name, cell_number(setting->value.value));
 }
 
-static bool run_analyzer(struct runner *runner, const struct analyzer *analyzer)
+static bool run_analyzer(struct runner *runner, const struct analyzer *analyzer,
+                         struct section *section)
 {
-    struct verdict verdict = needs_check(&runner->features, analyzer->needs, analyzer->needs_any);
-    VEC_PUSH(runner->report->sections, .name = analyzer->name, .title = analyzer->title,
-             .unmeasured = verdict.unmeasured, .applies = verdict.applies);
-    struct section *section = VEC_LAST(runner->report->sections);
+    struct verdict verdict =
+        needs_check(&runner->agenda->features, analyzer->needs, analyzer->needs_any);
+    *section = (struct section){.name = analyzer->name,
+                                .title = analyzer->title,
+                                .unmeasured = verdict.unmeasured,
+                                .applies = verdict.applies};
+    runner->values.count = 0;
+    VEC_EACH (param, *runner->agenda->shared)
+        VEC_ADD(runner->values, *param);
     analyzer_add_settings(analyzer, &runner->values);
     if (!run_metrics(runner, analyzer->metrics, section))
         return false;
@@ -176,11 +193,9 @@ static bool run_analyzer(struct runner *runner, const struct analyzer *analyzer)
            run_findings(runner, analyzer->findings, section);
 }
 
-static bool describe_inputs(struct runner *runner)
+static bool describe_inputs(sqlite3 *db, struct agenda *agenda, struct error *err)
 {
-    sqlite3 *db = runner->db;
-    struct report *report = runner->report;
-    struct error *err = runner->err;
+    struct report *report = agenda->report;
     struct grid runtimes = {0};
     bool ok =
         query_run(db, "SELECT * FROM inputs", NULL, &report->inputs, err) &&
@@ -190,29 +205,67 @@ static bool describe_inputs(struct runner *runner)
                   " strftime('%Y-%m-%dT%H:%M:%fZ', (start_ns + wall_offset_ns) / 1e9,"
                   " 'unixepoch') AS started FROM processes",
                   NULL, &report->processes, err) &&
-        query_run(db, "SELECT process_id, start_ns FROM processes", NULL, &runner->starts, err) &&
+        query_run(db, "SELECT process_id, start_ns FROM processes", NULL, &agenda->starts, err) &&
         query_run(db, "SELECT DISTINCT runtime FROM workers", NULL, &runtimes, err) &&
-        features_load(db, false, &runner->features, err);
-    report->several_processes = grid_rows(&runner->starts) > 1;
+        features_load(db, false, &agenda->features, err);
+    report->several_processes = grid_rows(&agenda->starts) > 1;
     report->several_runtimes = grid_rows(&runtimes) > 1;
     grid_release(&runtimes);
     return ok;
 }
 
+static void work_through(struct runner *runner, bool builtin)
+{
+    struct agenda *agenda = runner->agenda;
+    for (size_t i; !runner->failed && (i = agenda->next++) < agenda->analyzers.count;) {
+        const struct analyzer *analyzer = agenda->analyzers.items[i];
+        if (analyzer->is_builtin == builtin)
+            runner->failed = !run_analyzer(runner, analyzer, &agenda->report->sections.items[i]);
+    }
+}
+
+static void work_on_first(void *runners)
+{
+    work_through(runners, true);
+}
+
+static void work_on_second(void *runners)
+{
+    work_through((struct runner *)runners + 1, true);
+}
+
+bool run_analyzers_on_two(sqlite3 *db, sqlite3 *second_db, const analyzers *all,
+                          const params *shared, struct report *report, struct error *err)
+{
+    struct agenda agenda = {.shared = shared, .report = report};
+    struct error second_err;
+    struct runner runners[] = {{db, &agenda, .err = err}, {second_db, &agenda, .err = &second_err}};
+    VEC_EACH (analyzer, *all) {
+        if (!analyzer->skipped)
+            VEC_ADD(agenda.analyzers, analyzer);
+    }
+    VEC_EXTEND(report->sections, agenda.analyzers.count);
+    runners[0].failed = !describe_inputs(db, &agenda, err);
+    if (second_db)
+        run_both(work_on_first, work_on_second, runners);
+    else
+        work_on_first(runners);
+    /* A user's query may read a lazy column, and filling that changes the model. */
+    agenda.next = 0;
+    work_through(&runners[0], false);
+    if (runners[1].failed)
+        *err = second_err;
+    report_merge_findings(report);
+    VEC_RELEASE(runners[0].values);
+    VEC_RELEASE(runners[1].values);
+    VEC_RELEASE(agenda.analyzers);
+    grid_release(&agenda.features);
+    grid_release(&agenda.starts);
+    return !runners[0].failed && !runners[1].failed;
+}
+
 bool run_analyzers(sqlite3 *db, const analyzers *all, const params *shared, struct report *report,
                    struct error *err)
 {
-    struct runner runner = {.db = db, .report = report, .err = err};
-    bool ok = describe_inputs(&runner);
-    VEC_EACH (analyzer, *all) {
-        runner.values.count = 0;
-        VEC_EACH (param, *shared)
-            VEC_ADD(runner.values, *param);
-        ok = ok && (analyzer->skipped || run_analyzer(&runner, analyzer));
-    }
-    report_merge_findings(report);
-    VEC_RELEASE(runner.values);
-    grid_release(&runner.features);
-    grid_release(&runner.starts);
-    return ok;
+    return run_analyzers_on_two(db, NULL, all, shared, report, err);
 }

@@ -33,6 +33,14 @@ static ALWAYS_INLINE struct cursor cursor_over(struct bytes bytes)
     return (struct cursor){bytes.data, bytes.data + bytes.length, CURSOR_OK};
 }
 
+/* Field by field: copying the struct whole would force it out of its registers. */
+static ALWAYS_INLINE void cursor_assign(struct cursor *to, const struct cursor *from)
+{
+    to->at = from->at;
+    to->end = from->end;
+    to->fault = from->fault;
+}
+
 /* The first fault is the one that is kept. */
 static ALWAYS_INLINE void cursor_fail(struct cursor *cursor, enum cursor_fault fault)
 {

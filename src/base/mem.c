@@ -40,7 +40,7 @@ void *mem_require(void *block)
 
 /* Freed mappings, kept because the kernel clears every new page. Each stage frees what the next
  * needs. */
-enum { SPARES = 4, LARGEST_SPARE = 4 * HUGE_PAGE };
+enum { SPARES = 3, LARGEST_SPARE = 4 * HUGE_PAGE };
 static _Atomic(struct header *) spares[SPARES];
 
 static void release_mapping(struct header *mapping)

@@ -47,17 +47,17 @@ static void begin_run(struct merge *merge, struct merge_run run)
     heap[at] = run;
 }
 
-static void replace_first(struct merge *merge, struct merge_run run)
+static void sift_down(struct merge *merge)
 {
     struct merge_run *heap = merge->heap.items;
-    size_t at = 0;
-    for (size_t child; (child = 2 * at + 1) < merge->heap.count; at = child) {
+    for (size_t at = 0, child; (child = 2 * at + 1) < merge->heap.count; at = child) {
         child += child + 1 < merge->heap.count && comes_before(&heap[child + 1], &heap[child]);
-        if (!comes_before(&heap[child], &run))
+        if (!comes_before(&heap[child], &heap[at]))
             break;
+        struct merge_run parent = heap[at];
         heap[at] = heap[child];
+        heap[child] = parent;
     }
-    heap[at] = run;
 }
 
 const void *merge_next(struct merge *merge)
@@ -69,14 +69,14 @@ const void *merge_next(struct merge *merge)
     }
     if (merge->heap.count == 0)
         return NULL;
-    struct merge_run run = merge->heap.items[0];
-    const char *row = run.next;
-    run.next += merge->size;
-    if (run.next < run.end)
-        run.key = key_of(merge, run.next);
+    struct merge_run *first = merge->heap.items;
+    const char *row = first->next;
+    first->next += merge->size;
+    if (first->next < first->end)
+        first->key = key_of(merge, first->next);
     else
-        run = merge->heap.items[--merge->heap.count];
-    replace_first(merge, run);
+        *first = merge->heap.items[--merge->heap.count];
+    sift_down(merge);
     return row;
 }
 

@@ -51,11 +51,16 @@ static inline void *vec_add(struct vec *vec, size_t size)
 #define VEC_ITEM(vec) __typeof__(*(vec).items)
 #define VEC_ITEM_SIZE(vec) sizeof(VEC_ITEM(vec))
 
-/* Appends an item, given as a value. */
+/*
+ * Appends an item, given as a value. It is built in place, after the vector has grown,
+ * so it must not be read through a pointer into the vector.
+ */
 #define VEC_ADD(vec, item)                                                                         \
     do {                                                                                           \
-        VEC_ITEM(vec) added_ = (item);                                                             \
-        *(VEC_ITEM(vec) *)vec_add(&(vec).any, sizeof(VEC_ITEM(vec))) = added_;                     \
+        if ((vec).count == (vec).capacity)                                                         \
+            VEC_RESERVE(vec, 1);                                                                   \
+        (vec).items[(vec).count] = (item);                                                         \
+        (vec).count++;                                                                             \
     } while (0)
 
 /* Appends a struct, given as designated initializers. */

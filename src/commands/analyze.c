@@ -1,6 +1,7 @@
 #include "analysis/run.h"
 #include "commands/dataset.h"
 #include "commands/reporting.h"
+#include "sql/connection.h"
 
 static bool run(struct invocation *invocation, struct error *err)
 {
@@ -8,11 +9,15 @@ static bool run(struct invocation *invocation, struct error *err)
     struct report report = {0};
     params shared = {0};
     VEC_PUSH(shared, "verbose", cell_integer(option_given(&invocation->arguments, OPTION_VERBOSE)));
-    bool ok =
-        dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
-        run_analyzers(dataset.view.db, &invocation->config.analyzers, &shared, &report, err) &&
-        write_report(invocation, &report, err);
+    bool ok = dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err);
+    sqlite3 *second_db =
+        ok && sqlite3_threadsafe() ? connect_to_model(&dataset.view.model, err) : NULL;
+    ok = ok &&
+         run_analyzers_on_two(dataset.view.db, second_db, &invocation->config.analyzers, &shared,
+                              &report, err) &&
+         write_report(invocation, &report, err);
     report_release(&report);
+    sqlite3_close(second_db);
     dataset_release(&dataset);
     VEC_RELEASE(shared);
     return ok;

@@ -34,24 +34,21 @@ struct poll_range {
     size_t first, end;
 };
 
-static int64_t poll_overlap(const struct poll *poll, struct wait wait)
-{
-    return overlap_ns(poll->start_ns, END_NS(poll), wait.from_ns, wait.to_ns);
-}
+#define OVERLAP_NS(row, wait) overlap_ns((row)->start_ns, END_NS(row), (wait).from_ns, (wait).to_ns)
 
 /* Most waits are behind a few polls, so the search gallops back from the latest. */
 static struct poll_range polls_during(const struct ledger *ledger, struct wait wait)
 {
-    struct poll *const *polls = ledger->track->polls.items;
+    const struct track_poll *polls = ledger->track->polls.items;
     size_t low = ledger->polls_seen;
     size_t high = low;
-    for (size_t step = 1; low > 0 && END_NS(polls[low - 1]) > wait.from_ns; step *= 2) {
+    for (size_t step = 1; low > 0 && END_NS(&polls[low - 1]) > wait.from_ns; step *= 2) {
         high = low - 1;
         low -= MIN(step, low);
     }
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (END_NS(polls[middle]) > wait.from_ns)
+        if (END_NS(&polls[middle]) > wait.from_ns)
             high = middle;
         else
             low = middle + 1;
@@ -61,14 +58,14 @@ static struct poll_range polls_during(const struct ledger *ledger, struct wait w
 
 static void charge(struct ledger *ledger, struct wait wait)
 {
-    struct poll **polls = ledger->track->polls.items;
+    const struct track_poll *polls = ledger->track->polls.items;
     struct poll_range range = polls_during(ledger, wait);
     if (range.first == range.end)
         return;
-    polls[range.first]->inflicted_ns += poll_overlap(polls[range.first], wait);
+    polls[range.first].poll->inflicted_ns += OVERLAP_NS(&polls[range.first], wait);
     if (range.first + 1 == range.end)
         return;
-    polls[range.end - 1]->inflicted_ns += poll_overlap(polls[range.end - 1], wait);
+    polls[range.end - 1].poll->inflicted_ns += OVERLAP_NS(&polls[range.end - 1], wait);
     ledger->waiter_steps[range.first + 1]++;
     ledger->waiter_steps[range.end - 1]--;
 }
@@ -77,7 +74,7 @@ static int64_t time_in_polls(const struct ledger *ledger, struct poll_range rang
 {
     if (range.first == range.end)
         return 0;
-    int64_t before_wait = MAX(wait.from_ns - ledger->track->polls.items[range.first]->start_ns, 0);
+    int64_t before_wait = MAX(wait.from_ns - ledger->track->polls.items[range.first].start_ns, 0);
     return ledger->busy_before[range.end] - ledger->busy_before[range.first] - before_wait;
 }
 
@@ -95,10 +92,10 @@ static bool blame_long_poll(const struct ledger *ledger, struct wait wait,
                             struct delay_cause_row *row)
 {
     const struct poll *poll = ledger ? track_poll_at(ledger->track, midpoint(wait)) : NULL;
-    if (!poll || !is_half(poll_overlap(poll, wait), wait))
+    if (!poll || !is_half(OVERLAP_NS(poll, wait), wait))
         return false;
     row->cause = CAUSE_LONG_POLL;
-    row->cause_ns = poll_overlap(poll, wait);
+    row->cause_ns = OVERLAP_NS(poll, wait);
     row->culprit_poll_id = poll->poll_id;
     return true;
 }
@@ -106,8 +103,7 @@ static bool blame_long_poll(const struct ledger *ledger, struct wait wait,
 static void blame_park(const struct ledger *ledger, struct wait wait, struct delay_cause_row *row)
 {
     const struct park *park = track_park_at(ledger->track, midpoint(wait));
-    int64_t parked_ns =
-        park ? overlap_ns(park->start_ns, END_NS(park), wait.from_ns, wait.to_ns) : 0;
+    int64_t parked_ns = park ? OVERLAP_NS(park, wait) : 0;
     if (!park || !is_half(parked_ns, wait))
         return;
     bool by_kernel = park->sched_wait_ns != NULL_INT && is_half(park->sched_wait_ns, wait);
@@ -183,18 +179,14 @@ static struct ledger *explain(struct inquiry *inquiry, const struct poll *poll,
     return blamed;
 }
 
-static void open_ledger(struct ledger *ledger, const struct model *model, const struct track *track)
+static void open_ledger(struct ledger *ledger, const struct track *track)
 {
-    row_id process_id = track->worker->process_id;
-    bool has_delays = model_recorded(model, process_id, "wakes") ||
-                      model_recorded(model, process_id, "runtime_delays");
+
     ledger->track = track;
     ledger->busy_before = mem_zeroed(track->polls.count + 1, sizeof *ledger->busy_before);
     ledger->waiter_steps = mem_zeroed(track->polls.count, sizeof *ledger->waiter_steps);
-    for (size_t i = 0; i < track->polls.count; i++) {
-        ledger->busy_before[i + 1] = ledger->busy_before[i] + track->polls.items[i]->dur_ns;
-        track->polls.items[i]->inflicted_ns = has_delays ? 0 : NULL_INT;
-    }
+    for (size_t i = 0; i < track->polls.count; i++)
+        ledger->busy_before[i + 1] = ledger->busy_before[i] + track->polls.items[i].dur_ns;
 }
 
 static void settle_ledger(struct ledger *ledger)
@@ -203,8 +195,8 @@ static void settle_ledger(struct ledger *ledger)
     for (size_t i = 0; i < ledger->track->polls.count; i++) {
         waiters += ledger->waiter_steps[i];
         if (waiters > 0)
-            ledger->track->polls.items[i]->inflicted_ns +=
-                waiters * ledger->track->polls.items[i]->dur_ns;
+            ledger->track->polls.items[i].poll->inflicted_ns +=
+                waiters * ledger->track->polls.items[i].dur_ns;
     }
     mem_free(ledger->busy_before);
     mem_free(ledger->waiter_steps);
@@ -214,7 +206,7 @@ void find_culprits(struct model *model, const struct tracks *tracks)
 {
     struct inquiry inquiry = {model, tracks, mem_zeroed(tracks->all.count, sizeof(struct ledger))};
     for (size_t i = 0; i < tracks->all.count; i++)
-        open_ledger(&inquiry.ledgers[i], model, &tracks->all.items[i]);
+        open_ledger(&inquiry.ledgers[i], &tracks->all.items[i]);
     VEC_EACH (poll, model->polls) {
         struct ledger *runner = ledger_of(&inquiry, poll->worker_id);
         if (poll->delay_ns > 0) {

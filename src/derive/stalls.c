@@ -84,9 +84,9 @@ static void search_crew(struct model *model, const struct crew *crew)
     if (crew->tracks.count < 2 || (int64_t)crew->tracks.count != crew->runtime->workers)
         return;
     VEC_EACH (track, crew->tracks) {
-        VEC_EACH (poll, (*track)->polls) {
-            if ((*poll)->dur_ns >= SHORTEST_STALL_NS && !try_stall(model, crew, *poll))
-                try_possible_stall(model, crew, *poll);
+        VEC_EACH (entry, (*track)->polls) {
+            if (entry->dur_ns >= SHORTEST_STALL_NS && !try_stall(model, crew, entry->poll))
+                try_possible_stall(model, crew, entry->poll);
         }
     }
 }

@@ -14,13 +14,15 @@ void tracks_init(struct tracks *tracks, const struct model *model)
 {
     *tracks = (struct tracks){0};
     VEC_EACH (worker, model->workers) {
-        VEC_PUSH(tracks->all, .worker = worker);
+        VEC_PUSH(tracks->all, .worker = worker, .local_queue_max = NULL_SMALL);
         map_put(&tracks->numbers, (uint32_t)worker->worker_id, (uint32_t)tracks->all.count);
     }
     VEC_EACH (poll, model->polls) {
         struct track *track = track_of(tracks, poll->worker_id);
-        if (track)
-            VEC_ADD(track->polls, poll);
+        if (!track)
+            continue;
+        VEC_PUSH(track->polls, poll->start_ns, poll->dur_ns, poll);
+        track->local_queue_max = MAX(track->local_queue_max, poll->local_queue);
     }
     SHARE_OUT(tracks, model, parks)
     SHARE_OUT(tracks, model, actives)
@@ -35,24 +37,11 @@ void tracks_release(struct tracks *tracks)
     map_release(&tracks->numbers);
 }
 
-size_t track_polls_until(const struct track *track, int64_t ts_ns)
-{
-    size_t low = 0;
-    for (size_t high = track->polls.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (track->polls.items[middle]->start_ns <= ts_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 struct poll *track_poll_at(const struct track *track, int64_t ts_ns)
 {
-    size_t count = track ? track_polls_until(track, ts_ns) : 0;
-    struct poll *poll = count ? track->polls.items[count - 1] : NULL;
-    return poll && END_NS(poll) >= ts_ns ? poll : NULL;
+    size_t count = track ? VEC_COUNT_BELOW(track->polls, start_ns, ts_ns + 1) : 0;
+    const struct track_poll *entry = count ? &track->polls.items[count - 1] : NULL;
+    return entry && END_NS(entry) >= ts_ns ? entry->poll : NULL;
 }
 
 struct park *track_park_at(const struct track *track, int64_t ts_ns)

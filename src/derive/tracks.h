@@ -4,9 +4,16 @@
 #include "base/map.h"
 #include "model/model.h"
 
+/* The times are repeated here so that a search or a sum touches no poll. */
+struct track_poll {
+    int64_t start_ns, dur_ns;
+    struct poll *poll;
+};
+
 struct track {
     struct worker *worker;
-    VEC(struct poll *) polls;
+    VEC(struct track_poll) polls;
+    int32_t local_queue_max;
     SLICE(struct park) parks;
     SLICE(struct active) actives;
     SLICE(struct gap) gaps;
@@ -27,9 +34,6 @@ static inline struct track *track_of(const struct tracks *tracks, int32_t worker
     uint32_t number = map_get(&tracks->numbers, (uint32_t)worker_id);
     return number ? &tracks->all.items[number - 1] : NULL;
 }
-
-/* How many of the track's polls start at or before `ts_ns`. */
-size_t track_polls_until(const struct track *track, int64_t ts_ns);
 
 /* The row whose start and end enclose `ts_ns`, or NULL. So does a NULL track give. */
 struct poll *track_poll_at(const struct track *track, int64_t ts_ns);

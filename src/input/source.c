@@ -2,30 +2,32 @@
 
 #include "base/mem.h"
 #include "base/text.h"
+#include "input/gunzip.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
-enum { GZIP_FIRST_BYTE = 0x1f, GZIP_SECOND_BYTE = 0x8b, GZIP_ONLY = 16 };
+enum { GZIP_FIRST_BYTE = 0x1f, GZIP_SECOND_BYTE = 0x8b };
 
 struct source_file {
     FILE *file;
-    bool is_regular, is_gzip, in_member;
-    z_stream zlib; /* next_in and avail_in track `input`, for plain files too */
+    struct gunzip *gunzip; /* NULL for a plain file */
+    bool is_regular, in_member;
+    struct transfer transfer; /* from `input` */
     char damage[128];
     uint8_t input[64 * 1024];
 };
 
 static bool refill(struct source_file *source)
 {
-    if (source->zlib.avail_in == 0) {
-        source->zlib.next_in = source->input;
-        source->zlib.avail_in = (uInt)fread(source->input, 1, sizeof source->input, source->file);
+    if (source->transfer.in_left == 0) {
+        source->transfer.in = source->input;
+        source->transfer.in_left =
+            (uint32_t)fread(source->input, 1, sizeof source->input, source->file);
     }
-    return source->zlib.avail_in > 0;
+    return source->transfer.in_left > 0;
 }
 
 struct source_file *source_open(const char *path, struct error *err)
@@ -40,9 +42,8 @@ struct source_file *source_open(const char *path, struct error *err)
     struct stat status;
     source->is_regular = source->file != stdin && fstat(fileno(source->file), &status) == 0 &&
                          S_ISREG(status.st_mode);
-    source->is_gzip = source->input[0] == GZIP_FIRST_BYTE && source->input[1] == GZIP_SECOND_BYTE;
-    if (source->is_gzip && inflateInit2(&source->zlib, MAX_WBITS + GZIP_ONLY) != Z_OK)
-        mem_require(NULL);
+    if (source->input[0] == GZIP_FIRST_BYTE && source->input[1] == GZIP_SECOND_BYTE)
+        source->gunzip = gunzip_new();
     return source;
 }
 
@@ -50,49 +51,42 @@ void source_close(struct source_file *source)
 {
     if (!source)
         return;
-    if (source->is_gzip)
-        inflateEnd(&source->zlib);
+    gunzip_free(source->gunzip);
     if (source->file && source->file != stdin)
         fclose(source->file);
     mem_free(source);
 }
 
-static enum stream_end damaged(struct source_file *source, const char *what, const char *detail)
-{
-    snprintf(source->damage, sizeof source->damage, "%s (%s)", what, detail);
-    return STREAM_DAMAGED;
-}
-
 static enum stream_end end_of_file(struct source_file *source)
 {
-    if (ferror(source->file))
-        return damaged(source, "reading failed", strerror(errno));
-    return source->in_member ? STREAM_CUT : STREAM_COMPLETE;
+    if (!ferror(source->file))
+        return source->in_member ? STREAM_CUT : STREAM_COMPLETE;
+    snprintf(source->damage, sizeof source->damage, "reading failed (%s)", strerror(errno));
+    return STREAM_DAMAGED;
 }
 
 static enum stream_end copy_some(struct source_file *source)
 {
-    z_stream *zlib = &source->zlib;
+    struct transfer *transfer = &source->transfer;
     if (!refill(source))
         return end_of_file(source);
-    uInt count = MIN(zlib->avail_in, zlib->avail_out);
-    memcpy(zlib->next_out, zlib->next_in, count);
-    zlib->next_in += count;
-    zlib->avail_in -= count;
-    zlib->next_out += count;
-    zlib->avail_out -= count;
+    uint32_t count = MIN(transfer->in_left, transfer->out_left);
+    memcpy(transfer->out, transfer->in, count);
+    *transfer = (struct transfer){transfer->in + count, transfer->out + count,
+                                  transfer->in_left - count, transfer->out_left - count};
     return STREAM_OPEN;
 }
 
 /* Like gzip itself, ignores zeros after a member. */
 static bool find_member(struct source_file *source)
 {
-    while (refill(source) && *source->zlib.next_in == 0) {
-        source->zlib.next_in++;
-        source->zlib.avail_in--;
+    while (refill(source) && *source->transfer.in == 0) {
+        source->transfer.in++;
+        source->transfer.in_left--;
     }
-    source->in_member = source->zlib.avail_in > 0;
-    return source->in_member && inflateReset(&source->zlib) == Z_OK;
+    source->in_member = source->transfer.in_left > 0;
+    gunzip_begin_member(source->gunzip);
+    return source->in_member;
 }
 
 static enum stream_end inflate_some(struct source_file *source)
@@ -100,28 +94,27 @@ static enum stream_end inflate_some(struct source_file *source)
     if (!source->in_member && !find_member(source))
         return end_of_file(source);
     refill(source);
-    int result = inflate(&source->zlib, Z_NO_FLUSH);
-    if (result == Z_STREAM_END)
-        source->in_member = false;
-    else if (result == Z_BUF_ERROR)
+    struct transfer before = source->transfer;
+    enum gunzip_result result = gunzip_step(source->gunzip, &source->transfer);
+    bool moved = source->transfer.in != before.in || source->transfer.out != before.out;
+    source->in_member = result != GUNZIP_MEMBER_END;
+    if (result == GUNZIP_MEMBER_END || (result == GUNZIP_PROGRESS && moved))
+        return STREAM_OPEN;
+    if (result == GUNZIP_PROGRESS && before.in_left == 0)
         return end_of_file(source);
-    else if (result == Z_MEM_ERROR)
-        mem_require(NULL);
-    else if (result != Z_OK)
-        return damaged(source, "the gzip data is damaged",
-                       source->zlib.msg ? source->zlib.msg : "");
-    return STREAM_OPEN;
+    snprintf(source->damage, sizeof source->damage, "the gzip data is damaged");
+    return STREAM_DAMAGED;
 }
 
 size_t source_read(struct source_file *source, uint8_t *out, size_t capacity,
                    enum stream_end *ending)
 {
-    source->zlib.next_out = out;
-    source->zlib.avail_out = (uInt)capacity;
+    source->transfer.out = out;
+    source->transfer.out_left = (uint32_t)capacity;
     do
-        *ending = source->is_gzip ? inflate_some(source) : copy_some(source);
-    while (*ending == STREAM_OPEN && source->zlib.avail_out > 0);
-    return capacity - source->zlib.avail_out;
+        *ending = source->gunzip ? inflate_some(source) : copy_some(source);
+    while (*ending == STREAM_OPEN && source->transfer.out_left > 0);
+    return capacity - source->transfer.out_left;
 }
 
 const char *source_damage(const struct source_file *source)
@@ -131,5 +124,5 @@ const char *source_damage(const struct source_file *source)
 
 bool source_is_plain_file(const struct source_file *source)
 {
-    return source->is_regular && !source->is_gzip;
+    return source->is_regular && !source->gunzip;
 }

@@ -1,6 +1,5 @@
 #include "model/model.h"
 
-#include "base/text.h"
 #include "model/table.h"
 
 void model_release(struct model *model)
@@ -11,9 +10,16 @@ void model_release(struct model *model)
     interner_release(&model->field_sets);
 }
 
+/* Until a selection drops rows, an id that counts from 1 is the row's position. */
+#define FIND_SERIAL(model, table, id)                                                              \
+    (!(id) ? NULL                                                                                  \
+     : (id) <= (model)->table.count && (model)->table.items[(id)-1].id == (id)                     \
+         ? &(model)->table.items[(id)-1]                                                           \
+         : table_find(&tables[TABLE_##table], model, id))
+
 struct process *model_process(const struct model *model, row_id process_id)
 {
-    return table_find(&tables[TABLE_processes], model, process_id);
+    return FIND_SERIAL(model, processes, process_id);
 }
 
 struct worker *model_worker(const struct model *model, int32_t worker_id)
@@ -23,7 +29,7 @@ struct worker *model_worker(const struct model *model, int32_t worker_id)
 
 struct poll *model_poll(const struct model *model, row_id poll_id)
 {
-    return poll_id ? table_find(&tables[TABLE_polls], model, poll_id) : NULL;
+    return FIND_SERIAL(model, polls, poll_id);
 }
 
 struct task *model_task(const struct model *model, int64_t task_id)
@@ -33,25 +39,16 @@ struct task *model_task(const struct model *model, int64_t task_id)
 
 struct stack *model_stack(const struct model *model, row_id stack_id)
 {
-    return stack_id ? table_find(&tables[TABLE_stacks], model, stack_id) : NULL;
+    return FIND_SERIAL(model, stacks, stack_id);
 }
 
 struct frame *model_frame(const struct model *model, row_id frame_id)
 {
-    return frame_id ? table_find(&tables[TABLE_frames], model, frame_id) : NULL;
+    return FIND_SERIAL(model, frames, frame_id);
 }
 
 str_id model_runtime(const struct model *model, int32_t worker_id)
 {
     const struct worker *worker = model_worker(model, worker_id);
     return worker ? worker->runtime : 0;
-}
-
-bool model_recorded(const struct model *model, row_id process_id, const char *feature)
-{
-    VEC_EACH (row, model->recorded) {
-        if (row->process_id == process_id && text_equal(model_text(model, row->feature), feature))
-            return true;
-    }
-    return false;
 }

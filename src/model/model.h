@@ -91,8 +91,6 @@ struct frame *model_frame(const struct model *model, row_id frame_id);
 /* The name of a worker's runtime, or 0. */
 str_id model_runtime(const struct model *model, int32_t worker_id);
 
-bool model_recorded(const struct model *model, row_id process_id, const char *feature);
-
 /* How much of [start, end) lies in [from, to). */
 static inline int64_t overlap_ns(int64_t start, int64_t end, int64_t from, int64_t to)
 {

@@ -15,6 +15,7 @@ struct sweep {
     VEC(struct lane_cursor) heap; /* the earliest start is first */
     size_t next_wake, next_blind_spot;
     int64_t unfinished, workerless;
+    bool has_delays;
 };
 
 static bool comes_before(const struct lane_cursor *a, const struct lane_cursor *b)
@@ -135,7 +136,7 @@ static void take_poll(struct sweep *sweep, const struct lane_cursor *at)
         .delay_ns = start->delay_ns,
         .waker_task_id = NULL_INT,
         .ready_worker_id = NULL_SMALL,
-        .inflicted_ns = NULL_INT,
+        .inflicted_ns = sweep->has_delays ? 0 : NULL_INT,
     };
     if (state && !state->task.spawn_loc)
         state->task.spawn_loc = start->spawn_loc;
@@ -171,6 +172,8 @@ static void finish_sweep(struct sweep *sweep)
 void pair_polls(struct pairing *pairing)
 {
     struct sweep sweep = {.pairing = pairing};
+    sweep.has_delays =
+        pairing->capture->wakes.count > 0 || capture_has(pairing->capture, FEATURE_RUNTIME_DELAYS);
     for (start_sweep(&sweep); sweep.heap.count > 0; advance_first_lane(&sweep)) {
         const struct lane_cursor *first = &sweep.heap.items[0];
         take_wakes_until(&sweep, first->mark->ts_ns);

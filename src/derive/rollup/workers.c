@@ -57,18 +57,6 @@ static void add_load(struct model *model, const struct process *process,
     }
 }
 
-static void total_polls(const struct track *track, const struct worker_time *time,
-                        struct worker_stat *stat)
-{
-    track->worker->poll_ns = 0;
-    VEC_EACH (entry, track->polls) {
-        const struct poll *poll = *entry;
-        track->worker->poll_ns +=
-            overlap_ns(poll->start_ns, END_NS(poll), time->from_ns, time->to_ns);
-        stat->local_queue_max = MAX(stat->local_queue_max, poll->local_queue);
-    }
-}
-
 static void total_cpu_time(const struct track *track, struct worker_stat *stat)
 {
     VEC_EACH (active, track->actives) {
@@ -100,13 +88,15 @@ static void roll_up_worker(struct model *model, const struct process *process,
         .worker_id = worker->worker_id,
         .polls = (int64_t)track->polls.count,
         .parks = (int64_t)track->parks.count,
-        .local_queue_max = NULL_SMALL,
+        .local_queue_max = track->local_queue_max,
         .active_ns = NULL_INT,
         .cpu_ns = NULL_INT,
         .busiest_start_ns = NULL_INT,
         .busiest_ns = NULL_INT,
     };
-    total_polls(track, &time, &stat);
+    worker->poll_ns = 0;
+    VEC_EACH (poll, track->polls)
+        worker->poll_ns += overlap_ns(poll->start_ns, END_NS(poll), time.from_ns, time.to_ns);
     total_cpu_time(track, &stat);
     find_busiest_window(&time, &stat);
     VEC_ADD(model->worker_stats, stat);

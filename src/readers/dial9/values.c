@@ -41,10 +41,8 @@ static struct bytes skip_collection(struct pools *pools, struct cursor *cursor,
     return (struct bytes){start, (size_t)(cursor->at - start)};
 }
 
-struct cursor value_decode_rare(struct pools *pools, struct cursor rest, struct value *value,
-                                int depth)
+void value_decode_rare(struct pools *pools, struct cursor *cursor, struct value *value, int depth)
 {
-    struct cursor *cursor = &rest;
     switch (value->type) {
     case FIELD_BOOL:
         value->number = cursor_uint(cursor, 1) != 0;
@@ -72,7 +70,6 @@ struct cursor value_decode_rare(struct pools *pools, struct cursor rest, struct 
     default:
         value->bytes = skip_collection(pools, cursor, value->type, depth);
     }
-    return rest;
 }
 
 str_id value_string(const struct pools *pools, const struct value *value)

@@ -42,8 +42,7 @@ struct pools {
 bool field_type_is_valid(uint8_t type);
 
 /* The rarer types, for value_decode(). */
-struct cursor value_decode_rare(struct pools *pools, struct cursor cursor, struct value *value,
-                                int depth);
+void value_decode_rare(struct pools *pools, struct cursor *cursor, struct value *value, int depth);
 
 static ALWAYS_INLINE void value_resolve(struct pools *pools, const struct map *pool,
                                         struct cursor *cursor, struct value *value)
@@ -66,14 +65,18 @@ static ALWAYS_INLINE void value_decode(struct pools *pools, struct cursor *curso
         }
     }
     value->type = type & ~FIELD_OPTIONAL;
-    if (value->type == FIELD_VARINT)
+    if (value->type == FIELD_VARINT) {
         value->number = cursor_leb128(cursor);
-    else if (value->type == FIELD_POOLED_STRING)
+    } else if (value->type == FIELD_POOLED_STRING) {
         value_resolve(pools, &pools->strings, cursor, value);
-    else if (value->type == FIELD_U8)
+    } else if (value->type == FIELD_U8) {
         value->number = cursor_uint(cursor, 1);
-    else
-        *cursor = value_decode_rare(pools, *cursor, value, depth);
+    } else {
+        struct cursor in_memory;
+        cursor_assign(&in_memory, cursor);
+        value_decode_rare(pools, &in_memory, value, depth);
+        cursor_assign(cursor, &in_memory);
+    }
 }
 
 /* Any integer type will do. NULL_INT for anything else. */

@@ -78,10 +78,8 @@ static ALWAYS_INLINE bool decode_values(struct wire *wire, struct cursor *cursor
     struct value *values = wire->values.items;
     const uint8_t *start = cursor->at;
     wire->pools.misses = 0;
-    struct cursor local = *cursor; /* so that it can live in registers */
     for (size_t i = 0; i < count; i++)
-        value_decode(&wire->pools, &local, fields[i].type, &values[i], 0);
-    *cursor = local;
+        value_decode(&wire->pools, cursor, fields[i].type, &values[i], 0);
     values[count].type = FIELD_ABSENT;
     event->values = values;
     event->encoded = (struct bytes){start, (size_t)(cursor->at - start)};
@@ -103,7 +101,7 @@ static void release_held_events(struct wire *wire)
     buf_truncate(&wire->held_bytes, 0);
 }
 
-static inline void read_event(struct wire *wire, struct cursor *cursor)
+static ALWAYS_INLINE void read_event(struct wire *wire, struct cursor *cursor)
 {
     struct wire_event event = {.schema = find_schema(wire, cursor_uint(cursor, 2))};
     if (!event.schema) {
@@ -267,10 +265,14 @@ static enum cursor_fault read_window(struct wire *wire, struct stream *stream, s
     do {
         frame = cursor.at;
         uint64_t tag = cursor_uint(&cursor, 1);
-        if (tag == FRAME_EVENT)
+        if (tag == FRAME_EVENT) {
             read_event(wire, &cursor);
-        else
-            read_other_frame(wire, &cursor, tag);
+        } else {
+            struct cursor in_memory;
+            cursor_assign(&in_memory, &cursor);
+            read_other_frame(wire, &in_memory, tag);
+            cursor_assign(&cursor, &in_memory);
+        }
     } while (!cursor.fault);
     stream_consume(stream, (size_t)(frame - window.data));
     return cursor.fault;
