@@ -11,21 +11,26 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-# Optional libraries are used where they are installed. ISAL= builds without.
+# Optional libraries are used where they are installed. ISAL=, LIBDW= and LIBIBERTY= build without.
 ISAL ?= $(shell $(PKG_CONFIG) --exists libisal && echo libisal)
-PACKAGES = sqlite3 zlib yaml-0.1 libpcre2-8 $(ISAL)
+LIBDW ?= $(shell $(PKG_CONFIG) --exists libdw && echo libdw)
+LIBIBERTY ?= $(shell $(CC) -E -include libiberty/demangle.h - </dev/null >/dev/null 2>&1 && echo -liberty)
+PACKAGES = sqlite3 zlib yaml-0.1 libpcre2-8 $(ISAL) $(LIBDW)
+OPTIONAL = $(if $(ISAL),-DHAVE_ISAL) $(if $(LIBDW),-DHAVE_LIBDW) $(if $(LIBIBERTY),-DHAVE_LIBIBERTY)
 
+# The libraries are probed once, at first use, which is after `make deps` has installed them.
 # Tables are reached both as typed rows and generically, and sums of a damaged trace's durations may wrap.
-T9_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 \
-	-iquote src -pthread -fno-strict-aliasing -fwrapv $(if $(ISAL),-DHAVE_ISAL) \
+T9_CFLAGS = $(eval T9_CFLAGS := $(PROBED_CFLAGS))$(T9_CFLAGS)
+PROBED_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-iquote src -pthread -fno-strict-aliasing -fwrapv $(OPTIONAL) \
 	$(shell $(PKG_CONFIG) --cflags $(PACKAGES))
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wvla -Wno-unused-parameter -Wno-missing-field-initializers -Wno-missing-braces \
 	$(if $(WERROR),-Werror)
 SANITIZERS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
-COMPILE = $(CC) $(T9_CFLAGS) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+COMPILE = $(CC) $(T9_CFLAGS) $(TEST_CFLAGS) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
-LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
+LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LIBIBERTY) -lm -pthread
 
 SOURCES := $(sort $(shell find src -name '*.c'))
 EMBEDDED := $(sort $(wildcard analyzers/*.yaml analyzers/*.sql analyzers/*/* schemas/*.sql schemas/*.yaml))
@@ -71,7 +76,7 @@ $(BUILD)/embedded_files.o: $(BUILD)/embedded_files.c
 demo: $(BUILD)/t9
 	$(BUILD)/t9 analyze samples/faulty.bin
 
-$(TEST_OBJECTS): T9_CFLAGS += -iquote tests $(shell $(PKG_CONFIG) --cflags cmocka)
+$(TEST_OBJECTS): TEST_CFLAGS = -iquote tests $(shell $(PKG_CONFIG) --cflags cmocka)
 
 $(BUILD)/run-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS) $(shell $(PKG_CONFIG) --libs cmocka)

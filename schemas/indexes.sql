@@ -8,3 +8,4 @@ CREATE INDEX stack_frames_by_stack ON stack_frames (stack_id, depth);
 CREATE INDEX events_by_name ON events (name, ts_ns);
 CREATE INDEX span_segments_by_span ON span_segments (span_id);
 CREATE INDEX span_segments_by_poll ON span_segments (poll_id);
+CREATE INDEX calls_by_parent ON calls (parent_id);

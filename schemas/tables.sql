@@ -281,6 +281,23 @@ CREATE TABLE span_segments (
   dur_ns INTEGER -- until the exit; NULL if there is none
 );
 
+-- Function calls, from recorders that trace every one. They are listed depth first, thread by thread.
+CREATE TABLE calls (
+  call_id INTEGER PRIMARY KEY, -- the row's id
+  process_id INTEGER, -- the process
+  thread_id INTEGER, -- the thread
+  parent_id INTEGER, -- the call that made it
+  depth INTEGER, -- 0 is the outermost
+  frame_id INTEGER, -- the function
+  call_site_frame_id INTEGER, -- the place in the caller
+  start_ns INTEGER, -- when it began
+  dur_ns INTEGER, -- how long it took; NULL if it never returned
+  self_ns INTEGER, -- the same, less its callees
+  args TEXT, -- its arguments, as JSON
+  result TEXT, -- its return value, as JSON
+  start_inferred INTEGER -- 1 if its start was not recorded, so that it may have been longer
+);
+
 -- Sampled heap allocations.
 CREATE TABLE allocations (
   process_id INTEGER, -- the process
@@ -392,6 +409,16 @@ CREATE TABLE task_load (
   bucket INTEGER, -- 0 to 31
   start_ns INTEGER, -- where the bucket starts
   peak INTEGER -- the most live at once in it
+);
+
+-- Rollup: calls by function, over all processes.
+CREATE TABLE call_stats (
+  symbol TEXT, -- the function; a frame without a name has a row of its own
+  frame_id INTEGER, -- the frame of its first call
+  calls INTEGER, -- how many
+  self_ns INTEGER, -- the sum of their self_ns
+  total_ns INTEGER, -- the sum of their dur_ns, with a call inside another of the same function left out
+  max_ns INTEGER -- the longest
 );
 
 -- Rollup: samples that are alike in the first seven columns.

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "commands/command.h"
 #include "input/gunzip.h"
+#include "symbols/elf.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -33,9 +34,10 @@ static void add_overview(struct buf *out)
 static void add_version(struct buf *out)
 {
     buf_printf(out,
-               "t9 " VERSION "\nSQLite %s, zlib %s, libyaml %s, PCRE2 %d.%d; inflates with %s\n",
+               "t9 " VERSION
+               "\nSQLite %s, zlib %s, libyaml %s, PCRE2 %d.%d; inflates with %s; symbols with %s\n",
                sqlite3_libversion(), zlibVersion(), yaml_get_version_string(), PCRE2_MAJOR,
-               PCRE2_MINOR, gunzip_library());
+               PCRE2_MINOR, gunzip_library(), symbol_libraries);
 }
 
 static void add_help(struct buf *out, const struct command *command)

@@ -6,6 +6,10 @@
 #include "sql/query.h"
 #include "sql/saved.h"
 
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
 enum { MOST_WARNINGS = 10 };
 
 struct dataset_request dataset_operands(const struct invocation *invocation, size_t first)
@@ -53,12 +57,45 @@ static bool open_saved(struct dataset *dataset, struct frame_rules *rules, bool 
     return ok || FAIL_IN(err, "%s", input_display_name(dataset->saved.path));
 }
 
-static bool fill_model(struct dataset *dataset, struct frame_rules *rules,
+static bool check_paths(const struct arguments *arguments, struct error *err)
+{
+    static const enum option paths[] = {OPTION_BINARY, OPTION_SYSROOT, OPTION_PERF_MAPS,
+                                        OPTION_KALLSYMS};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        VEC_EACH (path, arguments->values[paths[i]]) {
+            if (access(*path, R_OK) != 0)
+                return FAIL(err, STATUS_IO, "%s: %s", *path, strerror(errno)) ||
+                       option_blame(paths[i], err);
+        }
+    }
+    return true;
+}
+
+static bool parse_read_options(const struct arguments *arguments, struct read_options *options,
+                               struct error *err)
+{
+    *options = (struct read_options){
+        .binaries = arguments->values[OPTION_BINARY].items,
+        .binary_count = arguments->values[OPTION_BINARY].count,
+        .sysroot = option_value(arguments, OPTION_SYSROOT),
+        .perf_map_directory = option_value(arguments, OPTION_PERF_MAPS),
+        .kallsyms = option_value(arguments, OPTION_KALLSYMS),
+        .stack_layout = option_value(arguments, OPTION_STACK_LAYOUT),
+    };
+    size_t layout;
+    return check_paths(arguments, err) &&
+           (!options->stack_layout || name_lookup((const char *const[]){"old", "new", NULL},
+                                                  options->stack_layout, "layout", &layout, err));
+}
+
+static bool fill_model(struct dataset *dataset, struct invocation *invocation,
                        struct dataset_request request, struct error *err)
 {
+    struct frame_rules *rules = &invocation->config.rules;
     struct recording recording = {.strings = &dataset->view.model.strings,
                                   .field_sets = &dataset->view.model.field_sets};
-    bool ok = load_inputs(request.inputs, request.input_count, &recording, &dataset->saved, err);
+    bool ok = parse_read_options(&invocation->arguments, &recording.options, err) &&
+              load_inputs(request.inputs, request.input_count, &recording, &dataset->saved, err);
     if (ok && dataset->saved.path)
         ok = open_saved(dataset, rules, request.in_place, err);
     else if (ok)
@@ -86,7 +123,8 @@ static bool report_problems(const struct dataset *dataset, bool strict, struct e
         "SELECT ifnull(path, '') AS path, ifnull(message, kind) AS message,"
         " kind IN ('truncated', 'corrupt', 'unreadable') AS is_damage"
         " FROM problems JOIN inputs USING (input_id)"
-        " WHERE is_damage OR kind IN ('missing_segment', 'duplicate', 'unresolved')"
+        " WHERE is_damage OR kind IN ('missing_segment', 'duplicate', 'unresolved',"
+        " 'binary_mismatch', 'decode_error')"
         " ORDER BY is_damage DESC, input_id, byte_offset, message";
     struct grid problems = {0};
     bool ok = query_run(dataset->view.db, query, NULL, &problems, err);
@@ -111,7 +149,7 @@ bool dataset_open(struct dataset *dataset, struct invocation *invocation,
     if (!parse_selection(&invocation->arguments, &selection, err))
         return false;
     request.in_place &= selection_is_everything(&selection) && !frame_rules_are_customized(rules);
-    return fill_model(dataset, rules, request, err) &&
+    return fill_model(dataset, invocation, request, err) &&
            (dataset->view.db || view_open(&dataset->view, &selection, err)) &&
            report_problems(
                dataset, request.strict || option_given(&invocation->arguments, OPTION_STRICT), err);

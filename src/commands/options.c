@@ -32,6 +32,14 @@ static const struct {
     [OPTION_SET] = {"--set", NULL, "NAME=VALUE",
                     "change a setting, such as long_polls.threshold=5ms; repeatable"},
     [OPTION_CONFIG] = {"--config", NULL, "FILE", "settings, own crates, frame rules and analyzers"},
+    [OPTION_BINARY] = {"--binary", NULL, "FILE",
+                       "a program or library to take symbols from; repeatable"},
+    [OPTION_SYSROOT] = {"--sysroot", NULL, "DIR", "where the recorded machine's files are"},
+    [OPTION_PERF_MAPS] = {"--perf-maps", NULL, "DIR", "where the perf-PID.map files are"},
+    [OPTION_KALLSYMS] = {"--kallsyms", NULL, "FILE",
+                         "a copy of /proc/kallsyms from the recording boot"},
+    [OPTION_STACK_LAYOUT] = {"--stack-layout", NULL, "old|new",
+                             "ghc-stack-profiler's layout: before 0.3, or since"},
     [OPTION_BASELINE] = {"--baseline", NULL, "INPUT",
                          "what max_increase compares with: a trace, a database, or JSON from "
                          "analyze or gate; repeatable"},
@@ -111,6 +119,11 @@ void arguments_release(struct arguments *arguments)
     VEC_RELEASE(arguments->operands);
     for (enum option option = 0; option < OPTION_COUNT; option++)
         VEC_RELEASE(arguments->values[option]);
+}
+
+const char *option_name(enum option option)
+{
+    return options[option].name;
 }
 
 const char *option_value(const struct arguments *arguments, enum option option)

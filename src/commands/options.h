@@ -22,6 +22,11 @@ enum option {
     OPTION_ONLY,
     OPTION_SET,
     OPTION_CONFIG,
+    OPTION_BINARY,
+    OPTION_SYSROOT,
+    OPTION_PERF_MAPS,
+    OPTION_KALLSYMS,
+    OPTION_STACK_LAYOUT,
     OPTION_BASELINE,
     OPTION_INIT,
     OPTION_ALLOW_DAMAGED,
@@ -46,6 +51,8 @@ struct arguments {
 bool arguments_parse(struct arguments *arguments, char **argv, option_set accepted,
                      struct error *err);
 void arguments_release(struct arguments *arguments);
+
+const char *option_name(enum option option);
 
 /* The last value given, or NULL. */
 const char *option_value(const struct arguments *arguments, enum option option);

@@ -42,9 +42,13 @@ static void add_inputs(struct buf *out, const struct arguments *arguments)
         qsort(inputs.items, inputs.count, sizeof(const char *), by_text);
     VEC_EACH (input, inputs)
         add_shell_word(out, *input);
-    if (option_given(arguments, OPTION_CONFIG)) {
-        buf_add_string(out, " --config");
-        add_shell_word(out, option_value(arguments, OPTION_CONFIG));
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        VEC_EACH (value, arguments->values[option]) {
+            if (INPUT_OPTIONS >> option & 1 && **value) {
+                buf_printf(out, " %s", option_name(option));
+                add_shell_word(out, *value);
+            }
+        }
     }
     VEC_RELEASE(inputs);
 }

@@ -75,6 +75,7 @@ static void roll_up_totals(void *model)
     roll_up_polls(model);
     roll_up_tasks(model);
     roll_up_stacks(model);
+    roll_up_calls(model);
 }
 
 void derive_rollups(struct model *model)

@@ -22,6 +22,7 @@ const char *const feature_names[] = {
     [FEATURE_FREES] = "frees",
     [FEATURE_RESOURCES] = "resources",
     [FEATURE_ACCEPT_QUEUES] = "accept_queues",
+    [FEATURE_CALLS] = "calls",
     [FEATURE_COUNT] = NULL,
 };
 
@@ -63,10 +64,21 @@ void capture_free(struct capture *capture)
         VEC_RELEASE(lane->marks);
     VEC_RELEASE(capture->lanes);
     map_release(&capture->lane_numbers);
+    interner_release(&capture->frame_keys);
 #define X(list, item) VEC_RELEASE(capture->list);
     CAPTURE_LISTS(X)
 #undef X
     mem_free(capture);
+}
+
+uint64_t capture_frame_key(struct capture *capture, struct symbol symbol)
+{
+    size_t known = capture->frame_keys.entries.count;
+    symbol.key = 0;
+    symbol.key = interner_add(&capture->frame_keys, &symbol, sizeof symbol);
+    if (symbol.key > known)
+        VEC_ADD(capture->symbols, symbol);
+    return symbol.key;
 }
 
 struct lane *capture_lane(struct capture *capture, int32_t recorded_id)

@@ -30,6 +30,7 @@ enum feature {
     FEATURE_FREES,
     FEATURE_RESOURCES,
     FEATURE_ACCEPT_QUEUES,
+    FEATURE_CALLS,
     FEATURE_COUNT
 };
 
@@ -78,7 +79,7 @@ struct task_event {
 struct raw_sample {
     int64_t ts_ns, task_id, weight;
     uint32_t tid;      /* 0 if unknown */
-    uint32_t chain_id; /* in the recording's `chains`; 0 if empty */
+    uint32_t chain_id; /* from recording_add_chain(); 0 if empty */
     int32_t worker_id;
     str_id thread_name, event;
     label source;
@@ -110,11 +111,27 @@ struct heap_event {
     uint32_t tid, chain_id;
 };
 
-/* One function at an address. */
+/* One function at a place in the code. Whatever is not known is 0. */
 struct symbol {
+    uint64_t key; /* what call chains hold: the address itself, or one from capture_frame_key() */
     uint64_t address;
-    str_id name, module, file;
-    int32_t line, inline_depth;
+    str_id name, module, file, language, origin, flags;
+    int32_t line, col, function_line, inline_depth;
+};
+
+/* List them depth first, thread by thread: a caller, then each callee with all that it calls. */
+struct raw_call {
+    int64_t start_ns, dur_ns;          /* dur_ns is NULL_INT if it never returned */
+    uint64_t frame_key, call_site_key; /* the second is 0 if unknown */
+    uint32_t tid;
+    uint32_t parent;     /* 1 + the caller's index in `calls`, or 0 */
+    str_id args, result; /* JSON */
+    bool start_is_inferred;
+};
+
+struct raw_thread {
+    uint32_t tid, parent_tid;
+    str_id name;
 };
 
 struct runtime_member {
@@ -140,6 +157,8 @@ struct segment_name {
     X(task_events, task_event)                                                                     \
     X(samples, raw_sample)                                                                         \
     X(symbols, symbol)                                                                             \
+    X(calls, raw_call)                                                                             \
+    X(threads, raw_thread)                                                                         \
     X(span_events, span_event)                                                                     \
     X(heap_events, heap_event)                                                                     \
     X(counters, counter)                                                                           \
@@ -155,6 +174,7 @@ struct capture {
     uint32_t features; /* a bit for each enum feature */
     uint32_t losses;   /* how many times events were lost so far */
 
+    struct interner frame_keys; /* see capture_frame_key() */
     VEC(struct lane) lanes;
     struct map lane_numbers; /* recorded id to 1 + index */
 #define X(list, item) VEC(struct item) list;
@@ -162,11 +182,20 @@ struct capture {
 #undef X
 };
 
+/* What the user said about reading. Any may be NULL or empty. */
+struct read_options {
+    const char *const *binaries; /* to use for the recorded files of the same name */
+    size_t binary_count;
+    const char *sysroot, *perf_map_directory, *kallsyms;
+    const char *stack_layout; /* "old" or "new", for a GHC log that does not show which */
+};
+
 /* All that was read, from every file. */
 struct recording {
     struct strings *strings;     /* the model's */
-    struct interner chains;      /* call chains: arrays of uint64_t addresses, leaf first */
+    struct interner chains;      /* call chains: arrays of uint64_t keys, leaf first */
     struct interner *field_sets; /* the model's */
+    struct read_options options;
     VEC(struct capture *) captures;
 };
 
@@ -178,6 +207,18 @@ void recording_release(struct recording *recording);
 /* Appends `from`, a later part of the same process, to `to`, and leaves it empty. */
 void capture_absorb(struct capture *to, struct capture *from);
 void capture_free(struct capture *capture);
+
+/*
+ * For formats whose frames are not known by their address alone: the key of a frame with
+ * these contents. Its own `key` is ignored. Captures that use this cannot be merged.
+ */
+uint64_t capture_frame_key(struct capture *capture, struct symbol symbol);
+
+static inline uint32_t recording_add_chain(struct recording *recording, const uint64_t *keys,
+                                           size_t count)
+{
+    return interner_add(&recording->chains, count ? (const void *)keys : "", count * sizeof *keys);
+}
 
 /* Adding a lane moves the others. */
 struct lane *capture_lane(struct capture *capture, int32_t recorded_id);

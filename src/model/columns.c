@@ -218,6 +218,14 @@ COLUMNS = {
 };
 #undef ROW
 
+#define ROW call
+COLUMNS = {
+    INT(call_id), INT(process_id), INT(thread_id), INT(parent_id), INT(depth), INT(frame_id),
+    INT(call_site_frame_id), INT(start_ns), INT(dur_ns), INT(self_ns), TEXT(args), TEXT(result),
+    INT(start_inferred),
+};
+#undef ROW
+
 #define ROW allocation
 COLUMNS = {
     INT(process_id), INT(ts_ns), INT(thread_id), INT(stack_id), INT(size_bytes),
@@ -286,6 +294,12 @@ COLUMNS = {
 #define ROW task_load
 COLUMNS = {
     INT(process_id), INT(bucket), INT(start_ns), INT(peak),
+};
+#undef ROW
+
+#define ROW call_stat
+COLUMNS = {
+    TEXT(symbol), INT(frame_id), INT(calls), INT(self_ns), INT(total_ns), INT(max_ns),
 };
 #undef ROW
 

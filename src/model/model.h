@@ -40,6 +40,7 @@
     X(frames, frame)                                                                               \
     X(spans, span)                                                                                 \
     X(span_segments, span_segment)                                                                 \
+    X(calls, call)                                                                                 \
     X(allocations, allocation)                                                                     \
     X(counters, counter)                                                                           \
     X(events, event)
@@ -54,6 +55,7 @@
     X(crowded_polls, crowded_poll)                                                                 \
     X(task_sites, task_site)                                                                       \
     X(task_load, task_load)                                                                        \
+    X(call_stats, call_stat)                                                                       \
     X(stack_stats, stack_stat)
 
 /* A zeroed model is empty. */

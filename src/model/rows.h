@@ -214,6 +214,14 @@ struct span_segment {
     int64_t start_ns, dur_ns;
 };
 
+struct call {
+    int64_t start_ns, dur_ns, self_ns;
+    row_id call_id, process_id, thread_id, parent_id, frame_id, call_site_frame_id;
+    int32_t depth;
+    str_id args, result;
+    int8_t start_inferred;
+};
+
 struct allocation {
     int64_t ts_ns, size_bytes, estimated_bytes, freed_ns;
     row_id process_id, thread_id, stack_id;
@@ -279,6 +287,12 @@ struct task_load {
     row_id process_id;
     int32_t bucket;
     int64_t start_ns, peak;
+};
+
+struct call_stat {
+    str_id symbol;
+    row_id frame_id;
+    int64_t calls, self_ns, total_ns, max_ns;
 };
 
 struct stack_stat {

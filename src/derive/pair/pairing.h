@@ -69,10 +69,11 @@ struct pairing {
     VEC(struct task_state) tasks;
     struct map task_numbers; /* recorded id to 1 + index */
 
-    struct map thread_ids;  /* by tid */
-    struct map stack_ids;   /* by chain id */
-    struct map frame_runs;  /* address to the id of its innermost frame */
-    struct map symbol_runs; /* address to 1 + the index of its first symbol */
+    struct map thread_ids;     /* by tid */
+    struct map stack_ids;      /* by chain id */
+    struct map frame_runs;     /* key to the id of its innermost frame */
+    struct map frame_run_ends; /* that id to the id of its outermost */
+    struct map symbol_runs;    /* key to 1 + the index of its first symbol */
 };
 
 /* workers.c */
@@ -90,6 +91,11 @@ row_id thread_of(struct pairing *pairing, uint32_t tid);
 /* stacks.c */
 void index_symbols(struct pairing *pairing);
 row_id stack_of(struct pairing *pairing, uint32_t chain_id);
+row_id frame_of(struct pairing *pairing, uint64_t key);
+
+/* calls.c */
+void add_threads(struct pairing *pairing);
+void add_calls(struct pairing *pairing);
 
 /* tasks.c. A state is NULL for a NULL id, and valid until the next is asked for. */
 struct task_state *task_state_of(struct pairing *pairing, int64_t recorded_id);

@@ -99,6 +99,7 @@ static void pairing_release(struct pairing *pairing)
     map_release(&pairing->thread_ids);
     map_release(&pairing->stack_ids);
     map_release(&pairing->frame_runs);
+    map_release(&pairing->frame_run_ends);
     map_release(&pairing->symbol_runs);
 }
 
@@ -136,6 +137,8 @@ struct span_log pair_process(struct model *model, struct capture *capture,
     pair_polls(&pairing);
     struct span_log spans = take_span_events(&pairing);
     add_allocations(&pairing);
+    add_threads(&pairing);
+    add_calls(&pairing);
     add_tasks(&pairing);
 
     add_counters_and_events(&pairing);

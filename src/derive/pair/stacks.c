@@ -2,7 +2,7 @@
 #include "base/sort.h"
 #include "derive/pair/pairing.h"
 
-/* Sorts the symbols by address, and the functions inlined at an address from the innermost out. */
+/* Sorts the symbols by key, and the functions inlined at one from the innermost out. */
 void index_symbols(struct pairing *pairing)
 {
     struct capture *capture = pairing->capture;
@@ -16,35 +16,43 @@ void index_symbols(struct pairing *pairing)
     __typeof__(capture->symbols) sorted = {0};
     VEC_EACH (entry, order)
         VEC_ADD(sorted, capture->symbols.items[entry->value]);
-    VEC_SORT(sorted, address);
+    VEC_SORT(sorted, key);
     VEC_RELEASE(capture->symbols);
     VEC_ABSORB(capture->symbols, sorted);
     VEC_RELEASE(order);
     for (size_t i = capture->symbols.count; i-- > 0;)
-        map_put(&pairing->symbol_runs, capture->symbols.items[i].address, (uint32_t)i + 1);
+        map_put(&pairing->symbol_runs, capture->symbols.items[i].key, (uint32_t)i + 1);
+}
+
+static int32_t known_or_null(int32_t number)
+{
+    return number > 0 ? number : NULL_SMALL;
 }
 
 static void add_frame(struct pairing *pairing, const struct symbol *symbol)
 {
     struct model *model = pairing->model;
     VEC_PUSH(model->frames, .frame_id = (row_id)model->frames.count + 1,
-             .address = (int64_t)symbol->address, .symbol = symbol->name, .module = symbol->module,
-             .file = symbol->file, .line = symbol->line, .col = NULL_SMALL,
-             .function_line = NULL_SMALL, .inline_depth = symbol->inline_depth);
+             .address = symbol->address || !symbol->key ? (int64_t)symbol->address : NULL_INT,
+             .symbol = symbol->name, .module = symbol->module, .file = symbol->file,
+             .line = known_or_null(symbol->line), .col = known_or_null(symbol->col),
+             .function_line = known_or_null(symbol->function_line),
+             .inline_depth = symbol->inline_depth, .language = symbol->language,
+             .origin = symbol->origin, .flags = symbol->flags);
     if (symbol->name)
         capture_note_feature(pairing->capture, FEATURE_SYMBOLS);
 }
 
-static void add_frames_at(struct pairing *pairing, uint64_t address)
+static void add_frames_at(struct pairing *pairing, uint64_t key)
 {
-    uint32_t number = map_get(&pairing->symbol_runs, address);
+    uint32_t number = map_get(&pairing->symbol_runs, key);
     if (!number) {
-        add_frame(pairing, &(struct symbol){.address = address, .line = NULL_SMALL});
+        add_frame(pairing, &(struct symbol){.key = key, .address = key});
         return;
     }
     int32_t last_depth = NULL_SMALL;
     VEC_EACH_FROM (symbol, pairing->capture->symbols, number - 1) {
-        if (symbol->address != address)
+        if (symbol->key != key)
             break;
         if (symbol->inline_depth != last_depth)
             add_frame(pairing, symbol);
@@ -52,25 +60,17 @@ static void add_frames_at(struct pairing *pairing, uint64_t address)
     }
 }
 
-/* The frames of one address have consecutive ids. */
-struct frame_run {
-    row_id first, last;
-};
-
-static struct frame_run frames_at(struct pairing *pairing, uint64_t address)
+/* The frames of one key have consecutive ids, from the innermost on. */
+row_id frame_of(struct pairing *pairing, uint64_t key)
 {
-    const struct model *model = pairing->model;
-    struct frame_run run = {.first = map_get(&pairing->frame_runs, address)};
-    if (!run.first) {
-        run.first = (row_id)model->frames.count + 1;
-        map_put(&pairing->frame_runs, address, run.first);
-        add_frames_at(pairing, address);
+    row_id first = map_get(&pairing->frame_runs, key);
+    if (!first) {
+        first = (row_id)pairing->model->frames.count + 1;
+        add_frames_at(pairing, key);
+        map_put(&pairing->frame_runs, key, first);
+        map_put(&pairing->frame_run_ends, first, (row_id)pairing->model->frames.count);
     }
-    run.last = run.first;
-    while (run.last < model->frames.count &&
-           model->frames.items[run.last].address == (int64_t)address)
-        run.last++;
-    return run;
+    return first;
 }
 
 row_id stack_of(struct pairing *pairing, uint32_t chain_id)
@@ -85,10 +85,11 @@ row_id stack_of(struct pairing *pairing, uint32_t chain_id)
     stack_id = (row_id)model->stacks.count + 1;
     map_put(&pairing->stack_ids, chain_id, stack_id);
     size_t leaf = model->stack_frames.count;
-    const uint64_t *addresses = chain.bytes;
-    for (size_t i = 0; i < chain.length / sizeof *addresses; i++) {
-        struct frame_run run = frames_at(pairing, addresses[i]);
-        for (row_id frame_id = run.first; frame_id <= run.last; frame_id++)
+    const uint64_t *keys = chain.bytes;
+    for (size_t i = 0; i < chain.length / sizeof *keys; i++) {
+        row_id first = frame_of(pairing, keys[i]);
+        row_id last = map_get(&pairing->frame_run_ends, first);
+        for (row_id frame_id = first; frame_id <= last; frame_id++)
             VEC_PUSH(model->stack_frames, stack_id, frame_id,
                      (int32_t)(model->stack_frames.count - leaf));
     }

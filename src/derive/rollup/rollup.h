@@ -24,5 +24,8 @@ void roll_up_polls(struct model *model);
 /* task_sites and task_load. */
 void roll_up_tasks(struct model *model);
 
+/* call_stats. */
+void roll_up_calls(struct model *model);
+
 /* stack_stats. */
 void roll_up_stacks(struct model *model);

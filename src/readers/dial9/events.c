@@ -122,9 +122,10 @@ static void handle_symbol(struct reading *reading, struct bound_event event)
         .address = (uint64_t)slot_integer(event, SYMBOL_ADDRESS),
         .name = slot_name(event, SYMBOL_NAME),
         .file = slot_name(event, SYMBOL_FILE),
-        .line = slot_small(event, SYMBOL_LINE) ? slot_small(event, SYMBOL_LINE) : NULL_SMALL,
+        .line = slot_small(event, SYMBOL_LINE),
         .inline_depth = slot_small(event, SYMBOL_DEPTH),
     };
+    symbol.key = symbol.address;
     const char *name = strings_get(reading->recording->strings, symbol.name);
     if (name && is_placeholder(name)) {
         /* A placeholder's "source file" is the executable. */

@@ -90,7 +90,7 @@ uint32_t chain_intern(struct recording *recording, struct bytes addresses)
         chain[kept] = cursor_uint(&cursor, ADDRESS_BYTES);
         kept += chain[kept] < FIRST_PERF_MARKER;
     }
-    uint32_t id = interner_add(&recording->chains, kept ? (void *)chain : "", kept * sizeof *chain);
+    uint32_t id = recording_add_chain(recording, chain, kept);
     if (chain != usual)
         mem_free(chain);
     return id;

@@ -1,0 +1,38 @@
+/* Names and source lines from ELF files, through libdw. In a build without it, no file opens. */
+#pragma once
+
+#include "model/capture.h"
+
+struct elf_file;
+
+typedef VEC(struct symbol) symbol_list;
+
+/*
+ * Where the file that a recording names is to be found here: a --binary of the same name,
+ * or else the path under --sysroot, or else the path itself. The caller frees it.
+ */
+char *elf_locate(const struct read_options *options, const char *recorded_path);
+
+/* NULL for anything but a regular ELF file. */
+struct elf_file *elf_open(const char *path);
+void elf_close(struct elf_file *file);
+
+/* Addresses here are the file's own: those in its symbol table. False if no code is at that offset.
+ */
+bool elf_address_at_offset(struct elf_file *file, uint64_t offset, uint64_t *address);
+
+/* The address of a function, by its name as it is in the symbol table. */
+bool elf_address_of(struct elf_file *file, const char *name, uint64_t *address);
+
+/*
+ * Appends the functions at an address, innermost first, or nothing if none is known. Sets
+ * their name, file, line, col, function_line, inline_depth and origin.
+ */
+void elf_resolve(struct elf_file *file, uint64_t address, struct strings *strings,
+                 symbol_list *found);
+
+/* C++ and Rust names are demangled where the build has libiberty; any other is kept. */
+str_id symbol_name_add(struct strings *strings, const char *name);
+
+/* For --version. */
+extern const char symbol_libraries[];

@@ -1,0 +1,51 @@
+/* The parts of elf.h that need no libdw. */
+#include "base/buf.h"
+#include "base/text.h"
+#include "symbols/elf.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef HAVE_LIBIBERTY
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+#define DEMANGLER "libiberty"
+#else
+#define DEMANGLER "no demangler"
+#endif
+
+#ifdef HAVE_LIBDW
+const char symbol_libraries[] = "libdw, " DEMANGLER;
+#else
+const char symbol_libraries[] = "no libdw, " DEMANGLER;
+#endif
+
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *elf_locate(const struct read_options *options, const char *recorded_path)
+{
+    for (size_t i = 0; i < options->binary_count; i++) {
+        if (text_equal(last_part(options->binaries[i]), last_part(recorded_path)))
+            return mem_copy_string(options->binaries[i]);
+    }
+    struct buf path = {0};
+    buf_printf(&path, "%s%s%s", options->sysroot ? options->sysroot : "",
+               options->sysroot && *recorded_path != '/' ? "/" : "", recorded_path);
+    return buf_detach(&path);
+}
+
+str_id symbol_name_add(struct strings *strings, const char *name)
+{
+    char *plain = NULL;
+#ifdef HAVE_LIBIBERTY
+    if (name && (text_starts_with(name, "_Z") || text_starts_with(name, "_R")))
+        plain = cplus_demangle(name, DMGL_AUTO | DMGL_ANSI);
+#endif
+    str_id id = strings_add(strings, plain ? plain : name);
+    free(plain);
+    return id;
+}
