@@ -15,7 +15,7 @@
 #define VERSION "0.1.0"
 
 static const struct command *const commands[] = {
-    &analyze_command, &explain_command, &sql_command,    &gate_command,
+    &analyze_command, &explain_command, &sql_command,    &tree_command,      &gate_command,
     &diff_command,    &import_command,  &schema_command, &analyzers_command,
 };
 

@@ -28,7 +28,7 @@ struct command {
 };
 
 extern const struct command analyze_command, sql_command, import_command, schema_command,
-    analyzers_command, explain_command, gate_command, diff_command;
+    analyzers_command, explain_command, tree_command, gate_command, diff_command;
 
 #define OUTPUT_OPTIONS (OPTION(FORMAT) | OPTION(OUTPUT))
 #define INPUT_OPTIONS                                                                              \

@@ -1,4 +1,5 @@
 /* SQL functions that make text for people, so that analyzers need no template language. */
+#include "base/frame_name.h"
 #include "base/mem.h"
 #include "base/shorten.h"
 #include "base/text.h"
@@ -108,6 +109,14 @@ static void frame_label(sqlite3_context *context, int argc, sqlite3_value **argv
     sql_result_buf(context, &text);
 }
 
+static void frame_name(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    struct buf text = {0};
+    uint64_t address = (uint64_t)sqlite3_value_int64(argv[2]);
+    name_frame(&text, sql_text(argv[0]), sql_text(argv[1]), sql_is_null(argv[2]) ? NULL : &address);
+    sql_result_buf(context, &text);
+}
+
 /* Where the ":line" of "file:line" or "file:line:column" starts, or the end of the text. */
 static const char *line_suffix(const char *location)
 {
@@ -153,7 +162,7 @@ static void add_chain_line(struct buf *out, sqlite3_stmt *frame)
 static void call_chain(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
     static const char query[] =
-        "SELECT coalesce(symbol, printf('0x%x', address)), file, line"
+        "SELECT frame_name(symbol, module, address), file, line"
         " FROM stacks JOIN stack_frames USING (stack_id) JOIN frames USING (frame_id)"
         " WHERE stack_id = ?1 AND (NOT ?2 OR owner = 'own' OR kind = 'libc' AND depth < 20"
         "  OR frame_id IN (ifnull(blocker_frame_id, leaf_frame_id), trigger_frame_id))"
@@ -186,6 +195,7 @@ bool wording_register(sqlite3 *db)
         {"short_symbol", 1, short_symbol},
         {"short_path", 1, short_path},
         {"frame_label", 3, frame_label},
+        {"frame_name", 3, frame_name},
         {"loc_file", 1, loc_file},
         {"loc_line", 1, loc_line},
         {"call_chain", 1, call_chain},

@@ -1,0 +1,96 @@
+#include "tree/filter.h"
+
+#include <string.h>
+
+enum { MARK_KNOWN = 1, MARK_FOCUS = 2, MARK_IGNORE = 4, MARK_HIDE = 8 };
+
+static bool matches(struct regex *pattern, const struct model *model, const struct frame *frame)
+{
+    return pattern && (regex_matches(pattern, model_text(model, frame->symbol)) ||
+                       regex_matches(pattern, model_text(model, frame->file)) ||
+                       regex_matches(pattern, model_text(model, frame->module)));
+}
+
+static bool is_plumbing(const struct model *model, const struct frame *frame)
+{
+    const char *flags = model_text(model, frame->flags);
+    return frame->kind == KIND_RUNTIME || (flags && strstr(flags, "hidden"));
+}
+
+static unsigned marks_of(struct path_filter *filter, const struct model *model,
+                         const struct frame *frame)
+{
+    size_t index = (size_t)(frame - model->frames.items);
+    VEC_EXTEND(filter->marks, model->frames.count);
+    if (!filter->marks.items[index]) {
+        bool focus = matches(filter->focus, model, frame);
+        /* What is asked for is shown, even if it is plumbing. */
+        bool hide = matches(filter->hide, model, frame) ||
+                    (!filter->keeps_plumbing && !focus && is_plumbing(model, frame));
+        filter->marks.items[index] =
+            (uint8_t)(MARK_KNOWN | (focus ? MARK_FOCUS : 0) | (hide ? MARK_HIDE : 0) |
+                      (matches(filter->ignore, model, frame) ? MARK_IGNORE : 0));
+    }
+    return filter->marks.items[index];
+}
+
+/*
+ * The standard library's frames between two of the program's are adapters. Of those at
+ * the leaf, the first is the call that the program made, and the rest are its insides.
+ */
+static size_t shown_library_step(const struct path *path)
+{
+    size_t shown = SIZE_MAX;
+    for (size_t i = path->steps.count; i-- > 0;) {
+        const struct frame *frame = path->steps.items[i].frame;
+        if (frame->owner == OWNER_STD)
+            shown = i;
+        else if (frame->kind == KIND_APP || frame->kind == KIND_RUNTIME)
+            break;
+    }
+    return shown;
+}
+
+static bool passes(struct path_filter *filter, const struct model *model, const struct path *path)
+{
+    unsigned marks = 0;
+    VEC_EACH (step, path->steps)
+        marks |= marks_of(filter, model, step->frame);
+    return !(marks & MARK_IGNORE) && (!filter->focus || marks & MARK_FOCUS);
+}
+
+bool path_filter_apply(struct path_filter *filter, const struct model *model, struct path *path,
+                       bool *last_is_shown)
+{
+    if (!passes(filter, model, path))
+        return false;
+    struct path_step *steps = path->steps.items;
+    size_t library_step = shown_library_step(path);
+    size_t kept = 0;
+    const struct frame *site = NULL; /* where the last shown function called out */
+    *last_is_shown = true;
+    for (size_t i = 0; i < path->steps.count; i++) {
+        const struct frame *frame = steps[i].frame;
+        unsigned marks = marks_of(filter, model, frame);
+        bool is_adapter = !filter->keeps_plumbing && frame->owner == OWNER_STD &&
+                          i != library_step && !(marks & MARK_FOCUS);
+        if (*last_is_shown)
+            site = steps[i].site;
+        *last_is_shown = !(marks & MARK_HIDE) && !is_adapter;
+        bool recurses = kept > 0 && function_key(steps[kept - 1].frame) == function_key(frame);
+        if (*last_is_shown && !recurses) {
+            steps[kept] = (struct path_step){frame, kept > 0 ? site : NULL};
+            kept++;
+        }
+    }
+    path->steps.count = kept;
+    return true;
+}
+
+void path_filter_release(struct path_filter *filter)
+{
+    regex_free(filter->focus);
+    regex_free(filter->ignore);
+    regex_free(filter->hide);
+    VEC_RELEASE(filter->marks);
+}

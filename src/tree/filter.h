@@ -1,0 +1,29 @@
+/* Which paths, and which of their steps, a tree shows. The words are pprof's. */
+#pragma once
+
+#include "base/regex.h"
+#include "tree/paths.h"
+
+/* Patterns are tried on a frame's symbol, file and module. Any may be NULL. */
+struct path_filter {
+    struct regex *focus;  /* keep only paths with such a frame */
+    struct regex *ignore; /* drop paths with such a frame */
+    struct regex *hide;   /* drop such frames; their weight goes to their callers */
+    bool keeps_plumbing;
+    VEC(uint8_t) marks; /* by frame id */
+};
+
+/*
+ * False if the path is dropped. Otherwise removes its hidden steps, plumbing and direct
+ * recursion, and sets *last_is_shown to whether the step that the count is of still stands.
+ */
+bool path_filter_apply(struct path_filter *filter, const struct model *model, struct path *path,
+                       bool *last_is_shown);
+
+void path_filter_release(struct path_filter *filter);
+
+/* Frames of one function have one key. */
+static inline uint64_t function_key(const struct frame *frame)
+{
+    return frame->symbol ? frame->symbol : (uint64_t)frame->frame_id << 32;
+}

@@ -1,0 +1,45 @@
+/* Samples, allocations or calls as one thing: call paths, each with the weight of its last step. */
+#pragma once
+
+#include "base/units.h"
+#include "model/model.h"
+
+enum path_source {
+    PATHS_DEFAULT, /* the first of the others that the model has */
+    PATHS_CALLS,
+    PATHS_CPU,
+    PATHS_WALL,
+    PATHS_BLOCKED,
+    PATHS_TASK_DUMPS,
+    PATHS_ALLOCATIONS,
+    PATHS_OTHER,
+};
+
+/* From PATHS_CALLS on, ending with NULL. */
+extern const char *const path_source_names[];
+
+struct path_step {
+    const struct frame *frame;
+    const struct frame *site; /* the place in the caller, or NULL */
+};
+
+struct path {
+    row_id thread_id;
+    int64_t weight, count;
+    VEC(struct path_step) steps; /* from the root */
+};
+
+struct path_query {
+    enum path_source source;
+    const char *event; /* NULL for the one with the most samples */
+    bool by_thread;    /* else thread_id is 0 */
+    enum unit unit;    /* of the weights; path_query_resolve() sets it */
+};
+
+/* Settles the source and the event. It is a usage error if that leaves nothing. */
+bool path_query_resolve(struct path_query *query, const struct model *model, struct error *err);
+
+/* The visitor may change the path. */
+typedef void path_visitor(struct path *path, void *context);
+void paths_visit(const struct model *model, const struct path_query *query, path_visitor *visit,
+                 void *context);
