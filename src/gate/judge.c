@@ -68,7 +68,7 @@ static bool judge_increase(struct result *result, struct buf *summary)
     double after = median(&result->runs);
     double allowed = budget->max_increase.value;
     if (budget->max_increase.unit == UNIT_PERCENT)
-        allowed *= fabs(before) / 100;
+        allowed = allowed * fabs(before) / 100;
     add_change(summary, result, before, after);
 
     size_t runs = result->runs.count, baseline_runs = result->baseline_runs.count;
