@@ -51,7 +51,13 @@ static bool check_needs(struct meter *meter, const struct budget *budget, struct
     struct grid features = {0};
     if (!features_load(meter->view->db, true, &features, meter->err))
         return false;
-    char *reason = needs_check(&features, budget->needs, &yaml_nothing).unmeasured;
+    struct yaml_entry polls = {.value =
+                                   &(struct yaml){.kind = YAML_TEXT, .text = (char[]){"polls"}}};
+    struct yaml only_polls = {.kind = YAML_LIST, .entries = {.items = &polls, .count = 1}};
+    bool implies_polls = budget->kind == BUDGET_FINDINGS && budget->needs->kind == YAML_NOTHING;
+    char *reason =
+        needs_check(&features, implies_polls ? &only_polls : budget->needs, &yaml_nothing)
+            .unmeasured;
     if (!reason && budget->analyzer)
         reason =
             needs_check(&features, budget->analyzer->needs, budget->analyzer->needs_any).unmeasured;
@@ -215,6 +221,26 @@ static bool measure_pooled(struct meter *meter, struct result *result, bool is_t
     return ok;
 }
 
+/*
+ * Runs the queries that taking the value did not. A mistake in the evidence would otherwise first
+ * show when the budget breaks, and make a regression look like an error of the tool.
+ */
+static bool check_unused_queries(struct meter *meter, const struct budget *budget)
+{
+    struct grid answer = {0}, evidence = {0};
+    size_t column;
+    bool selected_nothing = !meter->view->db;
+    bool ok = !selected_nothing || (view_select(meter->view, &(struct selection){0}, meter->err) &&
+                                    (!budget->sql->text || ask(meter, NULL, budget->sql, &answer)));
+    if (ok && budget->evidence->text)
+        ok = ask(meter, budget->analyzer, budget->evidence, &evidence) &&
+             (grid_find_column(&evidence, "message", &column) ||
+              YAML_FAIL(budget->evidence, meter->err, "evidence needs a column named message"));
+    grid_release(&answer);
+    grid_release(&evidence);
+    return ok;
+}
+
 bool measure_gate(struct meter *meter, struct gate *gate)
 {
     struct report report = {0};
@@ -224,7 +250,8 @@ bool measure_gate(struct meter *meter, struct gate *gate)
     report_release(&report);
     gate->processes = meter->view->model.processes.count;
     VEC_EACH (result, gate->results)
-        ok = ok && measure_pooled(meter, result, gate->processes == 1);
+        ok = ok && measure_pooled(meter, result, gate->processes == 1) &&
+             check_unused_queries(meter, result->budget);
     return ok && (gate->processes == 1 || measure_runs(meter, gate, false));
 }
 
