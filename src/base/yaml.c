@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 
+#include <string.h>
 #include <yaml.h>
 
 enum { MAX_DEPTH = 64, MAX_KEYS = 10000 };
@@ -44,6 +45,23 @@ const struct yaml *yaml_get(const struct yaml *map, const char *key)
     return value ? value : &yaml_nothing;
 }
 
+static const char no_break_hint[] = " (it has a no-break space; type a plain one)";
+
+/* What copying from a web page, or an editor, tends to leave behind. */
+static const char *syntax_hint(const yaml_parser_t *parser)
+{
+    const unsigned char *at = parser->buffer.pointer;
+    if (at && *at == '\t')
+        return " (indent with spaces, not tabs)";
+    if (at && *at == '`')
+        return " (remove the Markdown fence, or quote the value)";
+    for (at = parser->input.string.start; at + 1 < parser->input.string.end; at++) {
+        if (memcmp(at, "\u00a0", 2) == 0)
+            return no_break_hint;
+    }
+    return "";
+}
+
 static bool advance(struct builder *builder)
 {
     yaml_event_delete(&builder->event);
@@ -54,10 +72,9 @@ static bool advance(struct builder *builder)
     if (parser->error == YAML_READER_ERROR)
         return FAIL(builder->err, STATUS_USAGE, "%s: %s at byte %zu; save it as UTF-8", name,
                     parser->problem, parser->problem_offset);
-    bool at_tab = parser->buffer.pointer && *parser->buffer.pointer == '\t';
     return FAIL(builder->err, STATUS_USAGE, "%s:%zu: not valid YAML: %s%s", name,
                 parser->problem_mark.line + 1, parser->problem ? parser->problem : "out of memory",
-                at_tab ? " (indent with spaces, not tabs)" : "");
+                syntax_hint(parser));
 }
 
 static struct yaml *new_node(struct builder *builder)
@@ -113,6 +130,17 @@ static void apply_merge_key(struct yaml *map, const struct yaml *merged)
     }
 }
 
+static bool check_merge(const struct yaml *key, const struct yaml *value, bool is_repeated,
+                        struct error *err)
+{
+    bool has_maps = value->kind == YAML_MAP || value->kind == YAML_LIST;
+    VEC_EACH (entry, value->entries)
+        has_maps = has_maps && (entry->key || entry->value->kind == YAML_MAP);
+    if (is_repeated)
+        return YAML_FAIL(key, err, "'<<' is given twice; list the maps, as in <<: [*a, *b]");
+    return has_maps || YAML_FAIL(key, err, "'<<' takes a map, as in <<: *name");
+}
+
 static bool check_new_key(const struct yaml *map, const struct yaml *key, struct error *err)
 {
     if (key->kind != YAML_TEXT)
@@ -136,9 +164,10 @@ static bool read_map(struct builder *builder, struct yaml *map, int depth)
         if (!key || !check_new_key(map, key, builder->err) || !advance(builder))
             return false;
         const struct yaml *value = read_node(builder, depth + 1);
-        if (!value)
+        bool is_merge = text_equal(key->text, "<<");
+        if (!value || (is_merge && !check_merge(key, value, merged != NULL, builder->err)))
             return false;
-        if (text_equal(key->text, "<<"))
+        if (is_merge)
             merged = value;
         else
             VEC_PUSH(map->entries, key, value);
@@ -256,7 +285,8 @@ bool yaml_expect(const struct yaml *node, enum yaml_kind kind, const char *what,
         [YAML_MAP] = "a map of 'key: value' pairs",
     };
     return node->kind == kind || node->kind == YAML_NOTHING ||
-           YAML_FAIL(node, err, "%s must be %s", what, kinds[kind]);
+           YAML_FAIL(node, err, "%s must be %s%s", what, kinds[kind],
+                     node->text && strstr(node->text, "\u00a0") ? no_break_hint : "");
 }
 
 static bool check_entry(const struct yaml_entry *entry, const struct yaml_key *keys,
