@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const struct yaml_key budget_keys[] = {
+const struct yaml_key budget_keys[] = {
     {"name", YAML_TEXT},
     {"metric", YAML_TEXT},
     {"sql", YAML_TEXT},

@@ -5,6 +5,9 @@
 #include "analysis/report.h"
 #include "derive/select.h"
 
+/* Those of schemas/budgets.schema.json. It ends with a zeroed one. */
+extern const struct yaml_key budget_keys[];
+
 enum budget_kind { BUDGET_METRIC, BUDGET_SQL, BUDGET_FINDINGS };
 
 struct limit {
