@@ -132,3 +132,11 @@ TEST(large_self_joins_finish)
                " (SELECT count(*) FROM polls a JOIN polls b ON b.start_ns = a.start_ns + a.dur_ns)",
                "200000,99999");
 }
+
+TEST(a_comment_ends_at_a_lone_carriage_return)
+{
+    write_text("query.sql", "SELECT count(*) AS n FROM polls -- none\rWHERE 0\r");
+    assert_text(
+        output_of(T9("sql", "-f", "query.sql", "--format", "csv", sample_recording("healthy.bin"))),
+        "n\n0\n");
+}

@@ -49,16 +49,22 @@ static bool check_table(const struct yaml *table, struct error *err)
              yaml_blame(only, err)));
 }
 
-bool features_check(const struct yaml *list, struct error *err)
+static bool check_names(const struct yaml *list, const char *const *names, const char *what,
+                        struct error *err)
 {
-    if (!yaml_check_texts(list, "needs", err))
+    if (!yaml_check_texts(list, "this list", err))
         return false;
     VEC_EACH (entry, list->entries) {
         size_t index;
-        if (!name_lookup(feature_names, entry->value->text, "feature", &index, err))
+        if (!name_lookup(names, entry->value->text, what, &index, err))
             return yaml_blame(entry->value, err);
     }
     return true;
+}
+
+bool features_check(const struct yaml *list, struct error *err)
+{
+    return check_names(list, feature_names, "feature", err);
 }
 
 static bool parse_settings(struct analyzer *analyzer, const struct yaml *map, struct error *err)
@@ -89,7 +95,10 @@ static bool parse_gate(struct analyzer *analyzer, const struct yaml *map, struct
     analyzer->narrow_by = yaml_get(map, "narrow_by");
     analyzer->observations = yaml_get(map, "observations");
     analyzer->offenders = yaml_get(map, "offenders");
-    return yaml_check(map, keys, err) && yaml_check_texts(analyzer->narrow_by, "narrow_by", err);
+    return yaml_check(map, keys, err) &&
+           check_names(analyzer->narrow_by,
+                       (const char *const[]){"runtime", "spawn_loc", "span", NULL}, "selector",
+                       err);
 }
 
 static bool parse_identity(struct analyzer *analyzer, const struct yaml *root, struct error *err)

@@ -65,6 +65,9 @@ static bool read_query(const struct arguments *arguments, struct buf *query, str
     if (!buf_add_file(query, text_equal(path, "-") ? "/dev/stdin" : path, err))
         return false;
     text_decode_file(query);
+    /* SQLite ends a comment only at a line feed. */
+    for (char *at = query->data; at && (at = strchr(at, '\r')); at++)
+        *at = at[1] == '\n' ? '\r' : '\n';
     return strlen(buf_string(query)) == query->length ||
            FAIL(err, STATUS_USAGE, "%s: not a text file; save it as UTF-8", path);
 }

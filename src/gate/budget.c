@@ -142,6 +142,8 @@ static bool parse_limit(const struct yaml *map, const char *key, struct limit *l
     struct quantity quantity;
     if (!node->text)
         return true;
+    if (*node->text == '-')
+        return YAML_FAIL(node, err, "%s: a limit cannot be negative", key);
     if (!quantity_parse(node->text, &quantity))
         return YAML_FAIL(
             node, err, "%s: '%s' is not a number, duration, size or percentage%s", key, node->text,

@@ -58,7 +58,9 @@ static void add_function(struct buf *out, const struct grid *rows, size_t row, b
     buf_repeat(out, ' ', (size_t)MIN(depth, DEEPEST_INDENT));
     if (depth > DEEPEST_INDENT)
         buf_printf(out, "[%" PRId64 "] ", depth);
-    shorten_symbol(out, grid_get(rows, row, "name").text);
+    const char *name = grid_get(rows, row, "name").text;
+    shorten_symbol(out, name);
+    buf_add_string(out, text_ends_with(name, "{{closure}}") ? "::{…}" : "");
     /* The call site names the file too. */
     if (line.type == CELL_INTEGER || !text_equal(file.text, call_file.text))
         add_place(out, "  ", file, line);

@@ -51,6 +51,16 @@ static size_t shown_library_step(const struct path *path)
     return shown;
 }
 
+/* libc's frames at the root only start the program or the thread. */
+static size_t first_step_of_program(const struct path *path)
+{
+    for (size_t i = 0; i < path->steps.count; i++) {
+        if (path->steps.items[i].frame->kind != KIND_LIBC)
+            return path->steps.items[i].frame->kind == KIND_KERNEL ? 0 : i;
+    }
+    return 0;
+}
+
 static bool passes(struct path_filter *filter, const struct model *model, const struct path *path)
 {
     unsigned marks = 0;
@@ -66,17 +76,21 @@ bool path_filter_apply(struct path_filter *filter, const struct model *model, st
         return false;
     struct path_step *steps = path->steps.items;
     size_t library_step = shown_library_step(path);
+    size_t first_step = first_step_of_program(path);
     size_t kept = 0;
     const struct frame *site = NULL; /* where the last shown function called out */
     *last_is_shown = true;
     for (size_t i = 0; i < path->steps.count; i++) {
         const struct frame *frame = steps[i].frame;
         unsigned marks = marks_of(filter, model, frame);
-        bool is_adapter = !filter->keeps_plumbing && frame->owner == OWNER_STD &&
-                          i != library_step && !(marks & MARK_FOCUS);
+        bool is_inside_allocator = kept > 0 && frame->kind == KIND_ALLOCATOR &&
+                                   steps[kept - 1].frame->kind == KIND_ALLOCATOR;
+        bool is_folded = i < first_step || is_inside_allocator ||
+                         (frame->owner == OWNER_STD && i != library_step);
         if (*last_is_shown)
             site = steps[i].site;
-        *last_is_shown = !(marks & MARK_HIDE) && !is_adapter;
+        *last_is_shown =
+            !(marks & MARK_HIDE) && (!is_folded || filter->keeps_plumbing || marks & MARK_FOCUS);
         bool recurses = kept > 0 && function_key(steps[kept - 1].frame) == function_key(frame);
         if (*last_is_shown && !recurses) {
             steps[kept] = (struct path_step){frame, kept > 0 ? site : NULL};
