@@ -7,15 +7,24 @@ struct elf_file;
 
 typedef VEC(struct symbol) symbol_list;
 
+/* What follows the last slash. */
+const char *path_last_part(const char *path);
+
 /*
  * Where the file that a recording names is to be found here: a --binary of the same name,
  * or else the path under --sysroot, or else the path itself. The caller frees it.
  */
 char *elf_locate(const struct read_options *options, const char *recorded_path);
 
+/* Whether an option says where that file is. */
+bool elf_is_named(const struct read_options *options, const char *recorded_path);
+
 /* NULL for anything but a regular ELF file. */
 struct elf_file *elf_open(const char *path);
 void elf_close(struct elf_file *file);
+
+/* What to tell the user when a file does not open. */
+extern const char elf_open_advice[];
 
 /* Addresses here are the file's own: those in its symbol table. False if no code is at that offset.
  */

@@ -16,22 +16,37 @@
 
 #ifdef HAVE_LIBDW
 const char symbol_libraries[] = "libdw, " DEMANGLER;
+const char elf_open_advice[] = "there is no such ELF file; name a copy with --binary or --sysroot";
 #else
 const char symbol_libraries[] = "no libdw, " DEMANGLER;
+const char elf_open_advice[] = "this t9 was built without libdw";
 #endif
 
-static const char *last_part(const char *path)
+const char *path_last_part(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
 
-char *elf_locate(const struct read_options *options, const char *recorded_path)
+static const char *named_binary(const struct read_options *options, const char *recorded_path)
 {
     for (size_t i = 0; i < options->binary_count; i++) {
-        if (text_equal(last_part(options->binaries[i]), last_part(recorded_path)))
-            return mem_copy_string(options->binaries[i]);
+        if (text_equal(path_last_part(options->binaries[i]), path_last_part(recorded_path)))
+            return options->binaries[i];
     }
+    return NULL;
+}
+
+bool elf_is_named(const struct read_options *options, const char *recorded_path)
+{
+    return options->sysroot || named_binary(options, recorded_path);
+}
+
+char *elf_locate(const struct read_options *options, const char *recorded_path)
+{
+    const char *named = named_binary(options, recorded_path);
+    if (named)
+        return mem_copy_string(named);
     struct buf path = {0};
     buf_printf(&path, "%s%s%s", options->sysroot ? options->sysroot : "",
                options->sysroot && *recorded_path != '/' ? "/" : "", recorded_path);

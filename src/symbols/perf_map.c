@@ -1,0 +1,73 @@
+#include "symbols/perf_map.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "symbols/elf.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define PYTHON_PREFIX "py::"
+
+/* START LENGTH NAME */
+static void add_line(struct ranges *map, char *line)
+{
+    uint64_t start;
+    uint64_t length;
+    if (take_hex_field(&line, &start) && take_hex_field(&line, &length) && *line)
+        ranges_add(map, start, start + length, line, NULL);
+}
+
+static bool read_from(struct ranges *map, const char *directory, size_t length, int64_t pid)
+{
+    struct buf path = {0};
+    buf_add(&path, directory, length);
+    buf_separate(&path, "/");
+    buf_printf(&path, "perf-%" PRId64 ".map", pid);
+    struct stat status;
+    struct error unused;
+    bool found = stat(path.data, &status) == 0 && S_ISREG(status.st_mode) &&
+                 ranges_read_lines(map, path.data, add_line, &unused);
+    buf_release(&path);
+    return found;
+}
+
+bool perf_map_read(struct ranges *map, const struct read_options *options,
+                   const char *recording_path, int64_t pid)
+{
+    const char *named = options->perf_map_directory;
+    if (named)
+        return read_from(map, named, strlen(named), pid);
+    size_t directory_length = (size_t)(path_last_part(recording_path) - recording_path);
+    return read_from(map, recording_path, directory_length, pid) ||
+           read_from(map, "/tmp", strlen("/tmp"), pid);
+}
+
+/* FUNCTION:FILE, perhaps with :LINE. An entry covers a whole function, so that is its first. */
+static struct symbol python_symbol(struct strings *strings, const char *text)
+{
+    size_t name_length = strcspn(text, ":");
+    struct symbol symbol = {.name = strings_add_text(strings, text, name_length),
+                            .language = strings_add(strings, "python")};
+    const char *file = text + name_length + (text[name_length] == ':');
+    size_t file_length = strlen(file);
+    const char *colon = strrchr(file, ':');
+    int64_t line;
+    if (colon && integer_parse(colon + 1, &line) && line >= 0 && line <= INT32_MAX) {
+        symbol.function_line = (int32_t)line;
+        file_length = (size_t)(colon - file);
+    }
+    if (file_length > 0)
+        symbol.file = strings_add_text(strings, file, file_length);
+    return symbol;
+}
+
+struct symbol perf_map_symbol(struct strings *strings, const char *name)
+{
+    struct symbol symbol = text_starts_with(name, PYTHON_PREFIX)
+                               ? python_symbol(strings, name + strlen(PYTHON_PREFIX))
+                               : (struct symbol){.name = symbol_name_add(strings, name)};
+    symbol.origin = strings_add(strings, "perf_map");
+    return symbol;
+}

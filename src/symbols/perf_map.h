@@ -1,0 +1,15 @@
+/* The perf-PID.map in which a runtime names the code that it generates. */
+#pragma once
+
+#include "model/capture.h"
+#include "symbols/ranges.h"
+
+/*
+ * Looks in --perf-maps if that was given, and otherwise beside the recording and then in /tmp.
+ * False if there is no such file.
+ */
+bool perf_map_read(struct ranges *map, const struct read_options *options,
+                   const char *recording_path, int64_t pid);
+
+/* The function that an entry names. One of Python's has its language and its file. */
+struct symbol perf_map_symbol(struct strings *strings, const char *name);
