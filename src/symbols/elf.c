@@ -3,10 +3,12 @@
 #ifdef HAVE_LIBDW
 
 #include "base/text.h"
+#include "symbols/debug_info.h"
+#include "symbols/ranges.h"
 
-#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 struct elf_file {
@@ -14,6 +16,11 @@ struct elf_file {
     Dwfl_Module *module;
     Elf *elf;
     Dwarf_Addr bias; /* libdw's addresses less the file's own */
+
+    /* Made when the first address is resolved. */
+    struct debug_info *debug_info;
+    Dwarf_Addr debug_bias;
+    struct ranges functions; /* the symbol table's, at libdw's addresses */
 };
 
 struct elf_file *elf_open(const char *path)
@@ -39,8 +46,11 @@ struct elf_file *elf_open(const char *path)
 
 void elf_close(struct elf_file *file)
 {
-    if (file)
-        dwfl_end(file->session);
+    if (!file)
+        return;
+    debug_info_close(file->debug_info);
+    ranges_release(&file->functions);
+    dwfl_end(file->session);
     mem_free(file);
 }
 
@@ -72,92 +82,50 @@ bool elf_address_of(struct elf_file *file, const char *name, uint64_t *address)
     return false;
 }
 
-static int32_t number_of(Dwarf_Die *die, unsigned name)
+/* libdw would search the whole table for each address. Global names come last, and so win. */
+static void index_symbol_table(struct elf_file *file)
 {
-    Dwarf_Attribute attribute;
-    Dwarf_Word value;
-    return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &value) == 0
-               ? (int32_t)MIN(value, INT32_MAX)
-               : 0;
-}
-
-/* Only the mangled name has the namespaces in it. */
-static const char *name_of(Dwarf_Die *die)
-{
-    Dwarf_Attribute attribute;
-    const char *name = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
-    return name ? name : dwarf_formstring(dwarf_attr_integrate(die, DW_AT_name, &attribute));
-}
-
-/* Where an inlined function was called is where its host stands. */
-static struct symbol call_site_of(Dwarf_Die *unit, Dwarf_Die *inlined, struct strings *strings)
-{
-    Dwarf_Files *files;
-    const char *path =
-        dwarf_getsrcfiles(unit, &files, NULL) == 0
-            ? dwarf_filesrc(files, (size_t)number_of(inlined, DW_AT_call_file), NULL, NULL)
-            : NULL;
-    return (struct symbol){.file = strings_add(strings, path),
-                           .line = number_of(inlined, DW_AT_call_line),
-                           .col = number_of(inlined, DW_AT_call_column)};
-}
-
-/* dwarf_getscopes() follows an inlined function to its definition, so the hosts take a second call.
- */
-static int scopes_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
-{
-    Dwarf_Die *lexical = NULL;
-    int count = unit && dwarf_getscopes(unit, address, &lexical) > 0
-                    ? dwarf_getscopes_die(&lexical[0], scopes)
-                    : 0;
-    free(lexical);
-    return count;
-}
-
-/* Adds the inlined functions, and leaves in *place the position in the real one. */
-static void add_inlined(struct elf_file *file, Dwarf_Addr address, struct strings *strings,
-                        struct symbol *place, symbol_list *found)
-{
-    Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = dwfl_module_addrdie(file->module, address, &bias);
-    Dwarf_Die *scopes = NULL;
-    int count = scopes_at(unit, address - bias, &scopes);
-    for (int i = 0; i < count; i++) {
-        int tag = dwarf_tag(&scopes[i]);
-        if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_subprogram)
+    for (int i = 1, count = dwfl_module_getsymtab(file->module); i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr value;
+        const char *name =
+            dwfl_module_getsym_info(file->module, i, &symbol, &value, NULL, NULL, NULL);
+        if (!name || !*name || symbol.st_shndx == SHN_UNDEF)
             continue;
-        place->name = symbol_name_add(strings, name_of(&scopes[i]));
-        place->function_line = number_of(&scopes[i], DW_AT_decl_line);
-        if (tag == DW_TAG_subprogram)
-            break;
-        VEC_ADD(*found, *place);
-        *place = call_site_of(unit, &scopes[i], strings);
+        int type = GELF_ST_TYPE(symbol.st_info);
+        if (type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && symbol.st_size))
+            ranges_add(&file->functions, value, value + MAX(symbol.st_size, 1), name, NULL);
     }
-    free(scopes);
+    ranges_sort(&file->functions);
+}
+
+/* Leaves out a version, as in "memcpy@@GLIBC_2.14". */
+static str_id add_table_name(struct strings *strings, const char *name)
+{
+    char *bare = mem_copy_text(name, strcspn(name, "@"));
+    str_id id = symbol_name_add(strings, bare);
+    mem_free(bare);
+    return id;
 }
 
 void elf_resolve(struct elf_file *file, uint64_t address, struct strings *strings,
                  symbol_list *found)
 {
+    if (!file->debug_info) {
+        file->debug_info = debug_info_open(dwfl_module_getdwarf(file->module, &file->debug_bias));
+        index_symbol_table(file);
+    }
     size_t first = found->count;
-    struct symbol place = {0};
     address += file->bias;
-    Dwfl_Line *line = dwfl_module_getsrc(file->module, address);
-    if (line)
-        place.file =
-            strings_add(strings, dwfl_lineinfo(line, NULL, &place.line, &place.col, NULL, NULL));
-    add_inlined(file, address, strings, &place, found);
+    struct symbol host =
+        debug_info_resolve(file->debug_info, address - file->debug_bias, strings, found);
 
-    /* The symbol table names a function as its callers do. One of no size is only a label. */
-    GElf_Off offset;
-    GElf_Sym symbol;
-    const char *name =
-        dwfl_module_addrinfo(file->module, address, &offset, &symbol, NULL, NULL, NULL);
-    if (name && (offset < symbol.st_size || offset == 0) &&
-        (!place.name || text_starts_with(name, "_Z")))
-        place.name = symbol_name_add(strings, name);
-    if (place.name)
-        VEC_ADD(*found, place);
+    /* GCC's DWARF has no mangled name, and so no namespaces, for a function local to its file. */
+    const struct named_range *listed = ranges_find(&file->functions, address);
+    if (listed && (!host.name || text_starts_with(listed->name, "_Z")))
+        host.name = add_table_name(strings, listed->name);
+    if (host.name)
+        VEC_ADD(*found, host);
     VEC_EACH_FROM (function, *found, first) {
         function->inline_depth = (int32_t)(VEC_LAST(*found) - function);
         function->origin = strings_add(strings, "elf");
