@@ -105,16 +105,21 @@ static const struct code_index *functions_of(struct debug_info *info, Dwarf_Die 
     return &info->functions.items[map_get(&info->function_numbers, key) - 1];
 }
 
-/* Moves to the block or inlined function directly inside `scope` that holds the address. */
-static bool descend(Dwarf_Die *scope, uint64_t address)
+/* Looks into every block, because GCC gives some a range that leaves out code inlined in them. */
+static bool find_inlined(Dwarf_Die *scope, uint64_t address, int depth, Dwarf_Die *found)
 {
     Dwarf_Die child;
-    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
-        if (dwarf_haspc(&child, address) > 0) {
-            *scope = child;
+    if (depth == DEEPEST_NESTING || dwarf_child(scope, &child) != 0)
+        return false;
+    do {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&child, address) > 0) {
+            *found = child;
             return true;
         }
-    }
+        if (tag == DW_TAG_lexical_block && find_inlined(&child, address, depth + 1, found))
+            return true;
+    } while (dwarf_siblingof(&child, &child) == 0);
     return false;
 }
 
@@ -125,10 +130,8 @@ static void list_scopes(struct debug_info *info, Dwarf_Die *unit, uint64_t addre
     if (!function)
         return;
     VEC_ADD(info->scopes, *function);
-    for (Dwarf_Die scope = *function; descend(&scope, address);) {
-        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
-            VEC_ADD(info->scopes, scope);
-    }
+    for (Dwarf_Die inlined; find_inlined(VEC_LAST(info->scopes), address, 0, &inlined);)
+        VEC_ADD(info->scopes, inlined);
 }
 
 static int32_t number_of(Dwarf_Die *entry, unsigned name)

@@ -11,6 +11,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum { LONGEST_CALL_BYTES = 7 };
+
 struct elf_file {
     Dwfl *session;
     Dwfl_Module *module;
@@ -65,6 +67,27 @@ bool elf_address_at_offset(struct elf_file *file, uint64_t offset, uint64_t *add
         }
     }
     return false;
+}
+
+/* A direct call is E8 and four bytes. Others are FF, a byte with 2 in its middle, and up to five.
+ */
+static bool ends_x86_call(const uint8_t *end)
+{
+    for (int length = 2; length <= LONGEST_CALL_BYTES; length++) {
+        if (end[-length] == 0xff && (end[1 - length] >> 3 & 7) == 2)
+            return true;
+    }
+    return end[-5] == 0xe8;
+}
+
+bool elf_may_end_call(struct elf_file *file, uint64_t offset)
+{
+    GElf_Ehdr header;
+    size_t size;
+    const uint8_t *bytes = (const uint8_t *)elf_rawfile(file->elf, &size);
+    if (!bytes || !gelf_getehdr(file->elf, &header) || header.e_machine != EM_X86_64)
+        return true;
+    return offset >= LONGEST_CALL_BYTES && offset < size && ends_x86_call(bytes + offset + 1);
 }
 
 bool elf_address_of(struct elf_file *file, const char *name, uint64_t *address)
@@ -146,6 +169,11 @@ void elf_close(struct elf_file *file)
 bool elf_address_at_offset(struct elf_file *file, uint64_t offset, uint64_t *address)
 {
     return false;
+}
+
+bool elf_may_end_call(struct elf_file *file, uint64_t offset)
+{
+    return true;
 }
 
 bool elf_address_of(struct elf_file *file, const char *name, uint64_t *address)

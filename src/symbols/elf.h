@@ -30,6 +30,9 @@ extern const char elf_open_advice[];
  */
 bool elf_address_at_offset(struct elf_file *file, uint64_t offset, uint64_t *address);
 
+/* Whether the byte at an offset can be the last of a call. True for an unknown instruction set. */
+bool elf_may_end_call(struct elf_file *file, uint64_t offset);
+
 /* The address of a function, by its name as it is in the symbol table. */
 bool elf_address_of(struct elf_file *file, const char *name, uint64_t *address);
 

@@ -43,7 +43,7 @@ bool kallsyms_read(struct ranges *functions, const char *path, struct error *err
     if (!ranges_read_lines(functions, path, add_line, err))
         return false;
     if (functions->list.count == 0)
-        return FAIL(err, STATUS_USAGE,
+        return FAIL(err, STATUS_IO,
                     "%s has no kernel addresses; copy /proc/kallsyms as root, or all are zero",
                     path);
     set_ends(functions);

@@ -1,7 +1,7 @@
 /*
  * A spool has no build ids. A file at the recorded path is checked by its inode and its age.
- * One that the user names is a copy, so it can only be checked for code at the sampled offsets.
- * A file that fails gives no names, since wrong ones look just like right ones.
+ * One that the user names is a copy, so it can only be checked against the sampled offsets.
+ * A file that is known to differ gives no names, since wrong ones look just like right ones.
  */
 #include "readers/stackpulse/binaries.h"
 
@@ -36,6 +36,26 @@ static uint32_t add_binary(struct binaries *binaries, struct interner *identitie
     return number - 1;
 }
 
+/* Under a kernel frame is not a call, but the place where the program was interrupted. */
+static void note_sightings(struct binaries *binaries)
+{
+    const struct spool *spool = binaries->spool;
+    bool *is_call = mem_zeroed(spool->frames.count, sizeof *is_call);
+    VEC_EACH (node, spool->nodes) {
+        if (node->parent != SPOOL_NONE && spool->frames.items[node->frame].kind == SPOOL_USER_FRAME)
+            is_call[spool->nodes.items[node->parent].frame] = true;
+    }
+    VEC_EACH (frame, spool->frames) {
+        if (frame->mapping == SPOOL_NONE)
+            continue;
+        const struct spool_mapping *mapping = &spool->mappings.items[frame->mapping];
+        struct binary *binary = binary_of(binaries, mapping);
+        VEC_PUSH(binary->sightings, mapping_offset_of(mapping, frame->address),
+                 is_call[frame - spool->frames.items]);
+    }
+    mem_free(is_call);
+}
+
 void binaries_init(struct binaries *binaries, const struct spool *spool,
                    const struct read_options *options)
 {
@@ -44,13 +64,7 @@ void binaries_init(struct binaries *binaries, const struct spool *spool,
     VEC_EACH (mapping, spool->mappings)
         VEC_ADD(binaries->of_mapping, add_binary(binaries, &identities, mapping));
     interner_release(&identities);
-    VEC_EACH (frame, spool->frames) {
-        if (frame->mapping == SPOOL_NONE)
-            continue;
-        const struct spool_mapping *mapping = &spool->mappings.items[frame->mapping];
-        struct binary *binary = binary_of(binaries, mapping);
-        VEC_ADD(binary->offsets, mapping_offset_of(mapping, frame->address));
-    }
+    note_sightings(binaries);
 }
 
 void binaries_release(struct binaries *binaries)
@@ -58,7 +72,7 @@ void binaries_release(struct binaries *binaries)
     VEC_EACH (binary, binaries->list) {
         mem_free(binary->path);
         elf_close(binary->elf);
-        VEC_RELEASE(binary->offsets);
+        VEC_RELEASE(binary->sightings);
         VEC_RELEASE(binary->functions);
         map_release(&binary->runs);
     }
@@ -69,8 +83,8 @@ void binaries_release(struct binaries *binaries)
 static bool has_code_at_every_offset(const struct binary *binary)
 {
     uint64_t address;
-    VEC_EACH (offset, binary->offsets) {
-        if (!elf_address_at_offset(binary->elf, *offset, &address))
+    VEC_EACH (sighting, binary->sightings) {
+        if (!elf_address_at_offset(binary->elf, sighting->offset, &address))
             return false;
     }
     return true;
@@ -83,21 +97,48 @@ static bool is_newer_than(const struct stat *status, const struct spool *spool)
            status->st_mtime > (spool->end_ns + spool->wall_offset_ns) / SECOND;
 }
 
-/* Why the file is not the one that was recorded, or NULL. */
-static const char *find_mismatch(const struct binaries *binaries, const struct binary *binary,
-                                 const char *path)
+/* A few do not even in the right file: a signal handler's caller was only interrupted. */
+static bool callers_stand_at_calls(const struct binary *binary)
+{
+    size_t callers = 0;
+    size_t strays = 0;
+    VEC_EACH (sighting, binary->sightings) {
+        callers += sighting->is_call;
+        strays += sighting->is_call && !elf_may_end_call(binary->elf, sighting->offset);
+    }
+    return 4 * strays <= callers;
+}
+
+static void reject(struct binary *binary, struct capture *capture, const char *path,
+                   const char *reason)
+{
+    capture_add_problem(capture, "binary_mismatch", 1, NULL_INT,
+                        "no names from %s, which does not match the recording: %s", path, reason);
+    elf_close(binary->elf);
+    binary->elf = NULL;
+}
+
+static void check_identity(const struct spool *spool, struct binary *binary,
+                           struct capture *capture, const char *path)
 {
     struct stat status;
-    if (!elf_is_named(binaries->options, binary->path) && stat(path, &status) == 0) {
-        if (binary->inode && binary->inode != status.st_ino)
-            return "it has another inode; if it is the same build, name it with --binary or "
-                   "--sysroot";
-        if (is_newer_than(&status, binaries->spool))
-            return "it was written after the recording; name the recorded build with --binary";
-        if (binary->inode)
-            return NULL;
-    }
-    return has_code_at_every_offset(binary) ? NULL : "it has no code where some samples were taken";
+    if (stat(path, &status) != 0 || binary->inode != status.st_ino)
+        reject(binary, capture, path,
+               "it has another inode; if it is the same build, name it with --binary or --sysroot");
+    else if (is_newer_than(&status, spool))
+        reject(binary, capture, path,
+               "it was written after the recording; name the recorded build with --binary");
+}
+
+static void check_contents(struct binary *binary, struct capture *capture, const char *path)
+{
+    if (!has_code_at_every_offset(binary))
+        reject(binary, capture, path, "it has no code where some samples were taken");
+    else if (!callers_stand_at_calls(binary))
+        capture_add_problem(capture, "binary_mismatch", 1, NULL_INT,
+                            "names from %s are probably wrong: it has no calls where the recorded "
+                            "file had, so it seems to be another build",
+                            path);
 }
 
 static void seek(const struct binaries *binaries, struct binary *binary, struct capture *capture)
@@ -105,17 +146,13 @@ static void seek(const struct binaries *binaries, struct binary *binary, struct 
     char *path = elf_locate(binaries->options, binary->path);
     binary->was_sought = true;
     binary->elf = elf_open(path);
-    const char *mismatch = binary->elf ? find_mismatch(binaries, binary, path) : NULL;
-    if (!binary->elf) {
+    if (!binary->elf)
         capture_add_problem(capture, "unresolved", 1, NULL_INT, "no names from %s: %s", path,
                             elf_open_advice);
-    } else if (mismatch) {
-        capture_add_problem(capture, "binary_mismatch", 1, NULL_INT,
-                            "no names from %s, which does not match the recording: %s", path,
-                            mismatch);
-        elf_close(binary->elf);
-        binary->elf = NULL;
-    }
+    else if (binary->inode && !elf_is_named(binaries->options, binary->path))
+        check_identity(binaries->spool, binary, capture, path);
+    else
+        check_contents(binary, capture, path);
     mem_free(path);
 }
 

@@ -4,10 +4,16 @@
 #include "readers/stackpulse/spool.h"
 #include "symbols/elf.h"
 
+/* A place where a frame shows that a file had code. */
+struct sighting {
+    uint64_t offset;
+    bool is_call;
+};
+
 struct binary {
     char *path; /* as recorded */
     uint64_t inode;
-    VEC(uint64_t) offsets; /* that frames are known to have in it */
+    VEC(struct sighting) sightings;
     bool was_sought;
     struct elf_file *elf;  /* NULL if it is missing, or is not the file that was recorded */
     symbol_list functions; /* a run for each offset that was resolved, down to inline depth 0 */
