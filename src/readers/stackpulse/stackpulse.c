@@ -13,8 +13,7 @@ static const struct format stackpulse_format = {
     .remedies =
         {
             [FEATURE_CPU_SAMPLES] = "record for longer, or at a higher rate",
-            [FEATURE_SYMBOLS] = "a spool holds only addresses: name the recorded files with "
-                                "--binary, --sysroot, --perf-maps or --kallsyms",
+            [FEATURE_SYMBOLS] = "use --binary, --sysroot, --perf-maps or --kallsyms to find names",
         },
 };
 
