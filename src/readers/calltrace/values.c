@@ -1,0 +1,162 @@
+#include "readers/calltrace/values.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "model/rows.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+str_id value_text(struct json_reader *json, struct strings *strings)
+{
+    return json_expect(json, JSON_STRING)
+               ? strings_add_text(strings, buf_string(&json->text), json->text.length)
+               : 0;
+}
+
+/* The number that `text` starts with. `end` is set to what follows it. */
+static uint64_t leading_number(struct json_reader *json, const char *text, int base, char **end)
+{
+    errno = 0;
+    uint64_t number = strtoull(text, end, base);
+    if (errno || strspn(text, DIGITS) == 0)
+        json_reject(json);
+    return number;
+}
+
+static uint64_t whole_number(struct json_reader *json, int base)
+{
+    char *end;
+    uint64_t number = leading_number(json, buf_string(&json->text), base, &end);
+    if (*end)
+        json_reject(json);
+    return json->fault ? 0 : number;
+}
+
+uint64_t value_count(struct json_reader *json)
+{
+    return json_expect(json, JSON_NUMBER) ? whole_number(json, 10) : 0;
+}
+
+uint64_t value_address(struct json_reader *json)
+{
+    return json_expect(json, JSON_STRING) ? whole_number(json, 16) : 0;
+}
+
+/* Digit by digit: a double does not hold today's date to the nanosecond. */
+int64_t value_time_ns(struct json_reader *json)
+{
+    if (json->type != JSON_NUMBER && !json_expect(json, JSON_STRING))
+        return NULL_INT;
+    char *at;
+    uint64_t seconds = leading_number(json, buf_string(&json->text), 10, &at);
+    int64_t fraction_ns = 0;
+    if (*at == '.') {
+        for (int64_t unit = SECOND / 10; *++at >= '0' && *at <= '9'; unit /= 10)
+            fraction_ns += (*at - '0') * unit;
+    }
+    if (*at || seconds >= LATEST_TIME / SECOND)
+        json_reject(json);
+    return json->fault ? NULL_INT : (int64_t)seconds * SECOND + fraction_ns;
+}
+
+int64_t value_duration_ns(struct json_reader *json)
+{
+    uint64_t microseconds = value_count(json);
+    if (microseconds >= LATEST_TIME / MICROSECOND)
+        json_reject(json);
+    return json->fault || json->type == JSON_NULL ? NULL_INT : (int64_t)microseconds * MICROSECOND;
+}
+
+/* A number keeps its digits, so that all 64 bits survive. */
+static void copy_scalar(struct json_reader *json, struct buf *out)
+{
+    buf_truncate(out, 0);
+    if (json->type == JSON_STRING)
+        json_add_text(out, buf_string(&json->text), json->text.length);
+    else if (json->type != JSON_ARRAY && json->type != JSON_OBJECT)
+        buf_add_string(out, buf_string(&json->text));
+}
+
+/* A pointer is the one value with parts. Its address stands for it. */
+static void copy_content(struct json_reader *json, struct buf *out)
+{
+    copy_scalar(json, out);
+    if (json->type != JSON_OBJECT)
+        return;
+    for (size_t level = json_enter(json, JSON_OBJECT); json_next(json, level);) {
+        if (json_key_is(json, "address"))
+            copy_scalar(json, out);
+    }
+}
+
+/* Text of these types describes a value, and must not pass for a string that the program had. */
+static bool is_description(const char *type)
+{
+    return text_equal(type, "Raw") || text_equal(type, "Object") || text_equal(type, "Error");
+}
+
+/* From {"type": "Integer", "value": 5}, adds 5. */
+static void add_tagged(struct json_reader *json, struct strings *strings, struct buf *out)
+{
+    const char *type = NULL;
+    struct buf content = {0};
+    for (size_t level = json_enter(json, JSON_OBJECT); json_next(json, level);) {
+        if (json_key_is(json, "type"))
+            type = strings_get(strings, value_text(json, strings));
+        else if (json_key_is(json, "value"))
+            copy_content(json, &content);
+    }
+    const char *value = content.length > 0 ? content.data : "null";
+    if (type && is_description(type))
+        buf_printf(out, "{\"%s\":%s}", type, value);
+    else
+        buf_add_string(out, value);
+    buf_release(&content);
+}
+
+static void add_argument(struct json_reader *json, struct strings *strings, struct buf *out)
+{
+    str_id name = 0;
+    struct buf value = {0};
+    for (size_t level = json_enter(json, JSON_OBJECT); json_next(json, level);) {
+        if (json_key_is(json, "name"))
+            name = value_text(json, strings);
+        else if (json_key_is(json, "value") && value.length == 0)
+            add_tagged(json, strings, &value);
+    }
+    buf_add_char(out, out->length > 0 ? ',' : '{');
+    json_add_string(out, name ? strings_get(strings, name) : "");
+    buf_printf(out, ":%s", value.length > 0 ? value.data : "null");
+    buf_release(&value);
+}
+
+/* Releases the text. A value that a fault interrupted is not kept. */
+static str_id keep(const struct json_reader *json, struct strings *strings, struct buf *text)
+{
+    str_id id = json->fault ? 0 : strings_add(strings, text->data);
+    buf_release(text);
+    return id;
+}
+
+str_id value_arguments(struct json_reader *json, struct strings *strings)
+{
+    struct buf text = {0};
+    for (size_t level = json_enter(json, JSON_ARRAY); json_next(json, level);)
+        add_argument(json, strings, &text);
+    if (text.length > 0)
+        buf_add_char(&text, '}');
+    return keep(json, strings, &text);
+}
+
+str_id value_result(struct json_reader *json, struct strings *strings)
+{
+    struct buf text = {0};
+    if (json_expect(json, JSON_OBJECT))
+        add_tagged(json, strings, &text);
+    return keep(json, strings, &text);
+}
