@@ -1,0 +1,24 @@
+#!/bin/sh
+# Records bakery.c again, three ways. Needs Rust, a C compiler and x86-64 Linux.
+set -eu
+here=$(cd "$(dirname "$0")" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+cargo init --quiet --lib --vcs none --name recorder
+cargo add --quiet calltrace-rs@=1.1.4
+cargo build --quiet --package calltrace-rs --target-dir target
+cp target/debug/libcalltrace.so "$here/bakery.c" .
+cc -g -O0 -rdynamic -finstrument-functions -pthread bakery.c -o bakery
+
+# A recording holds environment variables. Keep those of this machine out of it.
+record() {
+    name=$1
+    shift
+    env -i LD_PRELOAD=./libcalltrace.so CALLTRACE_OUTPUT="$name.json" "$@" 2>/dev/null || true
+    cp "$name.json" "$here/"
+}
+record unnamed ./bakery
+record bakery CALLTRACE_CAPTURE_ARGS=1 ./bakery
+record crash CALLTRACE_CAPTURE_ARGS=1 ./bakery crash
