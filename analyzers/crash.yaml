@@ -2,6 +2,7 @@ name: crash
 title: Crash
 about: The signal that ended a process, and where it was
 order: 15
+needs_any: [calls, symbols]
 
 # Going through event_types spares a trace without a crash any scan of its events or samples.
 findings: |

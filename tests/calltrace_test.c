@@ -11,7 +11,7 @@ static const char *quoted(const char *text)
 {
     struct buf *json = new_buf();
     for (; *text; text++)
-        buf_add_char(json, *text == '\'' ? (char)'"' : *text);
+        buf_add_char(json, (char)(*text == '\'' ? '"' : *text));
     return buf_string(json);
 }
 

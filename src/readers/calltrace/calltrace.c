@@ -12,8 +12,7 @@ static const struct format calltrace_format = {
     .remedies =
         {
             [FEATURE_CALLS] = "compile the program with -finstrument-functions",
-            [FEATURE_SYMBOLS] = "give the program with --binary, or link it with -rdynamic and "
-                                "record with CALLTRACE_CAPTURE_ARGS=1",
+            [FEATURE_SYMBOLS] = "give --binary, or record with CALLTRACE_CAPTURE_ARGS=1",
         },
 };
 
