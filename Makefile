@@ -87,10 +87,11 @@ test: $(BUILD)/t9 $(BUILD)/run-tests
 
 lint:
 	@clang-format --dry-run --Werror $(C_FILES)
-	printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P 2 -I {} clang-tidy --quiet {} -- $(T9_CFLAGS) -iquote tests 2>/dev/null
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P $$(getconf _NPROCESSORS_ONLN) -I {} clang-tidy --quiet {} -- $(T9_CFLAGS) -iquote tests 2>/dev/null
 	shellcheck .ci/run $(shell find .ci src samples tests -name '*.sh')
 	yamllint --strict -c .ci/yamllint.yaml analyzers schemas
+	sh .ci/lint-samples.sh
 
 format:
 	@clang-format -i $(C_FILES)

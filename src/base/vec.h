@@ -57,7 +57,7 @@ static inline void *vec_add(struct vec *vec, size_t size)
  */
 #define VEC_ADD(vec, item)                                                                         \
     do {                                                                                           \
-        if ((vec).count == (vec).capacity)                                                         \
+        if (!(vec).items || (vec).count == (vec).capacity)                                         \
             VEC_RESERVE(vec, 1);                                                                   \
         (vec).items[(vec).count] = (item);                                                         \
         (vec).count++;                                                                             \

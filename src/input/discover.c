@@ -86,8 +86,10 @@ bool discover_files(const char *const *arguments, size_t count, found_files *fil
     struct interner seen = {0};
     bool ok = true;
     /* Files go first, so that one that is also in a directory counts as named. */
-    for (size_t i = 0; ok && i < 2 * count; i++)
-        ok = visit_argument(arguments[i % count], i >= count, &seen, files, err);
+    for (int directories = 0; directories < 2; directories++) {
+        for (size_t i = 0; ok && i < count; i++)
+            ok = visit_argument(arguments[i], directories, &seen, files, err);
+    }
     if (files->count > 1)
         qsort(files->items, files->count, sizeof *files->items, by_path);
     interner_release(&seen);

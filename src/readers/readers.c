@@ -1,12 +1,15 @@
+#include "readers/calltrace/calltrace.h"
 #include "readers/dial9/dial9.h"
 #include "readers/reader.h"
+#include "readers/stackpulse/stackpulse.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static const struct reader *const readers[] = {&dial9_reader};
+static const struct reader *const readers[] = {&dial9_reader, &stackpulse_reader,
+                                               &calltrace_reader};
 
-const char reader_format_names[] = "dial9 traces";
+const char reader_format_names[] = "dial9 traces, stackpulse spools, calltrace-rs JSON";
 
 const struct reader *reader_for(struct bytes head)
 {
