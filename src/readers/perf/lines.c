@@ -1,0 +1,81 @@
+#include "readers/perf/lines.h"
+
+#include "base/text.h"
+#include "readers/reader.h"
+
+#include <string.h>
+
+#define UTF8_MARK "\xef\xbb\xbf"
+
+enum { LONGEST_LINE = 1 << 20 };
+
+static void decode(struct lines *lines)
+{
+    text_decode_file(&lines->decoded);
+    lines->unread =
+        (struct bytes){(const uint8_t *)buf_string(&lines->decoded), lines->decoded.length};
+}
+
+void lines_of_bytes(struct lines *lines, struct bytes bytes)
+{
+    *lines = (struct lines){0};
+    buf_add(&lines->decoded, bytes.data, bytes.length);
+    decode(lines);
+}
+
+void lines_of_stream(struct lines *lines, struct stream *stream)
+{
+    *lines = (struct lines){0};
+    struct bytes head = stream_peek(stream, strlen(UTF8_MARK));
+    if (bytes_start_with(head, "\xff\xfe", 2) || bytes_start_with(head, "\xfe\xff", 2)) {
+        /* UTF-16, as PowerShell redirects it, is too rare to be worth streaming. */
+        for (struct bytes chunk; (chunk = stream_peek(stream, 1)).length > 0;) {
+            buf_add(&lines->decoded, chunk.data, chunk.length);
+            stream_consume(stream, chunk.length);
+        }
+        decode(lines);
+        return;
+    }
+    lines->stream = stream;
+    if (bytes_start_with(head, UTF8_MARK, strlen(UTF8_MARK)))
+        lines->offset = strlen(UTF8_MARK);
+}
+
+/* False if the stream has nothing beyond `unread`. */
+static bool read_more(struct lines *lines)
+{
+    size_t had = lines->unread.length;
+    if (!lines->stream)
+        return false;
+    stream_consume(lines->stream, (size_t)(lines->offset - stream_offset(lines->stream)));
+    lines->unread = stream_peek(lines->stream, had + 1);
+    return lines->unread.length > had;
+}
+
+static const uint8_t *find_newline(struct bytes bytes)
+{
+    return bytes.length > 0 ? memchr(bytes.data, '\n', bytes.length) : NULL;
+}
+
+bool lines_next(struct lines *lines, struct line *line)
+{
+    const uint8_t *newline = find_newline(lines->unread);
+    while (!newline && lines->unread.length < LONGEST_LINE && read_more(lines))
+        newline = find_newline(lines->unread);
+    struct bytes text = lines->unread;
+    if (text.length == 0)
+        return false;
+    if (newline)
+        text.length = (size_t)(newline + 1 - text.data);
+    *line = (struct line){text, lines->offset, newline || text.length >= LONGEST_LINE};
+    lines->unread = (struct bytes){text.data + text.length, lines->unread.length - text.length};
+    lines->offset += (int64_t)text.length;
+    while (line->text.length > 0 && text.data[line->text.length - 1] <= ' ')
+        line->text.length--;
+    return true;
+}
+
+void lines_release(struct lines *lines)
+{
+    buf_release(&lines->decoded);
+}

@@ -1,0 +1,291 @@
+#include "readers/perf/profile.h"
+
+#include "base/text.h"
+#include "readers/perf/words.h"
+
+#include <inttypes.h>
+
+/* Far above any real period, and low enough for sums. */
+#define LARGEST_WEIGHT (INT64_C(1) << 42)
+
+/* Addresses from here up are marks in a call chain, such as where unwinding gave up. */
+#define FIRST_MARKER (UINT64_MAX - 4094)
+
+static const struct format perf_format = {
+    .name = "perf script",
+    .remedies =
+        {
+            [FEATURE_CPU_SAMPLES] = "record with perf record -g -e cpu-clock",
+            [FEATURE_SYMBOLS] =
+                "run perf script where the unstripped binaries are, or with --symfs",
+        },
+};
+
+static str_id add_text(struct profile *profile, struct bytes text)
+{
+    return text.length > 0
+               ? strings_add_text(profile->recording->strings, (const char *)text.data, text.length)
+               : 0;
+}
+
+/* Events. */
+
+/* Whether `name` is a part of an event such as cycles:u, cpu_core/cycles/P or cs/period=1/. */
+static bool names_any(const char *event, const char *const *names)
+{
+    for (const char *at = event; at && *at; at += *at != '\0') {
+        size_t length = strcspn(at, ":/,");
+        for (const char *const *name = names; *name; name++) {
+            if (is_word((struct bytes){(const uint8_t *)at, length}, *name))
+                return true;
+        }
+        at += length;
+    }
+    return false;
+}
+
+static const char *const clocks[] = {"cpu-clock", "task-clock", NULL};
+static const char *const cycles[] = {"cycles", "cpu-cycles", "cpu_cycles", "ref-cycles", NULL};
+static const char *const switches[] = {"sched_switch", "context-switches", "cs", NULL};
+
+/* An event that is not named is taken to be perf's default, which measures CPU time. */
+static label source_of(struct profile *profile, str_id event)
+{
+    if (!map_get(&profile->sources, event)) {
+        const char *name = strings_get(profile->recording->strings, event);
+        enum source source = names_any(name, switches) ? SOURCE_SCHED : SOURCE_OTHER;
+        if (!name || names_any(name, clocks) || names_any(name, cycles))
+            source = SOURCE_CPU;
+        map_put(&profile->sources, event, source);
+    }
+    return (label)map_get(&profile->sources, event);
+}
+
+/* Frames. */
+
+static bool is_perf_map(struct bytes module)
+{
+    struct bytes directory, name;
+    return drop_suffix(&module, ".map") && split_at_last(module, '/', &directory, &name) &&
+           drop_prefix(&name, "perf-");
+}
+
+static struct sample_frame make_frame(struct profile *profile, struct frame_line line)
+{
+    struct strings *strings = profile->recording->strings;
+    struct symbol symbol = {.address = line.address, .module = add_text(profile, line.module)};
+    struct source_line source;
+    if (parse_python_symbol(line.symbol, &line.symbol, &source)) {
+        symbol.language = strings_add(strings, "python");
+        symbol.file = add_text(profile, source.file);
+        symbol.line = source.line;
+    }
+    if (is_perf_map(line.module))
+        symbol.flags = strings_add(strings, "jit");
+    symbol.name = add_text(profile, line.symbol);
+    return (struct sample_frame){symbol, line.is_inlined};
+}
+
+bool profile_add_frame(struct profile *profile, struct bytes line)
+{
+    if (!profile->is_open)
+        return false;
+    uint32_t number = interner_find(&profile->frame_lines, line.data, line.length);
+    if (!number) {
+        struct frame_line parsed;
+        if (!parse_frame_line(line, &parsed))
+            return false;
+        VEC_ADD(profile->parsed_lines, make_frame(profile, parsed));
+        number = interner_add(&profile->frame_lines, line.data, line.length);
+    }
+    if (profile->frame_is_from_header) /* With a chain to follow, that was a data address. */
+        profile->frames.count = 0;
+    profile->frame_is_from_header = false;
+    VEC_ADD(profile->frames, profile->parsed_lines.items[number - 1]);
+    return true;
+}
+
+bool profile_add_source(struct profile *profile, struct bytes line)
+{
+    struct source_line source;
+    if (!profile->is_open || profile->frames.count == 0 || !parse_source_line(line, &source))
+        return false;
+    struct sample_frame *frame = VEC_LAST(profile->frames);
+    frame->is_inlined |= source.is_inlined;
+    if (source.file.length > 0) {
+        frame->symbol.file = add_text(profile, source.file);
+        frame->symbol.line = source.line;
+    }
+    return true;
+}
+
+/* Inlined frames precede their host, at its address. perf leaves out a host that has an alias. */
+static void place_inlined_frames(struct profile *profile)
+{
+    const struct symbol *outer = NULL;
+    for (size_t i = profile->frames.count; i-- > 0;) {
+        struct symbol *symbol = &profile->frames.items[i].symbol;
+        if (profile->frames.items[i].is_inlined && outer && outer->address == symbol->address) {
+            symbol->inline_depth = outer->inline_depth + 1;
+            symbol->module = outer->module;
+        }
+        outer = symbol;
+    }
+}
+
+static uint32_t add_chain(struct profile *profile, struct capture *capture)
+{
+    place_inlined_frames(profile);
+    profile->keys.count = 0;
+    VEC_EACH (frame, profile->frames) {
+        if (frame->symbol.address < FIRST_MARKER)
+            VEC_ADD(profile->keys, capture_frame_key(capture, frame->symbol));
+    }
+    return recording_add_chain(profile->recording, profile->keys.items, profile->keys.count);
+}
+
+/* Samples. */
+
+/* Counts from 1. Samples that give no pid share a capture. */
+static uint32_t capture_number(struct profile *profile, int64_t pid)
+{
+    if (!map_get(&profile->capture_numbers, (uint64_t)pid)) {
+        VEC_ADD(profile->captures,
+                recording_add_capture(profile->recording, &perf_format, profile->path));
+        (*VEC_LAST(profile->captures))->process.pid = pid;
+        map_put(&profile->capture_numbers, (uint64_t)pid, (uint32_t)profile->captures.count);
+    }
+    return map_get(&profile->capture_numbers, (uint64_t)pid);
+}
+
+static void count_event(struct profile *profile, uint32_t number, str_id event)
+{
+    struct capture *capture = profile->captures.items[number - 1];
+    uint64_t key = map_pair(number, event);
+    if (!map_get(&profile->type_numbers, key)) {
+        VEC_PUSH(capture->event_types,
+                 .name = event ? event : strings_add(capture->strings, "sample"));
+        map_put(&profile->type_numbers, key, (uint32_t)capture->event_types.count);
+    }
+    capture->event_types.items[map_get(&profile->type_numbers, key) - 1].count++;
+    capture->inputs.items[0].events++;
+}
+
+void profile_end_sample(struct profile *profile)
+{
+    if (!profile->is_open)
+        return;
+    profile->is_open = false;
+    uint32_t number = capture_number(profile, profile->pid);
+    struct capture *capture = profile->captures.items[number - 1];
+    profile->sample.chain_id = add_chain(profile, capture);
+    VEC_ADD(capture->samples, profile->sample);
+    capture_note_time(capture, profile->sample.ts_ns);
+    count_event(profile, number, profile->sample.event);
+}
+
+void profile_start_sample(struct profile *profile, const struct header *header)
+{
+    profile_end_sample(profile);
+    profile->lost += MIN(header->lost, INT32_MAX);
+    if (!header->is_sample)
+        return;
+    str_id event = add_text(profile, header->event);
+    profile->is_open = true;
+    profile->pid = header->pid;
+    profile->sample = (struct raw_sample){
+        .ts_ns = MAX(header->ts_ns, 0),
+        .task_id = NULL_INT,
+        .weight = MIN(MAX(header->period, 1), LARGEST_WEIGHT),
+        .tid = (uint32_t)MAX(header->tid, 0),
+        .worker_id = NULL_SMALL,
+        .thread_name = add_text(profile, header->comm),
+        .event = event,
+        .source = source_of(profile, event),
+    };
+    profile->frames.count = 0;
+    profile->frame_is_from_header = false;
+    if (header->frame.length > 0)
+        profile->frame_is_from_header = profile_add_frame(profile, header->frame);
+}
+
+/* Processes. */
+
+/* Its main thread's latest name, or else the one that all its samples have. */
+static str_id process_name(const struct capture *capture)
+{
+    str_id of_main = 0, of_all = capture->samples.items[0].thread_name;
+    VEC_EACH (sample, capture->samples) {
+        if (sample->tid == capture->process.pid)
+            of_main = sample->thread_name;
+        if (sample->thread_name != of_all)
+            of_all = 0;
+    }
+    return of_main ? of_main : of_all;
+}
+
+/* Known only if all the CPU samples are of one clock, with one period. */
+static int64_t cpu_period_ns(const struct capture *capture)
+{
+    const struct raw_sample *first = NULL;
+    VEC_EACH (sample, capture->samples) {
+        if (sample->source != SOURCE_CPU)
+            continue;
+        first = first ? first : sample;
+        if (sample->event != first->event || sample->weight != first->weight)
+            return NULL_INT;
+    }
+    bool is_known = first && first->weight > 1 &&
+                    names_any(strings_get(capture->strings, first->event), clocks);
+    return is_known ? first->weight : NULL_INT;
+}
+
+static void describe_process(struct capture *capture)
+{
+    capture->process.name = process_name(capture);
+    capture->process.cpu_period_ns = cpu_period_ns(capture);
+    VEC_EACH (sample, capture->samples) {
+        if (sample->source == SOURCE_CPU)
+            capture_note_feature(capture, FEATURE_CPU_SAMPLES);
+    }
+    VEC_EACH (symbol, capture->symbols) {
+        if (symbol->name)
+            capture_note_feature(capture, FEATURE_SYMBOLS);
+    }
+}
+
+/*
+ * perf watched all the processes in the same way, on one clock. So one without CPU samples was
+ * idle, not unrecorded, and an offset such as --from 2s must mean the same moment in each.
+ */
+static void share_recording(struct capture *to, const struct capture *from)
+{
+    capture_note_time(to, from->process.start_ns);
+    capture_note_time(to, from->process.end_ns);
+    to->features |= from->features;
+}
+
+struct capture *profile_finish(struct profile *profile)
+{
+    VEC_EACH (capture, profile->captures) {
+        describe_process(*capture);
+        share_recording(profile->captures.items[0], *capture);
+    }
+    VEC_EACH (capture, profile->captures)
+        share_recording(*capture, profile->captures.items[0]);
+    if (profile->captures.count == 0)
+        capture_number(profile, NULL_INT);
+    struct capture *first = profile->captures.items[0];
+    if (profile->lost > 0)
+        capture_add_problem(first, "lost_samples", profile->lost, NULL_INT,
+                            "perf lost %" PRId64 " of the samples", profile->lost);
+    VEC_RELEASE(profile->captures);
+    map_release(&profile->capture_numbers);
+    map_release(&profile->type_numbers);
+    map_release(&profile->sources);
+    interner_release(&profile->frame_lines);
+    VEC_RELEASE(profile->parsed_lines);
+    VEC_RELEASE(profile->frames);
+    VEC_RELEASE(profile->keys);
+    return first;
+}

@@ -1,0 +1,46 @@
+/* Gathers parsed lines into samples, and samples into a capture for each process. */
+#pragma once
+
+#include "model/capture.h"
+#include "readers/perf/syntax.h"
+
+struct sample_frame {
+    struct symbol symbol;
+    bool is_inlined;
+};
+
+/* Start with `recording` and `path`, and the rest zeroed. */
+struct profile {
+    struct recording *recording;
+    const char *path;
+
+    VEC(struct capture *) captures;
+    struct map capture_numbers; /* pid to 1 + index */
+    struct map type_numbers;    /* capture and event name to 1 + index in its event_types */
+    struct map sources;         /* event name to enum source */
+    int64_t lost;
+
+    /* Most frame lines repeat, so each is parsed once. */
+    struct interner frame_lines;
+    VEC(struct sample_frame) parsed_lines;
+
+    /* The sample being read. */
+    bool is_open;
+    bool frame_is_from_header;
+    int64_t pid;
+    struct raw_sample sample;
+    VEC(struct sample_frame) frames;
+    VEC(uint64_t) keys;
+};
+
+/* Ends any open sample, and opens one if the header is a sample's. */
+void profile_start_sample(struct profile *profile, const struct header *header);
+
+/* These add to the open sample. False if there is none, or the line is of another kind. */
+bool profile_add_frame(struct profile *profile, struct bytes line);
+bool profile_add_source(struct profile *profile, struct bytes line);
+
+void profile_end_sample(struct profile *profile);
+
+/* Drops any open sample, and releases the profile. Returns the capture for the file's problems. */
+struct capture *profile_finish(struct profile *profile);
