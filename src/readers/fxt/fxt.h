@@ -1,0 +1,6 @@
+/* The Fuchsia trace format, as magic-trace writes it. */
+#pragma once
+
+#include "readers/reader.h"
+
+extern const struct reader fxt_reader;
