@@ -1,19 +1,41 @@
 # How frames are classified and stacks are blamed.
 #
 # Each list is tried in order, and the first rule that matches wins. A rule matches when all of its
-# PCRE2 patterns do, on `symbol`, `file` and `module`. What is unknown is matched as empty text.
+# conditions do. `symbol`, `file` and `module` are PCRE2 patterns, and what is unknown is matched as
+# empty text. `language`, `flag` and `format` are plain names.
 # A config's `frames` are tried before the list of that name here.
 
 # Gives `kind`, and for app `owner`.
 frames:
   - {address: kernel, kind: kernel}
+  - {module: '^\[(kernel|guest\.kernel)|(^|/)vmlinu[xz][^/]*$|\.ko(\.\w+)?$', kind: kernel}
+  - {symbol: '^$', module: '^$', kind: unknown}
 
-  # Without a symbol, only the module can tell.
-  - {symbol: '^$', module: '(^|/)lib(je|mi|tc)malloc[^/]*$', kind: allocator}
-  - symbol: '^$'
-    module: '(^|/)(lib(c|m|pthread|gcc_s)(-[\d.]+)?\.so[.\d]*|ld-(linux|musl)[^/]*)$'
-    kind: libc
-  - {symbol: '^$', kind: unknown}
+  - {language: python, file: '/(site|dist)-packages/', owner: dependency}
+  - language: python
+    file: >-
+      (?x) ^<frozen\ (importlib|runpy)
+      | /python[\d.]+t?/(runpy|threading|asyncio/(base_events|events|runners))\.py$
+    kind: runtime
+  - {language: python, file: '^<frozen |/lib(64)?/python[\d.]+t?/', owner: std}
+  - {language: python, owner: own}
+
+  # Haskell is named Module.name, or in a symbol table package_Module_name_info.
+  - language: haskell
+    symbol: '^(stg_|(MAIN|GC|SYSTEM|IDLE|PROFILING)\.|Cmm\$|GHC\.(Internal\.)?(TopHandler|Event)\.)'
+    kind: runtime
+  - {language: haskell, file: '(^|/)libraries/', owner: std}
+  - language: haskell
+    file: '^$'
+    symbol: '^(GHC|Control|Data|Foreign|Numeric|System|Text)\.|^(base|ghczm[a-z]+)_'
+    owner: std
+  - {language: haskell, symbol: '^[^\W_]+zm\d+zi', owner: dependency}
+  - {language: haskell, symbol: '.', owner: own}
+
+  - {language: ocaml, symbol: '^(caml)?(Stdlib|Camlinternal|Std_exit)', owner: std}
+  - {language: ocaml, file: '(^|/)[._]opam/', owner: dependency}
+  - {language: ocaml, symbol: '^caml_', kind: runtime}
+  - {language: ocaml, symbol: '.', owner: own}
 
   # #[global_allocator] puts these shims in one's own source.
   - symbol: '(^|::)__(rust_(alloc|dealloc|realloc|alloc_zeroed)$|rdl_|rg_)|GlobalAlloc'
@@ -25,7 +47,8 @@ frames:
   - {file: '(^|/)malloc/(mallocng/|oldmalloc/)?[^/]+\.[ch]$', kind: allocator}
   - {file: '(^|/)(glibc|musl|libgcc|compiler[-_]builtins)(-\d[^/]*)?/', kind: libc}
   # Debian's glibc has relative paths, such as ./nptl/./nptl/pthread_create.c.
-  - file: >-
+  - module: '^$'
+    file: >-
       (?x) (^|/)sysdeps/ | ^(\./)?
       (csu|debug|dirent|elf|inet|io|libio|math|misc|nptl|nss|posix|resolv|rt|setjmp|signal|socket
        |stdio-common|stdlib|string|time) / (\.\.?/.*|[^/]+) \.[chS]$
@@ -58,21 +81,81 @@ frames:
          |unlink_chunk|munmap_chunk|mremap_chunk|tcache_\w+|arena_get\w*|new_heap|grow_heap|heap_trim
          |alloc_new_heap|alloc_slot|alloc_meta|alloc_group|free_group|nontrivial_free|try_avail|enframe)
         (\.\w+)* $
-      | (je_|_rjem_|mi_|_mi_) [^:]* $ )
+      | (je_|_rjem_|mi_|_mi_) [^:]* $ | operator\ (new|delete) )
     kind: allocator
-  - {symbol: '^(?!.*::)', file: '\.(c|h|cc|cpp|S|s)$', owner: dependency}
-  - {symbol: '^(?!.*::)', kind: libc}
+
+  # dial9 names no modules, and the only C that a Rust program has without source lines is libc.
+  - {format: dial9, module: '^$', symbol: '^(?!.*::)', file: '\.(c|h|cc|cpp|S|s)$', owner: dependency}
+  - {format: dial9, module: '^$', symbol: '^(?!.*::)', kind: libc}
+
+  # By module.
+  - {module: '(^|/)lib(je|mi|tc)malloc[^/]*$', kind: allocator}
+  - module: >-
+      (?x) (^|/) ( (lib(c|m|dl|rt|pthread|resolv|gcc_s)|ld)(-[\d.]+)?\.so[.\d]* | ld-(linux|musl)[^/]*
+      | \[(vdso|vsyscall)\] ) $
+    kind: libc
+  - {module: '(^|/)lib(stdc\+\+|c\+\+(abi)?)\.so|/lib-dynload/', owner: std}
+  - {module: '(^|/)((lib)?python[\d.]*[dmt]*(\.so[.\d]*)?|lib(HSrts|asmrun|jvm)[^/]*)$', kind: runtime}
+  - {flag: python_runtime, kind: runtime}
+  - {flag: truncated, kind: unknown}
+  - {symbol: '^\[syscall\]$', kind: kernel}
+  - {symbol: '^(\[.*\])?$', kind: unknown}
+
+  # Runtimes that are linked into the program: CPython's, OCaml's, GHC's and Go's.
+  - symbol: >-
+      (?x) ^ ( _?Py(?!Init_)[A-Z_] | pymain_ | caml_ | (mark|sweep)_slice | do_compaction
+      | stg_ | rts_[a-z]+[A-Z] | hs_(main|init|exit) | Stg(Run|Return) | GarbageCollect | evacuate1?$
+      | scavenge_ | scheduleWaitThread | runtime\.[a-z] )
+    kind: runtime
+  - file: >-
+      (?x) ^rts/ | (^|/)ocaml[^/]*/runtime/
+      | ^(\w+_nat|(major|minor)_gc|gc_ctrl|freelist|globroots|memprof|finalise|startup_aux)\.c$
+    kind: runtime
+  # libc, where it is linked in or has no module. A program may have a read() of its own.
+  - {symbol: '^(__libc_|__GI_|_dl_|_IO_|_Unwind_|__cxa_|_start$|__(mem|str)\w+_(sse|avx|evex))|@plt$', kind: libc}
+  - module: '^$'
+    file: '^$'
+    symbol: >-
+      (?x) ^ _* ( pthread_\w+ | start_thread | clone3? | syscall | exit | mem(cpy|move|set|cmp|chr)
+      | str(n?(len|cmp|cpy|dup)|r?chr(nul)?|str|tol) | v?(f|sn?)?printf | f?puts | f(open|close|read|write|flush)
+      | read | write | open(64)? | close | mmap(64)? | munmap | mprotect | s?brk | getenv | qsort ) $
+    kind: libc
+
+  - {file: '/include/c\+\+/', owner: std}
+  - {symbol: '^([\w:*&]+ )*(std|__gnu_cxx|__cxxabiv1)::', owner: std}
   # The leading crate decides, never one inside generics. For <T as Trait> it is the trait's.
   - {symbol: '^([<&*]|mut |const |dyn )*([^:<]+ as )?(std|core|alloc)::', owner: std}
   - symbol: '^([<&*]|mut |const |dyn )*([^:<]+ as )?(tokio(_util|_stream)?|mio|dial9(_\w+)?)::'
     kind: runtime
-  - {symbol: '', owner: dependency}
 
-# Gives `language`.
+  # What is left is the program's own if it is in its executable, or was built with it.
+  - {format: dial9, module: '^$', owner: dependency}
+  - {file: '^/usr/(local/)?include/|(^|/)(third_party|_deps|\.conan2?|vcpkg_installed)/', owner: dependency}
+  - {module: '^/(usr|lib(32|64)?|opt|nix/store)/.*\.so[.\d]*$|/(site|dist)-packages/', owner: dependency}
+  - {file: '.', owner: own}
+  - {flag: jit, owner: dependency}
+  - {module: '\.so[.\d]*$', owner: dependency}
+  - {module: '^[^[]', owner: own}
+  - {symbol: '^main$', owner: own}
+  - {symbol: '::', owner: dependency}
+  - {symbol: '', kind: unknown}
+
+# Gives `language`, where the recorder does not. It is tried before `frames`.
 languages:
   - {file: '\.rs$', name: rust}
+  - {file: '\.(cc|cpp|cxx|hh|hpp|tcc)$|/include/c\+\+/', name: c++}
+  - {file: '\.h$', symbol: '::', name: c++}
   - {file: '\.[ch]$', name: c}
-  - {file: '\.(cc|cpp|cxx|hpp)$', name: c++}
+  - {format: dial9, symbol: '::', name: rust}
+  - {format: dial9, module: '^$'}
+  - {file: '\.py$', name: python}
+  - {file: '\.(l?hs|hsc)$', name: haskell}
+  - {file: '\.ml[ily]?$', name: ocaml}
+  - {symbol: '^caml[A-Z]', name: ocaml}
+  - {symbol: '^([a-z][^\W_]*_)?[A-Z][^\W_]*_[^\W_]+_(con_)?info$', name: haskell}
+  - {symbol: '::h[\da-f]{16}$|^<.* as .*>::|\{\{closure\}\}|^(core|alloc)::', name: rust}
+  - {symbol: '::.*\)( const)?$|^(std::__|__gnu_cxx::)', name: c++}
+  - {module: '(^|/)lib(stdc|c)\+\+', name: c++}
 
 # The kernel's entry to a system call. The group is its name.
 syscalls:

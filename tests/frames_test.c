@@ -1,4 +1,5 @@
 /* Expanding and classifying frames, and what a stack blames. */
+#include "base/shorten.h"
 #include "support/test.h"
 
 #define REGISTRY "/home/ci/.cargo/registry/src/index.crates.io-0123456789abcdef/"
@@ -180,4 +181,138 @@ TEST(with_no_own_frame_a_finding_gives_the_spawn_location)
     const char *report = report_of("trace.bin --only long_polls");
     assert_findings(report, "rule, file, line", "blocked,src/jobs.rs,17");
     assert_contains(json_at(report, "$.findings[0].place"), "spawned at");
+}
+
+/* Frames that have a module, or come from a format that has none. */
+
+struct module_case {
+    const char *symbol, *module, *file, *verdict;
+};
+
+static void assert_classified_in_profile(const struct module_case *cases, size_t count)
+{
+    struct buf *script = new_buf(), *expected = new_buf();
+    buf_add_string(script, "app 7 1.000000: cycles:\n");
+    for (size_t i = 0; i < count; i++) {
+        buf_printf(script, "\t%zx %s (%s)\n  %s:1\n", 0x1000 + i, cases[i].symbol, cases[i].module,
+                   *cases[i].file ? cases[i].file : "??");
+        buf_separate(expected, "\n");
+        buf_printf(expected, "%zu: %s", i, cases[i].verdict);
+    }
+    assert_sql(write_text("perf.txt", buf_string(script)),
+               "SELECT depth || ': ' || ifnull(owner, kind) || ifnull(' ' || language, '')"
+               " FROM sample_frames ORDER BY depth",
+               buf_string(expected));
+}
+
+TEST(the_module_classifies_c)
+{
+    static const struct module_case cases[] = {
+        {"vfs_read", "/boot/vmlinux-6.1", "lib/string.c", "kernel c"},
+        {"ext4_map_blocks", "/lib/modules/6.1/ext4.ko.xz", "", "kernel"},
+        {"[unknown]", "[kernel.kallsyms]", "", "kernel"},
+        {"do_lookup_x", "/lib/ld-2.31.so", "", "libc"},
+        {"[unknown]", "/usr/lib/libc.so.6", "", "libc"},
+        {"[unknown]", "[vdso]", "", "libc"},
+        {"malloc", "/usr/lib/libc.so.6", "", "allocator"},
+        {"arena_choose", "/usr/lib/libjemalloc.so.2", "", "allocator"},
+        {"deflate", "/usr/lib/libz.so.1", "", "dependency"},
+        {"inflate", "/usr/lib/libz.so.1", "inflate.c", "dependency c"},
+        {"price", "/srv/cart/libcart.so", "price.c", "own c"},
+        {"read", "/usr/bin/cart", "", "own"},
+        {"parse", "/usr/bin/cart", "io/parse.c", "own c"},
+        {"_start", "/usr/bin/cart", "", "libc"},
+        {"[unknown]", "/usr/bin/cart", "", "unknown"},
+    };
+    assert_classified_in_profile(cases, COUNT_OF(cases));
+}
+
+TEST(a_bare_name_without_a_module_is_libc_only_if_it_is_known_to_be)
+{
+    static const struct module_case cases[] = {
+        {"memcpy", "[unknown]", "", "libc"},        {"_dl_start", "[unknown]", "", "libc"},
+        {"price", "[unknown]", "", "unknown"},      {"main", "[unknown]", "", "own"},
+        {"price", "[unknown]", "price.c", "own c"},
+    };
+    assert_classified_in_profile(cases, COUNT_OF(cases));
+    write_text("t9.yaml", "own: [price]\n");
+    assert_sql("perf.txt --config t9.yaml", "SELECT owner FROM sample_frames WHERE depth = 2",
+               "own");
+}
+
+TEST(the_cpp_library_is_std_wherever_it_was_compiled)
+{
+    static const struct module_case cases[] = {
+        {"std::ostream::flush", "/usr/lib/libstdc++.so.6", "", "std c++"},
+        {"void std::sort<int*>(int*, int*)", "/srv/cart", "", "std c++"},
+        {"push_back", "/srv/cart", "/usr/include/c++/12/bits/stl_vector.h", "std c++"},
+        {"operator new(unsigned long)", "/usr/lib/libstdc++.so.6", "", "allocator c++"},
+        {"fmt::format", "/srv/cart", "/usr/include/fmt/core.h", "dependency c++"},
+        {"cart::pay(std::string const&)", "/srv/cart", "", "own c++"},
+    };
+    assert_classified_in_profile(cases, COUNT_OF(cases));
+}
+
+TEST(python_is_told_from_its_interpreter)
+{
+    static const struct module_case cases[] = {
+        {"py::pay:/srv/cart.py", "/tmp/perf-7.map", "", "own python"},
+        {"py::get:/v/lib/python3.12/site-packages/a/b.py", "/tmp/perf-7.map", "",
+         "dependency python"},
+        {"py::loads:/usr/lib/python3.12/json/__init__.py", "/tmp/perf-7.map", "", "std python"},
+        {"py::_load:<frozen importlib._bootstrap>", "/tmp/perf-7.map", "", "runtime python"},
+        {"list_sort", "/usr/lib/libpython3.13t.so.1.0", "", "runtime"},
+        {"[unknown]", "/usr/bin/python3.11", "", "runtime"},
+        {"_PyEval_EvalFrameDefault", "/srv/embedder", "", "runtime"},
+        {"scan_once", "/usr/lib/python3.12/lib-dynload/_json.so", "", "std"},
+    };
+    assert_classified_in_profile(cases, COUNT_OF(cases));
+}
+
+TEST(haskell_and_ocaml_are_told_from_their_runtimes)
+{
+    static const struct module_case cases[] = {
+        {"Main_price_info", "/srv/cart", "", "own haskell"},
+        {"Data.Cart.price", "/srv/cart", "src/Data/Cart.hs", "own haskell"},
+        {"base_GHCziBase_map_info", "/srv/cart", "", "std haskell"},
+        {"GHC.Base.map", "/srv/cart", "libraries/base/GHC/Base.hs", "std haskell"},
+        {"aesonzm2zi1_DataziAeson_encode_info", "/srv/cart", "", "dependency haskell"},
+        {"stg_upd_frame_info", "/srv/cart", "", "runtime"},
+        {"evacuate", "/srv/cart", "", "runtime"},
+        {"get_user_info", "/srv/cart", "", "own"},
+        {"camlCart__price_81", "/srv/cart", "", "own ocaml"},
+        {"camlStdlib__List__map_12", "/srv/cart", "", "std ocaml"},
+        {"Stdlib.flush_all_232", "/srv/cart", "stdlib.ml", "std ocaml"},
+        {"caml_call_gc", "/srv/cart", "", "runtime"},
+        {"bf_insert_block", "/srv/cart", "freelist.c", "runtime c"},
+    };
+    assert_classified_in_profile(cases, COUNT_OF(cases));
+}
+
+TEST(a_rule_may_ask_for_a_language_or_a_flag)
+{
+    write_text("perf.txt", "app 7 1.000000: cycles:\n\t1 py::pay:cart.py (/tmp/perf-7.map)\n"
+                           "\t2 stub (/tmp/perf-7.map)\n\t3 main (/srv/app)\n");
+    write_text("t9.yaml", "frames: [{language: py, kind: libc}, {language: python, owner: std},"
+                          " {flag: jit, kind: runtime}]\n");
+    assert_sql("perf.txt --config t9.yaml",
+               "SELECT ifnull(owner, kind) FROM sample_frames ORDER BY depth", "std\nruntime\nown");
+}
+
+static const char *shortened(const char *symbol)
+{
+    struct buf *out = new_buf();
+    shorten_symbol(out, symbol);
+    return buf_string(out);
+}
+
+TEST(a_short_symbol_drops_parameters_and_hashes)
+{
+    assert_text(shortened("cart::pay(std::vector<int> const&, a::b) const"), "cart::pay");
+    assert_text(shortened("(anonymous namespace)::pay(int)"), "(anonymous namespace)::pay");
+    assert_text(shortened("std::function<int (int)>::operator()(int) const"),
+                "std::function::operator()");
+    assert_text(shortened("cart::Bag<int>::operator<<(a::b)"), "cart::Bag::operator<<");
+    assert_text(shortened("cart::operators::run<T>"), "cart::operators::run");
+    assert_text(shortened("cart::pay::h0123456789abcdef"), "cart::pay");
 }

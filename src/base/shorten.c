@@ -3,6 +3,7 @@
 #include "base/mem.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { LONGEST_PATH = 44, LONGEST_SYMBOL = 48 };
@@ -65,6 +66,45 @@ static void drop_closures(struct buf *name)
         buf_truncate(name, (size_t)(closure - name->data));
 }
 
+/* Older Rust names end with a hash, such as ::h0123456789abcdef. */
+static void drop_hash(struct buf *name)
+{
+    enum { DIGITS = 16, LENGTH = DIGITS + 3 };
+    if (name->length <= LENGTH)
+        return;
+    const char *hash = name->data + name->length - LENGTH;
+    if (text_starts_with(hash, "::h") && strspn(hash + 3, "0123456789abcdef") == DIGITS)
+        buf_truncate(name, name->length - LENGTH);
+}
+
+/* Where a C++ operator's name starts, or else `end`. Its `<` or `(` opens nothing. */
+static const char *find_operator(const char *symbol, const char *end)
+{
+    for (const char *at = symbol; (at = find_outside_brackets(at, end, "::operator")); at++) {
+        char next = at[strlen("::operator")];
+        if (!isalnum((unsigned char)next) && next != '_' && next != ':')
+            return at;
+    }
+    return end;
+}
+
+/* Where a C++ function's parameters start. Neither "(anonymous namespace)" nor a tuple is that. */
+static const char *find_parameters(const char *symbol, const char *end)
+{
+    for (const char *at = symbol; (at = find_outside_brackets(at, end, "(")); at++) {
+        if (at > symbol && !strchr(": ", at[-1]))
+            return at;
+    }
+    return end;
+}
+
+static void add_operator(struct buf *out, const char *name, const char *end)
+{
+    const char *after_call = text_starts_with(name, "::operator()") ? strchr(name, ')') : name;
+    const char *parameters = strchr(after_call, '(');
+    buf_add(out, name, (size_t)((parameters ? parameters : end) - name));
+}
+
 /* The last `count` parts of text that `separator` divides, or all of it. */
 static const char *last_parts(const char *text, const char *separator, int count)
 {
@@ -77,15 +117,19 @@ static const char *last_parts(const char *text, const char *separator, int count
 
 void shorten_symbol(struct buf *out, const char *symbol)
 {
-    /* Only Rust and C++ names have parts to drop, and an operator's `<` opens nothing. */
-    if (!strstr(symbol, "::") || strstr(symbol, "operator")) {
+    /* Only Rust and C++ names have parts to drop. */
+    if (!strstr(symbol, "::") || text_starts_with(symbol, "operator")) {
         buf_add_string(out, symbol);
         return;
     }
     const char *end = symbol + strlen(symbol);
     struct buf name = {0};
-    add_without_generics(&name, *symbol == '<' ? add_qualifier(&name, symbol, end) : symbol, end);
+    const char *path = *symbol == '<' ? add_qualifier(&name, symbol, end) : symbol;
+    const char *operator_name = find_operator(path, end);
+    add_without_generics(&name, path, find_parameters(path, operator_name));
     drop_closures(&name);
+    drop_hash(&name);
+    add_operator(&name, operator_name, end);
     const char *full = buf_string(&name);
     const char *crate_end = strstr(full, "::");
     const char *tail = last_parts(full, "::", 2);

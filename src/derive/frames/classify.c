@@ -4,11 +4,13 @@
 static bool could_be_own(const struct frame *frame)
 {
     return frame->owner == OWNER_DEPENDENCY || frame->kind == KIND_LIBC ||
-           frame->kind == KIND_RUNTIME;
+           frame->kind == KIND_RUNTIME || (frame->kind == KIND_UNKNOWN && frame->symbol);
 }
 
 static void classify(struct model *model, struct frame_rules *rules, struct frame *frame)
 {
+    if (!frame->language)
+        frame->language = frame_rules_name(rules, RULES_LANGUAGES, model, frame);
     const struct frame_rule *rule = frame_rules_match(rules, RULES_FRAMES, model, frame);
     frame->kind = rule ? rule->kind : KIND_UNKNOWN;
     frame->owner = rule ? rule->owner : 0;
@@ -20,12 +22,26 @@ static void classify(struct model *model, struct frame_rules *rules, struct fram
         frame->kind = KIND_APP;
         frame->owner = OWNER_OWN;
     }
-    if (!frame->language)
-        frame->language = frame_rules_name(rules, RULES_LANGUAGES, model, frame);
 }
 
+/* A function has a frame for each of its addresses, and the rules cannot tell those apart. */
 void classify_frames(struct model *model, struct frame_rules *rules)
 {
-    VEC_EACH (frame, model->frames)
-        classify(model, rules, frame);
+    struct interner functions = {0};
+    VEC(const struct frame *) firsts = {0};
+    VEC_EACH (frame, model->frames) {
+        uint32_t key[] = {frame->symbol,   frame->file,  frame->module,
+                          frame->language, frame->flags, frame_is_at_kernel_address(frame)};
+        uint32_t number = interner_add(&functions, key, sizeof key);
+        if (number > firsts.count) {
+            classify(model, rules, frame);
+            VEC_ADD(firsts, frame);
+        }
+        const struct frame *first = firsts.items[number - 1];
+        frame->kind = first->kind;
+        frame->owner = first->owner;
+        frame->language = first->language;
+    }
+    VEC_RELEASE(firsts);
+    interner_release(&functions);
 }

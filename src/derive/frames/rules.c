@@ -3,6 +3,7 @@
 #include "base/buf.h"
 #include "base/embedded.h"
 #include "base/suggest.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -15,12 +16,17 @@ static const char *const builtin_lists[RULE_LIST_COUNT] = {
     [RULES_RECORDER] = "recorder",     [RULES_TASK_ROOT] = "task_root",
 };
 
-static bool compile(const struct yaml *pattern, struct regex **regex, struct error *err)
+static char *copy_of(const struct yaml *node, const char *key)
 {
-    if (!pattern->text)
-        return true;
-    *regex = regex_new(pattern->text, err);
-    return *regex || yaml_blame(pattern, err);
+    const char *text = yaml_get(node, key)->text;
+    return text ? mem_copy_string(text) : NULL;
+}
+
+static bool compile(struct pattern *pattern, struct error *err)
+{
+    pattern->regex = regex_new(pattern->source, err);
+    pattern->matches_empty = pattern->regex && regex_matches(pattern->regex, "");
+    return pattern->regex;
 }
 
 static bool parse_label(const struct yaml *node, const char *const *names, const char *what,
@@ -39,13 +45,17 @@ static bool parse_conditions(const struct yaml *node, struct frame_rule *rule, s
 {
     static const char *const address_classes[] = {"kernel", NULL};
     label address = 0;
-    if (!compile(yaml_get(node, "symbol"), &rule->symbol, err) ||
-        !compile(yaml_get(node, "file"), &rule->file, err) ||
-        !compile(yaml_get(node, "module"), &rule->module, err) ||
-        !parse_label(yaml_get(node, "address"), address_classes, "address class", &address, err))
+    if (!parse_label(yaml_get(node, "address"), address_classes, "address class", &address, err))
         return false;
     rule->kernel_address = address != 0;
-    return rule->symbol || rule->file || rule->module || address ||
+    rule->symbol.source = copy_of(node, "symbol");
+    rule->file.source = copy_of(node, "file");
+    rule->module.source = copy_of(node, "module");
+    rule->language = copy_of(node, "language");
+    rule->flag = copy_of(node, "flag");
+    rule->format = copy_of(node, "format");
+    return rule->symbol.source || rule->file.source || rule->module.source || rule->language ||
+           rule->flag || rule->format || address ||
            YAML_FAIL(node, err, "a frame rule needs a symbol, file or module pattern");
 }
 
@@ -65,13 +75,21 @@ static bool add_rule(struct frame_rules *rules, enum rule_list list, const struc
                      struct error *err)
 {
     static const struct yaml_key keys[] = {
-        {"symbol", YAML_TEXT}, {"file", YAML_TEXT},  {"module", YAML_TEXT}, {"address", YAML_TEXT},
-        {"kind", YAML_TEXT},   {"owner", YAML_TEXT}, {"name", YAML_TEXT},   {0},
+        {"symbol", YAML_TEXT},
+        {"file", YAML_TEXT},
+        {"module", YAML_TEXT},
+        {"address", YAML_TEXT},
+        {"kind", YAML_TEXT},
+        {"owner", YAML_TEXT},
+        {"name", YAML_TEXT},
+        {"language", YAML_TEXT},
+        {"flag", YAML_TEXT},
+        {"format", YAML_TEXT},
+        {0},
     };
     if (!yaml_check(node, keys, err))
         return false;
-    const char *name = yaml_get(node, "name")->text;
-    VEC_PUSH(rules->lists[list], .name = name ? mem_copy_string(name) : NULL);
+    VEC_PUSH(rules->lists[list], .name = copy_of(node, "name"));
     struct frame_rule *rule = VEC_LAST(rules->lists[list]);
     return parse_conditions(node, rule, err) &&
            (list != RULES_FRAMES || parse_verdict(node, rule, err));
@@ -87,14 +105,28 @@ static bool add_rules(struct frame_rules *rules, enum rule_list list, const stru
     return true;
 }
 
+static bool check_pattern(struct pattern *pattern, const struct yaml *node, struct error *err)
+{
+    return !pattern->source || compile(pattern, err) || yaml_blame(node, err);
+}
+
 bool frame_rules_add_frames(struct frame_rules *rules, const struct yaml *list, struct error *err)
 {
     rules->user_rules += list->entries.count;
-    return add_rules(rules, RULES_FRAMES, list, err);
+    VEC_EACH (entry, list->entries) {
+        if (!add_rule(rules, RULES_FRAMES, entry->value, err))
+            return false;
+        struct frame_rule *rule = VEC_LAST(rules->lists[RULES_FRAMES]);
+        if (!check_pattern(&rule->symbol, yaml_get(entry->value, "symbol"), err) ||
+            !check_pattern(&rule->file, yaml_get(entry->value, "file"), err) ||
+            !check_pattern(&rule->module, yaml_get(entry->value, "module"), err))
+            return false;
+    }
+    return true;
 }
 
 /* A crate is my-crate in a path and my_crate in a symbol. */
-static struct regex *own_pattern(const char *before, const char *name, const char *after)
+static struct pattern own_pattern(const char *before, const char *name, const char *after)
 {
     struct buf pattern = {0};
     buf_add_string(&pattern, before);
@@ -105,10 +137,7 @@ static struct regex *own_pattern(const char *before, const char *name, const cha
             buf_printf(&pattern, "%s%c", ispunct((unsigned char)*at) ? "\\" : "", *at);
     }
     buf_add_string(&pattern, after);
-    struct error unused;
-    struct regex *regex = mem_require(regex_new(pattern.data, &unused));
-    buf_release(&pattern);
-    return regex;
+    return (struct pattern){buf_detach(&pattern)};
 }
 
 static void add_own(struct frame_rules *rules, const char *name)
@@ -147,13 +176,22 @@ bool frame_rules_add_builtin(struct frame_rules *rules, struct error *err)
     return ok;
 }
 
+static void pattern_release(struct pattern *pattern)
+{
+    mem_free(pattern->source);
+    regex_free(pattern->regex);
+}
+
 void frame_rules_release(struct frame_rules *rules)
 {
     for (enum rule_list list = 0; list < RULE_LIST_COUNT; list++) {
         VEC_EACH (rule, rules->lists[list]) {
-            regex_free(rule->symbol);
-            regex_free(rule->file);
-            regex_free(rule->module);
+            pattern_release(&rule->symbol);
+            pattern_release(&rule->file);
+            pattern_release(&rule->module);
+            mem_free(rule->language);
+            mem_free(rule->flag);
+            mem_free(rule->format);
             mem_free(rule->name);
         }
         VEC_RELEASE(rules->lists[list]);
@@ -161,18 +199,56 @@ void frame_rules_release(struct frame_rules *rules)
 }
 
 /* What is unknown is matched as empty text, so '^$' asks for that. */
-static bool holds(struct regex *pattern, const struct model *model, str_id text)
+static bool holds(struct pattern *pattern, const struct model *model, str_id text)
 {
-    return !pattern || regex_matches(pattern, text ? model_text(model, text) : "");
+    if (!pattern->source)
+        return true;
+    if (!pattern->regex) {
+        struct error unused; /* The user's patterns were compiled as they were read. */
+        compile(pattern, &unused);
+        mem_require(pattern->regex);
+    }
+    return text ? regex_matches(pattern->regex, model_text(model, text)) : pattern->matches_empty;
+}
+
+/* Whether a comma-separated list has `name`. */
+static bool lists(const char *name, const struct model *model, str_id list)
+{
+    if (!name)
+        return true;
+    for (const char *at = model_text(model, list); at; at = strchr(at, ',')) {
+        at += *at == ',';
+        if (text_starts_with(at, name) && strcspn(at, ",") == strlen(name))
+            return true;
+    }
+    return false;
+}
+
+/* Frames do not know their file, so a format holds for all of them if any input has it. */
+static bool was_read(const char *format, const struct model *model)
+{
+    VEC_EACH (input, model->inputs) {
+        if (lists(format, model, input->format))
+            return true;
+    }
+    return !format;
+}
+
+/* The cheapest conditions come first. */
+static bool matches(struct frame_rule *rule, const struct model *model, const struct frame *frame)
+{
+    return (!rule->kernel_address || frame_is_at_kernel_address(frame)) &&
+           lists(rule->language, model, frame->language) &&
+           lists(rule->flag, model, frame->flags) && was_read(rule->format, model) &&
+           holds(&rule->module, model, frame->module) && holds(&rule->file, model, frame->file) &&
+           holds(&rule->symbol, model, frame->symbol);
 }
 
 const struct frame_rule *frame_rules_match(struct frame_rules *rules, enum rule_list list,
                                            const struct model *model, const struct frame *frame)
 {
-    bool in_kernel = frame->address != NULL_INT && (uint64_t)frame->address >= FIRST_KERNEL_ADDRESS;
     VEC_EACH (rule, rules->lists[list]) {
-        if ((in_kernel || !rule->kernel_address) && holds(rule->module, model, frame->module) &&
-            holds(rule->file, model, frame->file) && holds(rule->symbol, model, frame->symbol))
+        if (matches(rule, model, frame))
             return rule;
     }
     return NULL;
@@ -185,7 +261,8 @@ str_id frame_rules_name(struct frame_rules *rules, enum rule_list list, struct m
     size_t start, length;
     if (!rule || rule->name)
         return model_string(model, rule ? rule->name : NULL);
-    if (!rule->symbol || !frame->symbol || !regex_group(rule->symbol, 1, &start, &length))
+    if (!rule->symbol.regex || !frame->symbol ||
+        !regex_group(rule->symbol.regex, 1, &start, &length))
         return 0;
     return strings_add_text(&model->strings, model_text(model, frame->symbol) + start, length);
 }

@@ -21,9 +21,17 @@ enum rule_list {
     RULE_LIST_COUNT
 };
 
+/* Compiled when it is first needed: most inputs never reach the rules for other languages. */
+struct pattern {
+    char *source; /* NULL matches anything */
+    struct regex *regex;
+    bool matches_empty;
+};
+
 /* It matches a frame when all of its conditions hold. */
 struct frame_rule {
-    struct regex *symbol, *file, *module;
+    struct pattern symbol, file, module;
+    char *language, *flag, *format; /* plain names, or NULL */
     bool kernel_address;
 
     label kind, owner;
@@ -39,6 +47,11 @@ struct frame_rules {
 static inline bool frame_rules_are_customized(const struct frame_rules *rules)
 {
     return rules->user_rules > 0 || rules->lists[RULES_OWN].count > 0;
+}
+
+static inline bool frame_is_at_kernel_address(const struct frame *frame)
+{
+    return frame->address != NULL_INT && (uint64_t)frame->address >= FIRST_KERNEL_ADDRESS;
 }
 
 /* From a config's `frames` and `own`. */
