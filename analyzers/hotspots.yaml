@@ -5,6 +5,9 @@ order: 100
 needs: [cpu_samples]
 settings: {top: 20}
 
+# Events have different units, and two clocks would count the same time twice. So all but other_events
+# describes one event: the measure of CPU time that has the most samples.
+# A frame without a name shows as module+0xoffset, unless its address is too high to be an offset.
 metrics: |
   SELECT ifnull(sum(samples), 0) AS samples,
          percent(total(weight) FILTER (WHERE kind = 'kernel'), sum(weight)) AS kernel_pct,
@@ -16,9 +19,14 @@ metrics: |
          percent(total(weight) FILTER (WHERE is_recorder), sum(weight)) AS recorder_pct
   FROM stack_stats LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = leaf_frame_id
   WHERE source = 'cpu'
+    AND event IS (SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1)
 
 text: |
-  SELECT counted(:samples, 'sample') || ifnull(': ' || group_concat(printf('%s %.0f%%', column1, column2), ', '), '')
+  SELECT counted(:samples, 'sample')
+         || ifnull((SELECT ' of ' || event FROM stack_stats WHERE source = 'cpu' AND :samples < (
+                      SELECT sum(samples) FROM stack_stats WHERE source IN ('cpu', 'other'))
+                    GROUP BY event ORDER BY sum(samples) DESC, event LIMIT 1), '')
+         || ifnull(': ' || group_concat(printf('%s %.0f%%', column1, column2), ', '), '')
   FROM (SELECT * FROM (VALUES ('app', :app_pct), ('runtime', :runtime_pct), ('allocator', :allocator_pct),
                               ('libc', :libc_pct), ('kernel', :kernel_pct), ('unknown', :unknown_pct))
         WHERE column2 > 0 ORDER BY column2 DESC, column1)
@@ -28,20 +36,41 @@ text: |
 tables:
   functions: |
     SELECT sum(samples) AS samples, percent(sum(weight), sum(sum(weight)) OVER ()) AS self_pct, kind,
-           ifnull(symbol, printf('0x%x', address)) AS symbol
+           ifnull(symbol, iif(module IS NOT NULL AND address BETWEEN 0 AND 0xffffffff,
+                              replace(module, rtrim(module, replace(module, '/', '')), '') || '+', '')
+                          || printf('0x%x', address)) AS symbol
     FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = leaf_frame_id
-    WHERE source = 'cpu' GROUP BY 4, kind ORDER BY sum(weight) DESC, 4, kind LIMIT :top
+    WHERE source = 'cpu'
+      AND event IS (SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1)
+    GROUP BY 4, kind ORDER BY sum(weight) DESC, 4, kind LIMIT :top
+  other_events: |
+    SELECT event, samples, self_pct, kind, symbol FROM (
+      SELECT event, sum(samples) AS samples, kind,
+             percent(sum(weight), sum(sum(weight)) OVER (PARTITION BY event)) AS self_pct,
+             row_number() OVER (PARTITION BY event ORDER BY sum(weight) DESC, symbol, address) AS rank,
+             ifnull(symbol, iif(module IS NOT NULL AND address BETWEEN 0 AND 0xffffffff,
+                                replace(module, rtrim(module, replace(module, '/', '')), '') || '+', '')
+                            || printf('0x%x', address)) AS symbol
+      FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = leaf_frame_id
+      WHERE source IN ('cpu', 'other')
+        AND event IS NOT (SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1)
+      GROUP BY event, 6, kind)
+    WHERE rank <= 3 ORDER BY event, rank LIMIT :top
   own_code:
     only: verbose
     sql: |
       SELECT sum(samples) AS samples, symbol AS nearest_own_symbol, file
       FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = own_frame_id
-      WHERE source = 'cpu' GROUP BY symbol, file ORDER BY sum(weight) DESC, symbol, file LIMIT :top
+      WHERE source = 'cpu'
+        AND event IS (SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1)
+      GROUP BY symbol, file ORDER BY sum(weight) DESC, symbol, file LIMIT :top
 
 gate:
   narrow_by: [runtime, spawn_loc, span]
-  observations: SELECT count(*) FROM samples WHERE source = 'cpu'
+  observations: |
+    SELECT ifnull(max(count), 0) FROM (SELECT count(*) AS count FROM samples WHERE source = 'cpu' GROUP BY event)
   offenders: |
     SELECT counted(sum(samples), 'CPU sample') || '.' AS message, min(own_frame) AS place, own_file AS file, own_line AS line
     FROM stack_stats JOIN stack_stories USING (stack_id) WHERE source = 'cpu' AND own_symbol IS NOT NULL
+      AND event IS (SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1)
     GROUP BY own_symbol ORDER BY sum(weight) DESC, own_symbol LIMIT 3

@@ -4,31 +4,42 @@ about: Recorder settings and build flags that hide things from t9
 order: 140
 settings: {least_depth: 3, least_resolved: 10%}
 
+# Stacks are judged by the 50 most sampled. The processes that a profiler put in one file are judged together.
 findings: |
-  WITH used AS (
-    SELECT DISTINCT process_id, stack_id FROM stack_stats WHERE source IN ('cpu', 'sched') AND stack_id IS NOT NULL
+  WITH pooled AS (
+    SELECT process_id, iif(process_id IN (SELECT process_id FROM workers), process_id, min(path)) AS pool
+    FROM inputs GROUP BY process_id
+  ), used AS (
+    SELECT pool, process_id, stack_id, row_number() OVER (PARTITION BY pool ORDER BY sum(samples) DESC, stack_id) AS rank
+    FROM stack_stats JOIN pooled USING (process_id)
+    WHERE source IN ('cpu', 'sched') AND stack_id IS NOT NULL GROUP BY stack_id
   ), user_code AS (
-    SELECT process_id, count(DISTINCT stack_id) AS stacks, count(*) AS addresses, count(symbol) AS named,
-           count(file) AS placed
+    SELECT iif(min(process_id) = max(process_id), process_id, NULL) AS process_id,
+           count(DISTINCT stack_id) AS stacks, count(*) AS addresses, count(symbol) AS named, count(file) AS placed,
+           total(language = 'rust') > 0 AS is_rust, max(depth) AS deepest
     FROM used CROSS JOIN stack_frames USING (stack_id) CROSS JOIN frames USING (frame_id)
-    WHERE kind != 'kernel' AND inline_depth = 0
-      AND stack_id IN (SELECT stack_id FROM used u WHERE u.process_id = used.process_id LIMIT 50)
-    GROUP BY process_id
+    WHERE rank <= 50 AND kind != 'kernel' AND inline_depth = 0 AND (address IS NOT NULL OR language IS NULL)
+    GROUP BY pool
   ), has AS (SELECT process_id, feature FROM recorded)
   SELECT 'no_frame_pointers' AS rule, 'warning' AS severity, process_id,
-         printf('Stacks are only %.1f frames deep on average, so callers are missing.',
-                1.0 * addresses / stacks) AS message,
-         'Build with RUSTFLAGS="-C force-frame-pointers=yes".' AS advice
+         CASE WHEN deepest = 0 THEN 'Samples have no callers.'
+              ELSE printf('Stacks are only %.1f frames deep on average, so callers may be missing.',
+                          1.0 * addresses / stacks) END AS message,
+         CASE WHEN deepest = 0 THEN 'Have the recorder take call stacks, and build with ' ELSE 'Build with ' END
+         || CASE WHEN is_rust THEN 'RUSTFLAGS="-C force-frame-pointers=yes".'
+                 ELSE 'frame pointers, such as with -fno-omit-frame-pointer.' END AS advice
   FROM user_code WHERE addresses < :least_depth * stacks AND stacks >= 5
   UNION ALL
   SELECT 'no_symbols', 'warning', process_id,
          'Only ' || share(percent(named, addresses)) || ' of the sampled addresses have a name.',
-         'Do not strip the binary, and read sealed segments: symbols are written as a file is closed.'
+         'Do not strip the binary' || ifnull((SELECT ', and ' || min(remedy) FROM not_recorded n WHERE feature = 'symbols'
+                                              AND n.process_id = ifnull(user_code.process_id, n.process_id)), '') || '.'
   FROM user_code WHERE percent(named, addresses) < :least_resolved
   UNION ALL
   SELECT 'no_source_lines', 'info', process_id,
          'Frames have names but no source lines, so one''s own code cannot be told from dependencies.',
-         'Set debug = "line-tables-only" in the Cargo profile, or list your crates under own: in a --config file.'
+         CASE WHEN is_rust THEN 'Set debug = "line-tables-only" in the Cargo profile, or list your crates'
+              ELSE 'List your libraries or namespaces' END || ' under own: in a --config file.'
   FROM user_code
   WHERE percent(named, addresses) >= :least_resolved AND percent(placed, named) < :least_resolved
     AND NOT EXISTS (SELECT 1 FROM frames WHERE owner = 'own')

@@ -4,8 +4,13 @@ about: What the input holds, what it lacks, and what was lost
 order: 10
 settings: {top: 20}
 
+# A profiler watches many processes at once, so those of one file count once. Runs of a runtime add up.
 metrics: |
-  SELECT (SELECT sum(to_ns - from_ns) FROM processes) AS duration_ns,
+  SELECT (SELECT sum(dur_ns) FROM (
+            SELECT max(to_ns) - min(from_ns) AS dur_ns FROM processes
+            JOIN (SELECT process_id, min(path) AS path FROM inputs GROUP BY process_id) USING (process_id)
+            GROUP BY iif(process_id IN (SELECT process_id FROM workers), process_id, path)
+            HAVING max(end_ns) > 0)) AS duration_ns,
          (SELECT count(*) FROM workers) AS workers,
          (SELECT sum(count) FROM event_types) AS events,
          (SELECT count(*) FROM processes) AS processes
@@ -13,15 +18,22 @@ metrics: |
 text: |
   SELECT CASE WHEN :processes > 1 THEN counted(:processes, 'process') || ', '
               ELSE ifnull(name || ', ', '') END
-         || duration(:duration_ns)
-         || CASE WHEN :duration_ns < sum(end_ns - start_ns)
-                 THEN ' selected of ' || duration(sum(end_ns - start_ns)) ELSE '' END
+         || CASE WHEN :duration_ns IS NULL THEN 'no times recorded' ELSE duration(:duration_ns) END
+         || CASE WHEN sum(to_ns - from_ns) = sum(end_ns - start_ns) THEN ''
+                 WHEN :duration_ns = sum(to_ns - from_ns) THEN ' selected of ' || duration(sum(end_ns - start_ns))
+                 ELSE ' selected' END
          || CASE WHEN :workers > 0 THEN ', ' || counted(:workers, 'worker') ELSE '' END
          || ', ' || counted(:events, 'event') || ' in '
-         || (SELECT counted(count(*), ifnull(min(format), 'input') || ' file') FROM inputs WHERE events > 0)
+         || (SELECT counted(count(DISTINCT path), iif(count(DISTINCT format) = 1, min(format), 'input') || ' file')
+             FROM inputs WHERE events > 0)
          || ifnull(strftime(', from %Y-%m-%d %H:%M:%S UTC', min(start_ns + wall_offset_ns) / 1000000000,
                             'unixepoch'), '')
   FROM processes
+  UNION ALL
+  SELECT 'Samples: ' || group_concat(number(samples) || ' of ' || event, ', ')
+  FROM (SELECT event, sum(samples) AS samples, max(source) AS source FROM stack_stats
+        WHERE :workers = 0 GROUP BY event ORDER BY 2 DESC, 1 LIMIT :top)
+  HAVING count(*) > 1 OR max(source) = 'other'
   UNION ALL
   SELECT 'Recorded: ' || group_concat(feature, ', ') FROM (SELECT DISTINCT feature FROM recorded)
   UNION ALL
@@ -35,10 +47,16 @@ text: |
 
 tables:
   processes: |
-    SELECT process_id, name, pid, to_ns - from_ns AS dur_ns,
-           (SELECT sum(events) FROM inputs i WHERE i.process_id = p.process_id) AS events,
-           (SELECT path FROM inputs i WHERE i.process_id = p.process_id ORDER BY input_id) AS first_file
-    FROM processes p WHERE :processes > 1 ORDER BY process_id LIMIT :top
+    SELECT process_id, name, pid, CASE WHEN end_ns > 0 THEN to_ns - from_ns END AS dur_ns, events, first_file
+    FROM processes
+    JOIN (SELECT process_id, sum(events) AS events, min(input_id), path AS first_file
+          FROM inputs GROUP BY process_id) USING (process_id)
+    WHERE :processes > 1 AND (SELECT count(DISTINCT path) FROM inputs) > 1 ORDER BY process_id LIMIT :top
+  busiest_processes: |
+    SELECT process_id, name, pid, events
+    FROM processes JOIN (SELECT process_id, sum(events) AS events FROM inputs GROUP BY process_id) USING (process_id)
+    WHERE :processes > 1 AND (SELECT count(DISTINCT path) FROM inputs) = 1
+    ORDER BY events DESC, process_id LIMIT :top
   events:
     only: verbose
     sql: SELECT name, sum(count) AS count FROM event_types GROUP BY name ORDER BY 2 DESC, 1 LIMIT :top
@@ -48,10 +66,20 @@ findings: |
          'The figures leave out part of the input. ' || min(path || ': ' || message) || '.'
          || CASE WHEN count(*) > 1 THEN ' The problems table has ' || (count(*) - 1) || ' more.' ELSE '' END
            AS message,
-         'Copy the files again, once the recorder has sealed them.' AS advice
+         'Copy the files again, once the recorder has finished writing them.' AS advice
   FROM problems JOIN inputs USING (input_id)
   WHERE kind IN ('truncated', 'corrupt', 'unreadable', 'missing_segment')
   GROUP BY process_id
+  UNION ALL
+  SELECT kind, 'warning', iif(count(DISTINCT process_id) = 1, process_id, NULL), NULL,
+         min(path || ': ' || message) || '.'
+         || CASE WHEN sum(count) > 1 AND kind = 'decode_error' THEN ' There were ' || number(sum(count)) || ' in all.'
+                 WHEN count(*) > 1 THEN ' The problems table has ' || (count(*) - 1) || ' more.' ELSE '' END,
+         CASE kind WHEN 'binary_mismatch' THEN 'Give the binaries that were recorded, with --binary or --sysroot.'
+                   WHEN 'lost_samples' THEN 'Record at a lower frequency, or with a larger buffer.' END
+  FROM problems JOIN inputs USING (input_id)
+  WHERE kind IN ('binary_mismatch', 'decode_error', 'lost_samples')
+  GROUP BY kind
   UNION ALL
   SELECT 'partly_observed', 'info', process_id, runtime,
          'The events of ' || counted(count(*), 'worker') || ' cover only part of the '

@@ -153,3 +153,34 @@ TEST(an_analyzer_without_its_data_says_how_to_record_it)
     check_not_measured(report, "blocking", "with_sched_events");
     check_not_measured(report, "delays", "instead of tokio::spawn");
 }
+
+/* Twenty processes, each with one sample whose frames are `chain`. */
+static const char *plain_profile(const char *chain)
+{
+    struct buf *script = new_buf();
+    for (int pid = 1; pid <= 20; pid++)
+        buf_printf(script, "app %d/%d %d.000000: cycles:\n%s\n", pid, pid, pid, chain);
+    return report_of(textf("%s --only setup", write_text("perf.txt", buf_string(script))));
+}
+
+TEST(the_processes_of_one_profile_get_one_finding_and_no_rust_advice)
+{
+    const char *report = plain_profile("\t10 spin (/srv/app)\n\t20 main (/srv/app)\n");
+    assert_findings(report, "rule, process_id", "no_frame_pointers,");
+    assert_contains(json_at(report, "$.findings[0].advice"), "-fno-omit-frame-pointer");
+    assert_lacks(report, "RUSTFLAGS");
+}
+
+TEST(samples_without_callers_ask_for_call_stacks)
+{
+    assert_contains(json_at(plain_profile("\t10 spin (/srv/app)\n"), "$.findings[0].advice"),
+                    "take call stacks");
+}
+
+TEST(the_advice_for_missing_names_is_the_recorders_own)
+{
+    const char *report =
+        plain_profile("\t1 [unknown] (/a)\n\t2 [unknown] (/a)\n\t3 [unknown] (/a)\n");
+    assert_findings(report, "rule", "no_symbols");
+    assert_contains(json_at(report, "$.findings[0].advice"), "--symfs");
+}
