@@ -9,7 +9,7 @@ struct caller {
 };
 
 struct nesting {
-    const struct trace *trace;
+    const struct fxt_trace *trace;
     struct capture *capture;
     uint32_t tid;
     VEC(struct caller) callers;
@@ -92,7 +92,7 @@ static void add_call(struct nesting *nesting, const struct slice *slice)
     VEC_PUSH(nesting->callers, slice, (uint32_t)capture->calls.count);
 }
 
-int64_t track_add_calls(struct track *track, const struct trace *trace, uint32_t tid,
+int64_t track_add_calls(struct track *track, const struct fxt_trace *trace, uint32_t tid,
                         struct capture *capture)
 {
     int64_t strays = pair_edges(&track->edges);

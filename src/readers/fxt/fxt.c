@@ -30,7 +30,7 @@ struct identity {
 struct reading {
     struct recording *recording;
     const char *path;
-    struct trace trace;
+    struct fxt_trace trace;
     VEC(struct capture *) captures;
     struct map capture_numbers; /* pid to 1 + index */
 };
@@ -74,7 +74,7 @@ static bool parse_tagged_ids(struct strings *strings, const char *name, struct i
 }
 
 /* magic-trace makes each thread a process with a made-up id, and puts the real ids in its name. */
-static bool parse_identity(const struct trace *trace, const struct track *track,
+static bool parse_identity(const struct fxt_trace *trace, const struct track *track,
                            struct identity *identity)
 {
     const char *name =
@@ -84,7 +84,7 @@ static bool parse_identity(const struct trace *trace, const struct track *track,
            (parse_bare_ids(name, identity) || parse_tagged_ids(trace->strings, name, identity));
 }
 
-static struct identity recorded_identity(const struct trace *trace, const struct track *track)
+static struct identity recorded_identity(const struct fxt_trace *trace, const struct track *track)
 {
     return (struct identity){(uint32_t)track->process_id, (uint32_t)track->thread_id,
                              map_get(&trace->process_names, track->process_id),
@@ -148,7 +148,7 @@ static bool has_calls(const struct track *track)
 /* Tracks of notes, such as "Snapshot symbol hits", are no threads, and may be in no process. */
 static void add_tracks(struct reading *reading)
 {
-    struct trace *trace = &reading->trace;
+    struct fxt_trace *trace = &reading->trace;
     struct identity identity;
     VEC_EACH (track, trace->tracks) {
         if (has_calls(track))
@@ -167,7 +167,7 @@ static void add_tracks(struct reading *reading)
     }
 }
 
-static void note_damage(struct capture *capture, const struct trace *trace,
+static void note_damage(struct capture *capture, const struct fxt_trace *trace,
                         const struct stream *stream)
 {
     if (trace->bad_records > 0)
@@ -189,10 +189,10 @@ static bool read_trace(struct stream *stream, const char *path, struct recording
 {
     (void)err; /* The format has no versions to refuse. */
     struct reading reading = {recording, path};
-    trace_read(&reading.trace, stream, recording->strings);
+    fxt_trace_read(&reading.trace, stream, recording->strings);
     add_tracks(&reading);
     note_damage(reading.captures.items[0], &reading.trace, stream);
-    trace_release(&reading.trace);
+    fxt_trace_release(&reading.trace);
     VEC_RELEASE(reading.captures);
     map_release(&reading.capture_numbers);
     return true;

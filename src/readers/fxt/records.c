@@ -33,7 +33,7 @@ enum argument_type {
 };
 
 struct decoder {
-    struct trace *trace;
+    struct fxt_trace *trace;
     struct interpreter interpreter;
     uint32_t provider;                     /* each has its own slots */
     struct map string_slots, thread_slots; /* by provider and slot */
@@ -233,7 +233,7 @@ static bool skip(struct stream *stream, uint64_t length)
     return true;
 }
 
-static void note_bad_record(struct trace *trace, int64_t offset)
+static void note_bad_record(struct fxt_trace *trace, int64_t offset)
 {
     if (trace->bad_records++ == 0)
         trace->first_bad_offset = offset;
@@ -242,7 +242,7 @@ static void note_bad_record(struct trace *trace, int64_t offset)
 /* False when there is no reading on. */
 static bool read_next(struct decoder *decoder, struct stream *stream)
 {
-    struct trace *trace = decoder->trace;
+    struct fxt_trace *trace = decoder->trace;
     int64_t offset = stream_offset(stream);
     struct bytes ahead = stream_peek(stream, WORD);
     if (ahead.length == 0)
@@ -270,9 +270,9 @@ static bool read_next(struct decoder *decoder, struct stream *stream)
     return true;
 }
 
-void trace_read(struct trace *trace, struct stream *stream, struct strings *strings)
+void fxt_trace_read(struct fxt_trace *trace, struct stream *stream, struct strings *strings)
 {
-    *trace = (struct trace){strings, .wall_offset_ns = NULL_INT, .cut_offset = NULL_INT};
+    *trace = (struct fxt_trace){strings, .wall_offset_ns = NULL_INT, .cut_offset = NULL_INT};
     struct decoder decoder = {trace, {trace}, .ticks_per_second = SECOND};
     while (read_next(&decoder, stream))
         continue;
@@ -282,7 +282,7 @@ void trace_read(struct trace *trace, struct stream *stream, struct strings *stri
     interner_release(&decoder.track_ids);
 }
 
-void trace_release(struct trace *trace)
+void fxt_trace_release(struct fxt_trace *trace)
 {
     VEC_EACH (track, trace->tracks) {
         VEC_RELEASE(track->edges);

@@ -40,7 +40,7 @@ struct track {
     str_id first_error;
 };
 
-struct trace {
+struct fxt_trace {
     struct strings *strings;
     VEC(struct track) tracks;
     struct interner symbols;                /* of struct symbol */
@@ -52,9 +52,9 @@ struct trace {
 };
 
 /* records.c */
-void trace_read(struct trace *trace, struct stream *stream, struct strings *strings);
-void trace_release(struct trace *trace);
+void fxt_trace_read(struct fxt_trace *trace, struct stream *stream, struct strings *strings);
+void fxt_trace_release(struct fxt_trace *trace);
 
 /* calls.c: adds the track's calls to the capture. Returns how many ends had no begin. */
-int64_t track_add_calls(struct track *track, const struct trace *trace, uint32_t tid,
+int64_t track_add_calls(struct track *track, const struct fxt_trace *trace, uint32_t tid,
                         struct capture *capture);
