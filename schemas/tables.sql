@@ -23,6 +23,13 @@ CREATE TABLE not_recorded (
   remedy TEXT -- how to record it
 );
 
+-- The words and advice that suit a process's runtime, where a report's own do not.
+CREATE TABLE phrases (
+  process_id INTEGER, -- the process
+  topic TEXT, -- a word such as worker, task or poll; or the rule of a finding, or a cause of delay
+  phrase TEXT -- the runtime's own word, or its advice
+);
+
 -- Whatever was skipped, cut or left unpaired.
 CREATE TABLE problems (
   input_id INTEGER, -- the file; the process's first file, for a problem of the whole process
@@ -43,7 +50,9 @@ CREATE TABLE processes (
   from_ns INTEGER, -- where the selected window starts; start_ns without --from
   to_ns INTEGER, -- where it ends; end_ns without --to
   cpu_period_ns INTEGER, -- the CPU time that one CPU sample stands for
-  switches_per_sample INTEGER -- 1 when every context switch was sampled
+  switches_per_sample INTEGER, -- 1 when every context switch was sampled
+  preemptive INTEGER, -- 1 if its tasks are time-sliced, each waiting on the worker that last ran it
+  parks_inferred INTEGER -- 1 if its parks were not recorded, but inferred from gaps between polls
 );
 
 -- What the recorder wrote about the process. The latest value of each key is kept.
@@ -108,13 +117,13 @@ CREATE TABLE polls (
   dur_ns INTEGER, -- how long it took
   local_queue INTEGER, -- tasks in the worker's own queue as it began
   delay_ns INTEGER, -- how long the task had been ready to run
-  ready_by TEXT, -- what made it ready: spawn, wake, self, or runtime if only the delay was recorded
+  ready_by TEXT, -- what made it ready: spawn, wake, self, yield if it never stopped being ready, or runtime if only the delay was recorded
   waker_task_id INTEGER, -- the task that woke it
   stop_reason TEXT, -- why it stopped, where the runtime says
   unmeasured TEXT, -- why delay_ns is NULL: no_wake, after_unfinished or lost_events
   why TEXT, -- where most of its time went: on_cpu, blocked, preempted, off_cpu or unknown
   why_stack_id INTEGER, -- the sampled stack that best shows that
-  ready_worker_id INTEGER, -- the worker that issued the wake
+  ready_worker_id INTEGER, -- the worker that issued the wake; in a preemptive process, the one that queued the task
   inflicted_ns INTEGER -- the time that other tasks spent waiting behind it, added up
 );
 
@@ -146,16 +155,28 @@ CREATE TABLE stall_polls (
   poll_id INTEGER -- the poll
 );
 
+-- Garbage collections that stopped every task, once each however many workers took part.
+CREATE TABLE gc_pauses (
+  process_id INTEGER, -- the process
+  start_ns INTEGER, -- when the workers were asked to stop
+  dur_ns INTEGER, -- until the collection ended
+  sync_ns INTEGER, -- how much of that it took them to stop
+  generation INTEGER, -- the oldest that was collected; 0 is the youngest
+  copied_bytes INTEGER, -- how much live data was copied
+  task_id INTEGER, -- the task whose allocation set it off
+  holdout_task_id INTEGER -- the task that was last to stop, if it ran for over half of sync_ns
+);
+
 -- What the workers were doing during each scheduling delay of 1 ms or more.
 CREATE TABLE delay_causes (
   poll_id INTEGER PRIMARY KEY, -- the poll that was delayed
-  cause TEXT, -- long_poll, after_stall, backlog, kernel_wait, parked or unknown
+  cause TEXT, -- long_poll, gc, after_stall, backlog, kernel_wait, parked or unknown
   cause_ns INTEGER, -- how much of the delay that accounts for: half or more
   culprit_poll_id INTEGER, -- the long poll, or the lead poll of the stall that left the backlog
   polls_ahead INTEGER -- how many polls its worker ran meanwhile
 );
 
--- A worker asleep for want of work.
+-- A worker asleep for want of work. See processes.parks_inferred.
 CREATE TABLE parks (
   process_id INTEGER, -- the process
   worker_id INTEGER, -- the worker
@@ -211,13 +232,13 @@ CREATE TABLE samples (
   event TEXT, -- the recorder's own name for it
   thread_id INTEGER, -- the thread
   worker_id INTEGER, -- the worker that the thread was running
-  task_id INTEGER, -- the task that was being polled, or dumped
+  task_id INTEGER, -- the task that was being polled, or that was dumped or sampled
   poll_id INTEGER, -- the poll that encloses it
   stack_id INTEGER, -- its stack
   weight INTEGER, -- 1, or the recorder's period
   off_cpu_ns INTEGER, -- for a switch inside a poll, an upper bound on the time lost
   preempted INTEGER, -- for a switch, 1 if the kernel took the CPU away
-  thread_state TEXT -- whether the thread was running, for wall samples
+  thread_state TEXT -- for a wall sample: running, runnable, blocked or foreign_call
 );
 
 -- Distinct stacks, and what each blames.

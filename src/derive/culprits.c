@@ -2,7 +2,8 @@
  * A ready task sits in the queue of the worker that woke it, until that worker or
  * another runs it. So two workers can explain its wait: the one that ran it, and
  * the one that woke it, if that was stuck in a poll and the task had to be stolen.
- * A long poll on any other worker is a bystander.
+ * A long poll on any other worker is a bystander. In a preemptive process the second
+ * is the worker that last ran the task, which keeps it until it chooses to hand it on.
  *
  * A cause has to account for half of the wait. A single poll or park that does
  * covers the wait's midpoint, so it is found by one search.
@@ -14,6 +15,7 @@
 #include "derive/culprits.h"
 
 #include "base/units.h"
+#include "derive/coverage.h"
 
 #define SHORTEST_EXPLAINED_NS MILLISECOND
 #define STALL_AFTERMATH_NS (10 * MILLISECOND)
@@ -75,7 +77,9 @@ static int64_t time_in_polls(const struct ledger *ledger, struct poll_range rang
     if (range.first == range.end)
         return 0;
     int64_t before_wait = MAX(wait.from_ns - ledger->track->polls.items[range.first].start_ns, 0);
-    return ledger->busy_before[range.end] - ledger->busy_before[range.first] - before_wait;
+    int64_t after_wait = MAX(END_NS(&ledger->track->polls.items[range.end - 1]) - wait.to_ns, 0);
+    return ledger->busy_before[range.end] - ledger->busy_before[range.first] - before_wait -
+           after_wait;
 }
 
 static bool is_half(int64_t part_ns, struct wait wait)
@@ -117,7 +121,20 @@ struct inquiry {
     struct ledger *ledgers; /* one for each track */
     size_t next_stall;
     struct map latest_stalls; /* process and runtime to 1 + an index in `stalls` */
+    coverage *collections;    /* for each process: its GC pauses */
 };
+
+static bool blame_gc(const struct inquiry *inquiry, const struct poll *poll, struct wait wait,
+                     struct delay_cause_row *row)
+{
+    int64_t paused_ns =
+        coverage_within(&inquiry->collections[poll->process_id - 1], wait.from_ns, wait.to_ns);
+    if (!is_half(paused_ns, wait))
+        return false;
+    row->cause = CAUSE_GC;
+    row->cause_ns = paused_ns;
+    return true;
+}
 
 static struct ledger *ledger_of(const struct inquiry *inquiry, int32_t worker_id)
 {
@@ -163,6 +180,9 @@ static struct ledger *explain(struct inquiry *inquiry, const struct poll *poll,
     struct ledger *waker = ledger_of(inquiry, poll->ready_worker_id);
     if (waker && waker->track->worker->runtime != runner->track->worker->runtime)
         waker = NULL; /* a wake from outside goes to the global queue */
+    if (waker && model_process(inquiry->model, poll->process_id)->preemptive &&
+        is_half(time_in_polls(waker, polls_during(waker, wait), wait), wait))
+        runner = waker;
     struct poll_range ahead = polls_during(runner, wait);
     struct delay_cause_row row = {.poll_id = poll->poll_id,
                                   .cause = CAUSE_UNKNOWN,
@@ -172,7 +192,7 @@ static struct ledger *explain(struct inquiry *inquiry, const struct poll *poll,
     if (!blame_long_poll(runner, wait, &row)) {
         if (blame_long_poll(waker, wait, &row))
             blamed = waker;
-        else
+        else if (!blame_gc(inquiry, poll, wait, &row))
             blame_backlog_or_park(inquiry, runner, wait, &row);
     }
     VEC_ADD(inquiry->model->delay_causes, row);
@@ -205,6 +225,9 @@ static void settle_ledger(struct ledger *ledger)
 void find_culprits(struct model *model, const struct tracks *tracks)
 {
     struct inquiry inquiry = {model, tracks, mem_zeroed(tracks->all.count, sizeof(struct ledger))};
+    inquiry.collections = mem_zeroed(model->processes.count, sizeof(coverage));
+    VEC_EACH (pause, model->gc_pauses)
+        coverage_add(&inquiry.collections[pause->process_id - 1], pause->start_ns, pause->dur_ns);
     for (size_t i = 0; i < tracks->all.count; i++)
         open_ledger(&inquiry.ledgers[i], &tracks->all.items[i]);
     VEC_EACH (poll, model->polls) {
@@ -221,6 +244,9 @@ void find_culprits(struct model *model, const struct tracks *tracks)
     }
     for (size_t i = 0; i < tracks->all.count; i++)
         settle_ledger(&inquiry.ledgers[i]);
+    for (size_t i = 0; i < model->processes.count; i++)
+        VEC_RELEASE(inquiry.collections[i]);
+    mem_free(inquiry.collections);
     mem_free(inquiry.ledgers);
     map_release(&inquiry.latest_stalls);
 }

@@ -6,6 +6,12 @@
  */
 #include "derive/why.h"
 
+/* A wall sample names its own task, which need not be the one that its worker was running. */
+static bool can_be_of(const struct sample *sample, int64_t task_id)
+{
+    return sample->source != SOURCE_WALL || sample->task_id == task_id;
+}
+
 static void find_open_poll_stacks(struct model *model)
 {
     struct map open_by_worker = {0};
@@ -13,8 +19,9 @@ static void find_open_poll_stacks(struct model *model)
         map_put(&open_by_worker, (uint32_t)model->open_polls.items[i].worker_id, (uint32_t)i + 1);
     VEC_EACH (sample, model->samples) {
         uint32_t number = map_get(&open_by_worker, (uint32_t)sample->worker_id);
-        if (number && sample->ts_ns >= model->open_polls.items[number - 1].start_ns)
-            model->open_polls.items[number - 1].stack_id = sample->stack_id;
+        struct open_poll *open = number ? &model->open_polls.items[number - 1] : NULL;
+        if (open && sample->ts_ns >= open->start_ns && can_be_of(sample, open->task_id))
+            open->stack_id = sample->stack_id;
     }
     map_release(&open_by_worker);
 }
@@ -23,7 +30,7 @@ void place_samples_in_polls(struct model *model, const struct tracks *tracks)
 {
     VEC_EACH (sample, model->samples) {
         const struct poll *poll = track_poll_at(track_of(tracks, sample->worker_id), sample->ts_ns);
-        if (poll) {
+        if (poll && can_be_of(sample, poll->task_id)) {
             sample->poll_id = poll->poll_id;
             sample->task_id = poll->task_id;
         }

@@ -23,6 +23,8 @@ const char *const feature_names[] = {
     [FEATURE_RESOURCES] = "resources",
     [FEATURE_ACCEPT_QUEUES] = "accept_queues",
     [FEATURE_CALLS] = "calls",
+    [FEATURE_GC_PAUSES] = "gc_pauses",
+    [FEATURE_WALL_SAMPLES] = "wall_samples",
     [FEATURE_COUNT] = NULL,
 };
 

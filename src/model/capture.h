@@ -31,16 +31,24 @@ enum feature {
     FEATURE_RESOURCES,
     FEATURE_ACCEPT_QUEUES,
     FEATURE_CALLS,
+    FEATURE_GC_PAUSES,
+    FEATURE_WALL_SAMPLES,
     FEATURE_COUNT
 };
 
 /* Ends with NULL. */
 extern const char *const feature_names[];
 
+/* Words or advice for a report to use instead of its own. docs/report.md lists the topics. */
+struct format_phrase {
+    const char *topic, *phrase;
+};
+
 /* What later stages need to know about a file format. */
 struct format {
     const char *name;
     const char *remedies[FEATURE_COUNT]; /* how to record each feature, if the recorder can */
+    const struct format_phrase *phrases; /* NULL, or ends with a NULL topic */
 };
 
 enum mark_kind { MARK_POLL_START, MARK_POLL_END, MARK_PARK, MARK_UNPARK };
@@ -51,14 +59,16 @@ struct mark {
     union {
         int64_t task_id;     /* poll start */
         int64_t cpu_time_ns; /* park and unpark: the thread's running total */
+        bool stays_ready;    /* poll end, if preemptive: it needs no wake to run again */
     };
     union {
         int64_t delay_ns;      /* poll start, where the runtime measures it */
         int64_t sched_wait_ns; /* unpark */
     };
     union {
-        str_id spawn_loc; /* poll start */
-        uint32_t tid;     /* park and unpark; 0 if unknown */
+        str_id spawn_loc;   /* poll start */
+        str_id stop_reason; /* poll end */
+        uint32_t tid;       /* park and unpark; 0 if unknown */
     };
     int16_t local_queue;
     uint8_t kind;
@@ -73,7 +83,14 @@ struct lane {
 struct task_event {
     int64_t ts_ns, task_id;
     str_id spawn_loc;
-    bool is_spawn; /* else its end */
+    bool is_spawn;        /* else its end */
+    uint16_t home_worker; /* of a spawn: 1 + the worker whose queue it joined, or 0 */
+};
+
+/* Of several for one task, the last is kept. */
+struct task_name {
+    int64_t task_id;
+    str_id name;
 };
 
 struct raw_sample {
@@ -83,6 +100,7 @@ struct raw_sample {
     int32_t worker_id;
     str_id thread_name, event;
     label source;
+    label thread_state;
 };
 
 enum span_event_kind {
@@ -155,6 +173,8 @@ struct segment_name {
     X(members, runtime_member)                                                                     \
     X(wakes, wake)                                                                                 \
     X(task_events, task_event)                                                                     \
+    X(task_names, task_name)                                                                       \
+    X(gc_pauses, gc_pause)                                                                         \
     X(samples, raw_sample)                                                                         \
     X(symbols, symbol)                                                                             \
     X(calls, raw_call)                                                                             \

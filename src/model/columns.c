@@ -4,13 +4,15 @@
 
 #include <stddef.h>
 
-static const char *const ready_by_names[] = {"spawn", "wake", "self", "runtime", NULL};
+static const char *const ready_by_names[] = {"spawn", "wake", "self", "runtime", "yield", NULL};
 static const char *const unmeasured_names[] = {"no_wake", "after_unfinished", "lost_events", NULL};
 static const char *const why_names[] = {"on_cpu",  "blocked", "preempted",
                                         "off_cpu", "unknown", NULL};
 static const char *const source_names[] = {"cpu", "sched", "task_dump", "wall", "other", NULL};
+static const char *const thread_state_names[] = {"running", "runnable", "blocked", "foreign_call",
+                                                 NULL};
 static const char *const delay_cause_names[] = {
-    "long_poll", "after_stall", "backlog", "kernel_wait", "parked", "unknown", NULL};
+    "long_poll", "after_stall", "backlog", "kernel_wait", "parked", "gc", "unknown", NULL};
 const char *const kind_names[] = {"kernel", "libc", "allocator", "runtime", "app", "unknown", NULL};
 const char *const owner_names[] = {"own", "dependency", "std", NULL};
 
@@ -59,6 +61,12 @@ COLUMNS = {
 };
 #undef ROW
 
+#define ROW phrase
+COLUMNS = {
+    INT(process_id), TEXT(topic), TEXT(phrase),
+};
+#undef ROW
+
 #define ROW problem
 COLUMNS = {
     INT(input_id), TEXT(kind), INT(count), INT(byte_offset), TEXT(message),
@@ -68,7 +76,8 @@ COLUMNS = {
 #define ROW process
 COLUMNS = {
     INT(process_id), INT(pid), TEXT(name), INT(start_ns), INT(end_ns), INT(wall_offset_ns),
-    INT(from_ns), INT(to_ns), INT(cpu_period_ns), INT(switches_per_sample),
+    INT(from_ns), INT(to_ns), INT(cpu_period_ns), INT(switches_per_sample), INT(preemptive),
+    INT(parks_inferred),
 };
 #undef ROW
 
@@ -138,6 +147,13 @@ COLUMNS = {
 };
 #undef ROW
 
+#define ROW gc_pause
+COLUMNS = {
+    INT(process_id), INT(start_ns), INT(dur_ns), INT(sync_ns), INT(generation), INT(copied_bytes),
+    INT(task_id), INT(holdout_task_id),
+};
+#undef ROW
+
 #define ROW delay_cause_row
 COLUMNS = {
     INT(poll_id), LABEL(cause, delay_cause_names), INT(cause_ns), INT(culprit_poll_id),
@@ -180,7 +196,7 @@ COLUMNS = {
 COLUMNS = {
     INT(sample_id), INT(process_id), INT(ts_ns), LABEL(source, source_names), TEXT(event),
     INT(thread_id), INT(worker_id), INT(task_id), INT(poll_id), INT(stack_id), INT(weight),
-    INT(off_cpu_ns), INT(preempted), TEXT(thread_state),
+    INT(off_cpu_ns), INT(preempted), LABEL(thread_state, thread_state_names),
 };
 #undef ROW
 

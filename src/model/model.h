@@ -16,6 +16,7 @@
     X(inputs, input)                                                                               \
     X(recorded, recorded)                                                                          \
     X(not_recorded, not_recorded)                                                                  \
+    X(phrases, phrase)                                                                             \
     X(problems, problem)                                                                           \
     X(processes, process)                                                                          \
     X(metadata, metadata)                                                                          \
@@ -28,6 +29,7 @@
     X(open_polls, open_poll)                                                                       \
     X(stalls, stall)                                                                               \
     X(stall_polls, stall_poll)                                                                     \
+    X(gc_pauses, gc_pause)                                                                         \
     X(delay_causes, delay_cause_row)                                                               \
     X(parks, park)                                                                                 \
     X(actives, active)                                                                             \

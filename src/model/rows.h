@@ -26,10 +26,17 @@ enum { NULL_SMALL = -1 };
 typedef uint32_t row_id; /* counts from 1 */
 typedef uint8_t label;   /* one of the enums below */
 
-enum ready_by { READY_BY_SPAWN = 1, READY_BY_WAKE, READY_BY_SELF, READY_BY_RUNTIME };
+enum ready_by {
+    READY_BY_SPAWN = 1,
+    READY_BY_WAKE,
+    READY_BY_SELF,
+    READY_BY_RUNTIME,
+    READY_BY_YIELD
+};
 enum unmeasured { UNMEASURED_NO_WAKE = 1, UNMEASURED_AFTER_UNFINISHED, UNMEASURED_LOST_EVENTS };
 enum why { WHY_ON_CPU = 1, WHY_BLOCKED, WHY_PREEMPTED, WHY_OFF_CPU, WHY_UNKNOWN };
 enum source { SOURCE_CPU = 1, SOURCE_SCHED, SOURCE_TASK_DUMP, SOURCE_WALL, SOURCE_OTHER };
+enum thread_state { THREAD_RUNNING = 1, THREAD_RUNNABLE, THREAD_BLOCKED, THREAD_IN_FOREIGN_CALL };
 enum kind { KIND_KERNEL = 1, KIND_LIBC, KIND_ALLOCATOR, KIND_RUNTIME, KIND_APP, KIND_UNKNOWN };
 enum owner { OWNER_OWN = 1, OWNER_DEPENDENCY, OWNER_STD };
 enum delay_cause {
@@ -38,6 +45,7 @@ enum delay_cause {
     CAUSE_BACKLOG,
     CAUSE_KERNEL_WAIT,
     CAUSE_PARKED,
+    CAUSE_GC,
     CAUSE_UNKNOWN
 };
 
@@ -61,6 +69,11 @@ struct not_recorded {
     str_id feature, remedy;
 };
 
+struct phrase {
+    row_id process_id;
+    str_id topic, phrase;
+};
+
 struct problem {
     row_id input_id;
     str_id kind, message;
@@ -73,6 +86,7 @@ struct process {
     int64_t pid, start_ns, end_ns, wall_offset_ns;
     int64_t from_ns, to_ns;
     int64_t cpu_period_ns, switches_per_sample;
+    int8_t preemptive, parks_inferred;
 };
 
 struct metadata {
@@ -137,6 +151,12 @@ struct stall_poll {
     row_id stall_id, poll_id;
 };
 
+struct gc_pause {
+    int64_t start_ns, dur_ns, sync_ns, copied_bytes, task_id, holdout_task_id;
+    row_id process_id;
+    int32_t generation;
+};
+
 struct delay_cause_row {
     row_id poll_id, culprit_poll_id;
     int32_t polls_ahead;
@@ -178,8 +198,8 @@ struct sample {
     int64_t ts_ns, task_id, weight, off_cpu_ns;
     row_id sample_id, process_id, thread_id, poll_id, stack_id;
     int32_t worker_id;
-    str_id event, thread_state;
-    label source;
+    str_id event;
+    label source, thread_state;
     int8_t preempted;
 };
 

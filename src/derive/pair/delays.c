@@ -52,14 +52,18 @@ static void infer_delay(const struct task_state *state, const struct runtime_sta
     struct readiness ready = deciding_wake(state);
     if (from_spawn)
         ready = (struct readiness){state->task.spawn_ns, NULL_INT, NULL_SMALL};
+    else if (state->stayed_ready)
+        ready = (struct readiness){state->last_poll_end_ns, NULL_INT, NULL_SMALL};
     poll->unmeasured = (label)doubt_about(state, runtime, ready);
     if (poll->unmeasured)
         return;
     poll->delay_ns = MAX(poll->start_ns - MAX(ready.ts_ns, state->last_poll_end_ns), 0);
     poll->waker_task_id = ready.waker_task_id;
-    poll->ready_worker_id = ready.worker_id;
+    poll->ready_worker_id = state->home_worker != NULL_SMALL ? state->home_worker : ready.worker_id;
     if (from_spawn)
         poll->ready_by = READY_BY_SPAWN;
+    else if (state->stayed_ready)
+        poll->ready_by = READY_BY_YIELD;
     else
         poll->ready_by = ready.waker_task_id == poll->task_id ? READY_BY_SELF : READY_BY_WAKE;
 }

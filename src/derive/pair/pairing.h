@@ -49,6 +49,8 @@ struct task_state {
     struct task task;
     int64_t last_poll_end_ns; /* NULL_INT if its last poll is unfinished */
     bool was_polled;
+    bool stayed_ready;   /* as its last poll ended */
+    int32_t home_worker; /* in a preemptive process, whose queue it waits in. Else NULL_SMALL */
     struct readiness earliest, earliest_by_self, earliest_since_poll;
 };
 
@@ -101,6 +103,7 @@ void add_calls(struct pairing *pairing);
 struct task_state *task_state_of(struct pairing *pairing, int64_t recorded_id);
 int64_t shifted_task(struct pairing *pairing, int64_t recorded_id);
 void note_spawns_and_ends(struct pairing *pairing);
+void add_gc_pauses(struct pairing *pairing);
 void add_tasks(struct pairing *pairing);
 
 /* polls.c */

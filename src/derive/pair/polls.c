@@ -122,6 +122,7 @@ static void take_poll(struct sweep *sweep, const struct lane_cursor *at)
     struct pairing *pairing = sweep->pairing;
     const struct mark *start = at->mark;
     const struct mark *next = at->timeline ? mark_after(at->lane, start) : NULL;
+    const struct mark *end = next && next->kind == MARK_POLL_END ? next : NULL;
     struct task_state *state = task_state_of(pairing, start->task_id);
     bool has_queue = capture_has(pairing->capture, FEATURE_LOCAL_QUEUE);
     struct poll poll = {
@@ -131,7 +132,8 @@ static void take_poll(struct sweep *sweep, const struct lane_cursor *at)
         .task_id = state ? state->task.task_id : NULL_INT,
         .spawn_loc = start->spawn_loc,
         .start_ns = start->ts_ns,
-        .dur_ns = next && next->kind == MARK_POLL_END ? next->ts_ns - start->ts_ns : NULL_INT,
+        .dur_ns = end ? end->ts_ns - start->ts_ns : NULL_INT,
+        .stop_reason = end ? end->stop_reason : 0,
         .local_queue = has_queue ? start->local_queue : NULL_SMALL,
         .delay_ns = start->delay_ns,
         .waker_task_id = NULL_INT,
@@ -141,6 +143,10 @@ static void take_poll(struct sweep *sweep, const struct lane_cursor *at)
     if (state && !state->task.spawn_loc)
         state->task.spawn_loc = start->spawn_loc;
     delay_measure(state, &pairing->runtimes.items[at->timeline ? at->timeline->runtime : 0], &poll);
+    if (state && pairing->process.preemptive) {
+        state->stayed_ready = end && end->stays_ready;
+        state->home_worker = poll.worker_id;
+    }
     if (!at->timeline)
         sweep->workerless++;
     else if (poll.dur_ns == NULL_INT)
@@ -172,8 +178,9 @@ static void finish_sweep(struct sweep *sweep)
 void pair_polls(struct pairing *pairing)
 {
     struct sweep sweep = {.pairing = pairing};
-    sweep.has_delays =
-        pairing->capture->wakes.count > 0 || capture_has(pairing->capture, FEATURE_RUNTIME_DELAYS);
+    sweep.has_delays = pairing->capture->wakes.count > 0 ||
+                       capture_has(pairing->capture, FEATURE_WAKES) ||
+                       capture_has(pairing->capture, FEATURE_RUNTIME_DELAYS);
     for (start_sweep(&sweep); sweep.heap.count > 0; advance_first_lane(&sweep)) {
         const struct lane_cursor *first = &sweep.heap.items[0];
         take_wakes_until(&sweep, first->mark->ts_ns);

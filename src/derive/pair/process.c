@@ -75,6 +75,15 @@ static void add_features(struct pairing *pairing)
     }
 }
 
+static void add_phrases(struct pairing *pairing)
+{
+    struct model *model = pairing->model;
+    const struct format_phrase *entry = pairing->capture->format->phrases;
+    for (; entry && entry->topic; entry++)
+        VEC_PUSH(model->phrases, pairing->process.process_id, model_string(model, entry->topic),
+                 model_string(model, entry->phrase));
+}
+
 static void shift_past(const struct pairing *pairing, struct id_shift *shift)
 {
     int64_t last_task = 0;
@@ -139,12 +148,14 @@ struct span_log pair_process(struct model *model, struct capture *capture,
     add_allocations(&pairing);
     add_threads(&pairing);
     add_calls(&pairing);
+    add_gc_pauses(&pairing);
     add_tasks(&pairing);
 
     add_counters_and_events(&pairing);
     add_metadata(&pairing);
     add_event_types(&pairing);
     add_features(&pairing);
+    add_phrases(&pairing);
     add_inputs(model, capture, pairing.process.process_id);
     shift_past(&pairing, shift);
     pairing_release(&pairing);

@@ -141,13 +141,15 @@ static void add_sample(struct pairing *pairing, struct attribution *attribution,
              .worker_id = shifted_worker(pairing, worker),
              .task_id = shifted_task(pairing, raw->task_id),
              .stack_id = stack_of(pairing, raw->chain_id), .weight = raw->weight,
-             .off_cpu_ns = NULL_INT, .preempted = NULL_SMALL);
+             .off_cpu_ns = NULL_INT, .preempted = NULL_SMALL, .thread_state = raw->thread_state);
     if (raw->source == SOURCE_CPU)
         capture_note_feature(pairing->capture, FEATURE_CPU_SAMPLES);
     else if (raw->source == SOURCE_SCHED)
         capture_note_feature(pairing->capture, FEATURE_SCHED_SAMPLES);
     else if (raw->source == SOURCE_TASK_DUMP)
         capture_note_feature(pairing->capture, FEATURE_TASK_DUMPS);
+    else if (raw->source == SOURCE_WALL)
+        capture_note_feature(pairing->capture, FEATURE_WALL_SAMPLES);
 }
 
 void add_samples(struct pairing *pairing)

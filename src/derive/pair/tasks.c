@@ -18,8 +18,9 @@ struct task_state *task_state_of(struct pairing *pairing, int64_t recorded_id)
         .spawn_ns = NULL_INT,
         .end_ns = NULL_INT,
     };
-    VEC_PUSH(pairing->tasks, task, .last_poll_end_ns = NULL_INT, .earliest = not_ready,
-             .earliest_by_self = not_ready, .earliest_since_poll = not_ready);
+    VEC_PUSH(pairing->tasks, task, .last_poll_end_ns = NULL_INT, .home_worker = NULL_SMALL,
+             .earliest = not_ready, .earliest_by_self = not_ready,
+             .earliest_since_poll = not_ready);
     map_put(&pairing->task_numbers, (uint64_t)recorded_id, (uint32_t)pairing->tasks.count);
     return VEC_LAST(pairing->tasks);
 }
@@ -45,9 +46,25 @@ void note_spawns_and_ends(struct pairing *pairing)
         } else if (state->task.spawn_ns == NULL_INT) {
             state->task.spawn_ns = event->ts_ns;
             state->task.spawn_loc = event->spawn_loc;
+            state->home_worker = shifted_worker(pairing, event->home_worker - 1);
         }
     }
+    VEC_EACH (entry, capture->task_names)
+        task_state_of(pairing, entry->task_id)->task.name = entry->name;
     VEC_RELEASE(capture->task_events);
+}
+
+void add_gc_pauses(struct pairing *pairing)
+{
+    struct capture *capture = pairing->capture;
+    VEC_SORT(capture->gc_pauses, start_ns);
+    VEC_EACH (pause, capture->gc_pauses) {
+        pause->process_id = pairing->process.process_id;
+        pause->task_id = shifted_task(pairing, pause->task_id);
+        pause->holdout_task_id = shifted_task(pairing, pause->holdout_task_id);
+        capture_note_feature(capture, FEATURE_GC_PAUSES);
+    }
+    VEC_ABSORB(pairing->model->gc_pauses, capture->gc_pauses);
 }
 
 /* When every worker was being observed: a poll or an end in that time cannot have been missed. */

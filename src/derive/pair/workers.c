@@ -157,6 +157,8 @@ static void pair_last_mark(struct pairing *pairing, struct timeline *timeline)
 static bool is_new_worker(const struct pairing *pairing, const struct timeline *timeline)
 {
     int64_t first_ns = timeline->worker.first_ns;
+    if (pairing->process.parks_inferred)
+        return true; /* the first of them starts as the worker does */
     if (first_ns - pairing->process.start_ns < SECOND)
         return false;
     VEC_EACH (mark, timeline->lane->marks) {

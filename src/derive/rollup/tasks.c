@@ -6,6 +6,7 @@
  * A pool that fills and then holds, and a burst that drains, do not look like that.
  */
 #include "base/sort.h"
+#include "base/units.h"
 #include "derive/rollup/rollup.h"
 
 enum {
@@ -80,6 +81,21 @@ static bool keeps_growing(const int64_t floors[SLICES])
     return true;
 }
 
+/*
+ * Time-sliced tasks are threads, which any program starts steadily for a moment. And
+ * their ends are recorded worker by worker, so a worker that is cut off hides some.
+ */
+static bool can_show_leaks(const struct model *model, const struct process *process)
+{
+    if (!process->preemptive)
+        return true;
+    VEC_EACH (worker, model->workers) {
+        if (worker->process_id == process->process_id && worker->last_ns < process->to_ns)
+            return false;
+    }
+    return process->to_ns - process->from_ns >= SECOND;
+}
+
 static void apply_change(const struct process *process, struct site_state *site, int64_t ts_ns,
                          int64_t change)
 {
@@ -120,7 +136,8 @@ static void finish_census(struct model *model, struct census *census)
         begin_slices(census->process, site, census->process->to_ns + SLICES);
         site->row.growth = site->floors[SLICES - 1] - site->floors[0];
         site->row.growth_ns = (SLICES - 1) * slice_length(census->process);
-        site->row.growing = (int8_t)keeps_growing(site->floors);
+        site->row.growing =
+            (int8_t)(keeps_growing(site->floors) && can_show_leaks(model, census->process));
         VEC_ADD(model->task_sites, site->row);
     }
     VEC_RELEASE(census->sites);

@@ -1,0 +1,57 @@
+/* GHC logs no parks. One is inferred wherever a capability neither runs a thread nor collects. */
+#include "base/units.h"
+#include "readers/ghc/reading.h"
+
+/* A shorter gap is the scheduler picking the next thread. */
+#define SHORTEST_PARK_NS (10 * MICROSECOND)
+
+struct capability *capability_of(struct replay *replay, uint16_t number, int64_t since_ns)
+{
+    if (!map_get(&replay->capability_numbers, number)) {
+        VEC_PUSH(replay->capabilities, number, .thread = NULL_INT, .overflowed = NULL_INT,
+                 .idle_ns = since_ns);
+        map_put(&replay->capability_numbers, number, (uint32_t)replay->capabilities.count);
+    }
+    return &replay->capabilities.items[map_get(&replay->capability_numbers, number) - 1];
+}
+
+/* Without the scheduler's events, every capability would seem idle. */
+void capability_add_mark(struct replay *replay, const struct capability *capability,
+                         struct mark mark)
+{
+    if (!replay->reading->has_runs)
+        return;
+    struct lane *lane = capture_lane(replay->capture, capability->number);
+    VEC_ADD(lane->marks, mark);
+}
+
+static void add_idle_mark(struct replay *replay, const struct capability *capability,
+                          enum mark_kind kind, int64_t ts_ns)
+{
+    capability_add_mark(replay, capability,
+                        (struct mark){ts_ns, .cpu_time_ns = NULL_INT, .sched_wait_ns = NULL_INT,
+                                      .kind = (uint8_t)kind});
+}
+
+void capability_set_busy(struct replay *replay, struct capability *capability, int64_t ts_ns)
+{
+    if (capability->idle_ns != NULL_INT && ts_ns - capability->idle_ns >= SHORTEST_PARK_NS) {
+        add_idle_mark(replay, capability, MARK_PARK, capability->idle_ns);
+        add_idle_mark(replay, capability, MARK_UNPARK, ts_ns);
+    }
+    capability->idle_ns = NULL_INT;
+}
+
+void capability_set_idle(struct capability *capability, int64_t ts_ns)
+{
+    if (capability->thread == NULL_INT && capability->idle_ns == NULL_INT)
+        capability->idle_ns = ts_ns;
+}
+
+void park_idle_capabilities(struct replay *replay)
+{
+    VEC_EACH (capability, replay->capabilities) {
+        if (capability->idle_ns != NULL_INT)
+            add_idle_mark(replay, capability, MARK_PARK, capability->idle_ns);
+    }
+}
