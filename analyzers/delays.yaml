@@ -14,13 +14,13 @@ metrics: |
 
 text: |
   SELECT ifnull('p50 ' || duration(:p50_ns) || ', p99 ' || duration(:p99_ns) || ', max ' || duration(:max_ns)
-                || ', over ' || counted(:count, 'poll'), 'none could be measured')
+                || ', over ' || counted(:count, :poll_noun), 'none could be measured')
   UNION ALL
-  SELECT 'Not measured for ' || share(:unmeasured_pct) || ' of polls: ' || group_concat(part, ', ')
+  SELECT 'Not measured for ' || share(:unmeasured_pct) || ' of ' || :poll_noun || 's: ' || group_concat(part, ', ')
   FROM (SELECT number(sum(polls)) || CASE unmeasured
                  WHEN 'no_wake' THEN ' with no recorded wake'
-                 WHEN 'lost_events' THEN ' while a worker was unobserved'
-                 ELSE ' after an unfinished poll' END AS part
+                 WHEN 'lost_events' THEN ' while a ' || :worker_noun || ' was unobserved'
+                 ELSE ' after an unfinished ' || :poll_noun END AS part
         FROM unmeasured_delays GROUP BY unmeasured ORDER BY sum(polls) DESC, unmeasured)
 
 tables:
@@ -37,7 +37,7 @@ tables:
     show: [process_id, runtime, inflicted_ns, by_worst_poll_ns, by_spawn_loc]
     sql: |
       SELECT process_id, runtime, inflicted_ns, worst_ns AS by_worst_poll_ns, worst_poll_id, spawn_loc AS by_spawn_loc
-      FROM poll_sites WHERE inflicted_ns >= :threshold
+      FROM poll_sites JOIN processes USING (process_id) WHERE inflicted_ns >= :threshold AND NOT preemptive
       ORDER BY inflicted_ns DESC, process_id, runtime, spawn_loc LIMIT :top
   by_runtime:
     only: verbose
@@ -59,27 +59,30 @@ findings: |
   )
   SELECT 'scheduling_delay' AS rule, CASE WHEN d.delay_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity,
          d.process_id, d.runtime, d.start_ns - d.delay_ns AS start_ns, d.delay_ns AS dur_ns,
-         'Task ' || ifnull(d.task_id, '?') || ' was ready but waited ' || duration(d.delay_ns) || ' ' || meanwhile
-         || CASE WHEN cause = 'long_poll' AND c.dur_ns < 10000000 THEN ' and was ' || c.reason ELSE '' END || '.'
+         :task_opener || ' ' || ifnull(d.task_id, '?') || ifnull(' (' || t.name || ')', '')
+         || ' was ready but waited ' || duration(d.delay_ns) || ' ' || meanwhile
+         || CASE WHEN cause = 'long_poll' AND c.dur_ns < 10000000 AND NOT c.preemptive
+                 THEN ' and was ' || c.reason ELSE '' END || '.'
          || CASE WHEN waits > 1 THEN ' ' || counted(waits, 'such wait') || ' took ' || duration(:warning) || ' or more.'
                  ELSE '' END AS message,
-         coalesce(c.advice, CASE cause
+         coalesce(c.advice, (SELECT phrase FROM phrases h WHERE h.process_id = d.process_id AND topic = cause), CASE cause
            WHEN 'backlog' THEN 'Add workers or cores, or limit how many tasks become ready at once.'
            WHEN 'kernel_wait' THEN 'The machine is short of CPU. Check its load and any CPU quota.'
            WHEN 'parked' THEN 'The worker was slow to wake. Check the load on the machine, and whether a'
                               || ' current-thread runtime is busy in block_on.' END,
-           'Open it to see what the workers were doing.') AS advice,
+           'Open it to see what the ' || :workers_noun || ' were doing.') AS advice,
          ifnull(c.place, 'the task spawned at ' || short_path(d.spawn_loc)) AS place,
          ifnull(c.file, loc_file(d.spawn_loc)) AS file, ifnull(c.line, loc_line(d.spawn_loc)) AS line,
          key AS cause_key, '--poll ' || d.poll_id AS "explain"
   FROM causes CROSS JOIN delay_stories d USING (poll_id) LEFT JOIN poll_stories c ON c.poll_id = d.culprit_poll_id
+  LEFT JOIN tasks t ON t.task_id = d.task_id
   ORDER BY d.delay_ns DESC, d.poll_id
 
 gate:
   narrow_by: [runtime, spawn_loc, span]
   observations: SELECT count(delay_ns) FROM polls
   offenders: |
-    SELECT 'A task waited ' || duration(max(d.delay_ns)) || ' ' || meanwhile
+    SELECT 'A ' || (SELECT task_noun FROM nouns) || ' waited ' || duration(max(d.delay_ns)) || ' ' || meanwhile
            || ifnull('. The culprit was ' || c.reason, '') || '.' AS message,
            ifnull(c.place, 'the task spawned at ' || short_path(d.spawn_loc)) AS place,
            ifnull(c.file, loc_file(d.spawn_loc)) AS file, ifnull(c.line, loc_line(d.spawn_loc)) AS line

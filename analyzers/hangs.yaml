@@ -25,17 +25,17 @@ findings: |
   SELECT 'stuck_task' AS rule, CASE WHEN maybe_lost THEN 'info' ELSE 'warning' END AS severity,
          s.process_id, (SELECT runtime FROM task_runtimes WHERE polled_task_id = s.task_id) AS runtime,
          start_ns, max(dur_ns) AS dur_ns,
-         counted(count(*), 'task') || CASE WHEN count(*) = 1 THEN ' was' ELSE ' were' END
-         || ' woken but never polled again.'
-         || CASE WHEN maybe_lost THEN ' Missing data could explain it: a poll, or the end of the task, may not be'
-                                      || ' in the trace.' ELSE '' END AS message,
+         counted(count(*), :task_noun) || CASE WHEN count(*) = 1 THEN ' was' ELSE ' were' END
+         || ' woken but never ' || :polled_verb || ' again.'
+         || CASE WHEN maybe_lost THEN ' Missing data could explain it: a ' || :poll_noun || ', or the end of the '
+                                      || :task_noun || ', may not be in the trace.' ELSE '' END AS message,
          'Check that its runtime is still driven, and that no worker hangs with the task in its LIFO slot.' AS advice,
          'the task spawned at ' || short_path(spawn_loc) AS place,
          loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line, NULL AS cause_key, '--task ' || task_id AS "explain"
   FROM stuck_tasks s LEFT JOIN tasks USING (task_id) GROUP BY s.process_id, spawn_loc, maybe_lost
   UNION ALL
   SELECT 'never_yielded', 'warning', f.process_id, runtime, start_ns, max(dur_ns),
-         'Task ' || task_id || ' ran for ' || duration(dur_ns) || ' from its spawn without ever yielding.',
+         :task_opener || ' ' || task_id || ' ran for ' || duration(dur_ns) || ' from its spawn without ever yielding.',
          'This is not async work: give it a thread, or spawn_blocking.',
          'the task spawned at ' || short_path(f.spawn_loc), loc_file(f.spawn_loc), loc_line(f.spawn_loc),
          cause_key, '--task ' || task_id

@@ -13,6 +13,10 @@ text: |
   SELECT CASE WHEN :count = 0 THEN 'none over ' || duration(:threshold)
               ELSE number(:count) || ' over ' || duration(:threshold) || ', ' || duration(:total_ns) || ' in all' END
          || CASE WHEN :open > 0 THEN '; ' || number(:open) || ' never ended' ELSE '' END
+  UNION ALL
+  SELECT :task_opener || 's are time-sliced, so a long ' || :poll_noun || ' is no fault in itself. Those that held'
+         || ' others up are listed, and any of ' || duration(:critical) || ' or more.'
+  WHERE :count > 0 AND (SELECT min(preemptive) FROM processes)
 
 tables:
   worst:
@@ -30,21 +34,28 @@ tables:
              CASE WHEN why = 'blocked' THEN kernel_path END AS kernel, called_from AS via, place AS "in",
              CASE WHEN :verbose THEN call_chain(why_stack_id) END AS chain
       FROM poll_stories
-      WHERE poll_id IN (SELECT poll_id FROM polls WHERE dur_ns > :threshold ORDER BY dur_ns DESC, poll_id LIMIT :top)
+      WHERE poll_id IN (SELECT poll_id FROM polls WHERE dur_ns > :threshold
+                          AND (process_id IN (SELECT process_id FROM processes WHERE NOT preemptive)
+                               OR dur_ns >= :critical OR inflicted_ns >= :threshold)
+                        ORDER BY dur_ns DESC, poll_id LIMIT :top)
       ORDER BY dur_ns DESC, poll_id
 
+# A time-sliced poll is a finding only if it is critically long, and others waited for it.
 findings: |
   WITH alike AS (
     SELECT poll_id, max(dur_ns), count(*) AS polls, sum(dur_ns) AS total_ns
     FROM polls WHERE dur_ns >= min(:warning, :critical) AND dur_ns > :threshold
-    GROUP BY worker_id, spawn_loc, why, why_stack_id
+      AND (process_id IN (SELECT process_id FROM processes WHERE NOT preemptive)
+           OR (dur_ns >= :critical AND inflicted_ns >= :warning))
+    GROUP BY worker_id, spawn_loc, why, why_stack_id, CASE WHEN stop_reason IS NOT NULL THEN task_id END
   ), causes AS (
     SELECT poll_id, max(dur_ns) AS longest_ns, sum(polls) AS polls, sum(total_ns) AS total_ns
     FROM alike CROSS JOIN poll_stories USING (poll_id)
     GROUP BY process_id, runtime, cause_key ORDER BY longest_ns DESC, poll_id LIMIT :top
   )
   SELECT 'open_poll' AS rule, 'warning' AS severity, process_id, runtime, start_ns, dur_ns,
-         'A poll on worker ' || worker_id || ' never ended, and is at least this long: it hung, or its later'
+         'A ' || :poll_noun || ' on ' || :worker_noun || ' ' || worker_id
+         || ' never ended, and is at least this long: it hung, or its later'
          || ' events were lost.'
          || CASE WHEN blocker_symbol IS NOT NULL OR syscall IS NOT NULL
                  THEN ' Its thread was last seen in ' || blocking_call || ifnull(' (' || kernel_path || ')', '') || '.'
@@ -55,14 +66,15 @@ findings: |
          'open at ' || coalesce(own_site, spawn_loc, '') AS cause_key, '--task ' || task_id AS "explain", NULL AS brief
   FROM open_polls JOIN workers USING (process_id, worker_id) LEFT JOIN stack_stories USING (stack_id)
   UNION ALL
-  SELECT why, CASE WHEN dur_ns >= :critical THEN 'critical' ELSE 'warning' END, process_id, runtime,
+  SELECT CASE WHEN preemptive THEN 'not_preempted' ELSE why END,
+         CASE WHEN dur_ns >= :critical THEN 'critical' ELSE 'warning' END, process_id, runtime,
          start_ns, dur_ns,
-         'A poll of ' || duration(dur_ns) || ' was ' || reason || '.'
-         || CASE WHEN polls > 1 THEN ' ' || counted(polls, 'such poll') || ' took ' || duration(total_ns) || '.'
+         'A ' || :poll_noun || ' of ' || duration(dur_ns) || ' was ' || reason || '.'
+         || CASE WHEN polls > 1 THEN ' ' || counted(polls, 'such ' || :poll_noun) || ' took ' || duration(total_ns) || '.'
                  ELSE '' END
          || ifnull(' On CPU meanwhile, and so suspects: ' || suspects || '.', ''),
          advice, place, file, line, cause_key, '--poll ' || poll_id,
-         counted(polls, 'long poll') || ' there took ' || duration(total_ns) || '.'
+         counted(polls, 'long ' || :poll_noun) || ' there took ' || duration(total_ns) || '.'
   FROM causes CROSS JOIN poll_stories USING (poll_id)
   ORDER BY dur_ns DESC, process_id, start_ns
 
@@ -70,10 +82,12 @@ gate:
   narrow_by: [runtime, spawn_loc, span]
   observations: SELECT (SELECT count(*) FROM polls) + (SELECT count(*) FROM open_polls)
   offenders: |
-    SELECT 'A poll never ended.' AS message, NULL AS place, loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line, dur_ns
+    SELECT 'A ' || (SELECT poll_noun FROM nouns) || ' never ended.' AS message,
+           NULL AS place, loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line, dur_ns
     FROM open_polls
     UNION ALL
-    SELECT 'A poll of ' || duration(max(dur_ns)) || ' was ' || reason || '.', place, file, line, dur_ns
+    SELECT 'A ' || (SELECT poll_noun FROM nouns) || ' of ' || duration(max(dur_ns)) || ' was ' || reason || '.',
+           place, file, line, dur_ns
     FROM poll_stories
     WHERE poll_id IN (SELECT poll_id FROM polls WHERE dur_ns > :threshold ORDER BY dur_ns DESC, poll_id LIMIT 100)
     GROUP BY cause_key ORDER BY dur_ns DESC, file, line

@@ -17,7 +17,20 @@ tables:
   by_spawn_loc: |
     SELECT process_id, count, total_ns, p50_ns, p99_ns, max_ns, name AS spawn_loc
     FROM duration_stats WHERE measure = 'poll' AND per = 'spawn_loc'
+      AND (name IS NOT NULL OR process_id IN (SELECT process_id FROM processes WHERE NOT preemptive))
     ORDER BY total_ns DESC, process_id, name LIMIT :top
+  # Time-sliced tasks have no spawn locations. The guard spares other inputs a pass over every poll.
+  by_task: |
+    SELECT process_id, count(*) AS count, sum(dur_ns) AS total_ns, max(dur_ns) AS max_ns, sum(delay_ns) AS waited_ns,
+           task_id, (SELECT name FROM tasks t WHERE t.task_id = polls.task_id) AS name
+    FROM (SELECT process_id FROM processes WHERE preemptive) CROSS JOIN polls USING (process_id)
+    GROUP BY task_id ORDER BY total_ns DESC, task_id LIMIT :top
+  by_stop_reason:
+    only: verbose
+    sql: |
+      SELECT process_id, count(*) AS count, sum(dur_ns) AS total_ns, stop_reason
+      FROM (SELECT process_id FROM processes WHERE preemptive) CROSS JOIN polls USING (process_id)
+      GROUP BY process_id, stop_reason ORDER BY count DESC, process_id, stop_reason LIMIT :top
   by_runtime:
     only: verbose
     sql: |
@@ -39,6 +52,7 @@ gate:
   narrow_by: [runtime, spawn_loc, span]
   observations: SELECT count(*) FROM polls
   offenders: |
-    SELECT 'A poll of ' || duration(max(dur_ns)) || ' was ' || reason || '.' AS message, place, file, line
+    SELECT 'A ' || (SELECT poll_noun FROM nouns) || ' of ' || duration(max(dur_ns)) || ' was ' || reason || '.'
+             AS message, place, file, line
     FROM poll_stories WHERE poll_id IN (SELECT poll_id FROM polls ORDER BY dur_ns DESC, poll_id LIMIT 100)
     GROUP BY cause_key ORDER BY dur_ns DESC, poll_id

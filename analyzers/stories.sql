@@ -1,6 +1,27 @@
 -- Views that put a stack or a poll into words. Analyzers share them, so that one cause gets one
 -- wording and one cause_key wherever it shows up. `t9 sql` can use them too.
 
+-- A runtime's own words are used only if every process has them.
+CREATE TEMP VIEW shared_words AS
+SELECT topic, phrase FROM phrases
+WHERE topic IN ('worker', 'workers', 'task', 'tasks', 'poll', 'polls', 'polled') AND phrase != ''
+GROUP BY topic, phrase HAVING count(*) = (SELECT count(*) FROM processes);
+
+-- One row. Each column is also a parameter of an analyzer's text, tables and findings.
+CREATE TEMP VIEW nouns AS
+SELECT *, upper(substr(task_noun, 1, 1)) || substr(task_noun, 2) AS task_opener
+FROM (SELECT ifnull(max(phrase) FILTER (WHERE topic = 'worker'), 'worker') AS worker_noun,
+             ifnull(max(phrase) FILTER (WHERE topic = 'workers'), 'workers') AS workers_noun,
+             ifnull(max(phrase) FILTER (WHERE topic = 'task'), 'task') AS task_noun,
+             ifnull(max(phrase) FILTER (WHERE topic = 'poll'), 'poll') AS poll_noun,
+             ifnull(max(phrase) FILTER (WHERE topic = 'polled'), 'polled') AS polled_verb
+      FROM shared_words);
+
+-- Such as "thread 7 (logger)".
+CREATE TEMP VIEW task_labels AS
+SELECT task_id, (SELECT task_noun FROM nouns) || ' ' || task_id || ifnull(' (' || name || ')', '') AS task_label
+FROM tasks;
+
 CREATE TEMP VIEW wait_kinds (wait_kind, meanwhile, wait_advice) AS VALUES
   ('fd_table', ' while the kernel grew the fd table',
    'Grow the table once, before the runtime starts: dup2() a descriptor to the highest number that'
@@ -48,9 +69,10 @@ SELECT *,
             ELSE 'other' END AS wait_kind
 FROM stack_blame;
 
--- `reason` completes "a poll was ...". Without a frame of one's own, the place is the task's spawn.
+-- `reason` completes "a poll was ...". Without a frame of one's own, the place is the task's spawn,
+-- or else its name. A time-sliced poll ends when it is told to, so what it was doing is not why it was long.
 CREATE TEMP VIEW poll_stories AS
-SELECT p.*, w.runtime, s.syscall, s.kernel_path, s.blocker_symbol, s.called_from,
+SELECT p.*, w.runtime, r.preemptive, s.syscall, s.kernel_path, s.blocker_symbol, s.called_from,
        s.trigger_symbol, s.trigger_file, s.trigger_line, s.own_symbol, s.own_file, s.own_line,
        CASE p.why
          WHEN 'blocked' THEN 'blocked in ' || s.blocking_call
@@ -61,7 +83,7 @@ SELECT p.*, w.runtime, s.syscall, s.kernel_path, s.blocker_symbol, s.called_from
               WHERE x.poll_id = p.poll_id AND x.source = 'cpu') END
          WHEN 'preempted' THEN 'preempted'
          WHEN 'off_cpu' THEN 'off CPU, cause not recorded'
-         ELSE 'unknown' END AS verdict,
+         ELSE ifnull('ended by ' || p.stop_reason, 'unknown') END AS verdict,
        CASE p.why
          WHEN 'blocked' THEN 'blocked in ' || s.blocking_call
            || (SELECT meanwhile FROM wait_kinds k WHERE k.wait_kind = s.wait_kind)
@@ -70,8 +92,11 @@ SELECT p.*, w.runtime, s.syscall, s.kernel_path, s.blocker_symbol, s.called_from
            ELSE ifnull(' in ' || ifnull(s.called_from, short_symbol(s.own_symbol)), '') END
          WHEN 'preempted' THEN 'preempted: the kernel gave its CPU to another thread'
          WHEN 'off_cpu' THEN 'off the CPU, blocked or preempted; no kernel stack says which'
-         ELSE 'slow for a reason that was not recorded' END AS reason,
-       CASE WHEN p.why = 'blocked' OR (p.why = 'on_cpu' AND s.is_recorder)
+         ELSE CASE WHEN r.preemptive THEN 'not preempted in that time'
+                   ELSE 'slow for a reason that was not recorded' END END AS reason,
+       CASE WHEN r.preemptive
+              THEN (SELECT phrase FROM phrases h WHERE h.process_id = p.process_id AND topic = 'long_poll')
+            WHEN p.why = 'blocked' OR (p.why = 'on_cpu' AND s.is_recorder)
               THEN (SELECT wait_advice FROM wait_kinds k WHERE k.wait_kind = s.wait_kind)
             WHEN p.why = 'on_cpu'
               THEN 'Move the work to spawn_blocking or a thread pool, or split it with yield_now().await.'
@@ -82,12 +107,13 @@ SELECT p.*, w.runtime, s.syscall, s.kernel_path, s.blocker_symbol, s.called_from
                            AND feature IN ('cpu_samples', 'sched_samples')),
                         'No sample explains it. Sample more often, with kernel stacks, and check whether'
                         || ' the machine itself was paused.') END AS advice,
-       coalesce(s.own_frame, 'the task spawned at ' || short_path(p.spawn_loc)) AS place,
+       coalesce(s.own_frame, 'the task spawned at ' || short_path(p.spawn_loc),
+                CASE WHEN r.preemptive THEN (SELECT task_label FROM task_labels l WHERE l.task_id = p.task_id) END) AS place,
        CASE WHEN s.own_symbol IS NULL THEN loc_file(p.spawn_loc) ELSE s.own_file END AS file,
        CASE WHEN s.own_symbol IS NULL THEN loc_line(p.spawn_loc) ELSE s.own_line END AS line,
-       CASE p.why
-         WHEN 'blocked' THEN s.blocking_call || ' at ' || coalesce(s.own_site, p.spawn_loc, '')
-         WHEN 'preempted' THEN 'cpu_shortage'
+       CASE WHEN r.preemptive THEN 'held by ' || p.task_id
+         WHEN p.why = 'blocked' THEN s.blocking_call || ' at ' || coalesce(s.own_site, p.spawn_loc, '')
+         WHEN p.why = 'preempted' THEN 'cpu_shortage'
          ELSE p.why || ' in ' || coalesce(s.own_symbol, p.spawn_loc, '') END AS cause_key,
        -- Whoever held the lock was probably running. Fewer than three samples would be a guess.
        CASE WHEN p.why = 'blocked' AND s.wait_kind IN ('lock', 'c_lock', 'allocator') THEN
@@ -101,18 +127,22 @@ SELECT p.*, w.runtime, s.syscall, s.kernel_path, s.blocker_symbol, s.called_from
        END AS suspects
 FROM polls p
 LEFT JOIN workers w ON w.worker_id = p.worker_id
+LEFT JOIN processes r ON r.process_id = p.process_id
 LEFT JOIN stack_stories s ON s.stack_id = p.why_stack_id;
 
 -- `meanwhile` completes "a ready task waited ...". A delay shares its cause_key with its culprit.
 CREATE TEMP VIEW delay_stories AS
 SELECT p.*, w.runtime, d.cause, d.cause_ns, d.culprit_poll_id, d.polls_ahead, c.task_id AS culprit_task_id,
        CASE d.cause
-         WHEN 'long_poll' THEN 'behind a poll of task ' || ifnull(c.task_id, '?') || ' that took ' || duration(c.dur_ns)
+         WHEN 'long_poll' THEN 'behind a ' || (SELECT poll_noun FROM nouns) || ' of '
+           || ifnull((SELECT task_label FROM task_labels l WHERE l.task_id = c.task_id), 'task ?')
+           || ' that took ' || duration(c.dur_ns)
+         WHEN 'gc' THEN 'through ' || duration(d.cause_ns) || ' of GC pauses'
          WHEN 'after_stall' THEN 'in the backlog that a stall left, behind ' || counted(d.polls_ahead, 'poll')
-         WHEN 'backlog' THEN 'behind ' || counted(d.polls_ahead, 'other poll')
+         WHEN 'backlog' THEN 'behind ' || counted(d.polls_ahead, 'other ' || (SELECT poll_noun FROM nouns))
          WHEN 'kernel_wait' THEN 'while its worker waited for the kernel to give it a CPU'
-         WHEN 'parked' THEN 'while its worker stayed parked'
-         ELSE 'for a worker' END AS meanwhile
+         WHEN 'parked' THEN 'while its ' || (SELECT worker_noun FROM nouns) || ' stayed parked'
+         ELSE 'for a ' || (SELECT worker_noun FROM nouns) END AS meanwhile
 FROM polls p
 LEFT JOIN workers w ON w.worker_id = p.worker_id
 LEFT JOIN delay_causes d ON d.poll_id = p.poll_id

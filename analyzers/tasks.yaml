@@ -19,7 +19,7 @@ text: |
          || ifnull(', at most ' || number(:peak) || ' at once, ' || number(:alive) || ' alive at the end'
                    || ifnull((SELECT '  ' || sparkline(bucket, peak, :peak) FROM task_load
                               WHERE (SELECT count(*) FROM processes) = 1), ''),
-                   '; leaks are not measured, as no task was seen to run or end')
+                   '; leaks are not measured, as no ' || :task_noun || ' was seen to run or end')
 
 tables:
   by_spawn_loc: |
@@ -27,6 +27,7 @@ tables:
            CASE WHEN known AND growing THEN 'growing' END AS trend, spawn_loc
     FROM task_sites LEFT JOIN (SELECT process_id, 1 AS known FROM recorded WHERE feature = 'task_ends')
       USING (process_id)
+    WHERE spawn_loc IS NOT NULL OR process_id IN (SELECT process_id FROM processes WHERE NOT preemptive)
     ORDER BY growing DESC, spawned DESC, process_id, spawn_loc LIMIT :top
 
 # Shutdown is the last twentieth of the time, so the leaked tasks are those that are alive as it begins.
@@ -50,7 +51,7 @@ findings: |
   )
   SELECT 'task_leak' AS rule, 'warning' AS severity, l.process_id,
          (SELECT runtime FROM task_runtimes WHERE polled_task_id = a.task_id) AS runtime,
-         'Tasks are leaking: the number alive grew steadily, by ' || number(growth) || ' in '
+         :task_opener || 's are leaking: the number alive grew steadily, by ' || number(growth) || ' in '
          || duration(growth_ns) || ' (' || number(round(growth * 1e9 / growth_ns, 2))
          || ' a second), and was still growing.'
          || ifnull(' ' || number(tasks) || ' were last seen waiting in ' || await_point
@@ -65,7 +66,7 @@ gate:
   narrow_by: [runtime, spawn_loc]
   observations: SELECT count(*) FROM tasks
   offenders: |
-    SELECT counted(spawned, 'task') || ' spawned, at most ' || number(peak) || ' at once'
+    SELECT counted(spawned, (SELECT task_noun FROM nouns)) || ' spawned, at most ' || number(peak) || ' at once'
            || CASE WHEN growing THEN ', and still growing.' ELSE '.' END AS message,
            loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line
     FROM task_sites WHERE growing = (SELECT max(growing) FROM task_sites) ORDER BY peak DESC, spawn_loc LIMIT 3

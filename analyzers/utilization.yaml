@@ -13,8 +13,11 @@ metrics: |
   FROM workers JOIN worker_stats USING (worker_id)
 
 text: |
-  SELECT ifnull(share(:mean_pct) || ' of the observed time', 'no worker was observed')
-         || ifnull('; one worker reached ' || share(:busiest_100ms_pct) || ' for 100 ms', '')
+  SELECT ifnull(share(:mean_pct) || ' of the observed time', 'no ' || :worker_noun || ' was observed')
+         || ifnull('; one ' || :worker_noun || ' reached ' || share(:busiest_100ms_pct) || ' for 100 ms', '')
+  UNION ALL
+  SELECT 'Parks are inferred: they are the gaps with no ' || :poll_noun || ' and no garbage collection.'
+  WHERE (SELECT max(parks_inferred) FROM processes)
 
 tables:
   workers:
@@ -29,10 +32,12 @@ tables:
       ORDER BY busy_pct DESC, worker_id
 
 # A worker without park events looks fully busy, so its polls have to bear that out.
+# Time-sliced tasks may just be computing, so they must also have waited; and their polls' number is no measure.
 findings: |
   SELECT 'saturated' AS rule, 'warning' AS severity, process_id, runtime,
          max(min(first_ns), from_ns) AS start_ns,
-         'The runtime was saturated: ' || counted(count(*), 'worker') || ' had work for '
+         'The runtime was saturated: ' || number(count(*)) || ' '
+         || CASE count(*) WHEN 1 THEN :worker_noun ELSE :workers_noun END || ' had work for '
          || share(percent(sum(observed_ns - parked_ns), sum(observed_ns))) || ' of the observed time.' AS message,
          'Add workers or cores, shed load, or make the busiest tasks cheaper.' AS advice,
          'overload' AS cause_key
@@ -40,6 +45,8 @@ findings: |
   GROUP BY process_id, runtime
   HAVING percent(sum(observed_ns - parked_ns), sum(observed_ns)) >= :saturated
      AND sum(poll_ns) * 2 >= sum(observed_ns) AND max(observed_ns) >= 200000000
+     AND (NOT preemptive OR (SELECT total(delay_ns) FROM polls p WHERE p.process_id = processes.process_id)
+                            >= sum(observed_ns))
   UNION ALL
   -- An idle runtime keeps most workers asleep by design, and one seen only in part has fewer polls.
   SELECT 'worker_imbalance', 'info', process_id, runtime, max(min(first_ns), from_ns),
@@ -49,7 +56,7 @@ findings: |
   FROM workers JOIN worker_stats USING (process_id, worker_id) JOIN processes USING (process_id)
   GROUP BY process_id, runtime
   HAVING max(polls) > :imbalance * min(polls) AND max(polls) >= 100 AND min(observed_ns) * 2 >= max(observed_ns)
-     AND max(percent(poll_ns, observed_ns)) >= 10
+     AND max(percent(poll_ns, observed_ns)) >= 10 AND NOT preemptive
   UNION ALL
   SELECT 'cpu_contention', 'warning', process_id, runtime, max(first_ns, from_ns),
          'Worker ' || worker_id || ' was awake but mostly off the CPU in '
@@ -65,6 +72,6 @@ gate:
   narrow_by: [runtime]
   observations: SELECT count(*) FROM polls
   offenders: |
-    SELECT counted(count, 'poll') || ' took ' || duration(total_ns) || '.' AS message,
+    SELECT counted(count, (SELECT poll_noun FROM nouns)) || ' took ' || duration(total_ns) || '.' AS message,
            'the tasks spawned at ' || short_path(name) AS place, loc_file(name) AS file, loc_line(name) AS line
     FROM duration_stats WHERE measure = 'poll' AND per = 'spawn_loc' ORDER BY total_ns DESC, name LIMIT 3

@@ -8,19 +8,19 @@ text: |
          || ifnull(moment(end_ns - :zero_ns), 'no recorded end')
   FROM tasks WHERE task_id = :task_id
   UNION ALL
-  SELECT counted(count(*), 'poll')
+  SELECT counted(count(*), :poll_noun)
          || ifnull(', running ' || duration(sum(dur_ns)) || ' (longest ' || duration(max(dur_ns)) || ')', '')
-         || ifnull(', waiting for a worker ' || duration(sum(delay_ns))
+         || ifnull(', waiting for a ' || :worker_noun || ' ' || duration(sum(delay_ns))
                    || ' (longest ' || duration(max(delay_ns)) || ')', '')
   FROM polls WHERE task_id = :task_id AND :subject = 'task' GROUP BY task_id
   UNION ALL
-  SELECT 'Its poll from ' || moment(start_ns - :zero_ns) || ' on worker ' || worker_id
+  SELECT 'Its ' || :poll_noun || ' from ' || moment(start_ns - :zero_ns) || ' on ' || :worker_noun || ' ' || worker_id
          || ' never ended: it hung, or the later events were lost.'
          || ifnull(' The thread was last seen in ' || coalesce(syscall || '()', short_symbol(leaf_symbol))
                    || ifnull(', in ' || own_frame, '') || '.', '')
   FROM open_polls LEFT JOIN stack_stories USING (stack_id) WHERE task_id = :task_id
   UNION ALL
-  SELECT 'It was woken at ' || moment(start_ns - :zero_ns) || ' and not polled in the ' || duration(dur_ns)
+  SELECT 'It was woken at ' || moment(start_ns - :zero_ns) || ' and not ' || :polled_verb || ' in the ' || duration(dur_ns)
          || ' after that.'
          || CASE WHEN maybe_lost THEN ' Missing data could explain it.' ELSE '' END
   FROM stuck_tasks WHERE task_id = :task_id

@@ -7,10 +7,11 @@ text: |
          || ' (' || duration(:to_ns - :from_ns) || ')'
   WHERE :process_id IN (SELECT process_id FROM workers)
   UNION ALL
-  SELECT '█ this task   ~ it waits   = a long poll   # polls   : a few polls   . parked'
+  SELECT printf('█ this %s   ~ it waits   = a long %s   # %ss   : a few %ss   . parked',
+                :task_noun, :poll_noun, :poll_noun, :poll_noun)
   WHERE :process_id IN (SELECT process_id FROM workers)
 
-# The kinds that lane() draws: 0 park, 1 poll, 2 long poll, 3 wait, 4 the subject.
+# The kinds that lane() draws: 0 park, 1 poll, 2 long poll, 3 wait, 4 the subject. Worker -1 is the collector.
 tables:
   lanes:
     show: [runtime, lane, activity]
@@ -28,13 +29,17 @@ tables:
         SELECT worker_id, 0, start_ns, dur_ns FROM parks
         WHERE process_id = :process_id AND start_ns + dur_ns >= :from_ns AND start_ns <= :to_ns
         UNION ALL
+        SELECT -1, 2, start_ns, dur_ns FROM gc_pauses
+        WHERE process_id = :process_id AND start_ns + dur_ns >= :from_ns AND start_ns <= :to_ns
+        UNION ALL
         SELECT NULL, 4, start_ns, dur_ns FROM shown WHERE task_id = :task_id
         UNION ALL
         SELECT NULL, 3, start_ns - delay_ns, delay_ns FROM shown WHERE task_id = :task_id AND delay_ns > 0
         UNION ALL
         SELECT NULL, 3, start_ns, dur_ns FROM stuck_tasks WHERE task_id = :task_id
       )
-      SELECT runtime, ifnull('worker ' || worker_id, 'task ' || :task_id) AS lane,
+      SELECT runtime, CASE worker_id WHEN -1 THEN 'GC pauses'
+                      ELSE ifnull(:worker_noun || ' ' || worker_id, :task_noun || ' ' || :task_id) END AS lane,
              lane(kind, 1.0 * (start_ns - :from_ns) / (:to_ns - :from_ns),
                   1.0 * dur_ns / (:to_ns - :from_ns)) AS activity
       FROM stretches LEFT JOIN workers USING (worker_id) GROUP BY worker_id

@@ -17,7 +17,9 @@ tables:
     )
     SELECT process_id, start_ns, poll_id, task_id, delay_ns, dur_ns,
            CASE WHEN ready_by = 'spawn' THEN 'its spawn' WHEN ready_by = 'self' THEN 'itself'
-                WHEN EXISTS (SELECT 1 FROM polls w WHERE w.task_id = polls.waker_task_id) THEN 'task ' || waker_task_id
+                WHEN ready_by = 'yield' THEN 'nothing: it stayed ready'
+                WHEN EXISTS (SELECT 1 FROM polls w WHERE w.task_id = polls.waker_task_id)
+                  THEN :task_noun || ' ' || waker_task_id
                 WHEN ready_by = 'wake' THEN 'I/O, a timer or a thread' ELSE 'not recorded' END AS woken_by,
            spawn_loc
     FROM steps JOIN polls USING (poll_id) ORDER BY step DESC

@@ -44,10 +44,18 @@ static struct verdict missing(const struct grid *features, const struct yaml_ent
 struct verdict needs_check(const struct grid *features, const struct yaml *all,
                            const struct yaml *any)
 {
+    const struct yaml_entry *first_missing = NULL;
     VEC_EACH (need, all->entries) {
-        if (!is_recorded(features, need))
+        if (is_recorded(features, need))
+            continue;
+        /* If one can never be recorded, how to record the others is no help. */
+        if (!feature_cell(features, need->value->text, FEATURE_REMEDY).text)
             return missing(features, need);
+        if (!first_missing)
+            first_missing = need;
     }
+    if (first_missing)
+        return missing(features, first_missing);
     VEC_EACH (need, any->entries) {
         if (is_recorded(features, need))
             return (struct verdict){.applies = true};

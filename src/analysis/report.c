@@ -3,8 +3,10 @@
 #include "base/sort.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 const char *const severity_names[] = {"info", "warning", "critical", NULL};
 
@@ -84,6 +86,44 @@ void report_merge_findings(struct report *report)
     sort_worst_first(report);
 }
 
+const char *report_own_advice(const struct report *report, const struct finding *finding)
+{
+    const struct grid *phrases = &report->phrases;
+    for (size_t row = 0; row < grid_rows(phrases); row++) {
+        if (grid_get(phrases, row, "process_id").integer == finding->process_id.integer &&
+            text_equal(grid_get(phrases, row, "topic").text, finding->rule))
+            return grid_get(phrases, row, "phrase").text;
+    }
+    return NULL;
+}
+
+static void add_word(struct buf *out, const struct grid *words, const char *word, size_t length)
+{
+    for (size_t row = 0; row < grid_rows(words); row++) {
+        const char *topic = grid_get(words, row, "topic").text;
+        const char *phrase = grid_get(words, row, "phrase").text;
+        if (strlen(topic) == length && strncasecmp(topic, word, length) == 0) {
+            buf_add_char(out, isupper((unsigned char)*word) ? (char)toupper((unsigned char)*phrase)
+                                                            : *phrase);
+            buf_add_string(out, phrase + 1);
+            return;
+        }
+    }
+    buf_add(out, word, length);
+}
+
+void report_reword(const struct report *report, struct buf *text)
+{
+    struct buf reworded = {0};
+    for (const char *at = buf_string(text); *at;) {
+        size_t length = MAX(strcspn(at, " ,"), 1);
+        add_word(&reworded, &report->words, at, length);
+        at += length;
+    }
+    buf_release(text);
+    *text = reworded;
+}
+
 void report_list_metrics(const struct report *report, struct grid *list)
 {
     struct buf name = {0};
@@ -126,4 +166,6 @@ void report_release(struct report *report)
     grid_release(&report->inputs);
     grid_release(&report->problems);
     grid_release(&report->processes);
+    grid_release(&report->phrases);
+    grid_release(&report->words);
 }

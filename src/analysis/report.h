@@ -1,6 +1,7 @@
 /* What the analyzers found, in the one structure that every output format renders. */
 #pragma once
 
+#include "base/buf.h"
 #include "base/grid.h"
 
 enum severity { SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_CRITICAL };
@@ -55,6 +56,8 @@ struct section {
 /* A zeroed one is empty. It borrows from the analyzers that made it. */
 struct report {
     struct grid inputs, problems, processes;
+    struct grid phrases; /* those of the model: process_id, topic, phrase */
+    struct grid words;   /* topic, phrase: those that every process shares */
     VEC(struct section) sections;
     VEC(struct cause) causes; /* worst first */
     bool several_processes, several_runtimes;
@@ -63,6 +66,12 @@ struct report {
 
 /* Fills `causes` from the sections' findings. */
 void report_merge_findings(struct report *report);
+
+/* The advice of the finding's runtime for its rule, or NULL. */
+const char *report_own_advice(const struct report *report, const struct finding *finding);
+
+/* Puts a title or a heading, in place, into the words of the runtime that was traced. */
+void report_reword(const struct report *report, struct buf *text);
 
 void report_release(struct report *report);
 

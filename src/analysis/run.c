@@ -14,6 +14,7 @@ struct agenda {
     struct report *report;
     struct grid features;
     struct grid starts; /* process_id, start_ns */
+    struct grid nouns;  /* one row, whose columns are parameters of every query */
 };
 
 struct runner {
@@ -154,6 +155,10 @@ static bool run_findings(struct runner *runner, const struct yaml *query, struct
     for (size_t row = 0; row < grid_rows(&section->finding_rows); row++) {
         if (!add_finding(section, row, runner->err))
             return yaml_blame(query, runner->err);
+        struct finding *finding = VEC_LAST(section->findings);
+        const char *own_advice = report_own_advice(runner->agenda->report, finding);
+        if (own_advice)
+            finding->advice = own_advice;
     }
     return true;
 }
@@ -162,6 +167,12 @@ void analyzer_add_settings(const struct analyzer *analyzer, params *values)
 {
     VEC_EACH (setting, analyzer->settings)
         VEC_PUSH(*values, setting->name, cell_number(setting->value.value));
+}
+
+static void add_row_as_params(const struct grid *row, params *values)
+{
+    for (size_t i = 0; i < row->columns.count; i++)
+        VEC_PUSH(*values, row->columns.items[i], row->cells.items[i]);
 }
 
 static bool run_analyzer(struct runner *runner, const struct analyzer *analyzer,
@@ -182,9 +193,8 @@ static bool run_analyzer(struct runner *runner, const struct analyzer *analyzer,
     if (section->unmeasured)
         return true;
     /* The other queries may use the metrics, so that nothing is computed twice. */
-    for (size_t i = 0; i < section->metrics.columns.count; i++)
-        VEC_PUSH(runner->values, section->metrics.columns.items[i],
-                 section->metrics.cells.items[i]);
+    add_row_as_params(&section->metrics, &runner->values);
+    add_row_as_params(&runner->agenda->nouns, &runner->values);
     VEC_EACH (entry, analyzer->tables->entries) {
         if (!run_table(runner, entry, section))
             return false;
@@ -207,6 +217,9 @@ static bool describe_inputs(sqlite3 *db, struct agenda *agenda, struct error *er
                   NULL, &report->processes, err) &&
         query_run(db, "SELECT process_id, start_ns FROM processes", NULL, &agenda->starts, err) &&
         query_run(db, "SELECT DISTINCT runtime FROM workers", NULL, &runtimes, err) &&
+        query_run(db, "SELECT * FROM phrases", NULL, &report->phrases, err) &&
+        query_run(db, "SELECT * FROM shared_words", NULL, &report->words, err) &&
+        query_run(db, "SELECT * FROM nouns", NULL, &agenda->nouns, err) &&
         features_load(db, false, &agenda->features, err);
     report->several_processes = grid_rows(&agenda->starts) > 1;
     report->several_runtimes = grid_rows(&runtimes) > 1;
@@ -261,6 +274,7 @@ bool run_analyzers_on_two(sqlite3 *db, sqlite3 *second_db, const analyzers *all,
     VEC_RELEASE(agenda.analyzers);
     grid_release(&agenda.features);
     grid_release(&agenda.starts);
+    grid_release(&agenda.nouns);
     return !runners[0].failed && !runners[1].failed;
 }
 

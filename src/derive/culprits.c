@@ -124,18 +124,6 @@ struct inquiry {
     coverage *collections;    /* for each process: its GC pauses */
 };
 
-static bool blame_gc(const struct inquiry *inquiry, const struct poll *poll, struct wait wait,
-                     struct delay_cause_row *row)
-{
-    int64_t paused_ns =
-        coverage_within(&inquiry->collections[poll->process_id - 1], wait.from_ns, wait.to_ns);
-    if (!is_half(paused_ns, wait))
-        return false;
-    row->cause = CAUSE_GC;
-    row->cause_ns = paused_ns;
-    return true;
-}
-
 static struct ledger *ledger_of(const struct inquiry *inquiry, int32_t worker_id)
 {
     const struct track *track = track_of(inquiry->tracks, worker_id);
@@ -173,6 +161,26 @@ static void blame_backlog_or_park(struct inquiry *inquiry, const struct ledger *
     row->culprit_poll_id = stall ? stall->lead_poll_id : 0;
 }
 
+/*
+ * A pause lasts until every worker has stopped, so a poll that runs on through one holds
+ * up all the others. Like explain(), this returns the ledger of the worker to blame.
+ */
+static struct ledger *blame_pauses(const struct inquiry *inquiry, struct ledger *runner,
+                                   struct wait wait, int64_t paused_ns, struct delay_cause_row *row)
+{
+    row_id process_id = runner->track->worker->process_id;
+    const coverage *pauses = &inquiry->collections[process_id - 1];
+    bool paused_midway = coverage_within(pauses, midpoint(wait), midpoint(wait) + 1) > 0;
+    for (size_t i = 0; paused_midway && i < inquiry->tracks->all.count; i++) {
+        struct ledger *holdout = &inquiry->ledgers[i];
+        if (holdout->track->worker->process_id == process_id && blame_long_poll(holdout, wait, row))
+            return holdout;
+    }
+    row->cause = CAUSE_GC;
+    row->cause_ns = paused_ns;
+    return runner;
+}
+
 /* Returns the ledger of the worker to blame. */
 static struct ledger *explain(struct inquiry *inquiry, const struct poll *poll,
                               struct ledger *runner, struct wait wait)
@@ -190,9 +198,13 @@ static struct ledger *explain(struct inquiry *inquiry, const struct poll *poll,
                                   .polls_ahead = (int32_t)(ahead.end - ahead.first)};
     struct ledger *blamed = runner;
     if (!blame_long_poll(runner, wait, &row)) {
+        int64_t paused_ns =
+            coverage_within(&inquiry->collections[poll->process_id - 1], wait.from_ns, wait.to_ns);
         if (blame_long_poll(waker, wait, &row))
             blamed = waker;
-        else if (!blame_gc(inquiry, poll, wait, &row))
+        else if (is_half(paused_ns, wait))
+            blamed = blame_pauses(inquiry, runner, wait, paused_ns, &row);
+        else
             blame_backlog_or_park(inquiry, runner, wait, &row);
     }
     VEC_ADD(inquiry->model->delay_causes, row);

@@ -97,11 +97,13 @@ static void add_readable_cell(struct buf *out, const char *column, struct cell c
     buf_release(&text);
 }
 
-static void add_headings(struct buf *out, const struct grid *grid, const column_list *columns)
+static void add_headings(struct buf *out, const struct report *report, const struct grid *grid,
+                         const column_list *columns)
 {
     VEC_EACH (column, *columns) {
         struct buf heading = {0};
         heading_add(&heading, grid->columns.items[*column]);
+        report_reword(report, &heading);
         markdown_add_cell(out, buf_string(&heading));
         buf_release(&heading);
     }
@@ -120,7 +122,7 @@ static void add_table(struct buf *out, const struct report *report,
     column_list note_columns = visible_columns(report, &notes, rows);
     VEC_ABSORB(columns, note_columns);
     buf_add_char(out, '\n');
-    add_headings(out, &table->grid, &columns);
+    add_headings(out, report, &table->grid, &columns);
     for (size_t row = 0; row < rows; row++) {
         VEC_EACH (column, columns)
             add_readable_cell(out, table->grid.columns.items[*column],
@@ -143,7 +145,11 @@ static void add_section(struct buf *out, const struct report *report, const stru
                         struct style style)
 {
     size_t start = out->length;
-    add_paragraph(out, "## ", section->title);
+    struct buf title = {0};
+    buf_add_string(&title, section->title);
+    report_reword(report, &title);
+    add_paragraph(out, "## ", title.data);
+    buf_release(&title);
     size_t body = out->length;
     add_paragraph(out, "Not measured: ", section->applies ? section->unmeasured : NULL);
     for (size_t row = 0; row < grid_rows(&section->text); row++)

@@ -128,6 +128,7 @@ static void align_rows(struct page *page, const struct report_table *table, size
     column_list columns = visible_columns(page->report, table, rows);
     VEC_EACH (column, columns) {
         heading_add(fresh_scratch(page), grid->columns.items[*column]);
+        report_reword(page->report, &page->scratch);
         aligned_add_column(aligned, buf_string(&page->scratch));
     }
     for (size_t row = 0; row < rows; row++) {
@@ -172,7 +173,9 @@ static void add_section(struct page *page, const struct section *section)
     if (is_empty)
         return;
     buf_separate(page->out, "\n");
-    add_title(page, section->title,
+    buf_add_string(fresh_scratch(page), section->title);
+    report_reword(page->report, &page->scratch);
+    add_title(page, buf_string(&page->scratch),
               grid_rows(&section->text) ? grid_cell(&section->text, 0, 0)->text : NULL);
     for (size_t row = 1; row < grid_rows(&section->text); row++) {
         const char *line = grid_cell(&section->text, row, 0)->text;
@@ -202,6 +205,7 @@ static bool describe_lack(struct page *page, const struct section *first)
         buf_separate(line, ", ");
         buf_add_string(line, section->title);
     }
+    report_reword(page->report, line);
     if (line->length > 0)
         buf_printf(line, ": %s", first->unmeasured);
     return line->length > 0;

@@ -1,0 +1,82 @@
+name: gc
+title: Garbage collection
+about: Pauses in which the collector stopped every task, and whose allocation set them off
+order: 25
+needs: [gc_pauses]
+# Collecting is a finding when it takes both `least` and `share` of the time.
+settings: {warning: 10ms, critical: 50ms, share: 20%, least: 50ms, top: 20}
+
+metrics: |
+  SELECT count(*) AS count, ifnull(sum(dur_ns), 0) AS total_ns, quantile(dur_ns, 0.5) AS p50_ns,
+         quantile(dur_ns, 0.99) AS p99_ns, ifnull(max(dur_ns), 0) AS max_ns,
+         percent(total(min(start_ns + dur_ns, to_ns) - max(start_ns, from_ns)),
+                 (SELECT sum(to_ns - from_ns) FROM processes JOIN recorded USING (process_id)
+                  WHERE feature = 'gc_pauses')) AS time_pct
+  FROM gc_pauses JOIN (SELECT process_id, from_ns, to_ns FROM processes) USING (process_id)
+
+text: |
+  SELECT counted(:count, 'pause')
+         || ifnull(', ' || duration(:total_ns) || ' in all (' || share(:time_pct) || ' of the time), p50 '
+                   || duration(:p50_ns) || ', max ' || duration(:max_ns), '')
+
+tables:
+  worst:
+    show: [process_id, start_ns, dur_ns, sync_ns, generation, copied_bytes, set_off_by]
+    sql: |
+      SELECT g.*, task_label AS set_off_by FROM gc_pauses g LEFT JOIN task_labels USING (task_id)
+      ORDER BY dur_ns DESC, g.process_id, start_ns LIMIT :top
+  by_task:
+    only: verbose
+    sql: |
+      SELECT process_id, count(*) AS pauses, sum(dur_ns) AS total_ns, task_id, task_label AS set_off_by
+      FROM gc_pauses JOIN task_labels USING (task_id) GROUP BY task_id ORDER BY total_ns DESC, task_id LIMIT :top
+
+# A pause after the last poll held nothing up: it is the program's exit.
+# One pause is set off by whoever happens to allocate last, so only a majority of many is blamed.
+findings: |
+  WITH harmful AS (
+    SELECT * FROM gc_pauses
+    LEFT JOIN (SELECT process_id, max(start_ns) AS last_poll_ns FROM polls GROUP BY process_id) USING (process_id)
+    WHERE (start_ns < last_poll_ns) IS NOT 0 OR task_id IS NOT NULL
+  ), totals AS (
+    SELECT process_id, count(*) AS pauses, to_ns - from_ns AS whole_ns, count(sync_ns) AS synced,
+           sum(max(min(h.start_ns + dur_ns, to_ns) - max(h.start_ns + ifnull(sync_ns, 0), from_ns), 0)) AS total_ns
+    FROM harmful h JOIN processes USING (process_id) GROUP BY process_id
+  ), allocators AS (
+    SELECT process_id, task_id AS allocator_id, task_label AS allocator, count(*) AS set_off
+    FROM harmful JOIN task_labels USING (task_id) JOIN totals USING (process_id)
+    GROUP BY task_id HAVING set_off * 2 > pauses AND set_off >= 3
+  ), long AS (
+    SELECT process_id, start_ns, max(dur_ns) AS dur_ns, sync_ns, generation, copied_bytes, holdout_task_id,
+           count(*) AS pauses, ifnull(sync_ns * 2 > dur_ns, 0) AS slow_to_stop
+    FROM harmful WHERE dur_ns >= min(:warning, :critical) GROUP BY process_id, slow_to_stop
+  )
+  SELECT CASE WHEN slow_to_stop THEN 'gc_sync' ELSE 'gc_pause' END AS rule,
+         CASE WHEN dur_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity, process_id, start_ns, dur_ns,
+         CASE WHEN slow_to_stop
+           THEN 'A garbage collection waited ' || duration(sync_ns) || ' for '
+                || ifnull(task_label, 'every ' || :worker_noun) || ' to stop, and held up the rest.'
+           ELSE 'Garbage collection stopped every ' || :task_noun || ' for ' || duration(dur_ns)
+                || ifnull(', to copy ' || size(copied_bytes) || ' in generation ' || generation, '') || '.' END
+         || CASE WHEN pauses > 1 THEN ' ' || counted(pauses, 'such pause') || ' took ' || duration(:warning)
+                                      || ' or more.' ELSE '' END AS message,
+         CASE WHEN slow_to_stop THEN task_label ELSE allocator END AS place,
+         CASE WHEN slow_to_stop THEN 'held by ' || holdout_task_id ELSE 'gc' END AS cause_key
+  FROM long LEFT JOIN allocators USING (process_id) LEFT JOIN task_labels l ON l.task_id = holdout_task_id
+  UNION ALL
+  SELECT 'gc_time', 'warning', process_id, NULL, NULL,
+         'Collecting garbage took ' || share(percent(total_ns, whole_ns)) || ' of the time, in '
+         || counted(pauses, 'pause')
+         || CASE WHEN synced THEN ', not counting the wait for ' || :workers_noun || ' to stop' ELSE '' END || '.'
+         || ifnull(' Allocation by ' || allocator || ' set off ' || number(set_off) || ' of them.', ''),
+         allocator, 'gc'
+  FROM totals LEFT JOIN allocators USING (process_id)
+  WHERE percent(total_ns, whole_ns) >= :share AND total_ns >= :least
+  ORDER BY 3, 1
+
+gate:
+  narrow_by: []
+  observations: SELECT count(*) FROM gc_pauses
+  offenders: |
+    SELECT counted(count(*), 'pause') || ' took ' || duration(sum(dur_ns)) || '.' AS message, task_label AS place
+    FROM gc_pauses JOIN task_labels USING (task_id) GROUP BY task_id ORDER BY sum(dur_ns) DESC, task_id LIMIT 3
