@@ -79,4 +79,6 @@ gate:
   observations: SELECT count(*) FROM gc_pauses
   offenders: |
     SELECT counted(count(*), 'pause') || ' took ' || duration(sum(dur_ns)) || '.' AS message, task_label AS place
-    FROM gc_pauses JOIN task_labels USING (task_id) GROUP BY task_id ORDER BY sum(dur_ns) DESC, task_id LIMIT 3
+    FROM gc_pauses g JOIN task_labels l
+      ON l.task_id = CASE WHEN sync_ns * 2 > dur_ns THEN holdout_task_id ELSE g.task_id END
+    GROUP BY l.task_id ORDER BY sum(dur_ns) DESC, l.task_id LIMIT 3

@@ -185,7 +185,8 @@ TEST(threads_leak_only_in_a_long_and_whole_log)
     assert_findings(report_of(save_log(steady_forks(100))), "count(*)", "0");
     struct buf *log = steady_forks(20000);
     log_event(log, MIGRATE, 5, "42", 0, 1);
-    assert_findings(report_of(write_bytes("cut", log->data, log->length)), "rule", "damaged_input");
+    assert_findings(report_of(write_bytes("cut", log->data, log->length)), "rule",
+                    "damaged_input\npartly_observed");
     assert_findings(report_of(save_log(log)), "rule, substr(message, 1, 19)",
                     "task_leak,Threads are leaking");
 }

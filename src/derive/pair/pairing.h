@@ -103,6 +103,7 @@ void add_calls(struct pairing *pairing);
 struct task_state *task_state_of(struct pairing *pairing, int64_t recorded_id);
 int64_t shifted_task(struct pairing *pairing, int64_t recorded_id);
 void note_spawns_and_ends(struct pairing *pairing);
+void name_tasks(struct pairing *pairing);
 void add_gc_pauses(struct pairing *pairing);
 void add_tasks(struct pairing *pairing);
 

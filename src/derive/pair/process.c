@@ -148,6 +148,7 @@ struct span_log pair_process(struct model *model, struct capture *capture,
     add_allocations(&pairing);
     add_threads(&pairing);
     add_calls(&pairing);
+    name_tasks(&pairing);
     add_gc_pauses(&pairing);
     add_tasks(&pairing);
 

@@ -49,9 +49,16 @@ void note_spawns_and_ends(struct pairing *pairing)
             state->home_worker = shifted_worker(pairing, event->home_worker - 1);
         }
     }
-    VEC_EACH (entry, capture->task_names)
-        task_state_of(pairing, entry->task_id)->task.name = entry->name;
     VEC_RELEASE(capture->task_events);
+}
+
+void name_tasks(struct pairing *pairing)
+{
+    VEC_EACH (entry, pairing->capture->task_names) {
+        struct task_state *state = task_state_of(pairing, entry->task_id);
+        if (state)
+            state->task.name = entry->name;
+    }
 }
 
 void add_gc_pauses(struct pairing *pairing)

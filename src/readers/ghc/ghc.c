@@ -25,8 +25,10 @@ static const struct format_phrase phrases[] = {
     {"polled", "run"},
 
     {"gc_time", ALLOCATE_LESS "."},
-    {"gc_pause", "A pause grows with the live data that is copied. Keep less alive, move it to a "
-                 "compact region, or try +RTS --nonmoving-gc."},
+    {"gc_pause",
+     "A pause grows with the live data that is copied. Keep less alive, move it to a "
+     "compact region, or try +RTS --nonmoving-gc. If little was copied, the collector's "
+     "threads were short of CPU: try +RTS -qg."},
     {"gc_sync", LET_IT_STOP},
     {"gc", ALLOCATE_LESS "."},
     {"not_preempted", LET_IT_STOP},
