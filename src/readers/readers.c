@@ -1,15 +1,20 @@
 #include "readers/calltrace/calltrace.h"
 #include "readers/dial9/dial9.h"
+#include "readers/fxt/fxt.h"
+#include "readers/ghc/ghc.h"
+#include "readers/perf/perf.h"
 #include "readers/reader.h"
 #include "readers/stackpulse/stackpulse.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static const struct reader *const readers[] = {&dial9_reader, &stackpulse_reader,
-                                               &calltrace_reader};
+/* Text comes last: it has no magic number to go by. */
+static const struct reader *const readers[] = {&dial9_reader, &stackpulse_reader, &ghc_reader,
+                                               &fxt_reader,   &calltrace_reader,  &perf_reader};
 
-const char reader_format_names[] = "dial9 traces, stackpulse spools, calltrace-rs JSON";
+const char reader_format_names[] =
+    "dial9, GHC eventlog, perf script, stackpulse, calltrace-rs and magic-trace files";
 
 const struct reader *reader_for(struct bytes head)
 {
