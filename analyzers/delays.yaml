@@ -50,11 +50,14 @@ findings: |
     SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits, process_id, worker_id, cause, culprit_poll_id
     FROM polls LEFT JOIN delay_causes USING (poll_id) WHERE delay_ns >= min(:warning, :critical)
     GROUP BY worker_id, cause, culprit_poll_id
+  ), culprits AS (
+    SELECT poll_id, cause_key, dur_ns, preemptive, reason, advice, place, file, line
+    FROM poll_stories WHERE poll_id IN (SELECT culprit_poll_id FROM alike)
   ), causes AS (
     SELECT a.poll_id, max(longest_ns) AS longest_ns, sum(waits) AS waits,
            ifnull(c.cause_key, CASE WHEN cause IN ('backlog', 'after_stall') THEN 'overload'
                                     WHEN cause = 'kernel_wait' THEN 'cpu_shortage' ELSE cause END) AS key
-    FROM alike a CROSS JOIN workers w USING (worker_id) LEFT JOIN poll_stories c ON c.poll_id = culprit_poll_id
+    FROM alike a CROSS JOIN workers w USING (worker_id) LEFT JOIN culprits c ON c.poll_id = culprit_poll_id
     GROUP BY a.process_id, w.runtime, key ORDER BY longest_ns DESC, a.poll_id LIMIT :top
   )
   SELECT 'scheduling_delay' AS rule, CASE WHEN d.delay_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity,
@@ -74,7 +77,7 @@ findings: |
          ifnull(c.place, 'the task spawned at ' || short_path(d.spawn_loc)) AS place,
          ifnull(c.file, loc_file(d.spawn_loc)) AS file, ifnull(c.line, loc_line(d.spawn_loc)) AS line,
          key AS cause_key, '--poll ' || d.poll_id AS "explain"
-  FROM causes CROSS JOIN delay_stories d USING (poll_id) LEFT JOIN poll_stories c ON c.poll_id = d.culprit_poll_id
+  FROM causes CROSS JOIN delay_stories d USING (poll_id) LEFT JOIN culprits c ON c.poll_id = d.culprit_poll_id
   LEFT JOIN tasks t ON t.task_id = d.task_id
   ORDER BY d.delay_ns DESC, d.poll_id
 
@@ -82,10 +85,14 @@ gate:
   narrow_by: [runtime, spawn_loc, span]
   observations: SELECT count(delay_ns) FROM polls
   offenders: |
+    WITH worst AS (SELECT poll_id FROM polls WHERE delay_ns > 0 ORDER BY delay_ns DESC, poll_id LIMIT 100),
+    culprits AS (
+      SELECT poll_id, reason, place, file, line FROM poll_stories
+      WHERE poll_id IN (SELECT culprit_poll_id FROM worst JOIN delay_causes USING (poll_id))
+    )
     SELECT 'A ' || (SELECT task_noun FROM nouns) || ' waited ' || duration(max(d.delay_ns)) || ' ' || meanwhile
            || ifnull('. The culprit was ' || c.reason, '') || '.' AS message,
            ifnull(c.place, 'the task spawned at ' || short_path(d.spawn_loc)) AS place,
            ifnull(c.file, loc_file(d.spawn_loc)) AS file, ifnull(c.line, loc_line(d.spawn_loc)) AS line
-    FROM delay_stories d LEFT JOIN poll_stories c ON c.poll_id = d.culprit_poll_id
-    WHERE d.poll_id IN (SELECT poll_id FROM polls WHERE delay_ns > 0 ORDER BY delay_ns DESC, poll_id LIMIT 100)
+    FROM delay_stories d LEFT JOIN culprits c ON c.poll_id = d.culprit_poll_id WHERE d.poll_id IN worst
     GROUP BY 2 ORDER BY d.delay_ns DESC, d.poll_id

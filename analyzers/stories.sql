@@ -55,11 +55,11 @@ SELECT *,
        CASE WHEN is_recorder THEN 'recorder'
             WHEN kernel_path REGEXP 'expand_f(dtable|iles)' THEN 'fd_table'
             WHEN syscall LIKE '%sleep' THEN 'sleep'
-            WHEN syscall = 'futex' AND call_chain(stack_id) REGEXP '(?m)^_*(GI_+)?(libc_|int_)?(malloc|free|[cr]e?alloc)\b'
-              THEN 'allocator'
-            WHEN syscall = 'futex' AND call_chain(stack_id) REGEXP '(?m)^_*(GI_+)?(lll_lock_wait|pthread_mutex)'
-              THEN 'c_lock'
-            WHEN syscall LIKE 'futex%' THEN 'lock'
+            WHEN syscall LIKE 'futex%' THEN ifnull(
+              (SELECT min(CASE kind WHEN 'allocator' THEN 'allocator' ELSE 'c_lock' END)
+               FROM stack_frames x CROSS JOIN frames USING (frame_id)
+               WHERE x.stack_id = stack_blame.stack_id
+                 AND (kind = 'allocator' OR symbol REGEXP '^_*(GI_+)?(lll_lock_wait|pthread_mutex)')), 'lock')
             WHEN syscall REGEXP '^(clone|v?fork|wait)' THEN 'spawn'
             WHEN is_page_fault OR syscall REGEXP '^(m(un|re)?map|mprotect|madvise|brk)$' THEN 'memory'
             WHEN syscall REGEXP '^(p?poll|p?select|connect|accept|recv|send)'

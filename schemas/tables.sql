@@ -252,7 +252,7 @@ CREATE TABLE stacks (
   kernel_path TEXT, -- the blocker and its nearest callers, such as "do_nanosleep < hrtimer_nanosleep"
   is_preemption INTEGER, -- 1 if the kernel was taking the CPU away
   is_page_fault INTEGER, -- 1 if it is in a page fault
-  is_recorder INTEGER -- 1 if the recorder's own code comes before the trigger
+  is_recorder INTEGER -- 1 if the recorder's code comes before any frame of one's own
 );
 
 -- The frames of each stack, with inlined functions expanded.

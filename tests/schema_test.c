@@ -1,4 +1,5 @@
 /* The model's tables in C against their declarations in schemas/tables.sql. */
+#include "base/embedded.h"
 #include "model/table.h"
 #include "sql/catalog.h"
 #include "support/test.h"
@@ -58,4 +59,13 @@ TEST(every_table_and_column_has_a_meaning)
     }
     catalog_release(&entries);
     assert_text(buf_string(unexplained), "");
+}
+
+/* SQLite cannot flatten a join there, so it would put every poll of the trace into words. */
+TEST(no_analyzer_left_joins_a_view_of_all_polls)
+{
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        assert_lacks(file->text, "LEFT JOIN poll_stories");
+        assert_lacks(file->text, "LEFT JOIN delay_stories");
+    }
 }

@@ -28,4 +28,7 @@ text: |
                    || ', was ' ||
                    replace(c.reason || ifnull(', in ' || c.place, ''),
                            ' in ' || ifnull(short_symbol(c.own_symbol), '') || ', in ', ' in ') || '.', '')
-  FROM delay_stories d LEFT JOIN poll_stories c ON c.poll_id = d.culprit_poll_id WHERE d.poll_id = :poll_id
+  FROM delay_stories d
+  LEFT JOIN (SELECT poll_id, worker_id, reason, place, own_symbol FROM poll_stories
+             WHERE poll_id = (SELECT culprit_poll_id FROM delay_causes WHERE poll_id = :poll_id)) c ON 1
+  WHERE d.poll_id = :poll_id

@@ -60,7 +60,7 @@ struct report {
     struct grid words;   /* topic, phrase: those that every process shares */
     VEC(struct section) sections;
     VEC(struct cause) causes; /* worst first */
-    bool several_processes, several_runtimes;
+    bool several_processes, several_runtimes, has_workers;
     bool is_story; /* made by `t9 explain` or `t9 diff`: it has sections only */
 };
 

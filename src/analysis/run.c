@@ -223,6 +223,7 @@ static bool describe_inputs(sqlite3 *db, struct agenda *agenda, struct error *er
         features_load(db, false, &agenda->features, err);
     report->several_processes = grid_rows(&agenda->starts) > 1;
     report->several_runtimes = grid_rows(&runtimes) > 1;
+    report->has_workers = grid_rows(&runtimes) > 0;
     grid_release(&runtimes);
     return ok;
 }

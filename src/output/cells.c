@@ -138,7 +138,7 @@ void finding_add_explain(struct buf *out, const struct report *report,
 {
     if (finding->explain) {
         buf_add_string(out, finding->explain);
-    } else if (finding->start_ns.type == CELL_INTEGER) {
+    } else if (finding->start_ns.type == CELL_INTEGER && report->has_workers) {
         /* Rounded up, so that it is inside whatever starts then. */
         int64_t micros = (MAX(finding->start_ns.integer, 0) + MICROSECOND - 1) / MICROSECOND;
         buf_printf(out, "--at %" PRId64 ".%06" PRId64 "s", micros / 1000000, micros % 1000000);

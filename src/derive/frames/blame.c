@@ -71,7 +71,8 @@ static void visit_user_frame(struct blamer *blamer, struct walk *walk, const str
         stack->syscall = frame_rules_name(blamer->rules, RULES_WRAPPERS, blamer->model, frame);
     walk->in_user_code |= frame->inline_depth <= 0;
     if (frame->kind == KIND_RUNTIME) {
-        if (!stack->trigger_frame_id && plays(blamer, frame, RULES_RECORDER))
+        /* Even through a dependency: the recorder has its own, such as its symbolizer. */
+        if (plays(blamer, frame, RULES_RECORDER))
             stack->is_recorder = true;
         walk->past_task_root = plays(blamer, frame, RULES_TASK_ROOT);
     }
