@@ -32,6 +32,15 @@ text: |
         WHERE column2 > 0 ORDER BY column2 DESC, column1)
   UNION ALL
   SELECT printf('%.0f%% of them are the recorder''s own work.', :recorder_pct) WHERE :recorder_pct >= 5
+  UNION ALL
+  SELECT * FROM (
+    SELECT printf('%.0f%% are in unnamed code of %s.', pct, short_path(module)) FROM (
+      SELECT module, percent(total(weight) FILTER (WHERE symbol IS NULL), sum(sum(weight)) OVER ()) AS pct
+      FROM stack_stats LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = leaf_frame_id
+      WHERE source = 'cpu'
+        AND event IS (SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1)
+      GROUP BY module)
+    WHERE pct >= 10 AND module IS NOT NULL ORDER BY pct DESC, module LIMIT 3)
 
 tables:
   functions: |

@@ -185,6 +185,13 @@ TEST(hotspots_weigh_by_period_and_keep_events_apart)
     assert_contains(text, "100.0%  unknown  app+0x40");
 }
 
+TEST(unnamed_code_is_totalled_by_module)
+{
+    script(FIRST HEADER "\t10 [unknown] (/lib/libz.so.1)\n\n" HEADER
+                        "\t20 [unknown] (/lib/libz.so.1)\n\n");
+    assert_contains(output_of(analyze("perf.txt")), "67% are in unnamed code of /lib/libz.so.1");
+}
+
 TEST(processes_share_the_files_time_span)
 {
     script("a 1/1 1.000000: cycles:\nb 2/2 2.000000: cycles:\nb 2/3 3.000000: cs:\n"

@@ -10,4 +10,6 @@ cp "$here/mill.c" .
 gcc -O0 -g -pthread -o mill mill.c
 perf record --quiet --call-graph dwarf,2048 -e cpu-clock/period=2000000/ -e sched:sched_switch \
     -e page-faults/period=10/ ./mill
-perf script -F +pid,+ip,+sym,+dso,+srcline --full-source-path | gzip -9n >"$here/mill.txt.gz"
+# A context switch also names what ran next, which is some other program of this machine.
+perf script -F +pid,+ip,+sym,+dso,+srcline --full-source-path |
+    sed 's/ ==> next_comm=.*//' | gzip -9n >"$here/mill.txt.gz"
