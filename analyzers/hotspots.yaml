@@ -19,7 +19,7 @@ metrics: |
          percent(total(weight) FILTER (WHERE is_recorder), sum(weight)) AS recorder_pct
   FROM stack_stats LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = leaf_frame_id
   WHERE source = 'cpu'
-    AND event IS (SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1)
+    AND event IS (SELECT event FROM main_cpu_event)
 
 text: |
   SELECT counted(:samples, 'sample')
@@ -38,40 +38,35 @@ text: |
       SELECT module, percent(total(weight) FILTER (WHERE symbol IS NULL), sum(sum(weight)) OVER ()) AS pct
       FROM stack_stats LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = leaf_frame_id
       WHERE source = 'cpu'
-        AND event IS (SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1)
+        AND event IS (SELECT event FROM main_cpu_event)
       GROUP BY module)
     WHERE pct >= 10 AND module IS NOT NULL ORDER BY pct DESC, module LIMIT 3)
 
 tables:
   functions: |
     SELECT sum(samples) AS samples, percent(sum(weight), sum(sum(weight)) OVER ()) AS self_pct, kind,
-           ifnull(symbol, iif(module IS NOT NULL AND address BETWEEN 0 AND 0xffffffff,
-                              replace(module, rtrim(module, replace(module, '/', '')), '') || '+', '')
-                          || printf('0x%x', address)) AS symbol
+           frame_name(symbol, module, address) AS symbol
     FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = leaf_frame_id
     WHERE source = 'cpu'
-      AND event IS (SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1)
+      AND event IS (SELECT event FROM main_cpu_event)
     GROUP BY 4, kind ORDER BY sum(weight) DESC, 4, kind LIMIT :top
   other_events: |
     SELECT event, samples, self_pct, kind, symbol FROM (
       SELECT event, sum(samples) AS samples, kind,
              percent(sum(weight), sum(sum(weight)) OVER (PARTITION BY event)) AS self_pct,
              row_number() OVER (PARTITION BY event ORDER BY sum(weight) DESC, symbol, address) AS rank,
-             ifnull(symbol, iif(module IS NOT NULL AND address BETWEEN 0 AND 0xffffffff,
-                                replace(module, rtrim(module, replace(module, '/', '')), '') || '+', '')
-                            || printf('0x%x', address)) AS symbol
+             frame_name(symbol, module, address) AS symbol
       FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = leaf_frame_id
       WHERE source IN ('cpu', 'other')
-        AND event IS NOT (SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1)
+        AND event IS NOT (SELECT event FROM main_cpu_event)
       GROUP BY event, 6, kind)
     WHERE rank <= 3 ORDER BY event, rank LIMIT :top
+  # Under an interpreter the leaves are all its own, and this is the table that matters.
   own_code:
-    only: verbose
     sql: |
       SELECT sum(samples) AS samples, symbol AS nearest_own_symbol, file
       FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = own_frame_id
-      WHERE source = 'cpu'
-        AND event IS (SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1)
+      WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event) AND (:verbose OR :app_pct < 25)
       GROUP BY symbol, file ORDER BY sum(weight) DESC, symbol, file LIMIT :top
 
 gate:
@@ -81,5 +76,5 @@ gate:
   offenders: |
     SELECT counted(sum(samples), 'CPU sample') || '.' AS message, min(own_frame) AS place, own_file AS file, own_line AS line
     FROM stack_stats JOIN stack_stories USING (stack_id) WHERE source = 'cpu' AND own_symbol IS NOT NULL
-      AND event IS (SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1)
+      AND event IS (SELECT event FROM main_cpu_event)
     GROUP BY own_symbol ORDER BY sum(weight) DESC, own_symbol LIMIT 3

@@ -25,9 +25,9 @@ tables:
     notes: [chain]
     sql: |
       SELECT process_id, sum(bytes) AS allocated_bytes, sum(live) * sees_frees AS live_bytes, sum(samples) AS samples,
-             f.owner, f.symbol, f.file, f.line,
-             ifnull(frame_label(f.symbol, f.file, f.line),
-                    CASE WHEN is_recorder THEN 'the recorder' ELSE 'unknown' END) AS site,
+             CASE WHEN NOT is_recorder OR own_frame_id THEN f.owner END AS owner, f.symbol, f.file, f.line,
+             CASE WHEN is_recorder AND own_frame_id IS NULL THEN 'the recorder'
+                  ELSE ifnull(frame_label(f.symbol, f.file, f.line), 'unknown') END AS site,
              CASE WHEN :verbose THEN call_chain(min(stack_id)) END AS chain
       FROM (SELECT process_id, stack_id, sum(estimated_bytes) AS bytes, count(*) AS samples,
                    sum(estimated_bytes * ifnull(freed_ns > to_ns, 1)) AS live

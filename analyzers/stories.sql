@@ -158,3 +158,7 @@ FROM stack_blame;
 -- For a subquery on one task_id, which takes the first row.
 CREATE TEMP VIEW task_runtimes AS
 SELECT task_id AS polled_task_id, runtime FROM polls CROSS JOIN workers USING (worker_id);
+
+-- Weights of different events cannot be added up, so CPU shares are of the commonest one.
+CREATE TEMP VIEW main_cpu_event AS
+SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1;

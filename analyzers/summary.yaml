@@ -22,7 +22,8 @@ text: |
          || CASE WHEN sum(to_ns - from_ns) = sum(end_ns - start_ns) THEN ''
                  WHEN :duration_ns = sum(to_ns - from_ns) THEN ' selected of ' || duration(sum(end_ns - start_ns))
                  ELSE ' selected' END
-         || CASE WHEN :workers > 0 THEN ', ' || counted(:workers, 'worker') ELSE '' END
+         || CASE WHEN :workers > 0 THEN ', ' || number(:workers) || ' ' || iif(:workers = 1, :worker_noun, :workers_noun)
+                 ELSE '' END
          || ', ' || counted(:events, 'event') || ' in '
          || (SELECT counted(count(DISTINCT path), iif(count(DISTINCT format) = 1, min(format), 'input') || ' file')
              FROM inputs WHERE events > 0)

@@ -18,4 +18,4 @@ UNION ALL
 SELECT 'function', ifnull(short_symbol(symbol), '(no name)'), ifnull(short_symbol(symbol), '(no name)'),
        sum(samples), percent(sum(weight), sum(sum(weight)) OVER ()), NULL, NULL
 FROM stack_stats LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = leaf_frame_id
-WHERE source = 'cpu' GROUP BY 2
+WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event) GROUP BY 2

@@ -63,9 +63,14 @@ static struct symbol python_symbol(struct strings *strings, const char *text)
     return symbol;
 }
 
+bool is_python_entry(const char *name)
+{
+    return text_starts_with(name, PYTHON_PREFIX);
+}
+
 struct symbol perf_map_symbol(struct strings *strings, const char *name)
 {
-    struct symbol symbol = text_starts_with(name, PYTHON_PREFIX)
+    struct symbol symbol = is_python_entry(name)
                                ? python_symbol(strings, name + strlen(PYTHON_PREFIX))
                                : (struct symbol){.name = symbol_name_add(strings, name)};
     symbol.origin = strings_add(strings, "perf_map");

@@ -11,5 +11,7 @@
 bool perf_map_read(struct ranges *map, const struct read_options *options,
                    const char *recording_path, int64_t pid);
 
+bool is_python_entry(const char *name);
+
 /* The function that an entry names. One of Python's has its language and its file. */
 struct symbol perf_map_symbol(struct strings *strings, const char *name);

@@ -51,12 +51,16 @@ static size_t shown_library_step(const struct path *path)
     return shown;
 }
 
-/* libc's frames at the root only start the program or the thread. */
+/* libc's and the runtime's frames at the root only start the program or the thread. */
 static size_t first_step_of_program(const struct path *path)
 {
     for (size_t i = 0; i < path->steps.count; i++) {
-        if (path->steps.items[i].frame->kind != KIND_LIBC)
-            return path->steps.items[i].frame->kind == KIND_KERNEL ? 0 : i;
+        enum kind kind = path->steps.items[i].frame->kind;
+        if (kind == KIND_APP || (kind == KIND_UNKNOWN && path->steps.items[i].frame->symbol))
+            return i;
+        /* On a thread of the runtime's, what the runtime calls is worth seeing. */
+        if (kind == KIND_RUNTIME && i > 0)
+            return i;
     }
     return 0;
 }

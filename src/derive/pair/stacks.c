@@ -39,7 +39,8 @@ static void add_frame(struct pairing *pairing, const struct symbol *symbol)
              .function_line = known_or_null(symbol->function_line),
              .inline_depth = symbol->inline_depth, .language = symbol->language,
              .origin = symbol->origin, .flags = symbol->flags);
-    if (symbol->name)
+    /* Names such as [truncated stack] are the recorder's, not the program's. */
+    if (symbol->name && *model_text(model, symbol->name) != '[')
         capture_note_feature(pairing->capture, FEATURE_SYMBOLS);
 }
 

@@ -1,4 +1,5 @@
 #include "readers/perf/profile.h"
+#include "symbols/perf_map.h"
 
 #include "base/text.h"
 #include "readers/perf/words.h"
@@ -73,16 +74,13 @@ static bool is_perf_map(struct bytes module)
 static struct sample_frame make_frame(struct profile *profile, struct frame_line line)
 {
     struct strings *strings = profile->recording->strings;
-    struct symbol symbol = {.address = line.address, .module = add_text(profile, line.module)};
-    struct source_line source;
-    if (parse_python_symbol(line.symbol, &line.symbol, &source)) {
-        symbol.language = strings_add(strings, "python");
-        symbol.file = add_text(profile, source.file);
-        symbol.line = source.line;
-    }
+    struct symbol symbol = {.name = add_text(profile, line.symbol)};
+    if (symbol.name && is_python_entry(strings_get(strings, symbol.name)))
+        symbol = perf_map_symbol(strings, strings_get(strings, symbol.name));
+    symbol.address = line.address;
+    symbol.module = add_text(profile, line.module);
     if (is_perf_map(line.module))
         symbol.flags = strings_add(strings, "jit");
-    symbol.name = add_text(profile, line.symbol);
     return (struct sample_frame){symbol, line.is_inlined};
 }
 

@@ -79,18 +79,6 @@ bool parse_source_line(struct bytes text, struct source_line *source)
     return true;
 }
 
-bool parse_python_symbol(struct bytes symbol, struct bytes *function, struct source_line *source)
-{
-    const uint8_t *colon =
-        drop_prefix(&symbol, "py::") ? memchr(symbol.data, ':', symbol.length) : NULL;
-    if (!colon)
-        return false;
-    *function = between(symbol.data, colon);
-    *source = (struct source_line){.file = between(colon + 1, end_of(symbol))};
-    parse_file_and_line(source->file, source);
-    return true;
-}
-
 /* Headers. */
 
 static bool parse_time(struct bytes word, int64_t *ts_ns)

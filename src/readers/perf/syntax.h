@@ -39,6 +39,3 @@ struct source_line {
 bool parse_header(struct bytes text, enum anchor anchor, struct header *header);
 bool parse_frame_line(struct bytes text, struct frame_line *frame);
 bool parse_source_line(struct bytes text, struct source_line *source);
-
-/* Splits CPython's py::FUNCTION:FILE. */
-bool parse_python_symbol(struct bytes symbol, struct bytes *function, struct source_line *source);
