@@ -8,7 +8,8 @@ WHERE topic IN ('worker', 'workers', 'task', 'tasks', 'poll', 'polls', 'polled')
 GROUP BY topic, phrase HAVING count(*) = (SELECT count(*) FROM processes);
 
 -- One row. Each column is also a parameter of an analyzer's text, tables and findings.
-CREATE TEMP VIEW nouns AS
+-- It is a table because so many queries use it, and a view would be compiled into each.
+CREATE TEMP TABLE nouns AS
 SELECT *, upper(substr(task_noun, 1, 1)) || substr(task_noun, 2) AS task_opener
 FROM (SELECT ifnull(max(phrase) FILTER (WHERE topic = 'worker'), 'worker') AS worker_noun,
              ifnull(max(phrase) FILTER (WHERE topic = 'workers'), 'workers') AS workers_noun,

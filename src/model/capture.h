@@ -89,7 +89,7 @@ struct task_event {
 
 /* Of several for one task, the last is kept. */
 struct task_name {
-    int64_t task_id;
+    int64_t task_id; /* not NULL_INT */
     str_id name;
 };
 

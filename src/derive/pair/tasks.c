@@ -36,9 +36,9 @@ void note_spawns_and_ends(struct pairing *pairing)
     struct capture *capture = pairing->capture;
     VEC_SORT(capture->task_events, ts_ns);
     VEC_EACH (event, capture->task_events) {
-        struct task_state *state = task_state_of(pairing, event->task_id);
-        if (!state)
+        if (event->task_id == NULL_INT)
             continue;
+        struct task_state *state = task_state_of(pairing, event->task_id);
         capture_note_feature(capture, FEATURE_TASKS);
         if (!event->is_spawn) {
             state->task.end_ns = event->ts_ns;
@@ -54,11 +54,8 @@ void note_spawns_and_ends(struct pairing *pairing)
 
 void name_tasks(struct pairing *pairing)
 {
-    VEC_EACH (entry, pairing->capture->task_names) {
-        struct task_state *state = task_state_of(pairing, entry->task_id);
-        if (state)
-            state->task.name = entry->name;
-    }
+    VEC_EACH (entry, pairing->capture->task_names)
+        task_state_of(pairing, entry->task_id)->task.name = entry->name;
 }
 
 void add_gc_pauses(struct pairing *pairing)
