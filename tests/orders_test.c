@@ -43,9 +43,12 @@ TEST(the_memory_that_is_kept_is_growth)
     assert_text(found_at("memory", "rule"), "memory_growth");
 }
 
-TEST(the_churn_allocates_most_but_is_no_leak)
+TEST(the_churn_is_the_largest_own_site_but_no_leak)
 {
-    const char *site = json_at(report_of(orders_recording()), "$.analyzers.memory.tables.sites[0]");
+    const char *site =
+        json_query(report_of(orders_recording()),
+                   "SELECT value FROM json_each(:json, '$.analyzers.memory.tables.sites') WHERE "
+                   "value ->> 'owner' = 'own' LIMIT 1");
     assert_text(json_at(site, "$.line"), textf("%d", line_of("churn")));
     assert_text(json_at(site, "$.live_bytes"), "0");
     assert_text(found_at("churn", "rule"), "");
