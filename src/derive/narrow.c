@@ -28,7 +28,7 @@ static bool text_matches(const struct model *model, const void *row, const void 
 static void keep_matching(struct model *model, enum table_id table, const char *column,
                           bool (*matches)(const char *, const char *), const char *wanted)
 {
-    struct text_match match = {table_column(&tables[table], column), matches, wanted};
+    struct text_match match = {table_known_column(table, column), matches, wanted};
     table_keep(&tables[table], model, text_matches, &match);
 }
 
@@ -59,8 +59,8 @@ static bool is_in_set(const struct model *model, const void *row, const void *co
 static void keep_named_by(struct model *model, enum table_id table, enum table_id user,
                           const char *column)
 {
-    struct id_set set = {table_column(&tables[table], column)};
-    const struct column *reference = table_column(&tables[user], column);
+    struct id_set set = {table_known_column(table, column)};
+    const struct column *reference = table_known_column(user, column);
     for (size_t i = 0; i < table_rows(&tables[user], model)->count; i++)
         map_put(&set.ids, (uint64_t)column_get(reference, table_row(&tables[user], model, i)), 1);
     table_keep(&tables[table], model, is_in_set, &set);

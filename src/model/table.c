@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <assert.h>
 #include <string.h>
 
 const struct column *table_column(const struct table *table, const char *name)
@@ -11,6 +12,13 @@ const struct column *table_column(const struct table *table, const char *name)
             return &table->columns[i];
     }
     return NULL;
+}
+
+const struct column *table_known_column(enum table_id table, const char *name)
+{
+    const struct column *column = table_column(&tables[table], name);
+    assert(column);
+    return column;
 }
 
 /* Ids are nearly always consecutive, so the first guess is nearly always right. */
@@ -61,7 +69,7 @@ static bool refers(const struct model *model, const void *row, const void *conte
 void table_keep_referring(struct model *model, enum table_id table, const char *column,
                           enum table_id owner)
 {
-    struct reference reference = {table_column(&tables[table], column), &tables[owner]};
+    struct reference reference = {table_known_column(table, column), &tables[owner]};
     table_keep(&tables[table], model, refers, &reference);
 }
 

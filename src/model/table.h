@@ -59,6 +59,9 @@ void table_keep_referring(struct model *model, enum table_id table, const char *
 /* NULL when there is none. */
 const struct column *table_column(const struct table *table, const char *name);
 
+/* For a name written in the source, where a missing column is a bug. */
+const struct column *table_known_column(enum table_id table, const char *name);
+
 static inline bool column_is_text(const struct column *column)
 {
     return column->storage == STORED_TEXT || column->storage == STORED_LABEL;

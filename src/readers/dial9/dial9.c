@@ -26,8 +26,9 @@ static const struct format dial9_format = {
             [FEATURE_GLOBAL_QUEUE] = ATTACH,
             [FEATURE_LOCAL_QUEUE] = ATTACH,
             [FEATURE_CPU_SAMPLES] = "enable the cpu-profiling feature and with_cpu_profiling()",
-            [FEATURE_SCHED_SAMPLES] = "call with_sched_events() with include_kernel(true), as root "
-                                      "or with kernel.perf_event_paranoid at most 1",
+            [FEATURE_SCHED_SAMPLES] =
+                ("call with_sched_events() with include_kernel(true), as root "
+                 "or with kernel.perf_event_paranoid at most 1"),
             [FEATURE_SYMBOLS] = "use a sealed segment of a profiled run: .active files have none",
             [FEATURE_SPANS] = "add Dial9TracingLayer, from dial9-utils, to the tracing subscriber",
             [FEATURE_TASK_DUMPS] = "enable the taskdump feature and set task_dump_config()",

@@ -64,10 +64,12 @@ static uint32_t field_set_of(struct reading *reading, struct bound_event event)
     /* An exit mostly repeats the enter just before it. */
     struct interner *sets = reading->recording->field_sets;
     size_t length = reading->span_fields.count * sizeof(struct span_field);
-    struct interned last = reading->last_field_set ? interner_get(sets, reading->last_field_set)
-                                                   : (struct interned){0};
-    if (last.length != length || memcmp(last.bytes, reading->span_fields.items, length) != 0)
-        reading->last_field_set = interner_add(sets, reading->span_fields.items, length);
+    if (reading->last_field_set) {
+        struct interned last = interner_get(sets, reading->last_field_set);
+        if (last.length == length && memcmp(last.bytes, reading->span_fields.items, length) == 0)
+            return reading->last_field_set;
+    }
+    reading->last_field_set = interner_add(sets, reading->span_fields.items, length);
     return reading->last_field_set;
 }
 
