@@ -23,10 +23,10 @@ END
 command:clang-format clang-format  clang-tools-extra   clang-format
 command:clang-tidy   clang-tidy    clang-tools-extra   llvm
 command:shellcheck   shellcheck    ShellCheck          shellcheck
-command:yamllint     yamllint      yamllint
+command:yamllint     yamllint      yamllint            yamllint
 command:flake8       flake8        python3-flake8      flake8
 command:mypy         mypy          python3-mypy        mypy
-command:hlint        hlint         hlint               hlint            yamllint
+command:hlint        hlint         hlint               hlint
 END
 }
 
