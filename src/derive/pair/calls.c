@@ -20,9 +20,11 @@ void add_calls(struct pairing *pairing)
     struct model *model = pairing->model;
     size_t first = model->calls.count;
     VEC_EXTEND(model->calls, first + pairing->capture->calls.count);
+    struct call no_parent = {.depth = -1, .self_ns = NULL_INT};
     VEC_EACH (raw, pairing->capture->calls) {
-        struct call *parent = raw->parent ? &model->calls.items[first + raw->parent - 1] : NULL;
-        if (parent && parent->self_ns != NULL_INT)
+        struct call *parent =
+            raw->parent ? &model->calls.items[first + raw->parent - 1] : &no_parent;
+        if (parent->self_ns != NULL_INT)
             parent->self_ns =
                 raw->dur_ns == NULL_INT ? NULL_INT : MAX(parent->self_ns - raw->dur_ns, 0);
         size_t index = first + (size_t)(raw - pairing->capture->calls.items);
@@ -30,8 +32,8 @@ void add_calls(struct pairing *pairing)
             .call_id = (row_id)index + 1,
             .process_id = pairing->process.process_id,
             .thread_id = thread_of(pairing, raw->tid),
-            .parent_id = parent ? parent->call_id : 0,
-            .depth = parent ? parent->depth + 1 : 0,
+            .parent_id = parent->call_id,
+            .depth = parent->depth + 1,
             .frame_id = frame_of(pairing, raw->frame_key),
             .call_site_frame_id = raw->call_site_key ? frame_of(pairing, raw->call_site_key) : 0,
             .start_ns = raw->start_ns,
