@@ -15,8 +15,8 @@
 #define VERSION "0.1.0"
 
 static const struct command *const commands[] = {
-    &analyze_command, &explain_command, &sql_command,    &tree_command,      &gate_command,
-    &diff_command,    &import_command,  &schema_command, &analyzers_command,
+    &analyze_command, &explain_command, &sql_command,    &tree_command,   &export_command,
+    &gate_command,    &diff_command,    &import_command, &schema_command, &analyzers_command,
 };
 
 static void add_overview(struct buf *out)
@@ -43,8 +43,12 @@ static void add_version(struct buf *out)
 static void add_help(struct buf *out, const struct command *command)
 {
     struct buf formats = {0};
-    for (const char *const *name = command->formats; name && *name; name++)
-        buf_printf(&formats, name == command->formats ? "%s (the default)" : ", %s", *name);
+    for (const char *const *name = command->formats; name && *name; name++) {
+        buf_separate(&formats, ", ");
+        buf_add_string(&formats, *name);
+        if (name == command->formats && !command->needs_format)
+            buf_add_string(&formats, " (the default)");
+    }
     buf_printf(out, "t9 %s: %s\n\nUsage: t9 %s [OPTION]... %s\n\nOptions:\n", command->name,
                command->summary, command->name, command->usage);
     options_add_help(out, command->options | OPTION(HELP), buf_string(&formats));

@@ -8,9 +8,19 @@
 #include <unistd.h>
 
 static const char *const format_names[] = {
-    [FORMAT_TEXT] = "text",   [FORMAT_JSON] = "json",     [FORMAT_MARKDOWN] = "markdown",
-    [FORMAT_CSV] = "csv",     [FORMAT_TSV] = "tsv",       [FORMAT_JSONL] = "jsonl",
-    [FORMAT_JUNIT] = "junit", [FORMAT_GITHUB] = "github", NULL,
+    [FORMAT_TEXT] = "text",
+    [FORMAT_JSON] = "json",
+    [FORMAT_MARKDOWN] = "markdown",
+    [FORMAT_CSV] = "csv",
+    [FORMAT_TSV] = "tsv",
+    [FORMAT_JSONL] = "jsonl",
+    [FORMAT_JUNIT] = "junit",
+    [FORMAT_GITHUB] = "github",
+    [FORMAT_FOLDED] = "folded",
+    [FORMAT_PPROF] = "pprof",
+    [FORMAT_PERFETTO] = "perfetto",
+    [FORMAT_SVG] = "svg",
+    NULL,
 };
 
 void complain(const char *format, ...)
@@ -53,6 +63,8 @@ static bool list_destinations(struct invocation *invocation, const struct comman
 {
     const struct arguments *arguments = &invocation->arguments;
     const char *format = option_value(arguments, OPTION_FORMAT);
+    if (!format && command->needs_format)
+        return FAIL(err, STATUS_USAGE, "give a --format; 't9 %s --help' lists them", command->name);
     if (!format && command->formats)
         format = command->formats[0];
     bool ok =

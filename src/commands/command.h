@@ -24,11 +24,12 @@ struct command {
     const char *examples; /* lines */
     option_set options;
     const char *const *formats; /* ends with NULL; the first is the default */
+    bool needs_format;          /* there is no default after all */
     bool (*run)(struct invocation *invocation, struct error *err);
 };
 
 extern const struct command analyze_command, sql_command, import_command, schema_command,
-    analyzers_command, explain_command, tree_command, gate_command, diff_command;
+    analyzers_command, explain_command, tree_command, export_command, gate_command, diff_command;
 
 #define OUTPUT_OPTIONS (OPTION(FORMAT) | OPTION(OUTPUT))
 #define INPUT_OPTIONS                                                                              \

@@ -28,10 +28,19 @@ static const struct {
     [OPTION_SPAN] = {"--span", NULL, "ID",
                      "a span, by its span_id; or FIELD=VALUE for the slowest span that has it"},
     [OPTION_AT] = {"--at", NULL, "TIME", "a moment: an offset (3.82s) or an RFC 3339 time"},
+    [OPTION_WORKER] = {"--worker", NULL, "ID", "a worker, by its worker_id"},
+    [OPTION_SPAWN_LOC] = {"--spawn-loc", NULL, "PLACE",
+                          "tasks spawned there: http.rs, http.rs:40 or src/db/"},
+    [OPTION_SPANS] = {"--span", NULL, "SPAN",
+                      "inside spans with this span_id, name or FIELD=VALUE"},
+    [OPTION_MIN_POLL] = {"--min-poll", NULL, "DURATION", "polls that took at least this long"},
     [OPTION_SOURCE] = {"--source", NULL, "SOURCE",
                        "calls, cpu, wall, blocked, task_dumps, allocations or other; by default "
                        "the first of these that the input has"},
     [OPTION_EVENT] = {"--event", NULL, "NAME", "samples of this event; by default the commonest"},
+    [OPTION_WEIGHT] = {"--weight", NULL, "count|amount",
+                       "count samples, or add up their time, bytes or periods; the amount by "
+                       "default for calls, blocked and allocations"},
     [OPTION_BOTTOM_UP] = {"--bottom-up", NULL, NULL,
                           "start from the functions that have self time"},
     [OPTION_BY_THREAD] = {"--by-thread", NULL, NULL, "a tree for each thread"},
@@ -41,6 +50,8 @@ static const struct {
     [OPTION_HIDE] = {"--hide", NULL, "REGEX", "drop such frames; their callers get their time"},
     [OPTION_ALL_FRAMES] = {"--all-frames", NULL, NULL,
                            "do not fold runtime, interpreter and library plumbing"},
+    [OPTION_NO_PLUMBING] = {"--no-plumbing", NULL, NULL,
+                            "fold runtime, interpreter and library frames, as 't9 tree' does"},
     [OPTION_DEPTH] = {"--depth", NULL, "N", "show at most this many levels"},
     [OPTION_MIN_SHARE] = {"--min-share", NULL, "PERCENT", "leave out lighter nodes; 1% by default"},
     [OPTION_ONLY] = {"--only", NULL, "A,B", "run only these analyzers"},
@@ -67,22 +78,23 @@ static const struct {
     [OPTION_HELP] = {"--help", "-h", NULL, "show this help"},
 };
 
-static bool is_in(option_set set, enum option option)
-{
-    return set >> option & 1;
-}
-
 static bool find_option(const char *name, option_set accepted, enum option *found,
                         struct error *err)
 {
     struct suggestion suggestion = {.typed = name};
+    bool is_for_others = false;
     for (*found = 0; *found < OPTION_COUNT; ++*found) {
-        if (text_equal(options[*found].name, name) || text_equal(options[*found].short_name, name))
-            return is_in(accepted, *found) ||
-                   FAIL(err, STATUS_USAGE, "this command takes no %s", name);
-        if (is_in(accepted, *found))
+        bool is_named =
+            text_equal(options[*found].name, name) || text_equal(options[*found].short_name, name);
+        if (!option_is_in(accepted, *found))
+            is_for_others |= is_named;
+        else if (is_named)
+            return true;
+        else
             suggestion_offer(&suggestion, options[*found].name);
     }
+    if (is_for_others)
+        return FAIL(err, STATUS_USAGE, "this command takes no %s", name);
     return suggestion_fail(&suggestion, "option", err);
 }
 
@@ -167,7 +179,7 @@ void options_add_help(struct buf *out, option_set accepted, const char *formats)
 {
     enum { HELP_COLUMN = 26 };
     for (enum option option = 0; option < OPTION_COUNT; option++) {
-        if (!is_in(accepted, option))
+        if (!option_is_in(accepted, option))
             continue;
         size_t start = out->length;
         const char *short_name = options[option].short_name;

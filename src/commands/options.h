@@ -19,14 +19,20 @@ enum option {
     OPTION_TASK,
     OPTION_SPAN,
     OPTION_AT,
+    OPTION_WORKER,
+    OPTION_SPAWN_LOC,
+    OPTION_SPANS, /* --span, where it picks every span that matches */
+    OPTION_MIN_POLL,
     OPTION_SOURCE,
     OPTION_EVENT,
+    OPTION_WEIGHT,
     OPTION_BOTTOM_UP,
     OPTION_BY_THREAD,
     OPTION_FOCUS,
     OPTION_IGNORE,
     OPTION_HIDE,
     OPTION_ALL_FRAMES,
+    OPTION_NO_PLUMBING,
     OPTION_DEPTH,
     OPTION_MIN_SHARE,
     OPTION_ONLY,
@@ -49,6 +55,11 @@ enum option {
 
 typedef uint64_t option_set;
 #define OPTION(name) ((option_set)1 << OPTION_##name)
+
+static inline bool option_is_in(option_set set, enum option option)
+{
+    return set >> option & 1;
+}
 
 typedef VEC(const char *) words;
 

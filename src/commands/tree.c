@@ -1,15 +1,8 @@
 #include "output/tree.h"
 
 #include "commands/dataset.h"
+#include "commands/path_options.h"
 #include "output/rows.h"
-
-static bool parse_pattern(const struct arguments *arguments, enum option option,
-                          struct regex **pattern, struct error *err)
-{
-    const char *text = option_value(arguments, option);
-    *pattern = text ? regex_new(text, err) : NULL;
-    return !text || *pattern || option_blame(option, err);
-}
 
 static bool parse_limits(const struct arguments *arguments, struct tree_request *request,
                          struct error *err)
@@ -27,32 +20,26 @@ static bool parse_limits(const struct arguments *arguments, struct tree_request 
 static bool parse_request(const struct arguments *arguments, struct tree_request *request,
                           struct error *err)
 {
-    const char *source = option_value(arguments, OPTION_SOURCE);
-    size_t index = 0;
-    if (source && !name_lookup(path_source_names, source, "source", &index, err))
-        return false;
-    request->query =
-        (struct path_query){.source = source ? (enum path_source)(index + 1) : PATHS_DEFAULT,
-                            .event = option_value(arguments, OPTION_EVENT),
-                            .by_thread = option_given(arguments, OPTION_BY_THREAD)};
+    request->query.by_thread = option_given(arguments, OPTION_BY_THREAD);
     request->bottom_up = option_given(arguments, OPTION_BOTTOM_UP);
     request->filter.keeps_plumbing = option_given(arguments, OPTION_ALL_FRAMES);
     return parse_limits(arguments, request, err) &&
-           parse_pattern(arguments, OPTION_FOCUS, &request->filter.focus, err) &&
-           parse_pattern(arguments, OPTION_IGNORE, &request->filter.ignore, err) &&
-           parse_pattern(arguments, OPTION_HIDE, &request->filter.hide, err);
+           parse_path_options(arguments, &request->query, &request->filter, err);
 }
 
 static bool run(struct invocation *invocation, struct error *err)
 {
     struct destination destination = invocation->destinations.items[0];
     struct tree_request request = {0};
+    struct scope scope = {0};
     struct dataset dataset = {0};
     struct tree tree = {0};
     struct buf text = {0};
     bool ok = parse_request(&invocation->arguments, &request, err) &&
+              parse_scope(&invocation->arguments, &scope, err) &&
               dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
-              path_query_resolve(&request.query, &dataset.view.model, err);
+              path_query_resolve(&request.query, &dataset.view.model, err) &&
+              scope_narrow_paths(&scope, &request.query, &dataset.view.model, err);
     if (ok) {
         tree_build(&tree, &dataset.view.model, &request);
         if (destination.format == FORMAT_TEXT)
@@ -72,11 +59,12 @@ const struct command tree_command = {
     .summary = "show a call tree, with call sites",
     .usage = "INPUT...",
     .examples = "t9 tree trace.bin\n"
+                "t9 tree trace.bin --min-poll 1ms\n"
                 "t9 tree perf.txt --bottom-up --depth 3\n"
                 "t9 tree trace.bin --source blocked --focus '^shop::' --min-share 0.1%\n",
-    .options = OUTPUT_OPTIONS | INPUT_OPTIONS | SELECTION_OPTIONS | OPTION(SOURCE) | OPTION(EVENT) |
-               OPTION(BOTTOM_UP) | OPTION(BY_THREAD) | OPTION(FOCUS) | OPTION(IGNORE) |
-               OPTION(HIDE) | OPTION(ALL_FRAMES) | OPTION(DEPTH) | OPTION(MIN_SHARE),
+    .options = OUTPUT_OPTIONS | INPUT_OPTIONS | SELECTION_OPTIONS | SCOPE_OPTIONS | PATH_OPTIONS |
+               OPTION(BOTTOM_UP) | OPTION(BY_THREAD) | OPTION(ALL_FRAMES) | OPTION(DEPTH) |
+               OPTION(MIN_SHARE),
     .formats = (const char *const[]){"text", "json", "csv", NULL},
     .run = run,
 };

@@ -32,8 +32,7 @@ static void keep_matching(struct model *model, enum table_id table, const char *
     table_keep(&tables[table], model, text_matches, &match);
 }
 
-/* By whole parts: "http.rs:1" is in "src/http.rs:1:5", but not in "src/http.rs:10:5". */
-static bool location_has(const char *location, const char *part)
+bool location_has(const char *location, const char *part)
 {
     size_t length = strlen(part);
     for (const char *at = location; length > 0 && (at = strstr(at, part)); at++) {

@@ -1,5 +1,6 @@
 #include "model/model.h"
 
+#include "base/text.h"
 #include "model/table.h"
 
 void model_release(struct model *model)
@@ -51,4 +52,22 @@ str_id model_runtime(const struct model *model, int32_t worker_id)
 {
     const struct worker *worker = model_worker(model, worker_id);
     return worker ? worker->runtime : 0;
+}
+
+bool model_has_feature(const struct model *model, const char *feature)
+{
+    VEC_EACH (row, model->recorded) {
+        if (text_equal(model_text(model, row->feature), feature))
+            return true;
+    }
+    return false;
+}
+
+const char *model_remedy(const struct model *model, const char *feature)
+{
+    VEC_EACH (row, model->not_recorded) {
+        if (text_equal(model_text(model, row->feature), feature))
+            return model_text(model, row->remedy);
+    }
+    return NULL;
 }

@@ -95,6 +95,12 @@ struct frame *model_frame(const struct model *model, row_id frame_id);
 /* The name of a worker's runtime, or 0. */
 str_id model_runtime(const struct model *model, int32_t worker_id);
 
+/* Whether any process recorded the feature. */
+bool model_has_feature(const struct model *model, const char *feature);
+
+/* How to record it, or NULL if that is not known. */
+const char *model_remedy(const struct model *model, const char *feature);
+
 /* How much of [start, end) lies in [from, to). */
 static inline int64_t overlap_ns(int64_t start, int64_t end, int64_t from, int64_t to)
 {

@@ -12,7 +12,11 @@ enum output_format {
     FORMAT_TSV,
     FORMAT_JSONL,
     FORMAT_JUNIT,
-    FORMAT_GITHUB
+    FORMAT_GITHUB,
+    FORMAT_FOLDED,
+    FORMAT_PPROF,
+    FORMAT_PERFETTO,
+    FORMAT_SVG
 };
 
 struct style {

@@ -11,17 +11,11 @@ enum { DEEPEST_INDENT = 32 };
 static void add_heading(struct buf *out, const struct tree *tree,
                         const struct tree_request *request)
 {
-    static const char *const subjects[] = {
-        [PATHS_CALLS] = "calls",           [PATHS_CPU] = "CPU samples",
-        [PATHS_WALL] = "wall samples",     [PATHS_BLOCKED] = "context switches",
-        [PATHS_TASK_DUMPS] = "task dumps", [PATHS_ALLOCATIONS] = "sampled allocations",
-        [PATHS_OTHER] = "samples",
-    };
     const struct path_query *query = &request->query;
     struct buf line = {0};
     buf_add_string(&line, request->bottom_up ? "Bottom-up: " : "Top-down: ");
     quantity_add(&line, UNIT_NONE, (double)tree->count);
-    buf_printf(&line, " %s", subjects[query->source]);
+    buf_printf(&line, " %s", path_source_noun(query->source));
     if (query->event)
         buf_printf(&line, " (%s)", query->event);
     if (query->unit) {

@@ -96,7 +96,7 @@ bool path_filter_apply(struct path_filter *filter, const struct model *model, st
         *last_is_shown =
             !(marks & MARK_HIDE) && (!is_folded || filter->keeps_plumbing || marks & MARK_FOCUS);
         bool recurses = kept > 0 && function_key(steps[kept - 1].frame) == function_key(frame);
-        if (*last_is_shown && !recurses) {
+        if (*last_is_shown && (!recurses || filter->keeps_recursion)) {
             steps[kept] = (struct path_step){frame, kept > 0 ? site : NULL};
             kept++;
         }

@@ -9,7 +9,7 @@ struct path_filter {
     struct regex *focus;  /* keep only paths with such a frame */
     struct regex *ignore; /* drop paths with such a frame */
     struct regex *hide;   /* drop such frames; their weight goes to their callers */
-    bool keeps_plumbing;
+    bool keeps_plumbing, keeps_recursion;
     VEC(uint8_t) marks; /* by frame id */
 };
 

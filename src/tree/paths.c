@@ -10,6 +10,28 @@ enum { DEEPEST_CALL_PATH = 512 };
 const char *const path_source_names[] = {"calls",      "cpu",         "wall",  "blocked",
                                          "task_dumps", "allocations", "other", NULL};
 
+static const struct {
+    const char *noun, *feature;
+} descriptions[] = {
+    [PATHS_CALLS] = {"calls", "calls"},
+    [PATHS_CPU] = {"CPU samples", "cpu_samples"},
+    [PATHS_WALL] = {"wall samples", "wall_samples"},
+    [PATHS_BLOCKED] = {"context switches", "sched_samples"},
+    [PATHS_TASK_DUMPS] = {"task dumps", "task_dumps"},
+    [PATHS_ALLOCATIONS] = {"sampled allocations", "allocations"},
+    [PATHS_OTHER] = {"samples", NULL},
+};
+
+const char *path_source_noun(enum path_source source)
+{
+    return descriptions[source].noun;
+}
+
+const char *path_source_feature(enum path_source source)
+{
+    return descriptions[source].feature;
+}
+
 static bool is_of_source(const struct sample *sample, enum path_source source)
 {
     static const label sources[] = {[PATHS_CPU] = SOURCE_CPU,
@@ -67,6 +89,20 @@ static enum unit unit_of(const struct model *model, enum path_source source)
     return UNIT_NS;
 }
 
+static bool fail_without_paths(enum path_source source, const struct model *model,
+                               struct error *err)
+{
+    const char *feature = path_source_feature(source ? source : PATHS_CPU);
+    const char *advice = model_remedy(model, feature);
+    if (model_has_feature(model, feature))
+        advice = source == PATHS_BLOCKED
+                     ? "every switch is idleness, a preemption, or outside the window"
+                     : "those that were recorded lie outside the window";
+    return FAIL(err, STATUS_USAGE, "the input has no stacks of %s%s; %s",
+                source ? "source " : "any kind", source ? path_source_names[source - 1] : "",
+                advice ? advice : "'t9 analyze' says what was recorded");
+}
+
 bool path_query_resolve(struct path_query *query, const struct model *model, struct error *err)
 {
     for (enum path_source source = PATHS_CALLS; source <= PATHS_OTHER; source++) {
@@ -83,10 +119,17 @@ bool path_query_resolve(struct path_query *query, const struct model *model, str
     }
     if (query->event && !text_equal(suggestion.best, query->event))
         return suggestion_fail(&suggestion, "event", err);
-    return FAIL(err, STATUS_USAGE,
-                "the input has no stacks of %s%s; 't9 analyze' says what was recorded",
-                query->source ? "source " : "any kind",
-                query->source ? path_source_names[query->source - 1] : "");
+    if (query->event && query->source)
+        return FAIL(err, STATUS_USAGE, "event '%s' has no stacks of source %s", query->event,
+                    path_source_names[query->source - 1]);
+    return fail_without_paths(query->source, model, err);
+}
+
+bool path_query_takes(const struct path_query *query, const struct model *model,
+                      const struct sample *sample)
+{
+    return is_of_source(sample, query->source) &&
+           text_equal(model_text(model, sample->event), query->event);
 }
 
 /* The paths of one thread that end at one stack, or at one node of the call tree. */
@@ -95,6 +138,7 @@ struct tally {
     int64_t weight, count;
     uint32_t parent, depth; /* of calls; the parent is 1 + an index, or 0 */
     struct path_step step;
+    struct activity activity;
 };
 
 struct tallies {
@@ -105,9 +149,12 @@ struct tallies {
 /* Returns 1 + its index. */
 static uint32_t add_to_tally(struct tallies *tallies, struct tally added)
 {
-    uint32_t key[] = {added.thread_id, added.stack_id, added.parent,
-                      added.step.frame ? added.step.frame->frame_id : 0,
-                      added.step.site ? added.step.site->frame_id : 0};
+    uint64_t key[] = {map_pair(added.thread_id, added.stack_id),
+                      map_pair(added.step.frame ? added.step.frame->frame_id : 0,
+                               added.step.site ? added.step.site->frame_id : 0),
+                      map_pair(added.parent, (uint32_t)added.activity.worker_id),
+                      map_pair(added.activity.process_id, added.activity.spawn_loc),
+                      (uint64_t)added.activity.task_id};
     uint32_t number = interner_add(&tallies->keys, key, sizeof key);
     if (number > tallies->all.count) {
         VEC_ADD(tallies->all, added);
@@ -122,16 +169,18 @@ static void tally_samples(struct tallies *tallies, const struct model *model,
                           const struct path_query *query)
 {
     VEC_EACH (sample, model->samples) {
-        if (!is_of_source(sample, query->source) ||
-            !text_equal(model_text(model, sample->event), query->event))
+        if (!path_query_takes(query, model, sample))
             continue;
         int64_t weight = sample->weight;
         if (query->unit == UNIT_NS)
             weight = query->source == PATHS_BLOCKED
                          ? sample->off_cpu_ns
                          : model_process(model, sample->process_id)->cpu_period_ns;
-        add_to_tally(tallies, (struct tally){query->by_thread ? sample->thread_id : 0,
-                                             sample->stack_id, MAX(weight, 0), 1});
+        struct tally tally = {query->by_thread ? sample->thread_id : 0, sample->stack_id,
+                              MAX(weight, 0), 1};
+        if (query->by_task)
+            tally.activity = activity_of_sample(model, sample);
+        add_to_tally(tallies, tally);
     }
 }
 
@@ -205,7 +254,8 @@ void paths_visit(const struct model *model, const struct path_query *query, path
         map_put(&last_links, model->stack_frames.items[i].stack_id, (uint32_t)i + 1);
     VEC_EACH (tally, tallies.all) {
         path.thread_id = tally->thread_id;
-        path.weight = tally->weight;
+        path.activity = tally->activity;
+        path.weight = query->weighs_count ? tally->count : tally->weight;
         path.count = tally->count;
         path.steps.count = 0;
         if (query->source == PATHS_CALLS)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/units.h"
-#include "model/model.h"
+#include "tree/activity.h"
 
 enum path_source {
     PATHS_DEFAULT, /* the first of the others that the model has */
@@ -18,6 +18,12 @@ enum path_source {
 /* From PATHS_CALLS on, ending with NULL. */
 extern const char *const path_source_names[];
 
+/* What a source's paths are made of, such as "CPU samples". */
+const char *path_source_noun(enum path_source source);
+
+/* The source's name in the `recorded` table, or NULL. */
+const char *path_source_feature(enum path_source source);
+
 struct path_step {
     const struct frame *frame;
     const struct frame *site; /* the place in the caller, or NULL */
@@ -25,6 +31,7 @@ struct path_step {
 
 struct path {
     row_id thread_id;
+    struct activity activity; /* of its first sample under by_task; else its process_id is 0 */
     int64_t weight, count;
     VEC(struct path_step) steps; /* from the root */
 };
@@ -33,11 +40,17 @@ struct path_query {
     enum path_source source;
     const char *event; /* NULL for the one with the most samples */
     bool by_thread;    /* else thread_id is 0 */
+    bool by_task;      /* samples of different workers or tasks stay apart */
+    bool weighs_count; /* a path's weight is its count, whatever the unit */
     enum unit unit;    /* of the weights; path_query_resolve() sets it */
 };
 
 /* Settles the source and the event. It is a usage error if that leaves nothing. */
 bool path_query_resolve(struct path_query *query, const struct model *model, struct error *err);
+
+/* Whether a resolved query reads the sample. */
+bool path_query_takes(const struct path_query *query, const struct model *model,
+                      const struct sample *sample);
 
 /* The visitor may change the path. */
 typedef void path_visitor(struct path *path, void *context);

@@ -6,12 +6,10 @@
  */
 #include "tree/tree.h"
 
-#include "base/frame_name.h"
 #include "base/map.h"
 #include "base/sort.h"
-#include "model/table.h"
+#include "tree/names.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 struct node {
@@ -116,16 +114,12 @@ static void add_path(struct path *path, void *context)
 
 static void add_name(struct buf *out, const struct model *model, const struct node *node)
 {
-    const struct frame *frame = node->step.frame;
-    const struct thread *thread = table_find(&tables[TABLE_threads], model, node->thread_id);
-    if (thread)
-        buf_printf(out, "thread %" PRId64 "%s%s", thread->tid, thread->name ? " " : "",
-                   thread->name ? model_text(model, thread->name) : "");
-    else if (!frame)
-        buf_add_string(out, "(folded frames only)");
+    if (node->thread_id)
+        add_thread_name(out, model, node->thread_id);
+    else if (node->step.frame)
+        add_frame_name(out, model, node->step.frame);
     else
-        name_frame(out, model_text(model, frame->symbol), model_text(model, frame->module),
-                   frame->address == NULL_INT ? NULL : (const uint64_t *)&frame->address);
+        buf_add_string(out, "(folded frames only)");
 }
 
 static struct cell cell_of(int64_t value)

@@ -1,0 +1,53 @@
+#include "commands/path_options.h"
+
+#include "base/suggest.h"
+
+static bool parse_pattern(const struct arguments *arguments, enum option option,
+                          struct regex **pattern, struct error *err)
+{
+    const char *text = option_value(arguments, option);
+    *pattern = text ? regex_new(text, err) : NULL;
+    return !text || *pattern || option_blame(option, err);
+}
+
+bool parse_path_options(const struct arguments *arguments, struct path_query *query,
+                        struct path_filter *filter, struct error *err)
+{
+    const char *source = option_value(arguments, OPTION_SOURCE);
+    size_t index = 0;
+    if (source && !name_lookup(path_source_names, source, "source", &index, err))
+        return false;
+    query->source = source ? (enum path_source)(index + 1) : PATHS_DEFAULT;
+    query->event = option_value(arguments, OPTION_EVENT);
+    return parse_pattern(arguments, OPTION_FOCUS, &filter->focus, err) &&
+           parse_pattern(arguments, OPTION_IGNORE, &filter->ignore, err) &&
+           parse_pattern(arguments, OPTION_HIDE, &filter->hide, err);
+}
+
+static bool parse_id(const struct arguments *arguments, enum option option, struct scope_number *id,
+                     struct error *err)
+{
+    const char *text = option_value(arguments, option);
+    id->is_given = text != NULL;
+    return !text || integer_parse(text, &id->value) ||
+           FAIL(err, STATUS_USAGE, "%s: '%s' is not an id", option_name(option), text);
+}
+
+bool parse_scope(const struct arguments *arguments, struct scope *scope, struct error *err)
+{
+    /* `--task 1 --task 2` reads as both, so quietly taking the last would mislead. */
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        if (option_is_in(SCOPE_OPTIONS, option) && arguments->values[option].count > 1)
+            return FAIL(err, STATUS_USAGE, "give %s once", option_name(option));
+    }
+    const char *least_poll = option_value(arguments, OPTION_MIN_POLL);
+    double least_ns = 0;
+    if (least_poll && !quantity_parse_as(least_poll, UNIT_NS, &least_ns, err))
+        return option_blame(OPTION_MIN_POLL, err);
+    *scope = (struct scope){.least_poll_ns = {least_poll != NULL, (int64_t)least_ns},
+                            .spawn_loc = option_value(arguments, OPTION_SPAWN_LOC),
+                            .span = option_value(arguments, OPTION_SPANS)};
+    return parse_id(arguments, OPTION_WORKER, &scope->worker_id, err) &&
+           parse_id(arguments, OPTION_TASK, &scope->task_id, err) &&
+           parse_id(arguments, OPTION_POLL, &scope->poll_id, err);
+}

@@ -1,0 +1,131 @@
+#include "tree/span_set.h"
+
+#include "base/json_reader.h"
+#include "base/sort.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "model/span_fields.h"
+#include "model/table.h"
+
+#include <string.h>
+
+static bool has_field(const char *fields, const char *wanted)
+{
+    struct json_reader json = {.window = {(const uint8_t *)fields, fields ? strlen(fields) : 0}};
+    bool found = false;
+    json_start(&json);
+    for (size_t level = json_enter(&json, JSON_OBJECT); !found && json_next(&json, level);) {
+        found = json.type != JSON_OBJECT && json.type != JSON_ARRAY &&
+                text_starts_with(wanted, buf_string(&json.key)) && wanted[json.key.length] == '=' &&
+                text_equal(wanted + json.key.length + 1, buf_string(&json.text));
+    }
+    json_reader_release(&json);
+    return found;
+}
+
+static void find_spans(struct span_set *set, struct model *model, const char *wanted)
+{
+    int64_t id;
+    bool is_id = integer_parse(wanted, &id), is_field = strchr(wanted, '=');
+    if (is_field)
+        span_fields_fill(model);
+    VEC_EACH (span, model->spans) {
+        if (is_id ? span->span_id == id
+                  : text_equal(model_text(model, span->name), wanted) ||
+                        (is_field && has_field(model_text(model, span->fields), wanted)))
+            map_put(&set->ids, span->span_id, 1);
+    }
+}
+
+static bool fail_to_find(const struct model *model, const char *wanted, struct error *err)
+{
+    const char *remedy = model_remedy(model, "spans");
+    if (!model_has_feature(model, "spans"))
+        return FAIL(err, STATUS_USAGE, "no spans recorded; %s",
+                    remedy ? remedy : "this kind of input has none");
+    int64_t id;
+    if (integer_parse(wanted, &id) || strchr(wanted, '='))
+        return FAIL(err, STATUS_USAGE, "no span in the window matches %s", wanted);
+    struct suggestion suggestion = {.typed = wanted};
+    VEC_EACH (stat, model->duration_stats) {
+        if (stat->name && text_equal(model_text(model, stat->measure), "span"))
+            suggestion_offer(&suggestion, model_text(model, stat->name));
+    }
+    return suggestion_fail(&suggestion, "span", err);
+}
+
+static void add_segments(struct span_set *set, const struct model *model)
+{
+    VEC_EACH (segment, model->span_segments) {
+        if (!map_get(&set->ids, segment->span_id))
+            continue;
+        const struct span *span = table_find(&tables[TABLE_spans], model, segment->span_id);
+        struct activity activity = activity_of_segment(model, span, segment);
+        if (segment->poll_id)
+            VEC_PUSH(set->by_poll, segment->poll_id, activity.start_ns, activity.end_ns);
+        else if (activity.task_id != NULL_INT)
+            VEC_PUSH(set->by_task, activity.task_id, activity.start_ns, activity.end_ns);
+    }
+}
+
+static void add_lifetimes(struct span_set *set, const struct model *model)
+{
+    VEC_EACH (span, model->spans) {
+        if (map_get(&set->ids, span->span_id) && span->task_id != NULL_INT)
+            VEC_PUSH(set->by_task, span->task_id, span->start_ns,
+                     span->dur_ns == NULL_INT ? INT64_MAX : END_NS(span));
+    }
+}
+
+static void index_stays(stays *all)
+{
+    VEC_SORT(*all, start_ns);
+    VEC_SORT(*all, owner);
+    for (size_t i = 1; i < all->count; i++) {
+        struct stay *stay = &all->items[i];
+        if (stay[-1].owner == stay->owner)
+            stay->reach_ns = MAX(stay->reach_ns, stay[-1].reach_ns);
+    }
+}
+
+bool span_set_fill(struct span_set *set, struct model *model, const char *wanted, bool while_idle,
+                   struct error *err)
+{
+    find_spans(set, model, wanted);
+    if (set->ids.count == 0)
+        return fail_to_find(model, wanted, err);
+    (while_idle ? add_lifetimes : add_segments)(set, model);
+    index_stays(&set->by_poll);
+    index_stays(&set->by_task);
+    return true;
+}
+
+static bool overlaps(const stays *all, int64_t owner, const struct activity *activity)
+{
+    /* Finds the owner's last stay that starts by the activity's end. */
+    size_t low = 0;
+    for (size_t high = all->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const struct stay *stay = &all->items[middle];
+        if (stay->owner < owner || (stay->owner == owner && stay->start_ns <= activity->end_ns))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && all->items[low - 1].owner == owner &&
+           all->items[low - 1].reach_ns >= activity->start_ns;
+}
+
+bool span_set_overlaps(const struct span_set *set, const struct activity *activity)
+{
+    return overlaps(&set->by_poll, activity->poll_id, activity) ||
+           overlaps(&set->by_task, activity->task_id, activity);
+}
+
+void span_set_release(struct span_set *set)
+{
+    map_release(&set->ids);
+    VEC_RELEASE(set->by_poll);
+    VEC_RELEASE(set->by_task);
+}
