@@ -1,5 +1,6 @@
 #include "base/outfile.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "commands/dataset.h"
 #include "commands/path_options.h"
 #include "export/folded.h"
@@ -49,16 +50,31 @@ static bool parse_request(const struct arguments *arguments, struct request *req
     return parse_path_options(arguments, &request->query, &request->filter, err);
 }
 
+static void note_other_events(const struct path_query *query, const struct model *model)
+{
+    VEC_EACH (sample, model->samples) {
+        struct path_query other = {query->source, model_text(model, sample->event)};
+        if (!text_equal(other.event, query->event) && other.event &&
+            path_query_takes(&other, model, sample)) {
+            complain("note: exporting %s; --event chooses another, such as %s", query->event,
+                     other.event);
+            return;
+        }
+    }
+}
+
 /* A folded file does not say what it counts, so a window must never change the source. */
 static bool choose_source(struct path_query *query, const struct model *model, struct error *err)
 {
-    bool is_free = !query->source && !query->event;
+    bool has_event = query->event, is_free = !query->source && !has_event;
     if (is_free && model_has_feature(model, path_source_feature(PATHS_CPU)))
         query->source = PATHS_CPU;
     if (!path_query_resolve(query, model, err))
         return false;
     if (is_free && query->source != PATHS_CPU && query->source != PATHS_CALLS)
         complain("note: no CPU samples recorded; exporting %s", path_source_noun(query->source));
+    if (!has_event && query->event)
+        note_other_events(query, model);
     return true;
 }
 

@@ -333,7 +333,8 @@ static struct timeline_row *row_of_sample(struct exporter *exporter, const struc
         return worker_row(exporter, sample->worker_id, " samples");
     if (sample->thread_id)
         return thread_row(exporter, sample->thread_id, " samples");
-    return row_named(exporter, SECTION_THREADS, 0, "samples");
+    return row_named(exporter, SECTION_THREADS, 0,
+                     sample->source == SOURCE_TASK_DUMP ? "task dumps" : "samples");
 }
 
 static void add_samples(struct exporter *exporter)

@@ -91,9 +91,13 @@ static void add_weight(const struct drawing *drawing, int64_t weight)
         buf_add_string(drawing->out, weight == 1 ? " sample" : " samples");
 }
 
+/* A tiny one is written with a "<". */
 static void add_share(const struct drawing *drawing, int64_t weight)
 {
-    quantity_add(drawing->out, UNIT_PERCENT, 100 * (double)weight / (double)drawing->whole);
+    struct buf share = {0};
+    quantity_add(&share, UNIT_PERCENT, 100 * (double)weight / (double)drawing->whole);
+    add_text(drawing->out, buf_string(&share), SIZE_MAX);
+    buf_release(&share);
 }
 
 static void add_title(const struct drawing *drawing)
@@ -181,6 +185,18 @@ static void add_hover(const struct drawing *drawing, const struct flame_node *no
     buf_add_string(out, "</title>");
 }
 
+/* Where a name does not fit, its last parts say the most. */
+static void add_label(struct buf *out, const char *symbol, size_t columns)
+{
+    struct buf name = {0};
+    shorten_symbol(&name, symbol);
+    const char *shown = buf_string(&name);
+    while (text_width(shown) > columns && strstr(shown, "::"))
+        shown = strstr(shown, "::") + 2;
+    add_text(out, shown, columns);
+    buf_release(&name);
+}
+
 static void add_box(const struct drawing *drawing, const struct flame_node *node, int64_t before)
 {
     enum { PADDING = 3, FEWEST_COLUMNS = 4 };
@@ -195,12 +211,9 @@ static void add_box(const struct drawing *drawing, const struct flame_node *node
                x, y, width > 2 ? width - 0.5 : width, ROW - 1, shades[shade_of(node)].colour);
     double columns = (width - PADDING) / character_width;
     if (columns >= FEWEST_COLUMNS) {
-        struct buf name = {0};
-        shorten_symbol(&name, node->name);
         buf_printf(drawing->out, "<text x=\"%.2f\" y=\"%d\">", x + PADDING, y + ROW - 5);
-        add_text(drawing->out, buf_string(&name), (size_t)columns);
+        add_label(drawing->out, node->name, (size_t)columns);
         buf_add_string(drawing->out, "</text>");
-        buf_release(&name);
     }
     buf_add_string(drawing->out, "</g>\n");
 }
