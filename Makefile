@@ -2,6 +2,7 @@
 # make deps       install the libraries that are missing
 # make demo       analyze a sample trace
 # make test       run the tests
+# make test-page  drive the HTML report in Chromium (needs `make deps-dev`)
 # make lint       check formatting and run the linters (needs `make deps-dev`)
 #
 # CFLAGS, CPPFLAGS, LDFLAGS and CC are yours. WERROR=1 makes warnings errors, and
@@ -33,16 +34,18 @@ LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LIBIBERTY) -lm -pthread
 
 SOURCES := $(sort $(shell find src -name '*.c'))
-EMBEDDED := $(sort $(wildcard analyzers/*.yaml analyzers/*.sql analyzers/*/* schemas/*.sql schemas/*.yaml))
+EMBEDDED := $(sort $(wildcard analyzers/*.yaml analyzers/*.sql analyzers/*/* schemas/*.sql schemas/*.yaml \
+	src/page/assets/*))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
 
 TEST_SOURCES := $(sort $(wildcard tests/*.c tests/support/*.c))
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 
-C_FILES := $(sort $(shell find src tests -name '*.[ch]'))
+C_FILES := $(sort $(shell find src -name '*.[ch]') $(wildcard tests/*.[ch] tests/*/*.[ch]))
+PAGE_TOOLS := tests/browser/node_modules/.package-lock.json
 
-.PHONY: all deps deps-dev demo test lint format clean
+.PHONY: all deps deps-dev demo test test-page lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/t9
@@ -85,13 +88,25 @@ $(BUILD)/run-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 test: $(BUILD)/t9 $(BUILD)/run-tests
 	T9=$(abspath $(BUILD)/t9) $(BUILD)/run-tests $(if $(ONLY),'$(ONLY)')
 
-lint:
+$(BUILD)/tests/bench/%.o: TEST_CFLAGS = -iquote tests
+
+$(BUILD)/generate: $(addprefix $(BUILD)/tests/,bench/generate.o support/trace.o support/wire.o) $(LIBRARY_OBJECTS)
+	@$(LINK) -o $@ $^ $(LIBS)
+
+$(PAGE_TOOLS): tests/browser/package-lock.json
+	cd tests/browser && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
+
+test-page: $(BUILD)/t9 $(PAGE_TOOLS)
+	T9=$(abspath $(BUILD)/t9) node --test tests/browser/page.test.mjs
+
+lint: $(PAGE_TOOLS)
 	@clang-format --dry-run --Werror $(C_FILES)
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P $$(getconf _NPROCESSORS_ONLN) -I {} clang-tidy --quiet {} -- $(T9_CFLAGS) -iquote tests 2>/dev/null
-	shellcheck .ci/run $(shell find .ci src samples tests -name '*.sh')
+	shellcheck .ci/run $(wildcard .ci/*.sh src/*/*.sh samples/*.sh samples/*/*.sh tests/*/*.sh)
 	yamllint --strict -c .ci/yamllint.yaml analyzers schemas
 	sh .ci/lint-samples.sh
+	sh .ci/lint-page.sh
 
 format:
 	@clang-format -i $(C_FILES)

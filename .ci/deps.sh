@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what building and testing t9 needs, with apt, dnf or brew. With "dev", also the linters.
+# Installs what building and testing t9 needs, with apt, dnf or brew. With "dev", also the linters and a browser.
 # Does nothing when all is there.
 set -eu
 
@@ -27,6 +27,9 @@ command:yamllint     yamllint      yamllint            yamllint
 command:flake8       flake8        python3-flake8      flake8
 command:mypy         mypy          python3-mypy        mypy
 command:hlint        hlint         hlint               hlint
+command:node         nodejs        nodejs              node
+command:npm          npm           nodejs-npm          node
+command:chromium     chromium      chromium            -
 END
 }
 

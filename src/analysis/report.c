@@ -143,6 +143,7 @@ void report_list_metrics(const struct report *report, struct grid *list)
 static void section_release(struct section *section)
 {
     VEC_EACH (table, section->tables) {
+        mem_free(table->sql);
         grid_release(&table->grid);
         VEC_RELEASE(table->shown);
         VEC_RELEASE(table->notes);

@@ -35,7 +35,7 @@ typedef VEC(size_t) column_list;
 
 struct report_table {
     const char *name;
-    const char *sql;
+    char *sql; /* with its parameters filled in, so that it can be run as it is */
     struct grid grid;
     column_list shown; /* for people; JSON has every column */
     column_list notes; /* each on a line of its own, under its row */

@@ -105,7 +105,8 @@ static bool run_table(struct runner *runner, const struct yaml_entry *entry,
                       struct section *section)
 {
     const struct yaml *query = analyzer_table_query(entry->value);
-    VEC_PUSH(section->tables, .name = entry->key->text, .sql = query->text,
+    VEC_PUSH(section->tables, .name = entry->key->text,
+             .sql = query_expand(query->text, &runner->values),
              .verbose_only = yaml_get(entry->value, "only")->text != NULL);
     struct report_table *table = VEC_LAST(section->tables);
     if (!run_query(runner, query, &table->grid) ||

@@ -1,4 +1,4 @@
-/* The files of analyzers/ and schemas/, compiled into the binary by embed.sh. */
+/* The files of analyzers/, schemas/ and src/page/assets/, compiled into the binary by embed.sh. */
 #pragma once
 
 #include <stddef.h>

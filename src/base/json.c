@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,4 +78,30 @@ void json_add_key(struct buf *out, const char *key)
     json_separate(out);
     json_add_string(out, key);
     buf_add_char(out, ':');
+}
+
+static void start_value(struct buf *out, const char *key)
+{
+    if (key)
+        json_add_key(out, key);
+    else
+        json_separate(out);
+}
+
+void json_open(struct buf *out, const char *key, char bracket)
+{
+    start_value(out, key);
+    buf_add_char(out, bracket);
+}
+
+void json_add_integer(struct buf *out, const char *key, int64_t value)
+{
+    start_value(out, key);
+    buf_printf(out, "%" PRId64, value);
+}
+
+void json_add_string_member(struct buf *out, const char *key, const char *string)
+{
+    start_value(out, key);
+    json_add_string(out, string);
 }

@@ -22,3 +22,8 @@ void json_separate(struct buf *out);
 
 /* Starts an object member: the comma if one is due, the key, and the colon. */
 void json_add_key(struct buf *out, const char *key);
+
+/* These add a member, or with a NULL key an item, after a comma if one is due. */
+void json_open(struct buf *out, const char *key, char bracket);
+void json_add_integer(struct buf *out, const char *key, int64_t value);
+void json_add_string_member(struct buf *out, const char *key, const char *string);

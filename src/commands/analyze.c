@@ -1,7 +1,31 @@
 #include "analysis/run.h"
+#include "base/text.h"
 #include "commands/dataset.h"
 #include "commands/reporting.h"
 #include "sql/connection.h"
+
+/* A user's own long_polls may have no threshold. */
+static int64_t long_poll_threshold(const analyzers *all)
+{
+    struct error absent;
+    const struct analyzer *analyzer = analyzers_find(all, "long_polls", &absent);
+    for (size_t i = 0; analyzer && i < analyzer->settings.count; i++) {
+        if (text_equal(analyzer->settings.items[i].name, "threshold"))
+            return (int64_t)analyzer->settings.items[i].value.value;
+    }
+    return MILLISECOND;
+}
+
+static bool write_with_pictures(const struct invocation *invocation, const struct report *report,
+                                const struct model *model, struct error *err)
+{
+    struct pictures pictures = {model, long_poll_threshold(&invocation->config.analyzers)};
+    if (invocation_writes(invocation, FORMAT_HTML))
+        flames_add_side(&pictures.flames, model);
+    bool ok = write_report(invocation, report, &pictures, err);
+    flames_release(&pictures.flames);
+    return ok;
+}
 
 static bool run(struct invocation *invocation, struct error *err)
 {
@@ -15,7 +39,7 @@ static bool run(struct invocation *invocation, struct error *err)
     ok = ok &&
          run_analyzers_on_two(dataset.view.db, second_db, &invocation->config.analyzers, &shared,
                               &report, err) &&
-         write_report(invocation, &report, err);
+         write_with_pictures(invocation, &report, &dataset.view.model, err);
     report_release(&report);
     sqlite3_close(second_db);
     dataset_release(&dataset);
@@ -30,9 +54,10 @@ const struct command analyze_command = {
     .examples = "t9 analyze trace.bin\n"
                 "t9 analyze traces/ --from 3.7s --to 4s --verbose\n"
                 "t9 analyze trace.bin --only long_polls --set long_polls.threshold=500us\n"
+                "t9 analyze trace.bin --format html -o report.html\n"
                 "t9 analyze trace.bin --format json --report markdown=report.md\n",
     .options = OUTPUT_OPTIONS | INPUT_OPTIONS | SELECTION_OPTIONS | OPTION(REPORT) | OPTION(ONLY) |
                OPTION(SET) | OPTION(VERBOSE),
-    .formats = (const char *const[]){"text", "json", "markdown", NULL},
+    .formats = (const char *const[]){"text", "json", "markdown", "html", NULL},
     .run = run,
 };

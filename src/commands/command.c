@@ -11,6 +11,7 @@ static const char *const format_names[] = {
     [FORMAT_TEXT] = "text",
     [FORMAT_JSON] = "json",
     [FORMAT_MARKDOWN] = "markdown",
+    [FORMAT_HTML] = "html",
     [FORMAT_CSV] = "csv",
     [FORMAT_TSV] = "tsv",
     [FORMAT_JSONL] = "jsonl",
@@ -117,6 +118,15 @@ void invocation_release(struct invocation *invocation)
     arguments_release(&invocation->arguments);
     config_release(&invocation->config);
     VEC_RELEASE(invocation->destinations);
+}
+
+bool invocation_writes(const struct invocation *invocation, enum output_format format)
+{
+    VEC_EACH (destination, invocation->destinations) {
+        if (destination->format == format)
+            return true;
+    }
+    return false;
 }
 
 struct style destination_style(const struct invocation *invocation, struct destination destination)

@@ -42,6 +42,8 @@ bool invocation_prepare(struct invocation *invocation, const struct command *com
                         struct error *err);
 void invocation_release(struct invocation *invocation);
 
+bool invocation_writes(const struct invocation *invocation, enum output_format format);
+
 /* Colour is for a terminal only. */
 struct style destination_style(const struct invocation *invocation, struct destination destination);
 

@@ -26,7 +26,7 @@ static bool insert_figures(sqlite3 *db, const char *insert, const char *side,
 }
 
 static bool add_side(struct invocation *invocation, size_t operand, sqlite3 *db,
-                     const params *shared, struct error *err)
+                     const params *shared, struct flames *flames, struct error *err)
 {
     const char *side = operand == 0 ? "before" : "after";
     struct dataset_request request = {&invocation->arguments.operands.items[operand], 1};
@@ -39,6 +39,8 @@ static bool add_side(struct invocation *invocation, size_t operand, sqlite3 *db,
                         &figures, err);
     if (ok)
         report_list_metrics(&report, &metrics);
+    if (ok && invocation_writes(invocation, FORMAT_HTML))
+        flames_add_side(flames, &dataset.view.model);
     ok = ok &&
          insert_figures(db,
                         "INSERT INTO figures (side, topic, key, amount) VALUES (:side, 'metric', "
@@ -62,16 +64,18 @@ static bool run(struct invocation *invocation, struct error *err)
                     "give two inputs, BEFORE and AFTER; either may be a directory");
     struct model empty = {0};
     analyzers comparisons = {0};
+    struct pictures pictures = {0};
     struct report report = {.is_story = true};
     params shared = {0};
     VEC_PUSH(shared, "verbose", cell_integer(option_given(&invocation->arguments, OPTION_VERBOSE)));
     sqlite3 *db = connect_to_model(&empty, err);
     bool ok = db && query_execute(db, embedded_file("analyzers/diff/compare.sql")->text, err) &&
-              add_side(invocation, 0, db, &shared, err) &&
-              add_side(invocation, 1, db, &shared, err) &&
+              add_side(invocation, 0, db, &shared, &pictures.flames, err) &&
+              add_side(invocation, 1, db, &shared, &pictures.flames, err) &&
               analyzers_add_builtin(&comparisons, "analyzers/diff/", err) &&
               run_analyzers(db, &comparisons, &shared, &report, err) &&
-              write_report(invocation, &report, err);
+              write_report(invocation, &report, &pictures, err);
+    flames_release(&pictures.flames);
     report_release(&report);
     analyzers_release(&comparisons);
     sqlite3_close(db);
@@ -84,9 +88,10 @@ const struct command diff_command = {
     .summary = "show what changed between two runs",
     .usage = "BEFORE AFTER",
     .examples = "t9 diff main.bin branch.bin\n"
-                "t9 diff before/ after/ --from 2s --format markdown\n",
+                "t9 diff before/ after/ --from 2s --format markdown\n"
+                "t9 diff main.bin branch.bin --format html -o diff.html\n",
     .options = OUTPUT_OPTIONS | INPUT_OPTIONS | OPTION(FROM) | OPTION(TO) | OPTION(REPORT) |
                OPTION(SET) | OPTION(VERBOSE),
-    .formats = (const char *const[]){"text", "json", "markdown", NULL},
+    .formats = (const char *const[]){"text", "json", "markdown", "html", NULL},
     .run = run,
 };

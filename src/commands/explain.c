@@ -108,7 +108,7 @@ static bool tell_story(struct invocation *invocation, sqlite3 *db, const struct 
         VEC_PUSH(shared, focus->columns.items[column], *grid_cell(focus, 0, column));
     bool ok = analyzers_add_builtin(&chapters, "analyzers/explain/", err) &&
               run_analyzers(db, &chapters, &shared, &report, err) &&
-              write_report(invocation, &report, err);
+              write_report(invocation, &report, NULL, err);
     report_release(&report);
     analyzers_release(&chapters);
     VEC_RELEASE(shared);

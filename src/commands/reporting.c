@@ -1,5 +1,8 @@
 #include "commands/reporting.h"
 
+#include "input/load.h"
+#include "page/page.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,18 +56,36 @@ static void add_inputs(struct buf *out, const struct arguments *arguments)
     VEC_RELEASE(inputs);
 }
 
-bool write_report(const struct invocation *invocation, const struct report *report,
-                  struct error *err)
+static void add_title(struct buf *out, const words *operands, const struct report *report)
 {
-    struct buf inputs = {0};
+    const char *first = operands->items[0];
+    if (report->is_story) {
+        buf_printf(out, "%s → %s", first, *VEC_LAST(*operands));
+        return;
+    }
+    VEC_EACH (operand, *operands)
+        first = strcmp(*operand, first) < 0 ? *operand : first;
+    buf_add_string(out, input_display_name(first));
+    if (operands->count > 1)
+        buf_printf(out, " and %zu more", operands->count - 1);
+}
+
+bool write_report(const struct invocation *invocation, const struct report *report,
+                  struct pictures *pictures, struct error *err)
+{
+    struct buf inputs = {0}, title = {0};
+    add_title(&title, &invocation->arguments.operands, report);
     add_inputs(&inputs, &invocation->arguments);
     bool ok = true;
     VEC_EACH (destination, invocation->destinations) {
         struct style style = destination_style(invocation, *destination);
         struct buf text = {0};
         style.inputs = buf_string(&inputs);
+        style.title = buf_string(&title);
         if (destination->format == FORMAT_JSON)
             report_add_json(&text, report);
+        else if (destination->format == FORMAT_HTML)
+            page_add(&text, report, style, pictures);
         else if (destination->format == FORMAT_MARKDOWN)
             report_add_markdown(&text, report, style);
         else
@@ -74,5 +95,6 @@ bool write_report(const struct invocation *invocation, const struct report *repo
             break;
     }
     buf_release(&inputs);
+    buf_release(&title);
     return ok;
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "commands/command.h"
+#include "page/pictures.h"
 
-/* Writes the report to every destination. */
+/* Writes the report to every destination. Only a page uses `pictures`. */
 bool write_report(const struct invocation *invocation, const struct report *report,
-                  struct error *err);
+                  struct pictures *pictures, struct error *err);

@@ -56,8 +56,14 @@ str_id model_runtime(const struct model *model, int32_t worker_id)
 
 bool model_has_feature(const struct model *model, const char *feature)
 {
+    return model_has_recorded(model, 0, feature);
+}
+
+bool model_has_recorded(const struct model *model, row_id process_id, const char *feature)
+{
     VEC_EACH (row, model->recorded) {
-        if (text_equal(model_text(model, row->feature), feature))
+        if ((!process_id || row->process_id == process_id) &&
+            text_equal(model_text(model, row->feature), feature))
             return true;
     }
     return false;

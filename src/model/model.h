@@ -92,6 +92,9 @@ struct task *model_task(const struct model *model, int64_t task_id);
 struct stack *model_stack(const struct model *model, row_id stack_id);
 struct frame *model_frame(const struct model *model, row_id frame_id);
 
+/* A process id of 0 asks whether any process has. */
+bool model_has_recorded(const struct model *model, row_id process_id, const char *feature);
+
 /* The name of a worker's runtime, or 0. */
 str_id model_runtime(const struct model *model, int32_t worker_id);
 
@@ -100,6 +103,12 @@ bool model_has_feature(const struct model *model, const char *feature);
 
 /* How to record it, or NULL if that is not known. */
 const char *model_remedy(const struct model *model, const char *feature);
+
+/* Whether it counts as live. The others are blocking jobs, which have an end but no start. */
+static inline bool task_is_counted(const struct task *task)
+{
+    return task->spawn_loc || task->spawn_ns != NULL_INT;
+}
 
 /* How much of [start, end) lies in [from, to). */
 static inline int64_t overlap_ns(int64_t start, int64_t end, int64_t from, int64_t to)

@@ -90,6 +90,16 @@ column_list visible_columns(const struct report *report, const struct report_tab
     return visible;
 }
 
+column_list table_and_note_columns(const struct report *report, const struct report_table *table,
+                                   size_t rows)
+{
+    struct report_table notes = {.grid = table->grid, .shown = table->notes};
+    column_list columns = visible_columns(report, table, rows);
+    column_list note_columns = visible_columns(report, &notes, rows);
+    VEC_ABSORB(columns, note_columns);
+    return columns;
+}
+
 void finding_add_when(struct buf *out, const struct report *report, const struct finding *finding)
 {
     struct buf when = {0};

@@ -20,6 +20,10 @@ void heading_add(struct buf *out, const char *column);
 column_list visible_columns(const struct report *report, const struct report_table *table,
                             size_t rows);
 
+/* The same and then its notes, for a page that is wide enough for both. */
+column_list table_and_note_columns(const struct report *report, const struct report_table *table,
+                                   size_t rows);
+
 /* "3.812 s, for 50.3 ms, in runtime api", or nothing. */
 void finding_add_when(struct buf *out, const struct report *report, const struct finding *finding);
 

@@ -8,6 +8,7 @@ enum output_format {
     FORMAT_TEXT,
     FORMAT_JSON,
     FORMAT_MARKDOWN,
+    FORMAT_HTML,
     FORMAT_CSV,
     FORMAT_TSV,
     FORMAT_JSONL,
@@ -23,6 +24,7 @@ struct style {
     bool verbose;
     bool colour;
     const char *inputs; /* as a shell would take them, for commands that are ready to paste */
+    const char *title;  /* of a page */
 };
 
 void report_add_text(struct buf *out, const struct report *report, struct style style);

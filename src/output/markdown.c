@@ -113,14 +113,10 @@ static void add_headings(struct buf *out, const struct report *report, const str
     markdown_end_row(out);
 }
 
-/* A page is wide enough for the notes to be columns. */
 static void add_table(struct buf *out, const struct report *report,
                       const struct report_table *table, size_t rows)
 {
-    struct report_table notes = {.grid = table->grid, .shown = table->notes};
-    column_list columns = visible_columns(report, table, rows);
-    column_list note_columns = visible_columns(report, &notes, rows);
-    VEC_ABSORB(columns, note_columns);
+    column_list columns = table_and_note_columns(report, table, rows);
     buf_add_char(out, '\n');
     add_headings(out, report, &table->grid, &columns);
     for (size_t row = 0; row < rows; row++) {

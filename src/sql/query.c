@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "sql/catalog.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static bool fail_unknown_name(const char *name, const char *what, struct error *err)
@@ -56,15 +57,24 @@ static int bind_cell(sqlite3_stmt *statement, int index, struct cell value)
     }
 }
 
+static const struct cell *find_value(const params *values, const char *name, size_t length)
+{
+    for (size_t i = values ? values->count : 0; i-- > 0;) {
+        const struct param *param = &values->items[i];
+        if (strlen(param->name) == length && memcmp(param->name, name, length) == 0)
+            return &param->value;
+    }
+    return NULL;
+}
+
 static bool bind_one(sqlite3_stmt *statement, int index, const params *values, struct error *err)
 {
     const char *name = sqlite3_bind_parameter_name(statement, index);
-    for (size_t i = values && name ? values->count : 0; i-- > 0;) {
-        if (text_equal(values->items[i].name, name + 1))
-            return bind_cell(statement, index, values->items[i].value) == SQLITE_OK ||
-                   query_fail(sqlite3_db_handle(statement), err);
-    }
-    return FAIL(err, STATUS_USAGE, "parameter %s has no value", name ? name : "?");
+    const struct cell *value = name ? find_value(values, name + 1, strlen(name + 1)) : NULL;
+    if (!value)
+        return FAIL(err, STATUS_USAGE, "parameter %s has no value", name ? name : "?");
+    return bind_cell(statement, index, *value) == SQLITE_OK ||
+           query_fail(sqlite3_db_handle(statement), err);
 }
 
 static bool bind_all(sqlite3_stmt *statement, const params *values, struct error *err)
@@ -164,4 +174,44 @@ bool query_run(sqlite3 *db, const char *sql, const params *values, struct grid *
     bool ok = query_fetch(statement, grid, SIZE_MAX, &done, err);
     sqlite3_finalize(statement);
     return ok;
+}
+
+static void add_literal(struct buf *out, struct cell value)
+{
+    char *literal = value.type == CELL_INTEGER ? sqlite3_mprintf("%lld", (long long)value.integer)
+                    : value.type == CELL_REAL  ? sqlite3_mprintf("%!.15g", value.real)
+                                               : sqlite3_mprintf("%Q", value.text);
+    /* After a minus, another would start a comment. */
+    buf_printf(out, value.real < 0 ? "(%s)" : "%s", (char *)mem_require(literal));
+    sqlite3_free(literal);
+}
+
+/* A string, a quoted name or a comment, in which a colon is only a colon; else plain text. */
+static size_t token_length(const char *sql)
+{
+    static const char *const brackets[][2] = {{"'", "'"}, {"\"", "\""}, {"--", "\n"}, {"/*", "*/"}};
+    for (size_t i = 0; i < COUNT_OF(brackets); i++) {
+        if (*sql == *brackets[i][0] && text_starts_with(sql, brackets[i][0])) {
+            const char *end = strstr(sql + strlen(brackets[i][0]), brackets[i][1]);
+            return end ? (size_t)(end - sql) + strlen(brackets[i][1]) : strlen(sql);
+        }
+    }
+    return MAX(strcspn(sql, "'\"-/:"), 1);
+}
+
+char *query_expand(const char *sql, const params *values)
+{
+    struct buf out = {0};
+    for (size_t length; *sql; sql += length) {
+        for (length = 1;
+             *sql == ':' && (isalnum((unsigned char)sql[length]) || sql[length] == '_');)
+            length++;
+        const struct cell *value = length > 1 ? find_value(values, sql + 1, length - 1) : NULL;
+        length = value ? length : token_length(sql);
+        if (value)
+            add_literal(&out, *value);
+        else
+            buf_add(&out, sql, length);
+    }
+    return buf_detach(&out);
 }

@@ -35,3 +35,6 @@ bool query_fetch(sqlite3_stmt *statement, struct grid *grid, size_t most, bool *
 /* All of that, into an empty grid. */
 bool query_run(sqlite3 *db, const char *sql, const params *values, struct grid *grid,
                struct error *err);
+
+/* The text with each :parameter that has a value spelt out, for people. The caller frees it. */
+char *query_expand(const char *sql, const params *values);

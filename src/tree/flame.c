@@ -27,6 +27,8 @@ static uint32_t name_of(struct adding *adding, const struct frame *frame)
         return number;
     const char *module = model_text(adding->model, frame->module);
     struct buf name = {0};
+    if (module && strrchr(module, '/'))
+        module = strrchr(module, '/') + 1;
     if (frame->symbol)
         buf_add_string(&name, model_text(adding->model, frame->symbol));
     else

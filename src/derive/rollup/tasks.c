@@ -151,9 +151,8 @@ void roll_up_tasks(struct model *model)
     for (size_t i = 0; i < model->processes.count; i++)
         censuses[i].process = &model->processes.items[i];
     VEC_EACH (task, model->tasks) {
-        /* Those with neither are blocking jobs, which have an end but no start. */
         const struct process *process = model_process(model, task->process_id);
-        if (process && (task->spawn_loc || task->spawn_ns != NULL_INT))
+        if (process && task_is_counted(task))
             enrol(&censuses[process - model->processes.items], task);
     }
     for (size_t i = 0; i < model->processes.count; i++)

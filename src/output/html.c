@@ -1,0 +1,227 @@
+#include "output/html.h"
+
+#include "base/text.h"
+#include "output/cells.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_ROWS = 300 };
+
+void html_add_text(struct buf *out, const char *text)
+{
+    struct buf safe = {0};
+    text_add_escaped(&safe, text);
+    for (const char *at = buf_string(&safe); *at; at++) {
+        if (strchr("<>&\"'", *at))
+            buf_printf(out, "&#%d;", *at);
+        else
+            buf_add_char(out, *at);
+    }
+    buf_release(&safe);
+}
+
+/* For call chains and SQL, whose line breaks are t9's own. */
+static void add_lines(struct buf *out, const char *text)
+{
+    while (*text) {
+        char *line = mem_copy_text(text, strcspn(text, "\n"));
+        html_add_text(out, line);
+        text += strlen(line);
+        if (*text && *++text)
+            buf_add_char(out, '\n');
+        mem_free(line);
+    }
+}
+
+static void add_element(struct buf *out, const char *opening, const char *text, const char *closing)
+{
+    if (!text || !*text)
+        return;
+    buf_add_string(out, opening);
+    html_add_text(out, text);
+    buf_add_string(out, closing);
+}
+
+/* Releases the text. */
+static void add_reworded(struct buf *out, const struct report *report, struct buf *text)
+{
+    report_reword(report, text);
+    html_add_text(out, buf_string(text));
+    buf_release(text);
+}
+
+void html_add_summary(struct buf *out, const struct report *report)
+{
+    VEC_EACH (section, report->sections) {
+        if (text_equal(section->name, "summary") && grid_rows(&section->text) > 0)
+            add_element(out, "<p>", grid_cell(&section->text, 0, 0)->text, "</p>");
+    }
+}
+
+/* Releases the text. */
+static void add_detail(struct buf *out, const char *label, struct buf *text)
+{
+    if (text->length > 0)
+        buf_printf(out, "<dt>%s</dt>", label);
+    add_element(out, "<dd>", text->data, "</dd>");
+    buf_release(text);
+}
+
+static void add_moment(struct buf *out, const struct finding *finding)
+{
+    if (finding->process_id.type == CELL_INTEGER)
+        buf_printf(out, " data-process=\"%" PRId64 "\"", finding->process_id.integer);
+    if (finding->start_ns.type == CELL_INTEGER)
+        buf_printf(out, " data-start=\"%" PRId64 "\" data-dur=\"%.0f\"", finding->start_ns.integer,
+                   finding->dur_ns.real);
+}
+
+static void add_cause(struct buf *out, const struct report *report, const struct cause *cause,
+                      struct style style)
+{
+    const struct finding *lead = cause->findings.items[0];
+    const char *severity = severity_names[cause->severity];
+    struct buf detail = {0};
+    buf_printf(out, "<li class=\"finding %s\"", severity);
+    add_moment(out, lead);
+    buf_printf(out, "><p><span class=\"badge\">%zu · %s</span> ",
+               (size_t)(cause - report->causes.items) + 1, severity);
+    html_add_text(out, lead->message);
+    buf_add_string(out, "</p><dl>");
+    finding_add_when(&detail, report, lead);
+    add_detail(out, "When", &detail);
+    finding_add_where(&detail, lead);
+    add_detail(out, "Where", &detail);
+    VEC_EACH_FROM (effect, cause->findings, 1) {
+        finding_add_effect(&detail, *effect, lead);
+        add_detail(out, "Also", &detail);
+    }
+    buf_add_string(&detail, lead->advice ? lead->advice : "");
+    add_detail(out, "Try", &detail);
+    buf_add_string(out, "</dl>");
+    finding_add_command(&detail, report, lead, style.inputs);
+    add_element(out, "<code>", detail.data, "</code>");
+    buf_release(&detail);
+    buf_add_string(out, "</li>\n");
+}
+
+void html_add_findings(struct buf *out, const struct report *report, struct style style)
+{
+    if (report->is_story)
+        return;
+    buf_add_string(out, "<section id=\"findings\"><h2>Findings <small>");
+    findings_add_tally(out, report);
+    buf_add_string(out, "</small></h2>\n<ol>\n");
+    VEC_EACH (cause, report->causes)
+        add_cause(out, report, cause, style);
+    buf_add_string(out, "</ol></section>");
+}
+
+/* A number is sorted by its exact value, and shortened text shows its whole on hover. */
+static void add_cell(struct buf *out, const char *column, struct cell cell)
+{
+    struct buf text = {0};
+    cell_add_readable(&text, column, cell);
+    buf_add_string(out, "<td");
+    if (cell_is_number(cell)) {
+        buf_add_string(out, " data-value=\"");
+        cell_add_exact(out, cell);
+        buf_add_char(out, '"');
+    } else if (cell.text && !text_equal(cell.text, text.data)) {
+        add_element(out, " title=\"", cell.text, "\"");
+    }
+    bool is_chain = text_equal(column, "chain");
+    buf_add_string(out, is_chain ? " class=\"lines\">" : ">");
+    (is_chain ? add_lines : html_add_text)(out, buf_string(&text));
+    buf_add_string(out, "</td>");
+    buf_release(&text);
+}
+
+static void add_headings(struct buf *out, const struct report *report, const struct grid *grid,
+                         const column_list *columns)
+{
+    buf_add_string(out, "<thead><tr>");
+    VEC_EACH (column, *columns) {
+        bool is_numeric = false;
+        for (size_t row = 0; row < grid_rows(grid); row++)
+            is_numeric |= cell_is_number(*grid_cell(grid, row, *column));
+        struct buf heading = {0};
+        heading_add(&heading, grid->columns.items[*column]);
+        buf_printf(out, "<th scope=\"col\"%s>", is_numeric ? " class=\"number\"" : "");
+        add_reworded(out, report, &heading);
+        buf_add_string(out, "</th>");
+    }
+    buf_add_string(out, "</tr></thead>\n");
+}
+
+static void add_rows(struct buf *out, const struct grid *grid, const column_list *columns,
+                     size_t rows)
+{
+    buf_add_string(out, "<tbody>");
+    for (size_t row = 0; row < rows; row++) {
+        buf_add_string(out, "<tr");
+        add_moment(out, &(struct finding){.process_id = grid_get(grid, row, "process_id"),
+                                          .start_ns = grid_get(grid, row, "start_ns"),
+                                          .dur_ns = grid_get(grid, row, "dur_ns")});
+        buf_add_char(out, '>');
+        VEC_EACH (column, *columns)
+            add_cell(out, grid->columns.items[*column], *grid_cell(grid, row, *column));
+        buf_add_string(out, "</tr>\n");
+    }
+    buf_add_string(out, "</tbody>");
+}
+
+static void add_table(struct buf *out, const struct report *report,
+                      const struct report_table *table)
+{
+    size_t rows = MIN(grid_rows(&table->grid), MOST_ROWS);
+    column_list columns = table_and_note_columns(report, table, rows);
+    struct buf name = {0};
+    heading_add(&name, table->name);
+    buf_printf(out, "<details class=\"table\"%s><summary>", table->verbose_only ? "" : " open");
+    add_reworded(out, report, &name);
+    if (rows < grid_rows(&table->grid))
+        buf_printf(out, ": the first %zu rows of %zu", rows, grid_rows(&table->grid));
+    buf_add_string(out, "</summary><div class=\"rows\" tabindex=\"0\"><table>");
+    add_headings(out, report, &table->grid, &columns);
+    add_rows(out, &table->grid, &columns, rows);
+    buf_add_string(out, "</table></div><details class=\"sql\"><summary>SQL</summary><pre>");
+    add_lines(out, table->sql);
+    buf_add_string(out, "</pre></details></details>\n");
+    VEC_RELEASE(columns);
+}
+
+static void add_section(struct buf *out, const struct report *report, const struct section *section)
+{
+    size_t start = out->length;
+    struct buf title = {0};
+    buf_add_string(&title, section->title);
+    buf_printf(out, "<section class=\"%s\"><h3>", section->unmeasured ? "unmeasured" : "analyzer");
+    add_reworded(out, report, &title);
+    buf_add_string(out, "</h3>\n");
+    size_t body = out->length;
+    add_element(out, "<p>Not measured: ", section->applies ? section->unmeasured : NULL, "</p>\n");
+    for (size_t row = 0; row < grid_rows(&section->text); row++)
+        add_element(out, "<p>", grid_cell(&section->text, row, 0)->text, "</p>\n");
+    VEC_EACH (table, section->tables) {
+        if (grid_rows(&table->grid) > 0)
+            add_table(out, report, table);
+    }
+    if (out->length == body)
+        buf_truncate(out, start);
+    else
+        buf_add_string(out, "</section>\n");
+}
+
+void html_add_sections(struct buf *out, const struct report *report)
+{
+    VEC_EACH (section, report->sections) {
+        if (!section->unmeasured)
+            add_section(out, report, section);
+    }
+    VEC_EACH (section, report->sections) {
+        if (section->unmeasured)
+            add_section(out, report, section);
+    }
+}

@@ -1,0 +1,13 @@
+/* A report's findings and sections as HTML, for the slots of page/assets/page.html. */
+#pragma once
+
+#include "output/format.h"
+
+/* Text that stays text, in an element or in a quoted attribute. */
+void html_add_text(struct buf *out, const char *text);
+
+/* The first line of the first section, which says what the input is. */
+void html_add_summary(struct buf *out, const struct report *report);
+
+void html_add_findings(struct buf *out, const struct report *report, struct style style);
+void html_add_sections(struct buf *out, const struct report *report);

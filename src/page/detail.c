@@ -1,0 +1,110 @@
+#include "page/detail.h"
+
+#include "base/sort.h"
+
+struct chooser {
+    struct detail_request request;
+    size_t *costs; /* by bin: the intervals that start there, and are not kept yet */
+    bool *is_exact;
+    size_t spent;
+};
+
+static bool is_of_process(const struct track *track, const struct axis *axis)
+{
+    return track->worker->process_id == axis->process->process_id;
+}
+
+/* The threshold of a long poll, raised if need be until the budget holds all that are over it. */
+static int64_t affordable_threshold(const struct tracks *tracks, struct detail_request request)
+{
+    size_t most = request.most_intervals - request.most_intervals / 8;
+    int64_t threshold_ns = request.long_poll_ns;
+    VEC(int64_t) lengths = {0};
+    VEC_EACH (track, tracks->all) {
+        for (size_t i = 0; is_of_process(track, &request.axis) && i < track->polls.count; i++) {
+            if (track->polls.items[i].dur_ns > threshold_ns)
+                VEC_ADD(lengths, track->polls.items[i].dur_ns);
+        }
+    }
+    if (lengths.count > most) {
+        select_rank(lengths.items, lengths.count, lengths.count - most - 1);
+        threshold_ns = lengths.items[lengths.count - most - 1];
+    }
+    VEC_RELEASE(lengths);
+    return threshold_ns;
+}
+
+static void count_costs(struct chooser *chooser, const struct track *track, int64_t kept_over_ns)
+{
+    const struct axis *axis = &chooser->request.axis;
+    VEC_EACH (poll, track->polls) {
+        if (poll->dur_ns > kept_over_ns)
+            chooser->spent++;
+        else
+            chooser->costs[axis_bin(axis, poll->start_ns)]++;
+    }
+    VEC_EACH (park, track->parks)
+        chooser->costs[axis_bin(axis, park->start_ns)]++;
+}
+
+/* All of the bins or none. */
+static void try_bins(struct chooser *chooser, size_t first, size_t last, size_t allowance)
+{
+    size_t cost = 0;
+    for (size_t bin = first; bin <= last; bin++)
+        cost += chooser->costs[bin];
+    if (cost > allowance || chooser->spent + cost > chooser->request.most_intervals)
+        return;
+    chooser->spent += cost;
+    for (size_t bin = first; bin <= last; bin++) {
+        chooser->is_exact[bin] = true;
+        chooser->costs[bin] = 0;
+    }
+}
+
+/* `reach` is how far to look on either side, in lengths of the finding. */
+static void try_findings(struct chooser *chooser, const struct report *report, int64_t reach)
+{
+    const struct axis *axis = &chooser->request.axis;
+    int64_t window_ns = axis->process->to_ns - axis->process->from_ns;
+    VEC_EACH (cause, report->causes) {
+        const struct finding *lead = cause->findings.items[0];
+        if (lead->start_ns.type != CELL_INTEGER ||
+            lead->process_id.integer != axis->process->process_id)
+            continue;
+        int64_t start_ns = axis->process->start_ns + lead->start_ns.integer;
+        int64_t dur_ns = MIN(MAX(lead->dur_ns.integer, axis->bin_ns), window_ns);
+        try_bins(chooser, axis_bin(axis, start_ns - reach * dur_ns),
+                 MAX(axis_bin(axis, start_ns + (1 + reach) * dur_ns), axis_bin(axis, start_ns)),
+                 chooser->request.most_intervals / 4);
+    }
+}
+
+struct detail detail_choose(const struct tracks *tracks, const struct report *report,
+                            struct detail_request request)
+{
+    size_t bins = request.axis.bins;
+    struct detail detail = {request.axis, affordable_threshold(tracks, request),
+                            mem_zeroed(bins + 1, sizeof(size_t))};
+    struct chooser chooser = {request, mem_zeroed(bins, sizeof(size_t)),
+                              mem_zeroed(bins, sizeof(bool))};
+    VEC_EACH (track, tracks->all) {
+        if (is_of_process(track, &request.axis))
+            count_costs(&chooser, track, detail.kept_over_ns);
+    }
+    try_bins(&chooser, 0, bins - 1, SIZE_MAX);
+    try_findings(&chooser, report, 0);
+    try_findings(&chooser, report, 1);
+    for (size_t bin = 0; bin < bins; bin++) {
+        bool is_exact = chooser.is_exact[bin];
+        detail.exact_before[bin + 1] = detail.exact_before[bin] + is_exact;
+    }
+    mem_free(chooser.costs);
+    mem_free(chooser.is_exact);
+    return detail;
+}
+
+void detail_release(struct detail *detail)
+{
+    mem_free(detail->exact_before);
+}

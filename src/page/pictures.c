@@ -1,0 +1,31 @@
+#include "page/pictures.h"
+
+#include "base/json.h"
+#include "page/histograms.h"
+#include "page/timeline.h"
+
+static void add_words(struct buf *out, const struct report *report)
+{
+    static const char *const words[] = {"worker", "workers", "task", "tasks", "poll", "polls"};
+    json_open(out, "words", '{');
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        struct buf word = {0};
+        buf_add_string(&word, words[i]);
+        report_reword(report, &word);
+        json_add_string_member(out, words[i], word.data);
+        buf_release(&word);
+    }
+    buf_add_char(out, '}');
+}
+
+void pictures_add_json(struct buf *out, struct pictures *pictures, const struct report *report)
+{
+    static const struct model empty;
+    const struct model *model = pictures->model ? pictures->model : &empty;
+    buf_add_char(out, '{');
+    add_words(out, report);
+    timelines_add_json(out, model, report, pictures->long_poll_ns);
+    histograms_add_json(out, model);
+    flames_add_json(out, &pictures->flames);
+    buf_add_char(out, '}');
+}

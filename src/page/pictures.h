@@ -1,0 +1,14 @@
+/* The data that the page's scripts draw. assets/data.js describes the JSON. */
+#pragma once
+
+#include "analysis/report.h"
+#include "page/flames.h"
+
+/* A zeroed one draws nothing. */
+struct pictures {
+    const struct model *model; /* for timelines and histograms; NULL in a comparison */
+    int64_t long_poll_ns;
+    struct flames flames;
+};
+
+void pictures_add_json(struct buf *out, struct pictures *pictures, const struct report *report);

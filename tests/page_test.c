@@ -1,0 +1,146 @@
+/* The HTML report's markup and data. tests/browser has what needs a browser. */
+#include "support/test.h"
+
+#include <zlib.h>
+
+#define HOSTILE "</script><img src=x>\"'&\x1b{{data}}"
+
+static const char *page_of(const char *inputs)
+{
+    return output_of(run_t9(NULL, ARGS("analyze", "--format", "html"), inputs));
+}
+
+static const char *data_of(const char *page)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    enum { MOST_BYTES = 32 << 20 };
+    struct buf *deflated = new_buf(), *json = new_buf();
+    uint32_t bits = 0, held = 0;
+    for (const char *at = strchr(strstr(page, "id=\"data\""), '>') + 1; strchr(digits, *at); at++) {
+        bits = bits << 6 | (uint32_t)(strchr(digits, *at) - digits);
+        held += 6;
+        if (held >= 8)
+            buf_add_char(deflated, (char)(bits >> (held -= 8)));
+    }
+    uLongf length = MOST_BYTES;
+    buf_repeat(json, ' ', length);
+    assert_int_equal(
+        uncompress((Bytef *)json->data, &length, (Bytef *)deflated->data, deflated->length), Z_OK);
+    buf_truncate(json, length);
+    return json->data;
+}
+
+#define assert_data(data, path, expected) assert_text(json_at(data, path), expected)
+#define LANE "$.timelines[0].lanes[0]"
+
+TEST(text_stays_text)
+{
+    struct trace *t = new_trace();
+    trace_metadata(t, "service", HOSTILE);
+    trace_poll_at(t, MS(1), MS(91), 0, 1, HOSTILE);
+    trace_sample(t, MS(2), ON_CPU, 0, STACK(CODE(HOSTILE, "src/a.rs", 1)));
+    const char *page = page_of(save_as(t, "<b>.bin"));
+    assert_contains(page, "&#60;/script&#62;&#60;img src=x&#62;&#34;&#39;&#38;\\x1b{{data}}");
+    assert_lacks(page, "<img");
+    assert_lacks(page, "<b>");
+    assert_lacks(page, "\x1b");
+}
+
+TEST(a_small_trace_is_kept_whole)
+{
+    struct trace *t = new_trace();
+    trace_spawn(t, 1000, 7, DEFAULT_LOC);
+    trace_poll(t, 1300, 1400, 0, 7);
+    trace_park(t, 2000, 0, 0);
+    trace_unpark(t, 5000, 0, 0);
+    trace_poll(t, 6000, 9000, 0, 7);
+    trace_terminate(t, 9500, 7);
+    const char *data = data_of(page_of(save(t)));
+    assert_data(data, LANE ".polls.gap", "[300,4600]");
+    assert_data(data, LANE ".polls.dur", "[100,3000]");
+    assert_data(data, LANE ".polls.delay", "[-1,-1]");
+    assert_data(data, LANE ".parks", "{\"gap\":[1000],\"dur\":[3000]}");
+    assert_data(data, LANE ".unobserved", "{\"gap\":[0,7700],\"dur\":[300,500]}");
+    assert_text(json_query(data, "SELECT DISTINCT value FROM json_each(:json, '" LANE ".polling')"),
+                "-1");
+    /* 100 ns starts a bin, and 3 µs is in the third of its decade. */
+    assert_data(data, "$.histograms[0].counts", "[0,0,0,0,0,0,0,0,0,0,0,1,0,0,0,0,0,0,1]");
+}
+
+TEST(a_large_trace_is_summed_but_keeps_long_polls_and_the_surroundings_of_findings)
+{
+    enum { POLLS = 200000, LONG_EVERY = 1000, WORST = 100500 };
+    struct trace *t = new_trace();
+    int64_t ts = SECOND;
+    for (int i = 0; i < POLLS; i++) {
+        int64_t dur = i == WORST ? MS(20) : i % LONG_EVERY ? US(10) : MS(2);
+        trace_poll(t, ts, ts + dur, 0, 1);
+        ts += dur + US(30);
+    }
+    const char *page = page_of(save(t));
+    const char *data = data_of(page);
+    assert_true(strlen(page) < 300000);
+    assert_text(json_query(data, "SELECT sum(value > 1e6), sum(value < 1e6) BETWEEN 900 AND 1100"
+                                 " FROM json_each(:json, '" LANE ".polls.dur')"),
+                "201,1");
+    assert_text(json_query(data, "SELECT round(avg(value)) FROM json_each(:json, '" LANE
+                                 ".polling') WHERE value > 0"),
+                "25.0");
+}
+
+TEST(when_long_polls_are_too_many_the_longest_are_kept_and_the_page_says_so)
+{
+    enum { POLLS = 170000 };
+    struct trace *t = new_trace();
+    for (int64_t i = 0; i < POLLS; i++)
+        trace_poll(t, MS(3 * i + 1), MS(3 * i + 3) + i, 0, 1);
+    const char *data = data_of(page_of(save(t)));
+    assert_data(data, "$.timelines[0].keptOverNs", "2029999");
+    assert_text(json_query(data, "SELECT count(*) FROM json_each(:json, '" LANE
+                                 ".polls.dur') WHERE value > 2029999"),
+                "140000");
+}
+
+TEST(live_tasks_need_their_ends)
+{
+    struct trace *t = new_trace();
+    trace_spawn(t, MS(1), 1, DEFAULT_LOC);
+    trace_spawn(t, MS(2), 2, DEFAULT_LOC);
+    assert_lacks(data_of(page_of(save(t))), "live_tasks");
+    trace_terminate(t, MS(3), 1);
+    trace_mark(t, MS(4));
+    assert_text(json_query(data_of(page_of(save(t))),
+                           "SELECT round(avg(value), 2), max(value)"
+                           " FROM json_each(:json, '$.timelines[0].series[0].values')"),
+                "1.33,2");
+}
+
+TEST(a_flame_graph_drops_only_its_narrowest_frames)
+{
+    struct trace *t = new_trace();
+    for (int i = 0; i < 9000; i++)
+        trace_sample(t, US(i + 1), ON_CPU, 0,
+                     STACK(CODE(textf("app::f%d", i < 100 ? 0 : i), "src/a.rs", 1),
+                           CODE("app::main", "src/a.rs", 2)));
+    const char *data = data_of(page_of(save(t)));
+    assert_data(data, "$.flames[0].whole.leftOut", "903");
+    assert_data(data, "$.flames[0].whole.functions[2][1]", "app::f0");
+}
+
+TEST(a_database_gives_the_pictures_of_its_trace)
+{
+    const char *trace = sample_recording("faulty.bin");
+    output_of(T9("import", trace, "-o", "saved.db"));
+    assert_text(data_of(page_of("saved.db")), data_of(page_of(trace)));
+}
+
+TEST(a_comparison_shows_blocking_that_only_one_side_has)
+{
+    const char *data =
+        data_of(output_of(T9("diff", "--format", "html", sample_recording("healthy.bin"),
+                             sample_recording("faulty.bin"))));
+    assert_data(data, "$.flames[1].source", "blocked");
+    assert_text(json_query(data, "SELECT value ->> 2, value ->> 4 > 5e8"
+                                 " FROM json_each(:json, '$.flames[1].folded.nodes') LIMIT 1"),
+                "0,1");
+}
