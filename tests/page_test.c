@@ -90,7 +90,7 @@ TEST(a_large_trace_is_summed_but_keeps_long_polls_and_the_surroundings_of_findin
 
 TEST(when_long_polls_are_too_many_the_longest_are_kept_and_the_page_says_so)
 {
-    enum { POLLS = 170000 };
+    enum { POLLS = 142000 };
     struct trace *t = new_trace();
     for (int64_t i = 0; i < POLLS; i++)
         trace_poll(t, MS(3 * i + 1), MS(3 * i + 3) + i, 0, 1);
@@ -98,7 +98,7 @@ TEST(when_long_polls_are_too_many_the_longest_are_kept_and_the_page_says_so)
     assert_data(data, "$.timelines[0].keptOverNs", "2029999");
     assert_text(json_query(data, "SELECT count(*) FROM json_each(:json, '" LANE
                                  ".polls.dur') WHERE value > 2029999"),
-                "140000");
+                "112000");
 }
 
 TEST(live_tasks_need_their_ends)

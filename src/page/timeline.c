@@ -8,7 +8,7 @@
 /* For the whole page. Its timelines share them equally. */
 enum {
     MOST_TIMELINES = 16,
-    MOST_INTERVALS = 160000,
+    MOST_INTERVALS = 128000,
     MOST_LANE_BINS = 160000,
     MOST_SERIES_BINS = 32768,
     MOST_BANDS = 16000,

@@ -201,13 +201,13 @@ class TimelinePainter {
     const [top, height] = this.rowOf(lane);
     const { polls } = lane;
     const pixelNs = this.pixelNs;
-    let lastTick = -1;
+    const ticks = new Float32Array(this.surface.width + 1);
     polls.each(this.view.from, this.view.to, (i) => {
       const isLong = polls.dur[i] > this.data.longPollNs;
       if (!isLong && polls.dur[i] < 4 * pixelNs) return;
       const [x, width] = this.extent(polls.start[i], polls.dur[i]);
       if (polls.dur[i] < pixelNs) {
-        if (Math.floor(x) > lastTick) surface.box("long-poll", (lastTick = Math.floor(x)), top, 2, height / 4);
+        ticks[Math.floor(x)] = Math.max(ticks[Math.floor(x)], polls.dur[i] / pixelNs, 1 / 4);
         return;
       }
       surface.box(isLong ? "long-poll" : "poll", x, top, Math.max(width, 2), height);
@@ -217,6 +217,7 @@ class TimelinePainter {
       surface.label(isLong ? "on-frame" : "card", `${formatDuration(polls.dur[i])}${width > 90 ? ` ${story}` : ""}`,
         x + 4, top + height / 2, { room: width - 6 });
     });
+    ticks.forEach((share, x) => share > 0 && surface.box("long-poll", x, top, 2, height * share));
   }
 
   /** @param {Band} band */
