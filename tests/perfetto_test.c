@@ -276,3 +276,15 @@ TEST(deep_calls_continue_on_another_row)
                   "SELECT track, count(*), max(depth) FROM e GROUP BY 1 ORDER BY 1",
                   "thread 7,250,249\nthread 7, from depth 250,50,49");
 }
+
+TEST(processes_are_aligned_by_their_wall_clocks)
+{
+    for (int run = 0; run < 2; run++) {
+        struct trace *t = new_trace();
+        trace_metadata(t, "boot_id", run ? "second" : "first");
+        trace_clock_sync(t, MS(900 - 800 * run), MS(50000 + 30 * run));
+        trace_poll(t, MS(900 - 800 * run), MS(901 - 800 * run), 0, 1);
+        save_as(t, textf("runs/%d/trace.bin", run));
+    }
+    assert_events(timeline_of("runs", ""), "SELECT start, stop FROM e ORDER BY 1", "0,1\n30,31");
+}
