@@ -1,27 +1,93 @@
 #include "base/parallel.h"
 
-#include <pthread.h>
-#include <stdbool.h>
+#include "base/machine.h"
+#include "base/vec.h"
 
-struct job {
-    void (*run)(void *context);
+#include <stdatomic.h>
+
+/* The default is 8 MiB on Linux, all of which counts against `ulimit -d`, and 512 KiB on macOS. */
+enum { STACK_BYTES = 2 << 20 };
+
+static atomic_size_t most_threads; /* 0 until it is set or first needed */
+static atomic_size_t running = 1;
+
+size_t thread_limit(void)
+{
+    if (!most_threads)
+        most_threads = machine_cores();
+    return most_threads;
+}
+
+void thread_set_limit(size_t limit)
+{
+    most_threads = limit;
+}
+
+bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
+{
+    pthread_attr_t attributes;
+    bool started = false;
+    if (running++ < thread_limit() && pthread_attr_init(&attributes) == 0) {
+        pthread_attr_setstacksize(&attributes, STACK_BYTES);
+        started = pthread_create(thread, &attributes, run, context) == 0;
+        pthread_attr_destroy(&attributes);
+    }
+    if (!started)
+        running--;
+    return started;
+}
+
+void thread_join(pthread_t thread)
+{
+    pthread_join(thread, NULL);
+    running--;
+}
+
+struct queue {
+    void (*job)(void *context, size_t index);
     void *context;
+    size_t count;
+    atomic_size_t next;
 };
 
-static void *run_job(void *job)
+static void *work_through(void *context)
 {
-    ((struct job *)job)->run(((struct job *)job)->context);
+    struct queue *queue = context;
+    for (size_t index; (index = queue->next++) < queue->count;)
+        queue->job(queue->context, index);
     return NULL;
 }
 
-void run_both(void (*first)(void *context), void (*second)(void *context), void *context)
+void run_each(void (*job)(void *context, size_t index), size_t count, void *context)
 {
-    struct job job = {second, context};
+    struct queue queue = {job, context, count};
+    VEC(pthread_t) threads = {0};
     pthread_t thread;
-    bool started = pthread_create(&thread, NULL, run_job, &job) == 0;
-    first(context);
-    if (started)
-        pthread_join(thread, NULL);
-    else
-        second(context);
+    while (threads.count + 1 < count && thread_start(&thread, work_through, &queue))
+        VEC_ADD(threads, thread);
+    work_through(&queue);
+    VEC_EACH (started, threads)
+        thread_join(*started);
+    VEC_RELEASE(threads);
+}
+
+struct job_list {
+    job_fn *const *jobs;
+    void *context;
+};
+
+static void run_listed(void *context, size_t index)
+{
+    const struct job_list *list = context;
+    list->jobs[index](list->context);
+}
+
+void run_all(job_fn *const jobs[], size_t count, void *context)
+{
+    run_each(run_listed, count, &(struct job_list){jobs, context});
+}
+
+void run_both(job_fn *first, job_fn *second, void *context)
+{
+    run_all((job_fn *const[]){first, second}, 2, context);
 }
