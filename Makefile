@@ -3,6 +3,7 @@
 # make demo       analyze a sample trace
 # make test       run the tests
 # make test-page  drive the HTML report in Chromium (needs `make deps-dev`)
+# make bench      time the commands; takes EVENTS=N or INPUT=PATH, RUNS=N and ANALYZE_JS=PATH
 # make lint       check formatting and run the linters (needs `make deps-dev`)
 #
 # CFLAGS, CPPFLAGS, LDFLAGS and CC are yours. WERROR=1 makes warnings errors, and
@@ -45,7 +46,7 @@ TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 C_FILES := $(sort $(shell find src -name '*.[ch]') $(wildcard tests/*.[ch] tests/*/*.[ch]))
 PAGE_TOOLS := tests/browser/node_modules/.package-lock.json
 
-.PHONY: all deps deps-dev demo test test-page lint format clean
+.PHONY: all deps deps-dev demo test test-page bench lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/t9
@@ -92,6 +93,22 @@ $(BUILD)/tests/bench/%.o: TEST_CFLAGS = -iquote tests
 
 $(BUILD)/generate: $(addprefix $(BUILD)/tests/,bench/generate.o support/trace.o support/wire.o) $(LIBRARY_OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/run-bench: $(BUILD)/tests/bench/bench.o $(LIBRARY_OBJECTS)
+	@$(LINK) -o $@ $^ $(LIBS)
+
+EVENTS = 2000000
+RUNS = 5
+INPUT = $(BUILD)/bench/$(EVENTS)-events
+
+$(BUILD)/bench/%-events: tests/bench/generate.c | $(BUILD)/generate
+	@rm -rf $@ $@.part && mkdir -p $@.part
+	$(BUILD)/generate $* 1 $@.part
+	@mv $@.part $@
+
+bench: $(BUILD)/t9 $(BUILD)/run-bench $(INPUT)
+	@mkdir -p $(BUILD)/bench/scratch
+	@$(BUILD)/run-bench $(BUILD)/t9 $(INPUT) $(BUILD)/bench/scratch $(RUNS) $(ANALYZE_JS)
 
 $(PAGE_TOOLS): tests/browser/package-lock.json
 	cd tests/browser && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
