@@ -157,6 +157,26 @@ class Surface {
   }
 
   /**
+   * Columns of one pixel each, side by side. As one shape, they are drawn many times faster.
+   * @param {string} name of a colour
+   * @param {number} left
+   * @param {number} bottom
+   * @param {Float32Array} heights
+   */
+  columns(name, left, bottom, heights) {
+    const { context } = this;
+    context.beginPath();
+    context.moveTo(left, bottom);
+    heights.forEach((height, x) => {
+      context.lineTo(left + x, bottom - height);
+      context.lineTo(left + x + 1, bottom - height);
+    });
+    context.lineTo(left + heights.length, bottom);
+    context.fillStyle = colour(name);
+    context.fill();
+  }
+
+  /**
    * @param {number} x
    * @param {number} y
    * @param {number} width

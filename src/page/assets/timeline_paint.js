@@ -155,12 +155,8 @@ class TimelinePainter {
       0, top + height / 2, { room: GUTTER - 8 });
     surface.box("parked", GUTTER, top, this.plotWidth, height);
     const { polling, idle } = lane.shares(view, this.plotWidth);
-    for (let x = 0; x < this.plotWidth; x++) {
-      const awake = height * Math.max(1 - idle[x], 0);
-      const polled = polling[x] > 0 ? clamp(height * polling[x], 1.5, height) : 0;
-      if (awake > polled + 0.1) surface.box("awake", GUTTER + x, top + height - awake, 1, awake);
-      if (polled) surface.box("poll", GUTTER + x, top + height - polled, 1, polled);
-    }
+    surface.columns("awake", GUTTER, top + height, idle.map((share) => height * Math.max(1 - share, 0)));
+    surface.columns("poll", GUTTER, top + height, polling.map((share) => (share > 0 ? clamp(height * share, 1.5, height) : 0)));
     lane.unobserved.each(view.from, view.to, (i) => {
       const [x, width] = this.extent(lane.unobserved.start[i], lane.unobserved.dur[i]);
       this.paintHatch(x, top, width, height);
