@@ -66,11 +66,10 @@ class Histogram {
     const { surface, data } = this;
     const most = Math.max(...data.counts.slice(1), 1);
     const yOf = (/** @type {number} */ count) => BOTTOM - ((BOTTOM - TOP) * Math.log(2 * count)) / Math.log(2 * most);
-    const compact = new Intl.NumberFormat("en-US", { notation: "compact" });
     surface.clear(BOTTOM + 20);
     for (let count = 1; count <= most; count *= most > 1e5 ? 100 : 10) {
       surface.box("rule", LEFT, Math.round(yOf(count)), surface.width - LEFT, 1);
-      surface.label("faint", compact.format(count), LEFT - 6, yOf(count), { align: "right" });
+      surface.label("faint", formatScaled(count, 1000, ["", "K", "M", "G"]).replace(/(\.0+)? /, ""), LEFT - 6, yOf(count), { align: "right" });
     }
     for (let decade = 0; decade <= this.decades; decade += this.decadeWidth < 44 ? 2 : 1) {
       const ns = 10 ** (this.firstDecade + decade);

@@ -2,7 +2,8 @@
 
 /** @param {number} value */
 function formatCount(value) {
-  return value.toLocaleString("en-US", { maximumFractionDigits: value < 100 ? 2 : 0 });
+  // Not toLocaleString(): loading its tables takes as long as all the drawing.
+  return Math.round(value).toString().replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /**
