@@ -1,4 +1,5 @@
 /* Stable sorting and order statistics. */
+#include "base/ranks.h"
 #include "base/sort.h"
 #include "support/test.h"
 

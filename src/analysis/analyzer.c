@@ -220,6 +220,15 @@ bool analyzers_add_path(analyzers *all, const char *path, struct error *err)
     return ok && (added > 0 || FAIL(err, STATUS_USAGE, "%s: no .yaml file in it", path));
 }
 
+bool analyzers_are_builtin(const analyzers *all)
+{
+    VEC_EACH (analyzer, *all) {
+        if (!analyzer->is_builtin)
+            return false;
+    }
+    return true;
+}
+
 struct analyzer *analyzers_find(const analyzers *all, const char *name, struct error *err)
 {
     struct suggestion suggestion = {.typed = name};

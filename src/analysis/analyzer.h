@@ -39,6 +39,9 @@ bool analyzers_add_path(analyzers *all, const char *path, struct error *err);
 
 void analyzers_release(analyzers *all);
 
+/* Whether none is a user's. */
+bool analyzers_are_builtin(const analyzers *all);
+
 /* NULL, with a usage error, when there is none. */
 struct analyzer *analyzers_find(const analyzers *all, const char *name, struct error *err);
 

@@ -69,6 +69,8 @@ uint32_t interner_add(struct interner *interner, const void *bytes, size_t lengt
     uint32_t hash = (uint32_t)hash_bytes(bytes, length);
     struct intern_slot *slot = probe(interner, bytes, length, hash);
     if (!slot->id) {
+        if (interner->entries.count + 1 == (size_t)1 << INTERNED_ID_BITS)
+            mem_require(NULL);
         VEC_PUSH(interner->entries, store(interner, bytes, length), length);
         *slot = (struct intern_slot){hash, (uint32_t)interner->entries.count};
     }

@@ -6,6 +6,9 @@
 
 #include <stdint.h>
 
+/* Running out of ids is running out of memory. */
+enum { INTERNED_ID_BITS = 29 };
+
 struct interned {
     const void *bytes; /* 8-byte aligned, followed by a NUL, and never moved */
     size_t length;

@@ -4,29 +4,71 @@
  */
 #pragma once
 
-#include "base/vec.h"
+#include "base/tournament.h"
 
-#include <stdint.h>
+#include <string.h>
 
 struct merge_run {
-    int64_t key; /* of its next row */
     const char *next, *end;
+    void *owner;
 };
 
+struct waiting_run {
+    int64_t first_key;
+    uint32_t rank; /* in the order that the runs were added */
+    struct merge_run run;
+};
+
+/* Set the first three fields and zero the rest. Add the runs, start, and then take the rows. */
 struct merge {
     size_t size, key_offset;
-    VEC(struct merge_run) waiting; /* by first key */
+    void (*let_go)(void *owner); /* if set, is told when a run's rows are no longer needed */
+
+    VEC(struct waiting_run) waiting; /* by first key */
     size_t next_waiting;
-    VEC(struct merge_run) heap; /* the runs that have begun */
+    int64_t waiting_key; /* of that one */
+    struct tournament begun;
+    VEC(struct merge_run) seats; /* of the runs that have begun */
+    bool has_given_row;
 };
 
-void merge_init(struct merge *merge, const void *rows, size_t count, size_t size,
-                size_t key_offset);
+/* The rows from `first` up to `end` are sorted, and there is at least one. */
+void merge_add_run(struct merge *merge, const void *first, const void *end, void *owner);
 
-#define MERGE_INIT(merge, vec, key)                                                                \
-    merge_init(merge, (vec).items, (vec).count, VEC_ITEM_SIZE(vec), offsetof(VEC_ITEM(vec), key))
+/* Adds each run that there is in these rows. */
+void merge_add_rows(struct merge *merge, const void *rows, size_t count);
 
-/* NULL after the last. */
-const void *merge_next(struct merge *merge);
-
+void merge_start(struct merge *merge);
 void merge_release(struct merge *merge);
+
+/* For merge_next(): lets a run leave that has ended, and those enter that are due. */
+void merge_change_runs(struct merge *merge, bool winner_has_ended);
+
+static inline int64_t merge_key(const struct merge *merge, const char *row)
+{
+    int64_t key;
+    memcpy(&key, row + merge->key_offset, sizeof key);
+    return key;
+}
+
+static inline struct merge_run *merge_leader(const struct merge *merge)
+{
+    return &merge->seats.items[entrant_seat(tournament_winner(&merge->begun))];
+}
+
+/* NULL after the last. A row is valid until the next is asked for. */
+static inline const void *merge_next(struct merge *merge)
+{
+    if (merge->begun.entrants == 0)
+        return NULL;
+    if (merge->has_given_row) {
+        struct merge_run *run = merge_leader(merge);
+        bool has_ended = (run->next += merge->size) == run->end;
+        if (!has_ended)
+            tournament_change_winner(&merge->begun, merge_key(merge, run->next));
+        if (has_ended || merge->waiting_key <= tournament_winner(&merge->begun).key)
+            merge_change_runs(merge, has_ended);
+    }
+    merge->has_given_row = true;
+    return merge->begun.entrants > 0 ? merge_leader(merge)->next : NULL;
+}

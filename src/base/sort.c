@@ -1,9 +1,7 @@
 #include "base/sort.h"
 
-#include "base/hash.h"
 #include "base/merge.h"
 
-#include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -31,32 +29,62 @@ static void merge_two(const struct keyed *from, size_t start, size_t middle, siz
     memcpy(to + start + (middle - left), from + right, (end - right) * sizeof *to);
 }
 
-/* Merges neighbouring runs in pairs, and returns how many runs are left. */
-static size_t merge_runs(const struct keyed *from, size_t count, struct keyed *to)
+/* Merges neighbouring runs in pairs. */
+static void merge_runs(const struct keyed *from, size_t count, struct keyed *to)
 {
-    size_t runs = 0;
-    for (size_t start = 0; start < count; runs++) {
+    for (size_t start = 0; start < count;) {
         size_t middle = run_end(from, start, count);
         size_t end = run_end(from, middle, count);
         merge_two(from, start, middle, end, to);
         start = end;
     }
-    return runs;
 }
 
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+
+/* Orders by one digit of each key's distance from the least. */
+static void distribute(const struct keyed *from, size_t count, struct keyed *to, int64_t least,
+                       unsigned shift)
+{
+    size_t starts[DIGITS + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[(((uint64_t)from[i].key - (uint64_t)least) >> shift) % DIGITS + 1]++;
+    for (size_t digit = 1; digit < DIGITS; digit++)
+        starts[digit] += starts[digit - 1];
+    for (size_t i = 0; i < count; i++)
+        to[starts[(((uint64_t)from[i].key - (uint64_t)least) >> shift) % DIGITS]++] = from[i];
+}
+
+static unsigned bit_length(uint64_t value)
+{
+    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+}
+
+/* Each pass either halves the runs or settles a digit, whichever will be done sooner. */
 void sort_keyed(struct keyed *items, size_t count)
 {
     if (run_end(items, 0, count) == count)
         return;
-    struct keyed *scratch = mem_resize(NULL, count, sizeof *items);
-    for (;;) {
-        if (merge_runs(items, count, scratch) == 1) {
-            memcpy(items, scratch, count * sizeof *items);
-            break;
-        }
-        if (merge_runs(scratch, count, items) == 1)
-            break;
+    int64_t least = items[0].key, most = least;
+    size_t breaks = 0;
+    for (size_t i = 1; i < count; i++) {
+        least = MIN(least, items[i].key);
+        most = MAX(most, items[i].key);
+        breaks += items[i].key < items[i - 1].key;
     }
+    unsigned digits = (bit_length((uint64_t)most - (uint64_t)least) + DIGIT_BITS - 1) / DIGIT_BITS;
+    bool by_digits = count > DIGITS && digits < bit_length(breaks);
+    struct keyed *scratch = mem_resize(NULL, count, sizeof *items), *from = items;
+    for (unsigned pass = 0; pass < (by_digits ? digits : bit_length(breaks)); pass++) {
+        struct keyed *to = from == items ? scratch : items;
+        if (by_digits)
+            distribute(from, count, to, least, pass * DIGIT_BITS);
+        else
+            merge_runs(from, count, to);
+        from = to;
+    }
+    if (from != items)
+        memcpy(items, from, count * sizeof *items);
     mem_free(scratch);
 }
 
@@ -82,9 +110,10 @@ size_t count_below(const void *rows, size_t count, size_t size, size_t key_offse
 
 void sort_rows(struct vec *rows, size_t size, size_t key_offset)
 {
-    struct merge runs;
-    merge_init(&runs, rows->items, rows->count, size, key_offset);
+    struct merge runs = {size, key_offset};
+    merge_add_rows(&runs, rows->items, rows->count);
     if (runs.waiting.count > 1) {
+        merge_start(&runs);
         struct vec sorted = {0};
         vec_reserve(&sorted, rows->count, size);
         for (const void *row; (row = merge_next(&runs));)
@@ -93,45 +122,4 @@ void sort_rows(struct vec *rows, size_t size, size_t key_offset)
         *rows = sorted;
     }
     merge_release(&runs);
-}
-
-size_t quantile_rank(double q, size_t count)
-{
-    /* 0.07 * 100 is 7.000000000000001 in binary, and must not round up to 8. */
-    double position = ceil(q * (double)count * (1 - 1e-14));
-    return position < 1 ? 0 : MIN((size_t)position, count) - 1;
-}
-
-/* Moves the values under `limit` to the front, without a branch to mispredict, and counts them. */
-static size_t partition(int64_t *values, size_t count, int64_t limit)
-{
-    size_t smaller = 0;
-    for (size_t i = 0; i < count; i++) {
-        int64_t value = values[i];
-        values[i] = values[smaller];
-        values[smaller] = value;
-        smaller += value < limit;
-    }
-    return smaller;
-}
-
-void select_rank(int64_t *values, size_t count, size_t rank)
-{
-    while (count > 1) {
-        int64_t pivot = values[hash_mix(count + rank) % count];
-        size_t done = partition(values, count, pivot);
-        if (rank < done) {
-            count = done;
-            continue;
-        }
-        if (done == 0) {
-            /* The pivot is the least value. Set all its copies aside. */
-            done = pivot == INT64_MAX ? count : partition(values, count, pivot + 1);
-            if (rank < done)
-                return;
-        }
-        values += done;
-        count -= done;
-        rank -= done;
-    }
 }

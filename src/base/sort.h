@@ -1,4 +1,4 @@
-/* Stable sorting by an integer key, and order statistics. */
+/* Stable sorting by an integer key. */
 #pragma once
 
 #include "base/vec.h"
@@ -12,7 +12,7 @@ struct keyed {
 
 typedef VEC(struct keyed) keyed_vec;
 
-/* Stable, and linear on input made of a few sorted runs, which is what traces are. */
+/* Stable and linear. */
 void sort_keyed(struct keyed *items, size_t count);
 
 /* How many of the structs, sorted by the int64_t at `key_offset`, have a key under `key`. */
@@ -25,11 +25,5 @@ size_t count_below(const void *rows, size_t count, size_t size, size_t key_offse
 void sort_rows(struct vec *rows, size_t size, size_t key_offset);
 
 #define VEC_SORT(vec, key) sort_rows(&(vec).any, VEC_ITEM_SIZE(vec), offsetof(VEC_ITEM(vec), key))
-
-/* The 0-based position of quantile `q` among `count` > 0 sorted values, by nearest rank. */
-size_t quantile_rank(double q, size_t count);
-
-/* Moves the value that sorting would put at `rank` there, with no larger one before it. */
-void select_rank(int64_t *values, size_t count, size_t rank);
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -33,7 +33,9 @@ static bool run(struct invocation *invocation, struct error *err)
     struct report report = {0};
     params shared = {0};
     VEC_PUSH(shared, "verbose", cell_integer(option_given(&invocation->arguments, OPTION_VERBOSE)));
-    bool ok = dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err);
+    struct dataset_request request = dataset_operands(invocation, 0);
+    request.is_brief = analyzers_are_builtin(&invocation->config.analyzers);
+    bool ok = dataset_open(&dataset, invocation, request, err);
     sqlite3 *second_db =
         ok && sqlite3_threadsafe() ? connect_to_model(&dataset.view.model, err) : NULL;
     ok = ok &&

@@ -94,8 +94,9 @@ static bool fill_model(struct dataset *dataset, struct invocation *invocation,
     struct frame_rules *rules = &invocation->config.rules;
     struct recording recording = {.strings = &dataset->view.model.strings,
                                   .field_sets = &dataset->view.model.field_sets};
-    bool ok = parse_read_options(&invocation->arguments, &recording.options, err) &&
-              load_inputs(request.inputs, request.input_count, &recording, &dataset->saved, err);
+    bool ok = parse_read_options(&invocation->arguments, &recording.options, err);
+    recording.options.is_brief = request.is_brief;
+    ok = ok && load_inputs(request.inputs, request.input_count, &recording, &dataset->saved, err);
     if (ok && dataset->saved.path)
         ok = open_saved(dataset, rules, request.in_place, err);
     else if (ok)

@@ -15,6 +15,7 @@ struct dataset_request {
     size_t input_count;
     bool in_place; /* a saved database may be queried as it is, if no option would change it */
     bool strict;   /* as if --strict were given */
+    bool is_brief; /* only built-in analyzers will read it: see struct read_options */
 };
 
 /* Warns of damaged input, or fails on it under --strict. Release it whether or not this succeeds.

@@ -29,7 +29,9 @@ static bool add_side(struct invocation *invocation, size_t operand, sqlite3 *db,
                      const params *shared, struct flames *flames, struct error *err)
 {
     const char *side = operand == 0 ? "before" : "after";
-    struct dataset_request request = {&invocation->arguments.operands.items[operand], 1};
+    struct dataset_request request = {&invocation->arguments.operands.items[operand], 1,
+                                      .is_brief =
+                                          analyzers_are_builtin(&invocation->config.analyzers)};
     struct dataset dataset;
     struct report report = {0};
     struct grid metrics = {0}, figures = {0};

@@ -41,16 +41,16 @@ struct poll_range {
 /* Most waits are behind a few polls, so the search gallops back from the latest. */
 static struct poll_range polls_during(const struct ledger *ledger, struct wait wait)
 {
-    const struct track_poll *polls = ledger->track->polls.items;
+    struct poll *const *polls = ledger->track->polls.items;
     size_t low = ledger->polls_seen;
     size_t high = low;
-    for (size_t step = 1; low > 0 && END_NS(&polls[low - 1]) > wait.from_ns; step *= 2) {
+    for (size_t step = 1; low > 0 && END_NS(polls[low - 1]) > wait.from_ns; step *= 2) {
         high = low - 1;
         low -= MIN(step, low);
     }
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (END_NS(&polls[middle]) > wait.from_ns)
+        if (END_NS(polls[middle]) > wait.from_ns)
             high = middle;
         else
             low = middle + 1;
@@ -60,14 +60,14 @@ static struct poll_range polls_during(const struct ledger *ledger, struct wait w
 
 static void charge(struct ledger *ledger, struct wait wait)
 {
-    const struct track_poll *polls = ledger->track->polls.items;
+    struct poll *const *polls = ledger->track->polls.items;
     struct poll_range range = polls_during(ledger, wait);
     if (range.first == range.end)
         return;
-    polls[range.first].poll->inflicted_ns += OVERLAP_NS(&polls[range.first], wait);
+    polls[range.first]->inflicted_ns += OVERLAP_NS(polls[range.first], wait);
     if (range.first + 1 == range.end)
         return;
-    polls[range.end - 1].poll->inflicted_ns += OVERLAP_NS(&polls[range.end - 1], wait);
+    polls[range.end - 1]->inflicted_ns += OVERLAP_NS(polls[range.end - 1], wait);
     ledger->waiter_steps[range.first + 1]++;
     ledger->waiter_steps[range.end - 1]--;
 }
@@ -76,8 +76,8 @@ static int64_t time_in_polls(const struct ledger *ledger, struct poll_range rang
 {
     if (range.first == range.end)
         return 0;
-    int64_t before_wait = MAX(wait.from_ns - ledger->track->polls.items[range.first].start_ns, 0);
-    int64_t after_wait = MAX(END_NS(&ledger->track->polls.items[range.end - 1]) - wait.to_ns, 0);
+    int64_t before_wait = MAX(wait.from_ns - ledger->track->polls.items[range.first]->start_ns, 0);
+    int64_t after_wait = MAX(END_NS(ledger->track->polls.items[range.end - 1]) - wait.to_ns, 0);
     return ledger->busy_before[range.end] - ledger->busy_before[range.first] - before_wait -
            after_wait;
 }
@@ -211,24 +211,28 @@ static struct ledger *explain(struct inquiry *inquiry, const struct poll *poll,
     return blamed;
 }
 
-static void open_ledger(struct ledger *ledger, const struct track *track)
+static struct ledger open_ledger(const struct track *track)
 {
+    return (struct ledger){track,
+                           .busy_before = mem_zeroed(track->polls.count + 1, sizeof(int64_t)),
+                           .waiter_steps = mem_zeroed(track->polls.count, sizeof(int32_t))};
+}
 
-    ledger->track = track;
-    ledger->busy_before = mem_zeroed(track->polls.count + 1, sizeof *ledger->busy_before);
-    ledger->waiter_steps = mem_zeroed(track->polls.count, sizeof *ledger->waiter_steps);
-    for (size_t i = 0; i < track->polls.count; i++)
-        ledger->busy_before[i + 1] = ledger->busy_before[i] + track->polls.items[i].dur_ns;
+static void enter_in_ledger(struct ledger *ledger, const struct poll *poll)
+{
+    ledger->busy_before[ledger->polls_seen + 1] =
+        ledger->busy_before[ledger->polls_seen] + poll->dur_ns;
+    ledger->polls_seen++;
 }
 
 static void settle_ledger(struct ledger *ledger)
 {
     int64_t waiters = 0;
     for (size_t i = 0; i < ledger->track->polls.count; i++) {
+        struct poll *poll = ledger->track->polls.items[i];
         waiters += ledger->waiter_steps[i];
         if (waiters > 0)
-            ledger->track->polls.items[i].poll->inflicted_ns +=
-                waiters * ledger->track->polls.items[i].dur_ns;
+            poll->inflicted_ns += waiters * poll->dur_ns;
     }
     mem_free(ledger->busy_before);
     mem_free(ledger->waiter_steps);
@@ -241,7 +245,7 @@ void find_culprits(struct model *model, const struct tracks *tracks)
     VEC_EACH (pause, model->gc_pauses)
         coverage_add(&inquiry.collections[pause->process_id - 1], pause->start_ns, pause->dur_ns);
     for (size_t i = 0; i < tracks->all.count; i++)
-        open_ledger(&inquiry.ledgers[i], &tracks->all.items[i]);
+        inquiry.ledgers[i] = open_ledger(&tracks->all.items[i]);
     VEC_EACH (poll, model->polls) {
         struct ledger *runner = ledger_of(&inquiry, poll->worker_id);
         if (poll->delay_ns > 0) {
@@ -252,7 +256,7 @@ void find_culprits(struct model *model, const struct tracks *tracks)
             if (poll->inflicted_ns != NULL_INT)
                 charge(blamed, wait);
         }
-        runner->polls_seen++;
+        enter_in_ledger(runner, poll);
     }
     for (size_t i = 0; i < tracks->all.count; i++)
         settle_ledger(&inquiry.ledgers[i]);

@@ -49,6 +49,7 @@ void derive_tables(struct model *model, struct recording *recording, struct fram
         capture_free(*capture);
         *capture = NULL;
     }
+    log_store_release(&recording->log_store);
     VEC_SORT(model->tasks, task_id);
     run_both(find_causes, pair_all_spans, &derivation);
     VEC_RELEASE(derivation.span_logs);
@@ -68,10 +69,7 @@ static void roll_up_percentiles(void *model)
 
 static void roll_up_totals(void *model)
 {
-    struct tracks tracks;
-    tracks_init(&tracks, model);
-    roll_up_workers(model, &tracks);
-    tracks_release(&tracks);
+    roll_up_workers(model);
     roll_up_polls(model);
     roll_up_tasks(model);
     roll_up_stacks(model);

@@ -5,7 +5,7 @@
  */
 #include "derive/spans.h"
 
-#include "base/merge.h"
+#include "base/id_map.h"
 
 /* A task's delays so far. */
 struct waiting {
@@ -32,34 +32,39 @@ struct open_span {
 struct span_sweep {
     struct model *model;
     row_id process_id;
+    struct id_shift shift;
     size_t next_poll;
-    struct map latest_polls; /* worker id to poll id */
+    VEC(const struct poll *) latest_polls; /* by recorded worker id */
     VEC(struct task_progress) tasks;
-    struct map task_numbers;     /* task id to 1 + index */
+    struct id_map task_numbers;  /* task id to 1 + index */
     VEC(struct open_span) spans; /* those that are open now */
     struct map span_numbers;     /* recorded id to 1 + index */
     VEC(uint32_t) enclosing;     /* for each segment, what `innermost` was before it */
     size_t first_segment;
+    int64_t next_parent_id; /* as recorded, or NULL_INT */
 };
 
 /* NULL until the task has been polled. */
-static struct task_progress *progress_of(const struct span_sweep *sweep, int64_t task_id)
+static inline struct task_progress *progress_of(const struct span_sweep *sweep, int64_t task_id)
 {
-    uint32_t number = map_get(&sweep->task_numbers, (uint64_t)task_id);
+    uint32_t number = id_map_get(&sweep->task_numbers, task_id);
     return number ? &sweep->tasks.items[number - 1] : NULL;
 }
 
 static void take_poll(struct span_sweep *sweep, const struct poll *poll)
 {
-    map_put(&sweep->latest_polls, (uint32_t)poll->worker_id, poll->poll_id);
+    size_t worker = (size_t)(poll->worker_id - sweep->shift.worker);
+    if (worker >= sweep->latest_polls.count)
+        VEC_EXTEND(sweep->latest_polls, worker + 1);
+    sweep->latest_polls.items[worker] = poll;
     if (poll->task_id == NULL_INT)
         return;
-    struct task_progress *task = progress_of(sweep, poll->task_id);
-    if (!task) {
+    uint32_t *number = id_map_at(&sweep->task_numbers, poll->task_id);
+    if (!*number) {
         VEC_PUSH(sweep->tasks, 0);
-        map_put(&sweep->task_numbers, (uint64_t)poll->task_id, (uint32_t)sweep->tasks.count);
-        task = VEC_LAST(sweep->tasks);
+        *number = (uint32_t)sweep->tasks.count;
     }
+    struct task_progress *task = &sweep->tasks.items[*number - 1];
     task->poll = poll;
     task->waiting.total_ns += MAX(poll->delay_ns, 0);
     task->waiting.unmeasured += poll->delay_ns == NULL_INT;
@@ -75,17 +80,21 @@ static void take_polls_until(struct span_sweep *sweep, int64_t ts_ns)
     }
 }
 
+static int64_t task_named_by(const struct span_sweep *sweep, const struct span_event *event)
+{
+    return event->kind == SPAN_ENTER_IN_TASK ? event->task_id + sweep->shift.task : NULL_INT;
+}
+
 /* Older recorders name the worker, and newer ones the task. */
 static const struct poll *enclosing_poll(const struct span_sweep *sweep,
                                          const struct span_event *event)
 {
     const struct poll *poll = NULL;
-    if (event->task_id != NULL_INT) {
-        const struct task_progress *task = progress_of(sweep, event->task_id);
+    if (event->kind == SPAN_ENTER_IN_TASK) {
+        const struct task_progress *task = progress_of(sweep, task_named_by(sweep, event));
         poll = task ? task->poll : NULL;
-    } else {
-        row_id poll_id = map_get(&sweep->latest_polls, (uint32_t)event->worker_id);
-        poll = poll_id ? &sweep->model->polls.items[poll_id - 1] : NULL;
+    } else if ((uint64_t)event->worker_id < sweep->latest_polls.count) {
+        poll = sweep->latest_polls.items[event->worker_id];
     }
     return poll && END_NS(poll) >= event->ts_ns ? poll : NULL;
 }
@@ -100,6 +109,14 @@ static void note_waiting(struct span_sweep *sweep, struct open_span *open, int64
         open->queued_ns += now.total_ns - open->waiting.total_ns;
     open->task_id = task_id;
     open->waiting = now;
+}
+
+static void note_fields(struct span_sweep *sweep, struct open_span *open,
+                        const struct span_event *event)
+{
+    if (event->field_set && event->field_set != open->field_set)
+        open->field_set =
+            field_set_update(&sweep->model->field_sets, open->field_set, event->field_set);
 }
 
 static struct span *row_of(const struct span_sweep *sweep, const struct open_span *open)
@@ -128,7 +145,7 @@ static struct open_span *begin_span(struct span_sweep *sweep, const struct span_
 {
     struct model *model = sweep->model;
     const struct open_span *parent =
-        event->parent_id != NULL_INT ? find_span(sweep, event->parent_id) : NULL;
+        sweep->next_parent_id != NULL_INT ? find_span(sweep, sweep->next_parent_id) : NULL;
     row_id span_id = (row_id)model->spans.count + 1;
     VEC_PUSH(model->spans, .span_id = span_id, .process_id = sweep->process_id,
              .parent_id = parent ? parent->span_id : 0, .task_id = task_id, .name = event->name,
@@ -145,16 +162,16 @@ static void enter_span(struct span_sweep *sweep, struct open_span *open,
                        const struct span_event *event)
 {
     const struct poll *poll = enclosing_poll(sweep, event);
-    int64_t task_id = poll ? poll->task_id : event->task_id;
+    int64_t task_id = poll ? poll->task_id : task_named_by(sweep, event);
     if (open && row_of(sweep, open)->name != event->name) {
         close_span(sweep, open);
         open = NULL;
     }
     if (!open)
         open = begin_span(sweep, event, task_id);
+    sweep->next_parent_id = NULL_INT;
     note_waiting(sweep, open, task_id);
-    open->field_set =
-        field_set_update(&sweep->model->field_sets, open->field_set, event->field_set);
+    note_fields(sweep, open, event);
     VEC_PUSH(sweep->model->span_segments, open->span_id, poll ? poll->poll_id : 0, event->ts_ns,
              NULL_INT);
     VEC_ADD(sweep->enclosing, open->innermost);
@@ -174,8 +191,7 @@ static void exit_span(struct span_sweep *sweep, struct open_span *open,
         segment->poll_id = 0;
     if (!segment->poll_id)
         note_waiting(sweep, open, open->task_id);
-    open->field_set =
-        field_set_update(&sweep->model->field_sets, open->field_set, event->field_set);
+    note_fields(sweep, open, event);
     span->dur_ns = event->ts_ns - span->start_ns;
     span->queued_ns = MIN(open->queued_ns, span->dur_ns);
     if (event->kind == SPAN_EXIT_AFTER_POLLS && event->active_ns == NULL_INT)
@@ -190,8 +206,10 @@ static void take_event(struct span_sweep *sweep, const struct span_event *event)
 {
     struct open_span *open = find_span(sweep, event->span_id);
     take_polls_until(sweep, event->ts_ns);
-    if (event->kind == SPAN_ENTER)
+    if (event->kind == SPAN_ENTER_IN_TASK || event->kind == SPAN_ENTER_ON_WORKER)
         enter_span(sweep, open, event);
+    else if (event->kind == SPAN_PARENT_OF_NEXT)
+        sweep->next_parent_id = event->span_id;
     else if (open && event->kind == SPAN_CLOSE)
         close_span(sweep, open);
     else if (open && open->innermost)
@@ -213,21 +231,23 @@ static size_t first_poll_of(const struct model *model, row_id process_id)
 
 void pair_spans(struct model *model, struct span_log *log)
 {
-    struct span_sweep sweep = {model, log->process_id, first_poll_of(model, log->process_id),
-                               .first_segment = model->span_segments.count};
+    struct span_sweep sweep = {model,
+                               log->process_id,
+                               log->shift,
+                               first_poll_of(model, log->process_id),
+                               .first_segment = model->span_segments.count,
+                               .next_parent_id = NULL_INT};
     VEC_RESERVE(model->span_segments, log->events.count / 2);
-    struct merge events;
-    MERGE_INIT(&events, log->events, ts_ns);
+    struct merge events = log_read(&log->events, sizeof(struct span_event));
     for (const struct span_event *event; (event = merge_next(&events));)
         take_event(&sweep, event);
     merge_release(&events);
     while (sweep.spans.count > 0)
         close_span(&sweep, VEC_LAST(sweep.spans));
-    VEC_RELEASE(log->events);
     VEC_RELEASE(sweep.tasks);
     VEC_RELEASE(sweep.spans);
     VEC_RELEASE(sweep.enclosing);
-    map_release(&sweep.latest_polls);
-    map_release(&sweep.task_numbers);
+    VEC_RELEASE(sweep.latest_polls);
+    id_map_release(&sweep.task_numbers);
     map_release(&sweep.span_numbers);
 }

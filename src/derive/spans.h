@@ -3,10 +3,17 @@
 
 #include "model/capture.h"
 
-/* One process's span events, with the model's worker and task ids. */
+/* What is added to a process's recorded ids to make them unique. The first's is zero. */
+struct id_shift {
+    int32_t worker;
+    int64_t task;
+};
+
+/* One process's span events. */
 struct span_log {
     row_id process_id;
-    VEC(struct span_event) events;
+    struct id_shift shift;
+    struct log events;
 };
 
 /* Uses the log up. Of the model it reads only the polls' times and ids, and adds no string. */

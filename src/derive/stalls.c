@@ -78,21 +78,14 @@ static void add_stall_polls(struct model *model, const struct crew *crew, const 
     }
 }
 
-static void search_crew(struct model *model, const struct crew *crew)
+static bool can_stall(const struct model *model, const struct crew *crew)
 {
     /* Where tasks are time-sliced, every worker being in a long poll only means that all are busy.
      */
     if (model_process(model, crew->runtime->process_id)->preemptive)
-        return;
+        return false;
     /* A worker without events is not polling, and one worker alone has only long polls. */
-    if (crew->tracks.count < 2 || (int64_t)crew->tracks.count != crew->runtime->workers)
-        return;
-    VEC_EACH (track, crew->tracks) {
-        VEC_EACH (entry, (*track)->polls) {
-            if (entry->dur_ns >= SHORTEST_STALL_NS && !try_stall(model, crew, entry->poll))
-                try_possible_stall(model, crew, entry->poll);
-        }
-    }
+    return crew->tracks.count >= 2 && (int64_t)crew->tracks.count == crew->runtime->workers;
 }
 
 static struct crew *crew_of(struct crew *crews, const struct map *numbers, row_id process_id,
@@ -124,8 +117,14 @@ void find_stalls(struct model *model, const struct tracks *tracks)
             crew_of(crews, &numbers, track->worker->process_id, track->worker->runtime);
         VEC_ADD(crew->tracks, track);
     }
-    for (size_t i = 0; i < model->runtimes.count; i++)
-        search_crew(model, &crews[i]);
+    VEC_EACH (poll, model->polls) {
+        if (poll->dur_ns < SHORTEST_STALL_NS)
+            continue;
+        const struct crew *crew =
+            crew_of(crews, &numbers, poll->process_id, model_runtime(model, poll->worker_id));
+        if (can_stall(model, crew) && !try_stall(model, crew, poll))
+            try_possible_stall(model, crew, poll);
+    }
     if (model->stalls.count > 1)
         qsort(model->stalls.items, model->stalls.count, sizeof(struct stall), by_process_and_start);
     VEC_EACH (stall, model->stalls) {

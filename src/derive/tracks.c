@@ -10,23 +10,26 @@
             track->table.items = row;                                                              \
     }
 
-void tracks_init(struct tracks *tracks, const struct model *model)
+void tracks_init_without_polls(struct tracks *tracks, const struct model *model)
 {
     *tracks = (struct tracks){0};
     VEC_EACH (worker, model->workers) {
-        VEC_PUSH(tracks->all, .worker = worker, .local_queue_max = NULL_SMALL);
+        VEC_PUSH(tracks->all, .worker = worker);
         map_put(&tracks->numbers, (uint32_t)worker->worker_id, (uint32_t)tracks->all.count);
-    }
-    VEC_EACH (poll, model->polls) {
-        struct track *track = track_of(tracks, poll->worker_id);
-        if (!track)
-            continue;
-        VEC_PUSH(track->polls, poll->start_ns, poll->dur_ns, poll);
-        track->local_queue_max = MAX(track->local_queue_max, poll->local_queue);
     }
     SHARE_OUT(tracks, model, parks)
     SHARE_OUT(tracks, model, actives)
     SHARE_OUT(tracks, model, gaps)
+}
+
+void tracks_init(struct tracks *tracks, const struct model *model)
+{
+    tracks_init_without_polls(tracks, model);
+    VEC_EACH (poll, model->polls) {
+        struct track *track = track_of(tracks, poll->worker_id);
+        if (track)
+            VEC_ADD(track->polls, poll);
+    }
 }
 
 void tracks_release(struct tracks *tracks)
@@ -39,9 +42,16 @@ void tracks_release(struct tracks *tracks)
 
 struct poll *track_poll_at(const struct track *track, int64_t ts_ns)
 {
-    size_t count = track ? VEC_COUNT_BELOW(track->polls, start_ns, ts_ns + 1) : 0;
-    const struct track_poll *entry = count ? &track->polls.items[count - 1] : NULL;
-    return entry && END_NS(entry) >= ts_ns ? entry->poll : NULL;
+    size_t begun = 0;
+    for (size_t high = track ? track->polls.count : 0; begun < high;) {
+        size_t middle = begun + (high - begun) / 2;
+        if (track->polls.items[middle]->start_ns <= ts_ns)
+            begun = middle + 1;
+        else
+            high = middle;
+    }
+    struct poll *poll = begun ? track->polls.items[begun - 1] : NULL;
+    return poll && END_NS(poll) >= ts_ns ? poll : NULL;
 }
 
 struct park *track_park_at(const struct track *track, int64_t ts_ns)

@@ -4,16 +4,9 @@
 #include "base/map.h"
 #include "model/model.h"
 
-/* The times are repeated here so that a search or a sum touches no poll. */
-struct track_poll {
-    int64_t start_ns, dur_ns;
-    struct poll *poll;
-};
-
 struct track {
     struct worker *worker;
-    VEC(struct track_poll) polls;
-    int32_t local_queue_max;
+    VEC(struct poll *) polls;
     SLICE(struct park) parks;
     SLICE(struct active) actives;
     SLICE(struct gap) gaps;
@@ -26,6 +19,10 @@ struct tracks {
 };
 
 void tracks_init(struct tracks *tracks, const struct model *model);
+
+/* The same, but quicker, for a caller that needs no polls. */
+void tracks_init_without_polls(struct tracks *tracks, const struct model *model);
+
 void tracks_release(struct tracks *tracks);
 
 /* NULL for a worker that has no events. */

@@ -181,9 +181,10 @@ static void add_worker(struct exporter *exporter, const struct track *track)
     struct timeline_row *row = worker_row(exporter, track->worker->worker_id, "");
     size_t parks = 0;
     VEC_EACH (entry, track->polls) {
-        while (parks < track->parks.count && track->parks.items[parks].start_ns < entry->start_ns)
+        while (parks < track->parks.count &&
+               track->parks.items[parks].start_ns < (*entry)->start_ns)
             add_park(exporter, row, &track->parks.items[parks++]);
-        add_poll(exporter, row, entry->poll);
+        add_poll(exporter, row, *entry);
     }
     VEC_EACH_FROM (park, track->parks, parks)
         add_park(exporter, row, park);

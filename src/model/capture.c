@@ -34,6 +34,7 @@ struct capture *recording_add_capture(struct recording *recording, const struct 
     struct capture *capture = mem_zeroed(1, sizeof *capture);
     capture->format = format;
     capture->strings = recording->strings;
+    capture->wakes.store = capture->span_events.store = &recording->log_store;
     capture->segment.number = NULL_INT;
     capture->bytes_per_allocation_sample = NULL_INT;
     capture->process = (struct process){
@@ -56,6 +57,7 @@ void recording_release(struct recording *recording)
         capture_free(*capture);
     VEC_RELEASE(recording->captures);
     interner_release(&recording->chains);
+    log_store_release(&recording->log_store);
 }
 
 void capture_free(struct capture *capture)
@@ -66,6 +68,8 @@ void capture_free(struct capture *capture)
         VEC_RELEASE(lane->marks);
     VEC_RELEASE(capture->lanes);
     map_release(&capture->lane_numbers);
+    log_release(&capture->wakes);
+    log_release(&capture->span_events);
     interner_release(&capture->frame_keys);
 #define X(list, item) VEC_RELEASE(capture->list);
     CAPTURE_LISTS(X)
@@ -129,6 +133,8 @@ void capture_absorb(struct capture *to, struct capture *from)
     absorb_process(to, &from->process);
     VEC_EACH (lane, from->lanes)
         absorb_lane(to, lane);
+    log_absorb(&to->wakes, &from->wakes);
+    log_absorb(&to->span_events, &from->span_events);
     to->losses += from->losses;
     to->features |= from->features;
     update_if_known(&to->bytes_per_allocation_sample, from->bytes_per_allocation_sample);

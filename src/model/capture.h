@@ -7,7 +7,9 @@
 
 #include "base/error.h"
 #include "base/intern.h"
+#include "base/log.h"
 #include "base/map.h"
+#include "model/lane.h"
 #include "model/span_fields.h"
 
 enum feature {
@@ -51,35 +53,6 @@ struct format {
     const struct format_phrase *phrases; /* NULL, or ends with a NULL topic */
 };
 
-enum mark_kind { MARK_POLL_START, MARK_POLL_END, MARK_PARK, MARK_UNPARK };
-
-/* An event of one worker. */
-struct mark {
-    int64_t ts_ns;
-    union {
-        int64_t task_id;     /* poll start */
-        int64_t cpu_time_ns; /* park and unpark: the thread's running total */
-        bool stays_ready;    /* poll end, if preemptive: it needs no wake to run again */
-    };
-    union {
-        int64_t delay_ns;      /* poll start, where the runtime measures it */
-        int64_t sched_wait_ns; /* unpark */
-    };
-    union {
-        str_id spawn_loc;   /* poll start */
-        str_id stop_reason; /* poll end */
-        uint32_t tid;       /* park and unpark; 0 if unknown */
-    };
-    int16_t local_queue;
-    uint8_t kind;
-    uint8_t piece; /* differs from its neighbour's when events were lost between the two */
-};
-
-struct lane {
-    int32_t recorded_id; /* NULL_SMALL for polls that ran on no worker */
-    VEC(struct mark) marks;
-};
-
 struct task_event {
     int64_t ts_ns, task_id;
     str_id spawn_loc;
@@ -104,22 +77,24 @@ struct raw_sample {
 };
 
 enum span_event_kind {
-    SPAN_ENTER,
+    SPAN_PARENT_OF_NEXT, /* comes just before an enter that names a parent */
+    SPAN_ENTER_IN_TASK,
+    SPAN_ENTER_ON_WORKER,
     SPAN_EXIT,
     SPAN_EXIT_AFTER_POLLS, /* the span was entered once for many polls, and ran for `active_ns` */
     SPAN_CLOSE,
 };
 
 struct span_event {
-    int64_t ts_ns, span_id, task_id;
-    union {
-        int64_t parent_id; /* enter */
-        int64_t active_ns; /* exit after polls; NULL_INT if unknown */
+    int64_t ts_ns, span_id;
+    union { /* by kind */
+        int64_t task_id;
+        int64_t worker_id; /* NULL_SMALL if unknown */
+        int64_t active_ns; /* NULL_INT if unknown */
     };
     str_id name;
-    uint32_t field_set; /* see span_fields.h */
-    int32_t worker_id;
-    uint8_t kind;
+    uint32_t field_set : INTERNED_ID_BITS; /* see span_fields.h */
+    uint32_t kind : 32 - INTERNED_ID_BITS;
 };
 
 struct heap_event {
@@ -171,7 +146,6 @@ struct segment_name {
     X(metadata, metadata)                                                                          \
     X(event_types, event_type)                                                                     \
     X(members, runtime_member)                                                                     \
-    X(wakes, wake)                                                                                 \
     X(task_events, task_event)                                                                     \
     X(task_names, task_name)                                                                       \
     X(gc_pauses, gc_pause)                                                                         \
@@ -179,7 +153,6 @@ struct segment_name {
     X(symbols, symbol)                                                                             \
     X(calls, raw_call)                                                                             \
     X(threads, raw_thread)                                                                         \
-    X(span_events, span_event)                                                                     \
     X(heap_events, heap_event)                                                                     \
     X(counters, counter)                                                                           \
     X(events, event)
@@ -197,6 +170,8 @@ struct capture {
     struct interner frame_keys; /* see capture_frame_key() */
     VEC(struct lane) lanes;
     struct map lane_numbers; /* recorded id to 1 + index */
+    struct log wakes;        /* of struct wake */
+    struct log span_events;  /* of struct span_event */
 #define X(list, item) VEC(struct item) list;
     CAPTURE_LISTS(X) /* a problem's input_id is its index in `inputs` */
 #undef X
@@ -208,6 +183,7 @@ struct read_options {
     size_t binary_count;
     const char *sysroot, *perf_map_directory, *kallsyms;
     const char *stack_layout; /* "old" or "new", for a GHC log that does not show which */
+    bool is_brief; /* nothing will read `wakes` or spans' fields, so they need not be kept */
 };
 
 /* All that was read, from every file. */
@@ -216,6 +192,7 @@ struct recording {
     struct interner chains;      /* call chains: arrays of uint64_t keys, leaf first */
     struct interner *field_sets; /* the model's */
     struct read_options options;
+    struct log_store log_store;
     VEC(struct capture *) captures;
 };
 

@@ -183,9 +183,9 @@ struct active {
 };
 
 struct wake {
+    int64_t ts_ns, task_id, waker_task_id;
     row_id process_id;
     int32_t waker_worker_id;
-    int64_t ts_ns, task_id, waker_task_id;
 };
 
 struct task {

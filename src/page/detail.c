@@ -1,6 +1,6 @@
 #include "page/detail.h"
 
-#include "base/sort.h"
+#include "base/ranks.h"
 
 struct chooser {
     struct detail_request request;
@@ -22,8 +22,8 @@ static int64_t affordable_threshold(const struct tracks *tracks, struct detail_r
     VEC(int64_t) lengths = {0};
     VEC_EACH (track, tracks->all) {
         for (size_t i = 0; is_of_process(track, &request.axis) && i < track->polls.count; i++) {
-            if (track->polls.items[i].dur_ns > threshold_ns)
-                VEC_ADD(lengths, track->polls.items[i].dur_ns);
+            if (track->polls.items[i]->dur_ns > threshold_ns)
+                VEC_ADD(lengths, track->polls.items[i]->dur_ns);
         }
     }
     if (lengths.count > most) {
@@ -37,7 +37,8 @@ static int64_t affordable_threshold(const struct tracks *tracks, struct detail_r
 static void count_costs(struct chooser *chooser, const struct track *track, int64_t kept_over_ns)
 {
     const struct axis *axis = &chooser->request.axis;
-    VEC_EACH (poll, track->polls) {
+    VEC_EACH (entry, track->polls) {
+        const struct poll *poll = *entry;
         if (poll->dur_ns > kept_over_ns)
             chooser->spent++;
         else

@@ -1,8 +1,8 @@
 #include "page/flames.h"
 
 #include "base/json.h"
+#include "base/ranks.h"
 #include "base/shorten.h"
-#include "base/sort.h"
 #include "base/text.h"
 
 enum { MOST_NODES = 8000, LONGEST_NAME = 300 };

@@ -1,7 +1,7 @@
 #include "sql/functions.h"
 
+#include "base/ranks.h"
 #include "base/regex.h"
-#include "base/sort.h"
 
 #include <math.h>
 #include <string.h>

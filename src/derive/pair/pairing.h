@@ -4,13 +4,8 @@
  */
 #pragma once
 
+#include "base/id_map.h"
 #include "derive/spans.h"
-
-/* What is added to the next process's recorded ids to make them unique. Starts zeroed. */
-struct id_shift {
-    int32_t worker;
-    int64_t task;
-};
 
 /* Returns the span events, which are paired later. */
 struct span_log pair_process(struct model *model, struct capture *capture,
@@ -69,7 +64,7 @@ struct pairing {
     int32_t last_worker; /* the highest recorded id seen */
 
     VEC(struct task_state) tasks;
-    struct map task_numbers; /* recorded id to 1 + index */
+    struct id_map task_numbers; /* recorded id to 1 + index */
 
     struct map thread_ids;     /* by tid */
     struct map stack_ids;      /* by chain id */
@@ -82,9 +77,14 @@ struct pairing {
 void list_workers(struct pairing *pairing);
 struct timeline *timeline_of(const struct pairing *pairing, int32_t recorded_id);
 size_t runtime_of(struct pairing *pairing, int32_t recorded_id);
-int32_t shifted_worker(struct pairing *pairing, int32_t recorded_id);
 
 void pair_parks(struct pairing *pairing);
+
+static inline int32_t shifted_worker(struct pairing *pairing, int32_t recorded_id)
+{
+    pairing->last_worker = MAX(pairing->last_worker, recorded_id);
+    return recorded_id == NULL_SMALL ? NULL_SMALL : recorded_id + pairing->shift.worker;
+}
 
 /* samples.c */
 void add_samples(struct pairing *pairing);
@@ -100,8 +100,24 @@ void add_threads(struct pairing *pairing);
 void add_calls(struct pairing *pairing);
 
 /* tasks.c. A state is NULL for a NULL id, and valid until the next is asked for. */
-struct task_state *task_state_of(struct pairing *pairing, int64_t recorded_id);
-int64_t shifted_task(struct pairing *pairing, int64_t recorded_id);
+uint32_t add_task_state(struct pairing *pairing, int64_t recorded_id);
+
+static inline struct task_state *task_state_of(struct pairing *pairing, int64_t recorded_id)
+{
+    if (recorded_id == NULL_INT)
+        return NULL;
+    uint32_t *number = id_map_at(&pairing->task_numbers, recorded_id);
+    if (!*number)
+        *number = add_task_state(pairing, recorded_id);
+    return &pairing->tasks.items[*number - 1];
+}
+
+/* A task that is only named gets a row too. */
+static inline int64_t shifted_task(struct pairing *pairing, int64_t recorded_id)
+{
+    return task_state_of(pairing, recorded_id) ? recorded_id + pairing->shift.task : NULL_INT;
+}
+
 void note_spawns_and_ends(struct pairing *pairing);
 void name_tasks(struct pairing *pairing);
 void add_gc_pauses(struct pairing *pairing);
@@ -117,14 +133,3 @@ void add_allocations(struct pairing *pairing);
 void delay_note_wake(struct task_state *state, const struct wake *wake);
 void delay_measure(struct task_state *state, const struct runtime_state *runtime,
                    struct poll *poll);
-
-/* The mark after `mark` on its lane, unless there is none or events were lost between them. */
-static inline const struct mark *mark_after(const struct lane *lane, const struct mark *mark)
-{
-    return mark != VEC_LAST(lane->marks) && mark[1].piece == mark->piece ? &mark[1] : NULL;
-}
-
-static inline bool mark_is_park_or_unpark(const struct mark *mark)
-{
-    return mark->kind == MARK_PARK || mark->kind == MARK_UNPARK;
-}

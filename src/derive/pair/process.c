@@ -104,7 +104,7 @@ static void pairing_release(struct pairing *pairing)
 
     map_release(&pairing->timeline_numbers);
     map_release(&pairing->runtime_of_worker);
-    map_release(&pairing->task_numbers);
+    id_map_release(&pairing->task_numbers);
     map_release(&pairing->thread_ids);
     map_release(&pairing->stack_ids);
     map_release(&pairing->frame_runs);
@@ -112,14 +112,21 @@ static void pairing_release(struct pairing *pairing)
     map_release(&pairing->symbol_runs);
 }
 
+/* A task or a worker may be named by nothing but a span. */
 static struct span_log take_span_events(struct pairing *pairing)
 {
-    struct span_log log = {.process_id = pairing->process.process_id};
-    VEC_ABSORB(log.events, pairing->capture->span_events);
-    VEC_EACH (event, log.events) {
-        event->worker_id = shifted_worker(pairing, event->worker_id);
-        if (event->task_id != NULL_INT)
-            event->task_id = shifted_task(pairing, event->task_id);
+    struct span_log log = {pairing->process.process_id, pairing->shift};
+    log_absorb(&log.events, &pairing->capture->span_events);
+    size_t count;
+    const struct merge_run *runs = log_runs(&log.events, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct span_event *event = (const void *)runs[i].next;
+        for (; event != (const void *)runs[i].end; event++) {
+            if (event->kind == SPAN_ENTER_IN_TASK)
+                shifted_task(pairing, event->task_id);
+            else if (event->kind == SPAN_ENTER_ON_WORKER)
+                shifted_worker(pairing, (int32_t)event->worker_id);
+        }
     }
     return log;
 }

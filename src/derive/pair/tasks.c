@@ -4,13 +4,8 @@
 
 static const struct readiness not_ready = {NULL_INT, NULL_INT, NULL_SMALL};
 
-struct task_state *task_state_of(struct pairing *pairing, int64_t recorded_id)
+uint32_t add_task_state(struct pairing *pairing, int64_t recorded_id)
 {
-    if (recorded_id == NULL_INT)
-        return NULL;
-    uint32_t number = map_get(&pairing->task_numbers, (uint64_t)recorded_id);
-    if (number)
-        return &pairing->tasks.items[number - 1];
     struct task task = {
         .task_id = (int64_t)((uint64_t)recorded_id + (uint64_t)pairing->shift.task),
         .recorded_id = recorded_id,
@@ -21,29 +16,22 @@ struct task_state *task_state_of(struct pairing *pairing, int64_t recorded_id)
     VEC_PUSH(pairing->tasks, task, .last_poll_end_ns = NULL_INT, .home_worker = NULL_SMALL,
              .earliest = not_ready, .earliest_by_self = not_ready,
              .earliest_since_poll = not_ready);
-    map_put(&pairing->task_numbers, (uint64_t)recorded_id, (uint32_t)pairing->tasks.count);
-    return VEC_LAST(pairing->tasks);
+    return (uint32_t)pairing->tasks.count;
 }
 
-int64_t shifted_task(struct pairing *pairing, int64_t recorded_id)
-{
-    const struct task_state *state = task_state_of(pairing, recorded_id);
-    return state ? state->task.task_id : NULL_INT;
-}
-
+/* The first spawn and the last end count. */
 void note_spawns_and_ends(struct pairing *pairing)
 {
     struct capture *capture = pairing->capture;
-    VEC_SORT(capture->task_events, ts_ns);
     VEC_EACH (event, capture->task_events) {
         if (event->task_id == NULL_INT)
             continue;
         struct task_state *state = task_state_of(pairing, event->task_id);
         capture_note_feature(capture, FEATURE_TASKS);
         if (!event->is_spawn) {
-            state->task.end_ns = event->ts_ns;
+            state->task.end_ns = MAX(state->task.end_ns, event->ts_ns);
             capture_note_feature(capture, FEATURE_TASK_ENDS);
-        } else if (state->task.spawn_ns == NULL_INT) {
+        } else if (state->task.spawn_ns == NULL_INT || event->ts_ns < state->task.spawn_ns) {
             state->task.spawn_ns = event->ts_ns;
             state->task.spawn_loc = event->spawn_loc;
             state->home_worker = shifted_worker(pairing, event->home_worker - 1);
@@ -116,9 +104,13 @@ void add_tasks(struct pairing *pairing)
         capture_note_feature(pairing->capture, FEATURE_TASK_ENDS);
     VEC_RESERVE(model->tasks, pairing->tasks.count);
     struct full_view view = find_full_view(pairing);
-    VEC_EACH (state, pairing->tasks) {
+    size_t count;
+    uint32_t *numbers = id_map_in_order(&pairing->task_numbers, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct task_state *state = &pairing->tasks.items[numbers[i] - 1];
         VEC_ADD(model->tasks, state->task);
         if (capture_has(pairing->capture, FEATURE_POLLS))
             check_if_stuck(pairing, state, view);
     }
+    mem_free(numbers);
 }

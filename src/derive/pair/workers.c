@@ -19,12 +19,6 @@ size_t runtime_of(struct pairing *pairing, int32_t recorded_id)
     return map_get(&pairing->runtime_of_worker, (uint32_t)recorded_id) - 1;
 }
 
-int32_t shifted_worker(struct pairing *pairing, int32_t recorded_id)
-{
-    pairing->last_worker = MAX(pairing->last_worker, recorded_id);
-    return recorded_id == NULL_SMALL ? NULL_SMALL : recorded_id + pairing->shift.worker;
-}
-
 static void list_runtimes(struct pairing *pairing)
 {
     struct map numbers = {0};
@@ -53,7 +47,7 @@ static void add_timeline(struct pairing *pairing, const struct lane *lane)
         .process_id = pairing->process.process_id,
         .runtime = pairing->runtimes.items[runtime].name,
         .first_ns = lane->marks.items[0].ts_ns,
-        .last_ns = VEC_LAST(lane->marks)->ts_ns,
+        .last_ns = mark_end_ns(VEC_LAST(lane->marks)),
     };
     VEC_PUSH(pairing->timelines, lane, worker, runtime, .first_sample_ns = INT64_MAX);
     map_put(&pairing->timeline_numbers, (uint32_t)lane->recorded_id,
@@ -66,7 +60,7 @@ void list_workers(struct pairing *pairing)
     list_runtimes(pairing);
     keyed_vec by_id = {0};
     VEC_EACH (lane, capture->lanes) {
-        VEC_SORT(lane->marks, ts_ns);
+        lane_sort(lane);
         if (lane->recorded_id != NULL_SMALL && lane->marks.count > 0)
             VEC_PUSH(by_id, lane->recorded_id, (uint64_t)(lane - capture->lanes.items));
     }
@@ -120,11 +114,11 @@ static void pair_marks(struct pairing *pairing, const struct timeline *timeline)
                 add_park(pairing, &timeline->worker, park->ts_ns, mark->ts_ns, mark->sched_wait_ns);
             park = NULL;
             unpark = mark;
-        } else if (mark->kind == MARK_POLL_START) {
+        } else if (mark_starts_poll(mark)) {
             park = NULL;
         }
         if (mark != VEC_LAST(lane->marks) && !mark_after(lane, mark)) {
-            add_gap(pairing, timeline, mark->ts_ns, mark[1].ts_ns);
+            add_gap(pairing, timeline, mark_end_ns(mark), mark[1].ts_ns);
             park = unpark = NULL;
         }
     }
@@ -146,7 +140,7 @@ static void pair_last_mark(struct pairing *pairing, struct timeline *timeline)
     const struct mark *last = VEC_LAST(timeline->lane->marks);
     int64_t end_ns = pairing->process.end_ns;
     if (last->piece != (uint8_t)pairing->capture->losses) {
-        VEC_PUSH(pairing->blind_spots, last->ts_ns, INT64_MAX, timeline->runtime);
+        VEC_PUSH(pairing->blind_spots, mark_end_ns(last), INT64_MAX, timeline->runtime);
     } else if (last->kind == MARK_PARK && end_ns > last->ts_ns) {
         timeline->worker.last_ns = end_ns;
         add_park(pairing, &timeline->worker, last->ts_ns, end_ns, NULL_INT);

@@ -1,146 +1,169 @@
-/* Exact percentiles, by gathering each group's values and selecting from them. */
-#include "base/sort.h"
+/*
+ * Exact percentiles. Each value is gathered once, into the finest group that it is in. A row of
+ * the table is then about a set of those groups.
+ */
+#include "base/intern.h"
+#include "base/ranks.h"
 #include "derive/rollup/rollup.h"
 
 struct group {
-    uint32_t owner; /* a process, or on the way there a worker */
-    str_id name;
-    VEC(int64_t) values;
+    row_id process_id;
+    str_id runtime, name;
+    value_list values[2]; /* polls have two measures, and the others one */
 };
 
 struct grouping {
     VEC(struct group) groups; /* in order of first appearance */
-    struct map numbers;
+    struct interner keys;
+    struct map by_owner; /* a worker or a process, and a name: quicker, and gives the same group */
 };
 
-static inline struct group *group_of(struct grouping *grouping, uint32_t owner, str_id name)
+static uint32_t find_group(struct grouping *grouping, row_id process_id, str_id runtime,
+                           str_id name)
 {
-    uint32_t number = map_get(&grouping->numbers, map_pair(owner, name));
+    uint32_t key[] = {process_id, runtime, name};
+    uint32_t number = interner_add(&grouping->keys, key, sizeof key);
+    if (number > grouping->groups.count)
+        VEC_PUSH(grouping->groups, process_id, runtime, name);
+    return number;
+}
+
+/* `worker_id` may be NULL_SMALL. */
+static inline struct group *group_of(struct grouping *grouping, const struct model *model,
+                                     row_id process_id, int32_t worker_id, str_id name)
+{
+    uint64_t key = map_pair(worker_id == NULL_SMALL ? ~process_id : (uint32_t)worker_id, name);
+    uint32_t number = map_get(&grouping->by_owner, key);
     if (!number) {
-        VEC_PUSH(grouping->groups, owner, .name = name);
-        number = (uint32_t)grouping->groups.count;
-        map_put(&grouping->numbers, map_pair(owner, name), number);
+        number = find_group(grouping, process_id, model_runtime(model, worker_id), name);
+        map_put(&grouping->by_owner, key, number);
     }
     return &grouping->groups.items[number - 1];
 }
 
-static inline void add_value(struct grouping *grouping, uint32_t owner, str_id name, int64_t value)
+static inline void add_value(value_list *values, int64_t value)
 {
-    if (value == NULL_INT)
-        return;
-    struct group *group = group_of(grouping, owner, name);
-    VEC_ADD(group->values, value);
-}
-
-static struct duration_stat summarize(struct group *group)
-{
-    static const double quantiles[] = {0.5, 0.9, 0.99, 1};
-    int64_t found[COUNT_OF(quantiles)];
-    size_t count = group->values.count;
-    size_t settled = 0; /* no value before this index is larger than any after it */
-    for (size_t i = 0; i < COUNT_OF(quantiles); i++) {
-        size_t rank = quantile_rank(quantiles[i], count);
-        select_rank(group->values.items + settled, count - settled, rank - settled);
-        found[i] = group->values.items[rank];
-        settled = rank;
-    }
-    struct duration_stat stat = {.process_id = group->owner,
-                                 .name = group->name,
-                                 .count = (int64_t)count,
-                                 .p50_ns = found[0],
-                                 .p90_ns = found[1],
-                                 .p99_ns = found[2],
-                                 .max_ns = found[3]};
-    VEC_EACH (value, group->values)
-        stat.total_ns += *value;
-    return stat;
-}
-
-static void add_stat(struct model *model, const char *measure, const char *per,
-                     struct duration_stat stat)
-{
-    stat.measure = model_string(model, measure);
-    stat.per = model_string(model, per);
-    VEC_ADD(model->duration_stats, stat);
+    if (value != NULL_INT)
+        VEC_ADD(*values, value);
 }
 
 static void grouping_release(struct grouping *grouping)
 {
-    VEC_EACH (group, grouping->groups)
-        VEC_RELEASE(group->values);
-    VEC_RELEASE(grouping->groups);
-    map_release(&grouping->numbers);
-}
-
-/* Adds a row for each group. With `pooled`, also one for all of them together. */
-static void finish(struct model *model, struct grouping *grouping, const char *measure,
-                   const char *per, bool pooled)
-{
-    struct group all = {0};
     VEC_EACH (group, grouping->groups) {
-        add_stat(model, measure, per, summarize(group));
-        if (pooled)
-            VEC_ABSORB(all.values, group->values);
+        VEC_RELEASE(group->values[0]);
+        VEC_RELEASE(group->values[1]);
     }
-    if (all.values.count > 0) {
-        struct duration_stat stat =
-            grouping->groups.count == 1 ? *VEC_LAST(model->duration_stats) : summarize(&all);
-        stat.process_id = stat.name = 0;
-        add_stat(model, measure, "all", stat);
-    }
-    VEC_RELEASE(all.values);
-    grouping_release(grouping);
+    VEC_RELEASE(grouping->groups);
+    interner_release(&grouping->keys);
+    map_release(&grouping->by_owner);
 }
 
-/* Regroups by runtime and by spawn location, which copies whole vectors instead of single values.
- */
-static void finish_polls(struct model *model, struct grouping *by_worker, const char *measure)
+/* A row to be. */
+struct pool {
+    row_id process_id;
+    str_id name;
+    VEC(const value_list *) lists;
+};
+
+static struct duration_stat summarize(const struct pool *pool)
 {
-    struct grouping by_runtime = {0}, by_site = {0};
-    VEC_EACH (group, by_worker->groups) {
-        const struct worker *worker = model_worker(model, (int32_t)group->owner);
-        if (!worker)
-            continue;
-        struct group *site = group_of(&by_site, worker->process_id, group->name);
-        VEC_RESERVE(site->values, group->values.count);
-        VEC_EACH (value, group->values)
-            site->values.items[site->values.count++] = *value;
-        struct group *runtime = group_of(&by_runtime, worker->process_id, worker->runtime);
-        VEC_ABSORB(runtime->values, group->values);
+    static const double quantiles[] = {0.5, 0.9, 0.99, 1};
+    int64_t found[COUNT_OF(quantiles)];
+    find_quantiles(pool->lists.items, pool->lists.count, quantiles, COUNT_OF(quantiles), found);
+    struct duration_stat stat = {
+        .p50_ns = found[0], .p90_ns = found[1], .p99_ns = found[2], .max_ns = found[3]};
+    VEC_EACH (list, pool->lists) {
+        stat.count += (int64_t)(*list)->count;
+        VEC_EACH (value, **list)
+            stat.total_ns += *value;
     }
-    grouping_release(by_worker);
-    finish(model, &by_runtime, measure, "runtime", true);
-    finish(model, &by_site, measure, "spawn_loc", false);
+    return stat;
+}
+
+enum per { PER_RUNTIME, PER_NAME, PER_ALL };
+
+struct measure {
+    const char *name;
+    const struct grouping *grouping;
+    size_t index;                /* in a group's `values` */
+    struct duration_stat of_all; /* once a row has been about every value */
+};
+
+static void add_rows(struct model *model, struct measure *measure, enum per per, const char *word)
+{
+    VEC(struct pool) pools = {0};
+    struct map numbers = {0};
+    VEC_EACH (group, measure->grouping->groups) {
+        row_id process_id = per == PER_ALL ? 0 : group->process_id;
+        str_id name = per == PER_RUNTIME ? group->runtime : per == PER_NAME ? group->name : 0;
+        if (group->values[measure->index].count == 0)
+            continue;
+        if (!map_get(&numbers, map_pair(process_id, name))) {
+            VEC_PUSH(pools, process_id, name);
+            map_put(&numbers, map_pair(process_id, name), (uint32_t)pools.count);
+        }
+        struct pool *pool = &pools.items[map_get(&numbers, map_pair(process_id, name)) - 1];
+        VEC_ADD(pool->lists, &group->values[measure->index]);
+    }
+    VEC_EACH (pool, pools) {
+        bool is_all = pools.count == 1;
+        struct duration_stat stat =
+            is_all && measure->of_all.count > 0 ? measure->of_all : summarize(pool);
+        if (is_all)
+            measure->of_all = stat;
+        stat.process_id = pool->process_id;
+        stat.name = pool->name;
+        stat.measure = model_string(model, measure->name);
+        stat.per = model_string(model, word);
+        VEC_ADD(model->duration_stats, stat);
+        VEC_RELEASE(pool->lists);
+    }
+    VEC_RELEASE(pools);
+    map_release(&numbers);
 }
 
 static void measure_polls(struct model *model)
 {
-    struct grouping durations = {0}, delays = {0};
+    struct grouping grouping = {0};
     VEC_EACH (poll, model->polls) {
-        add_value(&durations, (uint32_t)poll->worker_id, poll->spawn_loc, poll->dur_ns);
-        add_value(&delays, (uint32_t)poll->worker_id, poll->spawn_loc, poll->delay_ns);
+        struct group *group =
+            group_of(&grouping, model, poll->process_id, poll->worker_id, poll->spawn_loc);
+        add_value(&group->values[0], poll->dur_ns);
+        add_value(&group->values[1], poll->delay_ns);
     }
-    finish_polls(model, &durations, "poll");
-    finish_polls(model, &delays, "delay");
+    for (size_t i = 0; i < 2; i++) {
+        struct measure measure = {i == 0 ? "poll" : "delay", &grouping, i};
+        add_rows(model, &measure, PER_RUNTIME, "runtime");
+        add_rows(model, &measure, PER_ALL, "all");
+        add_rows(model, &measure, PER_NAME, "spawn_loc");
+    }
+    grouping_release(&grouping);
 }
 
 static void measure_kernel_waits(struct model *model)
 {
-    struct grouping by_runtime = {0};
+    struct grouping grouping = {0};
+    struct measure measure = {"kernel_wait", &grouping};
     VEC_EACH (park, model->parks) {
         if (park->sched_wait_ns != NULL_INT)
-            add_value(&by_runtime, park->process_id, model_runtime(model, park->worker_id),
+            add_value(group_of(&grouping, model, park->process_id, park->worker_id, 0)->values,
                       park->sched_wait_ns);
     }
-    finish(model, &by_runtime, "kernel_wait", "runtime", true);
+    add_rows(model, &measure, PER_RUNTIME, "runtime");
+    add_rows(model, &measure, PER_ALL, "all");
+    grouping_release(&grouping);
 }
 
 static void measure_spans(struct model *model)
 {
-    struct grouping by_name = {0};
+    struct grouping grouping = {0};
+    struct measure measure = {"span", &grouping};
     VEC_EACH (span, model->spans)
-        add_value(&by_name, span->process_id, span->name, span->dur_ns);
-    finish(model, &by_name, "span", "name", true);
+        add_value(group_of(&grouping, model, span->process_id, NULL_SMALL, span->name)->values,
+                  span->dur_ns);
+    add_rows(model, &measure, PER_NAME, "name");
+    add_rows(model, &measure, PER_ALL, "all");
+    grouping_release(&grouping);
 }
 
 void roll_up_durations(struct model *model)

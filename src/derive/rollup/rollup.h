@@ -13,7 +13,7 @@ static inline int64_t bucket_start(const struct process *process, int index, int
 }
 
 /* worker_stats and worker_load, and the durations in `workers`. */
-void roll_up_workers(struct model *model, const struct tracks *tracks);
+void roll_up_workers(struct model *model);
 
 /* duration_stats. */
 void roll_up_durations(struct model *model);

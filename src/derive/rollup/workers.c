@@ -70,12 +70,44 @@ static void total_cpu_time(const struct track *track, struct worker_stat *stat)
     }
 }
 
+static struct worker_time time_of(const struct model *model, const struct worker *worker)
+{
+    const struct process *process = model_process(model, worker->process_id);
+    return (struct worker_time){.from_ns = MAX(worker->first_ns, process ? process->from_ns : 0),
+                                .to_ns = MIN(worker->last_ns, process ? process->to_ns : 0)};
+}
+
+struct poll_totals {
+    struct worker_time time;
+    int64_t polls, poll_ns;
+    int32_t local_queue_max;
+};
+
+/* One for each track. The caller frees them. */
+static struct poll_totals *total_polls(const struct model *model, const struct tracks *tracks)
+{
+    struct poll_totals *all = mem_zeroed(tracks->all.count, sizeof *all);
+    for (size_t i = 0; i < tracks->all.count; i++)
+        all[i] = (struct poll_totals){time_of(model, tracks->all.items[i].worker),
+                                      .local_queue_max = NULL_SMALL};
+    VEC_EACH (poll, model->polls) {
+        const struct track *track = track_of(tracks, poll->worker_id);
+        if (!track)
+            continue;
+        struct poll_totals *totals = &all[track - tracks->all.items];
+        totals->polls++;
+        totals->poll_ns +=
+            overlap_ns(poll->start_ns, END_NS(poll), totals->time.from_ns, totals->time.to_ns);
+        totals->local_queue_max = MAX(totals->local_queue_max, poll->local_queue);
+    }
+    return all;
+}
+
 static void roll_up_worker(struct model *model, const struct process *process,
-                           const struct track *track)
+                           const struct track *track, const struct poll_totals *totals)
 {
     struct worker *worker = track->worker;
-    struct worker_time time = {.from_ns = MAX(worker->first_ns, process->from_ns),
-                               .to_ns = MIN(worker->last_ns, process->to_ns)};
+    struct worker_time time = totals->time;
     VEC_EACH (park, track->parks)
         coverage_add(&time.parks, park->start_ns, park->dur_ns);
     VEC_EACH (gap, track->gaps)
@@ -86,17 +118,15 @@ static void roll_up_worker(struct model *model, const struct process *process,
     struct worker_stat stat = {
         .process_id = worker->process_id,
         .worker_id = worker->worker_id,
-        .polls = (int64_t)track->polls.count,
+        .polls = totals->polls,
         .parks = (int64_t)track->parks.count,
-        .local_queue_max = track->local_queue_max,
+        .local_queue_max = totals->local_queue_max,
         .active_ns = NULL_INT,
         .cpu_ns = NULL_INT,
         .busiest_start_ns = NULL_INT,
         .busiest_ns = NULL_INT,
     };
-    worker->poll_ns = 0;
-    VEC_EACH (poll, track->polls)
-        worker->poll_ns += overlap_ns(poll->start_ns, END_NS(poll), time.from_ns, time.to_ns);
+    worker->poll_ns = totals->poll_ns;
     total_cpu_time(track, &stat);
     find_busiest_window(&time, &stat);
     VEC_ADD(model->worker_stats, stat);
@@ -105,11 +135,16 @@ static void roll_up_worker(struct model *model, const struct process *process,
     VEC_RELEASE(time.gaps);
 }
 
-void roll_up_workers(struct model *model, const struct tracks *tracks)
+void roll_up_workers(struct model *model)
 {
-    VEC_EACH (track, tracks->all) {
+    struct tracks tracks;
+    tracks_init_without_polls(&tracks, model);
+    struct poll_totals *totals = total_polls(model, &tracks);
+    VEC_EACH (track, tracks.all) {
         const struct process *process = model_process(model, track->worker->process_id);
         if (process)
-            roll_up_worker(model, process, track);
+            roll_up_worker(model, process, track, &totals[track - tracks.all.items]);
     }
+    mem_free(totals);
+    tracks_release(&tracks);
 }

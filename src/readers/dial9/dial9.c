@@ -87,6 +87,7 @@ void reading_start_capture(struct reading *reading)
         finish_capture(reading);
     reading->capture = recording_add_capture(reading->recording, &dial9_format, reading->path);
     reading->local_queues_are_dummies = false;
+    reading->lane = NULL;
 }
 
 static void on_event(void *context, const struct wire_event *event)

@@ -13,12 +13,21 @@ enum { SAMPLE_CHAIN, SAMPLE_TID, SAMPLE_WORKER, SAMPLE_SOURCE, SAMPLE_THREAD_NAM
 enum { DUMP_TASK, DUMP_CHAIN };
 enum { SYMBOL_ADDRESS, SYMBOL_NAME, SYMBOL_DEPTH, SYMBOL_FILE, SYMBOL_LINE };
 
-static struct mark *add_mark(struct reading *reading, struct bound_event event, enum mark_kind kind)
+/* A batch is one thread's, so the lane is nearly always that of the event before. */
+static inline struct lane *lane_of(struct reading *reading, struct bound_event event)
 {
-    struct capture *capture = reading->capture;
-    struct lane *lane = capture_lane(capture, real_worker(slot_integer(event, MARK_WORKER)));
+    int32_t worker = real_worker(slot_integer(event, MARK_WORKER));
+    if (!reading->lane || reading->lane->recorded_id != worker)
+        reading->lane = capture_lane(reading->capture, worker);
+    return reading->lane;
+}
+
+static inline struct mark *add_mark(struct reading *reading, struct bound_event event,
+                                    enum mark_kind kind)
+{
+    struct lane *lane = lane_of(reading, event);
     VEC_PUSH(lane->marks, .ts_ns = event.wire->ts_ns, .kind = (uint8_t)kind,
-             .piece = (uint8_t)capture->losses);
+             .piece = (uint8_t)reading->capture->losses);
     return VEC_LAST(lane->marks);
 }
 
@@ -38,7 +47,8 @@ static void handle_poll_start(struct reading *reading, struct bound_event event)
 
 static void handle_poll_end(struct reading *reading, struct bound_event event)
 {
-    add_mark(reading, event, MARK_POLL_END);
+    lane_add_poll_end(lane_of(reading, event), event.wire->ts_ns,
+                      (uint8_t)reading->capture->losses);
 }
 
 static void add_park_mark(struct reading *reading, struct bound_event event, enum mark_kind kind)
@@ -64,7 +74,7 @@ static void handle_unpark(struct reading *reading, struct bound_event event)
 
 static void handle_wake(struct reading *reading, struct bound_event event)
 {
-    VEC_PUSH(reading->capture->wakes, .ts_ns = event.wire->ts_ns,
+    LOG_PUSH(reading->capture->wakes, struct wake, event.wire->ts_ns,
              .task_id = slot_task(event, WAKE_WOKEN), .waker_task_id = slot_task(event, WAKE_WAKER),
              .waker_worker_id = real_worker(slot_integer(event, WAKE_WORKER)));
 }

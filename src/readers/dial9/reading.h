@@ -39,6 +39,7 @@ struct binding {
 struct reading {
     struct recording *recording;
     struct capture *capture;
+    struct lane *lane; /* of the latest mark, or NULL */
     const char *path;
     VEC(struct binding) bindings; /* by schema index */
     bool local_queues_are_dummies;

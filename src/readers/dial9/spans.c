@@ -73,35 +73,56 @@ static uint32_t field_set_of(struct reading *reading, struct bound_event event)
     return reading->last_field_set;
 }
 
-static struct span_event *add_span_event(struct reading *reading, struct bound_event event,
-                                         enum span_event_kind kind)
+static inline void log_span_event(struct reading *reading, struct span_event event)
 {
-    VEC_PUSH(reading->capture->span_events, .ts_ns = event.wire->ts_ns, .kind = (uint8_t)kind,
-             .span_id = slot_integer(event, SPAN_ID), .name = slot_string(event, SPAN_NAME),
-             .task_id = slot_task(event, SPAN_TASK),
-             .worker_id = real_worker(slot_integer(event, SPAN_WORKER)),
-             .parent_id = slot_integer(event, SPAN_PARENT),
-             .field_set = field_set_of(reading, event));
-    if (kind == SPAN_ENTER)
-        capture_note_feature(reading->capture, FEATURE_SPANS);
-    return VEC_LAST(reading->capture->span_events);
+    *(struct span_event *)log_add(&reading->capture->span_events, event.ts_ns, sizeof event) =
+        event;
+}
+
+static inline void add_fields(struct reading *reading, struct bound_event event,
+                              struct span_event *to)
+{
+    if (event.binding->extras.count > 0)
+        to->field_set = field_set_of(reading, event) & ((1U << INTERNED_ID_BITS) - 1);
+}
+
+static inline struct span_event enter_of(struct reading *reading, struct bound_event event)
+{
+    struct span_event enter = {event.wire->ts_ns, slot_integer(event, SPAN_ID),
+                               .task_id = slot_task(event, SPAN_TASK),
+                               .name = slot_string(event, SPAN_NAME), .kind = SPAN_ENTER_IN_TASK};
+    if (enter.task_id == NULL_INT) {
+        enter.worker_id = real_worker(slot_integer(event, SPAN_WORKER));
+        enter.kind = SPAN_ENTER_ON_WORKER;
+    }
+    add_fields(reading, event, &enter);
+    capture_note_feature(reading->capture, FEATURE_SPANS);
+    return enter;
 }
 
 static void handle_enter(struct reading *reading, struct bound_event event)
 {
-    add_span_event(reading, event, SPAN_ENTER);
+    int64_t parent_id = slot_integer(event, SPAN_PARENT);
+    if (parent_id != NULL_INT)
+        log_span_event(reading, (struct span_event){event.wire->ts_ns, parent_id,
+                                                    .kind = SPAN_PARENT_OF_NEXT});
+    log_span_event(reading, enter_of(reading, event));
 }
 
 static void handle_exit(struct reading *reading, struct bound_event event)
 {
-    int64_t active_ns = slot_amount(event, SPAN_ACTIVE);
-    add_span_event(reading, event, active_ns == NULL_INT ? SPAN_EXIT : SPAN_EXIT_AFTER_POLLS)
-        ->active_ns = active_ns;
+    struct span_event exit = {event.wire->ts_ns, slot_integer(event, SPAN_ID),
+                              .active_ns = slot_amount(event, SPAN_ACTIVE), .kind = SPAN_EXIT};
+    if (exit.active_ns != NULL_INT)
+        exit.kind = SPAN_EXIT_AFTER_POLLS;
+    add_fields(reading, event, &exit);
+    log_span_event(reading, exit);
 }
 
 static void handle_close(struct reading *reading, struct bound_event event)
 {
-    add_span_event(reading, event, SPAN_CLOSE);
+    log_span_event(reading, (struct span_event){event.wire->ts_ns, slot_integer(event, SPAN_ID),
+                                                .kind = SPAN_CLOSE});
 }
 
 /* In the unit that the field's annotation gives, or else in nanoseconds. */
@@ -131,17 +152,15 @@ static void handle_whole(struct reading *reading, struct bound_event event)
         handle_other(reading, event);
         return;
     }
-    struct span_event *enter = add_span_event(reading, event, SPAN_ENTER);
+    struct span_event enter = enter_of(reading, event);
     uint64_t unique = hash_mix((uint64_t)end_ns) + reading->capture->span_events.count;
-    enter->span_id = (int64_t)(unique >> 2 | UINT64_C(1) << 62);
-    enter->name = enter->name ? enter->name : event.binding->name;
-    struct span_event last = *enter;
-    enter->ts_ns = start_ns;
-    last.kind = SPAN_EXIT_AFTER_POLLS;
-    last.active_ns = NULL_INT;
-    VEC_ADD(reading->capture->span_events, last);
-    last.kind = SPAN_CLOSE;
-    VEC_ADD(reading->capture->span_events, last);
+    enter.ts_ns = start_ns;
+    enter.span_id = (int64_t)(unique >> 2 | UINT64_C(1) << 62);
+    enter.name = enter.name ? enter.name : event.binding->name;
+    log_span_event(reading, enter);
+    log_span_event(reading, (struct span_event){end_ns, enter.span_id, .active_ns = NULL_INT,
+                                                .kind = SPAN_EXIT_AFTER_POLLS});
+    log_span_event(reading, (struct span_event){end_ns, enter.span_id, .kind = SPAN_CLOSE});
 }
 
 #define PAIRED_SLOTS "span_id", "span_name", "dial9.tokio.task_id", "worker_id", "parent_span_id"
@@ -204,7 +223,7 @@ bool bind_span(struct binding *binding, const struct reading *reading, const str
         return false;
     binding_fill(binding, meaning, schema);
     for (size_t index = 0; index < schema->fields.count; index++) {
-        if (!bind_field(binding, schema, (uint16_t)index))
+        if (!bind_field(binding, schema, (uint16_t)index) && !reading->recording->options.is_brief)
             VEC_PUSH(binding->extras, (uint16_t)index,
                      strings_add(strings, schema->fields.items[index].name));
     }

@@ -72,14 +72,6 @@ void value_decode_rare(struct pools *pools, struct cursor *cursor, struct value 
     }
 }
 
-str_id value_string(const struct pools *pools, const struct value *value)
-{
-    if (value->type == FIELD_STRING)
-        return strings_add_text(pools->recording->strings, (const char *)value->bytes.data,
-                                value->bytes.length);
-    return value->type == FIELD_POOLED_STRING ? (str_id)value->number : 0;
-}
-
 uint32_t chain_intern(struct recording *recording, struct bytes addresses)
 {
     uint64_t usual[128];
@@ -218,7 +210,7 @@ void value_add_json(struct buf *out, struct pools *pools, const struct value *va
         add_json_bytes(out, value->bytes);
         break;
     case FIELD_POOLED_STRING:
-        json_add_string(out, strings_get(pools->recording->strings, (str_id)value->number));
+        json_add_string(out, strings_get(pools->recording->strings, value_string(pools, value)));
         break;
     case FIELD_BYTES:
         json_add_hex(out, value->bytes.data, value->bytes.length);

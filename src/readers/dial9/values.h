@@ -1,9 +1,7 @@
 /* dial9's field types: decoding a value, and writing it as JSON. */
 #pragma once
 
-#include "base/buf.h"
-#include "base/cursor.h"
-#include "model/capture.h"
+#include "readers/dial9/pools.h"
 
 enum field_type {
     FIELD_ABSENT = 0, /* not on the wire: an optional field without a value */
@@ -27,16 +25,8 @@ enum field_type {
 
 struct value {
     enum field_type type;
-    uint64_t number;    /* an integer or a float's bits; a pooled value's str_id or chain id */
+    uint64_t number;    /* an integer or a float's bits; a pooled string's number, or a chain id */
     struct bytes bytes; /* of anything else; for a collection, from its count on */
-};
-
-/* The current batch's pools, and where their entries are interned. */
-struct pools {
-    struct recording *recording;
-    struct map strings; /* pool id to str_id */
-    struct map stacks;  /* pool id to chain id */
-    size_t misses;      /* references to ids that were not there */
 };
 
 bool field_type_is_valid(uint8_t type);
@@ -44,10 +34,10 @@ bool field_type_is_valid(uint8_t type);
 /* The rarer types, for value_decode(). */
 void value_decode_rare(struct pools *pools, struct cursor *cursor, struct value *value, int depth);
 
-static ALWAYS_INLINE void value_resolve(struct pools *pools, const struct map *pool,
+static ALWAYS_INLINE void value_resolve(struct pools *pools, const struct id_map *pool,
                                         struct cursor *cursor, struct value *value)
 {
-    value->number = map_get(pool, cursor_uint(cursor, 4));
+    value->number = id_map_get(pool, (int64_t)cursor_uint(cursor, 4));
     pools->misses += !value->number;
 }
 
@@ -68,7 +58,7 @@ static ALWAYS_INLINE void value_decode(struct pools *pools, struct cursor *curso
     if (value->type == FIELD_VARINT) {
         value->number = cursor_leb128(cursor);
     } else if (value->type == FIELD_POOLED_STRING) {
-        value_resolve(pools, &pools->strings, cursor, value);
+        value_resolve(pools, &pools->string_numbers, cursor, value);
     } else if (value->type == FIELD_U8) {
         value->number = cursor_uint(cursor, 1);
     } else {
@@ -88,7 +78,16 @@ static inline int64_t value_integer(const struct value *value)
 }
 
 /* Pooled or not. 0 for anything else. */
-str_id value_string(const struct pools *pools, const struct value *value);
+static inline str_id value_string(struct pools *pools, const struct value *value)
+{
+    if (value->type == FIELD_POOLED_STRING)
+        return pools_string(pools, (uint32_t)value->number);
+    if (value->type != FIELD_STRING)
+        return 0;
+    return strings_add_text(pools->recording->strings, (const char *)value->bytes.data,
+                            value->bytes.length);
+}
+
 uint32_t value_chain(const struct pools *pools, const struct value *value);
 
 /* Interns little-endian addresses as a call chain. */

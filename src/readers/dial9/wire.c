@@ -46,7 +46,8 @@ struct wire {
 
     struct interner schema_definitions; /* numbers the entries of `schemas` */
     VEC(struct schema *) schemas;
-    struct map type_ids; /* to 1 + an index in `schemas` */
+    VEC(struct schema *) by_type_id; /* of the current batch; NULL where there is none */
+    VEC(uint16_t) type_ids;          /* those that have one */
     VEC(struct value) values;
 
     VEC(struct held_event) held;
@@ -65,8 +66,7 @@ static const char *intern_text(struct wire *wire, struct bytes text)
 
 static inline struct schema *find_schema(const struct wire *wire, uint64_t type_id)
 {
-    uint32_t number = map_get(&wire->type_ids, type_id);
-    return number ? wire->schemas.items[number - 1] : NULL;
+    return type_id < wire->by_type_id.count ? wire->by_type_id.items[type_id] : NULL;
 }
 
 /* Decodes an event's fields, and says whether their pool entries were all known. */
@@ -127,9 +127,10 @@ static ALWAYS_INLINE void read_event(struct wire *wire, struct cursor *cursor)
 static void end_batch(struct wire *wire)
 {
     release_held_events(wire);
-    map_release(&wire->type_ids);
-    map_release(&wire->pools.strings);
-    map_release(&wire->pools.stacks);
+    VEC_EACH (type_id, wire->type_ids)
+        wire->by_type_id.items[*type_id] = NULL;
+    wire->type_ids.count = 0;
+    pools_clear(&wire->pools);
     wire->time_base = 0;
 }
 
@@ -179,23 +180,34 @@ static void read_schema(struct wire *wire, struct cursor *cursor)
         VEC_ADD(wire->schemas, schema);
         VEC_EXTEND(wire->values, schema->fields.count + 1);
     }
-    map_put(&wire->type_ids, type_id, number);
+    if (!find_schema(wire, type_id))
+        VEC_ADD(wire->type_ids, (uint16_t)type_id);
+    VEC_EXTEND(wire->by_type_id, type_id + 1);
+    wire->by_type_id.items[type_id] = wire->schemas.items[number - 1];
 }
 
-static void define_pool_entry(struct wire *wire, struct map *pool, uint64_t id, uint32_t value)
+static void define_pool_entry(struct wire *wire, struct id_map *pool, int64_t id, uint32_t value)
 {
     /* Held events meant the old value. */
-    uint32_t old = wire->held.count > 0 ? map_get(pool, id) : 0;
+    uint32_t old = wire->held.count > 0 ? id_map_get(pool, id) : 0;
     if (old && old != value)
         release_held_events(wire);
-    map_put(pool, id, value);
+    *id_map_at(pool, id) = value;
+}
+
+static void define_string(struct wire *wire, int64_t id, struct bytes text)
+{
+    struct pools *pools = &wire->pools;
+    uint32_t old = id_map_get(&pools->string_numbers, id);
+    if (!old || !pools_string_equals(pools, old, text))
+        define_pool_entry(wire, &pools->string_numbers, id, pools_add_string(pools, text));
 }
 
 /* Defining an entry twice does no harm, so a frame that is tried again needs no undoing. */
 static void read_pool(struct wire *wire, struct cursor *cursor, bool of_stacks)
 {
     for (uint64_t count = cursor_uint(cursor, 4); count > 0; count--) {
-        uint64_t id = cursor_uint(cursor, 4);
+        int64_t id = (int64_t)cursor_uint(cursor, 4);
         struct bytes entry = cursor_take(cursor, cursor_uint(cursor, 4) * (of_stacks ? 8 : 1));
         if (cursor->fault)
             return;
@@ -203,7 +215,7 @@ static void read_pool(struct wire *wire, struct cursor *cursor, bool of_stacks)
             define_pool_entry(wire, &wire->pools.stacks, id,
                               chain_intern(wire->pools.recording, entry));
         else
-            define_pool_entry(wire, &wire->pools.strings, id, intern(wire, entry));
+            define_string(wire, id, entry);
     }
 }
 
@@ -313,6 +325,8 @@ static void wire_release(struct wire *wire)
         mem_free(*schema);
     }
     VEC_RELEASE(wire->schemas);
+    VEC_RELEASE(wire->by_type_id);
+    VEC_RELEASE(wire->type_ids);
     VEC_RELEASE(wire->values);
     VEC_RELEASE(wire->held);
     buf_release(&wire->held_bytes);

@@ -116,7 +116,7 @@ static void wake(struct replay *replay, const struct capability *capability,
     if (state == THREAD_RUNNABLE || state == THREAD_RUNNING_AND_WOKEN || state == THREAD_FINISHED ||
         capability->thread == step->thread)
         return;
-    VEC_PUSH(replay->capture->wakes, .ts_ns = step->ts_ns, .task_id = step->thread,
+    LOG_PUSH(replay->capture->wakes, struct wake, step->ts_ns, .task_id = step->thread,
              .waker_task_id = capability->thread, .waker_worker_id = capability->number);
     map_put(&replay->thread_states, step->thread,
             state == THREAD_RUNNING ? THREAD_RUNNING_AND_WOKEN : THREAD_RUNNABLE);
