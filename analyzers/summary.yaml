@@ -31,6 +31,8 @@ text: |
                             'unixepoch'), '')
   FROM processes
   UNION ALL
+  SELECT 'Sampled: ' || message FROM problems WHERE kind = 'sampled'
+  UNION ALL
   SELECT 'Samples: ' || group_concat(number(samples) || ' of ' || event, ', ')
   FROM (SELECT event, sum(samples) AS samples, max(source) AS source FROM stack_stats
         WHERE :workers = 0 GROUP BY event ORDER BY 2 DESC, 1 LIMIT :top)

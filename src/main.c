@@ -1,4 +1,5 @@
 /* The table of commands, their help, and the exit code. */
+#include "base/cleanup.h"
 #include "base/text.h"
 #include "commands/command.h"
 #include "input/gunzip.h"
@@ -132,6 +133,7 @@ int main(int argc, char **argv)
     }
     /* Counting its memory makes SQLite take a lock for every allocation. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    cleanup_install();
     struct error err;
     if (run(argv + 1, &err))
         return STATUS_OK;

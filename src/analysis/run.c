@@ -2,9 +2,12 @@
 
 #include "analysis/needs.h"
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "base/text.h"
 
 #include <stdatomic.h>
+
+#define NO_FAILURE SIZE_MAX
 
 /* What the connections share. Each takes the next analyzer when it is free. */
 struct agenda {
@@ -13,7 +16,7 @@ struct agenda {
     const params *shared;
     struct report *report;
     struct grid features;
-    struct grid starts; /* process_id, start_ns */
+    struct grid starts; /* process_id, start_ns; in that order */
     struct grid nouns;  /* one row, whose columns are parameters of every query */
 };
 
@@ -22,19 +25,21 @@ struct runner {
     struct agenda *agenda;
     params values;
     struct error *err;
-    bool failed;
+    size_t failed_at; /* the index of the analyzer that failed, or NO_FAILURE */
 };
 
 static void subtract_start(const struct runner *runner, struct cell process_id, struct cell *time)
 {
     const struct grid *starts = &runner->agenda->starts;
-    for (size_t row = 0; row < grid_rows(starts) && time->type == CELL_INTEGER; row++) {
-        bool is_its = process_id.type == CELL_NULL
-                          ? grid_rows(starts) == 1
-                          : grid_cell(starts, row, 0)->integer == process_id.integer;
-        if (is_its)
-            *time = cell_integer(time->integer - grid_cell(starts, row, 1)->integer);
-    }
+    size_t count = grid_rows(starts), row = 0;
+    if (process_id.type != CELL_NULL)
+        row = count_below(starts->cells.items, count, starts->columns.count * sizeof(struct cell),
+                          offsetof(struct cell, integer), process_id.integer);
+    bool is_its = process_id.type == CELL_NULL
+                      ? count == 1
+                      : row < count && grid_cell(starts, row, 0)->integer == process_id.integer;
+    if (is_its && time->type == CELL_INTEGER)
+        *time = cell_integer(time->integer - grid_cell(starts, row, 1)->integer);
 }
 
 /* Queries deal in the recorded clock, and reports in offsets from the start of the row's process.
@@ -208,20 +213,20 @@ static bool describe_inputs(sqlite3 *db, struct agenda *agenda, struct error *er
 {
     struct report *report = agenda->report;
     struct grid runtimes = {0};
-    bool ok =
-        query_run(db, "SELECT * FROM inputs", NULL, &report->inputs, err) &&
-        query_run(db, "SELECT * FROM problems", NULL, &report->problems, err) &&
-        query_run(db,
-                  "SELECT process_id, pid, name, end_ns - start_ns AS dur_ns,"
-                  " strftime('%Y-%m-%dT%H:%M:%fZ', (start_ns + wall_offset_ns) / 1e9,"
-                  " 'unixepoch') AS started FROM processes",
-                  NULL, &report->processes, err) &&
-        query_run(db, "SELECT process_id, start_ns FROM processes", NULL, &agenda->starts, err) &&
-        query_run(db, "SELECT DISTINCT runtime FROM workers", NULL, &runtimes, err) &&
-        query_run(db, "SELECT * FROM phrases", NULL, &report->phrases, err) &&
-        query_run(db, "SELECT * FROM shared_words", NULL, &report->words, err) &&
-        query_run(db, "SELECT * FROM nouns", NULL, &agenda->nouns, err) &&
-        features_load(db, false, &agenda->features, err);
+    bool ok = query_run(db, "SELECT * FROM inputs", NULL, &report->inputs, err) &&
+              query_run(db, "SELECT * FROM problems", NULL, &report->problems, err) &&
+              query_run(db,
+                        "SELECT process_id, pid, name, end_ns - start_ns AS dur_ns,"
+                        " strftime('%Y-%m-%dT%H:%M:%fZ', (start_ns + wall_offset_ns) / 1e9,"
+                        " 'unixepoch') AS started FROM processes",
+                        NULL, &report->processes, err) &&
+              query_run(db, "SELECT process_id, start_ns FROM processes ORDER BY 1", NULL,
+                        &agenda->starts, err) &&
+              query_run(db, "SELECT DISTINCT runtime FROM workers", NULL, &runtimes, err) &&
+              query_run(db, "SELECT * FROM phrases", NULL, &report->phrases, err) &&
+              query_run(db, "SELECT * FROM shared_words", NULL, &report->words, err) &&
+              query_run(db, "SELECT * FROM nouns", NULL, &agenda->nouns, err) &&
+              features_load(db, false, &agenda->features, err);
     report->several_processes = grid_rows(&agenda->starts) > 1;
     report->several_runtimes = grid_rows(&runtimes) > 1;
     report->has_workers = grid_rows(&runtimes) > 0;
@@ -232,56 +237,61 @@ static bool describe_inputs(sqlite3 *db, struct agenda *agenda, struct error *er
 static void work_through(struct runner *runner, bool builtin)
 {
     struct agenda *agenda = runner->agenda;
-    for (size_t i; !runner->failed && (i = agenda->next++) < agenda->analyzers.count;) {
+    for (size_t i;
+         runner->failed_at == NO_FAILURE && (i = agenda->next++) < agenda->analyzers.count;) {
         const struct analyzer *analyzer = agenda->analyzers.items[i];
-        if (analyzer->is_builtin == builtin)
-            runner->failed = !run_analyzer(runner, analyzer, &agenda->report->sections.items[i]);
+        if (analyzer->is_builtin == builtin &&
+            !run_analyzer(runner, analyzer, &agenda->report->sections.items[i]))
+            runner->failed_at = i;
     }
 }
 
-static void work_on_first(void *runners)
+static void work_on_builtins(void *runners, size_t index)
 {
-    work_through(runners, true);
+    work_through((struct runner *)runners + index, true);
 }
 
-static void work_on_second(void *runners)
+static bool run_agenda(struct agenda *agenda, sqlite3 *const *dbs, size_t count, struct error *err)
 {
-    work_through((struct runner *)runners + 1, true);
+    struct error errors[MOST_CONNECTIONS];
+    struct runner runners[MOST_CONNECTIONS] = {0};
+    for (size_t i = 0; i < count; i++)
+        runners[i] = (struct runner){dbs[i], agenda, .err = &errors[i], .failed_at = NO_FAILURE};
+    run_each(work_on_builtins, count, runners);
+    /* The failure to report is the one that a single connection would have met. */
+    struct runner *first = runners;
+    for (size_t i = 1; i < count; i++)
+        first = runners[i].failed_at < first->failed_at ? &runners[i] : first;
+    /* A user's query may read a lazy column, and filling that changes the model. */
+    agenda->next = 0;
+    work_through(first, false);
+    for (size_t i = 0; i < count; i++)
+        VEC_RELEASE(runners[i].values);
+    if (first->failed_at != NO_FAILURE)
+        *err = *first->err;
+    return first->failed_at == NO_FAILURE;
 }
 
-bool run_analyzers_on_two(sqlite3 *db, sqlite3 *second_db, const analyzers *all,
-                          const params *shared, struct report *report, struct error *err)
+bool run_analyzers_on(sqlite3 *const *dbs, size_t count, const analyzers *all, const params *shared,
+                      struct report *report, struct error *err)
 {
     struct agenda agenda = {.shared = shared, .report = report};
-    struct error second_err;
-    struct runner runners[] = {{db, &agenda, .err = err}, {second_db, &agenda, .err = &second_err}};
     VEC_EACH (analyzer, *all) {
         if (!analyzer->skipped)
             VEC_ADD(agenda.analyzers, analyzer);
     }
     VEC_EXTEND(report->sections, agenda.analyzers.count);
-    runners[0].failed = !describe_inputs(db, &agenda, err);
-    if (second_db)
-        run_both(work_on_first, work_on_second, runners);
-    else
-        work_on_first(runners);
-    /* A user's query may read a lazy column, and filling that changes the model. */
-    agenda.next = 0;
-    work_through(&runners[0], false);
-    if (runners[1].failed)
-        *err = second_err;
+    bool ok = describe_inputs(dbs[0], &agenda, err) && run_agenda(&agenda, dbs, count, err);
     report_merge_findings(report);
-    VEC_RELEASE(runners[0].values);
-    VEC_RELEASE(runners[1].values);
     VEC_RELEASE(agenda.analyzers);
     grid_release(&agenda.features);
     grid_release(&agenda.starts);
     grid_release(&agenda.nouns);
-    return !runners[0].failed && !runners[1].failed;
+    return ok;
 }
 
 bool run_analyzers(sqlite3 *db, const analyzers *all, const params *shared, struct report *report,
                    struct error *err)
 {
-    return run_analyzers_on_two(db, NULL, all, shared, report, err);
+    return run_analyzers_on(&db, 1, all, shared, report, err);
 }

@@ -9,10 +9,12 @@
 bool run_analyzers(sqlite3 *db, const analyzers *all, const params *shared, struct report *report,
                    struct error *err);
 
-/* The same, but the built-in analyzers are shared with a second connection to the model, if there
- * is one. */
-bool run_analyzers_on_two(sqlite3 *db, sqlite3 *second_db, const analyzers *all,
-                          const params *shared, struct report *report, struct error *err);
+/* Each connection builds indexes of its own, so more would cost more than they save. */
+enum { MOST_CONNECTIONS = 4 };
+
+/* The same, but the built-in analyzers are shared among connections to one model. */
+bool run_analyzers_on(sqlite3 *const *dbs, size_t count, const analyzers *all, const params *shared,
+                      struct report *report, struct error *err);
 
 /* As parameters for its queries. */
 void analyzer_add_settings(const struct analyzer *analyzer, params *values);

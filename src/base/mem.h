@@ -1,7 +1,7 @@
 /*
- * The one allocator. Nothing here returns NULL: running out of memory ends the
- * program with a message and STATUS_IO, after the atexit handlers have removed
- * unfinished output.
+ * The one allocator. Past a budget, blocks live in temporary files. Nothing here
+ * returns NULL: running out of room there too ends the program, with a message
+ * and STATUS_IO, once unfinished output is removed.
  */
 #pragma once
 
@@ -10,6 +10,9 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* There is none until this is called, which must be while no other thread runs. */
+void mem_set_budget(size_t bytes);
 
 void *mem_zeroed(size_t count, size_t size);
 

@@ -1,47 +1,15 @@
 #include "base/outfile.h"
 
 #include "base/buf.h"
+#include "base/cleanup.h"
 #include "base/mem.h"
 #include "base/text.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static const char *volatile unfinished;
-
-static void remove_unfinished(void)
-{
-    if (unfinished)
-        unlink(unfinished);
-}
-
-static void remove_and_die(int signal_number)
-{
-    remove_unfinished();
-    signal(signal_number, SIG_DFL);
-    raise(signal_number);
-}
-
-static void remove_on_exit(const char *path)
-{
-    static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP};
-    static bool installed;
-    unfinished = path;
-    if (installed)
-        return;
-    installed = true;
-    atexit(remove_unfinished);
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
-        if (signal(fatal_signals[i], remove_and_die) == SIG_IGN)
-            signal(fatal_signals[i], SIG_IGN);
-    }
-    /* Past a file size limit, have write() fail like on a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
-}
 
 static bool fail_to_write(const struct outfile *file, struct error *err)
 {
@@ -62,13 +30,12 @@ static FILE *open_temporary(struct outfile *file, const char *path, mode_t mode)
     free(resolved);
     struct buf name = {0};
     buf_printf(&name, "%s.t9-XXXXXX", file->destination);
-    int descriptor = mkstemp(name.data);
+    int descriptor = cleanup_create_file(name.data);
     if (descriptor < 0) {
         buf_release(&name);
         return NULL;
     }
     file->temporary = buf_detach(&name);
-    remove_on_exit(file->temporary);
     fchmod(descriptor, mode);
     return mem_require(fdopen(descriptor, "wb"));
 }
@@ -116,7 +83,7 @@ void outfile_release(struct outfile *file)
         fclose(file->stream);
     if (file->temporary) {
         unlink(file->temporary);
-        unfinished = NULL;
+        cleanup_forget_file();
     }
     mem_free(file->temporary);
     mem_free(file->destination);

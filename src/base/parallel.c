@@ -3,6 +3,7 @@
 #include "base/machine.h"
 #include "base/vec.h"
 
+#include <signal.h>
 #include <stdatomic.h>
 
 /* The default is 8 MiB on Linux, all of which counts against `ulimit -d`, and 512 KiB on macOS. */
@@ -23,15 +24,27 @@ void thread_set_limit(size_t limit)
     most_threads = limit;
 }
 
-bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
+/* The new thread blocks signals, so that the first one can put them off for the whole program. */
+bool thread_start_watcher(pthread_t *thread, void *(*run)(void *context), void *context)
 {
     pthread_attr_t attributes;
-    bool started = false;
-    if (running++ < thread_limit() && pthread_attr_init(&attributes) == 0) {
-        pthread_attr_setstacksize(&attributes, STACK_BYTES);
-        started = pthread_create(thread, &attributes, run, context) == 0;
-        pthread_attr_destroy(&attributes);
-    }
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV); /* faults stay with the thread, for sanitizers to report */
+    sigdelset(&blocked, SIGBUS);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    bool started = pthread_create(thread, &attributes, run, context) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
+{
+    bool started = running++ < thread_limit() && thread_start_watcher(thread, run, context);
     if (!started)
         running--;
     return started;

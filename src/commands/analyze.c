@@ -1,6 +1,8 @@
 #include "analysis/run.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "commands/dataset.h"
+#include "commands/progress.h"
 #include "commands/reporting.h"
 #include "sql/connection.h"
 
@@ -27,6 +29,22 @@ static bool write_with_pictures(const struct invocation *invocation, const struc
     return ok;
 }
 
+static bool analyze(const struct invocation *invocation, struct view *view, const params *shared,
+                    struct report *report, struct error *err)
+{
+    sqlite3 *dbs[MOST_CONNECTIONS] = {view->db};
+    size_t wanted = sqlite3_threadsafe() ? MIN(thread_limit(), MOST_CONNECTIONS) : 1;
+    size_t count = 1;
+    while (count < wanted && (dbs[count] = connect_to_model(&view->model, err)))
+        count++;
+    progress_begin(NULL, "Analyzing");
+    bool ok = run_analyzers_on(dbs, count, &invocation->config.analyzers, shared, report, err);
+    progress_end();
+    while (count > 1)
+        sqlite3_close(dbs[--count]);
+    return ok;
+}
+
 static bool run(struct invocation *invocation, struct error *err)
 {
     struct dataset dataset;
@@ -35,15 +53,10 @@ static bool run(struct invocation *invocation, struct error *err)
     VEC_PUSH(shared, "verbose", cell_integer(option_given(&invocation->arguments, OPTION_VERBOSE)));
     struct dataset_request request = dataset_operands(invocation, 0);
     request.is_brief = analyzers_are_builtin(&invocation->config.analyzers);
-    bool ok = dataset_open(&dataset, invocation, request, err);
-    sqlite3 *second_db =
-        ok && sqlite3_threadsafe() ? connect_to_model(&dataset.view.model, err) : NULL;
-    ok = ok &&
-         run_analyzers_on_two(dataset.view.db, second_db, &invocation->config.analyzers, &shared,
-                              &report, err) &&
-         write_with_pictures(invocation, &report, &dataset.view.model, err);
+    bool ok = dataset_open(&dataset, invocation, request, err) &&
+              analyze(invocation, &dataset.view, &shared, &report, err) &&
+              write_with_pictures(invocation, &report, &dataset.view.model, err);
     report_release(&report);
-    sqlite3_close(second_db);
     dataset_release(&dataset);
     VEC_RELEASE(shared);
     return ok;

@@ -2,26 +2,20 @@
 
 #include "base/outfile.h"
 #include "base/text.h"
+#include "commands/resources.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const format_names[] = {
-    [FORMAT_TEXT] = "text",
-    [FORMAT_JSON] = "json",
-    [FORMAT_MARKDOWN] = "markdown",
-    [FORMAT_HTML] = "html",
-    [FORMAT_CSV] = "csv",
-    [FORMAT_TSV] = "tsv",
-    [FORMAT_JSONL] = "jsonl",
-    [FORMAT_JUNIT] = "junit",
-    [FORMAT_GITHUB] = "github",
-    [FORMAT_FOLDED] = "folded",
-    [FORMAT_PPROF] = "pprof",
-    [FORMAT_PERFETTO] = "perfetto",
-    [FORMAT_SVG] = "svg",
-    NULL,
+    [FORMAT_TEXT] = "text",         [FORMAT_JSON] = "json",
+    [FORMAT_MARKDOWN] = "markdown", [FORMAT_HTML] = "html",
+    [FORMAT_CSV] = "csv",           [FORMAT_TSV] = "tsv",
+    [FORMAT_JSONL] = "jsonl",       [FORMAT_JUNIT] = "junit",
+    [FORMAT_GITHUB] = "github",     [FORMAT_FOLDED] = "folded",
+    [FORMAT_PPROF] = "pprof",       [FORMAT_PERFETTO] = "perfetto",
+    [FORMAT_SVG] = "svg",           NULL,
 };
 
 void complain(const char *format, ...)
@@ -108,7 +102,8 @@ bool invocation_prepare(struct invocation *invocation, const struct command *com
                         struct error *err)
 {
     const char *config_path = option_value(&invocation->arguments, OPTION_CONFIG);
-    return list_destinations(invocation, command, err) &&
+    return resources_apply(&invocation->arguments, err) &&
+           list_destinations(invocation, command, err) &&
            config_load(&invocation->config, config_path, err) && apply_settings(invocation, err) &&
            choose_analyzers(invocation, err);
 }

@@ -32,9 +32,10 @@ extern const struct command analyze_command, sql_command, import_command, schema
     analyzers_command, explain_command, tree_command, export_command, gate_command, diff_command;
 
 #define OUTPUT_OPTIONS (OPTION(FORMAT) | OPTION(OUTPUT))
+#define RESOURCE_OPTIONS (OPTION(JOBS) | OPTION(MAX_MEMORY) | OPTION(TEMP_DIR))
 #define INPUT_OPTIONS                                                                              \
     (OPTION(CONFIG) | OPTION(STRICT) | OPTION(BINARY) | OPTION(SYSROOT) | OPTION(PERF_MAPS) |      \
-     OPTION(KALLSYMS) | OPTION(STACK_LAYOUT))
+     OPTION(KALLSYMS) | OPTION(STACK_LAYOUT) | OPTION(SAMPLE) | RESOURCE_OPTIONS)
 #define SELECTION_OPTIONS (OPTION(FROM) | OPTION(TO) | OPTION(PROCESS))
 
 /* Fills in all but the arguments. Release it whether or not this succeeds. */

@@ -1,7 +1,7 @@
 #include "commands/dataset.h"
 
+#include "commands/progress.h"
 #include "derive/derive.h"
-
 #include "sql/connection.h"
 #include "sql/query.h"
 #include "sql/saved.h"
@@ -89,14 +89,17 @@ static bool parse_read_options(const struct arguments *arguments, struct read_op
 }
 
 static bool fill_model(struct dataset *dataset, struct invocation *invocation,
-                       struct dataset_request request, struct error *err)
+                       struct dataset_request request, struct load_progress *progress,
+                       struct error *err)
 {
     struct frame_rules *rules = &invocation->config.rules;
+    struct load_request load = {request.inputs, request.input_count, .progress = progress};
     struct recording recording = {.strings = &dataset->view.model.strings,
                                   .field_sets = &dataset->view.model.field_sets};
-    bool ok = parse_read_options(&invocation->arguments, &recording.options, err);
+    bool ok = parse_read_options(&invocation->arguments, &recording.options, err) &&
+              option_count(&invocation->arguments, OPTION_SAMPLE, &load.sample, err);
     recording.options.is_brief = request.is_brief;
-    ok = ok && load_inputs(request.inputs, request.input_count, &recording, &dataset->saved, err);
+    ok = ok && load_inputs(load, &recording, &dataset->saved, err);
     if (ok && dataset->saved.path)
         ok = open_saved(dataset, rules, request.in_place, err);
     else if (ok)
@@ -139,6 +142,22 @@ static bool report_problems(const struct dataset *dataset, bool strict, struct e
     return ok;
 }
 
+/* Every command says so, since only reports have a place for it in their output. */
+static bool report_sampling(const struct dataset *dataset, bool refuse, struct error *err)
+{
+    struct grid rows = {0};
+    bool ok = query_run(dataset->view.db, "SELECT message FROM problems WHERE kind = 'sampled'",
+                        NULL, &rows, err);
+    const char *message = grid_rows(&rows) ? grid_get(&rows, 0, "message").text : NULL;
+    if (message && refuse)
+        ok = FAIL(err, STATUS_IO, "%s: %s; add --allow-damaged to judge a sample",
+                  dataset->saved.path, message);
+    else if (message)
+        complain("warning: %s", message);
+    grid_release(&rows);
+    return ok;
+}
+
 bool dataset_open(struct dataset *dataset, struct invocation *invocation,
                   struct dataset_request request, struct error *err)
 {
@@ -150,10 +169,14 @@ bool dataset_open(struct dataset *dataset, struct invocation *invocation,
     if (!parse_selection(&invocation->arguments, &selection, err))
         return false;
     request.in_place &= selection_is_everything(&selection) && !frame_rules_are_customized(rules);
-    return fill_model(dataset, invocation, request, err) &&
-           (dataset->view.db || view_open(&dataset->view, &selection, err)) &&
-           report_problems(
-               dataset, request.strict || option_given(&invocation->arguments, OPTION_STRICT), err);
+    struct load_progress progress = {0};
+    progress_begin(&progress, "Building the tables");
+    bool ok = fill_model(dataset, invocation, request, &progress, err) &&
+              (dataset->view.db || view_open(&dataset->view, &selection, err));
+    progress_end();
+    bool strict = request.strict || option_given(&invocation->arguments, OPTION_STRICT);
+    return ok && report_problems(dataset, strict, err) &&
+           report_sampling(dataset, request.strict, err);
 }
 
 void dataset_release(struct dataset *dataset)

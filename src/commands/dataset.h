@@ -14,7 +14,7 @@ struct dataset_request {
     const char *const *inputs;
     size_t input_count;
     bool in_place; /* a saved database may be queried as it is, if no option would change it */
-    bool strict;   /* as if --strict were given */
+    bool strict;   /* as if --strict were given, and a saved sample is refused too */
     bool is_brief; /* only built-in analyzers will read it: see struct read_options */
 };
 

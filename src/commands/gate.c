@@ -155,8 +155,10 @@ const struct command gate_command = {
     .examples = "t9 gate --init healthy-runs/ -o budgets.yaml\n"
                 "t9 gate budgets.yaml trace.bin\n"
                 "t9 gate budgets.yaml runs/ --baseline main.json --report junit=t9.xml\n",
-    .options = OUTPUT_OPTIONS | INPUT_OPTIONS | SELECTION_OPTIONS | OPTION(REPORT) | OPTION(SET) |
-               OPTION(BASELINE) | OPTION(INIT) | OPTION(ALLOW_DAMAGED) | OPTION(FORCE),
+    /* A budget that holds in a sample may be broken in the rest. */
+    .options = OUTPUT_OPTIONS | (INPUT_OPTIONS & ~OPTION(SAMPLE)) | SELECTION_OPTIONS |
+               OPTION(REPORT) | OPTION(SET) | OPTION(BASELINE) | OPTION(INIT) |
+               OPTION(ALLOW_DAMAGED) | OPTION(FORCE),
     .formats = (const char *const[]){"text", "json", "markdown", "junit", "github", NULL},
     .run = run,
 };

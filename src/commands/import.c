@@ -1,6 +1,7 @@
 #include "base/outfile.h"
 #include "base/text.h"
 #include "commands/dataset.h"
+#include "commands/progress.h"
 #include "sql/saved.h"
 
 #include <sys/stat.h>
@@ -17,6 +18,14 @@ static bool check_destination(const char *path, bool force, struct error *err)
     return force || FAIL(err, STATUS_IO, "%s exists; add --force to replace it", path);
 }
 
+static bool save(struct model *model, const struct outfile *file, struct error *err)
+{
+    progress_begin(NULL, "Saving");
+    bool ok = saved_write(model, file->temporary, err);
+    progress_end();
+    return ok || FAIL_IN(err, "cannot write %s", file->name);
+}
+
 static bool run(struct invocation *invocation, struct error *err)
 {
     const char *path = option_value(&invocation->arguments, OPTION_OUTPUT);
@@ -25,9 +34,7 @@ static bool run(struct invocation *invocation, struct error *err)
     struct outfile file = {0};
     bool ok = check_destination(path, force, err) &&
               dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
-              outfile_open(&file, path, err) &&
-              (saved_write(&dataset.view.model, file.temporary, err) ||
-               FAIL_IN(err, "cannot write %s", path)) &&
+              outfile_open(&file, path, err) && save(&dataset.view.model, &file, err) &&
               outfile_commit(&file, force, err);
     outfile_release(&file);
     dataset_release(&dataset);

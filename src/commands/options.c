@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "output/layout.h"
 
 #include <string.h>
@@ -66,6 +67,14 @@ static const struct {
                          "a copy of /proc/kallsyms from the recording boot"},
     [OPTION_STACK_LAYOUT] = {"--stack-layout", NULL, "old|new",
                              "ghc-stack-profiler's layout: before 0.3, or since"},
+    [OPTION_SAMPLE] = {"--sample", NULL, "N", "read only N evenly spaced files"},
+    [OPTION_JOBS] = {"--jobs", NULL, "N",
+                     "work on at most N threads; by default one for each core"},
+    [OPTION_MAX_MEMORY] =
+        {"--max-memory", NULL, "SIZE",
+         "use temporary files to stay near this, such as 2GiB; by default 75% of what there is"},
+    [OPTION_TEMP_DIR] = {"--temp-dir", NULL, "DIR",
+                         "where those go; by default $TMPDIR, or else /var/tmp"},
     [OPTION_BASELINE] = {"--baseline", NULL, "INPUT",
                          "what max_increase compares with: a trace, a database, or JSON from "
                          "analyze or gate; repeatable"},
@@ -156,6 +165,20 @@ const char *option_name(enum option option)
 const char *option_value(const struct arguments *arguments, enum option option)
 {
     return option_given(arguments, option) ? *VEC_LAST(arguments->values[option]) : NULL;
+}
+
+bool option_count(const struct arguments *arguments, enum option option, size_t *count,
+                  struct error *err)
+{
+    const char *text = option_value(arguments, option);
+    int64_t value;
+    if (!text)
+        return true;
+    if (!integer_parse(text, &value) || value < 1)
+        return FAIL(err, STATUS_USAGE, "%s: '%s' is not a whole number from 1 up",
+                    options[option].name, text);
+    *count = (size_t)value;
+    return true;
 }
 
 bool option_blame(enum option option, struct error *err)

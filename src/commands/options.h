@@ -43,6 +43,10 @@ enum option {
     OPTION_PERF_MAPS,
     OPTION_KALLSYMS,
     OPTION_STACK_LAYOUT,
+    OPTION_SAMPLE,
+    OPTION_JOBS,
+    OPTION_MAX_MEMORY,
+    OPTION_TEMP_DIR,
     OPTION_BASELINE,
     OPTION_INIT,
     OPTION_ALLOW_DAMAGED,
@@ -82,6 +86,10 @@ static inline bool option_given(const struct arguments *arguments, enum option o
 {
     return arguments->values[option].count > 0;
 }
+
+/* For a whole number from 1 up. Leaves *count alone if the option was not given. */
+bool option_count(const struct arguments *arguments, enum option option, size_t *count,
+                  struct error *err);
 
 /* Puts the option's name in front of an error, and returns false. */
 bool option_blame(enum option option, struct error *err);

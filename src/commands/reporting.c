@@ -47,7 +47,7 @@ static void add_inputs(struct buf *out, const struct arguments *arguments)
         add_shell_word(out, *input);
     for (enum option option = 0; option < OPTION_COUNT; option++) {
         VEC_EACH (value, arguments->values[option]) {
-            if (INPUT_OPTIONS >> option & 1 && **value) {
+            if (option_is_in(INPUT_OPTIONS & ~RESOURCE_OPTIONS, option) && **value) {
                 buf_printf(out, " %s", option_name(option));
                 add_shell_word(out, *value);
             }

@@ -141,6 +141,15 @@ static bool is_in_window(const struct model *model, const void *row, const void 
     return start <= process->to_ns && (end == NULL_INT || end >= process->from_ns);
 }
 
+/* That --sample was given is a fact about every process, though one input carries it. */
+static void keep_sampling_note(struct model *model)
+{
+    VEC_EACH (problem, model->problems) {
+        if (model->inputs.count > 0 && text_equal(model_text(model, problem->kind), "sampled"))
+            problem->input_id = model->inputs.items[0].input_id;
+    }
+}
+
 bool selection_apply(const struct selection *selection, struct model *model, struct error *err)
 {
     if (selection_is_everything(selection))
@@ -153,6 +162,7 @@ bool selection_apply(const struct selection *selection, struct model *model, str
     }
     if (!selection_narrow(selection, model, err))
         return false;
+    keep_sampling_note(model);
     table_keep_referring(model, TABLE_problems, "input_id", TABLE_inputs);
     table_keep_referring(model, TABLE_span_segments, "span_id", TABLE_spans);
     table_keep_referring(model, TABLE_stall_polls, "stall_id", TABLE_stalls);

@@ -18,6 +18,11 @@ static bool first_visit(struct interner *seen, const struct stat *status)
     return interner_add(seen, identity, sizeof identity) > known;
 }
 
+static int64_t size_of(const struct stat *status)
+{
+    return S_ISREG(status->st_mode) ? status->st_size : 0;
+}
+
 static int is_child(const struct dirent *entry)
 {
     return !text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..");
@@ -41,7 +46,7 @@ static void visit_child(const char *directory, const char *name, struct interner
         bool is_leaf = S_ISDIR(status.st_mode) ? !search_directory(path.data, seen, files)
                                                : S_ISREG(status.st_mode);
         if (is_leaf)
-            VEC_PUSH(*files, .path = buf_detach(&path));
+            VEC_PUSH(*files, .path = buf_detach(&path), .bytes = size_of(&status));
     }
     buf_release(&path);
 }
@@ -69,7 +74,7 @@ static bool visit_argument(const char *path, bool directories, struct interner *
     if ((S_ISDIR(status.st_mode) != 0) != directories || !first_visit(seen, &status))
         return true;
     if (!directories)
-        VEC_PUSH(*files, .path = mem_copy_string(path), .named = true);
+        VEC_PUSH(*files, .path = mem_copy_string(path), .bytes = size_of(&status), .named = true);
     else if (!search_directory(path, seen, files))
         return FAIL(err, STATUS_IO, "%s: %s", path, strerror(errno));
     return true;

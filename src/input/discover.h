@@ -4,9 +4,12 @@
 #include "base/error.h"
 #include "base/vec.h"
 
+#include <stdint.h>
+
 struct found_file {
     char *path;
-    bool named; /* by an argument, rather than found in a directory */
+    int64_t bytes; /* 0 unless it is a regular file */
+    bool named;    /* by an argument, rather than found in a directory */
 };
 
 typedef VEC(struct found_file) found_files;

@@ -73,16 +73,19 @@ static bool is_copy(const struct run *run, const struct capture *next)
     return has_events(next) && map_get(&run->fingerprints, next->fingerprint);
 }
 
-static bool continues(const struct run *run, const struct capture *next)
+static bool continues(const struct run *run, const struct capture *next, bool is_sample)
 {
     const struct segment_name *last = &run->last_segment;
+    bool is_adjacent = last->number != NULL_INT && next->segment.number == last->number + 1;
+    if (is_sample && !is_adjacent && !is_copy(run, next))
+        return false;
     if (last->boot_id || next->segment.boot_id)
         return last->boot_id == next->segment.boot_id;
     if (!last->series || last->series != next->segment.series)
         return false;
     if (next->segment.number == last->number)
         return is_copy(run, next);
-    return next->segment.number == last->number + 1 && !shows_restart(run, next);
+    return is_adjacent && !shows_restart(run, next);
 }
 
 /* Files that were renamed have no numbers. Then only a jump in time can tell. */
@@ -147,7 +150,7 @@ static void run_release(struct run *run)
     map_release(&run->fingerprints);
 }
 
-void group_into_processes(struct recording *recording)
+void group_into_processes(struct recording *recording, bool is_sample)
 {
     struct capture **captures = recording->captures.items;
     size_t count = recording->captures.count;
@@ -158,7 +161,7 @@ void group_into_processes(struct recording *recording)
     for (size_t next = 0; next < count;) {
         struct run run = {.whole = captures[next++]};
         remember(&run, run.whole, 0);
-        while (next < count && continues(&run, captures[next]))
+        while (next < count && continues(&run, captures[next], is_sample))
             extend(&run, captures[next++]);
         captures[processes++] = run.whole;
         run_release(&run);

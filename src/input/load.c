@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "input/discover.h"
 #include "input/group.h"
+#include "input/sample.h"
 #include "readers/reader.h"
 
 #include <string.h>
@@ -14,6 +15,7 @@ struct loader {
     struct recording *recording;
     struct database_input *database;
     size_t file_count;
+    struct load_progress *progress;
 };
 
 const char *input_display_name(const char *path)
@@ -100,8 +102,12 @@ static bool read_file(struct loader *loader, const struct found_file *file, stru
 {
     static const struct format no_format = {0};
     struct stream *stream = stream_open(file->path, err);
+    int64_t done_before = loader->progress->done_bytes;
+    if (stream)
+        stream_count_into(stream, &loader->progress->done_bytes);
     bool ok = stream && read_stream(loader, file, stream, err);
     stream_close(stream);
+    loader->progress->done_bytes = done_before + file->bytes;
     if (ok || file->named)
         return ok || FAIL_IN(err, "%s", input_display_name(file->path));
     capture_add_problem(recording_add_capture(loader->recording, &no_format, file->path),
@@ -124,17 +130,43 @@ static bool require_events(const struct recording *recording, const char *argume
                 strings_get(first->strings, first->problems.items[0].message));
 }
 
-bool load_inputs(const char *const *arguments, size_t count, struct recording *recording,
+static int64_t total_bytes(const found_files *files)
+{
+    int64_t total = 0;
+    VEC_EACH (file, *files) {
+        if (file->named && file->bytes == 0)
+            return 0;
+        total += file->bytes;
+    }
+    return total;
+}
+
+static void note_sampling(struct recording *recording, size_t read, size_t skipped)
+{
+    capture_add_problem(recording->captures.items[0], "sampled", (int64_t)skipped, NULL_INT,
+                        "--sample read %zu of %zu files; the figures cover only those, and each "
+                        "unbroken stretch counts as a process",
+                        read, read + skipped);
+}
+
+bool load_inputs(struct load_request request, struct recording *recording,
                  struct database_input *database, struct error *err)
 {
     found_files files = {0};
-    bool ok = discover_files(arguments, count, &files, err);
-    struct loader loader = {recording, database, files.count};
+    bool ok = discover_files(request.arguments, request.count, &files, err);
+    size_t skipped = ok && request.sample ? sample_files(&files, request.sample) : 0;
+    request.progress->total_bytes = total_bytes(&files);
+    struct loader loader = {recording, database, files.count, request.progress};
     for (size_t i = 0; ok && i < files.count; i++)
         ok = read_file(&loader, &files.items[i], err);
     found_files_release(&files);
+    request.progress->is_done = true;
     if (!ok || database->path)
         return ok;
-    group_into_processes(recording);
-    return require_events(recording, arguments[0], err);
+    group_into_processes(recording, skipped > 0);
+    if (!require_events(recording, request.arguments[0], err))
+        return false;
+    if (skipped)
+        note_sampling(recording, request.sample, skipped);
+    return true;
 }

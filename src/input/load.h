@@ -4,10 +4,25 @@
 #include "base/buf.h"
 #include "model/capture.h"
 
+#include <stdatomic.h>
+
 /* An input that turned out to be a SQLite file. It is not read here. */
 struct database_input {
     char *path;       /* NULL when the inputs are traces */
     struct buf image; /* its bytes, when they came through a pipe or gzip */
+};
+
+/* For another thread to watch. Bytes are those of the files, before inflating. Starts zeroed. */
+struct load_progress {
+    _Atomic int64_t done_bytes, total_bytes; /* the total stays 0 if a pipe makes it unknown */
+    atomic_bool is_done;
+};
+
+struct load_request {
+    const char *const *arguments;
+    size_t count;
+    size_t sample; /* how many traces to read, or 0 for all */
+    struct load_progress *progress;
 };
 
 /*
@@ -15,7 +30,7 @@ struct database_input {
  * A named file that cannot be read is an error. In a directory, a file that is no
  * trace is skipped, and an unreadable one becomes a problem.
  */
-bool load_inputs(const char *const *arguments, size_t count, struct recording *recording,
+bool load_inputs(struct load_request request, struct recording *recording,
                  struct database_input *database, struct error *err);
 
 void database_input_release(struct database_input *database);

@@ -1,8 +1,8 @@
 #include "input/read_ahead.h"
 
 #include "base/mem.h"
+#include "base/parallel.h"
 
-#include <pthread.h>
 #include <string.h>
 
 enum { CHUNKS = 12 };
@@ -68,7 +68,7 @@ struct read_ahead *read_ahead_start(struct source_file *source)
     ahead->source = source;
     pthread_mutex_init(&ahead->lock, NULL);
     pthread_cond_init(&ahead->changed, NULL);
-    if (pthread_create(&ahead->thread, NULL, fill_chunks, ahead) == 0)
+    if (thread_start(&ahead->thread, fill_chunks, ahead))
         return ahead;
     discard(ahead);
     return NULL;
@@ -82,7 +82,7 @@ void read_ahead_stop(struct read_ahead *ahead)
     ahead->stopping = true;
     pthread_cond_signal(&ahead->changed);
     pthread_mutex_unlock(&ahead->lock);
-    pthread_join(ahead->thread, NULL);
+    thread_join(ahead->thread);
     discard(ahead);
 }
 

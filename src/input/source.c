@@ -16,6 +16,7 @@ struct source_file {
     struct gunzip *gunzip; /* NULL for a plain file */
     bool is_regular, in_member;
     struct transfer transfer; /* from `input` */
+    _Atomic int64_t *count;   /* of bytes read; may be NULL */
     char damage[128];
     uint8_t input[64 * 1024];
 };
@@ -26,6 +27,8 @@ static bool refill(struct source_file *source)
         source->transfer.in = source->input;
         source->transfer.in_left =
             (uint32_t)fread(source->input, 1, sizeof source->input, source->file);
+        if (source->count)
+            *source->count += source->transfer.in_left;
     }
     return source->transfer.in_left > 0;
 }
@@ -55,6 +58,12 @@ void source_close(struct source_file *source)
     if (source->file && source->file != stdin)
         fclose(source->file);
     mem_free(source);
+}
+
+void source_count_into(struct source_file *source, _Atomic int64_t *count)
+{
+    source->count = count;
+    *count += source->transfer.in_left;
 }
 
 static enum stream_end end_of_file(struct source_file *source)

@@ -7,6 +7,7 @@ struct source_file;
 
 struct source_file *source_open(const char *path, struct error *err);
 void source_close(struct source_file *source);
+void source_count_into(struct source_file *source, _Atomic int64_t *count);
 
 /* Returns how many bytes it wrote. Sets *ending with the last of them; call it no more after that.
  */

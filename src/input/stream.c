@@ -36,6 +36,11 @@ void stream_close(struct stream *stream)
     mem_free(stream);
 }
 
+void stream_count_into(struct stream *stream, _Atomic int64_t *count)
+{
+    source_count_into(stream->source, count);
+}
+
 static void read_chunk(struct stream *stream)
 {
     if (stream->start > 0) {

@@ -18,6 +18,9 @@ struct stream;
 struct stream *stream_open(const char *path, struct error *err);
 void stream_close(struct stream *stream);
 
+/* Adds the bytes that are read from the file to *count. Call it before the first peek. */
+void stream_count_into(struct stream *stream, _Atomic int64_t *count);
+
 /*
  * The unconsumed bytes: at least `wanted`, unless the stream has ended. They are
  * valid until the next peek. Memory grows with the bytes read, not with `wanted`.

@@ -1,6 +1,7 @@
 #include "sql/query.h"
 
 #include "base/buf.h"
+#include "base/spill.h"
 #include "base/text.h"
 #include "sql/catalog.h"
 
@@ -16,6 +17,13 @@ static bool fail_unknown_name(const char *name, const char *what, struct error *
         return FAIL(err, STATUS_USAGE, "the query's tables have no %s '%s'; see 't9 schema'", what,
                     name);
     return suggestion_fail(&suggestion, what, err);
+}
+
+static bool writes_only_temporary_files(sqlite3 *db)
+{
+    const char *path = sqlite3_db_filename(db, "main");
+    return !path || !*path ||
+           (sqlite3_db_readonly(db, "main") == 1 && sqlite3_errcode(db) == SQLITE_FULL);
 }
 
 bool query_fail(sqlite3 *db, struct error *err)
@@ -35,6 +43,15 @@ bool query_fail(sqlite3 *db, struct error *err)
     case SQLITE_CONSTRAINT:
     case SQLITE_MISMATCH:
         return FAIL(err, STATUS_USAGE, "%s", message);
+    case SQLITE_FULL:
+    case SQLITE_IOERR:
+    case SQLITE_CANTOPEN:
+        if (writes_only_temporary_files(db))
+            return FAIL(
+                err, STATUS_IO,
+                "cannot write a temporary file in %s: %s; name another directory with --temp-dir",
+                spill_directory(), message);
+        return FAIL(err, STATUS_IO, "%s", message);
     default:
         return FAIL(err, STATUS_IO, "%s", message);
     }
