@@ -20,7 +20,11 @@ findings: |
     FROM used CROSS JOIN stack_frames USING (stack_id) CROSS JOIN frames USING (frame_id)
     WHERE rank <= 50 AND kind != 'kernel' AND inline_depth = 0 AND (address IS NOT NULL OR language IS NULL)
     GROUP BY pool
-  ), has AS (SELECT process_id, feature FROM recorded)
+  ), has AS (
+    SELECT process_id, max(feature = 'tasks') AS tasks, max(feature = 'polls') AS polls,
+           max(feature = 'runtime_delays') AS runtime_delays
+    FROM recorded GROUP BY process_id
+  )
   SELECT 'no_frame_pointers' AS rule, 'warning' AS severity, process_id,
          CASE WHEN deepest = 0 THEN 'Samples have no callers.'
               ELSE printf('Stacks are only %.1f frames deep on average, so callers may be missing.',
@@ -50,11 +54,9 @@ findings: |
            WHEN 'polls' THEN 'Tasks were spawned but no polls were recorded, so most analyses cannot run.'
            ELSE 'No context switches were sampled, so what blocks a poll cannot be named.' END,
          upper(substr(remedy, 1, 1)) || substr(remedy, 2) || '.'
-  FROM not_recorded
-  WHERE (feature = 'polls' AND (process_id, 'tasks') IN has)
-     OR (feature = 'wakes' AND (process_id, 'tasks') IN has AND (process_id, 'polls') IN has
-         AND (process_id, 'runtime_delays') NOT IN has)
-     OR (feature = 'sched_samples' AND (process_id, 'polls') IN has)
+  FROM has JOIN not_recorded USING (process_id)
+  WHERE (feature = 'polls' AND tasks) OR (feature = 'wakes' AND tasks AND polls AND NOT runtime_delays)
+     OR (feature = 'sched_samples' AND polls)
   UNION ALL
   SELECT kind, CASE kind WHEN 'unclean_seal' THEN 'info' WHEN 'dropped_allocations' THEN 'info' ELSE 'warning' END,
          process_id, min(path || ': ' || message) || '.'

@@ -45,10 +45,30 @@ struct exporter {
     const char *worker_word;
 };
 
+/* Where a process's rows start. Tables are in process order, and `ids` points into the first row.
+ */
+static size_t first_row_of(row_id process_id, const row_id *ids, size_t count, size_t size)
+{
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (ids[middle * (size / sizeof *ids)] < process_id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* Loops over the rows of the process at hand. */
 #define EACH_OF_PROCESS(row, exporter, table)                                                      \
-    VEC_EACH (row, (exporter)->model->table)                                                       \
-        if (row->process_id == (exporter)->process->process_id)
+    EACH_WITH_ID(row, (exporter)->model->table, (exporter)->process->process_id)
+#define EACH_WITH_ID(row, vec, id)                                                                 \
+    VEC_EACH_FROM (row, vec,                                                                       \
+                   first_row_of(id, &(vec).items->process_id, (vec).count, VEC_ITEM_SIZE(vec)))    \
+        if (row->process_id != (id))                                                               \
+            break;                                                                                 \
+        else
 
 static const char *text_of(const struct exporter *exporter, str_id id)
 {
@@ -192,10 +212,8 @@ static void add_worker(struct exporter *exporter, const struct track *track)
 
 static void add_workers(struct exporter *exporter)
 {
-    VEC_EACH (track, exporter->workers.all) {
-        if (track->worker->process_id == exporter->process->process_id)
-            add_worker(exporter, track);
-    }
+    EACH_OF_PROCESS (worker, exporter, workers)
+        add_worker(exporter, &exporter->workers.all.items[worker - exporter->model->workers.items]);
     EACH_OF_PROCESS (poll, exporter, open_polls) {
         describe_poll(exporter, poll->task_id, poll->spawn_loc);
         timeline_add_slice(&exporter->timeline, worker_row(exporter, poll->worker_id, ""),
