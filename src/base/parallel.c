@@ -25,7 +25,7 @@ void thread_set_limit(size_t limit)
 }
 
 /* The new thread blocks signals, so that the first one can put them off for the whole program. */
-bool thread_start_watcher(pthread_t *thread, void *(*run)(void *context), void *context)
+bool thread_start_uncounted(pthread_t *thread, void *(*run)(void *context), void *context)
 {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
@@ -44,7 +44,7 @@ bool thread_start_watcher(pthread_t *thread, void *(*run)(void *context), void *
 
 bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 {
-    bool started = running++ < thread_limit() && thread_start_watcher(thread, run, context);
+    bool started = running++ < thread_limit() && thread_start_uncounted(thread, run, context);
     if (!started)
         running--;
     return started;

@@ -15,8 +15,8 @@ void thread_set_limit(size_t limit);
 bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context);
 void thread_join(pthread_t thread);
 
-/* For a thread that mostly sleeps. It is outside the limit, so join it with pthread_join(). */
-bool thread_start_watcher(pthread_t *thread, void *(*run)(void *context), void *context);
+/* Outside the limit, for a thread that mostly sleeps. Join it with pthread_join(). */
+bool thread_start_uncounted(pthread_t *thread, void *(*run)(void *context), void *context);
 
 typedef void job_fn(void *context);
 

@@ -134,7 +134,7 @@ static void start_watching(void)
 {
 #ifdef __linux__
     pthread_t thread;
-    if (thread_start_watcher(&thread, watch_resident_set, NULL))
+    if (thread_start_uncounted(&thread, watch_resident_set, NULL))
         pthread_detach(thread);
 #endif
 }

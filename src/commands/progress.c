@@ -109,7 +109,7 @@ void progress_begin(const struct load_progress *reading, const char *activity)
     progress.began_ns = now_ns();
     if (!progress.first_began_ns)
         progress.first_began_ns = progress.began_ns;
-    progress.is_running = thread_start_watcher(&progress.thread, keep_drawing, NULL);
+    progress.is_running = thread_start_uncounted(&progress.thread, keep_drawing, NULL);
     if (!progress.is_running) {
         close(progress.stop[0]);
         close(progress.stop[1]);
