@@ -33,14 +33,6 @@ static ALWAYS_INLINE struct cursor cursor_over(struct bytes bytes)
     return (struct cursor){bytes.data, bytes.data + bytes.length, CURSOR_OK};
 }
 
-/* Field by field: copying the struct whole would force it out of its registers. */
-static ALWAYS_INLINE void cursor_assign(struct cursor *to, const struct cursor *from)
-{
-    to->at = from->at;
-    to->end = from->end;
-    to->fault = from->fault;
-}
-
 /* The first fault is the one that is kept. */
 static ALWAYS_INLINE void cursor_fail(struct cursor *cursor, enum cursor_fault fault)
 {
@@ -59,6 +51,34 @@ static ALWAYS_INLINE struct bytes cursor_take(struct cursor *cursor, uint64_t le
     return (struct bytes){cursor->at - length, (size_t)length};
 }
 
+/* For a caller that has checked the bounds itself. */
+static ALWAYS_INLINE uint64_t bytes_uint(const uint8_t *at, size_t width)
+{
+    uint64_t value = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < width; i++)
+        value |= (uint64_t)at[i] << (8 * i);
+    return value;
+}
+
+enum { LONGEST_LEB128 = 10 };
+
+/* The same. Returns where the number ends, or NULL if it is too long. */
+static ALWAYS_INLINE const uint8_t *bytes_leb128(const uint8_t *at, uint64_t *number)
+{
+    uint64_t value = 0;
+#pragma GCC unroll 10
+    for (unsigned i = 0; i < LONGEST_LEB128; i++) {
+        uint64_t byte = at[i];
+        value |= (byte & 0x7f) << (7 * i);
+        if (byte < 0x80) {
+            *number = value;
+            return at + i + 1;
+        }
+    }
+    return NULL;
+}
+
 /* An unsigned integer of 1 to 8 bytes. */
 static ALWAYS_INLINE uint64_t cursor_uint(struct cursor *cursor, size_t width)
 {
@@ -66,12 +86,8 @@ static ALWAYS_INLINE uint64_t cursor_uint(struct cursor *cursor, size_t width)
         cursor_fail(cursor, CURSOR_SHORT);
         return 0;
     }
-    uint64_t value = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < width; i++)
-        value |= (uint64_t)cursor->at[i] << (8 * i);
     cursor->at += width;
-    return value;
+    return bytes_uint(cursor->at - width, width);
 }
 
 /* Bytes that follow their own length, an integer of `width` bytes. */

@@ -10,7 +10,7 @@ uint32_t id_map_add_page(struct id_map *map, uint64_t first_id)
     return page;
 }
 
-uint32_t *id_map_in_order(const struct id_map *map, size_t *count)
+void id_map_visit(const struct id_map *map, id_visitor *visit, void *context)
 {
     struct keyed *pages = mem_resize(NULL, map->pages.count, sizeof *pages);
     for (size_t i = 0; i < map->pages.capacity; i++) {
@@ -19,15 +19,13 @@ uint32_t *id_map_in_order(const struct id_map *map, size_t *count)
             pages[entry.value - 1] = (struct keyed){(int64_t)entry.key, entry.value - 1};
     }
     sort_keyed(pages, map->pages.count);
-    uint32_t *values = mem_resize(NULL, map->values.count, sizeof *values);
-    *count = 0;
     for (size_t i = 0; i < map->values.count; i++) {
-        values[*count] =
-            map->values.items[pages[i / IDS_A_PAGE].value * IDS_A_PAGE + i % IDS_A_PAGE];
-        *count += values[*count] != 0;
+        struct keyed page = pages[i / IDS_A_PAGE];
+        uint32_t value = map->values.items[page.value * IDS_A_PAGE + i % IDS_A_PAGE];
+        if (value)
+            visit(page.key + (int64_t)(i % IDS_A_PAGE), value, context);
     }
     mem_free(pages);
-    return values;
 }
 
 void id_map_release(struct id_map *map)

@@ -36,7 +36,8 @@ static inline uint32_t *id_map_at(struct id_map *map, int64_t id)
     return &map->values.items[(size_t)(page - 1) * IDS_A_PAGE + within];
 }
 
-/* The values that are not 0, in the order of their ids. The caller frees them. */
-uint32_t *id_map_in_order(const struct id_map *map, size_t *count);
+/* Visits the ids whose value is not 0, in order. */
+typedef void id_visitor(int64_t id, uint32_t value, void *context);
+void id_map_visit(const struct id_map *map, id_visitor *visit, void *context);
 
 void id_map_release(struct id_map *map);

@@ -1,6 +1,8 @@
 #include "base/vec.h"
 
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 
 void vec_reserve(struct vec *vec, size_t extra, size_t size)
 {
@@ -32,6 +34,15 @@ void vec_absorb(struct vec *to, struct vec *from, size_t size)
         to->count += from->count;
     }
     vec_release(from);
+}
+
+void vec_forget(struct vec *vec, size_t count, size_t size)
+{
+    enum { HUGE_PAGE = 2 << 20 }; /* less would split one */
+    size_t before = -(uintptr_t)vec->items % HUGE_PAGE;
+    if (count * size >= before + HUGE_PAGE)
+        madvise((char *)vec->items + before, (count * size - before) / HUGE_PAGE * HUGE_PAGE,
+                MADV_DONTNEED);
 }
 
 void vec_release(struct vec *vec)

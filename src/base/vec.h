@@ -38,6 +38,9 @@ void vec_extend(struct vec *vec, size_t count, size_t size);
 /* Moves every item of `from` to the end of `to`, and releases `from`. */
 void vec_absorb(struct vec *to, struct vec *from, size_t size);
 
+/* Gives back what memory it can of the first `count` items, which must not be read again. */
+void vec_forget(struct vec *vec, size_t count, size_t size);
+
 void vec_release(struct vec *vec);
 
 /* Adds one uninitialized item. */
@@ -72,9 +75,12 @@ static inline void *vec_add(struct vec *vec, size_t size)
 #define VEC_RELEASE(vec) vec_release(&(vec).any)
 #define VEC_LAST(vec) (&(vec).items[(vec).count - 1])
 
-/* Loops with `it` pointing at each item from index `first` on. The loop must not grow the vector.
+/* Loops with `it` pointing at each item from index `first` on. The loop must not resize the vector.
  */
 #define VEC_EACH_FROM(it, vec, first)                                                              \
-    for (VEC_ITEM(vec) *it = (vec).items ? (vec).items + (first) : NULL;                           \
-         it && it < (vec).items + (vec).count; it++)
+    for (VEC_ITEM(vec) *it = (vec).items ? (vec).items + (first) : NULL, *const it##_end =         \
+                                                                             it ? (vec).items +    \
+                                                                                      (vec).count  \
+                                                                                : NULL;            \
+         it && it < it##_end; it++)
 #define VEC_EACH(it, vec) VEC_EACH_FROM (it, vec, 0)

@@ -69,7 +69,7 @@ static enum why judge_by_cpu_samples(int64_t dur_ns, const struct evidence *evid
 {
     if (evidence->cpu_period_ns == NULL_INT)
         return WHY_UNKNOWN;
-    int64_t expected = dur_ns / evidence->cpu_period_ns;
+    int64_t expected = dur_ns < evidence->cpu_period_ns ? 0 : dur_ns / evidence->cpu_period_ns;
     if (evidence->cpu_samples * 2 >= expected &&
         (evidence->cpu_samples >= 2 || evidence->sees_every_switch))
         return WHY_ON_CPU;

@@ -12,6 +12,8 @@
 #include "model/lane.h"
 #include "model/span_fields.h"
 
+#include <stdatomic.h>
+
 enum feature {
     FEATURE_POLLS,
     FEATURE_PARKS,
@@ -85,6 +87,8 @@ enum span_event_kind {
     SPAN_CLOSE,
 };
 
+enum { SPAN_KIND_BITS = 32 - INTERNED_ID_BITS };
+
 struct span_event {
     int64_t ts_ns, span_id;
     union { /* by kind */
@@ -94,7 +98,7 @@ struct span_event {
     };
     str_id name;
     uint32_t field_set : INTERNED_ID_BITS; /* see span_fields.h */
-    uint32_t kind : 32 - INTERNED_ID_BITS;
+    uint32_t kind : SPAN_KIND_BITS;
 };
 
 struct heap_event {
@@ -164,8 +168,8 @@ struct capture {
     uint64_t fingerprint;   /* of its first event: copies of one file share it */
     struct process process; /* start_ns is NULL_INT until there is an event */
     int64_t bytes_per_allocation_sample;
-    uint32_t features; /* a bit for each enum feature */
-    uint32_t losses;   /* how many times events were lost so far */
+    _Atomic uint32_t features; /* a bit for each enum feature */
+    uint32_t losses;           /* how many times events were lost so far */
 
     struct interner frame_keys; /* see capture_frame_key() */
     VEC(struct lane) lanes;
@@ -232,12 +236,14 @@ static inline void capture_note_time(struct capture *capture, int64_t ts_ns)
     process->end_ns = MAX(process->end_ns, ts_ns);
 }
 
-static inline void capture_note_feature(struct capture *capture, enum feature feature)
-{
-    capture->features |= 1U << feature;
-}
-
 static inline bool capture_has(const struct capture *capture, enum feature feature)
 {
-    return capture->features >> feature & 1;
+    return atomic_load_explicit(&capture->features, memory_order_relaxed) >> feature & 1;
+}
+
+/* Two threads may do so at once. */
+static inline void capture_note_feature(struct capture *capture, enum feature feature)
+{
+    if (!capture_has(capture, feature))
+        capture->features |= 1U << feature;
 }

@@ -28,8 +28,12 @@ struct worker *model_worker(const struct model *model, int32_t worker_id)
     return table_find(&tables[TABLE_workers], model, worker_id);
 }
 
+/* With no row dropped, the poll itself need not be touched, which would miss the cache. */
 struct poll *model_poll(const struct model *model, row_id poll_id)
 {
+    if (poll_id && poll_id <= model->polls.count &&
+        VEC_LAST(model->polls)->poll_id == model->polls.count)
+        return &model->polls.items[poll_id - 1];
     return FIND_SERIAL(model, polls, poll_id);
 }
 

@@ -1,15 +1,8 @@
-/*
- * Turns one process's capture into rows: sorts its events, pairs starts with ends,
- * and gives out the ids. pair_process() is the entry; the rest is shared by its steps.
- */
+/* What the steps of pairing share. process.h has the entry. */
 #pragma once
 
 #include "base/id_map.h"
-#include "derive/spans.h"
-
-/* Returns the span events, which are paired later. */
-struct span_log pair_process(struct model *model, struct capture *capture,
-                             struct recording *recording, struct id_shift *shift);
+#include "derive/pair/process.h"
 
 /* A worker that has events. */
 struct timeline {
@@ -65,7 +58,12 @@ struct pairing {
 
     VEC(struct task_state) tasks;
     struct id_map task_numbers; /* recorded id to 1 + index */
+    int64_t unfinished_polls, workerless_polls;
 
+    struct id_map tasks_of_spans; /* their recorded ids */
+    int32_t last_worker_of_spans;
+
+    size_t first_sample;       /* its index in the model */
     struct map thread_ids;     /* by tid */
     struct map stack_ids;      /* by chain id */
     struct map frame_runs;     /* key to the id of its innermost frame */
@@ -88,6 +86,7 @@ static inline int32_t shifted_worker(struct pairing *pairing, int32_t recorded_i
 
 /* samples.c */
 void add_samples(struct pairing *pairing);
+void add_sample_stacks(struct pairing *pairing);
 row_id thread_of(struct pairing *pairing, uint32_t tid);
 
 /* stacks.c */
@@ -124,7 +123,7 @@ void add_gc_pauses(struct pairing *pairing);
 void add_tasks(struct pairing *pairing);
 
 /* polls.c */
-void pair_polls(struct pairing *pairing);
+void note_unpaired_polls(struct pairing *pairing);
 
 /* heap.c */
 void add_allocations(struct pairing *pairing);

@@ -6,8 +6,9 @@
 /* Where a lane's next poll starts. */
 struct lane_cursor {
     const struct mark *mark;
-    const struct lane *lane;
+    struct lane *lane;
     const struct timeline *timeline; /* NULL for the lane of no worker */
+    size_t polls;
 };
 
 struct sweep {
@@ -17,7 +18,6 @@ struct sweep {
     struct merge wakes;
     const struct wake *next_wake;
     size_t next_blind_spot;
-    int64_t unfinished, workerless;
     bool has_delays, has_queues, keeps_wakes;
 };
 
@@ -44,6 +44,8 @@ static void start_sweep(struct sweep *sweep)
         sweep->cursors[tournament_enter(&sweep->starts, first->ts_ns, rank)] =
             (struct lane_cursor){first, lane, timeline_of(pairing, lane->recorded_id)};
         marks += lane->marks.count;
+        if (lane->recorded_id != NULL_SMALL)
+            capture_note_feature(capture, FEATURE_POLLS);
     }
     if (capture->wakes.count > 0)
         capture_note_feature(capture, FEATURE_WAKES);
@@ -60,7 +62,11 @@ static void start_sweep(struct sweep *sweep)
 
 static void advance_lane(struct sweep *sweep, struct lane_cursor *at)
 {
-    at->mark = find_poll_start(at->lane, (size_t)(at->mark - at->lane->marks.items) + 1);
+    enum { FORGET_EVERY = 1 << 15 };
+    size_t done = (size_t)(at->mark - at->lane->marks.items) + 1;
+    if (++at->polls % FORGET_EVERY == 0)
+        vec_forget(&at->lane->marks.any, done, sizeof(struct mark));
+    at->mark = find_poll_start(at->lane, done);
     if (at->mark)
         tournament_change_winner(&sweep->starts, at->mark->ts_ns);
     else
@@ -102,7 +108,7 @@ static void note_unfinished(struct sweep *sweep, const struct lane_cursor *at,
                             const struct poll *poll)
 {
     int64_t remaining_ns = sweep->pairing->process.end_ns - poll->start_ns;
-    sweep->unfinished++;
+    sweep->pairing->unfinished_polls++;
     if (at->mark == VEC_LAST(at->lane->marks) && remaining_ns >= SECOND)
         VEC_PUSH(sweep->pairing->model->open_polls, .process_id = poll->process_id,
                  .worker_id = poll->worker_id, .task_id = poll->task_id,
@@ -124,7 +130,7 @@ static void take_poll(struct sweep *sweep, const struct lane_cursor *at)
         at->timeline && start->kind == MARK_POLL_START ? mark_after(at->lane, start) : NULL;
     const struct mark *end = next && next->kind == MARK_POLL_END ? next : NULL;
     struct task_state *state = task_state_of(pairing, start->task_id);
-    /* It is built where it will stay, if it turns out to be finished. */
+    /* Built in place, and with every field named: else it is first cleared, at twice the cost. */
     struct poll *poll = &pairing->model->polls.items[pairing->model->polls.count];
     *poll = (struct poll){
         .poll_id = (row_id)pairing->model->polls.count + 1,
@@ -140,6 +146,10 @@ static void take_poll(struct sweep *sweep, const struct lane_cursor *at)
         .waker_task_id = NULL_INT,
         .ready_worker_id = NULL_SMALL,
         .inflicted_ns = sweep->has_delays ? 0 : NULL_INT,
+        .why_stack_id = 0,
+        .ready_by = 0,
+        .unmeasured = 0,
+        .why = 0,
     };
     if (state && !state->task.spawn_loc)
         state->task.spawn_loc = start->spawn_loc;
@@ -149,25 +159,17 @@ static void take_poll(struct sweep *sweep, const struct lane_cursor *at)
         state->home_worker = poll->worker_id;
     }
     if (!at->timeline)
-        sweep->workerless++;
+        pairing->workerless_polls++;
     else if (poll->dur_ns == NULL_INT)
         note_unfinished(sweep, at, poll);
     else
         pairing->model->polls.count++;
-    if (at->timeline)
-        capture_note_feature(pairing->capture, FEATURE_POLLS);
 }
 
 static void finish_sweep(struct sweep *sweep)
 {
     struct capture *capture = sweep->pairing->capture;
     take_wakes_until(sweep, INT64_MAX);
-    if (sweep->unfinished > 0)
-        capture_add_problem(capture, "unfinished_poll", sweep->unfinished, NULL_INT,
-                            "polls that have no end in the trace are left out of the figures");
-    if (sweep->workerless > 0)
-        capture_add_problem(capture, "no_worker", sweep->workerless, NULL_INT,
-                            "polls that ran on no worker are left out of the figures");
     VEC_EACH (lane, capture->lanes)
         VEC_RELEASE(lane->marks);
     merge_release(&sweep->wakes);
@@ -187,4 +189,15 @@ void pair_polls(struct pairing *pairing)
         advance_lane(&sweep, first);
     }
     finish_sweep(&sweep);
+}
+
+void note_unpaired_polls(struct pairing *pairing)
+{
+    if (pairing->unfinished_polls > 0)
+        capture_add_problem(pairing->capture, "unfinished_poll", pairing->unfinished_polls,
+                            NULL_INT,
+                            "polls that have no end in the trace are left out of the figures");
+    if (pairing->workerless_polls > 0)
+        capture_add_problem(pairing->capture, "no_worker", pairing->workerless_polls, NULL_INT,
+                            "polls that ran on no worker are left out of the figures");
 }

@@ -5,16 +5,24 @@
 /* Task ids above this are hashes or addresses, and there is no shifting past them. */
 #define LARGEST_SERIAL_ID (INT64_C(1) << 48)
 
-static void add_inputs(struct model *model, struct capture *capture, row_id process_id)
+void add_inputs(struct model *model, struct recording *recording)
 {
-    row_id first_id = (row_id)model->inputs.count + 1;
-    VEC_EACH (input, capture->inputs) {
-        input->input_id = first_id + (row_id)(input - capture->inputs.items);
-        input->process_id = process_id;
+    row_id process_id = 0;
+    VEC_EACH (capture, recording->captures) {
+        bool has_events = (*capture)->process.start_ns != NULL_INT;
+        process_id += has_events;
+        VEC_EACH (input, (*capture)->inputs) {
+            input->input_id = (row_id)model->inputs.count + 1;
+            input->process_id = has_events ? process_id : 0;
+            VEC_ADD(model->inputs, *input);
+        }
     }
+}
+
+void add_problems(struct model *model, struct capture *capture)
+{
     VEC_EACH (problem, capture->problems)
-        problem->input_id += first_id;
-    VEC_ABSORB(model->inputs, capture->inputs);
+        problem->input_id += capture->inputs.items[0].input_id;
     VEC_ABSORB(model->problems, capture->problems);
 }
 
@@ -95,7 +103,7 @@ static void shift_past(const struct pairing *pairing, struct id_shift *shift)
     shift->worker += pairing->last_worker + 1;
 }
 
-static void pairing_release(struct pairing *pairing)
+static void pairing_free(struct pairing *pairing)
 {
     VEC_RELEASE(pairing->timelines);
     VEC_RELEASE(pairing->runtimes);
@@ -110,62 +118,81 @@ static void pairing_release(struct pairing *pairing)
     map_release(&pairing->frame_runs);
     map_release(&pairing->frame_run_ends);
     map_release(&pairing->symbol_runs);
+    id_map_release(&pairing->tasks_of_spans);
+    mem_free(pairing);
 }
 
 /* A task or a worker may be named by nothing but a span. */
-static struct span_log take_span_events(struct pairing *pairing)
+static void list_names_in_spans(struct pairing *pairing)
 {
-    struct span_log log = {pairing->process.process_id, pairing->shift};
-    log_absorb(&log.events, &pairing->capture->span_events);
     size_t count;
-    const struct merge_run *runs = log_runs(&log.events, &count);
+    const struct merge_run *runs = log_runs(&pairing->capture->span_events, &count);
     for (size_t i = 0; i < count; i++) {
-        const struct span_event *event = (const void *)runs[i].next;
-        for (; event != (const void *)runs[i].end; event++) {
+        const struct span_event *event = (const void *)runs[i].next,
+                                *end = (const void *)runs[i].end;
+        for (; event < end; event++) {
             if (event->kind == SPAN_ENTER_IN_TASK)
-                shifted_task(pairing, event->task_id);
-            else if (event->kind == SPAN_ENTER_ON_WORKER)
-                shifted_worker(pairing, (int32_t)event->worker_id);
+                *id_map_at(&pairing->tasks_of_spans, event->task_id) = 1;
+            else if (event->kind == SPAN_ENTER_ON_WORKER &&
+                     event->worker_id > pairing->last_worker_of_spans)
+                pairing->last_worker_of_spans = (int32_t)event->worker_id;
         }
     }
-    return log;
 }
 
-struct span_log pair_process(struct model *model, struct capture *capture,
-                             struct recording *recording, struct id_shift *shift)
+static void add_task_of_span(int64_t recorded_id, uint32_t value, void *pairing)
 {
-    if (capture->process.start_ns == NULL_INT) {
-        add_inputs(model, capture, 0);
-        return (struct span_log){0};
-    }
-    struct pairing pairing = {model,  capture,          recording,
-                              *shift, capture->process, .last_worker = NULL_SMALL};
-    pairing.process.process_id = (row_id)model->processes.count + 1;
-    pairing.process.from_ns = pairing.process.start_ns;
-    pairing.process.to_ns = pairing.process.end_ns;
-    VEC_ADD(model->processes, pairing.process);
+    task_state_of(pairing, recorded_id);
+}
 
-    list_workers(&pairing);
-    index_symbols(&pairing);
-    note_spawns_and_ends(&pairing);
-    add_samples(&pairing); /* before parks: a sample can show that a worker was not parked */
-    pair_parks(&pairing);  /* before polls: delays depend on when each worker was observed */
-    pair_polls(&pairing);
-    struct span_log spans = take_span_events(&pairing);
-    add_allocations(&pairing);
-    add_threads(&pairing);
-    add_calls(&pairing);
-    name_tasks(&pairing);
-    add_gc_pauses(&pairing);
-    add_tasks(&pairing);
+struct pairing *pairing_start(struct model *model, struct capture *capture,
+                              struct recording *recording, struct id_shift shift)
+{
+    struct pairing *pairing = mem_zeroed(1, sizeof *pairing);
+    *pairing = (struct pairing){model,
+                                capture,
+                                recording,
+                                shift,
+                                capture->process,
+                                .last_worker = NULL_SMALL,
+                                .last_worker_of_spans = NULL_SMALL};
+    pairing->process.process_id = (row_id)model->processes.count + 1;
+    pairing->process.from_ns = pairing->process.start_ns;
+    pairing->process.to_ns = pairing->process.end_ns;
+    VEC_ADD(model->processes, pairing->process);
+    list_workers(pairing);
+    note_spawns_and_ends(pairing);
+    add_samples(pairing); /* before parks: a sample can show that a worker was not parked */
+    pair_parks(pairing);  /* before polls: delays depend on when each worker was observed */
+    return pairing;
+}
 
-    add_counters_and_events(&pairing);
-    add_metadata(&pairing);
-    add_event_types(&pairing);
-    add_features(&pairing);
-    add_phrases(&pairing);
-    add_inputs(model, capture, pairing.process.process_id);
-    shift_past(&pairing, shift);
-    pairing_release(&pairing);
+void pair_stacks(struct pairing *pairing)
+{
+    index_symbols(pairing);
+    add_sample_stacks(pairing);
+    add_allocations(pairing);
+    add_threads(pairing);
+    add_calls(pairing);
+    list_names_in_spans(pairing);
+}
+
+struct span_log pairing_finish(struct pairing *pairing, struct id_shift *next_shift)
+{
+    struct span_log spans = {pairing->process.process_id, pairing->shift};
+    log_absorb(&spans.events, &pairing->capture->span_events);
+    id_map_visit(&pairing->tasks_of_spans, add_task_of_span, pairing);
+    shifted_worker(pairing, pairing->last_worker_of_spans);
+    note_unpaired_polls(pairing);
+    name_tasks(pairing);
+    add_gc_pauses(pairing);
+    add_tasks(pairing);
+    add_counters_and_events(pairing);
+    add_metadata(pairing);
+    add_event_types(pairing);
+    add_features(pairing);
+    add_phrases(pairing);
+    shift_past(pairing, next_shift);
+    pairing_free(pairing);
     return spans;
 }

@@ -139,9 +139,9 @@ static void add_sample(struct pairing *pairing, struct attribution *attribution,
              .process_id = pairing->process.process_id, .ts_ns = raw->ts_ns, .source = raw->source,
              .event = raw->event, .thread_id = thread_id,
              .worker_id = shifted_worker(pairing, worker),
-             .task_id = shifted_task(pairing, raw->task_id),
-             .stack_id = stack_of(pairing, raw->chain_id), .weight = raw->weight,
-             .off_cpu_ns = NULL_INT, .preempted = NULL_SMALL, .thread_state = raw->thread_state);
+             .task_id = shifted_task(pairing, raw->task_id), .stack_id = raw->chain_id,
+             .weight = raw->weight, .off_cpu_ns = NULL_INT, .preempted = NULL_SMALL,
+             .thread_state = raw->thread_state);
     if (raw->source == SOURCE_CPU)
         capture_note_feature(pairing->capture, FEATURE_CPU_SAMPLES);
     else if (raw->source == SOURCE_SCHED)
@@ -158,10 +158,18 @@ void add_samples(struct pairing *pairing)
     struct attribution attribution = {0};
     VEC_SORT(capture->samples, ts_ns);
     prepare(pairing, &attribution);
+    pairing->first_sample = pairing->model->samples.count;
     VEC_RESERVE(pairing->model->samples, capture->samples.count);
     VEC_EACH (raw, capture->samples)
         add_sample(pairing, &attribution, raw);
     VEC_RELEASE(capture->samples);
     VEC_RELEASE(attribution.tenures);
     VEC_RELEASE(attribution.threads);
+}
+
+/* Until now, each of the process's samples has its chain's id in place of its stack's. */
+void add_sample_stacks(struct pairing *pairing)
+{
+    VEC_EACH_FROM (sample, pairing->model->samples, pairing->first_sample)
+        sample->stack_id = stack_of(pairing, sample->stack_id);
 }

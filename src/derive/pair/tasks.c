@@ -23,6 +23,7 @@ uint32_t add_task_state(struct pairing *pairing, int64_t recorded_id)
 void note_spawns_and_ends(struct pairing *pairing)
 {
     struct capture *capture = pairing->capture;
+    VEC_RESERVE(pairing->tasks, capture->task_events.count / 2);
     VEC_EACH (event, capture->task_events) {
         if (event->task_id == NULL_INT)
             continue;
@@ -95,22 +96,28 @@ static void check_if_stuck(struct pairing *pairing, const struct task_state *sta
              .start_ns = woken_ns, .dur_ns = until_ns - woken_ns, .maybe_lost = (int8_t)maybe_lost);
 }
 
+struct listing {
+    struct pairing *pairing;
+    struct full_view view;
+};
+
+static void add_task(int64_t recorded_id, uint32_t number, void *context)
+{
+    const struct listing *listing = context;
+    struct pairing *pairing = listing->pairing;
+    const struct task_state *state = &pairing->tasks.items[number - 1];
+    VEC_ADD(pairing->model->tasks, state->task);
+    if (capture_has(pairing->capture, FEATURE_POLLS))
+        check_if_stuck(pairing, state, listing->view);
+}
+
 void add_tasks(struct pairing *pairing)
 {
-    struct model *model = pairing->model;
     /* Tasks end on workers, so with the workers' events recorded, no ends means that none ended. */
     if (capture_has(pairing->capture, FEATURE_TASKS) &&
         capture_has(pairing->capture, FEATURE_POLLS))
         capture_note_feature(pairing->capture, FEATURE_TASK_ENDS);
-    VEC_RESERVE(model->tasks, pairing->tasks.count);
-    struct full_view view = find_full_view(pairing);
-    size_t count;
-    uint32_t *numbers = id_map_in_order(&pairing->task_numbers, &count);
-    for (size_t i = 0; i < count; i++) {
-        const struct task_state *state = &pairing->tasks.items[numbers[i] - 1];
-        VEC_ADD(model->tasks, state->task);
-        if (capture_has(pairing->capture, FEATURE_POLLS))
-            check_if_stuck(pairing, state, view);
-    }
-    mem_free(numbers);
+    VEC_RESERVE(pairing->model->tasks, pairing->tasks.count);
+    id_map_visit(&pairing->task_numbers, add_task,
+                 &(struct listing){pairing, find_full_view(pairing)});
 }

@@ -90,23 +90,40 @@ void reading_start_capture(struct reading *reading)
     reading->lane = NULL;
 }
 
-static void on_event(void *context, const struct wire_event *event)
+static __attribute__((noinline)) struct binding *bind_schema(struct reading *reading,
+                                                             const struct schema *schema)
 {
-    struct reading *reading = context;
-    if (event->schema->index >= reading->bindings.count)
-        VEC_EXTEND(reading->bindings, event->schema->index + 1);
-    struct binding *binding = &reading->bindings.items[event->schema->index];
-    if (!binding->meaning)
-        binding_init(binding, reading, event->schema);
-    binding->meaning->handle(reading, (struct bound_event){event, binding});
-    binding->count++;
-    if (binding->meaning->describes_trace || event->ts_ns == NULL_INT)
-        return;
-    struct capture *capture = reading->capture;
+    VEC_EXTEND(reading->bindings, schema->index + 1);
+    binding_init(&reading->bindings.items[schema->index], reading, schema);
+    return &reading->bindings.items[schema->index];
+}
+
+static __attribute__((noinline)) void note_earliest_event(struct capture *capture,
+                                                          const struct wire_event *event)
+{
     if (capture->process.start_ns == NULL_INT)
         capture->fingerprint =
             hash_bytes(event->encoded.data, event->encoded.length) ^ (uint64_t)event->ts_ns;
     capture_note_time(capture, event->ts_ns);
+}
+
+/* What is rare is kept out of line, since this runs for every event. */
+static void on_event(void *context, const struct wire_event *event)
+{
+    struct reading *reading = context;
+    size_t index = event->schema->index;
+    struct binding *binding =
+        index < reading->bindings.count && reading->bindings.items[index].meaning
+            ? &reading->bindings.items[index]
+            : bind_schema(reading, event->schema);
+    binding->meaning->handle(reading, (struct bound_event){event, binding});
+    binding->count++;
+    if (!binding->meaning->describes_trace && event->ts_ns != NULL_INT) {
+        struct process *process = &reading->capture->process;
+        if ((uint64_t)event->ts_ns < (uint64_t)process->start_ns) /* or that is still NULL_INT */
+            note_earliest_event(reading->capture, event);
+        process->end_ns = MAX(process->end_ns, event->ts_ns);
+    }
 }
 
 static void on_damage(void *context, int64_t offset, int64_t resumed)

@@ -2,6 +2,23 @@
 
 #include <string.h>
 
+void pool_put(struct pool *pool, uint32_t id, uint32_t value)
+{
+    if (id > 2 * ++pool->definitions + 16) {
+        map_put(&pool->high, id, value);
+        return;
+    }
+    VEC_EXTEND(pool->low, (size_t)id + 1);
+    pool->low.items[id] = value;
+}
+
+static void pool_release(struct pool *pool)
+{
+    VEC_RELEASE(pool->low);
+    map_release(&pool->high);
+    pool->definitions = 0;
+}
+
 uint32_t pools_add_string(struct pools *pools, struct bytes text)
 {
     VEC_PUSH(pools->strings, pools->texts.length, text.length);
@@ -30,8 +47,8 @@ str_id pools_intern(struct pools *pools, struct pooled_string *string)
 
 void pools_clear(struct pools *pools)
 {
-    id_map_release(&pools->string_numbers);
-    id_map_release(&pools->stacks);
+    pool_release(&pools->string_numbers);
+    pool_release(&pools->stacks);
     VEC_RELEASE(pools->strings);
     buf_release(&pools->texts);
 }

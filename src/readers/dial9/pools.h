@@ -3,8 +3,22 @@
 
 #include "base/buf.h"
 #include "base/cursor.h"
-#include "base/id_map.h"
 #include "model/capture.h"
+
+/* From ids to values other than 0. Recorders count their ids from 0, but need not. */
+struct pool {
+    VEC(uint32_t) low;
+    struct map high;
+    size_t definitions;
+};
+
+static inline uint32_t pool_get(const struct pool *pool, uint32_t id)
+{
+    return id < pool->low.count && pool->low.items[id] ? pool->low.items[id]
+                                                       : map_get(&pool->high, id);
+}
+
+void pool_put(struct pool *pool, uint32_t id, uint32_t value);
 
 /* Most pooled strings are the values of spans' fields, so one is interned only if it is read. */
 struct pooled_string {
@@ -15,14 +29,14 @@ struct pooled_string {
 /* Set `recording`, and zero the rest. */
 struct pools {
     struct recording *recording;
-    struct id_map string_numbers; /* pool id to 1 + an index in `strings` */
+    struct pool string_numbers; /* pool id to 1 + an index in `strings` */
     VEC(struct pooled_string) strings;
     struct buf texts;
-    struct id_map stacks; /* pool id to chain id */
-    size_t misses;        /* references to ids that were not there */
+    struct pool stacks; /* pool id to chain id */
+    size_t misses;      /* references to ids that were not there */
 };
 
-/* A pooled value's number is what its id_map gives. Equal entries need not have one number. */
+/* A pooled value's number is what its pool gives. Equal entries need not have one number. */
 uint32_t pools_add_string(struct pools *pools, struct bytes text);
 bool pools_string_equals(const struct pools *pools, uint32_t number, struct bytes text);
 

@@ -73,56 +73,50 @@ static uint32_t field_set_of(struct reading *reading, struct bound_event event)
     return reading->last_field_set;
 }
 
-static inline void log_span_event(struct reading *reading, struct span_event event)
+/* `subject` is the task, the worker or the running time, as the kind requires. */
+static inline void log_span_event(struct reading *reading, enum span_event_kind kind, int64_t ts_ns,
+                                  int64_t span_id, int64_t subject, str_id name, uint32_t field_set)
 {
-    *(struct span_event *)log_add(&reading->capture->span_events, event.ts_ns, sizeof event) =
-        event;
+    LOG_PUSH(reading->capture->span_events, struct span_event, ts_ns, span_id, {subject}, name,
+             field_set % (1U << INTERNED_ID_BITS), kind % (1U << SPAN_KIND_BITS));
 }
 
-static inline void add_fields(struct reading *reading, struct bound_event event,
-                              struct span_event *to)
+static inline uint32_t fields_of(struct reading *reading, struct bound_event event)
 {
-    if (event.binding->extras.count > 0)
-        to->field_set = field_set_of(reading, event) & ((1U << INTERNED_ID_BITS) - 1);
+    return event.binding->extras.count > 0 ? field_set_of(reading, event) : 0;
 }
 
-static inline struct span_event enter_of(struct reading *reading, struct bound_event event)
+static inline void log_enter(struct reading *reading, struct bound_event event, int64_t ts_ns,
+                             int64_t span_id, str_id name)
 {
-    struct span_event enter = {event.wire->ts_ns, slot_integer(event, SPAN_ID),
-                               .task_id = slot_task(event, SPAN_TASK),
-                               .name = slot_string(event, SPAN_NAME), .kind = SPAN_ENTER_IN_TASK};
-    if (enter.task_id == NULL_INT) {
-        enter.worker_id = real_worker(slot_integer(event, SPAN_WORKER));
-        enter.kind = SPAN_ENTER_ON_WORKER;
-    }
-    add_fields(reading, event, &enter);
+    int64_t task_id = slot_task(event, SPAN_TASK);
+    bool has_task = task_id != NULL_INT;
+    log_span_event(reading, has_task ? SPAN_ENTER_IN_TASK : SPAN_ENTER_ON_WORKER, ts_ns, span_id,
+                   has_task ? task_id : real_worker(slot_integer(event, SPAN_WORKER)), name,
+                   fields_of(reading, event));
     capture_note_feature(reading->capture, FEATURE_SPANS);
-    return enter;
 }
 
 static void handle_enter(struct reading *reading, struct bound_event event)
 {
     int64_t parent_id = slot_integer(event, SPAN_PARENT);
     if (parent_id != NULL_INT)
-        log_span_event(reading, (struct span_event){event.wire->ts_ns, parent_id,
-                                                    .kind = SPAN_PARENT_OF_NEXT});
-    log_span_event(reading, enter_of(reading, event));
+        log_span_event(reading, SPAN_PARENT_OF_NEXT, event.wire->ts_ns, parent_id, 0, 0, 0);
+    log_enter(reading, event, event.wire->ts_ns, slot_integer(event, SPAN_ID),
+              slot_string(event, SPAN_NAME));
 }
 
 static void handle_exit(struct reading *reading, struct bound_event event)
 {
-    struct span_event exit = {event.wire->ts_ns, slot_integer(event, SPAN_ID),
-                              .active_ns = slot_amount(event, SPAN_ACTIVE), .kind = SPAN_EXIT};
-    if (exit.active_ns != NULL_INT)
-        exit.kind = SPAN_EXIT_AFTER_POLLS;
-    add_fields(reading, event, &exit);
-    log_span_event(reading, exit);
+    int64_t active_ns = slot_amount(event, SPAN_ACTIVE);
+    log_span_event(reading, active_ns == NULL_INT ? SPAN_EXIT : SPAN_EXIT_AFTER_POLLS,
+                   event.wire->ts_ns, slot_integer(event, SPAN_ID), active_ns, 0,
+                   fields_of(reading, event));
 }
 
 static void handle_close(struct reading *reading, struct bound_event event)
 {
-    log_span_event(reading, (struct span_event){event.wire->ts_ns, slot_integer(event, SPAN_ID),
-                                                .kind = SPAN_CLOSE});
+    log_span_event(reading, SPAN_CLOSE, event.wire->ts_ns, slot_integer(event, SPAN_ID), 0, 0, 0);
 }
 
 /* In the unit that the field's annotation gives, or else in nanoseconds. */
@@ -152,15 +146,12 @@ static void handle_whole(struct reading *reading, struct bound_event event)
         handle_other(reading, event);
         return;
     }
-    struct span_event enter = enter_of(reading, event);
     uint64_t unique = hash_mix((uint64_t)end_ns) + reading->capture->span_events.count;
-    enter.ts_ns = start_ns;
-    enter.span_id = (int64_t)(unique >> 2 | UINT64_C(1) << 62);
-    enter.name = enter.name ? enter.name : event.binding->name;
-    log_span_event(reading, enter);
-    log_span_event(reading, (struct span_event){end_ns, enter.span_id, .active_ns = NULL_INT,
-                                                .kind = SPAN_EXIT_AFTER_POLLS});
-    log_span_event(reading, (struct span_event){end_ns, enter.span_id, .kind = SPAN_CLOSE});
+    int64_t span_id = (int64_t)(unique >> 2 | UINT64_C(1) << 62);
+    str_id name = slot_string(event, SPAN_NAME);
+    log_enter(reading, event, start_ns, span_id, name ? name : event.binding->name);
+    log_span_event(reading, SPAN_EXIT_AFTER_POLLS, end_ns, span_id, NULL_INT, 0, 0);
+    log_span_event(reading, SPAN_CLOSE, end_ns, span_id, 0, 0, 0);
 }
 
 #define PAIRED_SLOTS "span_id", "span_name", "dial9.tokio.task_id", "worker_id", "parent_span_id"

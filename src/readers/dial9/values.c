@@ -41,35 +41,47 @@ static struct bytes skip_collection(struct pools *pools, struct cursor *cursor,
     return (struct bytes){start, (size_t)(cursor->at - start)};
 }
 
-void value_decode_rare(struct pools *pools, struct cursor *cursor, struct value *value, int depth)
+size_t field_type_most_bytes(uint8_t type)
 {
-    switch (value->type) {
-    case FIELD_BOOL:
-        value->number = cursor_uint(cursor, 1) != 0;
-        break;
-    case FIELD_U16:
-        value->number = cursor_uint(cursor, 2);
-        break;
-    case FIELD_U32:
-        value->number = cursor_uint(cursor, 4);
-        break;
-    case FIELD_I64:
-    case FIELD_F64:
-        value->number = cursor_uint(cursor, 8);
-        break;
-    case FIELD_POOLED_STACK:
-        value_resolve(pools, &pools->stacks, cursor, value);
-        break;
-    case FIELD_STRING:
-    case FIELD_BYTES:
-        value->bytes = cursor_counted(cursor, 4);
-        break;
-    case FIELD_STACK:
-        value->bytes = cursor_take(cursor, cursor_uint(cursor, 4) * ADDRESS_BYTES);
-        break;
-    default:
-        value->bytes = skip_collection(pools, cursor, value->type, depth);
+    static const uint8_t most[FIELD_MAP + 1] = {
+        [FIELD_I64] = 8,          [FIELD_F64] = 8,           [FIELD_BOOL] = 1,
+        [FIELD_POOLED_STACK] = 4, [FIELD_POOLED_STRING] = 4, [FIELD_VARINT] = LONGEST_LEB128,
+        [FIELD_U8] = 1,           [FIELD_U16] = 2,           [FIELD_U32] = 4};
+    size_t bytes = most[type & ~FIELD_OPTIONAL];
+    return bytes ? bytes + (type >= FIELD_OPTIONAL) : 0;
+}
+
+/* Near the end of the bytes, it decodes a padded copy. */
+static void decode_limited(struct pools *pools, struct cursor *cursor, uint8_t type,
+                           struct value *value)
+{
+    uint8_t padded[1 + LONGEST_LEB128] = {0};
+    size_t left = (size_t)(cursor->end - cursor->at);
+    const uint8_t *start = left < sizeof padded ? memcpy(padded, cursor->at, left) : cursor->at;
+    const uint8_t *end = value_decode_unchecked(pools, start, type, value);
+    if (end)
+        cursor_take(cursor, (size_t)(end - start));
+    else
+        cursor_fail(cursor, CURSOR_INVALID);
+}
+
+void value_decode(struct pools *pools, struct cursor *cursor, uint8_t type, struct value *value,
+                  int depth)
+{
+    if (field_type_most_bytes(type) > 0) {
+        decode_limited(pools, cursor, type, value);
+        return;
     }
+    uint64_t present = type & FIELD_OPTIONAL ? cursor_uint(cursor, 1) : 1;
+    value->type = present == 1 ? type & ~FIELD_OPTIONAL : FIELD_ABSENT;
+    if (present > 1)
+        cursor_fail(cursor, CURSOR_INVALID);
+    else if (value->type == FIELD_STRING || value->type == FIELD_BYTES)
+        value->bytes = cursor_counted(cursor, 4);
+    else if (value->type == FIELD_STACK)
+        value->bytes = cursor_take(cursor, cursor_uint(cursor, 4) * ADDRESS_BYTES);
+    else if (present)
+        value->bytes = skip_collection(pools, cursor, value->type, depth);
 }
 
 uint32_t chain_intern(struct recording *recording, struct bytes addresses)

@@ -31,41 +31,61 @@ struct value {
 
 bool field_type_is_valid(uint8_t type);
 
-/* The rarer types, for value_decode(). */
-void value_decode_rare(struct pools *pools, struct cursor *cursor, struct value *value, int depth);
+/* `depth` counts the lists and maps around the value. */
+void value_decode(struct pools *pools, struct cursor *cursor, uint8_t type, struct value *value,
+                  int depth);
 
-static ALWAYS_INLINE void value_resolve(struct pools *pools, const struct id_map *pool,
-                                        struct cursor *cursor, struct value *value)
+/* The most bytes that a value of the type takes, or 0 if it has no such limit. */
+size_t field_type_most_bytes(uint8_t type);
+
+static ALWAYS_INLINE uint32_t value_resolve(struct pools *pools, const struct pool *pool,
+                                            uint64_t id)
 {
-    value->number = id_map_get(pool, (int64_t)cursor_uint(cursor, 4));
-    pools->misses += !value->number;
+    uint32_t number = pool_get(pool, (uint32_t)id);
+    if (!number)
+        pools->misses++;
+    return number;
 }
 
-/* `depth` counts the lists and maps around the value. */
-static ALWAYS_INLINE void value_decode(struct pools *pools, struct cursor *cursor, uint8_t type,
-                                       struct value *value, int depth)
+/*
+ * Like value_decode(), for a type with a limit when that many bytes are known to be there. Nearly
+ * all values take this way. Returns where the value ends, or NULL if it makes no sense.
+ */
+static ALWAYS_INLINE const uint8_t *value_decode_unchecked(struct pools *pools, const uint8_t *at,
+                                                           uint8_t type, struct value *value)
 {
-    if (type & FIELD_OPTIONAL) {
-        uint64_t present = cursor_uint(cursor, 1);
-        if (present != 1) {
-            value->type = FIELD_ABSENT;
-            if (present)
-                cursor_fail(cursor, CURSOR_INVALID);
-            return;
-        }
+    if (type == FIELD_VARINT) {
+        value->type = type;
+        return bytes_leb128(at, &value->number);
+    }
+    if (type & FIELD_OPTIONAL && *at++ != 1) {
+        value->type = FIELD_ABSENT;
+        return at[-1] == 0 ? at : NULL;
     }
     value->type = type & ~FIELD_OPTIONAL;
-    if (value->type == FIELD_VARINT) {
-        value->number = cursor_leb128(cursor);
-    } else if (value->type == FIELD_POOLED_STRING) {
-        value_resolve(pools, &pools->string_numbers, cursor, value);
-    } else if (value->type == FIELD_U8) {
-        value->number = cursor_uint(cursor, 1);
-    } else {
-        struct cursor in_memory;
-        cursor_assign(&in_memory, cursor);
-        value_decode_rare(pools, &in_memory, value, depth);
-        cursor_assign(cursor, &in_memory);
+    if (value->type == FIELD_POOLED_STRING) {
+        value->number = value_resolve(pools, &pools->string_numbers, bytes_uint(at, 4));
+        return at + 4;
+    }
+    switch (value->type) {
+    case FIELD_VARINT:
+        return bytes_leb128(at, &value->number);
+    case FIELD_U8:
+    case FIELD_BOOL:
+        value->number = value->type == FIELD_U8 ? *at : *at != 0;
+        return at + 1;
+    case FIELD_U16:
+        value->number = bytes_uint(at, 2);
+        return at + 2;
+    case FIELD_U32:
+        value->number = bytes_uint(at, 4);
+        return at + 4;
+    case FIELD_POOLED_STACK:
+        value->number = value_resolve(pools, &pools->stacks, bytes_uint(at, 4));
+        return at + 4;
+    default:
+        value->number = bytes_uint(at, 8);
+        return at + 8;
     }
 }
 

@@ -30,6 +30,8 @@ enum frame_tag {
 /* A frame that claims to be longer is taken as damage. */
 enum { LONGEST_FRAME = 256 * 1024 * 1024 };
 
+enum { EVENT_HEAD_BYTES = 1 + 2 + 3 }; /* the tag, the type id and the time */
+
 static const uint8_t header[WIRE_HEADER_BYTES] = {'T', 'R', 'C', 0, WIRE_VERSION};
 
 struct held_event {
@@ -70,8 +72,7 @@ static inline struct schema *find_schema(const struct wire *wire, uint64_t type_
 }
 
 /* Decodes an event's fields, and says whether their pool entries were all known. */
-static ALWAYS_INLINE bool decode_values(struct wire *wire, struct cursor *cursor,
-                                        struct wire_event *event)
+static bool decode_values(struct wire *wire, struct cursor *cursor, struct wire_event *event)
 {
     const struct field *fields = event->schema->fields.items;
     size_t count = event->schema->fields.count;
@@ -101,7 +102,7 @@ static void release_held_events(struct wire *wire)
     buf_truncate(&wire->held_bytes, 0);
 }
 
-static ALWAYS_INLINE void read_event(struct wire *wire, struct cursor *cursor)
+static void read_event(struct wire *wire, struct cursor *cursor)
 {
     struct wire_event event = {.schema = find_schema(wire, cursor_uint(cursor, 2))};
     if (!event.schema) {
@@ -122,6 +123,40 @@ static ALWAYS_INLINE void read_event(struct wire *wire, struct cursor *cursor)
     }
     VEC_PUSH(wire->held, event.schema, event.ts_ns, wire->held_bytes.length, event.encoded.length);
     buf_add(&wire->held_bytes, event.encoded.data, event.encoded.length);
+}
+
+/*
+ * The same for a series of the usual events: timed, of limited size, and well inside the window.
+ * Their bounds are checked once each. Returns where it stopped, at a frame of any other kind.
+ */
+static const uint8_t *read_usual_events(struct wire *wire, const uint8_t *at, const uint8_t *end)
+{
+    const struct wire_sink sink = *wire->sink;
+    struct wire_event event = {.values = wire->values.items, .pools = &wire->pools};
+    uint64_t time = wire->time_base;
+    wire->pools.misses = 0;
+    while (end - at >= EVENT_HEAD_BYTES && *at == FRAME_EVENT) {
+        event.schema = find_schema(wire, bytes_uint(at + 1, 2));
+        if (!event.schema || event.schema->most_bytes > (size_t)(end - at))
+            break;
+        const uint8_t *next = at + EVENT_HEAD_BYTES;
+        struct value *value = wire->values.items;
+        VEC_EACH (field, event.schema->fields) {
+            if (!(next = value_decode_unchecked(&wire->pools, next, field->type, value++)))
+                return at;
+        }
+        value->type = FIELD_ABSENT;
+        time += bytes_uint(at + 3, 3);
+        if (time >= LATEST_TIME || wire->pools.misses > 0)
+            break;
+        wire->time_base = time;
+        event.ts_ns = (int64_t)time;
+        event.encoded =
+            (struct bytes){at + EVENT_HEAD_BYTES, (size_t)(next - at) - EVENT_HEAD_BYTES};
+        sink.event(sink.context, &event);
+        at = next;
+    }
+    return at;
 }
 
 static void end_batch(struct wire *wire)
@@ -164,6 +199,17 @@ static void parse_schema(struct wire *wire, struct cursor *cursor, struct schema
     }
 }
 
+static size_t most_bytes_of(const struct schema *schema)
+{
+    size_t total = EVENT_HEAD_BYTES;
+    VEC_EACH (field, schema->fields) {
+        if (field_type_most_bytes(field->type) == 0)
+            return SIZE_MAX;
+        total += field_type_most_bytes(field->type);
+    }
+    return schema->timed ? total : SIZE_MAX;
+}
+
 static void read_schema(struct wire *wire, struct cursor *cursor)
 {
     uint64_t type_id = cursor_uint(cursor, 2);
@@ -177,6 +223,7 @@ static void read_schema(struct wire *wire, struct cursor *cursor)
         struct schema *schema = mem_zeroed(1, sizeof *schema);
         schema->index = wire->schemas.count;
         parse_schema(wire, &definition, schema);
+        schema->most_bytes = most_bytes_of(schema);
         VEC_ADD(wire->schemas, schema);
         VEC_EXTEND(wire->values, schema->fields.count + 1);
     }
@@ -186,19 +233,19 @@ static void read_schema(struct wire *wire, struct cursor *cursor)
     wire->by_type_id.items[type_id] = wire->schemas.items[number - 1];
 }
 
-static void define_pool_entry(struct wire *wire, struct id_map *pool, int64_t id, uint32_t value)
+static void define_pool_entry(struct wire *wire, struct pool *pool, uint32_t id, uint32_t value)
 {
     /* Held events meant the old value. */
-    uint32_t old = wire->held.count > 0 ? id_map_get(pool, id) : 0;
+    uint32_t old = wire->held.count > 0 ? pool_get(pool, id) : 0;
     if (old && old != value)
         release_held_events(wire);
-    *id_map_at(pool, id) = value;
+    pool_put(pool, id, value);
 }
 
-static void define_string(struct wire *wire, int64_t id, struct bytes text)
+static void define_string(struct wire *wire, uint32_t id, struct bytes text)
 {
     struct pools *pools = &wire->pools;
-    uint32_t old = id_map_get(&pools->string_numbers, id);
+    uint32_t old = pool_get(&pools->string_numbers, id);
     if (!old || !pools_string_equals(pools, old, text))
         define_pool_entry(wire, &pools->string_numbers, id, pools_add_string(pools, text));
 }
@@ -207,7 +254,7 @@ static void define_string(struct wire *wire, int64_t id, struct bytes text)
 static void read_pool(struct wire *wire, struct cursor *cursor, bool of_stacks)
 {
     for (uint64_t count = cursor_uint(cursor, 4); count > 0; count--) {
-        int64_t id = (int64_t)cursor_uint(cursor, 4);
+        uint32_t id = (uint32_t)cursor_uint(cursor, 4);
         struct bytes entry = cursor_take(cursor, cursor_uint(cursor, 4) * (of_stacks ? 8 : 1));
         if (cursor->fault)
             return;
@@ -245,9 +292,13 @@ static void read_annotations(struct wire *wire, struct cursor *cursor)
     }
 }
 
-static void read_other_frame(struct wire *wire, struct cursor *cursor, uint64_t tag)
+static void read_frame(struct wire *wire, struct cursor *cursor)
 {
+    uint64_t tag = cursor_uint(cursor, 1);
     switch (tag) {
+    case FRAME_EVENT:
+        read_event(wire, cursor);
+        break;
     case FRAME_HEADER:
         read_header(wire, cursor);
         break;
@@ -275,16 +326,10 @@ static enum cursor_fault read_window(struct wire *wire, struct stream *stream, s
     struct cursor cursor = cursor_over(window);
     const uint8_t *frame;
     do {
+        if (wire->held.count == 0)
+            cursor.at = read_usual_events(wire, cursor.at, cursor.end);
         frame = cursor.at;
-        uint64_t tag = cursor_uint(&cursor, 1);
-        if (tag == FRAME_EVENT) {
-            read_event(wire, &cursor);
-        } else {
-            struct cursor in_memory;
-            cursor_assign(&in_memory, &cursor);
-            read_other_frame(wire, &in_memory, tag);
-            cursor_assign(&cursor, &in_memory);
-        }
+        read_frame(wire, &cursor);
     } while (!cursor.fault);
     stream_consume(stream, (size_t)(frame - window.data));
     return cursor.fault;

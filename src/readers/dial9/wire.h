@@ -19,6 +19,7 @@ struct schema {
     str_id name;
     bool timed;
     VEC(struct field) fields;
+    size_t most_bytes; /* of an event's frame; SIZE_MAX if it has no limit or no time */
 };
 
 struct wire_event {
