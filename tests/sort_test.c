@@ -1,9 +1,11 @@
-/* Stable sorting and order statistics. */
+/* Stable sorting, merging and order statistics. */
+#include "base/id_map.h"
+#include "base/log.h"
 #include "base/ranks.h"
 #include "base/sort.h"
 #include "support/test.h"
 
-enum { MOST = 1500 };
+enum { MOST = 5000 };
 
 enum shape { RANDOM, FEW_VALUES, ASCENDING, DESCENDING, RUNS, EQUAL, SHAPE_COUNT };
 
@@ -86,4 +88,73 @@ TEST(a_rank_is_not_pushed_up_by_rounding_error)
         assert_int_equal(quantile_rank((double)percent / 100, 100), percent - 1);
     assert_int_equal(quantile_rank(0, 10), 0);
     assert_int_equal(quantile_rank(0.5, 5), 2);
+}
+
+TEST(quantiles_of_several_lists_are_those_of_their_sorted_values)
+{
+    static const double quantiles[] = {0, 0.5, 0.5, 0.9, 0.99, 1};
+    for (enum shape shape = RANDOM; shape < SHAPE_COUNT; shape++) {
+        for (size_t size = 0; size < COUNT_OF(sizes); size++) {
+            struct keyed sorted[MOST];
+            value_list lists[2] = {0};
+            int64_t found[COUNT_OF(quantiles)];
+            for (size_t i = 0; i < sizes[size]; i++) {
+                sorted[i].key = key_at(shape, i) / (int64_t)(1 + i * i * i % 100000007);
+                VEC_ADD(lists[i % 3 == 0], sorted[i].key);
+            }
+            sort_keyed(sorted, sizes[size]);
+            find_quantiles((const value_list *[]){&lists[0], &lists[1]}, 2, quantiles,
+                           COUNT_OF(quantiles), found);
+            VEC_RELEASE(lists[0]);
+            VEC_RELEASE(lists[1]);
+            for (size_t i = 0; i < COUNT_OF(quantiles); i++)
+                assert_int_equal(found[i], sorted[quantile_rank(quantiles[i], sizes[size])].key);
+        }
+    }
+}
+
+TEST(joined_logs_are_read_in_time_order_and_stably)
+{
+    enum { ROWS = 200000 }; /* more than a slab holds */
+    for (enum shape shape = RANDOM; shape < SHAPE_COUNT; shape++) {
+        struct log_store store = {0};
+        struct log logs[] = {{&store}, {&store}};
+        for (size_t i = 0; i < ROWS / 2; i++) {
+            LOG_PUSH(logs[0], struct keyed, key_at(shape, i), i);
+            LOG_PUSH(logs[1], struct keyed, key_at(shape, ROWS / 2 + i), ROWS / 2 + i);
+        }
+        log_absorb(&logs[0], &logs[1]);
+        log_store_release(&store);
+        struct merge rows = log_read(&logs[0], sizeof(struct keyed));
+        struct keyed last = {0};
+        size_t count = 0, in_order = 0;
+        for (const struct keyed *row; (row = merge_next(&rows)); last = *row, count++)
+            in_order += row->key == key_at(shape, row->value) &&
+                        (count == 0 || last.key < row->key ||
+                         (last.key == row->key && last.value < row->value));
+        merge_release(&rows);
+        assert_int_equal(count, ROWS);
+        assert_int_equal(in_order, ROWS);
+    }
+}
+
+static void list_id(int64_t id, uint32_t value, void *list)
+{
+    buf_printf(list, "%lld=%u ", (long long)id, value);
+}
+
+TEST(ids_are_visited_in_signed_order)
+{
+    static const int64_t ids[] = {17, INT64_MAX, -1, 15, INT64_MIN + 1, 16, 0};
+    struct id_map map = {0};
+    struct buf *list = new_buf();
+    for (uint32_t i = 0; i < COUNT_OF(ids); i++)
+        *id_map_at(&map, ids[i]) = i + 1;
+    uint32_t present = id_map_get(&map, 16), absent = id_map_get(&map, 18) + id_map_get(&map, 99);
+    id_map_visit(&map, list_id, list);
+    id_map_release(&map);
+    assert_text(buf_string(list),
+                "-9223372036854775807=5 -1=3 0=7 15=4 16=6 17=1 9223372036854775807=2 ");
+    assert_int_equal(present, 6);
+    assert_int_equal(absent, 0);
 }

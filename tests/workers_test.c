@@ -16,6 +16,30 @@ TEST(a_poll_needs_its_end_to_be_the_workers_next_event)
     assert_sql("trace.bin", UNFINISHED, "2");
 }
 
+TEST(an_event_of_a_later_batch_can_come_between_a_start_and_its_end)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, MS(1), MS(4), 0, 1);
+    trace_poll(t, MS(6), MS(7), 0, 2);
+    trace_batch(t);
+    trace_park(t, MS(2), 0, 0);
+    assert_sql(save(t), "SELECT task_id, dur_ns FROM polls", "2,1000000");
+    assert_sql("trace.bin", UNFINISHED, "1");
+}
+
+TEST(polls_and_recorded_delays_may_be_too_long_for_32_bits)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, SECOND, SECOND + (INT64_C(1) << 32), 0, 1);
+    for (int64_t i = 0; i < 3; i++) {
+        TRACE_EVENT(t, "PollStartEvent", (9 + i) * SECOND, F_INT("worker_id", 0),
+                    F_INT("task_id", 2), F_INT("scheduling_delay_ns", INT32_MAX - 1 + i));
+        trace_poll_end(t, (9 + i) * SECOND + 5, 0);
+    }
+    assert_sql(save(t), "SELECT dur_ns, delay_ns FROM polls",
+               "4294967296,\n5,2147483646\n5,2147483647\n5,2147483648");
+}
+
 TEST(polls_are_numbered_by_start_and_then_worker)
 {
     struct trace *t = new_trace();
