@@ -1,6 +1,9 @@
 -- The indexes of a saved database. SQLite makes a temporary one for a join on any other column.
-CREATE INDEX polls_by_task ON polls (task_id);
-CREATE INDEX polls_by_time ON polls (start_ns);
+-- src/sql/save.c fills them. It takes integer columns in ascending order, and any WHERE to mean that
+-- the first is not NULL. An index that starts with text needs a REINDEX there.
+CREATE INDEX polls_by_task ON poll_rows (task_id);
+CREATE INDEX polls_by_time ON poll_rows (start_ns);
+CREATE INDEX polls_by_duration ON poll_rows (dur_ns, start_ns) WHERE dur_ns IS NOT NULL;
 CREATE INDEX wakes_by_task ON wakes (task_id);
 CREATE INDEX samples_by_poll ON samples (poll_id) WHERE poll_id IS NOT NULL;
 CREATE INDEX samples_by_time ON samples (ts_ns);

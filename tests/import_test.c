@@ -1,4 +1,5 @@
 /* Saved databases. */
+#include "model/table.h"
 #include "sql/saved.h"
 #include "support/test.h"
 
@@ -133,6 +134,40 @@ TEST(joins_and_orderings_give_the_same_rows)
         "SELECT count(*), min(address), max(address) FROM frames WHERE address < 0",
     };
     assert_same_rows(queries, COUNT_OF(queries));
+}
+
+TEST(every_row_is_saved_and_every_index_is_sound)
+{
+    import(orders_recording());
+    assert_text(shell("saved.db", "PRAGMA integrity_check"), "ok\n");
+    for (const struct table *table = tables; table->name; table++) {
+        const char *query = textf("SELECT * FROM %s", table->name);
+        assert_sql("saved.db", query, rows_of("orders", query));
+    }
+}
+
+TEST(common_lookups_search_the_best_index)
+{
+    static const char *const cases[][2] = {
+        {"polls WHERE task_id = 7", "polls_by_task"},
+        {"polls WHERE start_ns BETWEEN 1 AND 2", "polls_by_time"},
+        {"polls WHERE start_ns BETWEEN 1 AND 2 AND dur_ns > 5000000", "polls_by_duration"},
+        {"polls WHERE task_id = 7 AND dur_ns > 1000", "polls_by_task"},
+        {"spans WHERE span_id = 7", "SEARCH spans USING INTEGER PRIMARY KEY"},
+        {"samples LEFT JOIN polls USING (poll_id)", "SEARCH p USING INTEGER PRIMARY KEY"},
+    };
+    import(small_trace(5000));
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(
+            shell("saved.db", textf("EXPLAIN QUERY PLAN SELECT * FROM %s", cases[i][0])),
+            cases[i][1]);
+}
+
+TEST(an_index_of_text_is_filled_too)
+{
+    import(sample_recording("ghc/pauses.eventlog"));
+    assert_text(shell("saved.db", "PRAGMA integrity_check; SELECT count(*) > 0 FROM events"),
+                "ok\n1\n");
 }
 
 TEST(another_applications_database_is_refused)

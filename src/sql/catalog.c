@@ -92,6 +92,14 @@ char *catalog_declaration(const char *table)
     return mem_copy_text(start, (size_t)(end - start) + strlen("\n)"));
 }
 
+bool catalog_has_key(const char *table)
+{
+    char *declaration = catalog_declaration(table);
+    bool has_key = strstr(declaration, " INTEGER PRIMARY KEY,") != NULL;
+    mem_free(declaration);
+    return has_key;
+}
+
 void catalog_offer(struct suggestion *suggestion, bool columns)
 {
     catalog entries = catalog_load();

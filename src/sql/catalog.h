@@ -22,5 +22,8 @@ void catalog_release(catalog *entries);
 /* A table's CREATE statement. The caller frees it. */
 char *catalog_declaration(const char *table);
 
+/* Whether its first column is its primary key. */
+bool catalog_has_key(const char *table);
+
 /* Offers every table and view name, or every column name. */
 void catalog_offer(struct suggestion *suggestion, bool columns);

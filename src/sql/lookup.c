@@ -9,25 +9,17 @@
  */
 #include "sql/lookup.h"
 
-#include "base/sort.h"
+#include "sql/catalog.h"
 
-enum { SCANS_PER_SORT = 24, SAMPLE_ROWS = 64, BLOCK_ROWS = 64 };
-
-static size_t row_count(const struct lookup *lookup)
-{
-    return table_rows(lookup->table, lookup->model)->count;
-}
-
-static inline int64_t value_at(const struct lookup *lookup, size_t column, size_t row)
-{
-    return column_get(&lookup->table->columns[column],
-                      table_row(lookup->table, lookup->model, row));
-}
+enum { SCANS_PER_SORT = 24, SAMPLE_ROWS = 64, BLOCK_ROWS = 16 };
 
 void lookup_init(struct lookup *lookup, struct model *model, const struct table *table)
 {
     *lookup =
-        (struct lookup){model, table, mem_zeroed(table->column_count, sizeof(struct column_index))};
+        (struct lookup){model, table, mem_zeroed(table->column_count, sizeof(struct column_index)),
+                        .has_key = catalog_has_key(table->name)};
+    if (lookup->has_key)
+        lookup->indexes[0].state = INDEX_READY;
 }
 
 void lookup_release(struct lookup *lookup)
@@ -51,14 +43,14 @@ void lookup_will_read(struct lookup *lookup, uint64_t columns)
 static double sample_match_share(const struct lookup *lookup, size_t column)
 {
     int64_t values[SAMPLE_ROWS];
-    size_t count = MIN(row_count(lookup), SAMPLE_ROWS);
+    size_t count = MIN(lookup_row_count(lookup), SAMPLE_ROWS);
     size_t equal_pairs = 0;
     for (size_t i = 0; i < count; i++) {
-        values[i] = value_at(lookup, column, i * row_count(lookup) / count);
+        values[i] = lookup_value(lookup, column, i * lookup_row_count(lookup) / count);
         for (size_t j = 0; j < i; j++)
             equal_pairs += values[i] == values[j] && values[i] != NULL_INT;
     }
-    double one_row = 1 / (double)MAX(row_count(lookup), 1);
+    double one_row = 1 / (double)MAX(lookup_row_count(lookup), 1);
     return equal_pairs ? 2 * (double)equal_pairs / (double)(count * (count - 1)) : one_row;
 }
 
@@ -73,8 +65,8 @@ double lookup_match_share(struct lookup *lookup, size_t column)
 static bool is_sorted(const struct lookup *lookup, size_t column)
 {
     int64_t previous = NULL_INT;
-    for (size_t row = 0, count = row_count(lookup); row < count; row++) {
-        int64_t value = value_at(lookup, column, row);
+    for (size_t row = 0, count = lookup_row_count(lookup); row < count; row++) {
+        int64_t value = lookup_value(lookup, column, row);
         if (value < previous)
             return false;
         previous = value;
@@ -82,13 +74,25 @@ static bool is_sorted(const struct lookup *lookup, size_t column)
     return true;
 }
 
-static uint32_t *sort_by(const struct lookup *lookup, size_t column)
+/* The sort is stable, so the column that counts most goes last. */
+struct keyed *lookup_sort(const struct lookup *lookup, const size_t *columns, size_t column_count)
 {
-    size_t count = row_count(lookup);
+    size_t count = lookup_row_count(lookup);
     struct keyed *sorted = mem_resize(NULL, count, sizeof *sorted);
     for (size_t row = 0; row < count; row++)
-        sorted[row] = (struct keyed){value_at(lookup, column, row), row};
-    sort_keyed(sorted, count);
+        sorted[row].value = row;
+    for (size_t i = column_count; i-- > 0;) {
+        for (size_t at = 0; at < count; at++)
+            sorted[at].key = lookup_value(lookup, columns[i], (size_t)sorted[at].value);
+        sort_keyed(sorted, count);
+    }
+    return sorted;
+}
+
+static uint32_t *sort_by(const struct lookup *lookup, size_t column)
+{
+    size_t count = lookup_row_count(lookup);
+    struct keyed *sorted = lookup_sort(lookup, &column, 1);
     uint32_t *order = mem_resize(NULL, count, sizeof *order);
     for (size_t i = 0; i < count; i++)
         order[i] = (uint32_t)sorted[i].value;
@@ -101,7 +105,8 @@ static bool has_index(struct lookup *lookup, size_t column)
     struct column_index *index = &lookup->indexes[column];
     if (index->state == INDEX_UNTRIED)
         index->state = is_sorted(lookup, column) ? INDEX_READY : INDEX_ABSENT;
-    if (index->state == INDEX_ABSENT && index->rows_walked > SCANS_PER_SORT * row_count(lookup)) {
+    if (index->state == INDEX_ABSENT &&
+        index->rows_walked > SCANS_PER_SORT * lookup_row_count(lookup)) {
         index->order = sort_by(lookup, column);
         index->state = INDEX_READY;
     }
@@ -113,9 +118,9 @@ static size_t rank_of(const struct lookup *lookup, size_t column, int64_t value,
 {
     const uint32_t *order = lookup->indexes[column].order;
     size_t low = 0;
-    for (size_t high = row_count(lookup); low < high;) {
+    for (size_t high = lookup_row_count(lookup); low < high;) {
         size_t middle = low + (high - low) / 2;
-        int64_t found = value_at(lookup, column, order ? order[middle] : middle);
+        int64_t found = lookup_value(lookup, column, order ? order[middle] : middle);
         if (found < value || (inclusive && found == value))
             low = middle + 1;
         else
@@ -144,8 +149,16 @@ static void use_index_if_narrower(struct scan *scan, struct lookup *lookup, stru
     }
     if (scan->end - scan->next <= 1 || !has_index(lookup, range.column))
         return;
-    size_t first = rank_of(lookup, range.column, range.least, false);
-    size_t end = MAX(rank_of(lookup, range.column, range.most, true), first);
+    size_t first, end;
+    if (lookup->has_key && range.column == 0 && range.least == range.most) {
+        const char *rows = table_rows(lookup->table, lookup->model)->items;
+        const char *found = table_find(lookup->table, lookup->model, range.least);
+        first = found ? (size_t)(found - rows) / lookup->table->row_size : 0;
+        end = first + (found != NULL);
+    } else {
+        first = rank_of(lookup, range.column, range.least, false);
+        end = MAX(rank_of(lookup, range.column, range.most, true), first);
+    }
     if (end - first < scan->end - scan->next) {
         scan->order = lookup->indexes[range.column].order;
         scan->next = first;
@@ -153,14 +166,18 @@ static void use_index_if_narrower(struct scan *scan, struct lookup *lookup, stru
     }
 }
 
+/* For a column of int64_t, as all times and durations are. */
 static int64_t *find_block_maxima(const struct lookup *lookup, size_t column)
 {
-    size_t count = row_count(lookup);
+    size_t count = lookup_row_count(lookup);
+    size_t row_size = lookup->table->row_size;
+    size_t offset = lookup->table->columns[column].offset;
+    const char *rows = table_rows(lookup->table, lookup->model)->items;
     int64_t *maxima = mem_resize(NULL, count / BLOCK_ROWS + 1, sizeof *maxima);
     for (size_t first = 0; first < count; first += BLOCK_ROWS) {
         int64_t most = NULL_INT;
-        for (size_t row = first; row < MIN(first + BLOCK_ROWS, count); row++) {
-            int64_t value = value_at(lookup, column, row);
+        for (size_t row = first, end = MIN(first + BLOCK_ROWS, count); row < end; row++) {
+            int64_t value = *(const int64_t *)(rows + row * row_size + offset);
             most = MAX(most, value);
         }
         maxima[first / BLOCK_ROWS] = most;
@@ -171,7 +188,9 @@ static int64_t *find_block_maxima(const struct lookup *lookup, size_t column)
 static void skip_blocks_if_threshold(struct scan *scan, struct lookup *lookup, struct range range)
 {
     struct column_index *index = &lookup->indexes[range.column];
-    if (scan->order || range.most != INT64_MAX || range.least <= 0 || index->state != INDEX_ABSENT)
+    if (scan->order || range.most != INT64_MAX || range.least <= 0 ||
+        index->state != INDEX_ABSENT ||
+        lookup->table->columns[range.column].storage != STORED_INT64)
         return;
     if (!index->block_most)
         index->block_most = find_block_maxima(lookup, range.column);
@@ -181,7 +200,7 @@ static void skip_blocks_if_threshold(struct scan *scan, struct lookup *lookup, s
 
 void scan_start(struct scan *scan, struct lookup *lookup)
 {
-    scan->end = row_count(lookup);
+    scan->end = lookup_row_count(lookup);
     for (size_t i = 0; i < scan->range_count; i++)
         use_index_if_narrower(scan, lookup, scan->ranges[i]);
     for (size_t i = 0; i < scan->range_count; i++) {

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/sort.h"
 #include "model/table.h"
 
 /* Both ends are included. Values are those of column_get(), so NULL is the least. */
@@ -22,6 +23,7 @@ struct lookup {
     struct model *model;
     const struct table *table;
     struct column_index *indexes; /* one for each column */
+    bool has_key;                 /* its first column is its id, and so in order */
 };
 
 enum { MAX_RANGES = 8 };
@@ -38,6 +40,20 @@ struct scan {
 
 void lookup_init(struct lookup *lookup, struct model *model, const struct table *table);
 void lookup_release(struct lookup *lookup);
+
+static inline size_t lookup_row_count(const struct lookup *lookup)
+{
+    return table_rows(lookup->table, lookup->model)->count;
+}
+
+static inline int64_t lookup_value(const struct lookup *lookup, size_t column, size_t row)
+{
+    return column_get(&lookup->table->columns[column],
+                      table_row(lookup->table, lookup->model, row));
+}
+
+/* Every row, as its value in the first of the columns and its position. The caller frees them. */
+struct keyed *lookup_sort(const struct lookup *lookup, const size_t *columns, size_t column_count);
 
 /* Fills any lazy ones among the columns, which are a bit each. */
 void lookup_will_read(struct lookup *lookup, uint64_t columns);

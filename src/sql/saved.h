@@ -12,6 +12,9 @@ enum {
     SAVED_FORMAT_VERSION = 1,
 };
 
+/* layout.c: the statements that create its tables, views and indexes. */
+void saved_add_schema(struct buf *sql);
+
 /* save.c: writes the model into the empty file at `path`. */
 bool saved_write(struct model *model, const char *path, struct error *err);
 
