@@ -59,6 +59,16 @@ static bool is_equality(int op)
     return op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_IS;
 }
 
+static bool is_lower_bound(int op)
+{
+    return op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
+}
+
+static bool is_upper_bound(int op)
+{
+    return op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE;
+}
+
 static bool can_narrow(const struct table *table, sqlite3_index_info *info, int i)
 {
     const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
@@ -82,14 +92,49 @@ static bool can_narrow(const struct table *table, sqlite3_index_info *info, int 
     }
 }
 
+/*
+ * The share of rows that pass the constraints in use on one column. For one bound it is SQLite's
+ * own guess. Two are most often a poll's start and end, and a join by time is linear only with that
+ * side as the inner one.
+ */
+static double estimate_share(struct lookup *lookup, const sqlite3_index_info *info, int column)
+{
+    const double one_bound = 1.0 / 4, two_bounds = 1.0 / 1024;
+    bool has_any = false, has_least = false, has_most = false;
+    for (int i = 0; i < info->nConstraint; i++) {
+        int op = info->aConstraint[i].op;
+        if (!info->aConstraintUsage[i].argvIndex || info->aConstraint[i].iColumn != column)
+            continue;
+        if (is_equality(op))
+            return lookup_match_share(lookup, (size_t)column);
+        has_any = true;
+        has_least |= is_lower_bound(op);
+        has_most |= is_upper_bound(op);
+    }
+    if (has_least && has_most)
+        return two_bounds;
+    return has_any ? one_bound : 1;
+}
+
+/* A scan walks the rows that its narrowest column allows, and returns those that all allow. */
+static void estimate_cost(struct lookup *lookup, sqlite3_index_info *info)
+{
+    double rows = (double)lookup_row_count(lookup) + 1;
+    double walked = 1, returned = 1;
+    for (int column = 0; column < (int)lookup->table->column_count; column++) {
+        double share = estimate_share(lookup, info, column);
+        walked = MIN(walked, share);
+        returned *= share;
+    }
+    info->estimatedRows = (sqlite3_int64)(rows * returned) + 1;
+    info->estimatedCost = rows * walked + log2(rows) + 1;
+}
+
 /* The plan is two bytes for each argument of xFilter: 1 + the column, and the operator. */
 static int vtab_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 {
-    const double range_share = 0.25; /* SQLite's own guess */
     struct lookup *lookup = &((struct vtab *)vtab)->lookup;
     lookup_will_read(lookup, info->colUsed);
-    double rows = (double)table_rows(lookup->table, lookup->model)->count + 1;
-    double share = 1;
     char plan[2 * MAX_RANGES + 1] = "";
     size_t used = 0;
     for (int i = 0; i < info->nConstraint && used < MAX_RANGES; i++) {
@@ -99,14 +144,10 @@ static int vtab_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
         plan[2 * used] = (char)(constraint->iColumn + 1);
         plan[2 * used + 1] = (char)constraint->op;
         info->aConstraintUsage[i].argvIndex = (int)++used;
-        share *= is_equality(constraint->op)
-                     ? lookup_match_share(lookup, (size_t)constraint->iColumn)
-                     : range_share;
     }
     info->idxStr = mem_require(sqlite3_mprintf("%s", plan));
     info->needToFreeIdxStr = true;
-    info->estimatedRows = (sqlite3_int64)(rows * share) + 1;
-    info->estimatedCost = rows * share + log2(rows) + 1;
+    estimate_cost(lookup, info);
     return SQLITE_OK;
 }
 
@@ -154,9 +195,9 @@ static struct range integers_around(sqlite3_value *value)
 static struct range integer_range(int op, sqlite3_value *value)
 {
     struct range range = integers_around(value);
-    if (op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE)
+    if (is_lower_bound(op))
         range.most = any_value.most;
-    if (op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE)
+    if (is_upper_bound(op))
         range.least = any_value.least;
     return range;
 }
