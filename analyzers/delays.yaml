@@ -24,6 +24,7 @@ text: |
         FROM unmeasured_delays GROUP BY unmeasured ORDER BY sum(polls) DESC, unmeasured)
 
 tables:
+  # Where the top percent of the delays is enough to fill the table, the rest need not be sorted.
   worst:
     show: [process_id, runtime, start_ns, delay_ns, poll_id, task_id, waited]
     sql: |
@@ -31,6 +32,7 @@ tables:
              cause, culprit_poll_id, culprit_task_id, meanwhile AS waited
       FROM delay_stories
       WHERE poll_id IN (SELECT poll_id FROM polls WHERE delay_ns > :threshold
+                          AND delay_ns >= iif(:count >= 100 * :top, :p99_ns, 0)
                         ORDER BY delay_ns DESC, poll_id LIMIT :top)
       ORDER BY delay_ns DESC, poll_id
   inflicted:

@@ -4,16 +4,21 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "sql/connection.h"
 
 #include <stdatomic.h>
 
 #define NO_FAILURE SIZE_MAX
+
+/* Each connection builds indexes of its own, so more would cost more than they save. */
+enum { MOST_CONNECTIONS = 4 };
 
 /* What the connections share. Each takes the next analyzer when it is free. */
 struct agenda {
     VEC(const struct analyzer *) analyzers; /* one for each section of the report */
     atomic_size_t next;
     const params *shared;
+    struct model *model; /* NULL when there is to be one connection */
     struct report *report;
     struct grid features;
     struct grid starts; /* process_id, start_ns; in that order */
@@ -246,17 +251,38 @@ static void work_through(struct runner *runner, bool builtin)
     }
 }
 
-static void work_on_builtins(void *runners, size_t index)
+/* Otherwise each query that tells a poll's story computes this view anew, for every stack. */
+static bool store_stack_blame(sqlite3 *db, struct error *err)
 {
-    work_through((struct runner *)runners + index, true);
+    return query_execute(db,
+                         "CREATE TEMP TABLE stack_blame AS SELECT * FROM main.stack_blame;"
+                         "CREATE UNIQUE INDEX temp.blame_by_stack ON stack_blame (stack_id)",
+                         err);
 }
 
-static bool run_agenda(struct agenda *agenda, sqlite3 *const *dbs, size_t count, struct error *err)
+/* Each thread sets up its own connection, while the others are at work. */
+static void work_on_builtins(void *runners, size_t index)
 {
+    struct runner *runner = (struct runner *)runners + index;
+    struct model *model = runner->agenda->model;
+    if (index > 0)
+        runner->db = connect_to_model(model, runner->err);
+    if (!runner->db || (model && !store_stack_blame(runner->db, runner->err)))
+        runner->failed_at = 0;
+    work_through(runner, true);
+    if (index > 0)
+        sqlite3_close(runner->db);
+}
+
+static bool run_agenda(struct agenda *agenda, sqlite3 *db, struct error *err)
+{
+    size_t count =
+        agenda->model && sqlite3_threadsafe() ? MIN(thread_limit(), MOST_CONNECTIONS) : 1;
     struct error errors[MOST_CONNECTIONS];
     struct runner runners[MOST_CONNECTIONS] = {0};
     for (size_t i = 0; i < count; i++)
-        runners[i] = (struct runner){dbs[i], agenda, .err = &errors[i], .failed_at = NO_FAILURE};
+        runners[i] =
+            (struct runner){i ? NULL : db, agenda, .err = &errors[i], .failed_at = NO_FAILURE};
     run_each(work_on_builtins, count, runners);
     /* The failure to report is the one that a single connection would have met. */
     struct runner *first = runners;
@@ -272,16 +298,16 @@ static bool run_agenda(struct agenda *agenda, sqlite3 *const *dbs, size_t count,
     return first->failed_at == NO_FAILURE;
 }
 
-bool run_analyzers_on(sqlite3 *const *dbs, size_t count, const analyzers *all, const params *shared,
+bool run_analyzers_on(sqlite3 *db, struct model *model, const analyzers *all, const params *shared,
                       struct report *report, struct error *err)
 {
-    struct agenda agenda = {.shared = shared, .report = report};
+    struct agenda agenda = {.shared = shared, .model = model, .report = report};
     VEC_EACH (analyzer, *all) {
         if (!analyzer->skipped)
             VEC_ADD(agenda.analyzers, analyzer);
     }
     VEC_EXTEND(report->sections, agenda.analyzers.count);
-    bool ok = describe_inputs(dbs[0], &agenda, err) && run_agenda(&agenda, dbs, count, err);
+    bool ok = describe_inputs(db, &agenda, err) && run_agenda(&agenda, db, err);
     report_merge_findings(report);
     VEC_RELEASE(agenda.analyzers);
     grid_release(&agenda.features);
@@ -293,5 +319,5 @@ bool run_analyzers_on(sqlite3 *const *dbs, size_t count, const analyzers *all, c
 bool run_analyzers(sqlite3 *db, const analyzers *all, const params *shared, struct report *report,
                    struct error *err)
 {
-    return run_analyzers_on(&db, 1, all, shared, report, err);
+    return run_analyzers_on(db, NULL, all, shared, report, err);
 }

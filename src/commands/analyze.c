@@ -1,10 +1,8 @@
 #include "analysis/run.h"
-#include "base/parallel.h"
 #include "base/text.h"
 #include "commands/dataset.h"
 #include "commands/progress.h"
 #include "commands/reporting.h"
-#include "sql/connection.h"
 
 /* A user's own long_polls may have no threshold. */
 static int64_t long_poll_threshold(const analyzers *all)
@@ -32,16 +30,10 @@ static bool write_with_pictures(const struct invocation *invocation, const struc
 static bool analyze(const struct invocation *invocation, struct view *view, const params *shared,
                     struct report *report, struct error *err)
 {
-    sqlite3 *dbs[MOST_CONNECTIONS] = {view->db};
-    size_t wanted = sqlite3_threadsafe() ? MIN(thread_limit(), MOST_CONNECTIONS) : 1;
-    size_t count = 1;
-    while (count < wanted && (dbs[count] = connect_to_model(&view->model, err)))
-        count++;
     progress_begin(NULL, "Analyzing");
-    bool ok = run_analyzers_on(dbs, count, &invocation->config.analyzers, shared, report, err);
+    bool ok = run_analyzers_on(view->db, &view->model, &invocation->config.analyzers, shared,
+                               report, err);
     progress_end();
-    while (count > 1)
-        sqlite3_close(dbs[--count]);
     return ok;
 }
 

@@ -41,7 +41,9 @@ bool connection_equip(sqlite3 *db, struct error *err)
     sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     if (!functions_register(db) || !wording_register(db) || !charts_register(db))
         return query_fail(db, err);
-    if (!query_execute(db, embedded_file("analyzers/stories.sql")->text, err))
+    if (!query_execute(db, "BEGIN", err) ||
+        !query_execute(db, embedded_file("analyzers/stories.sql")->text, err) ||
+        !query_execute(db, "COMMIT", err))
         return false;
     sqlite3_set_authorizer(db, authorize, NULL);
     return true;
