@@ -67,7 +67,7 @@ static void note_other_events(const struct path_query *query, const struct model
 static bool choose_source(struct path_query *query, const struct model *model, struct error *err)
 {
     bool has_event = query->event, is_free = !query->source && !has_event;
-    if (is_free && model_has_feature(model, path_source_feature(PATHS_CPU)))
+    if (is_free && model_has_recorded(model, 0, path_source_feature(PATHS_CPU)))
         query->source = PATHS_CPU;
     if (!path_query_resolve(query, model, err))
         return false;

@@ -58,11 +58,6 @@ str_id model_runtime(const struct model *model, int32_t worker_id)
     return worker ? worker->runtime : 0;
 }
 
-bool model_has_feature(const struct model *model, const char *feature)
-{
-    return model_has_recorded(model, 0, feature);
-}
-
 bool model_has_recorded(const struct model *model, row_id process_id, const char *feature)
 {
     VEC_EACH (row, model->recorded) {

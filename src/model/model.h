@@ -98,9 +98,6 @@ bool model_has_recorded(const struct model *model, row_id process_id, const char
 /* The name of a worker's runtime, or 0. */
 str_id model_runtime(const struct model *model, int32_t worker_id);
 
-/* Whether any process recorded the feature. */
-bool model_has_feature(const struct model *model, const char *feature);
-
 /* How to record it, or NULL if that is not known. */
 const char *model_remedy(const struct model *model, const char *feature);
 

@@ -94,7 +94,7 @@ static bool fail_without_paths(enum path_source source, const struct model *mode
 {
     const char *feature = path_source_feature(source ? source : PATHS_CPU);
     const char *advice = model_remedy(model, feature);
-    if (model_has_feature(model, feature))
+    if (model_has_recorded(model, 0, feature))
         advice = source == PATHS_BLOCKED
                      ? "every switch is idleness, a preemption, or outside the window"
                      : "those that were recorded lie outside the window";

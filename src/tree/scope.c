@@ -202,7 +202,7 @@ bool scope_narrow_timeline(const struct scope *scope, struct model *model, struc
 {
     if (is_everything(scope))
         return true;
-    if (asks_for_polls(scope) && !model_has_feature(model, "polls"))
+    if (asks_for_polls(scope) && !model_has_recorded(model, 0, "polls"))
         return FAIL(err, STATUS_USAGE, "the input has no polls, so it cannot be narrowed to some");
     struct narrowing narrowing = {scope};
     bool ok = narrowing_prepare(&narrowing, model, false, err);

@@ -41,7 +41,7 @@ static void find_spans(struct span_set *set, struct model *model, const char *wa
 static bool fail_to_find(const struct model *model, const char *wanted, struct error *err)
 {
     const char *remedy = model_remedy(model, "spans");
-    if (!model_has_feature(model, "spans"))
+    if (!model_has_recorded(model, 0, "spans"))
         return FAIL(err, STATUS_USAGE, "no spans recorded; %s",
                     remedy ? remedy : "this kind of input has none");
     int64_t id;
