@@ -33,7 +33,7 @@ CREATE TABLE phrases (
 -- Whatever was skipped, cut or left unpaired.
 CREATE TABLE problems (
   input_id INTEGER, -- the file; the process's first file, for a problem of the whole process
-  kind TEXT, -- truncated, corrupt, unreadable, missing_segment, duplicate, unfinished_poll, ...
+  kind TEXT, -- truncated, corrupt, unreadable, missing_segment, duplicate, sampled, unfinished_poll, ...
   count INTEGER, -- how many times
   byte_offset INTEGER, -- where, counted after decompression
   message TEXT -- what happened

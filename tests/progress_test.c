@@ -1,4 +1,6 @@
 /* The progress line, on a real terminal. t9 waits for its input, so no test races it. */
+#include "base/cleanup.h"
+#include "base/outfile.h"
 #include "commands/progress.h"
 #include "support/test.h"
 
@@ -91,6 +93,27 @@ TEST(an_interrupt_leaves_a_clean_line_and_no_file)
     assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGINT);
     assert_true(text_ends_with(buf_string(run.shown), ERASE));
     assert_text(list_directory("."), "");
+}
+
+TEST(an_interrupt_removes_output_that_is_half_written)
+{
+    write_text("out", "old");
+    pid_t child = fork();
+    if (child == 0) {
+        struct outfile file;
+        struct error err;
+        signal(SIGINT, SIG_DFL);
+        cleanup_install();
+        if (outfile_open(&file, "out", &err) && fputs("new", file.stream) >= 0 &&
+            fflush(file.stream) == 0)
+            raise(SIGINT);
+        _exit(1);
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGINT);
+    assert_text(list_directory("."), "out");
+    assert_text(buf_string(read_file("out")), "old");
 }
 
 static const char *line_for(int64_t done_mib, int64_t total_mib, size_t width)

@@ -145,8 +145,8 @@ static struct header *resize_in_memory(struct header *old, size_t bytes, enum ho
     struct allowance *allowance = &allowances[home];
     size_t extra = bytes - (old ? old->bytes : 0); /* wraps if it shrinks */
     bool is_fresh = !old && USE_MAPPINGS && home == LARGE_IN_MEMORY;
-    struct header *block =
-        (allowance->used += extra) <= allowance->most ? ask_system(old, bytes, home) : NULL;
+    size_t used = atomic_fetch_add(&allowance->used, extra) + extra;
+    struct header *block = used <= allowance->most ? ask_system(old, bytes, home) : NULL;
     if (block)
         *block = (struct header){bytes, home, is_fresh};
     else

@@ -121,12 +121,13 @@ static void drop_pages(void)
 static void *watch_resident_set(void *unused)
 {
     int statm = open("/proc/self/statm", O_RDONLY);
-    while (statm >= 0) {
+    if (statm < 0)
+        return NULL;
+    for (;;) {
         nanosleep(&(struct timespec){.tv_nsec = WATCH_INTERVAL_NS}, NULL);
         if (should_drop(statm))
             drop_pages();
     }
-    return NULL;
 }
 #endif
 
