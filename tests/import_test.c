@@ -151,7 +151,8 @@ TEST(common_lookups_search_the_best_index)
     static const char *const cases[][2] = {
         {"polls WHERE task_id = 7", "polls_by_task"},
         {"polls WHERE start_ns BETWEEN 1 AND 2", "polls_by_time"},
-        {"polls WHERE start_ns BETWEEN 1 AND 2 AND dur_ns > 5000000", "polls_by_duration"},
+        {"polls WHERE start_ns BETWEEN 1 AND 2 AND dur_ns > 5000000",
+         "polls_by_duration (dur_ns>?)"},
         {"polls WHERE task_id = 7 AND dur_ns > 1000", "polls_by_task"},
         {"spans WHERE span_id = 7", "SEARCH spans USING INTEGER PRIMARY KEY"},
         {"samples LEFT JOIN polls USING (poll_id)", "SEARCH p USING INTEGER PRIMARY KEY"},

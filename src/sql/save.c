@@ -23,12 +23,14 @@ static const char list_trees[] =
  * walk a range of time, however long. But a threshold on a duration picks out the few long polls.
  * The planner takes the size of a partial index from its statistics, so those understate it by
  * enough to win, and the other indexes get the exact count in place of ANALYZE's estimate.
+ * ANALYZE sees only the shortest durations, which repeat, and so would suggest a skip-scan.
  */
 static const char finish[] = UNSAFE_AND_FAST
     "BEGIN; REINDEX events_by_name; PRAGMA analysis_limit = 10000; ANALYZE;"
     "UPDATE sqlite_stat1"
     " SET stat = (1 + (SELECT max(poll_id) FROM poll_rows) / iif(idx = 'polls_by_duration', 32, 1))"
-    " || substr(stat, instr(stat, ' ')) WHERE tbl = 'poll_rows'; COMMIT;";
+    " || substr(stat, instr(stat, ' ')) WHERE tbl = 'poll_rows';"
+    "UPDATE sqlite_stat1 SET stat = stat || ' noskipscan' WHERE idx = 'polls_by_duration'; COMMIT;";
 
 int sqlite_open_path(const char *path, sqlite3 **db, int flags)
 {
