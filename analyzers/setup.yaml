@@ -18,7 +18,7 @@ findings: |
            count(DISTINCT stack_id) AS stacks, count(*) AS addresses, count(symbol) AS named, count(file) AS placed,
            total(language = 'rust') > 0 AS is_rust, max(depth) AS deepest
     FROM used CROSS JOIN stack_frames USING (stack_id) CROSS JOIN frames USING (frame_id)
-    WHERE rank <= 50 AND kind != 'kernel' AND inline_depth = 0 AND (address IS NOT NULL OR language IS NULL)
+    WHERE rank <= 20 AND kind != 'kernel' AND inline_depth = 0 AND (address IS NOT NULL OR language IS NULL)
     GROUP BY pool
   ), has AS (
     SELECT process_id, max(feature = 'tasks') AS tasks, max(feature = 'polls') AS polls,

@@ -60,13 +60,6 @@ void log_absorb(struct log *to, struct log *from)
     *from = (struct log){from->store};
 }
 
-const struct merge_run *log_runs(struct log *log, size_t *count)
-{
-    close_run(log);
-    *count = log->runs.count;
-    return log->runs.items;
-}
-
 struct merge log_read(struct log *log, size_t size)
 {
     struct merge merge = {size, .let_go = let_go};

@@ -45,9 +45,6 @@ static inline void *log_add(struct log *log, int64_t ts_ns, size_t size)
 /* Moves the rows of `from` to the end of `to`. */
 void log_absorb(struct log *to, struct log *from);
 
-/* The runs, to look at without using them up. */
-const struct merge_run *log_runs(struct log *log, size_t *count);
-
 /* Empties the log into a started merge, which the caller reads to its end and then releases. */
 struct merge log_read(struct log *log, size_t size);
 

@@ -79,7 +79,7 @@ static void release(struct header *block)
  * Freed large blocks, kept because the kernel clears every new page. Each stage frees what the
  * next needs.
  */
-enum { LARGEST_SPARE = 4 * HUGE_PAGE, SPARE_BYTES = 16 * HUGE_PAGE };
+enum { LARGEST_SPARE = 4 * HUGE_PAGE, SPARE_BYTES = 6 * HUGE_PAGE };
 
 static struct {
     pthread_mutex_t lock;
@@ -225,6 +225,25 @@ void *mem_zeroed(size_t count, size_t size)
 void mem_free(void *block)
 {
     discard(header_of(block));
+}
+
+static size_t count_spares_of(size_t bytes)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < spares.count; i++)
+        count += spares.blocks[i]->bytes == bytes;
+    return count;
+}
+
+void mem_prepare(void)
+{
+    pthread_mutex_lock(&spares.lock);
+    bool is_needed =
+        USE_MAPPINGS && count_spares_of(HUGE_PAGE) < 2 && spares.bytes + HUGE_PAGE <= SPARE_BYTES;
+    pthread_mutex_unlock(&spares.lock);
+    /* Writing its header is what brings the huge page in. */
+    if (is_needed)
+        discard(resize_in_memory(NULL, HUGE_PAGE, LARGE_IN_MEMORY));
 }
 
 char *mem_copy_text(const char *text, size_t length)

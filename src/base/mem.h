@@ -21,6 +21,10 @@ void *mem_resize(void *block, size_t count, size_t size);
 
 void mem_free(void *block);
 
+/* For a thread with time to spare: has the system clear the memory that another will soon ask for.
+ */
+void mem_prepare(void);
+
 /* A NUL-terminated copy of `length` bytes. */
 char *mem_copy_text(const char *text, size_t length);
 char *mem_copy_string(const char *string);

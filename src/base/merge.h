@@ -8,6 +8,9 @@
 
 #include <string.h>
 
+/* There can be more runs at once than the processor follows by itself. */
+enum { PREFETCH_BYTES = 256 };
+
 struct merge_run {
     const char *next, *end;
     void *owner;
@@ -64,6 +67,7 @@ static inline const void *merge_next(struct merge *merge)
     if (merge->has_given_row) {
         struct merge_run *run = merge_leader(merge);
         bool has_ended = (run->next += merge->size) == run->end;
+        __builtin_prefetch(run->next + PREFETCH_BYTES);
         if (!has_ended)
             tournament_change_winner(&merge->begun, merge_key(merge, run->next));
         if (has_ended || merge->waiting_key <= tournament_winner(&merge->begun).key)

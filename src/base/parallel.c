@@ -99,8 +99,3 @@ void run_all(job_fn *const jobs[], size_t count, void *context)
 {
     run_each(run_listed, count, &(struct job_list){jobs, context});
 }
-
-void run_both(job_fn *first, job_fn *second, void *context)
-{
-    run_all((job_fn *const[]){first, second}, 2, context);
-}

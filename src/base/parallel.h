@@ -22,11 +22,11 @@ typedef void job_fn(void *context);
 
 /*
  * Runs the jobs and returns when all are done. Each thread takes the next when it is free, so list
- * the longest first. They must not write anything that another touches, or wait for each other.
+ * the longest first. They must not write anything that another touches. One may wait for an
+ * earlier one, but never for a later one.
  * A job may call this too.
  */
 void run_all(job_fn *const jobs[], size_t count, void *context);
-void run_both(job_fn *first, job_fn *second, void *context);
 
 /* The same for one job, which is run with each index under `count`. */
 void run_each(void (*job)(void *context, size_t index), size_t count, void *context);

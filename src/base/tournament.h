@@ -1,6 +1,7 @@
 /*
  * Finds the least of several keys that keep changing, as a merge of sorted runs needs. Unlike a
- * heap, it has no branch that depends on the keys, and those are what a merge spends its time on.
+ * heap, it has no branch on which key is less, and such branches are what a merge spends its time
+ * on.
  */
 #pragma once
 
@@ -35,7 +36,7 @@ static inline uint32_t entrant_seat(struct entrant entrant)
 
 static inline bool entrant_beats(struct entrant a, struct entrant b)
 {
-    return (a.key < b.key) | ((a.key == b.key) & (a.rank_and_seat < b.rank_and_seat));
+    return __builtin_expect(a.key == b.key, 0) ? a.rank_and_seat < b.rank_and_seat : a.key < b.key;
 }
 
 /* There must be an entrant. */
@@ -53,8 +54,8 @@ static inline void tournament_replay(struct tournament *tournament, size_t seat,
         nodes[at] = best;
         struct entrant rival = nodes[at ^ 1];
         uint64_t if_lost = -(uint64_t)entrant_beats(rival, best);
-        best.key ^= (best.key ^ rival.key) & (int64_t)if_lost;
         best.rank_and_seat ^= (best.rank_and_seat ^ rival.rank_and_seat) & if_lost;
+        best.key = MIN(best.key, rival.key);
     }
     nodes[1] = best;
 }

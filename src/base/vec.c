@@ -38,11 +38,10 @@ void vec_absorb(struct vec *to, struct vec *from, size_t size)
 
 void vec_forget(struct vec *vec, size_t count, size_t size)
 {
-    enum { HUGE_PAGE = 2 << 20 }; /* less would split one */
-    size_t before = -(uintptr_t)vec->items % HUGE_PAGE;
-    if (count * size >= before + HUGE_PAGE)
-        madvise((char *)vec->items + before, (count * size - before) / HUGE_PAGE * HUGE_PAGE,
-                MADV_DONTNEED);
+    enum { PAGE = 64 << 10 }; /* a multiple of any system's */
+    size_t before = -(uintptr_t)vec->items % PAGE;
+    if (count * size >= before + PAGE)
+        madvise((char *)vec->items + before, (count * size - before) / PAGE * PAGE, MADV_DONTNEED);
 }
 
 void vec_release(struct vec *vec)

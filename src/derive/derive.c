@@ -1,6 +1,7 @@
 /* Where two steps run at once, only one may add strings. */
 #include "derive/derive.h"
 
+#include "base/milestone.h"
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "derive/culprits.h"
@@ -9,22 +10,17 @@
 #include "derive/rollup/rollup.h"
 #include "derive/why.h"
 
+/* Of one process. What needs the rows of all processes is done along with the last. */
 struct derivation {
     struct model *model;
     struct frame_rules *rules;
-    VEC(struct span_log) span_logs;
-    struct tracks tracks;
-    struct pairing *pairing; /* of the current process */
+    struct pairing *pairing;
     bool is_last_process;
+    struct tracks tracks;
+    struct milestone stacks_blamed, tracks_made;
 };
 
-static void pair_its_polls(void *context)
-{
-    pair_polls(((struct derivation *)context)->pairing);
-}
-
-/* Frames are classified once for all processes, since those of one program repeat them. */
-static void pair_its_stacks(void *context)
+static void derive_stacks(void *context)
 {
     struct derivation *derivation = context;
     pair_stacks(derivation->pairing);
@@ -32,6 +28,48 @@ static void pair_its_stacks(void *context)
         classify_frames(derivation->model, derivation->rules);
         blame_stacks(derivation->model, derivation->rules);
     }
+    milestone_reach(&derivation->stacks_blamed, 1, true);
+}
+
+static void derive_polls(void *context)
+{
+    struct derivation *derivation = context;
+    pair_polls(derivation->pairing);
+    if (!derivation->is_last_process)
+        return;
+    tracks_init(&derivation->tracks, derivation->model);
+    milestone_reach(&derivation->tracks_made, 1, true);
+    find_stalls(derivation->model, &derivation->tracks);
+    find_culprits(derivation->model, &derivation->tracks);
+}
+
+static void derive_spans(void *context)
+{
+    pair_spans(((struct derivation *)context)->pairing);
+}
+
+static void derive_verdicts(void *context)
+{
+    struct derivation *derivation = context;
+    if (!derivation->is_last_process)
+        return;
+    milestone_wait(&derivation->stacks_blamed, 0);
+    milestone_wait(&derivation->tracks_made, 0);
+    place_samples_in_polls(derivation->model, &derivation->tracks);
+    bound_off_cpu_time(derivation->model, &derivation->tracks);
+    judge_polls(derivation->model, &derivation->tracks);
+    choose_poll_stacks(derivation->model);
+}
+
+static void derive_process(struct derivation *derivation)
+{
+    static job_fn *const jobs[] = {derive_stacks, derive_polls, derive_spans, derive_verdicts};
+    milestone_init(&derivation->stacks_blamed, 0);
+    milestone_init(&derivation->tracks_made, 0);
+    run_all(jobs, COUNT_OF(jobs), derivation);
+    milestone_release(&derivation->stacks_blamed);
+    milestone_release(&derivation->tracks_made);
+    tracks_release(&derivation->tracks);
 }
 
 static bool has_events(const struct recording *recording, size_t index)
@@ -40,54 +78,25 @@ static bool has_events(const struct recording *recording, size_t index)
            recording->captures.items[index]->process.start_ns != NULL_INT;
 }
 
-static void pair_processes(struct derivation *derivation, struct recording *recording)
+void derive_tables(struct model *model, struct recording *recording, struct frame_rules *rules)
 {
     struct id_shift shift = {0};
-    add_inputs(derivation->model, recording);
+    add_inputs(model, recording);
+    log_store_release(&recording->log_store);
     for (size_t i = 0; i < recording->captures.count; i++) {
         struct capture *capture = recording->captures.items[i];
         if (has_events(recording, i)) {
-            derivation->pairing = pairing_start(derivation->model, capture, recording, shift);
-            derivation->is_last_process = !has_events(recording, i + 1);
-            run_both(pair_its_polls, pair_its_stacks, derivation);
-            VEC_ADD(derivation->span_logs, pairing_finish(derivation->pairing, &shift));
+            struct derivation derivation = {model, rules,
+                                            pairing_start(model, capture, recording, shift),
+                                            .is_last_process = !has_events(recording, i + 1)};
+            derive_process(&derivation);
+            pairing_finish(derivation.pairing, &shift);
         }
-        add_problems(derivation->model, capture);
+        add_problems(model, capture);
         capture_free(capture);
         recording->captures.items[i] = NULL;
     }
-    log_store_release(&recording->log_store);
-}
-
-static void find_causes(void *context)
-{
-    struct derivation *derivation = context;
-    struct model *model = derivation->model;
-    struct tracks *tracks = &derivation->tracks;
-    tracks_init(tracks, model);
-    place_samples_in_polls(model, tracks);
-    bound_off_cpu_time(model, tracks);
-    judge_polls(model, tracks);
-    choose_poll_stacks(model);
-    find_stalls(model, tracks);
-    find_culprits(model, tracks);
-    tracks_release(tracks);
-}
-
-static void pair_all_spans(void *context)
-{
-    struct derivation *derivation = context;
-    VEC_EACH (log, derivation->span_logs)
-        pair_spans(derivation->model, log);
-}
-
-void derive_tables(struct model *model, struct recording *recording, struct frame_rules *rules)
-{
-    struct derivation derivation = {model, rules};
-    pair_processes(&derivation, recording);
     VEC_SORT(model->tasks, task_id);
-    run_both(find_causes, pair_all_spans, &derivation);
-    VEC_RELEASE(derivation.span_logs);
 }
 
 void derive_reclassify(struct model *model, struct frame_rules *rules)

@@ -42,6 +42,14 @@ static bool wait_for_room(struct read_ahead *ahead)
     return go_on;
 }
 
+static bool is_well_ahead(struct read_ahead *ahead)
+{
+    pthread_mutex_lock(&ahead->lock);
+    size_t lead = ahead->filled - ahead->taken;
+    pthread_mutex_unlock(&ahead->lock);
+    return lead > CHUNKS / 2;
+}
+
 static void *fill_chunks(void *context)
 {
     struct read_ahead *ahead = context;
@@ -50,6 +58,8 @@ static void *fill_chunks(void *context)
         chunk->length = source_read(ahead->source, chunk->bytes, CHUNK_BYTES, &ending);
         chunk->ending = ending;
         advance(ahead, &ahead->filled);
+        if (is_well_ahead(ahead))
+            mem_prepare();
     }
     return NULL;
 }

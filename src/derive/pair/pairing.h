@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/id_map.h"
+#include "base/milestone.h"
 #include "derive/pair/process.h"
 
 /* A worker that has events. */
@@ -60,7 +61,9 @@ struct pairing {
     struct id_map task_numbers; /* recorded id to 1 + index */
     int64_t unfinished_polls, workerless_polls;
 
-    struct id_map tasks_of_spans; /* their recorded ids */
+    size_t first_poll;             /* its index in the model */
+    struct milestone polls_paired; /* the model's count */
+    struct id_map tasks_of_spans;  /* the recorded ids of those that no poll had named yet */
     int32_t last_worker_of_spans;
 
     size_t first_sample;       /* its index in the model */
@@ -123,6 +126,7 @@ void add_gc_pauses(struct pairing *pairing);
 void add_tasks(struct pairing *pairing);
 
 /* polls.c */
+void reserve_polls(struct pairing *pairing);
 void note_unpaired_polls(struct pairing *pairing);
 
 /* heap.c */

@@ -3,6 +3,8 @@
 #include "base/units.h"
 #include "derive/pair/pairing.h"
 
+enum { ANNOUNCE_EVERY = 8192 };
+
 /* Where a lane's next poll starts. */
 struct lane_cursor {
     const struct mark *mark;
@@ -30,11 +32,21 @@ static const struct mark *find_poll_start(const struct lane *lane, size_t first)
     return NULL;
 }
 
+/* The polls must not move while spans are being paired with them. */
+void reserve_polls(struct pairing *pairing)
+{
+    size_t marks = 0;
+    VEC_EACH (lane, pairing->capture->lanes)
+        marks += lane->marks.count;
+    VEC_RESERVE(pairing->model->polls, marks);
+    pairing->first_poll = pairing->model->polls.count;
+    milestone_init(&pairing->polls_paired, pairing->first_poll);
+}
+
 static void start_sweep(struct sweep *sweep)
 {
     struct pairing *pairing = sweep->pairing;
     struct capture *capture = pairing->capture;
-    size_t marks = 0;
     sweep->cursors = mem_zeroed(capture->lanes.count, sizeof *sweep->cursors);
     VEC_EACH (lane, capture->lanes) {
         const struct mark *first = find_poll_start(lane, 0);
@@ -43,7 +55,6 @@ static void start_sweep(struct sweep *sweep)
         uint32_t rank = (uint32_t)(lane->recorded_id - NULL_SMALL);
         sweep->cursors[tournament_enter(&sweep->starts, first->ts_ns, rank)] =
             (struct lane_cursor){first, lane, timeline_of(pairing, lane->recorded_id)};
-        marks += lane->marks.count;
         if (lane->recorded_id != NULL_SMALL)
             capture_note_feature(capture, FEATURE_POLLS);
     }
@@ -53,7 +64,6 @@ static void start_sweep(struct sweep *sweep)
         capture_has(capture, FEATURE_WAKES) || capture_has(capture, FEATURE_RUNTIME_DELAYS);
     sweep->has_queues = capture_has(capture, FEATURE_LOCAL_QUEUE);
     sweep->keeps_wakes = !pairing->recording->options.is_brief;
-    VEC_RESERVE(pairing->model->polls, marks);
     VEC_RESERVE(pairing->model->wakes, sweep->keeps_wakes ? capture->wakes.count : 0);
     sweep->wakes = log_read(&capture->wakes, sizeof(struct wake));
     sweep->next_wake = merge_next(&sweep->wakes);
@@ -62,10 +72,11 @@ static void start_sweep(struct sweep *sweep)
 
 static void advance_lane(struct sweep *sweep, struct lane_cursor *at)
 {
-    enum { FORGET_EVERY = 1 << 15 };
+    enum { FORGET_EVERY = 1 << 14 };
     size_t done = (size_t)(at->mark - at->lane->marks.items) + 1;
     if (++at->polls % FORGET_EVERY == 0)
         vec_forget(&at->lane->marks.any, done, sizeof(struct mark));
+    __builtin_prefetch((const char *)at->mark + PREFETCH_BYTES);
     at->mark = find_poll_start(at->lane, done);
     if (at->mark)
         tournament_change_winner(&sweep->starts, at->mark->ts_ns);
@@ -181,13 +192,16 @@ void pair_polls(struct pairing *pairing)
 {
     struct sweep sweep = {.pairing = pairing};
     start_sweep(&sweep);
-    while (sweep.starts.entrants > 0) {
+    for (size_t starts = 1; sweep.starts.entrants > 0; starts++) {
         struct lane_cursor *first = &sweep.cursors[entrant_seat(tournament_winner(&sweep.starts))];
         take_wakes_until(&sweep, first->mark->ts_ns);
         take_blind_spots_before(&sweep, first->mark->ts_ns);
         take_poll(&sweep, first);
         advance_lane(&sweep, first);
+        if (starts % ANNOUNCE_EVERY == 0)
+            milestone_reach(&pairing->polls_paired, pairing->model->polls.count, false);
     }
+    milestone_reach(&pairing->polls_paired, pairing->model->polls.count, true);
     finish_sweep(&sweep);
 }
 

@@ -119,27 +119,11 @@ static void pairing_free(struct pairing *pairing)
     map_release(&pairing->frame_run_ends);
     map_release(&pairing->symbol_runs);
     id_map_release(&pairing->tasks_of_spans);
+    milestone_release(&pairing->polls_paired);
     mem_free(pairing);
 }
 
-/* A task or a worker may be named by nothing but a span. */
-static void list_names_in_spans(struct pairing *pairing)
-{
-    size_t count;
-    const struct merge_run *runs = log_runs(&pairing->capture->span_events, &count);
-    for (size_t i = 0; i < count; i++) {
-        const struct span_event *event = (const void *)runs[i].next,
-                                *end = (const void *)runs[i].end;
-        for (; event < end; event++) {
-            if (event->kind == SPAN_ENTER_IN_TASK)
-                *id_map_at(&pairing->tasks_of_spans, event->task_id) = 1;
-            else if (event->kind == SPAN_ENTER_ON_WORKER &&
-                     event->worker_id > pairing->last_worker_of_spans)
-                pairing->last_worker_of_spans = (int32_t)event->worker_id;
-        }
-    }
-}
-
+/* A task may be named by nothing but a span. */
 static void add_task_of_span(int64_t recorded_id, uint32_t value, void *pairing)
 {
     task_state_of(pairing, recorded_id);
@@ -164,6 +148,8 @@ struct pairing *pairing_start(struct model *model, struct capture *capture,
     note_spawns_and_ends(pairing);
     add_samples(pairing); /* before parks: a sample can show that a worker was not parked */
     pair_parks(pairing);  /* before polls: delays depend on when each worker was observed */
+    add_gc_pauses(pairing);
+    reserve_polls(pairing);
     return pairing;
 }
 
@@ -174,18 +160,14 @@ void pair_stacks(struct pairing *pairing)
     add_allocations(pairing);
     add_threads(pairing);
     add_calls(pairing);
-    list_names_in_spans(pairing);
 }
 
-struct span_log pairing_finish(struct pairing *pairing, struct id_shift *next_shift)
+void pairing_finish(struct pairing *pairing, struct id_shift *next_shift)
 {
-    struct span_log spans = {pairing->process.process_id, pairing->shift};
-    log_absorb(&spans.events, &pairing->capture->span_events);
     id_map_visit(&pairing->tasks_of_spans, add_task_of_span, pairing);
     shifted_worker(pairing, pairing->last_worker_of_spans);
     note_unpaired_polls(pairing);
     name_tasks(pairing);
-    add_gc_pauses(pairing);
     add_tasks(pairing);
     add_counters_and_events(pairing);
     add_metadata(pairing);
@@ -194,5 +176,4 @@ struct span_log pairing_finish(struct pairing *pairing, struct id_shift *next_sh
     add_phrases(pairing);
     shift_past(pairing, next_shift);
     pairing_free(pairing);
-    return spans;
 }

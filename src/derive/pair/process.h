@@ -1,10 +1,16 @@
 /*
  * Turns one process's capture into rows: sorts its events, pairs starts with ends, and gives out
- * the ids. The two steps between start and finish may run at once.
+ * the ids. The three steps between start and finish may run at once.
  */
 #pragma once
 
-#include "derive/spans.h"
+#include "model/capture.h"
+
+/* What is added to a process's recorded ids to make them unique. The first's is zero. */
+struct id_shift {
+    int32_t worker;
+    int64_t task;
+};
 
 struct pairing;
 
@@ -15,14 +21,17 @@ void add_inputs(struct model *model, struct recording *recording);
 struct pairing *pairing_start(struct model *model, struct capture *capture,
                               struct recording *recording, struct id_shift shift);
 
-/* Adds polls and wakes, but no string. */
-void pair_polls(struct pairing *pairing);
-
-/* Adds stacks and frames, and the allocations and calls that have them. */
+/* Adds stacks and frames, and the allocations and calls that have them. Only it adds strings. */
 void pair_stacks(struct pairing *pairing);
 
-/* Frees the pairing, and returns the span events, which are paired later. */
-struct span_log pairing_finish(struct pairing *pairing, struct id_shift *next_shift);
+/* Adds polls and wakes. */
+void pair_polls(struct pairing *pairing);
+
+/* Adds spans and their segments. It waits for pair_polls(), and reads only polls' times and ids. */
+void pair_spans(struct pairing *pairing);
+
+/* Frees the pairing. */
+void pairing_finish(struct pairing *pairing, struct id_shift *next_shift);
 
 /* For every capture, after it was paired. */
 void add_problems(struct model *model, struct capture *capture);

@@ -3,9 +3,7 @@
  * is in, and keeps a running total of each task's scheduling delays: what the total
  * gains between two events of a span is time that the span waited for a worker.
  */
-#include "derive/spans.h"
-
-#include "base/id_map.h"
+#include "derive/pair/pairing.h"
 
 /* A task's delays so far. */
 struct waiting {
@@ -31,9 +29,12 @@ struct open_span {
 
 struct span_sweep {
     struct model *model;
+    struct pairing *pairing;
     row_id process_id;
     struct id_shift shift;
-    size_t next_poll;
+    const struct poll *polls; /* the model's, of which `ready_polls` may be read */
+    size_t next_poll, ready_polls;
+    bool has_all_polls;
     VEC(const struct poll *) latest_polls; /* by recorded worker id */
     VEC(struct task_progress) tasks;
     struct id_map task_numbers;  /* task id to 1 + index */
@@ -70,14 +71,19 @@ static void take_poll(struct span_sweep *sweep, const struct poll *poll)
     task->waiting.unmeasured += poll->delay_ns == NULL_INT;
 }
 
+static bool has_next_poll(struct span_sweep *sweep)
+{
+    if (sweep->next_poll == sweep->ready_polls && !sweep->has_all_polls) {
+        sweep->ready_polls = milestone_wait(&sweep->pairing->polls_paired, sweep->ready_polls);
+        sweep->has_all_polls = sweep->next_poll == sweep->ready_polls;
+    }
+    return sweep->next_poll < sweep->ready_polls;
+}
+
 static void take_polls_until(struct span_sweep *sweep, int64_t ts_ns)
 {
-    VEC_EACH_FROM (poll, sweep->model->polls, sweep->next_poll) {
-        if (poll->start_ns > ts_ns || poll->process_id != sweep->process_id)
-            return;
-        sweep->next_poll++;
-        take_poll(sweep, poll);
-    }
+    while (has_next_poll(sweep) && sweep->polls[sweep->next_poll].start_ns <= ts_ns)
+        take_poll(sweep, &sweep->polls[sweep->next_poll++]);
 }
 
 static int64_t task_named_by(const struct span_sweep *sweep, const struct span_event *event)
@@ -93,8 +99,12 @@ static const struct poll *enclosing_poll(const struct span_sweep *sweep,
     if (event->kind == SPAN_ENTER_IN_TASK) {
         const struct task_progress *task = progress_of(sweep, task_named_by(sweep, event));
         poll = task ? task->poll : NULL;
+        if (!task)
+            *id_map_at(&sweep->pairing->tasks_of_spans, event->task_id) = 1;
     } else if ((uint64_t)event->worker_id < sweep->latest_polls.count) {
         poll = sweep->latest_polls.items[event->worker_id];
+    } else if (event->worker_id > sweep->pairing->last_worker_of_spans) {
+        sweep->pairing->last_worker_of_spans = (int32_t)event->worker_id;
     }
     return poll && END_NS(poll) >= event->ts_ns ? poll : NULL;
 }
@@ -187,7 +197,7 @@ static void exit_span(struct span_sweep *sweep, struct open_span *open,
         &model->span_segments.items[sweep->first_segment + open->innermost - 1];
     open->innermost = sweep->enclosing.items[open->innermost - 1];
     segment->dur_ns = event->ts_ns - segment->start_ns;
-    if (segment->poll_id && END_NS(&model->polls.items[segment->poll_id - 1]) < event->ts_ns)
+    if (segment->poll_id && END_NS(&sweep->polls[segment->poll_id - 1]) < event->ts_ns)
         segment->poll_id = 0;
     if (!segment->poll_id)
         note_waiting(sweep, open, open->task_id);
@@ -216,29 +226,21 @@ static void take_event(struct span_sweep *sweep, const struct span_event *event)
         exit_span(sweep, open, event);
 }
 
-static size_t first_poll_of(const struct model *model, row_id process_id)
+void pair_spans(struct pairing *pairing)
 {
-    size_t low = 0;
-    for (size_t high = model->polls.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (model->polls.items[middle].process_id < process_id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-void pair_spans(struct model *model, struct span_log *log)
-{
+    struct model *model = pairing->model;
+    struct log *log = &pairing->capture->span_events;
     struct span_sweep sweep = {model,
-                               log->process_id,
-                               log->shift,
-                               first_poll_of(model, log->process_id),
+                               pairing,
+                               pairing->process.process_id,
+                               pairing->shift,
+                               model->polls.items,
+                               pairing->first_poll,
+                               pairing->first_poll,
                                .first_segment = model->span_segments.count,
                                .next_parent_id = NULL_INT};
-    VEC_RESERVE(model->span_segments, log->events.count / 2);
-    struct merge events = log_read(&log->events, sizeof(struct span_event));
+    VEC_RESERVE(model->span_segments, log->count / 2);
+    struct merge events = log_read(log, sizeof(struct span_event));
     for (const struct span_event *event; (event = merge_next(&events));)
         take_event(&sweep, event);
     merge_release(&events);
