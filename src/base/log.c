@@ -62,7 +62,7 @@ void log_absorb(struct log *to, struct log *from)
 
 struct merge log_read(struct log *log, size_t size)
 {
-    struct merge merge = {size, .let_go = let_go};
+    struct merge merge = {size, let_go};
     close_run(log);
     VEC_EACH (run, log->runs)
         merge_add_run(&merge, run->next, run->end, run->owner);

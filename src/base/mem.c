@@ -20,6 +20,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || !defined(MREMAP_MAYMOVE) ||   \
     !defined(MADV_HUGEPAGE)
 #define USE_MAPPINGS 0 /* a sanitizer can only check what malloc gives out */
@@ -50,6 +54,13 @@ void mem_set_budget(size_t bytes)
     allowances[SMALL_IN_MEMORY].most = bytes / 8;
     allowances[LARGE_IN_MEMORY].most = bytes / 8 * 5;
     spill_set_resident_limit(bytes / 8 * 7);
+#ifdef __GLIBC__
+    /* By default it returns small blocks to the system so eagerly that they are cleared many times.
+     */
+    mallopt(M_MMAP_THRESHOLD, HUGE_PAGE);
+    mallopt(M_TRIM_THRESHOLD, 4 * HUGE_PAGE);
+    mallopt(M_TOP_PAD, HUGE_PAGE / 2);
+#endif
 }
 
 void *mem_require(void *block)

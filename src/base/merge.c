@@ -6,20 +6,7 @@
 
 void merge_add_run(struct merge *merge, const void *first, const void *end, void *owner)
 {
-    VEC_PUSH(merge->waiting, merge_key(merge, first), (uint32_t)merge->waiting.count,
-             {first, end, owner});
-}
-
-void merge_add_rows(struct merge *merge, const void *rows, size_t count)
-{
-    const char *first = rows;
-    for (size_t i = 1; i <= count; i++) {
-        const char *row = (const char *)rows + i * merge->size;
-        if (i == count || merge_key(merge, row) < merge_key(merge, row - merge->size)) {
-            merge_add_run(merge, first, row, NULL);
-            first = row;
-        }
-    }
+    VEC_PUSH(merge->waiting, merge_key(first), (uint32_t)merge->waiting.count, {first, end, owner});
 }
 
 static int by_first_key(const void *left, const void *right)
@@ -39,8 +26,7 @@ void merge_start(struct merge *merge)
 void merge_change_runs(struct merge *merge, bool winner_has_ended)
 {
     if (winner_has_ended) {
-        if (merge->let_go)
-            merge->let_go(merge_leader(merge)->owner);
+        merge->let_go(merge_leader(merge)->owner);
         tournament_remove_winner(&merge->begun);
     }
     merge->waiting_key = INT64_MAX;

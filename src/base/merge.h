@@ -1,5 +1,5 @@
 /*
- * Visits structs in the order of an integer key, stably, without moving them. It is
+ * Visits structs in the order of their first field, an int64_t, stably, without moving them. It is
  * quick on what traces are: sorted runs, only a few of which overlap at any time.
  */
 #pragma once
@@ -22,10 +22,10 @@ struct waiting_run {
     struct merge_run run;
 };
 
-/* Set the first three fields and zero the rest. Add the runs, start, and then take the rows. */
+/* Set the first two fields and zero the rest. Add the runs, start, and then take the rows. */
 struct merge {
-    size_t size, key_offset;
-    void (*let_go)(void *owner); /* if set, is told when a run's rows are no longer needed */
+    size_t size;
+    void (*let_go)(void *owner); /* is told when a run's rows are no longer needed */
 
     VEC(struct waiting_run) waiting; /* by first key */
     size_t next_waiting;
@@ -38,19 +38,16 @@ struct merge {
 /* The rows from `first` up to `end` are sorted, and there is at least one. */
 void merge_add_run(struct merge *merge, const void *first, const void *end, void *owner);
 
-/* Adds each run that there is in these rows. */
-void merge_add_rows(struct merge *merge, const void *rows, size_t count);
-
 void merge_start(struct merge *merge);
 void merge_release(struct merge *merge);
 
 /* For merge_next(): lets a run leave that has ended, and those enter that are due. */
 void merge_change_runs(struct merge *merge, bool winner_has_ended);
 
-static inline int64_t merge_key(const struct merge *merge, const char *row)
+static inline int64_t merge_key(const char *row)
 {
     int64_t key;
-    memcpy(&key, row + merge->key_offset, sizeof key);
+    memcpy(&key, row, sizeof key);
     return key;
 }
 
@@ -69,7 +66,7 @@ static inline const void *merge_next(struct merge *merge)
         bool has_ended = (run->next += merge->size) == run->end;
         __builtin_prefetch(run->next + PREFETCH_BYTES);
         if (!has_ended)
-            tournament_change_winner(&merge->begun, merge_key(merge, run->next));
+            tournament_change_winner(&merge->begun, merge_key(run->next));
         if (has_ended || merge->waiting_key <= tournament_winner(&merge->begun).key)
             merge_change_runs(merge, has_ended);
     }

@@ -1,7 +1,5 @@
 #include "base/sort.h"
 
-#include "base/merge.h"
-
 #include <stdbool.h>
 #include <string.h>
 
@@ -108,18 +106,28 @@ size_t count_below(const void *rows, size_t count, size_t size, size_t key_offse
     return low;
 }
 
+static size_t count_runs(const struct vec *rows, size_t size, size_t key_offset)
+{
+    size_t runs = 1;
+    for (size_t i = 1; i < rows->count; i++)
+        runs += key_at((char *)rows->items + key_offset, i, size) <
+                key_at((char *)rows->items + key_offset, i - 1, size);
+    return runs;
+}
+
 void sort_rows(struct vec *rows, size_t size, size_t key_offset)
 {
-    struct merge runs = {size, key_offset};
-    merge_add_rows(&runs, rows->items, rows->count);
-    if (runs.waiting.count > 1) {
-        merge_start(&runs);
-        struct vec sorted = {0};
-        vec_reserve(&sorted, rows->count, size);
-        for (const void *row; (row = merge_next(&runs));)
-            memcpy(vec_add(&sorted, size), row, size);
-        vec_release(rows);
-        *rows = sorted;
-    }
-    merge_release(&runs);
+    if (count_runs(rows, size, key_offset) == 1)
+        return;
+    struct keyed *order = mem_resize(NULL, rows->count, sizeof *order);
+    for (size_t i = 0; i < rows->count; i++)
+        order[i] = (struct keyed){key_at((char *)rows->items + key_offset, i, size), i};
+    sort_keyed(order, rows->count);
+    struct vec sorted = {0};
+    vec_reserve(&sorted, rows->count, size);
+    for (size_t i = 0; i < rows->count; i++)
+        memcpy(vec_add(&sorted, size), (char *)rows->items + order[i].value * size, size);
+    mem_free(order);
+    vec_release(rows);
+    *rows = sorted;
 }

@@ -6,12 +6,9 @@
  * tried: at the start of each, are all the others in one already?
  */
 #include "base/sort.h"
-#include "base/units.h"
 #include "derive/culprits.h"
 
 #include <stdlib.h>
-
-#define SHORTEST_STALL_NS (10 * MILLISECOND)
 
 /* The tracks of one runtime. */
 struct crew {
@@ -117,9 +114,8 @@ void find_stalls(struct model *model, const struct tracks *tracks)
             crew_of(crews, &numbers, track->worker->process_id, track->worker->runtime);
         VEC_ADD(crew->tracks, track);
     }
-    VEC_EACH (poll, model->polls) {
-        if (poll->dur_ns < SHORTEST_STALL_NS)
-            continue;
+    VEC_EACH (entry, tracks->longest) {
+        const struct poll *poll = *entry;
         const struct crew *crew =
             crew_of(crews, &numbers, poll->process_id, model_runtime(model, poll->worker_id));
         if (can_stall(model, crew) && !try_stall(model, crew, poll))

@@ -29,6 +29,8 @@ void tracks_init(struct tracks *tracks, const struct model *model)
         struct track *track = track_of(tracks, poll->worker_id);
         if (track)
             VEC_ADD(track->polls, poll);
+        if (poll->dur_ns >= SHORTEST_STALL_NS)
+            VEC_ADD(tracks->longest, poll);
     }
 }
 
@@ -37,6 +39,7 @@ void tracks_release(struct tracks *tracks)
     VEC_EACH (track, tracks->all)
         VEC_RELEASE(track->polls);
     VEC_RELEASE(tracks->all);
+    VEC_RELEASE(tracks->longest);
     map_release(&tracks->numbers);
 }
 

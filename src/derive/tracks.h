@@ -2,7 +2,10 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/units.h"
 #include "model/model.h"
+
+#define SHORTEST_STALL_NS (10 * MILLISECOND)
 
 struct track {
     struct worker *worker;
@@ -14,8 +17,9 @@ struct track {
 
 /* Valid until one of those tables, or `workers`, gains or loses rows. */
 struct tracks {
-    VEC(struct track) all; /* in the order of `workers` */
-    struct map numbers;    /* worker id to 1 + index */
+    VEC(struct track) all;            /* in the order of `workers` */
+    VEC(const struct poll *) longest; /* the polls that could make a stall, in order */
+    struct map numbers;               /* worker id to 1 + index */
 };
 
 void tracks_init(struct tracks *tracks, const struct model *model);
