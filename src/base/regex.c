@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Compiling to machine code costs about as much as this many interpreted searches. */
-enum { SEARCHES_BEFORE_JIT = 32 };
+enum { SEARCHES_BEFORE_JIT = 12 };
 
 struct regex {
     pcre2_code *code;

@@ -29,19 +29,41 @@ void vec_absorb(struct vec *to, struct vec *from, size_t size)
         *to = *from;
         *from = empty;
     } else if (from->count > 0) {
+        /* In steps, so that the system can use the pages of the one for the other. */
+        enum { STEP_BYTES = 2 << 20 };
         vec_reserve(to, from->count, size);
-        memcpy((char *)to->items + to->count * size, from->items, from->count * size);
-        to->count += from->count;
+        for (size_t done = 0, step; done < from->count; done += step, to->count += step) {
+            step = MIN(from->count - done, STEP_BYTES / size + 1);
+            memcpy((char *)to->items + to->count * size, (char *)from->items + done * size,
+                   step * size);
+            if (done + step < from->count)
+                vec_forget(from, done + step, size);
+        }
     }
     vec_release(from);
 }
 
-void vec_forget(struct vec *vec, size_t count, size_t size)
+/* Applies to the whole pages among the bytes. */
+static void advise(char *bytes, size_t length, int advice)
 {
     enum { PAGE = 64 << 10 }; /* a multiple of any system's */
-    size_t before = -(uintptr_t)vec->items % PAGE;
-    if (count * size >= before + PAGE)
-        madvise((char *)vec->items + before, (count * size - before) / PAGE * PAGE, MADV_DONTNEED);
+    size_t before = -(uintptr_t)bytes % PAGE;
+    if (length >= before + PAGE)
+        madvise(bytes + before, (length - before) / PAGE * PAGE, advice);
+}
+
+void vec_forget(struct vec *vec, size_t count, size_t size)
+{
+    advise(vec->items, count * size, MADV_DONTNEED);
+}
+
+void vec_prepare(const struct vec *vec, size_t first, size_t count, size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+    if (first < vec->capacity)
+        advise((char *)vec->items + first * size, MIN(count, vec->capacity - first) * size,
+               MADV_POPULATE_WRITE);
+#endif
 }
 
 void vec_release(struct vec *vec)

@@ -116,4 +116,5 @@ void blame_stacks(struct model *model, struct frame_rules *rules)
     VEC_EACH (stack, model->stacks)
         next = blame_stack(&blamer, stack, next);
     mem_free(blamer.roles);
+    frame_rules_forget(rules);
 }

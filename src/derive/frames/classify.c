@@ -44,4 +44,5 @@ void classify_frames(struct model *model, struct frame_rules *rules)
     }
     VEC_RELEASE(firsts);
     interner_release(&functions);
+    frame_rules_forget(rules);
 }

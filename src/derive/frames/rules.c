@@ -211,6 +211,24 @@ static bool holds(struct pattern *pattern, const struct model *model, str_id tex
     return text ? regex_matches(pattern->regex, model_text(model, text)) : pattern->matches_empty;
 }
 
+/* Many functions share a file, and more a module. */
+static bool holds_of_path(struct pattern *pattern, const struct model *model, str_id path)
+{
+    if (pattern->source && !map_get(&pattern->answers, path))
+        map_put(&pattern->answers, path, 1 + holds(pattern, model, path));
+    return !pattern->source || map_get(&pattern->answers, path) > 1;
+}
+
+void frame_rules_forget(struct frame_rules *rules)
+{
+    for (enum rule_list list = 0; list < RULE_LIST_COUNT; list++) {
+        VEC_EACH (rule, rules->lists[list]) {
+            map_release(&rule->file.answers);
+            map_release(&rule->module.answers);
+        }
+    }
+}
+
 /* Whether a comma-separated list has `name`. */
 static bool lists(const char *name, const struct model *model, str_id list)
 {
@@ -240,7 +258,8 @@ static bool matches(struct frame_rule *rule, const struct model *model, const st
     return (!rule->kernel_address || frame_is_at_kernel_address(frame)) &&
            lists(rule->language, model, frame->language) &&
            lists(rule->flag, model, frame->flags) && was_read(rule->format, model) &&
-           holds(&rule->module, model, frame->module) && holds(&rule->file, model, frame->file) &&
+           holds_of_path(&rule->module, model, frame->module) &&
+           holds_of_path(&rule->file, model, frame->file) &&
            holds(&rule->symbol, model, frame->symbol);
 }
 

@@ -1,6 +1,7 @@
 /* Ordered rules over frames: those of schemas/frames.yaml, after any of the user's. */
 #pragma once
 
+#include "base/map.h"
 #include "base/regex.h"
 #include "base/yaml.h"
 #include "model/model.h"
@@ -26,6 +27,7 @@ struct pattern {
     char *source; /* NULL matches anything */
     struct regex *regex;
     bool matches_empty;
+    struct map answers; /* by string id: 1 + whether it matched */
 };
 
 /* It matches a frame when all of its conditions hold. */
@@ -59,6 +61,9 @@ bool frame_rules_add_frames(struct frame_rules *rules, const struct yaml *list, 
 bool frame_rules_add_own(struct frame_rules *rules, const struct yaml *list, struct error *err);
 
 bool frame_rules_add_builtin(struct frame_rules *rules, struct error *err);
+/* Call it when done with a model: what the rules remember goes by its string ids. */
+void frame_rules_forget(struct frame_rules *rules);
+
 void frame_rules_release(struct frame_rules *rules);
 
 /* The first rule of the list that matches, or NULL. */

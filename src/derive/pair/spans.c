@@ -5,6 +5,8 @@
  */
 #include "derive/pair/pairing.h"
 
+enum { POLLS_AHEAD = 24000 };
+
 /* A task's delays so far. */
 struct waiting {
     int64_t total_ns;
@@ -74,6 +76,9 @@ static void take_poll(struct span_sweep *sweep, const struct poll *poll)
 static bool has_next_poll(struct span_sweep *sweep)
 {
     if (sweep->next_poll == sweep->ready_polls && !sweep->has_all_polls) {
+        /* Time that would be spent waiting is better spent on the other thread's page faults. */
+        vec_prepare(&sweep->model->polls.any, sweep->ready_polls + POLLS_AHEAD, POLLS_AHEAD,
+                    sizeof(struct poll));
         sweep->ready_polls = milestone_wait(&sweep->pairing->polls_paired, sweep->ready_polls);
         sweep->has_all_polls = sweep->next_poll == sweep->ready_polls;
     }

@@ -90,40 +90,43 @@ void reading_start_capture(struct reading *reading)
     reading->lane = NULL;
 }
 
-static __attribute__((noinline)) struct binding *bind_schema(struct reading *reading,
-                                                             const struct schema *schema)
+static void note_first_event(struct capture *capture, const struct wire_event *event)
 {
-    VEC_EXTEND(reading->bindings, schema->index + 1);
-    binding_init(&reading->bindings.items[schema->index], reading, schema);
-    return &reading->bindings.items[schema->index];
+    capture->fingerprint =
+        hash_bytes(event->encoded.data, event->encoded.length) ^ (uint64_t)event->ts_ns;
 }
 
-static __attribute__((noinline)) void note_earliest_event(struct capture *capture,
-                                                          const struct wire_event *event)
+static __attribute__((noinline)) void on_unusual_event(struct reading *reading,
+                                                       const struct wire_event *event)
 {
-    if (capture->process.start_ns == NULL_INT)
-        capture->fingerprint =
-            hash_bytes(event->encoded.data, event->encoded.length) ^ (uint64_t)event->ts_ns;
-    capture_note_time(capture, event->ts_ns);
+    VEC_EXTEND(reading->bindings, event->schema->index + 1);
+    struct binding *binding = &reading->bindings.items[event->schema->index];
+    if (!binding->meaning)
+        binding_init(binding, reading, event->schema);
+    binding->is_usual = !binding->meaning->describes_trace && event->schema->timed;
+    binding->meaning->handle(reading, (struct bound_event){event, binding});
+    binding->count++;
+    if (binding->is_usual && reading->capture->process.start_ns == NULL_INT)
+        note_first_event(reading->capture, event);
+    if (binding->is_usual)
+        capture_note_time(reading->capture, event->ts_ns);
 }
 
-/* What is rare is kept out of line, since this runs for every event. */
+/* A short cut for nearly every event: its schema is bound, and it is not the earliest so far. */
 static void on_event(void *context, const struct wire_event *event)
 {
     struct reading *reading = context;
+    struct process *process = &reading->capture->process;
     size_t index = event->schema->index;
-    struct binding *binding =
-        index < reading->bindings.count && reading->bindings.items[index].meaning
-            ? &reading->bindings.items[index]
-            : bind_schema(reading, event->schema);
-    binding->meaning->handle(reading, (struct bound_event){event, binding});
-    binding->count++;
-    if (!binding->meaning->describes_trace && event->ts_ns != NULL_INT) {
-        struct process *process = &reading->capture->process;
-        if ((uint64_t)event->ts_ns < (uint64_t)process->start_ns) /* or that is still NULL_INT */
-            note_earliest_event(reading->capture, event);
-        process->end_ns = MAX(process->end_ns, event->ts_ns);
+    if (index >= reading->bindings.count || !reading->bindings.items[index].is_usual ||
+        process->start_ns == NULL_INT || event->ts_ns < process->start_ns) {
+        on_unusual_event(reading, event);
+        return;
     }
+    struct binding *binding = &reading->bindings.items[index];
+    process->end_ns = MAX(process->end_ns, event->ts_ns);
+    binding->count++;
+    binding->meaning->handle(reading, (struct bound_event){event, binding});
 }
 
 static void on_damage(void *context, int64_t offset, int64_t resumed)

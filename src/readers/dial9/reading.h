@@ -32,6 +32,7 @@ struct binding {
     uint16_t fields[MAX_SLOTS]; /* by slot; a field that the schema lacks is the absent value */
     str_id name;
     int64_t count;
+    bool is_usual;                  /* its events have times that are part of the process's life */
     VEC(struct extra_field) extras; /* a span's own fields */
 };
 
