@@ -31,7 +31,7 @@ static struct intern_slot *probe(const struct interner *interner, const void *by
 
 static void grow(struct interner *interner)
 {
-    size_t count = MAX(interner->slot_count * 4, 64);
+    size_t count = MAX(interner->slot_count * (interner->slot_count < 1 << 16 ? 4 : 2), 64);
     struct intern_slot *slots = mem_zeroed(count, sizeof *slots);
     for (size_t i = 0; i < interner->slot_count; i++) {
         if (!interner->slots[i].id)

@@ -8,37 +8,41 @@
  */
 #include "derive/pair/pairing.h"
 
-static bool is_set(struct readiness readiness)
-{
-    return readiness.ts_ns != NULL_INT;
-}
+struct readiness {
+    int64_t ts_ns; /* NULL_INT when nothing is known to have made it ready */
+    int64_t waker_task_id;
+    int32_t worker_id;
+};
 
-static void keep_earliest(struct readiness *readiness, const struct wake *wake)
+static void set_ready(struct task_state *state, struct readiness ready)
 {
-    if (!is_set(*readiness))
-        *readiness = (struct readiness){wake->ts_ns, wake->waker_task_id, wake->waker_worker_id};
+    state->ready_ns = ready.ts_ns;
+    state->waker_task_id = ready.waker_task_id;
+    state->ready_worker = ready.worker_id;
 }
 
 void delay_note_wake(struct task_state *state, const struct wake *wake)
 {
-    keep_earliest(&state->earliest, wake);
-    if (wake->ts_ns > state->last_poll_end_ns)
-        keep_earliest(&state->earliest_since_poll, wake);
-    else if (wake->waker_task_id == wake->task_id)
-        keep_earliest(&state->earliest_by_self, wake);
-}
-
-static struct readiness deciding_wake(const struct task_state *state)
-{
-    if (!is_set(state->earliest_since_poll))
-        return state->earliest;
-    return is_set(state->earliest_by_self) ? state->earliest_by_self : state->earliest_since_poll;
+    struct readiness by_it = {wake->ts_ns, wake->waker_task_id, wake->waker_worker_id};
+    if (wake->ts_ns <= state->last_poll_end_ns) {
+        if (state->ready_ns == NULL_INT)
+            set_ready(state, by_it);
+        if (wake->waker_task_id == wake->task_id && state->woke_itself_ns == NULL_INT) {
+            state->woke_itself_ns = wake->ts_ns;
+            state->woke_itself_worker = wake->waker_worker_id;
+        }
+    } else if (state->woken_ns == NULL_INT) {
+        struct readiness by_itself = {state->woke_itself_ns, wake->task_id,
+                                      state->woke_itself_worker};
+        set_ready(state, by_itself.ts_ns != NULL_INT ? by_itself : by_it);
+        state->woken_ns = wake->ts_ns;
+    }
 }
 
 static enum unmeasured doubt_about(const struct task_state *state,
                                    const struct runtime_state *runtime, struct readiness ready)
 {
-    if (!is_set(ready))
+    if (ready.ts_ns == NULL_INT)
         return UNMEASURED_NO_WAKE;
     if (state->was_polled && state->last_poll_end_ns == NULL_INT)
         return UNMEASURED_AFTER_UNFINISHED;
@@ -49,7 +53,7 @@ static void infer_delay(const struct task_state *state, const struct runtime_sta
                         struct poll *poll)
 {
     bool from_spawn = !state->was_polled && state->task.spawn_ns != NULL_INT;
-    struct readiness ready = deciding_wake(state);
+    struct readiness ready = {state->ready_ns, state->waker_task_id, state->ready_worker};
     if (from_spawn)
         ready = (struct readiness){state->task.spawn_ns, NULL_INT, NULL_SMALL};
     else if (state->stayed_ready)
@@ -78,9 +82,7 @@ void delay_measure(struct task_state *state, const struct runtime_state *runtime
         infer_delay(state, runtime, poll);
         state->was_polled = true;
         state->last_poll_end_ns = poll->dur_ns == NULL_INT ? NULL_INT : END_NS(poll);
-        state->earliest.ts_ns = NULL_INT;
-        state->earliest_by_self.ts_ns = NULL_INT;
-        state->earliest_since_poll.ts_ns = NULL_INT;
+        state->ready_ns = state->woke_itself_ns = state->woken_ns = NULL_INT;
     }
     if (recorded_ns != NULL_INT) {
         poll->delay_ns = recorded_ns;

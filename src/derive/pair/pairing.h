@@ -27,20 +27,20 @@ struct blind_spot {
     size_t runtime;
 };
 
-/* A wake or a spawn that no poll has answered yet. */
-struct readiness {
-    int64_t ts_ns; /* NULL_INT when there is none */
-    int64_t waker_task_id;
-    int32_t worker_id;
-};
-
+/* A time is NULL_INT where there is none. */
 struct task_state {
     struct task task;
-    int64_t last_poll_end_ns; /* NULL_INT if its last poll is unfinished */
-    bool was_polled;
-    bool stayed_ready;   /* as its last poll ended */
+    int64_t last_poll_end_ns; /* none if its last poll is unfinished */
+
+    /* Of the wakes that no poll has answered yet. */
+    int64_t ready_ns, waker_task_id; /* the one that decides, so far */
+    int64_t woke_itself_ns;          /* its own earliest during its last poll */
+    int64_t woken_ns;                /* the earliest since that poll */
+    int32_t ready_worker, woke_itself_worker;
+
     int32_t home_worker; /* in a preemptive process, whose queue it waits in. Else NULL_SMALL */
-    struct readiness earliest, earliest_by_self, earliest_since_poll;
+    bool was_polled;
+    bool stayed_ready; /* as its last poll ended */
 };
 
 struct pairing {

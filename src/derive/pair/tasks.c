@@ -2,8 +2,6 @@
 #include "base/units.h"
 #include "derive/pair/pairing.h"
 
-static const struct readiness not_ready = {NULL_INT, NULL_INT, NULL_SMALL};
-
 uint32_t add_task_state(struct pairing *pairing, int64_t recorded_id)
 {
     struct task task = {
@@ -14,8 +12,7 @@ uint32_t add_task_state(struct pairing *pairing, int64_t recorded_id)
         .end_ns = NULL_INT,
     };
     VEC_PUSH(pairing->tasks, task, .last_poll_end_ns = NULL_INT, .home_worker = NULL_SMALL,
-             .earliest = not_ready, .earliest_by_self = not_ready,
-             .earliest_since_poll = not_ready);
+             .ready_ns = NULL_INT, .woke_itself_ns = NULL_INT, .woken_ns = NULL_INT);
     return (uint32_t)pairing->tasks.count;
 }
 
@@ -82,7 +79,7 @@ static void check_if_stuck(struct pairing *pairing, const struct task_state *sta
                            struct full_view view)
 {
     const struct task *task = &state->task;
-    int64_t woken_ns = state->earliest_since_poll.ts_ns;
+    int64_t woken_ns = state->woken_ns;
     int64_t until_ns = task->end_ns != NULL_INT ? task->end_ns : pairing->process.end_ns;
     bool in_open_poll = state->was_polled && state->last_poll_end_ns == NULL_INT;
     if (woken_ns == NULL_INT || until_ns - woken_ns < SECOND || in_open_poll)
