@@ -40,6 +40,19 @@ void buf_repeat(struct buf *buf, char c, size_t count)
     memset(grow(buf, count), c, count);
 }
 
+void buf_add_integer(struct buf *buf, int64_t value)
+{
+    char text[sizeof "-9223372036854775808"];
+    char *first = text + sizeof text;
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0)
+        *--first = '-';
+    buf_add(buf, first, (size_t)(text + sizeof text - first));
+}
+
 void buf_vprintf(struct buf *buf, const char *format, va_list args)
 {
     char small[128];

@@ -5,6 +5,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct buf {
     char *data;
@@ -16,6 +17,7 @@ void buf_add(struct buf *buf, const void *bytes, size_t length);
 void buf_add_string(struct buf *buf, const char *string);
 void buf_add_char(struct buf *buf, char c);
 void buf_repeat(struct buf *buf, char c, size_t count);
+void buf_add_integer(struct buf *buf, int64_t value); /* several times quicker than printf */
 void buf_printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
 void buf_vprintf(struct buf *buf, const char *format, va_list args) PRINTF_LIKE(2, 0);
 

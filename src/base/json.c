@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,7 +96,7 @@ void json_open(struct buf *out, const char *key, char bracket)
 void json_add_integer(struct buf *out, const char *key, int64_t value)
 {
     start_value(out, key);
-    buf_printf(out, "%" PRId64, value);
+    buf_add_integer(out, value);
 }
 
 void json_add_string_member(struct buf *out, const char *key, const char *string)

@@ -137,7 +137,10 @@ bool text_is_control(uint32_t character)
 
 void text_add_escaped(struct buf *out, const char *text)
 {
-    for (const char *end = text + strlen(text); text < end;) {
+    const char *end = text + strlen(text), *plain = text;
+    text = text_skip_ascii(text, end);
+    buf_add(out, plain, (size_t)(text - plain));
+    while (text < end) {
         uint32_t character = text_next(&text, end);
         if (character == TEXT_INVALID)
             add_character(out, REPLACEMENT);
@@ -163,8 +166,9 @@ static size_t character_width(uint32_t character)
 
 size_t text_width(const char *text)
 {
-    size_t width = 0;
-    for (const char *end = text + strlen(text); text < end;)
+    const char *end = text + strlen(text);
+    size_t width = (size_t)(text_skip_ascii(text, end) - text);
+    for (text += width; text < end;)
         width += character_width(text_next(&text, end));
     return width;
 }

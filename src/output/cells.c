@@ -11,7 +11,7 @@
 void cell_add_exact(struct buf *out, struct cell cell)
 {
     if (cell.type == CELL_INTEGER)
-        buf_printf(out, "%" PRId64, cell.integer);
+        buf_add_integer(out, cell.integer);
     else if (cell.type == CELL_REAL)
         json_add_real(out, cell.real);
     else if (cell.text)

@@ -242,6 +242,6 @@ void value_add_json(struct buf *out, struct pools *pools, const struct value *va
         break;
     default:
         /* As in every table, a u64 keeps its bits. SQLite would round it to a float. */
-        buf_printf(out, "%" PRId64, (int64_t)value->number);
+        buf_add_integer(out, (int64_t)value->number);
     }
 }
