@@ -133,10 +133,10 @@ const struct command explain_command = {
     .name = "explain",
     .summary = "tell the story of one poll, task, span or moment",
     .usage = "INPUT... (--poll ID | --task ID | --span ID | --at TIME)",
-    .examples = "t9 explain trace.bin --poll 12962\n"
+    .examples = "t9 explain trace.bin --poll 3344\n"
                 "t9 explain trace.bin --task 80\n"
-                "t9 explain trace.bin --span request_id=4711\n"
-                "t9 explain traces/ --at 3.82s --process 2\n",
+                "t9 explain trace.bin --span id=200\n"
+                "t9 explain traces/ --at 2.52s --process 1\n",
     .options = OUTPUT_OPTIONS | INPUT_OPTIONS | OPTION(PROCESS) | OPTION(POLL) | OPTION(TASK) |
                OPTION(SPAN) | OPTION(AT) | OPTION(VERBOSE),
     .formats = (const char *const[]){"text", "json", "markdown", NULL},

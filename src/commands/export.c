@@ -4,7 +4,7 @@
 #include "commands/dataset.h"
 #include "commands/path_options.h"
 #include "export/folded.h"
-#include "export/perfetto.h"
+#include "export/perfetto/perfetto.h"
 #include "export/pprof.h"
 #include "export/svg.h"
 

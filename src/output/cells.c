@@ -100,7 +100,9 @@ column_list table_and_note_columns(const struct report *report, const struct rep
     return columns;
 }
 
-void finding_add_when(struct buf *out, const struct report *report, const struct finding *finding)
+/* "at 3.812 s, for 50.3 ms, in runtime api", or nothing. */
+static void finding_add_when(struct buf *out, const struct report *report,
+                             const struct finding *finding)
 {
     struct buf when = {0};
     if (finding->start_ns.type == CELL_INTEGER) {
@@ -135,12 +137,38 @@ void finding_add_where(struct buf *out, const struct finding *finding)
     }
 }
 
-void finding_add_effect(struct buf *out, const struct finding *effect, const struct finding *lead)
+/* An effect's message, and its place if that is not the lead finding's. */
+static void finding_add_effect(struct buf *out, const struct finding *effect,
+                               const struct finding *lead)
 {
     bool same_place = text_equal(effect->place, lead->place);
     buf_add_string(out, same_place && effect->brief ? effect->brief : effect->message);
     if (effect->place && !same_place)
         buf_printf(out, " In %s.", effect->place);
+}
+
+static void flush_detail(struct buf *text, const char *label, detail_writer *write, void *context)
+{
+    if (text->length > 0)
+        write(context, label, text->data);
+    buf_release(text);
+}
+
+void cause_write_details(const struct report *report, const struct cause *cause, size_t effects,
+                         detail_writer *write, void *context)
+{
+    const struct finding *lead = cause->findings.items[0];
+    struct buf text = {0};
+    finding_add_when(&text, report, lead);
+    flush_detail(&text, "When", write, context);
+    finding_add_where(&text, lead);
+    flush_detail(&text, "Where", write, context);
+    for (size_t i = 1; i < cause->findings.count && i <= effects; i++) {
+        finding_add_effect(&text, cause->findings.items[i], lead);
+        flush_detail(&text, "Also", write, context);
+    }
+    buf_add_string(&text, lead->advice ? lead->advice : "");
+    flush_detail(&text, "Try", write, context);
 }
 
 void finding_add_explain(struct buf *out, const struct report *report,

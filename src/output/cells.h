@@ -24,14 +24,13 @@ column_list visible_columns(const struct report *report, const struct report_tab
 column_list table_and_note_columns(const struct report *report, const struct report_table *table,
                                    size_t rows);
 
-/* "3.812 s, for 50.3 ms, in runtime api", or nothing. */
-void finding_add_when(struct buf *out, const struct report *report, const struct finding *finding);
-
 /* The finding's place, or else its file and line, or nothing. */
 void finding_add_where(struct buf *out, const struct finding *finding);
 
-/* An effect's message, and its place if that is not the lead finding's. */
-void finding_add_effect(struct buf *out, const struct finding *effect, const struct finding *lead);
+/* Shows the lines under a cause's message that have text: When, Where, Also and Try. */
+typedef void detail_writer(void *context, const char *label, const char *text);
+void cause_write_details(const struct report *report, const struct cause *cause, size_t effects,
+                         detail_writer *write, void *context);
 
 /* The options of the `t9 explain` that opens it: its own, or else its time. Nothing if it has none.
  */

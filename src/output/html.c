@@ -59,13 +59,10 @@ void html_add_summary(struct buf *out, const struct report *report)
     }
 }
 
-/* Releases the text. */
-static void add_detail(struct buf *out, const char *label, struct buf *text)
+static void add_detail(void *out, const char *label, const char *text)
 {
-    if (text->length > 0)
-        buf_printf(out, "<dt>%s</dt>", label);
-    add_element(out, "<dd>", text->data, "</dd>");
-    buf_release(text);
+    buf_printf(out, "<dt>%s</dt>", label);
+    add_element(out, "<dd>", text, "</dd>");
 }
 
 static void add_moment(struct buf *out, const struct finding *finding)
@@ -82,27 +79,18 @@ static void add_cause(struct buf *out, const struct report *report, const struct
 {
     const struct finding *lead = cause->findings.items[0];
     const char *severity = severity_names[cause->severity];
-    struct buf detail = {0};
+    struct buf command = {0};
     buf_printf(out, "<li class=\"finding %s\"", severity);
     add_moment(out, lead);
     buf_printf(out, "><p><span class=\"badge\">%zu · %s</span> ",
                (size_t)(cause - report->causes.items) + 1, severity);
     html_add_text(out, lead->message);
     buf_add_string(out, "</p><dl>");
-    finding_add_when(&detail, report, lead);
-    add_detail(out, "When", &detail);
-    finding_add_where(&detail, lead);
-    add_detail(out, "Where", &detail);
-    VEC_EACH_FROM (effect, cause->findings, 1) {
-        finding_add_effect(&detail, *effect, lead);
-        add_detail(out, "Also", &detail);
-    }
-    buf_add_string(&detail, lead->advice ? lead->advice : "");
-    add_detail(out, "Try", &detail);
+    cause_write_details(report, cause, SIZE_MAX, add_detail, out);
     buf_add_string(out, "</dl>");
-    finding_add_command(&detail, report, lead, style.inputs);
-    add_element(out, "<code>", detail.data, "</code>");
-    buf_release(&detail);
+    finding_add_command(&command, report, lead, style.inputs);
+    add_element(out, "<code>", command.data, "</code>");
+    buf_release(&command);
     buf_add_string(out, "</li>\n");
 }
 

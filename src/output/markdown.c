@@ -46,38 +46,27 @@ void markdown_end_row(struct buf *out)
     buf_add_string(out, "|\n");
 }
 
-/* Releases the text. */
-static void add_detail(struct buf *out, const char *label, struct buf *text)
+static void add_detail(void *out, const char *label, const char *text)
 {
-    if (text->length > 0) {
-        buf_printf(out, "    - %s: ", label);
-        markdown_add_text(out, text->data);
-        buf_add_char(out, '\n');
-    }
-    buf_release(text);
+    buf_printf(out, "    - %s: ", label);
+    markdown_add_text(out, text);
+    buf_add_char(out, '\n');
 }
 
 static void add_cause(struct buf *out, const struct report *report, const struct cause *cause,
                       struct style style)
 {
     const struct finding *lead = cause->findings.items[0];
-    struct buf detail = {0};
+    struct buf command = {0};
     buf_printf(out, "%zu. **%s** ", (size_t)(cause - report->causes.items) + 1,
                severity_names[cause->severity]);
     markdown_add_text(out, lead->message);
     buf_add_char(out, '\n');
-    finding_add_when(&detail, report, lead);
-    add_detail(out, "When", &detail);
-    finding_add_where(&detail, lead);
-    add_detail(out, "Where", &detail);
-    VEC_EACH_FROM (effect, cause->findings, 1) {
-        finding_add_effect(&detail, *effect, lead);
-        add_detail(out, "Also", &detail);
-    }
-    buf_add_string(&detail, lead->advice ? lead->advice : "");
-    add_detail(out, "Try", &detail);
-    finding_add_command(&detail, report, lead, style.inputs);
-    add_detail(out, "Open", &detail);
+    cause_write_details(report, cause, SIZE_MAX, add_detail, out);
+    finding_add_command(&command, report, lead, style.inputs);
+    if (command.length > 0)
+        add_detail(out, "Open", command.data);
+    buf_release(&command);
 }
 
 static void add_readable_cell(struct buf *out, const char *column, struct cell cell)

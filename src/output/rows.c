@@ -13,7 +13,7 @@ bool rows_can_stream(enum output_format format)
     return format != FORMAT_TEXT;
 }
 
-void rows_add_aligned(struct buf *out, const struct grid *grid, size_t width)
+static void add_aligned(struct buf *out, const struct grid *grid)
 {
     struct aligned table = {0};
     struct buf text = {0};
@@ -25,7 +25,6 @@ void rows_add_aligned(struct buf *out, const struct grid *grid, size_t width)
         aligned_add_cell(&table, cell->type == CELL_NULL ? "NULL" : buf_string(&text),
                          cell_is_number(*cell));
     }
-    aligned_fit(&table, width);
     for (size_t row = 0; row <= grid_rows(grid) && grid->columns.count > 0; row++)
         aligned_add_row(out, &table, row);
     aligned_release(&table);
@@ -121,7 +120,7 @@ void rows_add(struct buf *out, enum output_format format, const struct grid *gri
         [FORMAT_TSV] = {"", "\n"},  [FORMAT_MARKDOWN] = {"", "|\n"},
     };
     if (format == FORMAT_TEXT) {
-        rows_add_aligned(out, grid, SIZE_MAX / 2);
+        add_aligned(out, grid);
         return;
     }
     if (before == 0 && format == FORMAT_JSON)

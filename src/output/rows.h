@@ -10,6 +10,3 @@ bool rows_can_stream(enum output_format format);
 /* Adds the grid's rows: the next part of a result. `before` rows have been added already. */
 void rows_add(struct buf *out, enum output_format format, const struct grid *grid, size_t before,
               bool is_last);
-
-/* The whole grid as aligned text, narrowed to `width` columns. */
-void rows_add_aligned(struct buf *out, const struct grid *grid, size_t width);

@@ -45,13 +45,13 @@ static size_t allow(struct page *page, size_t count, size_t most)
     return MIN(count, most);
 }
 
-static void add_labelled(struct page *page, const char *label, const char *text)
+static void add_detail(void *context, const char *label, const char *text)
 {
-    if (!text || !*text)
-        return;
+    struct page *page = context;
     buf_repeat(page->out, ' ', FINDING_INDENT);
-    add_coloured(page, COLOUR_DIM, label);
-    buf_repeat(page->out, ' ', LABEL_WIDTH - strlen(label));
+    buf_printf(fresh_scratch(page), "%s:", label);
+    add_coloured(page, COLOUR_DIM, page->scratch.data);
+    buf_repeat(page->out, ' ', LABEL_WIDTH - page->scratch.length);
     layout_wrap(page->out, text, FINDING_INDENT + LABEL_WIDTH);
 }
 
@@ -64,16 +64,9 @@ static void add_cause(struct page *page, size_t number, const struct cause *caus
     add_coloured(page, colours[cause->severity], words[cause->severity]);
     buf_add_char(page->out, ' ');
     layout_wrap(page->out, lead->message, FINDING_INDENT);
-    finding_add_when(fresh_scratch(page), page->report, lead);
-    add_labelled(page, "When:", buf_string(&page->scratch));
-    finding_add_where(fresh_scratch(page), lead);
-    add_labelled(page, "Where:", buf_string(&page->scratch));
-    size_t effects = allow(page, cause->findings.count - 1, page->allowance.effects);
-    for (size_t i = 1; i <= effects; i++) {
-        finding_add_effect(fresh_scratch(page), cause->findings.items[i], lead);
-        add_labelled(page, "Also:", buf_string(&page->scratch));
-    }
-    add_labelled(page, "Try:", lead->advice);
+    cause_write_details(page->report, cause,
+                        allow(page, cause->findings.count - 1, page->allowance.effects), add_detail,
+                        page);
     finding_add_command(fresh_scratch(page), page->report, lead, page->style.inputs);
     if (page->scratch.length > 0) {
         /* Never wrapped, or it could not be pasted. */

@@ -1,4 +1,4 @@
-#include "export/timeline.h"
+#include "export/perfetto/nesting.h"
 
 #include "model/rows.h"
 

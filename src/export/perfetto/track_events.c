@@ -1,4 +1,4 @@
-#include "export/track_events.h"
+#include "export/perfetto/track_events.h"
 
 #include "export/protobuf.h"
 #include "model/rows.h"

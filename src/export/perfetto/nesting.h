@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "export/track_events.h"
+#include "export/perfetto/track_events.h"
 
 struct spare_lane {
     int64_t free_ns;

@@ -3,7 +3,7 @@
  * the delay. It is earlier if it came during the task's last poll, and a little to either side if
  * the runtime measured the delay. So it is the waker's nearest wake to that time.
  */
-#include "export/wakes.h"
+#include "export/perfetto/wakes.h"
 
 /* How many of the task's wakes are tried on each side. */
 enum { REACH = 32 };

@@ -1,0 +1,82 @@
+/* What the files that fill a timeline's rows share. */
+#pragma once
+
+#include "base/sort.h"
+#include "derive/tracks.h"
+#include "export/perfetto/nesting.h"
+#include "model/table.h"
+
+/* The order of a process's rows. Each section has room for those that it numbers. */
+enum section {
+    SECTION_PAUSES,
+    SECTION_WORKERS,
+    SECTION_OUTSIDE_WAKES,
+    SECTION_THREADS,
+    SECTION_SPANS,
+    SECTION_EVENTS,
+    SECTION_COUNTERS,
+};
+enum { SECTION_SIZE = 1 << 24 };
+
+/* Perfetto drops slices past a depth that depends on its version. Deeper calls get a new row. */
+enum { DEEPEST_ROW = 250 };
+
+struct exporter {
+    struct model *model;
+    struct timeline_writer timeline;
+    struct event_writer *events;
+    struct tracks workers;
+    keyed_vec wakes, segments;               /* the latter are indexes, by poll */
+    struct map short_locations, stack_texts; /* strings, by string and by stack */
+    struct buf text;
+
+    /* Of the process at hand. */
+    const struct process *process;
+    uint32_t group;
+    const char *worker_word;
+};
+
+static inline const char *text_of(const struct exporter *exporter, str_id id)
+{
+    return model_text(exporter->model, id);
+}
+
+/* The scratch text, emptied. */
+static inline struct buf *fresh_text(struct exporter *exporter)
+{
+    buf_truncate(&exporter->text, 0);
+    return &exporter->text;
+}
+
+/* exporter.c */
+
+/* Where a process's rows start, in a table whose first row has its process's id at `ids`. */
+size_t first_row_of(row_id process_id, const row_id *ids, size_t count, size_t size);
+
+/* Loops over the rows of the process at hand. */
+#define EACH_OF_PROCESS(row, exporter, table)                                                      \
+    EACH_WITH_ID(row, (exporter)->model->table, (exporter)->process->process_id)
+#define EACH_WITH_ID(row, vec, id)                                                                 \
+    VEC_EACH_FROM (row, vec,                                                                       \
+                   first_row_of(id, &(vec).items->process_id, (vec).count, VEC_ITEM_SIZE(vec)))    \
+        if (row->process_id != (id))                                                               \
+            break;                                                                                 \
+        else
+
+const char *label_text(enum table_id table, const char *column, const struct model *model,
+                       label code);
+struct timeline_row *row_named(struct exporter *exporter, enum section section, uint32_t place,
+                               const char *name);
+
+/* With a suffix, the row right below it. */
+struct timeline_row *worker_row(struct exporter *exporter, int32_t worker_id, const char *suffix);
+struct timeline_row *thread_row(struct exporter *exporter, row_id thread_id, const char *suffix);
+
+/* workers.c */
+keyed_vec segments_by_poll(const struct model *model);
+void export_workers(struct exporter *exporter);
+
+/* stacks.c */
+void spell_stacks(struct exporter *exporter);
+void export_calls(struct exporter *exporter);
+void export_samples(struct exporter *exporter);
