@@ -53,8 +53,8 @@ TEST(samples_join_polls_in_linear_steps)
         "samples s JOIN polls p" BY_TIME,
         "polls p JOIN samples s" BY_TIME,
         "samples s JOIN polls p" BY_TIME " WHERE source = 'cpu' AND dur_ns > 0",
-        "samples s JOIN polls p USING (worker_id) WHERE ts_ns >= start_ns AND ts_ns < start_ns + "
-        "dur_ns",
+        ("samples s JOIN polls p USING (worker_id) "
+         "WHERE ts_ns >= start_ns AND ts_ns < start_ns + dur_ns"),
     };
     for (row_id every = 1; every <= 100; every *= 10) {
         struct model model = busy_model(8000, every);

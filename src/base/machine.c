@@ -81,11 +81,13 @@ size_t machine_cores(void)
     return (size_t)fmax(ceil(cores), 1);
 }
 
-static double resource_limit(int resource)
+static double process_memory_limit(void)
 {
-    struct rlimit limit;
-    bool is_set = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-    return is_set ? (double)limit.rlim_cur : INFINITY;
+    struct rlimit data, all;
+    if (getrlimit(RLIMIT_DATA, &data) != 0 || getrlimit(RLIMIT_AS, &all) != 0)
+        return INFINITY;
+    rlim_t lower = data.rlim_cur < all.rlim_cur ? data.rlim_cur : all.rlim_cur;
+    return lower == RLIM_INFINITY ? INFINITY : (double)lower;
 }
 
 size_t machine_memory(void)
@@ -95,6 +97,6 @@ size_t machine_memory(void)
     bytes = fmin(bytes, own_cgroup_limit("", "memory.max", NULL));
     bytes = fmin(bytes, own_cgroup_limit("", "memory.high", NULL));
     bytes = fmin(bytes, own_cgroup_limit("memory", "memory.limit_in_bytes", NULL));
-    bytes = fmin(bytes, fmin(resource_limit(RLIMIT_DATA), resource_limit(RLIMIT_AS)));
+    bytes = fmin(bytes, process_memory_limit());
     return (size_t)fmin(bytes, (double)(SIZE_MAX / 2));
 }
