@@ -2,16 +2,33 @@
 # make deps       install the libraries that are missing
 # make demo       analyze a sample trace
 # make test       run the tests
+# make install    install under PREFIX (/usr/local) and DESTDIR; `make uninstall` undoes it
+# make dist       pack the source as build/t9-VERSION.tar.gz
+# make deb        build a Debian package in build/
 # make test-page  drive the HTML report in Chromium (needs `make deps-dev`)
+# make test-install  try the installation, the completions and the packages (needs `make deps-dev`)
 # make bench      time the commands; takes EVENTS=N or INPUT=PATH, RUNS=N and ANALYZE_JS=PATH
 # make lint       check formatting and run the linters (needs `make deps-dev`)
 #
 # CFLAGS, CPPFLAGS, LDFLAGS and CC are yours. WERROR=1 makes warnings errors, and
-# SANITIZE=address,undefined builds with sanitizers; give such a build a BUILD folder of its own.
+# SANITIZE=address,undefined builds with sanitizers. A change of compiler, flags or libraries rebuilds
+# all; BUILD names another folder to build in. docs/install.md covers cross builds.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+INSTALL ?= install
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+DOCDIR ?= $(DATADIR)/doc/t9
+BASHDIR ?= $(DATADIR)/bash-completion/completions
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
+
+VERSION := $(shell sed -n 's/.*T9_VERSION "\(.*\)"/\1/p' src/version.h)
 
 # Optional libraries are used where they are installed. ISAL=, LIBDW= and LIBIBERTY= build without.
 ISAL ?= $(shell $(PKG_CONFIG) --exists libisal && echo libisal)
@@ -36,7 +53,8 @@ LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LIBIBERTY) -lm -pthread
 
 SOURCES := $(sort $(shell find src -name '*.c'))
 EMBEDDED := $(sort $(wildcard analyzers/*.yaml analyzers/*.sql analyzers/*/* schemas/*.sql schemas/*.yaml \
-	src/page/assets/*))
+	src/page/assets/* src/commands/assets/*))
+DOCS := README.md $(sort $(shell find docs -type f))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
 
@@ -46,6 +64,7 @@ TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 C_FILES := $(sort $(shell find src -name '*.[ch]') $(wildcard tests/*.[ch] tests/*/*.[ch]))
 PAGE_TOOLS := tests/browser/node_modules/.package-lock.json
 
+.PHONY: install uninstall dist deb test-install FORCE
 .PHONY: all deps deps-dev demo test test-page bench lint format clean
 .DELETE_ON_ERROR:
 
@@ -58,13 +77,19 @@ deps-dev:
 	@sh .ci/deps.sh dev
 
 # With `make -j deps demo`, nothing is compiled until the libraries are there.
-$(OBJECTS) $(TEST_OBJECTS): | $(filter deps deps-dev,$(MAKECMDGOALS))
+$(BUILD)/settings: | $(filter deps deps-dev,$(MAKECMDGOALS))
+
+# Every object depends on this file, which is rewritten only when what it holds has changed.
+SETTINGS = $(subst ','\'',$(strip $(LINK) $(T9_CFLAGS) $(CPPFLAGS) $(LIBS)))
+$(BUILD)/settings: FORCE
+	@mkdir -p $(@D)
+	@now='$(SETTINGS)'; [ "$$now" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$now" > $@
 
 $(BUILD)/t9: $(OBJECTS)
 	@echo "LINK $@"
 	@$(LINK) -o $@ $^ $(LIBS)
 
-$(BUILD)/%.o: %.c Makefile
+$(BUILD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(COMPILE) -c -o $@ $<
@@ -74,11 +99,43 @@ $(BUILD)/embedded_files.c: src/base/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED
 	@mkdir -p $(@D)
 	@sh src/base/embed.sh $(EMBEDDED) > $@
 
-$(BUILD)/embedded_files.o: $(BUILD)/embedded_files.c
+$(BUILD)/embedded_files.o: $(BUILD)/embedded_files.c $(BUILD)/settings
 	@$(COMPILE) -c -o $@ $<
 
 demo: $(BUILD)/t9
-	$(BUILD)/t9 analyze samples/faulty.bin
+	$(EMULATOR) $(BUILD)/t9 analyze samples/faulty.bin
+
+# t9 prints its own man page. A cross build runs it under EMULATOR, or runs a NATIVE_T9 instead.
+$(BUILD)/t9.1: $(BUILD)/t9
+	$(or $(NATIVE_T9),$(EMULATOR) $<) man > $@
+
+install: $(BUILD)/t9 $(BUILD)/t9.1
+	umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)" "$(DESTDIR)$(MANDIR)/man1" \
+		"$(DESTDIR)$(BASHDIR)" "$(DESTDIR)$(ZSHDIR)" "$(DESTDIR)$(FISHDIR)"
+	$(INSTALL) -m 755 $(BUILD)/t9 "$(DESTDIR)$(BINDIR)/t9"
+	$(INSTALL) -m 644 $(BUILD)/t9.1 "$(DESTDIR)$(MANDIR)/man1/t9.1"
+	$(INSTALL) -m 644 src/commands/assets/t9.bash "$(DESTDIR)$(BASHDIR)/t9"
+	$(INSTALL) -m 644 src/commands/assets/t9.zsh "$(DESTDIR)$(ZSHDIR)/_t9"
+	$(INSTALL) -m 644 src/commands/assets/t9.fish "$(DESTDIR)$(FISHDIR)/t9.fish"
+	@for folder in $(sort $(dir $(DOCS))); do $(INSTALL) -d "$(DESTDIR)$(DOCDIR)/$$folder" || exit; done
+	@for page in $(DOCS); do $(INSTALL) -m 644 $$page "$(DESTDIR)$(DOCDIR)/$$page" || exit; done
+
+# Folders that other programs share are left.
+uninstall:
+	rm -f "$(DESTDIR)$(BINDIR)/t9" "$(DESTDIR)$(MANDIR)/man1/t9.1" \
+		"$(DESTDIR)$(BASHDIR)/t9" "$(DESTDIR)$(ZSHDIR)/_t9" "$(DESTDIR)$(FISHDIR)/t9.fish"
+	@for page in $(DOCS); do rm -f "$(DESTDIR)$(DOCDIR)/$$page" || exit; done
+	@for folder in $$(find docs -depth -type d) ''; do rmdir "$(DESTDIR)$(DOCDIR)/$$folder" 2>/dev/null || :; done
+
+dist:
+	@mkdir -p $(BUILD)
+	@sh src/packaging/dist.sh t9-$(VERSION) $(BUILD)
+
+deb: $(BUILD)/t9 $(BUILD)/t9.1
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) -s install DESTDIR=$(abspath $(BUILD))/deb/debian/t9 PREFIX=/usr \
+		ZSHDIR=/usr/share/zsh/vendor-completions
+	@sh src/packaging/deb.sh $(VERSION) $(BUILD)/deb $(abspath $(BUILD))
 
 $(TEST_OBJECTS): TEST_CFLAGS = -iquote tests $(shell $(PKG_CONFIG) --cflags cmocka)
 
@@ -86,8 +143,17 @@ $(BUILD)/run-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 
 # ONLY='*delay*' runs fewer tests. UPDATE_GOLDEN=1 rewrites the expected files.
-test: $(BUILD)/t9 $(BUILD)/run-tests
-	T9=$(abspath $(BUILD)/t9) $(BUILD)/run-tests $(if $(ONLY),'$(ONLY)')
+TESTED = $(BUILD)/t9$(if $(EMULATOR),-emulated)
+test: $(TESTED) $(BUILD)/run-tests
+	T9=$(abspath $(TESTED)) $(if $(EMULATOR),T9_EMULATED=1 $(EMULATOR)) $(BUILD)/run-tests $(if $(ONLY),'$(ONLY)')
+
+# The tests start t9 from shells too, so it has to be one program that this machine can run.
+$(BUILD)/t9-emulated: $(BUILD)/t9 FORCE
+	@printf '#!/bin/sh\nexec %s "$$@"\n' '$(EMULATOR) $(abspath $<)' > $@
+	@chmod +x $@
+
+test-install: $(BUILD)/t9
+	MAKE='$(MAKE)' sh tests/install/check.sh $(abspath $(BUILD))
 
 $(BUILD)/tests/bench/%.o: TEST_CFLAGS = -iquote tests
 
@@ -120,7 +186,7 @@ lint: $(PAGE_TOOLS)
 	@clang-format --dry-run --Werror $(C_FILES)
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P $$(getconf _NPROCESSORS_ONLN) -I {} clang-tidy --quiet {} -- $(T9_CFLAGS) -iquote tests 2>/dev/null
-	shellcheck .ci/run $(wildcard .ci/*.sh src/*/*.sh samples/*.sh samples/*/*.sh tests/*/*.sh)
+	shellcheck .ci/run $(wildcard .ci/*.sh src/*/*.sh src/*/*/*.bash samples/*.sh samples/*/*.sh tests/*/*.sh)
 	yamllint --strict -c .ci/yamllint.yaml analyzers schemas
 	sh .ci/lint-samples.sh
 	sh .ci/lint-page.sh

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs what building and testing t9 needs, with apt, dnf or brew. With "dev", also the linters and a browser.
-# Does nothing when all is there.
+# Installs what building and testing t9 needs, with apt, dnf or brew. With "dev", also the linters,
+# a browser, shells and packaging tools. Does nothing when all is there.
 set -eu
 
 # One line each: how to tell that it is there, then its apt, dnf and brew package. "-" is none.
@@ -29,6 +29,12 @@ command:mypy         mypy          python3-mypy        mypy
 command:hlint        hlint         hlint               hlint
 command:node         nodejs        nodejs              node
 command:npm          npm           nodejs-npm          node
+command:clang        clang         clang               -
+command:git          git           git                 git
+command:zsh          zsh           zsh                 zsh
+command:fish         fish          fish                fish
+command:mandoc       mandoc        mandoc              mandoc
+command:dpkg-shlibdeps dpkg-dev    -                   -
 command:chromium     chromium      chromium            -
 END
 }

@@ -1,4 +1,4 @@
-/* The files of analyzers/, schemas/ and src/page/assets/, compiled into the binary by embed.sh. */
+/* Files that embed.sh compiles into the binary. The Makefile lists them, as EMBEDDED. */
 #pragma once
 
 #include <stddef.h>

@@ -79,6 +79,7 @@ const struct command analyzers_command = {
     .usage = "[NAME]",
     .examples = "t9 analyzers\n"
                 "t9 analyzers long_polls\n",
+    .operands = OPERANDS_ANALYZER,
     .options = OUTPUT_OPTIONS | OPTION(CONFIG),
     .formats = (const char *const[]){"text", "json", "markdown", NULL},
     .run = run,

@@ -17,11 +17,22 @@ struct invocation {
     VEC(struct destination) destinations; /* the first is that of --format and -o */
 };
 
+/* What a command's operands are, for shells to complete. */
+enum operands {
+    OPERANDS_PATHS,
+    OPERANDS_QUERY_AND_PATHS,
+    OPERANDS_TABLE,
+    OPERANDS_ANALYZER,
+    OPERANDS_SHELL,
+    OPERANDS_NONE,
+};
+
 struct command {
     const char *name;
     const char *summary;
     const char *usage;    /* what follows the name */
     const char *examples; /* lines */
+    enum operands operands;
     option_set options;
     const char *const *formats; /* ends with NULL; the first is the default */
     bool needs_format;          /* there is no default after all */
@@ -29,7 +40,14 @@ struct command {
 };
 
 extern const struct command analyze_command, sql_command, import_command, schema_command,
-    analyzers_command, explain_command, tree_command, export_command, gate_command, diff_command;
+    analyzers_command, explain_command, tree_command, export_command, gate_command, diff_command,
+    completions_command, man_command;
+
+/* In the order of the help. Ends with NULL. */
+extern const struct command *const commands[];
+
+/* NULL, with a usage error, when there is none. */
+const struct command *command_find(const char *name, struct error *err);
 
 #define OUTPUT_OPTIONS (OPTION(FORMAT) | OPTION(OUTPUT))
 #define RESOURCE_OPTIONS (OPTION(JOBS) | OPTION(MAX_MEMORY) | OPTION(TEMP_DIR))

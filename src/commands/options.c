@@ -3,15 +3,10 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "output/layout.h"
 
 #include <string.h>
 
-static const struct {
-    const char *name, *short_name;
-    const char *value; /* what it takes, or NULL */
-    const char *help;
-} options[OPTION_COUNT] = {
+static const struct option_info options[OPTION_COUNT] = {
     [OPTION_FORMAT] = {"--format", NULL, "FORMAT", NULL},
     [OPTION_OUTPUT] = {"--output", "-o", "FILE",
                        "write there; the file appears whole or not at all"},
@@ -87,8 +82,7 @@ static const struct {
     [OPTION_HELP] = {"--help", "-h", NULL, "show this help"},
 };
 
-static bool find_option(const char *name, option_set accepted, enum option *found,
-                        struct error *err)
+bool option_find(const char *name, option_set accepted, enum option *found, struct error *err)
 {
     struct suggestion suggestion = {.typed = name};
     bool is_for_others = false;
@@ -108,7 +102,7 @@ static bool find_option(const char *name, option_set accepted, enum option *foun
 }
 
 /* A query may start with a "-- comment". */
-static bool looks_like_option(const char *word)
+bool looks_like_option(const char *word)
 {
     return word[0] == '-' && word[1] && strcspn(word, " \n") >= strcspn(word, "=");
 }
@@ -121,7 +115,7 @@ static bool parse_option(struct arguments *arguments, char ***argv, option_set a
     const char *equals = strchr(word, '=');
     char *name = mem_copy_text(word, strcspn(word, "="));
     enum option option;
-    bool known = find_option(name, accepted, &option, err);
+    bool known = option_find(name, accepted, &option, err);
     mem_free(name);
     if (!known)
         return false;
@@ -155,6 +149,11 @@ void arguments_release(struct arguments *arguments)
     VEC_RELEASE(arguments->operands);
     for (enum option option = 0; option < OPTION_COUNT; option++)
         VEC_RELEASE(arguments->values[option]);
+}
+
+const struct option_info *option_info(enum option option)
+{
+    return &options[option];
 }
 
 const char *option_name(enum option option)
@@ -196,19 +195,4 @@ char *option_split(enum option option, const char *text, const char **value, str
     }
     *value = equals + 1;
     return mem_copy_text(text, (size_t)(equals - text));
-}
-
-void options_add_help(struct buf *out, option_set accepted, const char *formats)
-{
-    enum { HELP_COLUMN = 26 };
-    for (enum option option = 0; option < OPTION_COUNT; option++) {
-        if (!option_is_in(accepted, option))
-            continue;
-        size_t start = out->length;
-        const char *short_name = options[option].short_name;
-        buf_printf(out, "  %s%s%s %s", short_name ? short_name : "", short_name ? ", " : "",
-                   options[option].name, options[option].value ? options[option].value : "");
-        buf_repeat(out, ' ', HELP_COLUMN - (out->length - start));
-        layout_wrap(out, options[option].help ? options[option].help : formats, HELP_COLUMN);
-    }
 }

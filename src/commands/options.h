@@ -1,7 +1,7 @@
 /* The options of all commands. Each command says which it takes. They may stand anywhere. */
 #pragma once
 
-#include "base/buf.h"
+#include "base/error.h"
 #include "base/vec.h"
 
 #include <stdint.h>
@@ -65,6 +65,19 @@ static inline bool option_is_in(option_set set, enum option option)
     return set >> option & 1;
 }
 
+struct option_info {
+    const char *name, *short_name;
+    const char *value; /* what it takes, or NULL. Shells complete FILE, INPUT, DIR and this|that */
+    const char *help;  /* NULL for --format, whose values are the command's */
+};
+
+const struct option_info *option_info(enum option option);
+
+bool looks_like_option(const char *word);
+
+/* By its long or short name. */
+bool option_find(const char *name, option_set accepted, enum option *found, struct error *err);
+
 typedef VEC(const char *) words;
 
 /* It borrows from argv. A zeroed one is empty. */
@@ -96,6 +109,3 @@ bool option_blame(enum option option, struct error *err);
 
 /* Splits an option's NAME=VALUE. The caller frees the name. NULL on failure. */
 char *option_split(enum option option, const char *text, const char **value, struct error *err);
-
-/* Lists the options, for --help. `formats` is what --format takes. */
-void options_add_help(struct buf *out, option_set accepted, const char *formats);

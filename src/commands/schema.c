@@ -119,6 +119,7 @@ const struct command schema_command = {
     .usage = "[TABLE]",
     .examples = "t9 schema\n"
                 "t9 schema polls\n",
+    .operands = OPERANDS_TABLE,
     .options = OUTPUT_OPTIONS,
     .formats = (const char *const[]){"text", "json", "markdown", NULL},
     .run = run,

@@ -137,6 +137,7 @@ const struct command sql_command = {
         "t9 sql 'SELECT * FROM polls WHERE dur_ns > :limit' --param limit=5ms trace.bin\n"
         "t9 sql \"SELECT symbol FROM frames WHERE symbol REGEXP '^shop::'\" trace.bin --format "
         "csv\n",
+    .operands = OPERANDS_QUERY_AND_PATHS,
     .options = OUTPUT_OPTIONS | INPUT_OPTIONS | SELECTION_OPTIONS | OPTION(REPORT) | OPTION(FILE) |
                OPTION(PARAM),
     .formats = (const char *const[]){"text", "json", "jsonl", "csv", "tsv", "markdown", NULL},

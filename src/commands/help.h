@@ -1,0 +1,11 @@
+/* What --help and --version print. */
+#pragma once
+
+#include "commands/command.h"
+
+void help_add_overview(struct buf *out);
+void help_add_command(struct buf *out, const struct command *command);
+void help_add_version(struct buf *out);
+
+/* What the command's --format takes, on one line. */
+void help_add_formats(struct buf *out, const struct command *command);
