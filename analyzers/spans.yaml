@@ -7,7 +7,8 @@ needs: [spans]
 settings: {outlier: 10, least: 10ms, per_poll: 20, top: 20}
 
 metrics: |
-  SELECT ifnull(count, 0) AS count, p50_ns, p99_ns, max_ns, (SELECT count(*) FROM spans WHERE dur_ns IS NULL) AS open
+  SELECT ifnull(count, 0) AS count, p50_ns, p99_ns, max_ns,
+         (SELECT count(*) FROM spans WHERE dur_ns IS NULL AND NOT crosses_loss) AS open
   FROM (SELECT 1) LEFT JOIN duration_stats ON measure = 'span' AND per = 'all'
 
 text: |
@@ -63,7 +64,7 @@ findings: |
          'Look for a guard that is held across an await or forgotten, or for lost events.', 'open spans',
          '--span ' || span_id, (SELECT runtime FROM task_runtimes WHERE polled_task_id = s.task_id)
   FROM spans s CROSS JOIN processes p USING (process_id)
-  WHERE s.dur_ns IS NULL AND p.end_ns - s.start_ns >= 1000000000 GROUP BY process_id, s.name
+  WHERE s.dur_ns IS NULL AND NOT crosses_loss AND p.end_ns - s.start_ns >= 1000000000 GROUP BY process_id, s.name
   ORDER BY 5 DESC, 3, 4 LIMIT :top
 
 gate:

@@ -10,7 +10,8 @@ metrics: |
   SELECT (SELECT ifnull(sum(spawned), 0) FROM task_sites) AS spawned,
          (SELECT ifnull(sum(alive), 0) FROM task_sites) * known AS alive,
          (SELECT ifnull(max(peak), 0) FROM task_load) * known AS peak,
-         (SELECT count(*) FROM task_sites WHERE growing AND process_id IN
+         (SELECT CASE WHEN sum(growing) THEN sum(growing) WHEN count(growing) = count(*) THEN 0 END
+          FROM task_sites WHERE process_id IN
             (SELECT process_id FROM recorded WHERE feature = 'task_ends')) * known AS leaking_sites
   FROM (SELECT max(1) AS known FROM recorded WHERE feature = 'task_ends')
 
@@ -20,11 +21,13 @@ text: |
                    || ifnull((SELECT '  ' || sparkline(bucket, peak, :peak) FROM task_load
                               WHERE (SELECT count(*) FROM processes) = 1), ''),
                    '; leaks are not measured, as no ' || :task_noun || ' was seen to run or end')
+         || ifnull((SELECT '; events were lost, so a leak cannot be told from lost ends'
+                    FROM task_sites WHERE growing IS NULL), '')
 
 tables:
   by_spawn_loc: |
     SELECT process_id, spawned, CASE WHEN known THEN peak END AS peak, CASE WHEN known THEN alive END AS alive,
-           CASE WHEN known AND growing THEN 'growing' END AS trend, spawn_loc
+           CASE WHEN known AND growing THEN 'growing' WHEN growing IS NULL THEN 'unknown' END AS trend, spawn_loc
     FROM task_sites LEFT JOIN (SELECT process_id, 1 AS known FROM recorded WHERE feature = 'task_ends')
       USING (process_id)
     WHERE spawn_loc IS NOT NULL OR process_id IN (SELECT process_id FROM processes WHERE NOT preemptive)

@@ -291,7 +291,8 @@ CREATE TABLE spans (
   dur_ns INTEGER, -- until its last exit; NULL if it never exits
   busy_ns INTEGER, -- how much of that it was running
   fields TEXT, -- a JSON object of the latest values: read it with fields ->> 'name'
-  queued_ns INTEGER -- how much of it its task waited for a worker; NULL if a delay is not known
+  queued_ns INTEGER, -- how much of it its task waited for a worker; NULL if a delay is not known
+  crosses_loss INTEGER -- 1 if damage to the input may hide some of it; its durations are then NULL
 );
 
 -- Each enter of a span, with its exit.
@@ -421,7 +422,7 @@ CREATE TABLE task_sites (
   peak INTEGER, -- the most live at once
   growth INTEGER, -- the rise of the lowest live count, from the first eighth of the time to the last
   growth_ns INTEGER, -- the time that the rise took
-  growing INTEGER -- 1 if the rise is steady and has not stopped: a leak
+  growing INTEGER -- 1 if the rise is steady and has not stopped: a leak. NULL if lost ends could explain it
 );
 
 -- Rollup: live tasks over the selected window, in 32 equal buckets.

@@ -4,7 +4,8 @@ order: 2
 
 text: |
   SELECT span_id || ', ' || ifnull(name, 'unnamed') || ', from ' || moment(start_ns - :zero_ns)
-         || ifnull(' for ' || duration(dur_ns), '; it never exited')
+         || ifnull(' for ' || duration(dur_ns),
+                   CASE WHEN crosses_loss THEN '; some of its events may be lost' ELSE '; it never exited' END)
          || ifnull((SELECT ' (the median is ' || duration(p50_ns) || ')' FROM duration_stats d
                     WHERE measure = 'span' AND d.process_id = s.process_id AND d.name = s.name), '')
   FROM spans s WHERE span_id = :span_id

@@ -3,6 +3,7 @@
 #include "base/buf.h"
 #include "base/intern.h"
 #include "base/text.h"
+#include "readers/reader.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -35,14 +36,18 @@ static int by_name(const struct dirent **a, const struct dirent **b)
 
 static bool search_directory(const char *path, struct interner *seen, found_files *files);
 
-/* A directory that cannot be listed is kept as a file, so that reading it reports the cause. */
+/* What cannot be listed or looked at is kept as a file, so that reading it reports the cause. */
 static void visit_child(const char *directory, const char *name, struct interner *seen,
                         found_files *files)
 {
     struct buf path = {0};
     buf_printf(&path, "%s%s%s", directory, text_ends_with(directory, "/") ? "" : "/", name);
     struct stat status;
-    if (stat(path.data, &status) == 0 && first_visit(seen, &status)) {
+    if (stat(path.data, &status) != 0) {
+        bool is_broken_link = errno == ENOENT || errno == ELOOP || errno == ENOTDIR;
+        if (!is_broken_link || reader_expects(path.data))
+            VEC_PUSH(*files, .path = buf_detach(&path));
+    } else if (first_visit(seen, &status)) {
         bool is_leaf = S_ISDIR(status.st_mode) ? !search_directory(path.data, seen, files)
                                                : S_ISREG(status.st_mode);
         if (is_leaf)

@@ -98,13 +98,13 @@ static void note_missing_segments(struct run *run, struct capture *next)
                             "it is segment %" PRId64 ", and the one before it is %" PRId64
                             "; nothing is paired across the gap",
                             number, last);
-        run->whole->losses++;
+        capture_note_loss(run->whole);
     } else if (last == NULL_INT && has_events(run->whole) &&
                next->process.start_ns > run->whole->process.end_ns + SECOND) {
         capture_add_problem(next, "missing_segment", 1, NULL_INT,
                             "it starts long after the file before it; nothing is paired across "
                             "the gap");
-        run->whole->losses++;
+        capture_note_loss(run->whole);
     }
 }
 

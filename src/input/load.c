@@ -94,7 +94,8 @@ static bool read_stream(struct loader *loader, const struct found_file *file, st
         return reader->read(stream, file->path, loader->recording, err);
     if (file->named && bytes_start_with(head, SQLITE_MAGIC, sizeof SQLITE_MAGIC))
         return take_database(loader, stream, file->path, err);
-    bool is_stray = !file->named && (head.length > 0 || stream_end(stream) == STREAM_COMPLETE);
+    bool is_stray = !file->named && !reader_expects(file->path) &&
+                    (head.length > 0 || stream_end(stream) == STREAM_COMPLETE);
     return is_stray || fail_unrecognised(stream, head, err);
 }
 

@@ -118,24 +118,13 @@ static void absorb_process(struct capture *to, const struct process *from)
     update_if_known(&to->process.switches_per_sample, from->switches_per_sample);
 }
 
-static void absorb_lane(struct capture *to, struct lane *from)
-{
-    if (to->losses > 0) {
-        VEC_EACH (mark, from->marks)
-            mark->piece = (uint8_t)(mark->piece + to->losses);
-    }
-    struct lane *lane = capture_lane(to, from->recorded_id);
-    VEC_ABSORB(lane->marks, from->marks);
-}
-
 void capture_absorb(struct capture *to, struct capture *from)
 {
     absorb_process(to, &from->process);
     VEC_EACH (lane, from->lanes)
-        absorb_lane(to, lane);
+        lane_absorb(capture_lane(to, lane->recorded_id), lane, (uint32_t)to->losses.count);
     log_absorb(&to->wakes, &from->wakes);
     log_absorb(&to->span_events, &from->span_events);
-    to->losses += from->losses;
     to->features |= from->features;
     update_if_known(&to->bytes_per_allocation_sample, from->bytes_per_allocation_sample);
     VEC_EACH (problem, from->problems)
@@ -143,6 +132,11 @@ void capture_absorb(struct capture *to, struct capture *from)
 #define X(list, item) VEC_ABSORB(to->list, from->list);
     CAPTURE_LISTS(X)
 #undef X
+}
+
+void capture_note_loss(struct capture *capture)
+{
+    VEC_PUSH(capture->losses, capture->process.end_ns, capture->process.end_ns);
 }
 
 void capture_add_problem(struct capture *capture, const char *kind, int64_t count,

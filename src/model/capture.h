@@ -136,6 +136,11 @@ struct runtime_member {
     int32_t recorded_id;
 };
 
+/* Events are missing from after start_ns until end_ns. Where the two are equal, from just after. */
+struct loss {
+    int64_t start_ns, end_ns;
+};
+
 /* Where a file stands in a series of rotated segments. */
 struct segment_name {
     str_id boot_id; /* files that share one are one process */
@@ -146,6 +151,7 @@ struct segment_name {
 /* X(vector, its item) for each list that merging concatenates. */
 #define CAPTURE_LISTS(X)                                                                           \
     X(inputs, input)                                                                               \
+    X(losses, loss)                                                                                \
     X(problems, problem)                                                                           \
     X(metadata, metadata)                                                                          \
     X(event_types, event_type)                                                                     \
@@ -169,7 +175,6 @@ struct capture {
     struct process process; /* start_ns is NULL_INT until there is an event */
     int64_t bytes_per_allocation_sample;
     _Atomic uint32_t features; /* a bit for each enum feature */
-    uint32_t losses;           /* how many times events were lost so far */
 
     struct interner frame_keys; /* see capture_frame_key() */
     VEC(struct lane) lanes;
@@ -223,6 +228,9 @@ static inline uint32_t recording_add_chain(struct recording *recording, const ui
 
 /* Adding a lane moves the others. */
 struct lane *capture_lane(struct capture *capture, int32_t recorded_id);
+
+/* Events are missing between those so far and those to come, so nothing may be paired across. */
+void capture_note_loss(struct capture *capture);
 
 /* `byte_offset` may be NULL_INT. */
 void capture_add_problem(struct capture *capture, const char *kind, int64_t count,

@@ -224,7 +224,7 @@ COLUMNS = {
 #define ROW span
 COLUMNS = {
     INT(span_id), INT(process_id), INT(parent_id), INT(task_id), TEXT(name), INT(start_ns),
-    INT(dur_ns), INT(busy_ns), LAZY_TEXT(fields, span_fields_fill), INT(queued_ns),
+    INT(dur_ns), INT(busy_ns), LAZY_TEXT(fields, span_fields_fill), INT(queued_ns), INT(crosses_loss),
 };
 #undef ROW
 

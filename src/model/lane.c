@@ -2,6 +2,29 @@
 
 #include "base/sort.h"
 
+static uint8_t piece_after(uint8_t piece, uint8_t steps)
+{
+    return steps ? (uint8_t)((piece + steps - 1) % UINT8_MAX + 1) : piece;
+}
+
+void lane_note_losses(struct lane *lane, uint32_t losses)
+{
+    lane->piece = piece_after(lane->piece, lane->losses != losses);
+    lane->losses = losses;
+}
+
+void lane_absorb(struct lane *to, struct lane *from, uint32_t losses)
+{
+    lane_note_losses(to, losses);
+    if (to->piece > 0) {
+        VEC_EACH (mark, from->marks)
+            mark->piece = piece_after(to->piece, mark->piece);
+    }
+    to->piece = piece_after(to->piece, from->piece);
+    to->losses += from->losses;
+    VEC_ABSORB(to->marks, from->marks);
+}
+
 static bool is_in_order(const struct lane *lane)
 {
     VEC_EACH_FROM (mark, lane->marks, 1) {
@@ -13,7 +36,7 @@ static bool is_in_order(const struct lane *lane)
 
 static void unfold_polls(struct lane *lane)
 {
-    struct lane unfolded = {lane->recorded_id};
+    struct lane unfolded = {lane->recorded_id, .losses = lane->losses, .piece = lane->piece};
     VEC_EACH (mark, lane->marks) {
         VEC_ADD(unfolded.marks, *mark);
         if (mark->kind != MARK_WHOLE_POLL)

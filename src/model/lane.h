@@ -40,6 +40,8 @@ struct mark {
 struct lane {
     int32_t recorded_id; /* NULL_SMALL for polls that ran on no worker */
     VEC(struct mark) marks;
+    uint32_t losses; /* how many of its capture's came before `piece` */
+    uint8_t piece;   /* for the next mark. It is 0 only before the first loss */
 };
 
 enum { NO_WHOLE_DELAY = INT32_MAX };
@@ -74,8 +76,9 @@ static inline const struct mark *mark_after(const struct lane *lane, const struc
 }
 
 /* For an end that says nothing but its time. Nearly all can be folded into their starts. */
-static inline void lane_add_poll_end(struct lane *lane, int64_t ts_ns, uint8_t piece)
+static inline void lane_add_poll_end(struct lane *lane, int64_t ts_ns)
 {
+    uint8_t piece = lane->piece;
     struct mark *start = lane->marks.count ? VEC_LAST(lane->marks) : NULL;
     if (!start || start->kind != MARK_POLL_START || start->piece != piece ||
         (uint64_t)(ts_ns - start->ts_ns) > UINT32_MAX || start->delay_ns >= NO_WHOLE_DELAY) {
@@ -87,6 +90,12 @@ static inline void lane_add_poll_end(struct lane *lane, int64_t ts_ns, uint8_t p
     start->whole.dur_ns = (uint32_t)(ts_ns - start->ts_ns);
     start->whole.delay_ns = delay_ns;
 }
+
+/* Starts a new piece if the capture has had losses since the last call, however many. */
+void lane_note_losses(struct lane *lane, uint32_t losses);
+
+/* Appends the marks of `from`, whose capture begins after `losses` of that of `to`. */
+void lane_absorb(struct lane *to, struct lane *from, uint32_t losses);
 
 /* Puts the marks in time order, stably. */
 void lane_sort(struct lane *lane);

@@ -227,6 +227,7 @@ struct span {
     row_id span_id, process_id, parent_id;
     str_id name, fields;
     uint32_t field_set; /* no column: `fields` is made from it */
+    int8_t crosses_loss;
 };
 
 struct span_segment {

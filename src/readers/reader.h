@@ -22,6 +22,9 @@ struct reader {
 /* NULL when no reader knows the format. */
 const struct reader *reader_for(struct bytes head);
 
+/* Whether a file in a directory has a name that a recorder gives: then it is no stray. */
+bool reader_expects(const char *path);
+
 /* The formats, for a message. */
 extern const char reader_format_names[];
 

@@ -25,6 +25,11 @@ const struct reader *reader_for(struct bytes head)
     return NULL;
 }
 
+bool reader_expects(const char *path)
+{
+    return dial9_names_sealed_segment(path);
+}
+
 bool bytes_start_with(struct bytes bytes, const void *prefix, size_t length)
 {
     return bytes.length >= length && memcmp(bytes.data, prefix, length) == 0;
@@ -35,7 +40,7 @@ void reader_note_ending(struct capture *capture, const struct stream *stream, in
     if (stream_end(stream) == STREAM_COMPLETE && cut_offset == NULL_INT)
         return;
     int64_t offset = cut_offset == NULL_INT ? stream_offset(stream) : cut_offset;
-    capture->losses++;
+    capture_note_loss(capture);
     if (stream_end(stream) == STREAM_DAMAGED)
         capture_add_problem(capture, "corrupt", 1, offset,
                             "%s near byte %" PRId64 "; the events just before it may be wrong",

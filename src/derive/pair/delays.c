@@ -49,8 +49,8 @@ static enum unmeasured doubt_about(const struct task_state *state,
     return ready.ts_ns < runtime->complete_since_ns ? UNMEASURED_LOST_EVENTS : 0;
 }
 
-static void infer_delay(const struct task_state *state, const struct runtime_state *runtime,
-                        struct poll *poll)
+static void infer_delay(const struct pairing *pairing, const struct task_state *state,
+                        const struct runtime_state *runtime, struct poll *poll)
 {
     bool from_spawn = !state->was_polled && state->task.spawn_ns != NULL_INT;
     struct readiness ready = {state->ready_ns, state->waker_task_id, state->ready_worker};
@@ -59,6 +59,11 @@ static void infer_delay(const struct task_state *state, const struct runtime_sta
     else if (state->stayed_ready)
         ready = (struct readiness){state->last_poll_end_ns, NULL_INT, NULL_SMALL};
     poll->unmeasured = (label)doubt_about(state, runtime, ready);
+    /* An earlier wake may be lost, though the one that was seen came after the loss. */
+    if (!poll->unmeasured &&
+        is_loss_between(pairing, from_spawn ? ready.ts_ns : state->last_poll_end_ns,
+                        poll->start_ns))
+        poll->unmeasured = UNMEASURED_LOST_EVENTS;
     if (poll->unmeasured)
         return;
     poll->delay_ns = MAX(poll->start_ns - MAX(ready.ts_ns, state->last_poll_end_ns), 0);
@@ -74,12 +79,13 @@ static void infer_delay(const struct task_state *state, const struct runtime_sta
 
 /* poll->delay_ns holds the runtime's own measurement, if there is one. That is not second-guessed.
  */
-void delay_measure(struct task_state *state, const struct runtime_state *runtime, struct poll *poll)
+void delay_measure(const struct pairing *pairing, struct task_state *state,
+                   const struct runtime_state *runtime, struct poll *poll)
 {
     int64_t recorded_ns = poll->delay_ns;
     poll->unmeasured = UNMEASURED_NO_WAKE;
     if (state) {
-        infer_delay(state, runtime, poll);
+        infer_delay(pairing, state, runtime, poll);
         state->was_polled = true;
         state->last_poll_end_ns = poll->dur_ns == NULL_INT ? NULL_INT : END_NS(poll);
         state->ready_ns = state->woke_itself_ns = state->woken_ns = NULL_INT;

@@ -3,6 +3,7 @@
 
 #include "base/id_map.h"
 #include "base/milestone.h"
+#include "derive/coverage.h"
 #include "derive/pair/process.h"
 
 /* A worker that has events. */
@@ -18,7 +19,7 @@ struct runtime_state {
     /* Before this, a worker's events may be missing, and with them the poll that answered a wake.
      */
     int64_t complete_since_ns;
-    int64_t workers;
+    int64_t workers, workers_seen;
 };
 
 /* From start_ns until end_ns, nothing is known of one of the runtime's workers. */
@@ -55,6 +56,7 @@ struct pairing {
     struct map runtime_of_worker;   /* recorded id to 1 + index, workers without events included */
     VEC(struct runtime_state) runtimes; /* the first is the unnamed one */
     VEC(struct blind_spot) blind_spots;
+    coverage lost;       /* when events of any thread may be among those that the input lost */
     int32_t last_worker; /* the highest recorded id seen */
 
     VEC(struct task_state) tasks;
@@ -85,6 +87,13 @@ static inline int32_t shifted_worker(struct pairing *pairing, int32_t recorded_i
 {
     pairing->last_worker = MAX(pairing->last_worker, recorded_id);
     return recorded_id == NULL_SMALL ? NULL_SMALL : recorded_id + pairing->shift.worker;
+}
+
+/* After pair_parks(): whether events that came between the two times may be lost. */
+static inline bool is_loss_between(const struct pairing *pairing, int64_t from_ns, int64_t to_ns)
+{
+    return pairing->lost.count > 0 &&
+           coverage_within(&pairing->lost, MAX(from_ns, pairing->process.start_ns), to_ns) > 0;
 }
 
 /* samples.c */
@@ -134,5 +143,5 @@ void add_allocations(struct pairing *pairing);
 
 /* delays.c. Wakes and polls must come in time order. */
 void delay_note_wake(struct task_state *state, const struct wake *wake);
-void delay_measure(struct task_state *state, const struct runtime_state *runtime,
-                   struct poll *poll);
+void delay_measure(const struct pairing *pairing, struct task_state *state,
+                   const struct runtime_state *runtime, struct poll *poll);

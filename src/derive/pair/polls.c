@@ -164,7 +164,8 @@ static void take_poll(struct sweep *sweep, const struct lane_cursor *at)
     };
     if (state && !state->task.spawn_loc)
         state->task.spawn_loc = start->spawn_loc;
-    delay_measure(state, &pairing->runtimes.items[at->timeline ? at->timeline->runtime : 0], poll);
+    delay_measure(pairing, state,
+                  &pairing->runtimes.items[at->timeline ? at->timeline->runtime : 0], poll);
     if (state && pairing->process.preemptive) {
         state->stayed_ready = end && end->stays_ready;
         state->home_worker = poll->worker_id;

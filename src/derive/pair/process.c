@@ -108,6 +108,7 @@ static void pairing_free(struct pairing *pairing)
     VEC_RELEASE(pairing->timelines);
     VEC_RELEASE(pairing->runtimes);
     VEC_RELEASE(pairing->blind_spots);
+    VEC_RELEASE(pairing->lost);
     VEC_RELEASE(pairing->tasks);
 
     map_release(&pairing->timeline_numbers);

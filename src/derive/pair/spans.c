@@ -27,6 +27,8 @@ struct open_span {
     int64_t task_id;    /* at its latest event, and that task's waiting by then */
     struct waiting waiting;
     int64_t queued_ns; /* since the first enter; it counts once an exit follows */
+    int64_t seen_ns;   /* when its latest event was */
+    row_id seen_in;    /* the poll of its latest enter */
 };
 
 struct span_sweep {
@@ -36,7 +38,7 @@ struct span_sweep {
     struct id_shift shift;
     const struct poll *polls; /* the model's, of which `ready_polls` may be read */
     size_t next_poll, ready_polls;
-    bool has_all_polls;
+    bool has_all_polls, has_closes;
     VEC(const struct poll *) latest_polls; /* by recorded worker id */
     VEC(struct task_progress) tasks;
     struct id_map task_numbers;  /* task id to 1 + index */
@@ -187,6 +189,8 @@ static void enter_span(struct span_sweep *sweep, struct open_span *open,
     sweep->next_parent_id = NULL_INT;
     note_waiting(sweep, open, task_id);
     note_fields(sweep, open, event);
+    open->seen_ns = event->ts_ns;
+    open->seen_in = poll ? poll->poll_id : 0;
     VEC_PUSH(sweep->model->span_segments, open->span_id, poll ? poll->poll_id : 0, event->ts_ns,
              NULL_INT);
     VEC_ADD(sweep->enclosing, open->innermost);
@@ -207,6 +211,8 @@ static void exit_span(struct span_sweep *sweep, struct open_span *open,
     if (!segment->poll_id)
         note_waiting(sweep, open, open->task_id);
     note_fields(sweep, open, event);
+    if (span->crosses_loss)
+        return;
     span->dur_ns = event->ts_ns - span->start_ns;
     span->queued_ns = MIN(open->queued_ns, span->dur_ns);
     if (event->kind == SPAN_EXIT_AFTER_POLLS && event->active_ns == NULL_INT)
@@ -217,10 +223,26 @@ static void exit_span(struct span_sweep *sweep, struct open_span *open,
     span->busy_ns = MAX(span->busy_ns, 0) + (open->innermost ? 0 : ran_ns);
 }
 
+/* A poll that is whole lost nothing. Otherwise even the id may have passed to another span. */
+static void check_for_loss(struct span_sweep *sweep, struct open_span *open, int64_t ts_ns)
+{
+    bool in_same_poll = open->seen_in && END_NS(&sweep->polls[open->seen_in - 1]) >= ts_ns;
+    if (!in_same_poll && is_loss_between(sweep->pairing, open->seen_ns, ts_ns)) {
+        struct span *span = row_of(sweep, open);
+        span->dur_ns = span->busy_ns = span->queued_ns = NULL_INT;
+        span->crosses_loss = true;
+        open->innermost = 0;
+    }
+    open->seen_ns = ts_ns;
+}
+
 static void take_event(struct span_sweep *sweep, const struct span_event *event)
 {
     struct open_span *open = find_span(sweep, event->span_id);
     take_polls_until(sweep, event->ts_ns);
+    sweep->has_closes |= event->kind == SPAN_CLOSE;
+    if (open && sweep->pairing->lost.count > 0)
+        check_for_loss(sweep, open, event->ts_ns);
     if (event->kind == SPAN_ENTER_IN_TASK || event->kind == SPAN_ENTER_ON_WORKER)
         enter_span(sweep, open, event);
     else if (event->kind == SPAN_PARENT_OF_NEXT)
@@ -249,8 +271,12 @@ void pair_spans(struct pairing *pairing)
     for (const struct span_event *event; (event = merge_next(&events));)
         take_event(&sweep, event);
     merge_release(&events);
-    while (sweep.spans.count > 0)
-        close_span(&sweep, VEC_LAST(sweep.spans));
+    while (sweep.spans.count > 0) {
+        struct open_span *open = VEC_LAST(sweep.spans);
+        if (sweep.has_closes || open->innermost) /* then there was more to come */
+            check_for_loss(&sweep, open, pairing->process.end_ns);
+        close_span(&sweep, open);
+    }
     VEC_RELEASE(sweep.tasks);
     VEC_RELEASE(sweep.spans);
     VEC_RELEASE(sweep.enclosing);

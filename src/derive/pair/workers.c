@@ -41,6 +41,7 @@ static void list_runtimes(struct pairing *pairing)
 static void add_timeline(struct pairing *pairing, const struct lane *lane)
 {
     size_t runtime = runtime_of(pairing, lane->recorded_id);
+    pairing->runtimes.items[runtime].workers_seen++;
     struct worker worker = {
         .worker_id = shifted_worker(pairing, lane->recorded_id),
         .recorded_id = lane->recorded_id,
@@ -89,12 +90,18 @@ static void add_active(struct pairing *pairing, const struct worker *worker,
              has_cpu_time ? park->cpu_time_ns - unpark->cpu_time_ns : NULL_INT);
 }
 
+static void add_loss(struct pairing *pairing, size_t runtime, int64_t start_ns, int64_t end_ns)
+{
+    VEC_PUSH(pairing->blind_spots, start_ns, end_ns, runtime);
+    VEC_PUSH(pairing->capture->losses, start_ns, end_ns);
+}
+
 static void add_gap(struct pairing *pairing, const struct timeline *timeline, int64_t start_ns,
                     int64_t end_ns)
 {
     VEC_PUSH(pairing->model->gaps, timeline->worker.process_id, timeline->worker.worker_id,
              start_ns, end_ns - start_ns);
-    VEC_PUSH(pairing->blind_spots, start_ns, end_ns, timeline->runtime);
+    add_loss(pairing, timeline->runtime, start_ns, end_ns);
 }
 
 static void pair_marks(struct pairing *pairing, const struct timeline *timeline)
@@ -128,6 +135,8 @@ static void pair_first_mark(struct pairing *pairing, struct timeline *timeline)
 {
     const struct mark *first = timeline->lane->marks.items;
     int64_t start_ns = pairing->process.start_ns;
+    if (first->piece != 0)
+        add_loss(pairing, timeline->runtime, NULL_INT, first->ts_ns);
     if (first->kind != MARK_UNPARK || first->piece != 0 || timeline->first_sample_ns < first->ts_ns)
         return;
     timeline->worker.first_ns = start_ns;
@@ -135,12 +144,12 @@ static void pair_first_mark(struct pairing *pairing, struct timeline *timeline)
         add_park(pairing, &timeline->worker, start_ns, first->ts_ns, first->sched_wait_ns);
 }
 
-static void pair_last_mark(struct pairing *pairing, struct timeline *timeline)
+static void pair_last_mark(struct pairing *pairing, struct timeline *timeline, size_t losses)
 {
     const struct mark *last = VEC_LAST(timeline->lane->marks);
     int64_t end_ns = pairing->process.end_ns;
-    if (last->piece != (uint8_t)pairing->capture->losses) {
-        VEC_PUSH(pairing->blind_spots, mark_end_ns(last), INT64_MAX, timeline->runtime);
+    if (last->piece != timeline->lane->piece || timeline->lane->losses != losses) {
+        add_loss(pairing, timeline->runtime, mark_end_ns(last), INT64_MAX);
     } else if (last->kind == MARK_PARK && end_ns > last->ts_ns) {
         timeline->worker.last_ns = end_ns;
         add_park(pairing, &timeline->worker, last->ts_ns, end_ns, NULL_INT);
@@ -172,12 +181,27 @@ static bool ever_parks(const struct lane *lane)
     return false;
 }
 
+static void merge_losses(struct pairing *pairing)
+{
+    int64_t covered_ns = pairing->process.start_ns;
+    VEC_SORT(pairing->capture->losses, start_ns);
+    VEC_EACH (loss, pairing->capture->losses) {
+        int64_t start_ns = MAX(loss->start_ns, covered_ns);
+        int64_t end_ns = MIN(MAX(loss->end_ns, loss->start_ns + 1), pairing->process.end_ns);
+        if (end_ns > start_ns) {
+            coverage_add(&pairing->lost, start_ns, end_ns - start_ns);
+            covered_ns = end_ns;
+        }
+    }
+}
+
 void pair_parks(struct pairing *pairing)
 {
+    size_t losses = pairing->capture->losses.count; /* the input's, before the workers' join them */
     VEC_EACH (timeline, pairing->timelines) {
         pair_first_mark(pairing, timeline);
         pair_marks(pairing, timeline);
-        pair_last_mark(pairing, timeline);
+        pair_last_mark(pairing, timeline, losses);
         if (!is_new_worker(pairing, timeline))
             VEC_PUSH(pairing->blind_spots, NULL_INT, timeline->worker.first_ns, timeline->runtime);
         if (ever_parks(timeline->lane))
@@ -188,5 +212,8 @@ void pair_parks(struct pairing *pairing)
         if (runtime->workers > 0)
             VEC_PUSH(pairing->model->runtimes, pairing->process.process_id, runtime->name,
                      runtime->workers);
+        if (losses > 0 && runtime->workers_seen < runtime->workers)
+            add_loss(pairing, (size_t)(runtime - pairing->runtimes.items), NULL_INT, INT64_MAX);
     }
+    merge_losses(pairing);
 }

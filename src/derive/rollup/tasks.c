@@ -6,8 +6,10 @@
  * A pool that fills and then holds, and a burst that drains, do not look like that.
  */
 #include "base/sort.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "derive/rollup/rollup.h"
+#include "model/table.h"
 
 enum {
     SLICES = 8,
@@ -29,6 +31,9 @@ struct census {
     VEC(struct site_state) sites;
     struct map site_numbers; /* spawn location to 1 + index */
     keyed_vec changes;       /* at a time: twice the site's index, plus 1 for an end */
+    bool is_damaged;
+    int64_t unseen_workers;
+    unsigned blind_slices; /* a bit for each in which a worker was not observed */
 };
 
 static struct site_state *site_of(struct census *census, str_id spawn_loc)
@@ -79,6 +84,31 @@ static bool keeps_growing(const int64_t floors[SLICES])
             return false;
     }
     return true;
+}
+
+/*
+ * A task whose end was lost looks leaked. So beside a blind slice, the floor is taken to move as it
+ * does elsewhere. NULL_SMALL if it rose, and too little was seen to tell why.
+ */
+static int8_t judge_damaged(const struct census *census, const int64_t floors[SLICES])
+{
+    unsigned blind = census->unseen_workers > 0 ? ~0U : census->blind_slices;
+    unsigned doubtful_steps = blind | blind << 1;
+    int64_t sound_rise = 0, sound_steps = 0;
+    for (int slice = 1; slice < SLICES; slice++) {
+        if (!(doubtful_steps >> slice & 1)) {
+            sound_rise += floors[slice] - floors[slice - 1];
+            sound_steps++;
+        }
+    }
+    if (sound_steps < RECENT_STEPS)
+        return floors[SLICES - 1] - floors[0] < LEAST_GROWTH ? 0 : NULL_SMALL;
+    int64_t mended[SLICES] = {floors[0]};
+    for (int slice = 1; slice < SLICES; slice++)
+        mended[slice] =
+            mended[slice - 1] + (doubtful_steps >> slice & 1 ? sound_rise / sound_steps
+                                                             : floors[slice] - floors[slice - 1]);
+    return (int8_t)keeps_growing(mended);
 }
 
 /*
@@ -136,8 +166,9 @@ static void finish_census(struct model *model, struct census *census)
         begin_slices(census->process, site, census->process->to_ns + SLICES);
         site->row.growth = site->floors[SLICES - 1] - site->floors[0];
         site->row.growth_ns = (SLICES - 1) * slice_length(census->process);
-        site->row.growing =
-            (int8_t)(keeps_growing(site->floors) && can_show_leaks(model, census->process));
+        if (can_show_leaks(model, census->process))
+            site->row.growing = (int8_t)(census->is_damaged ? judge_damaged(census, site->floors)
+                                                            : keeps_growing(site->floors));
         VEC_ADD(model->task_sites, site->row);
     }
     VEC_RELEASE(census->sites);
@@ -145,15 +176,61 @@ static void finish_census(struct model *model, struct census *census)
     map_release(&census->site_numbers);
 }
 
+/* NULL for a process that is not selected. */
+static struct census *census_of(const struct model *model, struct census *censuses,
+                                row_id process_id)
+{
+    const struct process *process = model_process(model, process_id);
+    return process ? &censuses[process - model->processes.items] : NULL;
+}
+
+static void note_blind(struct census *census, int64_t from_ns, int64_t to_ns)
+{
+    for (int slice = 0; census && slice < SLICES; slice++) {
+        int64_t start_ns = census->process->from_ns + slice * slice_length(census->process);
+        if (from_ns < start_ns + slice_length(census->process) && to_ns > start_ns)
+            census->blind_slices |= 1U << slice;
+    }
+}
+
+static void note_damage(const struct model *model, struct census *censuses)
+{
+    VEC_EACH (problem, model->problems) {
+        const struct input *input = table_find(&tables[TABLE_inputs], model, problem->input_id);
+        struct census *census = input ? census_of(model, censuses, input->process_id) : NULL;
+        const char *kind = model_text(model, problem->kind);
+        if (census)
+            census->is_damaged |= text_equal(kind, "truncated") || text_equal(kind, "corrupt") ||
+                                  text_equal(kind, "missing_segment");
+    }
+    VEC_EACH (runtime, model->runtimes) {
+        struct census *census = census_of(model, censuses, runtime->process_id);
+        if (census)
+            census->unseen_workers += runtime->workers;
+    }
+    VEC_EACH (worker, model->workers) {
+        struct census *census = census_of(model, censuses, worker->process_id);
+        if (!census)
+            continue;
+        /* Even with nothing lost, workers do not all start with the first event. */
+        note_blind(census, NULL_INT, worker->first_ns - slice_length(census->process) / 16);
+        note_blind(census, worker->last_ns, INT64_MAX);
+        census->unseen_workers--;
+    }
+    VEC_EACH (gap, model->gaps)
+        note_blind(census_of(model, censuses, gap->process_id), gap->start_ns, END_NS(gap));
+}
+
 void roll_up_tasks(struct model *model)
 {
     struct census *censuses = mem_zeroed(model->processes.count, sizeof *censuses);
     for (size_t i = 0; i < model->processes.count; i++)
         censuses[i].process = &model->processes.items[i];
+    note_damage(model, censuses);
     VEC_EACH (task, model->tasks) {
-        const struct process *process = model_process(model, task->process_id);
-        if (process && task_is_counted(task))
-            enrol(&censuses[process - model->processes.items], task);
+        struct census *census = census_of(model, censuses, task->process_id);
+        if (census && task_is_counted(task))
+            enrol(census, task);
     }
     for (size_t i = 0; i < model->processes.count; i++)
         finish_census(model, &censuses[i]);

@@ -131,8 +131,10 @@ static void on_event(void *context, const struct wire_event *event)
 
 static void on_damage(void *context, int64_t offset, int64_t resumed)
 {
-    struct capture *capture = ((struct reading *)context)->capture;
-    capture->losses++;
+    struct reading *reading = context;
+    struct capture *capture = reading->capture;
+    reading->lane = NULL; /* so that it learns of the loss */
+    capture_note_loss(capture);
     if (capture->problems.count >= MOST_DAMAGE_ROWS)
         VEC_LAST(capture->problems)->count++;
     else

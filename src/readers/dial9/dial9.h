@@ -4,3 +4,6 @@
 #include "readers/reader.h"
 
 extern const struct reader dial9_reader;
+
+/* For a path with a directory. */
+bool dial9_names_sealed_segment(const char *path);

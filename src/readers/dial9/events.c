@@ -17,8 +17,10 @@ enum { SYMBOL_ADDRESS, SYMBOL_NAME, SYMBOL_DEPTH, SYMBOL_FILE, SYMBOL_LINE };
 static inline struct lane *lane_of(struct reading *reading, struct bound_event event)
 {
     int32_t worker = real_worker(slot_integer(event, MARK_WORKER));
-    if (!reading->lane || reading->lane->recorded_id != worker)
+    if (!reading->lane || reading->lane->recorded_id != worker) {
         reading->lane = capture_lane(reading->capture, worker);
+        lane_note_losses(reading->lane, (uint32_t)reading->capture->losses.count);
+    }
     return reading->lane;
 }
 
@@ -26,8 +28,7 @@ static inline struct mark *add_mark(struct reading *reading, struct bound_event 
                                     enum mark_kind kind)
 {
     struct lane *lane = lane_of(reading, event);
-    VEC_PUSH(lane->marks, .ts_ns = event.wire->ts_ns, .kind = (uint8_t)kind,
-             .piece = (uint8_t)reading->capture->losses);
+    VEC_PUSH(lane->marks, .ts_ns = event.wire->ts_ns, .kind = (uint8_t)kind, .piece = lane->piece);
     return VEC_LAST(lane->marks);
 }
 
@@ -47,8 +48,7 @@ static void handle_poll_start(struct reading *reading, struct bound_event event)
 
 static void handle_poll_end(struct reading *reading, struct bound_event event)
 {
-    lane_add_poll_end(lane_of(reading, event), event.wire->ts_ns,
-                      (uint8_t)reading->capture->losses);
+    lane_add_poll_end(lane_of(reading, event), event.wire->ts_ns);
 }
 
 static void add_park_mark(struct reading *reading, struct bound_event event, enum mark_kind kind)

@@ -4,6 +4,8 @@
  * spreads over many directories there, each of which names its boot id.
  */
 #include "base/regex.h"
+#include "base/text.h"
+#include "readers/dial9/dial9.h"
 #include "readers/dial9/reading.h"
 
 #include <stdlib.h>
@@ -39,6 +41,17 @@ static str_id matched_group(struct strings *strings, const char *pattern, const 
         text = strings_add_text(strings, path + start, length);
     regex_free(regex);
     return text;
+}
+
+bool dial9_names_sealed_segment(const char *path)
+{
+    if (!strstr(path, ".bin") || text_ends_with(path, ".active"))
+        return false;
+    struct error unused;
+    struct regex *regex = mem_require(regex_new(SEGMENT, &unused));
+    bool matches = regex_matches(regex, path);
+    regex_free(regex);
+    return matches;
 }
 
 struct segment_name segment_name_from_path(struct strings *strings, const char *path)

@@ -45,6 +45,7 @@ struct wire {
     struct wire_result result;
     struct pools pools;
     uint64_t time_base;
+    bool is_last_window;
 
     struct interner schema_definitions; /* numbers the entries of `schemas` */
     VEC(struct schema *) schemas;
@@ -102,6 +103,20 @@ static void release_held_events(struct wire *wire)
     buf_truncate(&wire->held_bytes, 0);
 }
 
+/*
+ * A crash or an unfinished download leaves blocks of zeros, which no frame starts with. An event
+ * that runs into them decodes well, but with a wrong time or worker.
+ */
+static void refuse_if_zeroed(const struct wire *wire, struct cursor *cursor)
+{
+    if (cursor->fault || cursor->at[-1] != 0)
+        return;
+    if (cursor->at < cursor->end && *cursor->at == 0)
+        cursor_fail(cursor, CURSOR_INVALID);
+    else if (cursor->at == cursor->end && !wire->is_last_window)
+        cursor_take(cursor, 1); /* asks for a larger window */
+}
+
 static void read_event(struct wire *wire, struct cursor *cursor)
 {
     struct wire_event event = {.schema = find_schema(wire, cursor_uint(cursor, 2))};
@@ -111,6 +126,7 @@ static void read_event(struct wire *wire, struct cursor *cursor)
     }
     uint64_t time = wire->time_base + (event.schema->timed ? cursor_uint(cursor, 3) : 0);
     bool resolved = decode_values(wire, cursor, &event);
+    refuse_if_zeroed(wire, cursor);
     if (time >= LATEST_TIME)
         cursor_fail(cursor, CURSOR_INVALID);
     if (cursor->fault)
@@ -137,7 +153,7 @@ static const uint8_t *read_usual_events(struct wire *wire, const uint8_t *at, co
     wire->pools.misses = 0;
     while (end - at >= EVENT_HEAD_BYTES && *at == FRAME_EVENT) {
         event.schema = find_schema(wire, bytes_uint(at + 1, 2));
-        if (!event.schema || event.schema->most_bytes > (size_t)(end - at))
+        if (!event.schema || event.schema->most_bytes >= (size_t)(end - at))
             break;
         const uint8_t *next = at + EVENT_HEAD_BYTES;
         struct value *value = wire->values.items;
@@ -147,7 +163,7 @@ static const uint8_t *read_usual_events(struct wire *wire, const uint8_t *at, co
         }
         value->type = FIELD_ABSENT;
         time += bytes_uint(at + 3, 3);
-        if (time >= LATEST_TIME || wire->pools.misses > 0)
+        if (time >= LATEST_TIME || wire->pools.misses > 0 || *next == 0)
             break;
         wire->time_base = time;
         event.ts_ns = (int64_t)time;
@@ -384,13 +400,13 @@ struct wire_result wire_decode(struct stream *stream, struct recording *recordin
     struct wire wire = {.sink = sink, .pools.recording = recording, .result.cut_offset = NULL_INT};
     struct bytes window;
     for (size_t wanted = 1; (window = stream_peek(stream, wanted)).length > 0;) {
+        wire.is_last_window = stream_end(stream) != STREAM_OPEN;
         enum cursor_fault fault = read_window(&wire, stream, window);
         size_t left = stream_peek(stream, 0).length;
-        bool ended = stream_end(stream) != STREAM_OPEN;
         wanted = 1;
         if (fault == CURSOR_INVALID || left > LONGEST_FRAME)
             recover(&wire, stream, false);
-        else if (ended && left > 0)
+        else if (wire.is_last_window && left > 0)
             recover(&wire, stream, true);
         else
             wanted += 2 * left;

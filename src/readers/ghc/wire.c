@@ -138,7 +138,7 @@ void decode_log(struct stream *stream, struct reading *reading)
     enum cursor_fault fault = decode_records(&decoder);
     int64_t offset = stream_offset(stream);
     if (fault == CURSOR_INVALID) {
-        capture->losses++;
+        capture_note_loss(capture);
         capture_add_problem(capture, "corrupt", 1, offset,
                             "corrupt at byte %" PRId64 "; every event before it is kept", offset);
     } else {
