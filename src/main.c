@@ -76,6 +76,7 @@ int main(int argc, char **argv)
     struct error err;
     if (run(argv + 1, &err))
         return STATUS_OK;
-    complain("%s", err.message);
+    if (*err.message)
+        complain("%s", err.message);
     return (int)err.status;
 }

@@ -74,7 +74,8 @@ void cleanup_install(void)
         if (signal(fatal_signals[i], clean_up_and_die) == SIG_IGN)
             signal(fatal_signals[i], SIG_IGN);
     }
-    /* Past a file size limit, have write() fail like on a full disk. */
+    /* Past a file size limit, and on a closed pipe, have write() fail like on a full disk. */
+    signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 }
 

@@ -13,6 +13,8 @@
 
 static bool fail_to_write(const struct outfile *file, struct error *err)
 {
+    if (errno == EPIPE && file->stream == stdout)
+        return FAIL(err, STATUS_IO, "%s", ""); /* a reader such as `head` has had enough */
     return FAIL(err, STATUS_IO, "cannot write %s: %s", file->name, strerror(errno));
 }
 
@@ -29,7 +31,10 @@ static FILE *open_temporary(struct outfile *file, const char *path, mode_t mode)
     file->destination = mem_copy_string(resolved ? resolved : path);
     free(resolved);
     struct buf name = {0};
-    buf_printf(&name, "%s.t9-XXXXXX", file->destination);
+    /* Hidden, so that no glob takes up what `kill -9` leaves. */
+    const char *slash = strrchr(file->destination, '/');
+    buf_add(&name, file->destination, slash ? (size_t)(slash + 1 - file->destination) : 0);
+    buf_add_string(&name, ".t9-XXXXXX");
     int descriptor = cleanup_create_file(name.data);
     if (descriptor < 0) {
         buf_release(&name);

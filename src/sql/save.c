@@ -59,8 +59,8 @@ static bool create_schema(const char *path, struct grid *trees, struct error *er
     struct buf sql = {0};
     buf_printf(&sql,
                "PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE;" UNSAFE_AND_FAST
-               "PRAGMA application_id = %d; PRAGMA user_version = %d; BEGIN;\n",
-               BTREE_PAGE_SIZE, SAVED_APPLICATION_ID, SAVED_FORMAT_VERSION);
+               "PRAGMA user_version = %d; BEGIN;\n",
+               BTREE_PAGE_SIZE, SAVED_FORMAT_VERSION);
     saved_add_schema(&sql);
     buf_add_string(&sql, "COMMIT;");
     bool ok = run_script(path, sql.data, trees, err);
@@ -189,11 +189,21 @@ static bool fill_trees(const char *path, struct model *model, const struct grid 
     return page_file_close(&file, err) && ok;
 }
 
+/* The application id is written last, so that what `kill -9` leaves cannot pass for a database. */
+static bool finish_and_mark(const char *path, struct error *err)
+{
+    struct buf sql = {0};
+    buf_printf(&sql, "%s PRAGMA application_id = %d;", finish, SAVED_APPLICATION_ID);
+    bool ok = run_script(path, sql.data, NULL, err);
+    buf_release(&sql);
+    return ok;
+}
+
 bool saved_write(struct model *model, const char *path, struct error *err)
 {
     struct grid trees = {0};
     bool ok = create_schema(path, &trees, err) && fill_trees(path, model, &trees, err) &&
-              run_script(path, finish, NULL, err);
+              finish_and_mark(path, err);
     grid_release(&trees);
     return ok;
 }
