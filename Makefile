@@ -142,13 +142,20 @@ $(TEST_OBJECTS): TEST_CFLAGS = -iquote tests $(shell $(PKG_CONFIG) --cflags cmoc
 $(BUILD)/run-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 
+# t9 with calls that the tests can make fail. Apple's linker has no --wrap.
+FAULTY := $(if $(filter Darwin,$(shell uname)),,$(BUILD)/t9-faulty$(if $(EMULATOR),-emulated))
+
+$(BUILD)/t9-faulty: $(OBJECTS) $(BUILD)/tests/faults/inject.o
+	@$(LINK) $(foreach call,malloc realloc fwrite fsync rename link,-Xlinker --wrap=$(call)) -o $@ $^ $(LIBS)
+
 # ONLY='*delay*' runs fewer tests. UPDATE_GOLDEN=1 rewrites the expected files.
 TESTED = $(BUILD)/t9$(if $(EMULATOR),-emulated)
-test: $(TESTED) $(BUILD)/run-tests
-	T9=$(abspath $(TESTED)) $(if $(EMULATOR),T9_EMULATED=1 $(EMULATOR)) $(BUILD)/run-tests $(if $(ONLY),'$(ONLY)')
+test: $(TESTED) $(FAULTY) $(BUILD)/run-tests
+	T9=$(abspath $(TESTED)) T9_FAULTY=$(abspath $(FAULTY)) \
+		$(if $(EMULATOR),T9_EMULATED=1 $(EMULATOR)) $(BUILD)/run-tests $(if $(ONLY),'$(ONLY)')
 
 # The tests start t9 from shells too, so it has to be one program that this machine can run.
-$(BUILD)/t9-emulated: $(BUILD)/t9 FORCE
+$(BUILD)/t9-emulated $(BUILD)/t9-faulty-emulated: %-emulated: % FORCE
 	@printf '#!/bin/sh\nexec %s "$$@"\n' '$(EMULATOR) $(abspath $<)' > $@
 	@chmod +x $@
 

@@ -16,13 +16,13 @@ struct test {
 };
 
 static VEC(struct test) tests;
-static int started, passed;
+static int started, passed, skipped;
 static char project_root[PATH_MAX];
 
 /* Of the test that is running. */
 static VEC(struct buf *) buffers;
 static VEC(struct trace *) traces;
-static struct buf scratch_directory;
+static struct buf scratch_directory, current_case;
 
 void test_register(const char *file, int line, const char *name, void (*body)(void))
 {
@@ -54,6 +54,36 @@ const char *textf(const char *format, ...)
     buf_vprintf(text, format, args);
     va_end(args);
     return buf_string(text);
+}
+
+size_t buffer_count(void)
+{
+    return buffers.count;
+}
+
+void release_buffers_after(size_t count)
+{
+    for (; buffers.count > count; buffers.count--) {
+        buf_release(*VEC_LAST(buffers));
+        mem_free(*VEC_LAST(buffers));
+    }
+}
+
+void note_case(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    buf_truncate(&current_case, 0);
+    buf_vprintf(&current_case, format, args);
+    va_end(args);
+}
+
+void skip_because(const char *reason)
+{
+    fprintf(stderr, "skipped: %s\n", reason);
+    skipped++;
+    skip();
+    abort();
 }
 
 const char *project_path(const char *path)
@@ -88,10 +118,10 @@ static int remove_entry(const char *path, const struct stat *info, int type, str
 
 static int clean_up(void **state)
 {
-    VEC_EACH (buffer, buffers) {
-        buf_release(*buffer);
-        mem_free(*buffer);
-    }
+    if (current_case.length > 0)
+        fprintf(stderr, "The case that failed: %s\n", current_case.data);
+    buf_release(&current_case);
+    release_buffers_after(0);
     VEC_EACH (trace, traces) {
         trace_release(*trace);
         mem_free(*trace);
@@ -108,6 +138,7 @@ static int clean_up(void **state)
 static void run_body(void **state)
 {
     ((const struct test *)*state)->body();
+    buf_release(&current_case);
     passed++;
 }
 
@@ -144,6 +175,6 @@ int main(int argc, char **argv)
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     int errors = run_all();
-    printf("%d passed, %d failed\n", passed, started - passed);
+    printf("%d passed, %d failed, %d skipped\n", passed, started - passed - skipped, skipped);
     return errors == 0 && passed > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -32,6 +32,16 @@ struct trace *new_trace(void);
 struct buf *new_buf(void);
 const char *textf(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* For a long loop: frees the buffers and texts that were made since the count was taken. */
+size_t buffer_count(void);
+void release_buffers_after(size_t count);
+
+/* Says which of its many cases a test is at. It is printed if the test fails. */
+void note_case(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Ends a test that cannot work here. */
+_Noreturn void skip_because(const char *reason);
+
 /* The absolute path of one of the project's files. */
 const char *project_path(const char *path);
 
@@ -74,6 +84,13 @@ struct outcome run_program(const char *stdin_path, const char *const *argv);
 
 /* Runs t9 with `args`, which end with NULL, and then with `words` split at its spaces. */
 struct outcome run_t9(const char *stdin_path, const char *const *args, const char *words);
+
+/* The same, with standard output going to a descriptor. */
+struct outcome run_t9_into(int output, const char *const *args, const char *words);
+
+/* Here a signal fails no test: the status is DIED_OF plus its number. */
+enum { DIED_OF = 256 };
+struct outcome run_to_any_end(const char *const *argv);
 
 #define ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define T9(...) run_t9(NULL, ARGS(__VA_ARGS__), "")

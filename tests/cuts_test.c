@@ -1,0 +1,175 @@
+/* A small file of each format, cut at every byte, plain and gzipped. */
+#include "support/ghc_log.h"
+#include "support/schedule.h"
+#include "support/stackpulse_writer.h"
+#include "support/tables.h"
+
+/* How a reader can tell that a plain file is cut. */
+enum ending {
+    ENDS_AT_ANY_RECORD,
+    ENDS_WITH_A_MARK,
+    ENDS_AT_ANY_LINE,
+};
+
+struct specimen {
+    const struct buf *bytes;
+    enum ending ending;
+    const char *const *facts;
+};
+
+enum { REFUSED = -2, LOOKS_WHOLE = -1 };
+
+/* The offset that the `truncated` problem names, or one of the above. */
+static int64_t read_cut(const struct specimen *specimen, const struct buf *file, size_t length,
+                        const char *truth)
+{
+    size_t buffers = buffer_count();
+    note_case("the first %zu of %zu bytes%s", length, file->length,
+              file == specimen->bytes ? "" : " of gzip");
+    struct model model = {0};
+    struct error err;
+    int64_t result = REFUSED;
+    if (load_model(&model, ARGS(write_bytes("cut", file->data, length)), &err)) {
+        assert_lines_within(facts_of(&model, specimen->facts), truth, "invented");
+        assert_null(find_problem(&model, "corrupt"));
+        const struct problem *problem = find_problem(&model, "truncated");
+        result = problem ? problem->byte_offset : LOOKS_WHOLE;
+    } else {
+        assert_int_equal(err.status, STATUS_IO);
+        assert_true(text_starts_with(err.message, "cut: "));
+    }
+    model_release(&model);
+    release_buffers_after(buffers);
+    return result;
+}
+
+static void sweep_plain(const struct specimen *specimen, const char *truth)
+{
+    const struct buf *file = specimen->bytes;
+    int64_t before = REFUSED;
+    for (size_t length = 0; length < file->length; length++) {
+        int64_t result = read_cut(specimen, file, length, truth);
+        if (specimen->ending == ENDS_AT_ANY_LINE) {
+            assert_true(result != LOOKS_WHOLE || strchr(")\n", file->data[length - 1]));
+        } else {
+            /* A cut goes unnoticed only where the cuts after it say that their record starts. */
+            assert_true(result != LOOKS_WHOLE || specimen->ending == ENDS_AT_ANY_RECORD);
+            assert_true(before != LOOKS_WHOLE || result == (int64_t)length - 1);
+            assert_true(before == REFUSED || result != REFUSED);
+        }
+        before = result;
+    }
+    assert_int_not_equal(before, REFUSED);
+}
+
+static void sweep_gzipped(const struct specimen *specimen, const char *truth)
+{
+    struct buf *packed = new_buf();
+    gzip_member(packed, specimen->bytes->data, specimen->bytes->length);
+    for (size_t length = 0; length < packed->length; length++)
+        assert_int_not_equal(read_cut(specimen, packed, length, truth), LOOKS_WHOLE);
+    assert_int_equal(read_cut(specimen, packed, packed->length - 1, truth) >= 0, true);
+    assert_int_equal(read_cut(specimen, packed, packed->length, truth), LOOKS_WHOLE);
+}
+
+static void sweep(struct specimen specimen)
+{
+    struct model model = {0};
+    require_model(&model, ARGS(write_bytes("whole", specimen.bytes->data, specimen.bytes->length)));
+    const char *truth = facts_of(&model, specimen.facts);
+    model_release(&model);
+    assert_true(count_lines(truth) >= 2);
+    sweep_plain(&specimen, truth);
+    sweep_gzipped(&specimen, truth);
+}
+
+static const struct buf *buf_of(const char *text)
+{
+    struct buf *bytes = new_buf();
+    buf_add_string(bytes, text);
+    return bytes;
+}
+
+/* Parks, delays and spans are left out: a file that ends between records changes them by right. */
+TEST(dial9)
+{
+    struct dice dice = {1};
+    struct schedule schedule = random_schedule(&dice, 2, 40);
+    sweep((struct specimen){schedule_file(&schedule, &dice, 40), ENDS_AT_ANY_RECORD,
+                            ARGS("polls worker_id task_id start_ns dur_ns spawn_loc",
+                                 "actives worker_id start_ns dur_ns cpu_ns", "wakes ts_ns task_id",
+                                 "tasks task_id spawn_ns", "span_segments start_ns dur_ns",
+                                 "samples ts_ns task_id")});
+    schedule_release(&schedule);
+}
+
+TEST(ghc)
+{
+    enum { CREATE = 0, YIELD = 3 };
+    struct buf *log = new_log();
+    for (int capability = 0; capability < 2; capability++) {
+        log_block(log, capability);
+        log_event(log, CREATE, 1, "4", capability + 1);
+        for (int run = 1; run <= 3; run++)
+            log_run(log, capability + 1, 100 * run, 110 * run + capability, YIELD);
+    }
+    sweep((struct specimen){read_file(save_log(log)), ENDS_WITH_A_MARK,
+                            ARGS("polls worker_id task_id start_ns dur_ns stop_reason",
+                                 "polls task_id start_ns delay_ns", "tasks task_id spawn_ns")});
+}
+
+TEST(perf_script)
+{
+    sweep((struct specimen){
+        buf_of(
+            "app 17 1.000010: 250 cycles:\n\t10 leaf+0x1 (/bin/app)\n\t20 main+0x2 (/bin/app)\n\n"
+            "app 17 2.000020: 260 cycles:\n\t30 other (/bin/app)\n\t20 main+0x2 (/bin/app)\n\n"),
+        ENDS_AT_ANY_LINE,
+        ARGS("samples ts_ns weight event", "threads tid name", "frames address symbol module")});
+}
+
+TEST(stackpulse)
+{
+    struct spool_writer s = new_spool(4, 0);
+    uint32_t mapping = put_mapping(&s, (struct mapped){7, 4096, 4096, .path = "/absent/app"});
+    uint32_t thread = put_thread(&s, 7, 300), node = NO_PARENT;
+    for (uint64_t depth = 1; depth <= 4; depth++) {
+        node = put_node(&s, node, put_mapped_frame(&s, mapping, 200 * depth));
+        put_sample(&s, MS(depth), thread, node);
+    }
+    sweep((struct specimen){s.bytes, ENDS_AT_ANY_RECORD,
+                            ARGS("samples ts_ns stack_id", "stack_frames stack_id depth frame_id",
+                                 "frames address module")});
+}
+
+TEST(calltrace)
+{
+    sweep((struct specimen){
+        buf_of("{\"metadata\":{\"calltrace_version\":\"1.1.4\",\"start_time\":\"1\","
+               "\"end_time\":\"2\"},\"threads\":[{\"thread_id\":17,\"call_tree\":{\"function\":"
+               "\"outer\",\"start_time\":\"1\",\"duration_us\":250,\"children\":[{\"function\":"
+               "\"inner\",\"start_time\":\"1.00001\",\"duration_us\":120}]}}]}"),
+        ENDS_WITH_A_MARK, ARGS("calls start_ns dur_ns depth", "frames symbol", "threads tid")});
+}
+
+TEST(magic_trace)
+{
+    /* Events of thread 1, each with a name of one inline byte. */
+    const uint64_t event = 4 | 3 << 4 | 1 << 24 | UINT64_C(0x8001) << 48;
+    const uint64_t begin = event | 2 << 16, end = event | 3 << 16;
+    const uint64_t records[][3] = {
+        {3 | 3 << 4 | 1 << 16, 40, 41},
+        {begin, 10, 'a'},
+        {begin, 20, 'b'},
+        {end, 300, 'b'},
+        {begin, 400, 'c'},
+        {end, 700, 'c'},
+        {end, 900, 'a'},
+    };
+    struct trace *words = new_trace();
+    buf_add(&words->bytes, "\x10\x00\x04\x46\x78\x54\x16", 8);
+    for (size_t i = 0; i < 3 * COUNT_OF(records); i++)
+        trace_put(words, records[i / 3][i % 3], 8);
+    sweep((struct specimen){&words->bytes, ENDS_AT_ANY_RECORD,
+                            ARGS("calls start_ns dur_ns depth", "frames symbol")});
+}

@@ -1,0 +1,176 @@
+/* Memory that runs out, writes that fail, and being killed. tests/faults/inject.c has the means. */
+#include "support/schedule.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define OUTPUT "out/result"
+#define OLD_CONTENTS "the old file"
+#define IMPORT ARGS("import", "trace.bin.gz", "-o", OUTPUT, "--force")
+
+struct fault {
+    const char *kind;
+    bool lasts;
+    bool cannot_spill;
+};
+
+static void write_input(void)
+{
+    struct dice dice = {1};
+    struct schedule schedule = random_schedule(&dice, 2, 300);
+    const struct buf *plain = schedule_file(&schedule, &dice, 100);
+    struct buf *packed = new_buf();
+    gzip_member(packed, plain->data, plain->length);
+    write_bytes("trace.bin.gz", packed->data, packed->length);
+    schedule_release(&schedule);
+}
+
+/* Over an old output. With one job, the Nth call is the same on every run. */
+static struct outcome run_faulty(struct fault fault, size_t at, const char *const *args)
+{
+    const char *program = getenv("T9_FAULTY");
+    if (!program || !*program)
+        skip_because("t9-faulty needs a linker with --wrap");
+    const char *argv[24] = {"env", textf("FAULT=%s", fault.kind), textf("FAULT_AT=%zu", at)};
+    size_t count = 3;
+    if (fault.lasts)
+        argv[count++] = "FAULT_LASTS=1";
+    argv[count++] = fault.cannot_spill ? "TMPDIR=absent" : "TMPDIR=out";
+    argv[count++] = program;
+    argv[count++] = "--jobs=1";
+    while (*args)
+        argv[count++] = *args++;
+    write_text(OUTPUT, OLD_CONTENTS);
+    note_case("FAULT=%s FAULT_AT=%zu%s", fault.kind, at, fault.lasts ? " FAULT_LASTS=1" : "");
+    return run_to_any_end(argv);
+}
+
+static size_t count_calls(struct fault fault, const char *const *args)
+{
+    struct outcome run = run_faulty(fault, 0, args);
+    output_of(run);
+    assert_contains(run.err, "calls: ");
+    size_t calls = strtoul(strstr(run.err, "calls: ") + strlen("calls: "), NULL, 10);
+    assert_true(calls > 0);
+    return calls;
+}
+
+static bool output_is(const struct buf *expected)
+{
+    const struct buf *found = read_file(OUTPUT);
+    return found->length == expected->length &&
+           memcmp(found->data, expected->data, found->length) == 0;
+}
+
+static void assert_right_or_refused(struct outcome run, const struct buf *right, const char *cause)
+{
+    if (run.status == 0) {
+        assert_true(output_is(right));
+    } else {
+        assert_refused(run, STATUS_IO, cause);
+        assert_text(buf_string(read_file(OUTPUT)), OLD_CONTENTS);
+    }
+    assert_text(list_directory("out"), "result");
+}
+
+/* Tries about `points` calls, times the effort, spread over the run. Returns how many ended it. */
+static size_t sweep(struct fault fault, size_t points, const char *const *args, const char *cause)
+{
+    write_input();
+    size_t calls = count_calls(fault, args), refusals = 0;
+    const struct buf *right = read_file(OUTPUT);
+    size_t stride = calls / (points * effort()) + 1;
+    for (size_t last = 0; last < calls; last += stride) {
+        size_t buffers = buffer_count();
+        struct outcome run = run_faulty(fault, calls - last, args);
+        assert_right_or_refused(run, right, cause);
+        refusals += run.status != 0;
+        release_buffers_after(buffers);
+    }
+    return refusals;
+}
+
+#define ANALYZE ARGS("analyze", "trace.bin.gz", "--format=html", "-o", OUTPUT)
+#define QUERY                                                                                      \
+    ARGS("sql", "SELECT name, sum(dur_ns), quantile(dur_ns, 0.5), 1 / 3.0 FROM spans GROUP BY 1",  \
+         "trace.bin.gz", "-o", OUTPUT)
+
+TEST(memory_that_is_refused_comes_from_a_file_instead)
+{
+    struct fault fault = {"allocate"};
+    assert_true(sweep(fault, 20, IMPORT, "out of memory") < 10 * effort());
+    assert_true(sweep(fault, 10, ANALYZE, "out of memory") < 5 * effort());
+}
+
+TEST(with_neither_memory_nor_a_file_the_run_ends_cleanly)
+{
+    struct fault fault = {"allocate", .lasts = true, .cannot_spill = true};
+    assert_true(sweep(fault, 40, IMPORT, "memory") > 0);
+    assert_true(sweep(fault, 20, ANALYZE, "memory") > 0);
+}
+
+TEST(sqlite_may_run_out_of_memory_at_any_point)
+{
+    for (int lasts = 0; lasts < 2; lasts++) {
+        struct fault fault = {"sqlite", lasts};
+        assert_true(sweep(fault, 30, IMPORT, "out of memory") > 0);
+        assert_true(sweep(fault, 20, QUERY, "out of memory") > 0);
+        assert_true(sweep(fault, 20, ANALYZE, "out of memory") > 0);
+    }
+}
+
+TEST(any_write_of_an_import_may_fail)
+{
+    assert_true(sweep((struct fault){"write"}, 200, IMPORT, "cannot write " OUTPUT) > 50);
+    assert_true(sweep((struct fault){"write", true}, 20, IMPORT, "cannot write " OUTPUT) > 0);
+}
+
+/* The system's own short write, in the middle of a page. */
+TEST(an_import_may_pass_the_limit_on_file_size)
+{
+    write_input();
+    write_text(OUTPUT, OLD_CONTENTS);
+    output_of(run_t9(NULL, IMPORT, ""));
+    size_t blocks = read_file(OUTPUT)->length / 512;
+    write_text(OUTPUT, OLD_CONTENTS);
+    for (size_t short_by = 1; short_by < blocks; short_by += 2 * (1 + short_by / 8)) {
+        const char *script =
+            textf("ulimit -f %zu && exec \"$T9\" import trace.bin.gz -o " OUTPUT " --force",
+                  blocks - short_by);
+        assert_refused(run_program(NULL, ARGS("sh", "-c", script)), STATUS_IO, "cannot write");
+        assert_text(buf_string(read_file(OUTPUT)), OLD_CONTENTS);
+        assert_text(list_directory("out"), "result");
+    }
+}
+
+/* A leftover is hidden from globs. Unless it is complete, it is refused by name too. */
+static void check_leftover(const struct buf *right)
+{
+    const char *names = list_directory("out");
+    const char *name = textf("%.*s", (int)strcspn(names, " "), names);
+    assert_text(names, textf("%s result", name));
+    assert_true(text_starts_with(name, ".t9-"));
+    const char *leftover = textf("out/%s", name);
+    struct outcome run = sql(leftover, "SELECT count(*) FROM polls");
+    assert_int_equal(rename(leftover, OUTPUT), 0);
+    if (!output_is(right))
+        assert_refused(run, STATUS_IO, leftover);
+}
+
+TEST(being_killed_leaves_the_old_database_and_nothing_that_passes_for_one)
+{
+    struct fault fault = {"kill"};
+    write_input();
+    size_t calls = count_calls(fault, IMPORT);
+    const struct buf *right = read_file(OUTPUT);
+    for (size_t last = 0; last < calls; last += 1 + last / (4 * effort())) {
+        assert_int_equal(run_faulty(fault, calls - last, IMPORT).status, DIED_OF + SIGKILL);
+        assert_text(buf_string(read_file(OUTPUT)), OLD_CONTENTS);
+        check_leftover(right);
+    }
+    run_faulty(fault, calls / 2, IMPORT);
+    assert_sql(". --strict", "SELECT path FROM inputs", "./trace.bin.gz");
+    output_of(run_t9(NULL, IMPORT, ""));
+    assert_true(output_is(right));
+}
