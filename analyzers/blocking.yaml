@@ -23,6 +23,11 @@ text: |
   UNION ALL
   SELECT 'Only one switch in ' || max(switches_per_sample) || ' was sampled, so there were more.'
   FROM processes WHERE switches_per_sample > 1
+  UNION ALL
+  SELECT 'They have no kernel stacks, so some may be preemptions.'
+  WHERE :count > 0 AND NOT EXISTS (SELECT 1 FROM frames WHERE kind = 'kernel')
+  UNION ALL
+  SELECT 'This leaves out ' || counted(count(*), 'poll') || ' that never ended.' FROM open_polls HAVING count(*) > 0
 
 tables:
   blockers:
@@ -71,6 +76,7 @@ gate:
     SELECT 'Blocked ' || counted(sum(samples), 'time') || ' in ' || blocking_call || ', for at most '
            || duration(sum(off_cpu_ns)) || '.' AS message,
            coalesce(own_frame, 'the task spawned at ' || short_path(spawn_loc)) AS place,
-           ifnull(own_file, loc_file(spawn_loc)) AS file, ifnull(own_line, loc_line(spawn_loc)) AS line
+           ifnull(own_file, loc_file(spawn_loc)) AS file, ifnull(own_line, loc_line(spawn_loc)) AS line,
+           max(longest_ns) AS dur_ns
     FROM stack_stats JOIN stack_stories USING (stack_id) WHERE source = 'sched' AND in_poll = 1 AND NOT is_preemption
     GROUP BY blocking_call, place ORDER BY sum(off_cpu_ns) DESC, place, blocking_call LIMIT 3

@@ -95,6 +95,7 @@ gate:
     SELECT 'A ' || (SELECT task_noun FROM nouns) || ' waited ' || duration(max(d.delay_ns)) || ' ' || meanwhile
            || ifnull('. The culprit was ' || c.reason, '') || '.' AS message,
            ifnull(c.place, 'the task spawned at ' || short_path(d.spawn_loc)) AS place,
-           ifnull(c.file, loc_file(d.spawn_loc)) AS file, ifnull(c.line, loc_line(d.spawn_loc)) AS line
+           ifnull(c.file, loc_file(d.spawn_loc)) AS file, ifnull(c.line, loc_line(d.spawn_loc)) AS line,
+           d.delay_ns AS dur_ns
     FROM delay_stories d LEFT JOIN culprits c ON c.poll_id = d.culprit_poll_id WHERE d.poll_id IN worst
     GROUP BY 2 ORDER BY d.delay_ns DESC, d.poll_id

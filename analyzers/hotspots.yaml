@@ -61,13 +61,15 @@ tables:
         AND event IS NOT (SELECT event FROM main_cpu_event)
       GROUP BY event, 6, kind)
     WHERE rank <= 3 ORDER BY event, rank LIMIT :top
-  # Under an interpreter the leaves are all its own, and this is the table that matters.
+  # Where most leaves are a library's or an interpreter's, this is the table that matters.
   own_code:
     sql: |
-      SELECT sum(samples) AS samples, symbol AS nearest_own_symbol, file
+      SELECT sum(samples) AS samples, min(symbol) AS nearest_own_symbol, file
       FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = own_frame_id
-      WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event) AND (:verbose OR :app_pct < 25)
-      GROUP BY symbol, file ORDER BY sum(weight) DESC, symbol, file LIMIT :top
+      WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event) AND (:verbose OR 2 * (
+        SELECT total(samples) FROM stack_stats JOIN stacks USING (stack_id)
+        WHERE source = 'cpu' AND own_frame_id = leaf_frame_id) < :samples)
+      GROUP BY short_symbol(symbol), file ORDER BY sum(weight) DESC, 2, file LIMIT :top
 
 gate:
   narrow_by: [runtime, spawn_loc, span]

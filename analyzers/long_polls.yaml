@@ -52,27 +52,48 @@ findings: |
     SELECT poll_id, max(dur_ns) AS longest_ns, sum(polls) AS polls, sum(total_ns) AS total_ns
     FROM alike CROSS JOIN poll_stories USING (poll_id)
     GROUP BY process_id, runtime, cause_key ORDER BY longest_ns DESC, poll_id LIMIT :top
+  ), open AS (
+    -- Samples are recorded apart from a worker's events. If they end too, inside one's own code, nothing was lost.
+    SELECT o.*, w.runtime,
+           (SELECT source = 'sched' AND NOT preempted AND ts_ns <= o.start_ns + o.dur_ns - 1000000000
+                   AND ts_ns >= o.start_ns AND (SELECT own_frame_id FROM stacks k WHERE k.stack_id = s.stack_id) > 0
+            FROM samples s WHERE s.worker_id = o.worker_id ORDER BY ts_ns DESC LIMIT 1)
+           AND NOT EXISTS (SELECT 1 FROM problems JOIN inputs i USING (input_id)
+                           WHERE i.process_id = o.process_id AND kind IN ('corrupt', 'missing_segment')) AS is_hung,
+           (SELECT min(EXISTS (SELECT 1 FROM parks k WHERE k.worker_id = v.worker_id AND k.dur_ns >= o.dur_ns * 0.9
+                                 AND k.start_ns + k.dur_ns >= o.start_ns + o.dur_ns * 0.9))
+            FROM workers v WHERE v.process_id = o.process_id AND v.runtime IS w.runtime AND v.worker_id != o.worker_id)
+             AS others_slept
+    FROM open_polls o JOIN workers w USING (process_id, worker_id)
   )
   SELECT 'open_poll' AS rule, 'warning' AS severity, process_id, runtime, start_ns, dur_ns,
          'A ' || :poll_noun || ' on ' || :worker_noun || ' ' || worker_id
-         || ' never ended, and is at least this long: it hung, or its later'
-         || ' events were lost.'
-         || CASE WHEN blocker_symbol IS NOT NULL OR syscall IS NOT NULL
-                 THEN ' Its thread was last seen in ' || blocking_call || ifnull(' (' || kernel_path || ')', '') || '.'
-                 ELSE '' END AS message,
-         'Look for a deadlock or an endless loop.' AS advice,
+         || CASE WHEN is_hung
+              THEN ' never ended, and is at least this long: it hung in ' || blocking_call || ifnull(' (' || kernel_path || ')', '')
+                   || ', and its thread was not seen again.'
+              ELSE ' never ended, and is at least this long: it hung, or its later events were lost.'
+                   || CASE WHEN blocker_symbol IS NOT NULL OR syscall IS NOT NULL
+                        THEN ' Its thread was last seen in ' || blocking_call || ifnull(' (' || kernel_path || ')', '') || '.'
+                        ELSE '' END END
+         || iif(others_slept, ' The other workers stayed parked meanwhile, so nothing else ran either.', '') AS message,
+         iif(is_hung, 'Look for a deadlock, or a call with no timeout.', 'Look for a deadlock or an endless loop.') AS advice,
          coalesce(own_frame, 'the task spawned at ' || short_path(spawn_loc)) AS place,
          ifnull(own_file, loc_file(spawn_loc)) AS file, ifnull(own_line, loc_line(spawn_loc)) AS line,
          'open at ' || coalesce(own_site, spawn_loc, '') AS cause_key, '--task ' || task_id AS "explain", NULL AS brief
-  FROM open_polls JOIN workers USING (process_id, worker_id) LEFT JOIN stack_stories USING (stack_id)
+  FROM open LEFT JOIN stack_stories USING (stack_id)
   UNION ALL
   SELECT CASE WHEN preemptive THEN 'not_preempted' ELSE why END,
          CASE WHEN dur_ns >= :critical THEN 'critical' ELSE 'warning' END, process_id, runtime,
          start_ns, dur_ns,
          'A ' || :poll_noun || ' of ' || duration(dur_ns) || ' was ' || reason || '.'
+         || ifnull((SELECT ' It was also preempted, for at most ' || duration(sum(off_cpu_ns)) || '.' FROM samples x
+                    WHERE x.poll_id = causes.poll_id AND why = 'on_cpu' AND preempted
+                    HAVING sum(off_cpu_ns) * 4 > poll_stories.dur_ns), '')
          || CASE WHEN polls > 1 THEN ' ' || counted(polls, 'such ' || :poll_noun) || ' took ' || duration(total_ns) || '.'
                  ELSE '' END
-         || ifnull(' On CPU meanwhile, and so suspects: ' || suspects || '.', ''),
+         || ifnull(' On CPU meanwhile, and so suspects: ' || suspects || '.', '')
+         || iif(why = 'blocked' AND trigger_symbol IS NULL AND syscall IS NOT NULL,
+                ' Its stack shows no caller, as happens when libc has no frame pointers.', ''),
          advice, place, file, line, cause_key, '--poll ' || poll_id,
          counted(polls, 'long ' || :poll_noun) || ' there took ' || duration(total_ns) || '.'
   FROM causes CROSS JOIN poll_stories USING (poll_id)

@@ -58,6 +58,13 @@ findings: |
   WHERE (feature = 'polls' AND tasks) OR (feature = 'wakes' AND tasks AND polls AND NOT runtime_delays)
      OR (feature = 'sched_samples' AND polls)
   UNION ALL
+  SELECT 'unflushed', 'warning', process_id,
+         path || ' was still being written, and no worker had flushed its events to it.',
+         'A worker flushes when its buffer fills, or after about half a minute. To record a hang, wait for the'
+         || ' segment to rotate before you kill the program; a short rotation_period helps.'
+  FROM problems JOIN inputs USING (input_id)
+  WHERE kind = 'unflushed' AND process_id NOT IN (SELECT process_id FROM has WHERE polls)
+  UNION ALL
   SELECT kind, CASE kind WHEN 'unclean_seal' THEN 'info' WHEN 'dropped_allocations' THEN 'info' ELSE 'warning' END,
          process_id, min(path || ': ' || message) || '.'
          || CASE WHEN count(*) > 1 THEN ' Likewise ' || counted(count(*) - 1, 'more file') || '.' ELSE '' END,

@@ -44,7 +44,7 @@ findings: |
   )
   SELECT 'span_outlier' AS rule, 'info' AS severity, process_id, start_ns, dur_ns,
          'Span ' || ifnull(name, '?') || ' took ' || duration(dur_ns) || ' against a median of ' || duration(p50_ns)
-         || ifnull(', running for ' || duration(busy_ns), '')
+         || ifnull(', running or blocked for ' || duration(busy_ns), '')
          || ifnull(' and queued for ' || duration(queued_ns), '') || '.'
          || CASE WHEN spans > 1 THEN ' There were ' || counted(spans, 'such outlier') || '.' ELSE '' END AS message,
          NULL AS advice, 'span outliers' AS cause_key, '--span ' || span_id AS "explain",
@@ -74,6 +74,7 @@ gate:
     SELECT 'Span ' || span_id || ', ' || ifnull(s.name, 'unnamed') || ', took ' || duration(max(dur_ns))
            || ifnull(', running for ' || duration(busy_ns), '') || ifnull('; fields ' || nullif(fields, '{}'), '') || '.'
              AS message,
-           'the task spawned at ' || short_path(spawn_loc) AS place, loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line
+           'the task spawned at ' || short_path(spawn_loc) AS place, loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line,
+           dur_ns
     FROM spans s LEFT JOIN tasks USING (task_id) WHERE dur_ns IS NOT NULL
     GROUP BY s.name ORDER BY dur_ns DESC, span_id LIMIT 3

@@ -37,7 +37,8 @@ findings: |
                 || duration(p.dur_ns) || ', was ' || reason || '.'
                 || CASE WHEN stalls > 1 THEN ' There were ' || counted(stalls, 'such stall') || '.' ELSE '' END
                 || ifnull(' On CPU meanwhile, and so suspects: ' || suspects || '.', '')
-           ELSE 'The other workers stayed parked for ' || duration(s.dur_ns)
+           ELSE 'At ' || moment(s.start_ns - (SELECT start_ns FROM processes z WHERE z.process_id = s.process_id))
+                || ' the other workers stayed parked for ' || duration(s.dur_ns)
                 || ', so I/O and timers may have stood still too.' END AS message,
          advice, place, file, line, cause_key, '--poll ' || poll_id AS "explain",
          (SELECT group_concat(m.cause_key, char(10)) FROM stall_polls x CROSS JOIN poll_stories m USING (poll_id)

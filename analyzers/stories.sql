@@ -103,6 +103,8 @@ SELECT p.*, w.runtime, r.preemptive, s.syscall, s.kernel_path, s.blocker_symbol,
               THEN 'Move the work to spawn_blocking or a thread pool, or split it with yield_now().await.'
             WHEN p.why = 'preempted'
               THEN 'The machine is short of CPU. Check its load and any CPU quota, or run fewer threads.'
+            WHEN p.why = 'off_cpu' AND p.why_stack_id IS NOT NULL
+              THEN 'Record kernel stacks to see why: call with_sched_events() with include_kernel(true).'
             ELSE ifnull((SELECT 'Record more to see why: ' || group_concat(remedy, '; ') || '.'
                          FROM not_recorded n WHERE n.process_id = p.process_id
                            AND feature IN ('cpu_samples', 'sched_samples')),
@@ -135,7 +137,7 @@ LEFT JOIN stack_stories s ON s.stack_id = p.why_stack_id;
 CREATE TEMP VIEW delay_stories AS
 SELECT p.*, w.runtime, d.cause, d.cause_ns, d.culprit_poll_id, d.polls_ahead, c.task_id AS culprit_task_id,
        CASE d.cause
-         WHEN 'long_poll' THEN 'behind a ' || (SELECT poll_noun FROM nouns) || ' of '
+         WHEN 'long_poll' THEN iif(d.cause_ns < p.delay_ns * 0.8, 'mostly ', '') || 'behind a ' || (SELECT poll_noun FROM nouns) || ' of '
            || ifnull((SELECT task_label FROM task_labels l WHERE l.task_id = c.task_id), 'task ?')
            || ' that took ' || duration(c.dur_ns)
          WHEN 'gc' THEN 'through ' || duration(d.cause_ns) || ' of GC pauses'

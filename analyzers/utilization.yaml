@@ -49,7 +49,9 @@ findings: |
                             >= sum(observed_ns))
   UNION ALL
   -- An idle runtime keeps most workers asleep by design, and one seen only in part has fewer polls.
-  SELECT 'worker_imbalance', 'info', process_id, runtime, max(min(first_ns), from_ns),
+  SELECT 'worker_imbalance', 'info', process_id, runtime,
+         (SELECT busiest_start_ns + 50000000 FROM worker_stats b JOIN workers v USING (worker_id)
+          WHERE v.process_id = processes.process_id AND v.runtime IS workers.runtime ORDER BY polls DESC, worker_id),
          'Work is uneven: one worker ran ' || counted(max(polls), 'poll')
          || ', and another ' || number(min(polls)) || '.',
          'Look for long polls, or for tasks that keep waking each other on one worker.', NULL
@@ -58,7 +60,7 @@ findings: |
   HAVING max(polls) > :imbalance * min(polls) AND max(polls) >= 100 AND min(observed_ns) * 2 >= max(observed_ns)
      AND max(percent(poll_ns, observed_ns)) >= 10 AND NOT preemptive
   UNION ALL
-  SELECT 'cpu_contention', 'warning', process_id, runtime, max(first_ns, from_ns),
+  SELECT 'cpu_contention', 'warning', process_id, runtime, ifnull(busiest_start_ns + 50000000, max(first_ns, from_ns)),
          'Worker ' || worker_id || ' was awake but mostly off the CPU in '
          || share(max(percent(starved_actives, actives))) || ' of its active periods, each over 1 ms.',
          'If the blocking section does not explain it, the machine is short of CPU: check its load and any quota.',

@@ -100,3 +100,35 @@ TEST(schema_and_analyzers_describe_themselves)
     assert_contains(definition, "threshold");
     assert_contains(definition, "SELECT");
 }
+
+TEST(arguments_in_the_wrong_order_are_put_right)
+{
+    const char *trace = sample_recording("healthy.bin");
+    assert_refused(T9("sql", trace, "SELECT 1"), 2, "give the query first");
+    assert_refused(T9("gate", trace, "budgets.yaml"), 2, "give the budgets file first");
+    assert_refused(T9("schema", trace), 2, "takes no input");
+}
+
+TEST(a_half_remembered_option_is_completed)
+{
+    const char *trace = sample_recording("healthy.bin");
+    assert_refused(T9("analyze", trace, "--html"), 2, "'--format html'");
+    assert_refused(T9("analyze", trace, "--set", "threshold=5ms"), 2, "long_polls.threshold");
+    assert_refused(T9("analyze", trace, "--format", "pdf"), 2, "use text, json, markdown or html");
+}
+
+TEST(the_extension_of_the_output_chooses_its_format)
+{
+    const char *trace = sample_recording("healthy.bin");
+    output_of(T9("analyze", trace, "-o", "report.json"));
+    assert_text(read_file("report.json")->data, report_of(trace));
+    output_of(T9("analyze", trace, "-o", "report.json", "--format", "text"));
+    assert_text(read_file("report.json")->data, output_of(analyze(trace)));
+}
+
+TEST(a_query_of_what_was_not_recorded_gets_a_note)
+{
+    const char *trace = sample_recording("healthy.bin");
+    assert_contains(sql(trace, "SELECT count(*) FROM spans").err, "no spans were recorded");
+    assert_text(sql(trace, "SELECT count(*) FROM polls").err, "");
+}

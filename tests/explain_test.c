@@ -67,12 +67,13 @@ TEST(a_task_is_told_with_its_totals)
     assert_contains(chapter("--task 2", "task.text"), "waiting for a worker 28.0 ms");
 }
 
-TEST(a_span_is_found_by_its_id_or_by_a_field)
+TEST(a_span_is_found_by_its_id_its_name_or_a_field)
 {
     const char *by_id = output_of(explain_story("--span 2"));
     assert_contains(by_id, "Span: 2, get");
     assert_text(output_of(explain_story("--span request=4711")), by_id);
     assert_text(output_of(explain_story("--span query=a=b")), by_id);
+    assert_text(output_of(explain_story("--span get")), by_id);
     assert_text(output_of(explain_story("--span cached=true")), by_id);
 }
 
@@ -162,4 +163,18 @@ TEST(every_command_that_analyze_prints_runs_and_fits_a_screen)
     run_printed_commands(sample_recording("healthy.bin"));
     assert_true(run_printed_commands("faulty.bin orders") >= 4);
     assert_true(run_printed_commands("faulty.bin orders --process 2 --from 500ms") >= 1);
+}
+
+TEST(a_slow_span_is_told_by_its_longest_await_not_its_longest_poll)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, MS(10), MS(13), 0, 1);
+    trace_span_enter(t, MS(11), 1, 8, "get");
+    trace_span_exit(t, MS(12), 1, 8, "get");
+    trace_poll(t, MS(213), MS(214), 0, 1);
+    trace_span_enter(t, MS(213) + 1, 1, 8, "get");
+    trace_span_exit(t, MS(214) - 1, 1, 8, "get");
+    trace_mark(t, MS(1214));
+    assert_contains(output_of(explain(textf("%s --span 1", save(t)))), "longest await took 200 ms");
+    assert_contains(output_of(explain("trace.bin --task 1")), "sat idle for 1.00 s");
 }

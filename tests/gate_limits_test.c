@@ -107,3 +107,12 @@ TEST(a_mistake_in_the_evidence_shows_while_the_budget_still_holds)
     assert_refused(gate(COUNT_POLLS "max: 9, evidence: SELECT dur_ns FROM polls", run), 2,
                    "a column named message");
 }
+
+TEST(what_is_within_the_limit_is_no_offender)
+{
+    struct trace *t = new_trace();
+    trace_poll_at(t, MS(10), MS(30), 0, 1, "src/slow.rs:1:1");
+    trace_poll_at(t, MS(40), MS(43), 0, 2, "src/fine.rs:1:1");
+    assert_lacks(result_of(gate(LONGEST "max: 5ms", save(t)), "offenders"), "src/fine.rs");
+    assert_contains(result_of(gate(LONGEST "max: 2ms", "trace.bin"), "offenders"), "src/fine.rs");
+}

@@ -36,6 +36,25 @@ TEST(an_open_poll_is_a_warning_with_the_stack_that_blocks_it)
     assert_contains(story, "src/wait.rs:21");
 }
 
+static const char *open_poll_message(struct named_stack last_seen)
+{
+    struct trace *t = new_trace();
+    trace_unpark(t, MS(1), 1, 0);
+    trace_park(t, MS(2), 1, 0);
+    trace_poll_start(t, MS(10), 0, 1, DEFAULT_LOC);
+    trace_sample(t, MS(11), SWITCH, 0, last_seen);
+    trace_mark(t, MS(2010));
+    return json_at(report_of(textf("%s --only long_polls", save(t))), "$.findings[0].message");
+}
+
+TEST(an_open_poll_surely_hung_if_its_thread_was_last_seen_blocking)
+{
+    const struct named_frame wait = CODE("app::wait", "src/wait.rs", 21);
+    assert_lacks(open_poll_message(SLEEPING_IN(wait)), "events were lost");
+    assert_contains(open_poll_message(SLEEPING_IN(wait)), "other workers stayed parked");
+    assert_contains(open_poll_message(PREEMPTED_IN(wait)), "events were lost");
+}
+
 TEST(a_task_that_is_woken_but_never_polled_is_stuck)
 {
     struct trace *t = idle_task();

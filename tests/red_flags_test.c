@@ -74,3 +74,19 @@ TEST(tasks_that_send_over_half_of_their_own_wakes_are_reported)
     assert_text(findings_of(forty_wakes(21), "polls"), "self_wakes,info");
     assert_text(findings_of(forty_wakes(20), "polls"), "");
 }
+
+/* 12,000 polls of one task, each `period_ns` after the last. */
+static struct trace *polled_every(int64_t period_ns)
+{
+    struct trace *t = new_trace();
+    trace_spawn(t, MS(1), 1, DEFAULT_LOC);
+    for (int64_t i = 1; i <= 12000; i++)
+        trace_poll(t, MS(1) + i * period_ns, MS(1) + i * period_ns + 500, 0, 1);
+    return t;
+}
+
+TEST(a_task_polled_over_fifty_thousand_times_a_second_is_spinning)
+{
+    assert_text(findings_of(polled_every(US(19)), "polls"), "spinning,warning");
+    assert_text(findings_of(polled_every(US(21)), "polls"), "");
+}

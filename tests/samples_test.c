@@ -138,6 +138,16 @@ TEST(a_poll_that_the_kernel_interrupted_was_preempted)
     assert_sql(save(t), WHY, "preempted");
 }
 
+TEST(preemption_does_not_excuse_a_poll_that_ran_long_anyway)
+{
+    struct trace *t = long_poll(30);
+    trace_sample(t, MS(15), ON_CPU, 0, STACK(PACK));
+    trace_sample(t, MS(20), SWITCH, 0, PREEMPTED_IN(PACK));
+    assert_findings(report_of(textf("%s --only long_polls", save(t))),
+                    "rule, line, message LIKE '%also preempted, for at most 70.0 ms%'",
+                    "on_cpu,44,1");
+}
+
 TEST(a_short_wait_does_not_explain_a_busy_poll)
 {
     struct trace *t = long_poll(98);

@@ -184,3 +184,14 @@ TEST(the_advice_for_missing_names_is_the_recorders_own)
     assert_findings(report, "rule", "no_symbols");
     assert_contains(json_at(report, "$.findings[0].advice"), "--symfs");
 }
+
+TEST(an_active_file_without_worker_events_is_not_blamed_on_the_set_up)
+{
+    struct trace *t = new_trace();
+    TRACE_EVENT(t, "QueueSampleEvent", MS(1), F_INT("global_queue", 0));
+    trace_mark(t, MS(9));
+    const char *active = save_as(t, "trace.0.bin.active");
+    assert_findings(report_of(textf("%s --only setup", active)), "rule", "unflushed");
+    assert_lacks(rows_of(active, "SELECT remedy FROM not_recorded"), "attach_tokio_runtime");
+    assert_findings(setup_report(t), "count(*)", "0");
+}

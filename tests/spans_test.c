@@ -184,9 +184,9 @@ TEST(a_span_splits_into_running_queued_and_other_waits)
     struct trace *t = request_in_two_polls();
     trace_wake(t, MS(43), 0, 1);
     assert_sql(save(t), "SELECT dur_ns, busy_ns, queued_ns FROM spans", "42000000,4000000,7000000");
-    assert_contains(
-        output_of(T9("explain", "trace.bin", "--span", "1")),
-        "Running 4.00 ms, waiting for a worker 7.00 ms, waiting on something else 31.0 ms");
+    assert_contains(output_of(T9("explain", "trace.bin", "--span", "1")),
+                    "Running or blocked 4.00 ms, waiting for a worker 7.00 ms, waiting on "
+                    "something else 31.0 ms");
 }
 
 TEST(queued_time_is_unknown_if_a_delay_is)

@@ -19,3 +19,9 @@ SELECT 'function', ifnull(short_symbol(symbol), '(no name)'), ifnull(short_symbo
        sum(samples), percent(sum(weight), sum(sum(weight)) OVER ()), NULL, NULL
 FROM stack_stats LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = leaf_frame_id
 WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event) GROUP BY 2
+UNION ALL
+SELECT 'own_function', short_symbol(symbol), short_symbol(symbol), sum(samples),
+       percent(sum(weight), (SELECT sum(weight) FROM stack_stats
+                             WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event))), NULL, NULL
+FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = own_frame_id
+WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event) GROUP BY 2

@@ -22,7 +22,8 @@ tables:
         SELECT key AS metric, per_second,
                amount_before * CASE WHEN per_second THEN before_scale ELSE 1 END AS before,
                amount_after * CASE WHEN per_second THEN after_scale ELSE 1 END AS after,
-               CASE WHEN key GLOB '*.p[0-9][0-9]_ns' THEN 2e4 WHEN key GLOB '*_ns' THEN 2e6
+               CASE WHEN key IN ('long_polls.open', 'hangs.stuck_tasks', 'tasks.leaking_sites') THEN 1e-4
+                    WHEN key GLOB '*.p[0-9][0-9]_ns' THEN 2e4 WHEN key GLOB '*_ns' THEN 2e6
                     WHEN key GLOB '*_bytes' THEN 1e6 WHEN key GLOB '*_pct' THEN 5.0 ELSE 2.0 END AS floor
         FROM (SELECT *, unequal AND key REGEXP
                 '\.(count|spawned|events|samples|preempted|possible|major_faults|\w+_switches|allocated_bytes'

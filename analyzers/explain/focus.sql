@@ -1,5 +1,6 @@
--- Turns the subject (:subject with :id, or with :text as FIELD=VALUE) into one row of parameters for the
--- chapters beside this file. The poll in focus is the one that cost the subject most, by running or waiting.
+-- Turns the subject (:subject with :id, or with :text as a name or FIELD=VALUE) into one row of parameters for the
+-- chapters beside this file. The poll in focus is the one that cost the subject most, by running or waiting; for a
+-- span, that includes the await which the poll ended. A task that hung has none, as that poll has no row.
 WITH subject (process_id, task_id, span_id, at_ns, from_ns, to_ns) AS (
   SELECT process_id, task_id, NULL, NULL, start_ns, start_ns FROM polls WHERE :subject = 'poll' AND poll_id = :id
   UNION ALL
@@ -10,12 +11,19 @@ WITH subject (process_id, task_id, span_id, at_ns, from_ns, to_ns) AS (
   UNION ALL
   SELECT * FROM (
     SELECT process_id, task_id, span_id, NULL, start_ns, start_ns + ifnull(dur_ns, 0) FROM spans
-    WHERE :subject = 'span' AND CASE WHEN :id IS NOT NULL THEN span_id = :id ELSE EXISTS (
+    WHERE :subject = 'span' AND CASE WHEN :id IS NOT NULL THEN span_id = :id ELSE name = :text OR EXISTS (
       SELECT 1 FROM json_each(fields)
       WHERE key || '=' || CASE WHEN type IN ('true', 'false') THEN type ELSE value END = :text) END
     ORDER BY dur_ns DESC, span_id LIMIT 1)
 ), focus AS (
-  SELECT s.*, CASE WHEN :subject = 'poll' THEN :id ELSE (
+  SELECT s.*, CASE WHEN :subject = 'poll' THEN :id
+                   WHEN :subject = 'task' AND task_id IN (SELECT task_id FROM open_polls) THEN NULL
+                   WHEN :subject = 'span' THEN (
+    SELECT poll_id FROM (
+      SELECT poll_id, max(dur_ns, ifnull(delay_ns, 0),
+                          ifnull(start_ns - lag(start_ns + dur_ns) OVER (ORDER BY poll_id), 0)) AS cost_ns
+      FROM polls p WHERE p.task_id = s.task_id AND p.start_ns <= s.to_ns AND p.start_ns + p.dur_ns >= s.from_ns)
+    ORDER BY cost_ns DESC, poll_id LIMIT 1) ELSE (
     SELECT poll_id FROM polls p
     WHERE p.process_id = s.process_id AND (s.at_ns IS NOT NULL OR p.task_id = s.task_id)
       AND p.start_ns <= s.to_ns AND p.start_ns + p.dur_ns >= s.from_ns
@@ -36,6 +44,6 @@ WITH subject (process_id, task_id, span_id, at_ns, from_ns, to_ns) AS (
 )
 SELECT :subject AS subject, process_id, focus_task_id AS task_id, span_id, poll_id, worker_id, at_ns,
        p.start_ns AS zero_ns,
-       first_ns - margin_ns AS from_ns, last_ns + margin_ns AS to_ns
+       max(first_ns - margin_ns, p.start_ns) AS from_ns, min(last_ns + margin_ns, p.end_ns + 1) AS to_ns
 FROM (SELECT *, max((last_ns - first_ns) / 4, CASE :subject WHEN 'at' THEN 500000 ELSE 20000 END) AS margin_ns FROM extent)
 JOIN processes p USING (process_id)

@@ -9,8 +9,10 @@ text: |
                     FROM stalls WHERE process_id = :process_id AND :at_ns BETWEEN start_ns AND start_ns + dur_ns), '')
          || ifnull((SELECT ', in a GC pause of ' || duration(dur_ns) FROM gc_pauses
                     WHERE process_id = :process_id AND :at_ns BETWEEN start_ns AND start_ns + dur_ns), '')
-         || (SELECT '; ' || counted(count(*), :task_noun) || ' ready and waiting' FROM polls
-             WHERE process_id = :process_id AND start_ns > :at_ns AND start_ns - delay_ns <= :at_ns)
+         || CASE WHEN :process_id NOT IN (SELECT process_id FROM workers)
+                 THEN '; the input has no workers. For its stacks around then, give t9 tree a --from and a --to'
+                 ELSE (SELECT '; ' || counted(count(*), :task_noun) || ' ready and waiting' FROM polls
+                       WHERE process_id = :process_id AND start_ns > :at_ns AND start_ns - delay_ns <= :at_ns) END
   WHERE :subject = 'at'
 
 tables:

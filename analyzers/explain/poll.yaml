@@ -12,6 +12,9 @@ text: |
          || ifnull(' On CPU meanwhile, and so suspects: ' || suspects || '.', '')
   FROM poll_stories WHERE poll_id = :poll_id AND dur_ns >= 1000000 AND (NOT preemptive OR why != 'unknown')
   UNION ALL
+  SELECT 'The kernel preempted it ' || counted(count(*), 'time') || ', for at most ' || duration(sum(off_cpu_ns)) || '.'
+  FROM samples WHERE poll_id = :poll_id AND preempted HAVING sum(off_cpu_ns) >= 1000000
+  UNION ALL
   SELECT 'The whole runtime was stuck for ' || duration(dur_ns) || ' of it.'
   FROM stall_polls JOIN stalls USING (stall_id) WHERE poll_id = :poll_id AND certain
   UNION ALL

@@ -2,6 +2,10 @@ name: stacks
 title: Stacks
 order: 8
 
+text: |
+  SELECT 'the main one of ' || number(count(DISTINCT stack_id)) || '; t9 tree --poll ' || :poll_id || ' shows them all'
+  FROM samples WHERE poll_id = :poll_id HAVING count(DISTINCT stack_id) > 1 AND NOT :verbose
+
 # Without --verbose a chain keeps the frames that take blame: one's own, the trigger and the blocker.
 tables:
   stacks:

@@ -25,6 +25,16 @@ text: |
          || CASE WHEN maybe_lost THEN ' Missing data could explain it.' ELSE '' END
   FROM stuck_tasks WHERE task_id = :task_id
   UNION ALL
+  SELECT 'After its last ' || :poll_noun || ' it sat idle for ' || duration(until_ns - idle_ns) || ', from '
+         || moment(idle_ns - :zero_ns) || '.'
+         || ifnull((SELECT ' Task dumps would show on what: ' || remedy || '.' FROM not_recorded
+                    WHERE process_id = :process_id AND feature = 'task_dumps'), '')
+  FROM (SELECT (SELECT max(start_ns + dur_ns) FROM polls WHERE task_id = :task_id) AS idle_ns,
+               ifnull(t.end_ns, z.end_ns) AS until_ns
+        FROM tasks t JOIN processes z USING (process_id) WHERE :subject = 'task' AND task_id = :task_id)
+  WHERE until_ns - idle_ns >= 100000000
+    AND :task_id NOT IN (SELECT task_id FROM open_polls UNION SELECT task_id FROM stuck_tasks)
+  UNION ALL
   SELECT * FROM (
     SELECT 'Last seen idle at ' || moment(ts_ns - :zero_ns) || ', waiting on ' || waits_on
            || ifnull(' in ' || await_point, '')

@@ -7,7 +7,7 @@ text: |
          || ' (' || duration(:to_ns - :from_ns) || ')'
   WHERE :process_id IN (SELECT process_id FROM workers)
   UNION ALL
-  SELECT printf('█ this %s   ~ it waits   = a long %s   # %ss   : a few %ss   . parked',
+  SELECT printf('█ this %s   ~ it waits   = a long %s   # %ss   : a few %ss   . parked   (blank) neither',
                 :task_noun, :poll_noun, :poll_noun, :poll_noun)
   WHERE :process_id IN (SELECT process_id FROM workers)
 
@@ -33,6 +33,8 @@ tables:
         WHERE process_id = :process_id AND start_ns + dur_ns >= :from_ns AND start_ns <= :to_ns
         UNION ALL
         SELECT NULL, 4, start_ns, dur_ns FROM shown WHERE task_id = :task_id
+        UNION ALL
+        SELECT NULL, 4, start_ns, dur_ns FROM open_polls WHERE task_id = :task_id
         UNION ALL
         SELECT NULL, 3, start_ns - delay_ns, delay_ns FROM shown WHERE task_id = :task_id AND delay_ns > 0
         UNION ALL

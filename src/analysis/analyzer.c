@@ -245,18 +245,23 @@ static struct setting *find_setting(const analyzers *all, const char *name, stru
 {
     struct suggestion suggestion = {.typed = name};
     struct setting *found = NULL;
-    struct buf full = {0};
+    struct buf full = {0}, namesakes = {0};
     VEC_EACH (analyzer, *all) {
         VEC_EACH (setting, analyzer->settings) {
             buf_truncate(&full, 0);
             buf_printf(&full, "%s.%s", analyzer->name, setting->name);
             found = text_equal(full.data, name) ? setting : found;
             suggestion_offer(&suggestion, full.data);
+            if (text_equal(setting->name, name))
+                buf_printf(&namesakes, "%s%s", namesakes.length ? " or " : "", full.data);
         }
     }
-    buf_release(&full);
-    if (!found)
+    if (namesakes.length)
+        error_set(err, STATUS_USAGE, "unknown setting '%s'; use %s", name, namesakes.data);
+    else if (!found)
         suggestion_fail(&suggestion, "setting", err);
+    buf_release(&full);
+    buf_release(&namesakes);
     return found;
 }
 

@@ -2,12 +2,13 @@
 
 #include "base/mem.h"
 #include "base/text.h"
+#include "base/units.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST = 127 };
+enum { LONGEST = 127, MOST_LISTED = 8 };
 
 static size_t edit_distance(const char *a, const char *b)
 {
@@ -27,11 +28,19 @@ static size_t edit_distance(const char *a, const char *b)
     return row[length];
 }
 
+/* By edits, "maximum" is far from "max", "duration" from "dur_ns", and "p99_ns" from a metric. */
+static bool is_short_for(const char *typed, const char *name)
+{
+    size_t stem = unit_stem_length(name);
+    const char *dot = strchr(name, '.');
+    return text_starts_with(typed, name) || text_starts_with(name, typed) ||
+           (stem >= 3 && strncmp(typed, name, stem) == 0) || (dot && text_equal(dot + 1, typed));
+}
+
 void suggestion_offer(struct suggestion *suggestion, const char *name)
 {
     size_t distance = edit_distance(suggestion->typed, name);
-    /* "maximum" is far from "max" by edits, and "dur" from "dur_ns", but that is what they mean. */
-    if (text_starts_with(suggestion->typed, name) || text_starts_with(name, suggestion->typed))
+    if (is_short_for(suggestion->typed, name))
         distance = MIN(distance, 2);
     if (!suggestion->best[0] || distance < suggestion->distance) {
         snprintf(suggestion->best, sizeof suggestion->best, "%s", name);
@@ -56,7 +65,16 @@ bool name_lookup(const char *const *names, const char *name, const char *what, s
             return true;
     }
     struct suggestion suggestion = {.typed = name};
-    for (; *names; names++)
-        suggestion_offer(&suggestion, *names);
-    return suggestion_fail(&suggestion, what, err);
+    struct buf all = {0};
+    for (size_t i = 0; names[i]; i++) {
+        suggestion_offer(&suggestion, names[i]);
+        buf_printf(&all, "%s%s", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
+    }
+    /* Unless it is a slip of the finger, a guess would mislead, and a short list will not. */
+    if (*index <= MOST_LISTED && suggestion.distance > 2)
+        error_set(err, STATUS_USAGE, "unknown %s '%s'; use %s", what, name, buf_string(&all));
+    else
+        suggestion_fail(&suggestion, what, err);
+    buf_release(&all);
+    return false;
 }

@@ -53,11 +53,29 @@ static bool add_destination(struct invocation *invocation, const struct command 
     return true;
 }
 
+/* NULL unless the extension is that of one of the command's formats. */
+static const char *format_of_path(const char *path, const struct command *command)
+{
+    static const char *const extensions[][2] = {
+        {".md", "markdown"}, {".xml", "junit"}, {".pb.gz", "pprof"}, {".pftrace", "perfetto"}};
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    const char *name = dot ? dot + 1 : NULL;
+    for (size_t i = 0; dot && i < COUNT_OF(extensions); i++)
+        name = text_ends_with(path, extensions[i][0]) ? extensions[i][1] : name;
+    for (const char *const *format = command->formats; format && *format; format++) {
+        if (text_equal(*format, name))
+            return name;
+    }
+    return NULL;
+}
+
 static bool list_destinations(struct invocation *invocation, const struct command *command,
                               struct error *err)
 {
     const struct arguments *arguments = &invocation->arguments;
     const char *format = option_value(arguments, OPTION_FORMAT);
+    if (!format)
+        format = format_of_path(option_value(arguments, OPTION_OUTPUT), command);
     if (!format && command->needs_format)
         return FAIL(err, STATUS_USAGE, "give a --format; 't9 %s --help' lists them", command->name);
     if (!format && command->formats)

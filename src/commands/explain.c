@@ -34,8 +34,7 @@ static bool parse_subject(const struct arguments *arguments, struct subject *sub
     enum option option = subjects[subject->kind];
     if (option == OPTION_AT)
         return moment_parse(subject->text, &subject->moment, err) || option_blame(option, err);
-    return (option == OPTION_SPAN && strchr(subject->text, '=')) ||
-           integer_parse(subject->text, &subject->id) ||
+    return integer_parse(subject->text, &subject->id) || option == OPTION_SPAN ||
            FAIL(err, STATUS_USAGE, "--%s: '%s' is not an id", subject_names[subject->kind],
                 subject->text);
 }

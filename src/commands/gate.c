@@ -102,6 +102,11 @@ static bool write_outcome(const struct invocation *invocation, const struct gate
     return destination_write(destination, &text, err);
 }
 
+static bool is_yaml(const char *path)
+{
+    return text_ends_with(path, ".yaml") || text_ends_with(path, ".yml");
+}
+
 static bool run_gate(struct invocation *invocation, struct error *err)
 {
     const struct arguments *arguments = &invocation->arguments;
@@ -109,7 +114,10 @@ static bool run_gate(struct invocation *invocation, struct error *err)
     struct gate gate = {0};
     if (arguments->operands.count < 2)
         return FAIL(err, STATUS_USAGE, "give a budgets file, then an input; see 't9 gate --help'");
-    bool ok = yaml_file_load(&budgets.file, arguments->operands.items[0], err) &&
+    const char *path = arguments->operands.items[0];
+    if (!is_yaml(path) && is_yaml(arguments->operands.items[arguments->operands.count - 1]))
+        return FAIL(err, STATUS_USAGE, "give the budgets file first, then %s", path);
+    bool ok = yaml_file_load(&budgets.file, path, err) &&
               budgets_parse(&budgets, &invocation->config.analyzers, err) &&
               check_baselines(&budgets, &arguments->values[OPTION_BASELINE], err);
     if (ok)

@@ -82,6 +82,11 @@ static const struct option_info options[OPTION_COUNT] = {
     [OPTION_HELP] = {"--help", "-h", NULL, "show this help"},
 };
 
+static bool is_named_like_a_format(const char *name)
+{
+    return text_equal(name, "--json") || text_equal(name, "--html") || text_equal(name, "--csv");
+}
+
 bool option_find(const char *name, option_set accepted, enum option *found, struct error *err)
 {
     struct suggestion suggestion = {.typed = name};
@@ -98,6 +103,9 @@ bool option_find(const char *name, option_set accepted, enum option *found, stru
     }
     if (is_for_others)
         return FAIL(err, STATUS_USAGE, "this command takes no %s", name);
+    if (option_is_in(accepted, OPTION_FORMAT) && is_named_like_a_format(name))
+        return FAIL(err, STATUS_USAGE, "unknown option '%s'; did you mean '--format %s'?", name,
+                    name + 2);
     return suggestion_fail(&suggestion, "option", err);
 }
 

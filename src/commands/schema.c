@@ -93,6 +93,8 @@ static void add_entries(struct buf *out, const catalog *entries, const char *onl
 static bool check_table(const char *name, struct error *err)
 {
     struct suggestion suggestion = {.typed = name};
+    if (strpbrk(name, "./"))
+        return FAIL(err, STATUS_USAGE, "schema takes no input: every trace has the same tables");
     catalog_offer(&suggestion, false);
     return text_equal(suggestion.best, name) || suggestion_fail(&suggestion, "table", err);
 }

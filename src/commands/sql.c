@@ -5,6 +5,7 @@
 #include "sql/query.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { ROWS_PER_PART = 4096 };
 
@@ -59,6 +60,10 @@ static bool read_query(const struct arguments *arguments, struct buf *query, str
     if (!path) {
         if (arguments->operands.count < 2)
             return FAIL(err, STATUS_USAGE, "give a query, then an input; see 't9 sql --help'");
+        if (access(arguments->operands.items[0], F_OK) == 0)
+            return FAIL(err, STATUS_USAGE,
+                        "%s is no query: give the query first, or its file with -f",
+                        arguments->operands.items[0]);
         buf_add_string(query, arguments->operands.items[0]);
         return true;
     }
@@ -109,6 +114,26 @@ static bool answer(sqlite3 *db, const char *query, const params *values,
     return ok;
 }
 
+/* An empty table could be taken for a finding. */
+static bool note_unrecorded(sqlite3 *db, const char *query, struct error *err)
+{
+    struct grid rows = {0};
+    params values = {0};
+    VEC_PUSH(values, "query", cell_text(query));
+    bool ok = query_run(db,
+                        "SELECT feature, ifnull(min(remedy), '') AS remedy FROM not_recorded"
+                        " WHERE feature IN ('polls', 'parks', 'wakes', 'spans', 'allocations')"
+                        " AND feature NOT IN (SELECT feature FROM recorded)"
+                        " AND :query REGEXP '(?i)(from|join)\\s+' || feature || '\\b' GROUP BY 1",
+                        &values, &rows, err);
+    for (size_t row = 0; row < grid_rows(&rows); row++)
+        complain("note: no %s were recorded; %s", grid_get(&rows, row, "feature").text,
+                 grid_get(&rows, row, "remedy").text);
+    grid_release(&rows);
+    VEC_RELEASE(values);
+    return ok;
+}
+
 static bool run(struct invocation *invocation, struct error *err)
 {
     const struct arguments *arguments = &invocation->arguments;
@@ -119,7 +144,8 @@ static bool run(struct invocation *invocation, struct error *err)
     struct bindings bindings = {0};
     struct dataset dataset = {0};
     bool ok = read_query(arguments, &query, err) && parse_bindings(arguments, &bindings, err) &&
-              dataset_open(&dataset, invocation, request, err);
+              dataset_open(&dataset, invocation, request, err) &&
+              note_unrecorded(dataset.view.db, buf_string(&query), err);
     VEC_EACH (destination, invocation->destinations)
         ok = ok && answer(dataset.view.db, buf_string(&query), &bindings.values, *destination, err);
     dataset_release(&dataset);

@@ -79,10 +79,16 @@ static enum why judge_by_cpu_samples(int64_t dur_ns, const struct evidence *evid
 static enum why judge(int64_t dur_ns, const struct evidence *evidence)
 {
     int64_t half = dur_ns / 2;
-    if (evidence->blocked_ns + evidence->preempted_ns + evidence->unexplained_ns > half) {
+    int64_t away_ns = evidence->blocked_ns + evidence->preempted_ns + evidence->unexplained_ns;
+    if (away_ns > half) {
         if (evidence->unexplained_ns > MAX(evidence->blocked_ns, evidence->preempted_ns))
             return WHY_OFF_CPU;
-        return evidence->blocked_ns >= evidence->preempted_ns ? WHY_BLOCKED : WHY_PREEMPTED;
+        if (evidence->blocked_ns >= evidence->preempted_ns)
+            return WHY_BLOCKED;
+        /* A poll that would be this long on an idle machine is not the machine's fault. */
+        bool is_long_anyway = dur_ns - away_ns >= SHORTEST_STALL_NS && evidence->cpu_samples > 0 &&
+                              evidence->sees_every_switch;
+        return is_long_anyway ? WHY_ON_CPU : WHY_PREEMPTED;
     }
     const struct active *active = evidence->active;
     if (active && active->dur_ns - active->cpu_ns <= half)

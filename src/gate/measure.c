@@ -2,7 +2,9 @@
 
 #include "analysis/needs.h"
 #include "analysis/run.h"
+#include "base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { MOST_OFFENDERS = 3 };
@@ -273,14 +275,26 @@ static void add_offender(struct result *result, const char *message, const char 
                  copy_or_null(file), line.integer);
 }
 
+/* A limit on the longest, or on a percentile, is one on single durations. */
+static bool is_within_limit(const struct budget *budget, struct cell dur_ns)
+{
+    const char *name = budget->metric ? strrchr(budget->metric, '.') : NULL;
+    bool limits_each = name && (text_equal(name, ".max_ns") ||
+                                (name[1] == 'p' && isdigit((unsigned char)name[2])));
+    return limits_each && budget->max.node && cell_is_number(dur_ns) &&
+           dur_ns.real <= budget->max.value;
+}
+
 static bool ask_for_offenders(struct meter *meter, struct result *result, const struct yaml *query)
 {
     struct grid rows = {0};
     bool ok = ask(meter, result->budget->analyzer, query, &rows);
-    for (size_t row = 0; row < grid_rows(&rows); row++)
-        add_offender(result, grid_get(&rows, row, "message").text,
-                     grid_get(&rows, row, "place").text, grid_get(&rows, row, "file").text,
-                     grid_get(&rows, row, "line"));
+    for (size_t row = 0; row < grid_rows(&rows); row++) {
+        if (row == 0 || !is_within_limit(result->budget, grid_get(&rows, row, "dur_ns")))
+            add_offender(result, grid_get(&rows, row, "message").text,
+                         grid_get(&rows, row, "place").text, grid_get(&rows, row, "file").text,
+                         grid_get(&rows, row, "line"));
+    }
     grid_release(&rows);
     return ok;
 }

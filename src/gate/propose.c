@@ -21,6 +21,8 @@ static const struct proposal {
     {"spans.p99_ns", 3, 2e6,
      "All spans together. Add span: NAME to hold one kind of request to a limit."},
     {"utilization.mean_pct", 2, 20, "How busy the workers are."},
+    {"long_polls.open", 1, 0,
+     "Polls that never ended, as in a deadlock. No other figure counts them."},
     {"tasks.leaking_sites", 1, 0, "Spawn locations whose tasks pile up."},
 };
 

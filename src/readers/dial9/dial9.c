@@ -1,5 +1,6 @@
 #include "readers/dial9/dial9.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "readers/dial9/reading.h"
 
@@ -40,6 +41,28 @@ static const struct format dial9_format = {
         },
 };
 
+#define UNFLUSHED "the file is unsealed, and they had not been flushed to it"
+
+/* Its recorder was set up, so the usual remedies would mislead. */
+static const struct format unflushed_format = {
+    .name = "dial9",
+    .remedies = {[FEATURE_POLLS] = UNFLUSHED,
+                 [FEATURE_PARKS] = UNFLUSHED,
+                 [FEATURE_WAKES] = UNFLUSHED,
+                 [FEATURE_TASKS] = UNFLUSHED,
+                 [FEATURE_SYMBOLS] = "use a sealed segment: .active files have none"},
+};
+
+/* Queue depths show that a runtime was attached. */
+static void note_if_unflushed(struct capture *capture, const char *path)
+{
+    if (text_ends_with(path, ".active") && capture->lanes.count == 0 &&
+        capture_has(capture, FEATURE_GLOBAL_QUEUE)) {
+        capture->format = &unflushed_format;
+        capture_add_problem(capture, "unflushed", 1, NULL_INT, "no worker had flushed its events");
+    }
+}
+
 /* A boot id is four letters, a dash and the pid. */
 static void note_pid(struct capture *capture)
 {
@@ -79,6 +102,7 @@ static void finish_capture(struct reading *reading)
     note_dropped(capture, "dropped_frees", &reading->dropped_frees,
                  "the recorder dropped frees, so freed memory looks live");
     note_pid(capture);
+    note_if_unflushed(capture, reading->path);
 }
 
 void reading_start_capture(struct reading *reading)
