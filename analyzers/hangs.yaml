@@ -14,13 +14,19 @@ tables:
     SELECT s.process_id, start_ns, dur_ns, task_id, maybe_lost, spawn_loc
     FROM stuck_tasks s LEFT JOIN tasks USING (task_id) ORDER BY maybe_lost, dur_ns DESC, task_id LIMIT :top
 
+# In damaged input, an open poll may only have lost its end, and a first poll the ones before it.
 findings: |
-  WITH first_polls AS (
+  WITH damaged AS (
+    SELECT process_id FROM problems JOIN inputs USING (input_id)
+    WHERE kind IN ('truncated', 'corrupt', 'missing_segment') AND process_id IS NOT NULL
+  ), first_polls AS (
     SELECT process_id, worker_id, task_id, spawn_loc, start_ns, dur_ns, cause_key
-    FROM poll_stories WHERE dur_ns >= :never_yielded
+    FROM poll_stories s WHERE dur_ns >= :never_yielded
+      AND (process_id NOT IN damaged OR (SELECT ready_by FROM polls p WHERE p.poll_id = s.poll_id) = 'spawn')
     UNION ALL
     SELECT process_id, worker_id, task_id, spawn_loc, start_ns, dur_ns, 'open at ' || coalesce(own_site, spawn_loc, '')
-    FROM open_polls LEFT JOIN stack_stories USING (stack_id) WHERE dur_ns >= :never_yielded
+    FROM open_polls LEFT JOIN stack_stories USING (stack_id)
+    WHERE dur_ns >= :never_yielded AND process_id NOT IN damaged
   )
   SELECT 'stuck_task' AS rule, CASE WHEN maybe_lost THEN 'info' ELSE 'warning' END AS severity,
          s.process_id, (SELECT runtime FROM task_runtimes WHERE polled_task_id = s.task_id) AS runtime,

@@ -55,16 +55,21 @@ findings: |
   ), dropped AS (
     SELECT process_id, sum(count) AS frees FROM problems JOIN inputs USING (input_id)
     WHERE kind = 'dropped_frees' GROUP BY process_id
+  ), doubts AS (
+    SELECT process_id,
+           iif(max(kind = 'dropped_frees'), 'Dropped frees', 'Frees that the input lost') AS doubt
+    FROM problems JOIN inputs USING (input_id)
+    WHERE kind IN ('dropped_frees', 'corrupt', 'missing_segment') GROUP BY process_id
   )
-  SELECT 'memory_growth' AS rule, CASE WHEN frees IS NULL THEN 'warning' ELSE 'info' END AS severity, process_id,
+  SELECT 'memory_growth' AS rule, CASE WHEN doubt IS NULL THEN 'warning' ELSE 'info' END AS severity, process_id,
          min(ts_ns) AS start_ns,
          'Memory keeps growing: about ' || size(sum(estimated_bytes)) || ' from one place, allocated all through the'
          || ' trace, was still live near its end (' || size(sum(estimated_bytes) * 1e9 / length_ns) || ' a second).'
-         || CASE WHEN frees IS NULL THEN '' ELSE ' Dropped frees could explain it.' END AS message,
+         || ifnull(' ' || doubt || ' could explain it.', '') AS message,
          'Bound the collection that holds it, or remove entries when their work is done.' AS advice,
          ifnull(own_frame, called_from) AS place, ifnull(own_file, trigger_file) AS file,
          ifnull(own_line, trigger_line) AS line
-  FROM survivors LEFT JOIN stack_stories USING (stack_id) LEFT JOIN dropped USING (process_id)
+  FROM survivors LEFT JOIN stack_stories USING (stack_id) LEFT JOIN doubts USING (process_id)
   GROUP BY process_id, place
   HAVING sum(estimated_bytes) >= :leak AND count(*) >= 16
      AND min(total(quarter = 0), total(quarter = 1), total(quarter = 2), total(quarter = 3)) >= count(*) / 10.0

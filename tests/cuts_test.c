@@ -4,6 +4,8 @@
 #include "support/stackpulse_writer.h"
 #include "support/tables.h"
 
+#include <unistd.h>
+
 /* How a reader can tell that a plain file is cut. */
 enum ending {
     ENDS_AT_ANY_RECORD,
@@ -29,6 +31,7 @@ static int64_t read_cut(const struct specimen *specimen, const struct buf *file,
     struct model model = {0};
     struct error err;
     int64_t result = REFUSED;
+    unlink("cut"); /* some file systems wait for the disk when a file is overwritten */
     if (load_model(&model, ARGS(write_bytes("cut", file->data, length)), &err)) {
         assert_lines_within(facts_of(&model, specimen->facts), truth, "invented");
         assert_null(find_problem(&model, "corrupt"));
@@ -68,7 +71,7 @@ static void sweep_gzipped(const struct specimen *specimen, const char *truth)
     gzip_member(packed, specimen->bytes->data, specimen->bytes->length);
     for (size_t length = 0; length < packed->length; length++)
         assert_int_not_equal(read_cut(specimen, packed, length, truth), LOOKS_WHOLE);
-    assert_int_equal(read_cut(specimen, packed, packed->length - 1, truth) >= 0, true);
+    assert_true(read_cut(specimen, packed, packed->length - 1, truth) >= 0);
     assert_int_equal(read_cut(specimen, packed, packed->length, truth), LOOKS_WHOLE);
 }
 

@@ -15,10 +15,11 @@ struct fault {
     bool cannot_spill;
 };
 
+/* Large enough for tables of several pages. */
 static void write_input(void)
 {
     struct dice dice = {1};
-    struct schedule schedule = random_schedule(&dice, 2, 300);
+    struct schedule schedule = random_schedule(&dice, 2, 3000);
     const struct buf *plain = schedule_file(&schedule, &dice, 100);
     struct buf *packed = new_buf();
     gzip_member(packed, plain->data, plain->length);
@@ -69,6 +70,7 @@ static void assert_right_or_refused(struct outcome run, const struct buf *right,
         assert_true(output_is(right));
     } else {
         assert_refused(run, STATUS_IO, cause);
+        assert_lacks(run.err, "malformed"); /* a failure that was noticed only by its effects */
         assert_text(buf_string(read_file(OUTPUT)), OLD_CONTENTS);
     }
     assert_text(list_directory("out"), "result");

@@ -145,6 +145,22 @@ TEST(a_span_across_a_hole_has_no_duration_and_is_not_called_open)
     assert_findings(report, "rule", "");
 }
 
+TEST(a_task_that_may_have_yielded_in_a_hole_is_not_said_never_to)
+{
+    struct trace *t = new_trace();
+    trace_unpark(t, MS(1), 0, 0);
+    for (int task = 1; task <= 3; task++)
+        trace_spawn(t, MS(2), task, textf("src/main.rs:%d:1", task));
+    trace_poll_at(t, MS(3), MS(1500), 0, 1, "src/main.rs:1:1");
+    put_hole(t);
+    trace_poll_at(t, MS(2000), MS(4000), 0, 2, "src/main.rs:2:1");
+    trace_poll_start(t, MS(4001), 0, 3, "src/main.rs:3:1");
+    put_hole(t);
+    trace_mark(t, MS(9000));
+    save(t);
+    assert_findings(report_of("trace.bin --only hangs"), "rule, subject", "never_yielded,--task 1");
+}
+
 /* Another thread spawns a task each ms for 800 ms. The worker's batches hold 10 ms each. */
 static const char *leaking_sites(bool leaks, int first_lost_ms, int last_lost_ms)
 {

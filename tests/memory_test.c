@@ -105,6 +105,15 @@ TEST(nor_is_memory_that_is_soon_freed)
     assert_findings(memory_report(t), "count(*)", "0");
 }
 
+TEST(a_hole_in_the_input_puts_growth_in_doubt)
+{
+    struct trace *t = freed_at_shutdown(100);
+    buf_add_string(&t->bytes, "junk");
+    trace_batch(t);
+    assert_findings(memory_report(t), "rule, severity, message LIKE '%input lost%'",
+                    "memory_growth,info,1");
+}
+
 TEST(dropped_frees_are_a_warning_and_put_growth_in_doubt)
 {
     struct trace *t = freed_at_shutdown(100);

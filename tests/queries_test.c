@@ -84,7 +84,7 @@ static const char *any_value(struct author author, const struct table *table,
         return PICK(author.dice, oddities);
     int64_t value = column_get(column, table_row(table, author.model, roll(author.dice, rows)));
     if (value == NULL_INT)
-        return "NULL";
+        return "nullif(1, 1)"; /* SQLite would rewrite a test against a plain NULL */
     if (!column_is_text(column)) {
         const char *const *guise = PICK(author.dice, guises);
         return textf("%s%" PRId64 "%s", guise[0], value, guise[1]);

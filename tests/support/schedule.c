@@ -261,7 +261,9 @@ static void record(struct trace *t, const struct occurrence *it)
         trace_unpark(t, it->ts_ns, it->worker, it->ts_ns / 2);
         break;
     case ENTERS_SPAN:
-        trace_span_enter(t, it->ts_ns, it->task, it->other, "work");
+        TRACE_EVENT(t, "SpanEnter:work", it->ts_ns, F_INT("dial9.tokio.task_id", it->task),
+                    F_INT("span_id", it->other), F_POOLED("span_name", "work"),
+                    F_INT("cpu", it->worker));
         break;
     case EXITS_SPAN:
         trace_span_exit(t, it->ts_ns, it->task, it->other, "work");
