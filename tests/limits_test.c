@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 /* Runs t9 after a shell command such as `ulimit -n 16`. */
 static struct outcome t9_after(const char *setup, const char *words)
@@ -72,6 +73,8 @@ TEST(a_reused_block_is_zeroed_wherever_it_lives)
 #if defined(__linux__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 TEST(the_default_budget_follows_the_data_limit)
 {
+    if (getenv("T9_EMULATED"))
+        skip_because("the emulator's own memory counts against the limit");
     const char *words = textf("analyze %s", busy_trace(300000));
     assert_text(output_of(t9_after("ulimit -d 32000", words)), output_of(t9_after(":", words)));
     assert_refused(t9_after("ulimit -d 32000 && export TMPDIR=absent", words), 3, "in absent");

@@ -7,13 +7,10 @@ archive=$2/$name.tar
 released=$(sed -n 's/.*T9_RELEASE_DATE "\(.*\)"/\1/p' src/version.h)
 
 list_files() {
-    if [ -e .git ]; then
-        git ls-files
-    else
-        # In an unpacked archive: all but what .gitignore names.
-        find . \( -path './build*' -o -name node_modules -o -name target -o -name Cargo.lock \) \
-            -prune -o ! -type d -print | sed 's|^\./||'
-    fi
+    [ -e .git ] && git ls-files && return
+    # Without git: all but what .gitignore names.
+    find . \( -name .git -o -path './build*' -o -name node_modules -o -name target -o -name Cargo.lock \) \
+        -prune -o ! -type d -print | sed 's|^\./||'
 }
 
 list_files >"$archive.list"

@@ -38,15 +38,15 @@ check_package() {
     check_program "$scratch/deb/usr/bin/t9"
 }
 
-# The build is with clang and without the optional libraries, which nothing else tries.
+# This build tries what no other does: clang, no optional library, and aarch64's unsigned char.
 check_archive() (
     $MAKE -s dist
     archive=t9-$version.tar.gz
     tar -xzmf "$build/$archive" -C "$scratch"
     cd "$scratch/t9-$version"
     unset MAKEFLAGS
-    $MAKE -s -j"$(getconf _NPROCESSORS_ONLN)" BUILD=build CC=clang CFLAGS=-O0 WERROR=1 SANITIZE= \
-        ISAL= LIBDW= LIBIBERTY= DESTDIR="$scratch/plain" PREFIX=/usr test install dist \
+    $MAKE -s -j"$(getconf _NPROCESSORS_ONLN)" BUILD=build CC=clang CFLAGS='-O0 -funsigned-char' \
+        WERROR=1 SANITIZE= ISAL= LIBDW= LIBIBERTY= DESTDIR="$scratch/plain" PREFIX=/usr test install dist \
         >"$scratch/log" 2>&1 || fail "the archive fails: $(grep -v '^CC\| RUN \| OK ' "$scratch/log")"
     check_program "$scratch/plain/usr/bin/t9"
     cmp "build/$archive" "$build/$archive" || fail "the archive does not reproduce itself"
