@@ -4,7 +4,7 @@
 
 static uint8_t piece_after(uint8_t piece, uint8_t steps)
 {
-    return steps ? (uint8_t)((piece + steps - 1) % UINT8_MAX + 1) : piece;
+    return (uint8_t)(steps ? (piece + steps - 1) % UINT8_MAX + 1 : piece);
 }
 
 void lane_note_losses(struct lane *lane, uint32_t losses)
