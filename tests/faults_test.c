@@ -13,6 +13,7 @@ struct fault {
     const char *kind;
     bool lasts;
     bool cannot_spill;
+    size_t in_full;
 };
 
 /* Large enough for tables of several pages. */
@@ -76,14 +77,17 @@ static void assert_right_or_refused(struct outcome run, const struct buf *right,
     assert_text(list_directory("out"), "result");
 }
 
-/* Tries about `points` calls, times the effort, spread over the run. Returns how many ended it. */
+/*
+ * Tries about `points` calls, times the effort, spread over the run, and the last `in_full` of them
+ * one by one. Returns how many ended it.
+ */
 static size_t sweep(struct fault fault, size_t points, const char *const *args, const char *cause)
 {
     write_input();
     size_t calls = count_calls(fault, args), refusals = 0;
     const struct buf *right = read_file(OUTPUT);
     size_t stride = calls / (points * effort()) + 1;
-    for (size_t last = 0; last < calls; last += stride) {
+    for (size_t last = 0; last < calls; last += last < fault.in_full ? 1 : stride) {
         size_t buffers = buffer_count();
         struct outcome run = run_faulty(fault, calls - last, args);
         assert_right_or_refused(run, right, cause);
@@ -94,9 +98,11 @@ static size_t sweep(struct fault fault, size_t points, const char *const *args, 
 }
 
 #define ANALYZE ARGS("analyze", "trace.bin.gz", "--format=html", "-o", OUTPUT)
-#define QUERY                                                                                      \
-    ARGS("sql", "SELECT name, sum(dur_ns), quantile(dur_ns, 0.5), 1 / 3.0 FROM spans GROUP BY 1",  \
-         "trace.bin.gz", "-o", OUTPUT)
+#define QUERY ARGS("sql", every_kind_of_function, "trace.bin.gz", "-o", OUTPUT)
+
+static const char every_kind_of_function[] =
+    "SELECT call_chain(stack_id), quantile(ts_ns, 0.5), short_path(stack_id), '1' REGEXP stack_id"
+    " FROM samples WHERE source = 'cpu' AND ts_ns > '5' GROUP BY stack_id";
 
 TEST(memory_that_is_refused_comes_from_a_file_instead)
 {
@@ -120,6 +126,13 @@ TEST(sqlite_may_run_out_of_memory_at_any_point)
         assert_true(sweep(fault, 20, QUERY, "out of memory") > 0);
         assert_true(sweep(fault, 20, ANALYZE, "out of memory") > 0);
     }
+}
+
+/* The query itself comes last, and has few of the allocations. */
+TEST(sqlite_may_run_out_of_memory_inside_a_function)
+{
+    struct fault fault = {"sqlite", .in_full = 100 * effort()};
+    assert_true(sweep(fault, 1, QUERY, "out of memory") > 0);
 }
 
 TEST(any_write_of_an_import_may_fail)

@@ -118,7 +118,7 @@ static void regexp(sqlite3_context *context, int argc, sqlite3_value **argv)
         sqlite3_result_error(context, err.message, -1);
         return;
     }
-    const char *text = mem_require((void *)sql_text(argv[1]));
+    const char *text = sql_text(argv[1]);
     enum regex_result result = regex_search(regex, text, (size_t)sqlite3_value_bytes(argv[1]));
     if (result == REGEX_GAVE_UP)
         sqlite3_result_error(context, "REGEXP gave up: the pattern backtracks too much", -1);

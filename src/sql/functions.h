@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/mem.h"
 
 #include <sqlite3.h>
 
@@ -28,9 +29,17 @@ static inline bool sql_is_null(sqlite3_value *value)
     return sqlite3_value_type(value) == SQLITE_NULL;
 }
 
+/* These two give NULL only for NULL, where SQLite gives it for want of memory too. */
 static inline const char *sql_text(sqlite3_value *value)
 {
-    return (const char *)sqlite3_value_text(value);
+    return sql_is_null(value) ? NULL : mem_require((void *)sqlite3_value_text(value));
+}
+
+static inline const char *sql_column_text(sqlite3_stmt *statement, int column)
+{
+    return sqlite3_column_type(statement, column) == SQLITE_NULL
+               ? NULL
+               : mem_require((void *)sqlite3_column_text(statement, column));
 }
 
 /* Takes over the buffer's contents. An empty one gives NULL. */

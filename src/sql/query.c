@@ -4,6 +4,7 @@
 #include "base/spill.h"
 #include "base/text.h"
 #include "sql/catalog.h"
+#include "sql/functions.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -163,7 +164,7 @@ static void add_cell(sqlite3_stmt *statement, int column, struct grid *grid)
         grid_add_cell(grid, cell_text(buf_string(&hex)));
         buf_release(&hex);
     } else {
-        grid_add_cell(grid, cell_text((const char *)sqlite3_column_text(statement, column)));
+        grid_add_cell(grid, cell_text(sql_column_text(statement, column)));
     }
 }
 

@@ -150,8 +150,8 @@ static void loc_line(sqlite3_context *context, int argc, sqlite3_value **argv)
 static void add_chain_line(struct buf *out, sqlite3_stmt *frame)
 {
     struct buf line = {0};
-    add_frame_label(&line, (const char *)sqlite3_column_text(frame, 0),
-                    (const char *)sqlite3_column_text(frame, 1), sqlite3_column_int(frame, 2));
+    add_frame_label(&line, sql_column_text(frame, 0), sql_column_text(frame, 1),
+                    sqlite3_column_int(frame, 2));
     buf_separate(out, "\n");
     /* A newline in a symbol must not pass for the end of a frame. */
     text_add_escaped(out, buf_string(&line));
@@ -170,15 +170,18 @@ static void call_chain(sqlite3_context *context, int argc, sqlite3_value **argv)
     sqlite3 *db = sqlite3_context_db_handle(context);
     sqlite3_stmt *frames;
     struct buf text = {0};
-    if (sqlite3_prepare_v2(db, query, -1, &frames, NULL) == SQLITE_OK) {
-        sqlite3_bind_value(frames, 1, argv[0]);
+    int result = sqlite3_prepare_v2(db, query, -1, &frames, NULL);
+    if (result == SQLITE_OK && (result = sqlite3_bind_value(frames, 1, argv[0])) == SQLITE_OK) {
         sqlite3_bind_int(frames, 2, argc > 1 && sqlite3_value_int(argv[1]));
-        while (sqlite3_step(frames) == SQLITE_ROW)
+        while ((result = sqlite3_step(frames)) == SQLITE_ROW)
             add_chain_line(&text, frames);
     }
     sql_result_buf(context, &text);
-    if (!frames || sqlite3_finalize(frames) != SQLITE_OK)
+    if (result != SQLITE_DONE) {
         sqlite3_result_error(context, sqlite3_errmsg(db), -1);
+        sqlite3_result_error_code(context, result);
+    }
+    sqlite3_finalize(frames);
 }
 
 bool wording_register(sqlite3 *db)
