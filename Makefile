@@ -8,6 +8,7 @@
 # make test-page  drive the HTML report in Chromium (needs `make deps-dev`)
 # make test-install  try the installation, the completions and the packages (needs `make deps-dev`)
 # make bench      time the commands; takes EVENTS=N or INPUT=PATH, RUNS=N and ANALYZE_JS=PATH
+# make fuzz       run the libFuzzer targets (needs clang); takes FUZZ=NAME and FUZZ_SECONDS=N
 # make lint       check formatting and run the linters (needs `make deps-dev`)
 #
 # CFLAGS, CPPFLAGS, LDFLAGS and CC are yours. WERROR=1 makes warnings errors, and
@@ -65,7 +66,7 @@ C_FILES := $(sort $(shell find src -name '*.[ch]') $(wildcard tests/*.[ch] tests
 PAGE_TOOLS := tests/browser/node_modules/.package-lock.json
 
 .PHONY: install uninstall dist deb test-install FORCE
-.PHONY: all deps deps-dev demo test test-page bench lint format clean
+.PHONY: all deps deps-dev demo test test-page bench fuzz lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/t9
@@ -183,6 +184,20 @@ bench: $(BUILD)/t9 $(BUILD)/run-bench $(INPUT)
 	@mkdir -p $(BUILD)/bench/scratch
 	@$(BUILD)/run-bench $(BUILD)/t9 $(INPUT) $(BUILD)/bench/scratch $(RUNS) $(ANALYZE_JS)
 
+FUZZ = dial9 ghc perf stackpulse calltrace fxt database yaml text
+FUZZ_SECONDS = 60
+FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/fuzz/*.c))
+
+$(FUZZ_OBJECTS): TEST_CFLAGS = -iquote tests
+
+$(BUILD)/fuzzer: $(FUZZ_OBJECTS) $(LIBRARY_OBJECTS)
+	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+
+fuzz:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -gline-tables-only' \
+		SANITIZE=address,undefined,fuzzer-no-link $(BUILD)/fuzz/fuzzer
+	@sh tests/fuzz/run.sh $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
+
 $(PAGE_TOOLS): tests/browser/package-lock.json
 	cd tests/browser && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
 
@@ -204,4 +219,4 @@ format:
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(FUZZ_OBJECTS:.o=.d)

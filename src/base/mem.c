@@ -24,8 +24,12 @@
 #include <malloc.h>
 #endif
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || !defined(MREMAP_MAYMOVE) ||   \
-    !defined(MADV_HUGEPAGE)
+#ifndef __has_feature /* which is how clang tells of its sanitizers */
+#define __has_feature(name) 0
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||                               \
+    __has_feature(address_sanitizer) || !defined(MREMAP_MAYMOVE) || !defined(MADV_HUGEPAGE)
 #define USE_MAPPINGS 0 /* a sanitizer can only check what malloc gives out */
 #else
 #define USE_MAPPINGS 1

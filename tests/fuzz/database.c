@@ -1,0 +1,71 @@
+/*
+ * A saved database with values that no import would write. Changing its bytes would mostly test
+ * SQLite, so an input is a choice of command and then a list of edits to a sound database.
+ */
+#include "base/text.h"
+#include "fuzz/fuzz.h"
+#include "model/table.h"
+
+#include <sqlite3.h>
+
+static void add_value(struct buf *sql, struct cursor *edits, const char *column)
+{
+    static const char *const values[] = {
+        "NULL", "0",     "-1",  "2147483647", "4294967295",           "9223372036854775807",
+        "''",   "x'ff'", "0.5", "'{'",        "-9223372036854775807", "4611686018427387904",
+    };
+    uint64_t choice = cursor_uint(edits, 1) % (COUNT_OF(values) + 4);
+    if (choice < COUNT_OF(values)) {
+        buf_add_string(sql, values[choice]);
+    } else if (choice % 2) {
+        buf_add_integer(sql, (int64_t)cursor_uint(edits, 1));
+    } else {
+        int64_t step = (int8_t)cursor_uint(edits, 1);
+        buf_printf(sql, "%s + ", column);
+        buf_add_integer(sql, step * (INT64_C(1) << cursor_uint(edits, 1) % 56));
+    }
+}
+
+static void apply_edit(sqlite3 *db, struct cursor *edits)
+{
+    const struct table *table = &tables[cursor_uint(edits, 1) % TABLE_duration_stats];
+    const char *name = text_equal(table->name, "polls") ? "poll_rows" : table->name;
+    size_t column = cursor_uint(edits, 1) % (table->column_count + 1);
+    unsigned stride = 1U << cursor_uint(edits, 1) % 8, first = (unsigned)cursor_uint(edits, 1);
+    struct buf sql = {0};
+    if (column == table->column_count) {
+        buf_printf(&sql, "DELETE FROM %s", name);
+    } else {
+        buf_printf(&sql, "UPDATE %s SET %s = ", name, table->columns[column].name);
+        add_value(&sql, edits, table->columns[column].name);
+    }
+    buf_printf(&sql, " WHERE %s %% %u = %u", text_equal(name, "stack_frames") ? "depth" : "rowid",
+               stride, first % stride);
+    sqlite3_exec(db, buf_string(&sql), NULL, NULL, NULL);
+    buf_release(&sql);
+}
+
+static struct bytes sound_database(void)
+{
+    static struct buf image;
+    struct error err;
+    if (image.length == 0)
+        fuzz_require(fuzz_run(&import_command, "seeds/mixed --force -o sound.db") &&
+                         buf_add_file(&image, "sound.db", &err),
+                     "the seeds can be imported");
+    return (struct bytes){(const uint8_t *)image.data, image.length};
+}
+
+bool fuzz_database(struct bytes input)
+{
+    struct cursor edits = cursor_over(input);
+    uint64_t choice = cursor_uint(&edits, 1);
+    sqlite3 *db;
+    sqlite3_open(fuzz_write("edited.db", sound_database()), &db);
+    sqlite3_exec(db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", NULL, NULL, NULL);
+    while (edits.at < edits.end)
+        apply_edit(db, &edits);
+    sqlite3_close(db);
+    fuzz_run_any(choice % 2 ? "edited.db" : "edited.db --config seeds/own.yaml", choice / 2);
+    return true;
+}

@@ -1,0 +1,58 @@
+#!/bin/sh
+# Usage: seeds.sh PROJECT. Cuts the project's samples small, into seeds/ under this directory.
+set -eu
+project=$1
+samples=$project/samples
+mkdir -p seeds
+cd seeds
+mkdir -p dial9 ghc perf stackpulse calltrace fxt database yaml text mixed
+
+# Both ends, since symbols come last.
+ends() {
+    head -c "$2" "$1"
+    tail -c "$2" "$1"
+}
+
+# Each argument is a 64-bit word, in hexadecimal.
+words() {
+    for word; do
+        for shift in 0 8 16 24 32 40 48 56; do
+            printf '%b' "\\0$(printf %o $((0x$word >> shift & 255)))"
+        done
+    done
+}
+
+gzip -dcf "$samples/faulty.bin" >faulty.bin
+gzip -dc "$samples/orders/trace.0.bin.gz" >orders.bin
+head -c 3000 faulty.bin >tiny.bin
+head -c 8000 orders.bin >dial9/orders
+ends faulty.bin 8000 >dial9/faulty
+ends "$samples/ghc/pauses.eventlog" 8000 >ghc/pauses
+head -c 16000 "$samples/ghc/profiled.eventlog" >ghc/profiled
+gzip -dc "$samples/perf/mill.txt.gz" | head -c 4000 >perf/mill
+cp "$samples"/stackpulse/*.spool stackpulse
+for name in bakery crash unnamed; do
+    tr -d ' \n' <"$samples/calltrace/$name.json" | head -c 12000 >"calltrace/$name"
+done
+# The magic number, a string, a thread, and a call's beginning and end.
+words 0016547846040010 0000000100010022 66 0000000000010033 1 2 \
+    0001000001020024 10 0001000001030024 20 >fxt/call
+cp dial9/orders ghc/pauses perf/mill stackpulse/ledger.spool calltrace/crash mixed
+
+echo 'own: [shop]' >own.yaml
+echo 'budgets: [{metric: summary.events, max_increase: 10%}]' >increase.yaml
+printf '\1\14\1\0\0\0' >database/edit
+cp own.yaml increase.yaml "$project/analyzers/polls.yaml" "$project/analyzers/queues.yaml" yaml
+awk '/^```/ { file = /yaml/ ? "yaml/docs-" ++count : ""; next } file { print >file }' \
+    "$project/docs/config.md" "$project/docs/gates.md"
+echo 'budgets: [&a {metric: polls.count, max: 1}, {<<: *a, min: 0}]' >yaml/merge
+
+# The first byte picks the parser.
+printf '%s' '0{"a": [1.5e3, true, null, "\u00e9\ud83d\ude00\n"]}' >text/json
+echo '1{"version": 1, "runs": 1, "metrics": {"summary.events": 5}, "budgets": []}' >text/baseline
+{ printf 2 && head -n 5 "$samples"/stackpulse/perf-*.map; } >text/map
+printf '2ffffffff81000000 T start\nffffffff81000100 t read\t[ext4]\n' >text/kallsyms
+printf '31.5 ms' >text/duration
+printf '32026-01-02T03:04:05.678+01:00' >text/time
+printf '4<a::b::Type<T> as c::Trait>::method::{{closure}}' >text/symbol
+printf '4/home/a/.cargo/registry/src/index-1/hyper-0.1.2/src/a/http.rs:1:2' >text/path

@@ -1,0 +1,113 @@
+/* The small parsers. An input's first byte picks one. */
+#include "base/text.h"
+
+#include "base/json_reader.h"
+#include "base/shorten.h"
+#include "base/units.h"
+#include "derive/select.h"
+#include "fuzz/fuzz.h"
+#include "symbols/elf.h"
+#include "symbols/kallsyms.h"
+#include "symbols/perf_map.h"
+
+#include <string.h>
+
+static struct bytes next_byte(void *context)
+{
+    struct cursor *rest = context;
+    return cursor_take(rest, 1);
+}
+
+static enum cursor_fault walk_json(struct json_reader json)
+{
+    json_start(&json);
+    json_finish(&json);
+    enum cursor_fault fault = json.fault;
+    json_reader_release(&json);
+    return fault;
+}
+
+static void try_json(struct bytes input, const char *text)
+{
+    struct cursor rest = cursor_over(input);
+    fuzz_require(walk_json((struct json_reader){.window = input}) ==
+                     walk_json((struct json_reader){.refill = next_byte, .context = &rest}),
+                 "JSON reads the same whole and byte by byte");
+}
+
+static void try_baseline(struct bytes input, const char *text)
+{
+    fuzz_write("baseline.json", input);
+    fuzz_run(&gate_command,
+             "seeds/increase.yaml seeds/tiny.bin --allow-damaged --baseline baseline.json");
+}
+
+static void look_up_all(struct ranges *ranges)
+{
+    struct strings strings = {0};
+    VEC_EACH (range, ranges->list) {
+        fuzz_require(range->end <= range->start || ranges_find(ranges, range->start),
+                     "a range holds its start");
+        perf_map_symbol(&strings, range->name);
+    }
+    strings_release(&strings);
+    ranges_release(ranges);
+}
+
+static void try_symbol_files(struct bytes input, const char *text)
+{
+    struct ranges map = {0}, kernel = {0};
+    struct error err;
+    kallsyms_read(&kernel, fuzz_write("perf-1.map", input), &err);
+    perf_map_read(&map, &(struct read_options){.perf_map_directory = "."}, "trace", 1);
+    look_up_all(&kernel);
+    look_up_all(&map);
+}
+
+static void try_units(struct bytes input, const char *text)
+{
+    struct buf out = {0};
+    struct quantity quantity;
+    struct moment moment;
+    struct error err;
+    int64_t integer;
+    if (quantity_parse(text, &quantity))
+        quantity_add(&out, quantity.unit, quantity.value);
+    if (integer_parse(text, &integer))
+        offset_add(&out, integer);
+    if (moment_parse(text, &moment, &err))
+        offset_add(&out, moment.ns);
+    buf_release(&out);
+}
+
+static void try_names(struct bytes input, const char *text)
+{
+    struct buf out = {0};
+    struct strings strings = {0};
+    const char *valid = strings_get(&strings, strings_add(&strings, text));
+    symbol_name_add(&strings, text);
+    shorten_symbol(&out, valid);
+    shorten_path(&out, valid);
+    stable_path(&out, valid);
+    text_add_escaped(&out, text);
+    text_add_clipped(&out, valid, input.length / 2 + 1);
+    buf_truncate(&out, 0);
+    buf_add(&out, input.data, input.length);
+    text_decode_file(&out);
+    buf_release(&out);
+    strings_release(&strings);
+}
+
+bool fuzz_text(struct bytes input)
+{
+    static void (*const parsers[])(struct bytes input, const char *text) = {
+        try_json, try_baseline, try_symbol_files, try_units, try_names};
+    size_t choice = input.length ? (size_t)input.data[0] - '0' : SIZE_MAX;
+    if (choice >= COUNT_OF(parsers))
+        return false;
+    struct bytes rest = {input.data + 1, input.length - 1};
+    char *text = mem_copy_text((const char *)rest.data, rest.length);
+    parsers[choice](rest, text);
+    mem_free(text);
+    return true;
+}

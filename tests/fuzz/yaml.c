@@ -1,0 +1,38 @@
+/* The YAML layer, and the same text as a config, as budgets and as an analyzer. */
+#include "fuzz/fuzz.h"
+#include "gate/budget.h"
+
+static void try_config(const char *path)
+{
+    struct config config = {0};
+    struct error err;
+    config_load(&config, path, &err);
+    config_release(&config);
+}
+
+static void try_analyzer(const char *path)
+{
+    analyzers own = {0};
+    struct error err;
+    analyzers_add_path(&own, path, &err);
+    analyzers_release(&own);
+}
+
+bool fuzz_yaml(struct bytes input)
+{
+    const char *path = fuzz_write("input.yaml", input);
+    struct yaml_file file;
+    struct error err;
+    if (yaml_file_load(&file, path, &err)) {
+        /* The other two are slow to start, and refuse a file that has a key of the wrong kind. */
+        if (yaml_get(file.root, "name") != &yaml_nothing)
+            try_analyzer(path);
+        else if (yaml_get(file.root, "budgets") != &yaml_nothing)
+            fuzz_run(&gate_command,
+                     "input.yaml seeds/tiny.bin --allow-damaged --baseline seeds/tiny.bin");
+        else if (file.root->kind == YAML_MAP)
+            try_config(path);
+    }
+    yaml_file_release(&file);
+    return true;
+}
