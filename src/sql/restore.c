@@ -1,5 +1,6 @@
 /* A database may come from anyone, so nothing in it is trusted: not its schema, and not its values.
  */
+#include "model/check.h"
 #include "model/table.h"
 #include "sql/query.h"
 #include "sql/saved.h"
@@ -11,16 +12,22 @@ static bool fail_damaged(sqlite3 *db, struct error *err)
     return FAIL(err, STATUS_IO, "the database cannot be read: %s", sqlite3_errmsg(db));
 }
 
+/* As a statement: the file could have a view by the name of the pragma's function. */
+static bool read_pragma(sqlite3 *db, const char *pragma, int64_t *value, struct error *err)
+{
+    struct grid row = {0};
+    bool ok = query_run(db, pragma, NULL, &row, err);
+    *value = ok ? grid_cell(&row, 0, 0)->integer : 0;
+    grid_release(&row);
+    return ok || FAIL_IN(err, "the database cannot be read");
+}
+
 static bool check_identity(sqlite3 *db, struct error *err)
 {
-    struct grid ids = {0};
-    bool ok =
-        query_run(db, "SELECT * FROM pragma_application_id, pragma_user_version", NULL, &ids, err);
-    int64_t application = ok ? grid_cell(&ids, 0, 0)->integer : 0;
-    int64_t version = ok ? grid_cell(&ids, 0, 1)->integer : 0;
-    grid_release(&ids);
-    if (!ok)
-        return FAIL_IN(err, "the database cannot be read");
+    int64_t application, version;
+    if (!read_pragma(db, "PRAGMA application_id", &application, err) ||
+        !read_pragma(db, "PRAGMA user_version", &version, err))
+        return false;
     if (application != SAVED_APPLICATION_ID)
         return FAIL(err, STATUS_IO, "a SQLite database, but not one that 't9 import' wrote");
     if (version < 1 || version > SAVED_FORMAT_VERSION)
@@ -49,8 +56,10 @@ sqlite3 *saved_open(const struct database_input *input, struct error *err)
         sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
         sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
         sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+        sqlite3_drop_modules(db, (const char *[]){"json_each", "json_tree", NULL});
+        sqlite3_exec(db, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
     }
-    if (ok && check_identity(db, err))
+    if (ok && check_identity(db, err) && saved_verify_schema(db, err))
         return db;
     err->status = STATUS_IO;
     sqlite3_close(db);
@@ -112,5 +121,5 @@ bool saved_restore(sqlite3 *db, struct model *model, struct error *err)
         if (!table->is_rollup && !restore_table(db, model, table, err))
             return false;
     }
-    return true;
+    return model_check(model, err);
 }

@@ -18,8 +18,11 @@ void saved_add_schema(struct buf *sql);
 /* save.c: writes the model into the empty file at `path`. */
 bool saved_write(struct model *model, const char *path, struct error *err);
 
-/* restore.c: opens one read-only, refusing other applications' and newer ones. NULL on failure. */
+/* restore.c: opens one read-only, refusing a foreign, newer or tampered one with NULL. */
 sqlite3 *saved_open(const struct database_input *input, struct error *err);
+
+/* verify.c: fails unless it has every table and view of saved_add_schema(), unchanged. */
+bool saved_verify_schema(sqlite3 *db, struct error *err);
 
 /* restore.c: loads the base tables into an empty model. */
 bool saved_restore(sqlite3 *db, struct model *model, struct error *err);

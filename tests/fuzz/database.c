@@ -8,22 +8,24 @@
 
 #include <sqlite3.h>
 
-static void add_value(struct buf *sql, struct cursor *edits, const char *column)
+/* Only what the column can hold, since anything else is refused at once. */
+static void add_value(struct buf *sql, struct cursor *edits, const struct column *column)
 {
-    static const char *const values[] = {
-        "NULL", "0",     "-1",  "2147483647", "4294967295",           "9223372036854775807",
-        "''",   "x'ff'", "0.5", "'{'",        "-9223372036854775807", "4611686018427387904",
-    };
-    uint64_t choice = cursor_uint(edits, 1) % (COUNT_OF(values) + 4);
-    if (choice < COUNT_OF(values)) {
-        buf_add_string(sql, values[choice]);
-    } else if (choice % 2) {
-        buf_add_integer(sql, (int64_t)cursor_uint(edits, 1));
-    } else {
-        int64_t step = (int8_t)cursor_uint(edits, 1);
-        buf_printf(sql, "%s + ", column);
-        buf_add_integer(sql, step * (INT64_C(1) << cursor_uint(edits, 1) % 56));
-    }
+    static const char *const texts[] = {"NULL", "''", "x'ff'", "'{'", "'polls'", "'calls'"};
+    static const int64_t numbers[] = {NULL_INT,        1,  2,        100, INT32_MAX,
+                                      LATEST_TIME - 1, -1, INT64_MAX};
+    uint64_t choice = cursor_uint(edits, 1), cell[32];
+    int64_t number = numbers[choice % COUNT_OF(numbers)];
+    if (column->labels)
+        buf_printf(sql, choice % 2 ? "NULL" : "'%s'", column->labels[choice / 2 % 2]);
+    else if (column_is_text(column))
+        buf_add_string(sql, texts[choice % COUNT_OF(texts)]);
+    else if (choice >= 128)
+        buf_printf(sql, "%s %c %u", column->name, "+/"[choice % 2], 1U << choice / 2 % 4);
+    else if (number != NULL_INT && column_set(column, cell, number))
+        buf_add_integer(sql, number);
+    else
+        buf_add_string(sql, "NULL");
 }
 
 static void apply_edit(sqlite3 *db, struct cursor *edits)
@@ -37,7 +39,7 @@ static void apply_edit(sqlite3 *db, struct cursor *edits)
         buf_printf(&sql, "DELETE FROM %s", name);
     } else {
         buf_printf(&sql, "UPDATE %s SET %s = ", name, table->columns[column].name);
-        add_value(&sql, edits, table->columns[column].name);
+        add_value(&sql, edits, &table->columns[column]);
     }
     buf_printf(&sql, " WHERE %s %% %u = %u", text_equal(name, "stack_frames") ? "depth" : "rowid",
                stride, first % stride);

@@ -11,11 +11,11 @@ for target; do
     cd "$folder/$target"
     sh "$project/tests/fuzz/seeds.sh" "$project"
     case $target in
-    database) length=64 ;;
+    database) length=32 ;;
     yaml | text) length=4096 ;;
     *) length=16384 ;;
     esac
-    T9_FUZZ=$target ../fuzzer -max_total_time="$seconds" -max_len=$length -timeout=20 \
+    T9_FUZZ=$target ../fuzzer -max_total_time="$seconds" -max_len=$length -len_control=0 -timeout=20 \
         -rss_limit_mb=1024 -malloc_limit_mb=256 -close_fd_mask=3 -print_final_stats=1 \
         corpus "seeds/$target"
 done

@@ -37,7 +37,11 @@ done
 # The magic number, a string, a thread, and a call's beginning and end.
 words 0016547846040010 0000000100010022 66 0000000000010033 1 2 \
     0001000001020024 10 0001000001030024 20 >fxt/call
-cp dial9/orders ghc/pauses perf/mill stackpulse/ledger.spool calltrace/crash mixed
+ends faulty.bin 2500 >mixed/faulty
+head -c 3000 orders.bin >mixed/orders
+head -c 6000 ghc/pauses >mixed/pauses
+head -c 1500 perf/mill >mixed/mill
+head -c 2000 calltrace/crash >mixed/crash
 
 echo 'own: [shop]' >own.yaml
 echo 'budgets: [{metric: summary.events, max_increase: 10%}]' >increase.yaml

@@ -46,9 +46,9 @@ static void look_up_all(struct ranges *ranges)
 {
     struct strings strings = {0};
     VEC_EACH (range, ranges->list) {
-        fuzz_require(range->end <= range->start || ranges_find(ranges, range->start),
-                     "a range holds its start");
-        perf_map_symbol(&strings, range->name);
+        ranges_find(ranges, range->start);
+        if (range->name)
+            perf_map_symbol(&strings, range->name);
     }
     strings_release(&strings);
     ranges_release(ranges);

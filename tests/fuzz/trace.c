@@ -4,6 +4,7 @@
 #include "derive/derive.h"
 #include "fuzz/fuzz.h"
 #include "input/load.h"
+#include "model/check.h"
 #include "readers/calltrace/calltrace.h"
 #include "readers/dial9/dial9.h"
 #include "readers/fxt/fxt.h"
@@ -46,6 +47,7 @@ static bool derive_all(const char *path)
                           &database, &err);
     if (ok) {
         derive_tables(&model, &recording, &config.rules);
+        fuzz_require(model_check(&model, &err), "an import could be restored");
         derive_rollups(&model);
     }
     recording_release(&recording);

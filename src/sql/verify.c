@@ -1,0 +1,75 @@
+/*
+ * Checks that a database has the tables and views that t9 would have made, so that no query of
+ * t9's can run someone else's SQL. What a user has added beside them is left alone.
+ */
+#include "base/intern.h"
+#include "base/text.h"
+#include "sql/query.h"
+#include "sql/saved.h"
+
+#include <string.h>
+
+/* Copies one statement, with a space for each run of blanks and comments. Returns what follows. */
+static const char *take_statement(struct buf *out, const char *sql)
+{
+    buf_truncate(out, 0);
+    for (bool is_apart = false; *sql && *sql != ';';) {
+        size_t skipped = text_starts_with(sql, "--") ? strcspn(sql, "\n") : strspn(sql, " \n");
+        if (!skipped && is_apart)
+            buf_separate(out, " ");
+        if (!skipped)
+            buf_add_char(out, *sql++);
+        is_apart = skipped > 0;
+        sql += skipped;
+    }
+    return sql + (*sql == ';');
+}
+
+static bool require_statements(const struct interner *present, struct error *err)
+{
+    struct buf schema = {0}, statement = {0};
+    saved_add_schema(&schema);
+    bool ok = true;
+    for (const char *rest = schema.data; ok && *rest;) {
+        rest = take_statement(&statement, rest);
+        const char *text = buf_string(&statement);
+        if (!*text || text_starts_with(text, "CREATE INDEX") ||
+            interner_find(present, text, statement.length))
+            continue;
+        const char *name = strchr(text + strlen("CREATE "), ' ') + 1;
+        ok = FAIL(err, STATUS_IO, "'%.*s' is missing, or is not as 't9 import' wrote it",
+                  (int)strcspn(name, " ("), name);
+    }
+    buf_release(&schema);
+    buf_release(&statement);
+    return ok;
+}
+
+/* A table of such a name would stand in for one of SQLite's functions. */
+static bool is_reserved(const char *name)
+{
+    return sqlite3_strlike("pragma\\_%", name, '\\') == 0 ||
+           sqlite3_stricmp(name, "json_each") == 0 || sqlite3_stricmp(name, "json_tree") == 0;
+}
+
+bool saved_verify_schema(sqlite3 *db, struct error *err)
+{
+    struct grid objects = {0};
+    struct interner present = {0};
+    struct buf statement = {0};
+    bool ok = query_run(db, "SELECT printf('%s', name), printf('%s', sql) FROM sqlite_master", NULL,
+                        &objects, err);
+    for (size_t row = 0; ok && row < grid_rows(&objects); row++) {
+        const char *name = grid_cell(&objects, row, 0)->text;
+        const char *sql = grid_cell(&objects, row, 1)->text;
+        take_statement(&statement, sql ? sql : "");
+        interner_add(&present, buf_string(&statement), statement.length);
+        if (name && is_reserved(name))
+            ok = FAIL(err, STATUS_IO, "'%s' hides a function of SQLite's", name);
+    }
+    ok = ok && require_statements(&present, err);
+    buf_release(&statement);
+    interner_release(&present);
+    grid_release(&objects);
+    return ok || FAIL_IN(err, "the database's schema was changed");
+}
