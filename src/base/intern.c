@@ -1,5 +1,6 @@
 #include "base/intern.h"
 
+#include "base/growth.h"
 #include "base/hash.h"
 
 #include <string.h>
@@ -64,6 +65,7 @@ static const void *store(struct interner *interner, const void *bytes, size_t le
 
 uint32_t interner_add(struct interner *interner, const void *bytes, size_t length)
 {
+    growth_spend_text(length);
     if (interner->entries.count >= interner->slot_count / 3 * 2)
         grow(interner);
     uint32_t hash = (uint32_t)hash_bytes(bytes, length);

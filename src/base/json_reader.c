@@ -1,5 +1,6 @@
 #include "base/json_reader.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -124,11 +125,13 @@ static bool is_digit(int c)
 static inline bool copy_while(struct json_reader *json, bool (*is_wanted)(int), struct buf *out)
 {
     size_t length = out->length;
-    while (is_wanted(peek(json))) {
+    while (!json->fault && is_wanted(peek(json))) {
         size_t start = json->used;
         while (json->used < json->window.length && is_wanted(json->window.data[json->used]))
             json->used++;
         buf_add(out, json->window.data + start, json->used - start);
+        if (out->length > LONGEST_TEXT_BYTES)
+            json_reject(json);
     }
     return out->length > length;
 }
@@ -191,6 +194,8 @@ static void read_value(struct json_reader *json)
         json->type = c == '{' ? JSON_OBJECT : JSON_ARRAY;
         json->used++;
         buf_add_char(&json->closers, c == '{' ? '}' : ']');
+        if (json->closers.length > DEEPEST_JSON)
+            json_reject(json);
     } else if (c == '"') {
         json->type = JSON_STRING;
         read_string(json, &json->text);

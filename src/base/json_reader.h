@@ -1,5 +1,5 @@
 /*
- * Reading JSON of any size and depth, a value at a time:
+ * Reading JSON of any size, a value at a time:
  *
  *     for (size_t level = json_enter(json, JSON_OBJECT); json_next(json, level);)
  *         if (json_key_is(json, "name")) ...

@@ -10,6 +10,7 @@
 #include "base/mem.h"
 
 #include "base/cleanup.h"
+#include "base/growth.h"
 #include "base/spill.h"
 
 #include <pthread.h>
@@ -52,6 +53,8 @@ static struct allowance {
     size_t most;
 } allowances[] = {[SMALL_IN_MEMORY] = {.most = SIZE_MAX}, [LARGE_IN_MEMORY] = {.most = SIZE_MAX}};
 
+static atomic_size_t spilled_bytes;
+
 void mem_set_budget(size_t bytes)
 {
     /* The last quarter is for the libraries, and for the spilled pages that are in use. */
@@ -78,8 +81,10 @@ static void release(struct header *block)
 {
     size_t bytes = block->bytes;
     if (block->home == SMALL_SPILLED) {
+        spilled_bytes -= bytes;
         spill_return_piece(block, bytes);
     } else if (block->home == LARGE_SPILLED) {
+        spilled_bytes -= bytes;
         spill_unmap(block);
     } else {
         allowances[block->home].used -= bytes;
@@ -174,6 +179,7 @@ static struct header *new_small(size_t bytes)
     struct header *block = resize_in_memory(NULL, bytes, SMALL_IN_MEMORY);
     if (!block) {
         block = spill_take_piece(&bytes);
+        spilled_bytes += bytes;
         *block = (struct header){bytes, SMALL_SPILLED};
     }
     return block;
@@ -190,6 +196,7 @@ static struct header *new_large(size_t bytes)
     if (!block) {
         discard(spare);
         block = spill_map(bytes);
+        spilled_bytes += bytes;
         *block = (struct header){bytes, LARGE_SPILLED, true};
     }
     return block;
@@ -199,6 +206,8 @@ static struct header *resize(struct header *old, size_t bytes)
 {
     if (old && old->bytes >= bytes && old->home != SMALL_IN_MEMORY)
         return old;
+    growth_check_held(allowances[SMALL_IN_MEMORY].used + allowances[LARGE_IN_MEMORY].used +
+                      spilled_bytes + bytes - (old ? old->bytes : 0));
     enum home home = bytes <= LARGEST_SMALL ? SMALL_IN_MEMORY : LARGE_IN_MEMORY;
     if (USE_MAPPINGS && home == LARGE_IN_MEMORY)
         bytes = (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;

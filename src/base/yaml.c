@@ -1,17 +1,20 @@
 #include "base/yaml.h"
 
 #include "base/buf.h"
+#include "base/limits.h"
 #include "base/suggest.h"
 #include "base/text.h"
 
 #include <string.h>
 #include <yaml.h>
 
-enum { MAX_DEPTH = 64, MAX_KEYS = 10000 };
+/* What a node counts for, besides its text, in the size of a document with its aliases expanded. */
+enum { NODE_BYTES = 16 };
 
 struct anchor {
     char *name;
     const struct yaml *node;
+    size_t expanded_bytes;
 };
 
 /* Builds the tree from libyaml's events, which lets it stop at a depth before the parser has. */
@@ -20,6 +23,7 @@ struct builder {
     yaml_parser_t parser;
     yaml_event_t event;
     VEC(struct anchor) anchors;
+    size_t expanded_bytes; /* so far */
     struct error *err;
 };
 
@@ -145,8 +149,8 @@ static bool check_new_key(const struct yaml *map, const struct yaml *key, struct
 {
     if (key->kind != YAML_TEXT)
         return YAML_FAIL(key, err, "a key must be text");
-    if (map->entries.count >= MAX_KEYS)
-        return YAML_FAIL(key, err, "more than %d keys in one map", MAX_KEYS);
+    if (map->entries.count >= MOST_YAML_KEYS)
+        return YAML_FAIL(key, err, "more than %d keys in one map", MOST_YAML_KEYS);
     return !find(map, key->text) || YAML_FAIL(key, err, "'%s' is given twice", key->text);
 }
 
@@ -175,12 +179,23 @@ static bool read_map(struct builder *builder, struct yaml *map, int depth)
     return false;
 }
 
+/* Aliases share nodes, but whatever walks the tree pays for each visit. */
+static bool expand(struct builder *builder, size_t bytes)
+{
+    builder->expanded_bytes += bytes;
+    return builder->expanded_bytes <= LONGEST_EXPANDED_YAML_BYTES ||
+           YAML_FAIL(new_node(builder), builder->err,
+                     "larger than %d MiB with its aliases expanded",
+                     LONGEST_EXPANDED_YAML_BYTES >> 20);
+}
+
 static const struct yaml *resolve_alias(struct builder *builder)
 {
     const char *name = (const char *)builder->event.data.alias.anchor;
     for (size_t i = builder->anchors.count; i-- > 0;) {
-        if (text_equal(builder->anchors.items[i].name, name))
-            return builder->anchors.items[i].node;
+        const struct anchor *anchor = &builder->anchors.items[i];
+        if (text_equal(anchor->name, name))
+            return expand(builder, anchor->expanded_bytes) ? anchor->node : NULL;
     }
     YAML_FAIL(new_node(builder), builder->err,
               "no anchor is named '%s'; quote a value that starts with *", name);
@@ -204,17 +219,21 @@ static const struct yaml *read_node(struct builder *builder, int depth)
         return resolve_alias(builder);
     struct yaml *node = new_node(builder);
     char *anchor = copy_anchor(&builder->event);
+    size_t bytes_before = builder->expanded_bytes;
     bool ok = true;
-    if (depth > MAX_DEPTH)
-        ok = YAML_FAIL(node, builder->err, "nested more than %d deep", MAX_DEPTH);
+    if (anchor && builder->anchors.count >= MOST_YAML_ANCHORS)
+        ok = YAML_FAIL(node, builder->err, "more than %d anchors", MOST_YAML_ANCHORS);
+    else if (depth > DEEPEST_YAML)
+        ok = YAML_FAIL(node, builder->err, "nested more than %d deep", DEEPEST_YAML);
     else if (builder->event.type == YAML_SCALAR_EVENT)
         read_scalar(&builder->event, node);
     else if (builder->event.type == YAML_SEQUENCE_START_EVENT)
         ok = read_list(builder, node, depth);
     else
         ok = read_map(builder, node, depth);
+    ok = ok && expand(builder, NODE_BYTES + (node->text ? strlen(node->text) : 0));
     if (anchor)
-        VEC_PUSH(builder->anchors, anchor, node);
+        VEC_PUSH(builder->anchors, anchor, node, builder->expanded_bytes - bytes_before);
     return ok ? node : NULL;
 }
 
@@ -242,6 +261,8 @@ bool yaml_file_parse(struct yaml_file *file, const char *name, const char *text,
                      struct error *err)
 {
     *file = (struct yaml_file){.name = mem_copy_string(name)};
+    if (length > LONGEST_YAML_BYTES)
+        return FAIL(err, STATUS_USAGE, "%s: larger than %d MiB", name, LONGEST_YAML_BYTES >> 20);
     struct builder builder = {.file = file, .err = err};
     if (!yaml_parser_initialize(&builder.parser))
         mem_require(NULL);

@@ -128,7 +128,7 @@ static bool report_problems(const struct dataset *dataset, bool strict, struct e
         " kind IN ('truncated', 'corrupt', 'unreadable') AS is_damage"
         " FROM problems JOIN inputs USING (input_id)"
         " WHERE is_damage OR kind IN ('missing_segment', 'duplicate', 'unresolved',"
-        " 'binary_mismatch', 'decode_error')"
+        " 'binary_mismatch', 'decode_error', 'deep_stack')"
         " ORDER BY is_damage DESC, input_id, byte_offset, message";
     struct grid problems = {0};
     bool ok = query_run(dataset->view.db, query, NULL, &problems, err);

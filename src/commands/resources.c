@@ -1,5 +1,7 @@
 #include "commands/resources.h"
 
+#include "base/growth.h"
+#include "base/limits.h"
 #include "base/machine.h"
 #include "base/parallel.h"
 #include "base/spill.h"
@@ -39,6 +41,8 @@ static bool apply_budget(const struct arguments *arguments, struct error *err)
         return option_blame(OPTION_MAX_MEMORY, err);
     if (bytes < 1)
         return FAIL(err, STATUS_USAGE, "--max-memory: give a size above zero, such as 2GiB");
+    growth_limit(text ? (size_t)fmin(fmax(bytes, FREE_GROWTH_BYTES), (double)(SIZE_MAX / 8))
+                      : FREE_GROWTH_BYTES);
     /* More than there is would only leave the libraries with nothing. */
     mem_set_budget((size_t)fmin(bytes, (double)machine_memory()));
     return true;

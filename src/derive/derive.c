@@ -1,6 +1,7 @@
 /* Where two steps run at once, only one may add strings. */
 #include "derive/derive.h"
 
+#include "base/growth.h"
 #include "base/milestone.h"
 #include "base/parallel.h"
 #include "base/sort.h"
@@ -9,6 +10,7 @@
 #include "derive/pair/process.h"
 #include "derive/rollup/rollup.h"
 #include "derive/why.h"
+#include "model/table.h"
 
 /* Of one process. What needs the rows of all processes is done along with the last. */
 struct derivation {
@@ -78,6 +80,32 @@ static bool has_events(const struct recording *recording, size_t index)
            recording->captures.items[index]->process.start_ns != NULL_INT;
 }
 
+static bool has_long_text(const struct strings *strings)
+{
+    VEC_EACH (text, strings->interner.entries) {
+        if (text->length > LONGEST_FREE_TEXT)
+            return true;
+    }
+    return false;
+}
+
+/* The model holds a text once, but queries, exports and databases repeat it for each row. */
+static void spend_long_texts(const struct model *model)
+{
+    if (!has_long_text(&model->strings))
+        return;
+    for (const struct table *table = tables; table->name; table++) {
+        for (size_t i = 0; i < table->column_count; i++) {
+            const struct column *column = &table->columns[i];
+            size_t rows = column->storage == STORED_TEXT ? table_rows(table, model)->count : 0;
+            for (size_t row = 0; row < rows; row++) {
+                int64_t text = column_get(column, table_row(table, model, row));
+                growth_spend_text(strings_length(&model->strings, (str_id)MAX(text, 0)));
+            }
+        }
+    }
+}
+
 void derive_tables(struct model *model, struct recording *recording, struct frame_rules *rules)
 {
     struct id_shift shift = {0};
@@ -97,6 +125,7 @@ void derive_tables(struct model *model, struct recording *recording, struct fram
         recording->captures.items[i] = NULL;
     }
     VEC_SORT(model->tasks, task_id);
+    spend_long_texts(model);
 }
 
 void derive_reclassify(struct model *model, struct frame_rules *rules)

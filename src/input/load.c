@@ -1,5 +1,7 @@
 #include "input/load.h"
 
+#include "base/growth.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "input/discover.h"
 #include "input/group.h"
@@ -57,14 +59,16 @@ void database_input_release(struct database_input *database)
     database->path = NULL;
 }
 
-static bool take_database(struct loader *loader, struct stream *stream, const char *path,
-                          struct error *err)
+static bool take_database(struct loader *loader, struct stream *stream,
+                          const struct found_file *file, struct error *err)
 {
     if (loader->file_count > 1)
         return FAIL(err, STATUS_USAGE, "a database must be the only input");
-    loader->database->path = mem_copy_string(path);
-    if (stream_is_plain_file(stream))
+    loader->database->path = mem_copy_string(file->path);
+    if (stream_is_plain_file(stream)) {
+        growth_note_input((size_t)file->bytes);
         return true;
+    }
     for (struct bytes chunk; (chunk = stream_peek(stream, 1)).length > 0;) {
         buf_add(&loader->database->image, chunk.data, chunk.length);
         stream_consume(stream, chunk.length);
@@ -93,7 +97,7 @@ static bool read_stream(struct loader *loader, const struct found_file *file, st
     if (reader)
         return reader->read(stream, file->path, loader->recording, err);
     if (file->named && bytes_start_with(head, SQLITE_MAGIC, sizeof SQLITE_MAGIC))
-        return take_database(loader, stream, file->path, err);
+        return take_database(loader, stream, file, err);
     bool is_stray = !file->named && !reader_expects(file->path) &&
                     (head.length > 0 || stream_end(stream) == STREAM_COMPLETE);
     return is_stray || fail_unrecognised(stream, head, err);
@@ -102,14 +106,21 @@ static bool read_stream(struct loader *loader, const struct found_file *file, st
 static bool read_file(struct loader *loader, const struct found_file *file, struct error *err)
 {
     static const struct format no_format = {0};
+    growth_name_input(input_display_name(file->path));
     struct stream *stream = stream_open(file->path, err);
     int64_t done_before = loader->progress->done_bytes;
     if (stream)
         stream_count_into(stream, &loader->progress->done_bytes);
     bool ok = stream && read_stream(loader, file, stream, err);
+    bool is_refused = stream && stream_end(stream) == STREAM_REFUSED;
+    if (is_refused)
+        ok = FAIL(err, STATUS_IO,
+                  "inflates to more than %d times its size, which is the limit; gunzip it first if "
+                  "you trust it",
+                  MOST_INFLATION_RATIO);
     stream_close(stream);
     loader->progress->done_bytes = done_before + file->bytes;
-    if (ok || file->named)
+    if (ok || file->named || is_refused)
         return ok || FAIL_IN(err, "%s", input_display_name(file->path));
     capture_add_problem(recording_add_capture(loader->recording, &no_format, file->path),
                         "unreadable", 1, NULL_INT, "skipped: %s", err->message);
@@ -160,6 +171,8 @@ bool load_inputs(struct load_request request, struct recording *recording,
     struct loader loader = {recording, database, files.count, request.progress};
     for (size_t i = 0; ok && i < files.count; i++)
         ok = read_file(&loader, &files.items[i], err);
+    if (files.count > 1)
+        growth_name_input(request.count > 1 ? "the inputs" : request.arguments[0]);
     found_files_release(&files);
     request.progress->is_done = true;
     if (!ok || database->path)

@@ -1,5 +1,7 @@
 #include "input/source.h"
 
+#include "base/growth.h"
+#include "base/limits.h"
 #include "base/mem.h"
 #include "base/text.h"
 #include "input/gunzip.h"
@@ -17,6 +19,7 @@ struct source_file {
     bool is_regular, in_member;
     struct transfer transfer; /* from `input` */
     _Atomic int64_t *count;   /* of bytes read; may be NULL */
+    int64_t bytes_in, bytes_out;
     char damage[128];
     uint8_t input[64 * 1024];
 };
@@ -27,6 +30,8 @@ static bool refill(struct source_file *source)
         source->transfer.in = source->input;
         source->transfer.in_left =
             (uint32_t)fread(source->input, 1, sizeof source->input, source->file);
+        source->bytes_in += source->transfer.in_left;
+        growth_note_input(source->transfer.in_left);
         if (source->count)
             *source->count += source->transfer.in_left;
     }
@@ -123,7 +128,12 @@ size_t source_read(struct source_file *source, uint8_t *out, size_t capacity,
     do
         *ending = source->gunzip ? inflate_some(source) : copy_some(source);
     while (*ending == STREAM_OPEN && source->transfer.out_left > 0);
-    return capacity - source->transfer.out_left;
+    size_t length = capacity - source->transfer.out_left;
+    source->bytes_out += (int64_t)length;
+    int64_t used = source->bytes_in - source->transfer.in_left;
+    if (source->bytes_out > FREE_INFLATED_BYTES + used * MOST_INFLATION_RATIO)
+        *ending = STREAM_REFUSED;
+    return length;
 }
 
 const char *source_damage(const struct source_file *source)

@@ -10,6 +10,7 @@ enum stream_end {
     STREAM_COMPLETE,
     STREAM_CUT,     /* in the middle of compressed data */
     STREAM_DAMAGED, /* stream_damage() says how */
+    STREAM_REFUSED, /* they inflate further than limits.h allows */
 };
 
 struct stream;

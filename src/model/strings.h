@@ -24,4 +24,9 @@ static inline const char *strings_get(const struct strings *strings, str_id id)
     return id ? interner_get(&strings->interner, id).bytes : NULL;
 }
 
+static inline size_t strings_length(const struct strings *strings, str_id id)
+{
+    return id ? interner_get(&strings->interner, id).length : 0;
+}
+
 void strings_release(struct strings *strings);

@@ -1,6 +1,7 @@
 #include "sql/query.h"
 
 #include "base/buf.h"
+#include "base/growth.h"
 #include "base/spill.h"
 #include "base/text.h"
 #include "sql/catalog.h"
@@ -181,8 +182,15 @@ bool query_fetch(sqlite3_stmt *statement, struct grid *grid, size_t most, bool *
            query_fail(sqlite3_db_handle(statement), err);
 }
 
-bool query_run(sqlite3 *db, const char *sql, const params *values, struct grid *grid,
-               struct error *err)
+enum { STEPS_A_CHECK = 100000 };
+
+static int is_out_of_steps(void *checks_left)
+{
+    return --*(uint64_t *)checks_left == 0;
+}
+
+static bool run_into(sqlite3 *db, const char *sql, const params *values, struct grid *grid,
+                     struct error *err)
 {
     sqlite3_stmt *statement = query_prepare(db, sql, values, err);
     if (!statement)
@@ -191,6 +199,21 @@ bool query_run(sqlite3 *db, const char *sql, const params *values, struct grid *
     query_add_columns(statement, grid);
     bool ok = query_fetch(statement, grid, SIZE_MAX, &done, err);
     sqlite3_finalize(statement);
+    return ok;
+}
+
+bool query_run(sqlite3 *db, const char *sql, const params *values, struct grid *grid,
+               struct error *err)
+{
+    uint64_t most_steps = growth_most_query_steps(), checks_left = most_steps / STEPS_A_CHECK;
+    sqlite3_progress_handler(db, STEPS_A_CHECK, is_out_of_steps, &checks_left);
+    bool ok = run_into(db, sql, values, grid, err);
+    sqlite3_progress_handler(db, 0, NULL, NULL);
+    if (!ok && checks_left == 0)
+        return FAIL(err, STATUS_IO,
+                    "the query takes more than %llu million steps, the limit for an input of this "
+                    "size; a larger --max-memory raises it",
+                    (unsigned long long)(most_steps / 1000000));
     return ok;
 }
 

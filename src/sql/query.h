@@ -32,7 +32,7 @@ void query_add_columns(sqlite3_stmt *statement, struct grid *grid);
 bool query_fetch(sqlite3_stmt *statement, struct grid *grid, size_t most, bool *done,
                  struct error *err);
 
-/* All of that, into an empty grid. */
+/* All of that, into an empty grid. It gives up on a query that seems endless: see growth.h. */
 bool query_run(sqlite3 *db, const char *sql, const params *values, struct grid *grid,
                struct error *err);
 

@@ -74,6 +74,7 @@ struct pairing {
     struct map frame_runs;     /* key to the id of its innermost frame */
     struct map frame_run_ends; /* that id to the id of its outermost */
     struct map symbol_runs;    /* key to 1 + the index of its first symbol */
+    int64_t cut_stacks;        /* those deeper than DEEPEST_STACK */
 };
 
 /* workers.c */

@@ -1,4 +1,5 @@
 /* The order of the steps, and the tables that need no pairing. */
+#include "base/limits.h"
 #include "base/sort.h"
 #include "derive/pair/pairing.h"
 
@@ -163,11 +164,20 @@ void pair_stacks(struct pairing *pairing)
     add_calls(pairing);
 }
 
+static void note_cut_stacks(struct pairing *pairing)
+{
+    if (pairing->cut_stacks > 0)
+        capture_add_problem(pairing->capture, "deep_stack", pairing->cut_stacks, NULL_INT,
+                            "stacks of more than %d frames keep only that many, from the leaf",
+                            DEEPEST_STACK);
+}
+
 void pairing_finish(struct pairing *pairing, struct id_shift *next_shift)
 {
     id_map_visit(&pairing->tasks_of_spans, add_task_of_span, pairing);
     shifted_worker(pairing, pairing->last_worker_of_spans);
     note_unpaired_polls(pairing);
+    note_cut_stacks(pairing);
     name_tasks(pairing);
     add_tasks(pairing);
     add_counters_and_events(pairing);

@@ -1,4 +1,6 @@
 /* Expands call chains into stacks and frames, once for each distinct chain and address. */
+#include "base/growth.h"
+#include "base/limits.h"
 #include "base/sort.h"
 #include "derive/pair/pairing.h"
 
@@ -32,6 +34,9 @@ static int32_t known_or_null(int32_t number)
 static void add_frame(struct pairing *pairing, const struct symbol *symbol)
 {
     struct model *model = pairing->model;
+    growth_spend_text(strings_length(&model->strings, symbol->name) +
+                      strings_length(&model->strings, symbol->file) +
+                      strings_length(&model->strings, symbol->module));
     VEC_PUSH(model->frames, .frame_id = (row_id)model->frames.count + 1,
              .address = symbol->address || !symbol->key ? (int64_t)symbol->address : NULL_INT,
              .symbol = symbol->name, .module = symbol->module, .file = symbol->file,
@@ -74,6 +79,23 @@ row_id frame_of(struct pairing *pairing, uint64_t key)
     return first;
 }
 
+/* False if it is too deep to keep whole. */
+static bool add_stack_frames(struct pairing *pairing, row_id stack_id, struct interned chain)
+{
+    const uint64_t *keys = chain.bytes;
+    int32_t depth = 0;
+    for (size_t i = 0; i < chain.length / sizeof *keys; i++) {
+        row_id first = frame_of(pairing, keys[i]);
+        row_id last = map_get(&pairing->frame_run_ends, first);
+        for (row_id frame_id = first; frame_id <= last; frame_id++) {
+            if (depth == DEEPEST_STACK)
+                return false;
+            VEC_PUSH(pairing->model->stack_frames, stack_id, frame_id, depth++);
+        }
+    }
+    return true;
+}
+
 row_id stack_of(struct pairing *pairing, uint32_t chain_id)
 {
     struct model *model = pairing->model;
@@ -86,14 +108,7 @@ row_id stack_of(struct pairing *pairing, uint32_t chain_id)
     stack_id = (row_id)model->stacks.count + 1;
     map_put(&pairing->stack_ids, chain_id, stack_id);
     size_t leaf = model->stack_frames.count;
-    const uint64_t *keys = chain.bytes;
-    for (size_t i = 0; i < chain.length / sizeof *keys; i++) {
-        row_id first = frame_of(pairing, keys[i]);
-        row_id last = map_get(&pairing->frame_run_ends, first);
-        for (row_id frame_id = first; frame_id <= last; frame_id++)
-            VEC_PUSH(model->stack_frames, stack_id, frame_id,
-                     (int32_t)(model->stack_frames.count - leaf));
-    }
+    pairing->cut_stacks += !add_stack_frames(pairing, stack_id, chain);
     VEC_PUSH(model->stacks, stack_id, .leaf_frame_id = model->stack_frames.items[leaf].frame_id);
     return stack_id;
 }

@@ -1,6 +1,7 @@
 /* What the files that give dial9's events their meaning share. */
 #pragma once
 
+#include "base/limits.h"
 #include "readers/dial9/wire.h"
 
 enum { MAX_SLOTS = 8 };
@@ -87,7 +88,7 @@ static inline str_id slot_string(struct bound_event event, int slot)
 /* NULL_SMALL for the ids that stand for the blocking pool and for an unknown thread. */
 static inline int32_t real_worker(int64_t id)
 {
-    enum { BLOCKING_POOL = 254, UNKNOWN = 255, MOST_WORKERS = 1 << 20 };
+    enum { BLOCKING_POOL = 254, UNKNOWN = 255 };
     bool is_worker = id >= 0 && id < MOST_WORKERS && id != BLOCKING_POOL && id != UNKNOWN;
     return is_worker ? (int32_t)id : NULL_SMALL;
 }

@@ -1,11 +1,12 @@
 #include "readers/dial9/values.h"
 
 #include "base/json.h"
+#include "base/limits.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_NESTING = 64, ADDRESS_BYTES = 8 };
+enum { ADDRESS_BYTES = 8 };
 
 /* perf puts these in a chain to say that kernel or user frames follow. */
 #define FIRST_PERF_MARKER (UINT64_MAX - 4094)
@@ -21,7 +22,7 @@ static void decode_tagged(struct pools *pools, struct cursor *cursor, struct val
 {
     uint8_t type = (uint8_t)cursor_uint(cursor, 1);
     *value = (struct value){0};
-    if (field_type_is_valid(type) && depth <= MAX_NESTING)
+    if (field_type_is_valid(type) && depth <= DEEPEST_DIAL9_VALUE)
         value_decode(pools, cursor, type, value, depth);
     else
         cursor_fail(cursor, CURSOR_INVALID);
@@ -82,6 +83,8 @@ void value_decode(struct pools *pools, struct cursor *cursor, uint8_t type, stru
         value->bytes = cursor_take(cursor, cursor_uint(cursor, 4) * ADDRESS_BYTES);
     else if (present)
         value->bytes = skip_collection(pools, cursor, value->type, depth);
+    if (value->type == FIELD_STRING && value->bytes.length > LONGEST_TEXT_BYTES)
+        cursor_fail(cursor, CURSOR_INVALID);
 }
 
 uint32_t chain_intern(struct recording *recording, struct bytes addresses)

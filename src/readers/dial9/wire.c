@@ -12,6 +12,7 @@
  */
 #include "readers/dial9/wire.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "readers/reader.h"
 
@@ -26,9 +27,6 @@ enum frame_tag {
     FRAME_ANNOTATIONS = 6,
     FRAME_HEADER = 'T',
 };
-
-/* A frame that claims to be longer is taken as damage. */
-enum { LONGEST_FRAME = 256 * 1024 * 1024 };
 
 enum { EVENT_HEAD_BYTES = 1 + 2 + 3 }; /* the tag, the type id and the time */
 
@@ -272,6 +270,8 @@ static void read_pool(struct wire *wire, struct cursor *cursor, bool of_stacks)
     for (uint64_t count = cursor_uint(cursor, 4); count > 0; count--) {
         uint32_t id = (uint32_t)cursor_uint(cursor, 4);
         struct bytes entry = cursor_take(cursor, cursor_uint(cursor, 4) * (of_stacks ? 8 : 1));
+        if (!of_stacks && entry.length > LONGEST_TEXT_BYTES)
+            cursor_fail(cursor, CURSOR_INVALID);
         if (cursor->fault)
             return;
         if (of_stacks)
@@ -404,7 +404,7 @@ struct wire_result wire_decode(struct stream *stream, struct recording *recordin
         enum cursor_fault fault = read_window(&wire, stream, window);
         size_t left = stream_peek(stream, 0).length;
         wanted = 1;
-        if (fault == CURSOR_INVALID || left > LONGEST_FRAME)
+        if (fault == CURSOR_INVALID || left > LONGEST_DIAL9_FRAME)
             recover(&wire, stream, false);
         else if (wire.is_last_window && left > 0)
             recover(&wire, stream, true);

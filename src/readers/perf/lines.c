@@ -1,13 +1,12 @@
 #include "readers/perf/lines.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "readers/reader.h"
 
 #include <string.h>
 
 #define UTF8_MARK "\xef\xbb\xbf"
-
-enum { LONGEST_LINE = 1 << 20 };
 
 static void decode(struct lines *lines)
 {
@@ -60,14 +59,14 @@ static const uint8_t *find_newline(struct bytes bytes)
 bool lines_next(struct lines *lines, struct line *line)
 {
     const uint8_t *newline = find_newline(lines->unread);
-    while (!newline && lines->unread.length < LONGEST_LINE && read_more(lines))
+    while (!newline && lines->unread.length < LONGEST_TEXT_BYTES && read_more(lines))
         newline = find_newline(lines->unread);
     struct bytes text = lines->unread;
     if (text.length == 0)
         return false;
     if (newline)
         text.length = (size_t)(newline + 1 - text.data);
-    *line = (struct line){text, lines->offset, newline || text.length >= LONGEST_LINE};
+    *line = (struct line){text, lines->offset, newline || text.length >= LONGEST_TEXT_BYTES};
     lines->unread = (struct bytes){text.data + text.length, lines->unread.length - text.length};
     lines->offset += (int64_t)text.length;
     while (line->text.length > 0 && text.data[line->text.length - 1] <= ' ')

@@ -1,4 +1,5 @@
 /* Records have no lengths, so nothing after a malformed one can be read. */
+#include "base/limits.h"
 #include "base/units.h"
 #include "readers/stackpulse/spool.h"
 
@@ -17,7 +18,7 @@ enum tag {
 /* An even kind is twice the id of a mapping. */
 enum { FRAME_USER = 1, FRAME_KERNEL = 3, FRAME_TRUNCATION = 5 };
 
-enum { LONGEST_TEXT_BYTES = 1 << 20, MOST_JIT_SYMBOLS = 1 << 20 };
+enum { MOST_JIT_SYMBOLS = 1 << 20 };
 
 /* The recording program picks the start time. One before 2001 is from some other clock. */
 #define EARLIEST_DATE_US UINT64_C(1000000000000000)

@@ -1,5 +1,6 @@
 #include "readers/stackpulse/frames.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "symbols/perf_map.h"
 
@@ -7,7 +8,6 @@
 #include <string.h>
 
 /* The recorder copies at most 64 KiB of stack, which holds about this many frames. */
-enum { MOST_FRAMES = 4096 };
 
 /* Such as python3.13t or libpython3.12.so.1.0, but no extension module. */
 static bool is_python_runtime(const char *path)
@@ -157,7 +157,7 @@ uint32_t process_stacks_chain(struct process_stacks *stacks, uint32_t leaf)
     struct capture *capture = stacks->capture;
     stacks->chain.count = 0;
     uint32_t node = leaf;
-    for (int depth = 0; node != SPOOL_NONE && depth < MOST_FRAMES; depth++) {
+    for (int depth = 0; node != SPOOL_NONE && depth < DEEPEST_SPOOL_STACK; depth++) {
         extend_chain(stacks, nodes[node].frame);
         node = nodes[node].parent;
     }

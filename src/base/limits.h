@@ -1,0 +1,28 @@
+/* What an input may ask of t9. docs/limits.md says what happens past each. */
+#pragma once
+
+enum {
+    /* Of a whole run: see growth.h. */
+    FREE_GROWTH_BYTES = 512 << 20,
+    MOST_GROWTH_RATIO = 256,
+
+    /* Of a gzipped file. The format itself stops at about 1,030 to 1. */
+    FREE_INFLATED_BYTES = 64 << 20,
+    MOST_INFLATION_RATIO = 500,
+
+    /* Of one record. */
+    LONGEST_TEXT_BYTES = 1 << 20,
+    LONGEST_DIAL9_FRAME = 256 << 20,
+    DEEPEST_DIAL9_VALUE = 64,
+    DEEPEST_JSON = 1000000,
+    DEEPEST_STACK = 1 << 20,
+    DEEPEST_SPOOL_STACK = 4096,
+    MOST_WORKERS = 1 << 20,
+
+    /* Of a config, budgets or an analyzer. */
+    LONGEST_YAML_BYTES = 1 << 20,
+    LONGEST_EXPANDED_YAML_BYTES = 4 << 20,
+    DEEPEST_YAML = 64,
+    MOST_YAML_KEYS = 1000,
+    MOST_YAML_ANCHORS = 1000,
+};
