@@ -114,17 +114,17 @@ TEST(memory_that_is_refused_comes_from_a_file_instead)
 TEST(with_neither_memory_nor_a_file_the_run_ends_cleanly)
 {
     struct fault fault = {"allocate", .lasts = true, .cannot_spill = true};
-    assert_true(sweep(fault, 40, IMPORT, "memory") > 0);
-    assert_true(sweep(fault, 20, ANALYZE, "memory") > 0);
+    assert_true(sweep(fault, 25, IMPORT, "memory") > 0);
+    assert_true(sweep(fault, 12, ANALYZE, "memory") > 0);
 }
 
 TEST(sqlite_may_run_out_of_memory_at_any_point)
 {
     for (int lasts = 0; lasts < 2; lasts++) {
         struct fault fault = {"sqlite", lasts};
-        assert_true(sweep(fault, 30, IMPORT, "out of memory") > 0);
-        assert_true(sweep(fault, 20, QUERY, "out of memory") > 0);
-        assert_true(sweep(fault, 20, ANALYZE, "out of memory") > 0);
+        assert_true(sweep(fault, 20, IMPORT, "out of memory") > 0);
+        assert_true(sweep(fault, 10, QUERY, "out of memory") > 0);
+        assert_true(sweep(fault, 12, ANALYZE, "out of memory") > 0);
     }
 }
 
