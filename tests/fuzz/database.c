@@ -52,9 +52,7 @@ static struct bytes sound_database(void)
     static struct buf image;
     struct error err;
     if (image.length == 0)
-        fuzz_require(fuzz_run(&import_command, "seeds/mixed --force -o sound.db") &&
-                         buf_add_file(&image, "sound.db", &err),
-                     "the seeds can be imported");
+        fuzz_require(buf_add_file(&image, "seeds/sound.db", &err), err.message);
     return (struct bytes){(const uint8_t *)image.data, image.length};
 }
 

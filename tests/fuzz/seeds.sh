@@ -5,7 +5,7 @@ project=$1
 samples=$project/samples
 mkdir -p seeds
 cd seeds
-mkdir -p dial9 ghc perf stackpulse calltrace fxt database yaml text mixed
+mkdir -p dial9 ghc perf stackpulse calltrace fxt database yaml text
 
 # Both ends, since symbols come last.
 ends() {
@@ -37,11 +37,7 @@ done
 # The magic number, a string, a thread, and a call's beginning and end.
 words 0016547846040010 0000000100010022 66 0000000000010033 1 2 \
     0001000001020024 10 0001000001030024 20 >fxt/call
-ends faulty.bin 2500 >mixed/faulty
-head -c 3000 orders.bin >mixed/orders
-head -c 6000 ghc/pauses >mixed/pauses
-head -c 1500 perf/mill >mixed/mill
-head -c 2000 calltrace/crash >mixed/crash
+gzip -dc "$project/tests/golden/version-1.db.gz" >sound.db
 
 echo 'own: [shop]' >own.yaml
 echo 'budgets: [{metric: summary.events, max_increase: 10%}]' >increase.yaml

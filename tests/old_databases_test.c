@@ -1,0 +1,53 @@
+/*
+ * A database that an earlier release wrote still opens whole. Its digests are not golden files to
+ * be made again: see "Adding things" in docs/architecture.md.
+ */
+#include "support/test.h"
+
+#include <stdio.h>
+
+static const char *version_1(void)
+{
+    const struct buf *packed = read_file(project_path("tests/golden/version-1.db.gz"));
+    write_bytes("old.db.gz", packed->data, packed->length);
+    output_of(run_program(NULL, ARGS("sh", "-c", "gzip -dc old.db.gz >old.db")));
+    return "old.db";
+}
+
+/* Each line has a table, its columns, and what cksum makes of its rows as CSV. */
+static void assert_digests(const char *database)
+{
+    const char *line = buf_string(read_file(project_path("tests/golden/version-1.txt")));
+    char table[64], columns[512], digest[64];
+    int count = 0;
+    for (int used; sscanf(line, "%63s %511s %63[^\n]%n", table, columns, digest, &used) == 3;
+         line += used, count++) {
+        const char *query = textf("SELECT %s FROM %s", columns, table);
+        write_text("rows.csv", output_of(sql(database, query)));
+        check_text(HERE, output_of(run_program("rows.csv", ARGS("cksum"))), textf("%s\n", digest),
+                   query);
+    }
+    assert_int_equal(count, 43);
+}
+
+TEST(version_1_has_every_row_in_place)
+{
+    assert_digests(version_1());
+}
+
+TEST(version_1_has_every_row_once_restored)
+{
+    output_of(T9("import", version_1(), "-o", "new.db"));
+    assert_digests("new.db");
+}
+
+TEST(version_1_gives_its_report)
+{
+    const char *report = report_of(version_1());
+    assert_metric(report, "polls.count", "49");
+    assert_metric(report, "polls.max_ns", "70000000");
+    assert_metric(report, "stalls.count", "1");
+    assert_metric(report, "long_polls.open", "1");
+    assert_contains(json_query(report, "SELECT file, line FROM all_findings"), "src/main.rs,20");
+    assert_text(report_of("old.db.gz"), report);
+}
