@@ -7,6 +7,7 @@
 # make deb        build a Debian package in build/
 # make test-page  drive the HTML report in Chromium (needs `make deps-dev`)
 # make test-install  try the installation, the completions and the packages (needs `make deps-dev`)
+# make coverage   run the tests, and list the lines of src/ that they reach (needs gcc and gcovr)
 # make bench      time the commands; takes EVENTS=N or INPUT=PATH, RUNS=N and ANALYZE_JS=PATH
 # make fuzz       run the libFuzzer targets (needs clang); takes FUZZ=NAME and FUZZ_SECONDS=N
 # make lint       check formatting and run the linters (needs `make deps-dev`)
@@ -66,7 +67,7 @@ C_FILES := $(sort $(shell find src -name '*.[ch]') $(wildcard tests/*.[ch] tests
 PAGE_TOOLS := tests/browser/node_modules/.package-lock.json
 
 .PHONY: install uninstall dist deb test-install FORCE
-.PHONY: all deps deps-dev demo test test-page bench fuzz lint format clean
+.PHONY: all deps deps-dev demo test test-page coverage bench fuzz lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/t9
@@ -159,6 +160,11 @@ test: $(TESTED) $(FAULTY) $(BUILD)/run-tests
 $(BUILD)/t9-emulated $(BUILD)/t9-faulty-emulated: %-emulated: % FORCE
 	@printf '#!/bin/sh\nexec %s "$$@"\n' '$(EMULATOR) $(abspath $<)' > $@
 	@chmod +x $@
+
+coverage:
+	@find build/coverage -name '*.gcda' -delete 2>/dev/null || :
+	$(MAKE) BUILD=build/coverage CFLAGS='-O1 -fno-inline --coverage -fprofile-update=atomic' test
+	gcovr --filter src/ --sort-percentage --fail-under-line 90 build/coverage/src
 
 test-install: $(BUILD)/t9
 	MAKE='$(MAKE)' sh tests/install/check.sh $(abspath $(BUILD))
