@@ -216,6 +216,7 @@ lint: $(PAGE_TOOLS)
 		xargs -P $$(getconf _NPROCESSORS_ONLN) -I {} clang-tidy --quiet {} -- $(T9_CFLAGS) -iquote tests 2>/dev/null
 	shellcheck .ci/run $(wildcard .ci/*.sh src/*/*.sh src/*/*/*.bash samples/*.sh samples/*/*.sh tests/*/*.sh)
 	yamllint --strict -c .ci/yamllint.yaml analyzers schemas
+	sh .ci/lint-includes.sh
 	sh .ci/lint-samples.sh
 	sh .ci/lint-page.sh
 

@@ -141,6 +141,9 @@ TEST(any_write_of_an_import_may_fail)
     assert_true(sweep((struct fault){"write", true}, 20, IMPORT, "cannot write " OUTPUT) > 0);
 }
 
+/* The limit would cut the files in which `make coverage` counts. */
+#define NO_COVERAGE "export GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null; "
+
 /* The system's own short write, in the middle of a page. */
 TEST(an_import_may_pass_the_limit_on_file_size)
 {
@@ -150,9 +153,9 @@ TEST(an_import_may_pass_the_limit_on_file_size)
     size_t blocks = read_file(OUTPUT)->length / 512;
     write_text(OUTPUT, OLD_CONTENTS);
     for (size_t short_by = 1; short_by < blocks; short_by += 2 * (1 + short_by / 8)) {
-        const char *script =
-            textf("ulimit -f %zu && exec \"$T9\" import trace.bin.gz -o " OUTPUT " --force",
-                  blocks - short_by);
+        const char *script = textf(
+            NO_COVERAGE "ulimit -f %zu && exec \"$T9\" import trace.bin.gz -o " OUTPUT " --force",
+            blocks - short_by);
         assert_refused(run_program(NULL, ARGS("sh", "-c", script)), STATUS_IO, "cannot write");
         assert_text(buf_string(read_file(OUTPUT)), OLD_CONTENTS);
         assert_text(list_directory("out"), "result");

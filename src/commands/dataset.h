@@ -2,7 +2,7 @@
 #pragma once
 
 #include "commands/command.h"
-#include "input/load.h"
+#include "load/load.h"
 #include "sql/view.h"
 
 struct dataset {

@@ -1,7 +1,7 @@
 /* A line on standard error while the work takes long, if that is a terminal. One at a time. */
 #pragma once
 
-#include "input/load.h"
+#include "load/load.h"
 
 /*
  * Shows `reading`, which may be NULL, and `activity` once that is done. Both are borrowed. Print

@@ -1,6 +1,6 @@
 #include "commands/reporting.h"
 
-#include "input/load.h"
+#include "load/load.h"
 #include "page/page.h"
 
 #include <ctype.h>

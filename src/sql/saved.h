@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "input/load.h"
+#include "load/load.h"
 #include "model/model.h"
 
 #include <sqlite3.h>

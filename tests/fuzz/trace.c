@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "derive/derive.h"
 #include "fuzz/fuzz.h"
-#include "input/load.h"
+#include "load/load.h"
 #include "model/check.h"
 #include "readers/calltrace/calltrace.h"
 #include "readers/dial9/dial9.h"

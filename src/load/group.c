@@ -1,4 +1,4 @@
-#include "input/group.h"
+#include "load/group.h"
 
 #include "base/sort.h"
 #include "base/text.h"

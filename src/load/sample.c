@@ -1,4 +1,4 @@
-#include "input/sample.h"
+#include "load/sample.h"
 
 #include "base/sort.h"
 #include "readers/reader.h"

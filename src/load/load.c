@@ -1,11 +1,11 @@
-#include "input/load.h"
+#include "load/load.h"
 
 #include "base/growth.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "input/discover.h"
-#include "input/group.h"
-#include "input/sample.h"
+#include "load/group.h"
+#include "load/sample.h"
 #include "readers/reader.h"
 
 #include <string.h>
