@@ -3,7 +3,7 @@
 #include "base/embedded.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "input/discover.h"
+#include "load/discover.h"
 #include "model/capture.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "base/growth.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "input/discover.h"
+#include "load/discover.h"
 #include "load/group.h"
 #include "load/sample.h"
 #include "readers/reader.h"

@@ -1,7 +1,7 @@
 /* Reading only some of the files: --sample. */
 #pragma once
 
-#include "input/discover.h"
+#include "load/discover.h"
 
 /*
  * Drops all but `wanted` evenly spaced traces, in the order of their numbered names. What is no

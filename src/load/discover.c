@@ -1,4 +1,4 @@
-#include "input/discover.h"
+#include "load/discover.h"
 
 #include "base/buf.h"
 #include "base/intern.h"
