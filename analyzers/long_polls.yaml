@@ -69,8 +69,8 @@ findings: |
   SELECT 'open_poll' AS rule, 'warning' AS severity, process_id, runtime, start_ns, dur_ns,
          'A ' || :poll_noun || ' on ' || :worker_noun || ' ' || worker_id
          || CASE WHEN is_hung
-              THEN ' never ended, and is at least this long: it hung in ' || blocking_call || ifnull(' (' || kernel_path || ')', '')
-                   || ', and its thread was not seen again.'
+              THEN ' never ended, and is at least this long: it hung in ' || blocking_call
+                   || ifnull(' (' || kernel_path || ')', '') || ', and its thread was not seen again.'
               ELSE ' never ended, and is at least this long: it hung, or its later events were lost.'
                    || CASE WHEN blocker_symbol IS NOT NULL OR syscall IS NOT NULL
                         THEN ' Its thread was last seen in ' || blocking_call || ifnull(' (' || kernel_path || ')', '') || '.'
