@@ -150,16 +150,25 @@ TEST(json_past_a_limit_is_damage)
     }
 }
 
-TEST(many_workers_and_huge_ids_take_no_quadratic_time)
+TEST(many_workers_with_huge_ids_take_no_quadratic_time)
 {
     struct trace *t = new_trace();
-    for (int i = 0; i < 5000; i++) {
-        trace_wake(t, MS(2 * i), 0, i + 1);
-        trace_poll(t, MS(2 * i + 1), MS(2 * i + 2), MOST_WORKERS - 1 - i, i + 1);
+    for (int i = 0; i < 80000; i++)
+        trace_poll(t, MS(1) + i, MS(500) + i, MOST_WORKERS - 80000 + i, i + 1);
+    assert_text(capped_rows(save(t), "SELECT count(*) FROM stall_polls"), "80000\n");
+}
+
+TEST(a_long_symbol_takes_no_quadratic_time)
+{
+    const char *names[] = {textf("%sa as b%s", repeated("<", 400000), repeated(">", 400000)),
+                           repeated("a::", 300000)};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct trace *t = one_poll();
+        trace_sample(t, MS(3), ON_CPU, 0, STACK(LIBC(names[i])));
+        save(t);
+        assert_metric(output_of(capped("analyze trace.bin --format json")), "hotspots.samples",
+                      "1");
     }
-    trace_poll(t, MS(1), MS(2), INT32_MAX, 1);
-    save(t);
-    assert_metric(output_of(capped("analyze trace.bin --format json")), "summary.workers", "5000");
 }
 
 static struct outcome with_config(const char *text)

@@ -12,6 +12,7 @@ enum {
 
     /* Of one record. */
     LONGEST_TEXT_BYTES = 1 << 20,
+    LONGEST_MATCHED_NAME = 8 << 10,
     LONGEST_DIAL9_FRAME = 256 << 20,
     DEEPEST_DIAL9_VALUE = 64,
     DEEPEST_JSON = 1000000,

@@ -14,6 +14,7 @@
 struct crew {
     const struct runtime *runtime;
     VEC(const struct track *) tracks;
+    size_t idle; /* the track that last ruled a stall out */
 };
 
 static void add_stall(struct model *model, const struct crew *crew, struct stall stall)
@@ -23,14 +24,26 @@ static void add_stall(struct model *model, const struct crew *crew, struct stall
     VEC_ADD(model->stalls, stall);
 }
 
-static bool try_stall(struct model *model, const struct crew *crew, const struct poll *last)
+/* The search goes on from where it stopped, or many workers would make it quadratic. */
+static bool all_are_polling(struct crew *crew, const struct poll *last)
 {
+    for (size_t tried = 0; tried < crew->tracks.count; tried++) {
+        const struct poll *poll = track_poll_at(crew->tracks.items[crew->idle], last->start_ns);
+        if (!poll || poll->poll_id > last->poll_id)
+            return false;
+        crew->idle = (crew->idle + 1) % crew->tracks.count;
+    }
+    return true;
+}
+
+static bool try_stall(struct model *model, struct crew *crew, const struct poll *last)
+{
+    if (!all_are_polling(crew, last))
+        return false;
     const struct poll *longest = last;
     int64_t end_ns = END_NS(last);
     VEC_EACH (track, crew->tracks) {
         const struct poll *poll = track_poll_at(*track, last->start_ns);
-        if (!poll || poll->poll_id > last->poll_id)
-            return false;
         end_ns = MIN(end_ns, END_NS(poll));
         longest = poll->dur_ns > longest->dur_ns ? poll : longest;
     }
@@ -116,7 +129,7 @@ void find_stalls(struct model *model, const struct tracks *tracks)
     }
     VEC_EACH (entry, tracks->longest) {
         const struct poll *poll = *entry;
-        const struct crew *crew =
+        struct crew *crew =
             crew_of(crews, &numbers, poll->process_id, model_runtime(model, poll->worker_id));
         if (can_stall(model, crew) && !try_stall(model, crew, poll))
             try_possible_stall(model, crew, poll);

@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "base/embedded.h"
+#include "base/limits.h"
 #include "base/suggest.h"
 #include "base/text.h"
 
@@ -208,7 +209,11 @@ static bool holds(struct pattern *pattern, const struct model *model, str_id tex
         compile(pattern, &unused);
         mem_require(pattern->regex);
     }
-    return text ? regex_matches(pattern->regex, model_text(model, text)) : pattern->matches_empty;
+    if (!text)
+        return pattern->matches_empty;
+    /* Backtracking takes quadratic time on a long enough name. */
+    size_t length = MIN(strings_length(&model->strings, text), LONGEST_MATCHED_NAME);
+    return regex_search(pattern->regex, model_text(model, text), length) == REGEX_MATCH;
 }
 
 /* Many functions share a file, and more a module. */
