@@ -91,3 +91,15 @@ TEST(sql_in_budgets_and_analyzers_reaches_no_file)
     }
     assert_text(list_directory("."), "budgets.yaml config.yaml mine.yaml saved.db trace.bin");
 }
+
+TEST(an_event_without_a_name_is_no_sign_of_tampering)
+{
+    /* FXT's magic number, a thread, and an instant event whose name is the empty string. */
+    static const uint64_t words[] = {0x0016547846040010, 0x10033, 1, 2, 0x1000024, 10};
+    struct trace *t = new_trace();
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        trace_put(t, words[i], 8);
+    output_of(T9("import", write_bytes("a.fxt", t->bytes.data, t->bytes.length), "-o", "a.db"));
+    assert_sql("a.db", "SELECT count(*), count(name) FROM events", "1,0");
+    assert_text(report_of("a.db"), report_of("a.fxt"));
+}

@@ -31,11 +31,13 @@ static bool is_required(const struct table *table, const char *column)
         enum table_id table;
         const char *column;
     } required[] = {
-        {TABLE_processes, "end_ns"}, {TABLE_recorded, "feature"},  {TABLE_polls, "dur_ns"},
-        {TABLE_polls, "worker_id"},  {TABLE_parks, "dur_ns"},      {TABLE_parks, "worker_id"},
-        {TABLE_actives, "dur_ns"},   {TABLE_actives, "worker_id"}, {TABLE_samples, "ts_ns"},
-        {TABLE_samples, "source"},   {TABLE_calls, "frame_id"},    {TABLE_stacks, "leaf_frame_id"},
-        {TABLE_counters, "name"},    {TABLE_events, "name"},       {TABLE_span_segments, "span_id"},
+        {TABLE_processes, "end_ns"},      {TABLE_recorded, "feature"},
+        {TABLE_polls, "dur_ns"},          {TABLE_polls, "worker_id"},
+        {TABLE_parks, "dur_ns"},          {TABLE_parks, "worker_id"},
+        {TABLE_actives, "dur_ns"},        {TABLE_actives, "worker_id"},
+        {TABLE_samples, "ts_ns"},         {TABLE_samples, "source"},
+        {TABLE_calls, "frame_id"},        {TABLE_stacks, "leaf_frame_id"},
+        {TABLE_span_segments, "span_id"},
     };
     for (size_t i = 0; i < COUNT_OF(required); i++) {
         if (table == &tables[required[i].table] && text_equal(column, required[i].column))
