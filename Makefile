@@ -35,7 +35,8 @@ VERSION := $(shell sed -n 's/.*T9_VERSION "\(.*\)"/\1/p' src/version.h)
 # Optional libraries are used where they are installed. ISAL=, LIBDW= and LIBIBERTY= build without.
 ISAL ?= $(shell $(PKG_CONFIG) --exists libisal && echo libisal)
 LIBDW ?= $(shell $(PKG_CONFIG) --exists libdw && echo libdw)
-LIBIBERTY ?= $(shell $(CC) -E -include libiberty/demangle.h - </dev/null >/dev/null 2>&1 && echo -liberty)
+LIBIBERTY ?= $(shell echo 'int main(void) { return 0; }' | $(CC) $(CPPFLAGS) $(LDFLAGS) \
+	-include libiberty/demangle.h -x c - -liberty -o /dev/null 2>/dev/null && echo -liberty)
 PACKAGES = sqlite3 zlib yaml-0.1 libpcre2-8 $(ISAL) $(LIBDW)
 OPTIONAL = $(if $(ISAL),-DHAVE_ISAL) $(if $(LIBDW),-DHAVE_LIBDW) $(if $(LIBIBERTY),-DHAVE_LIBIBERTY)
 

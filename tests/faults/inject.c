@@ -121,6 +121,12 @@ static void print_count(void)
     fprintf(stderr, "calls: %ld\n", (long)calls);
 }
 
+/* `make coverage` writes its counts after this, through the same calls. */
+__attribute__((destructor)) static void end_faults(void)
+{
+    chosen_kind = "";
+}
+
 __attribute__((constructor)) static void choose_fault(void)
 {
     const char *kind = getenv("FAULT"), *at = getenv("FAULT_AT");
