@@ -3,7 +3,10 @@
 #include "support/gate.h"
 #include "support/stackpulse_writer.h"
 
-/* Even spilled, 2 GiB are too many. A sanitizer's own mappings pass any limit on memory. */
+/*
+ * Even spilled, 2 GiB are too many. A sanitizer's own mappings pass any limit on memory, and an
+ * emulator is some twenty times slower.
+ */
 #ifndef __has_feature
 #define __has_feature(name) 0
 #endif
@@ -11,7 +14,7 @@
     __has_feature(address_sanitizer)
 #define CAPS "ulimit -t 100"
 #else
-#define CAPS "ulimit -t 20 && ulimit -d 2000000 && ulimit -f 2000000"
+#define CAPS "ulimit -t $((${T9_EMULATED:-0} ? 400 : 20)) && ulimit -d 2000000 && ulimit -f 2000000"
 #endif
 
 static struct outcome capped(const char *words)
