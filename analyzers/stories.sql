@@ -35,6 +35,12 @@ CREATE TEMP VIEW wait_kinds (wait_kind, meanwhile, wait_advice) AS VALUES
    || ' the unwinder does, for every backtrace and task dump.'),
   ('lock', ', waiting for a lock or for another thread',
    'Hold the lock for less time, or use an async lock or channel, which gives the worker back.'),
+  ('blocking_pool', ' while Tokio handed a job to its blocking pool',
+   'Every spawn_blocking and tokio::fs call takes the pool''s one lock, and may start a thread.'
+   || ' Make fewer and larger calls, and keep threads alive for longer with thread_keep_alive().'),
+  ('runtime_lock', ' on a lock inside Tokio',
+   'The lock is Tokio''s own, so an async lock cannot replace it. Use what takes it less often,'
+   || ' or share it between fewer workers.'),
   ('spawn', ' while a thread or a process was started or waited for',
    'Do this in spawn_blocking, or before serving begins.'),
   ('memory', ' on the process''s memory map',
@@ -56,6 +62,9 @@ SELECT *,
        CASE WHEN is_recorder THEN 'recorder'
             WHEN kernel_path REGEXP 'expand_f(dtable|iles)' THEN 'fd_table'
             WHEN syscall LIKE '%sleep' THEN 'sleep'
+            WHEN syscall REGEXP '^(futex|clone)' AND caller REGEXP 'runtime::blocking::pool::Spawner'
+              THEN 'blocking_pool'
+            WHEN syscall LIKE 'futex%' AND caller REGEXP '^<?tokio::(?!.*(park|block_on|blocking_))' THEN 'runtime_lock'
             WHEN syscall LIKE 'futex%' THEN ifnull(
               (SELECT min(CASE kind WHEN 'allocator' THEN 'allocator' ELSE 'c_lock' END)
                FROM stack_frames x CROSS JOIN frames USING (frame_id)
@@ -68,7 +77,12 @@ SELECT *,
             WHEN syscall REGEXP '^(p?read|p?write|open|f(data)?sync|\w*stat|getdents|rename|unlink)'
               THEN 'file'
             ELSE 'other' END AS wait_kind
-FROM stack_blame;
+FROM (SELECT *, -- `caller` made the call, through whatever library of locks and threads
+             (SELECT symbol FROM stack_frames x CROSS JOIN frames USING (frame_id)
+              WHERE x.stack_id = b.stack_id AND (kind = 'runtime' OR owner IN ('own', 'dependency'))
+                AND symbol NOT REGEXP '^<?(std|core|parking_lot(_core)?|lock_api|tokio::(loom|util))::'
+              ORDER BY depth LIMIT 1) AS caller
+      FROM stack_blame b) AS stack_blame;
 
 -- `reason` completes "a poll was ...". Without a frame of one's own, the place is the task's spawn,
 -- or else its name. A time-sliced poll ends when it is told to, so what it was doing is not why it was long.
@@ -157,6 +171,46 @@ SELECT stack_id, own_file, own_line, short_symbol(leaf_symbol) AS waits_on,
        ifnull(frame_label(own_symbol, own_file, own_line), frame_label(trigger_symbol, trigger_file, trigger_line))
          AS await_point
 FROM stack_blame;
+
+-- For a subquery on one poll_id: the dumps of the wait after that poll. A dump is stamped at the start of the poll
+-- that took it. Taking it wakes the task once more, from no task, for a short poll that leaves it at the same await.
+CREATE TEMP VIEW wait_dumps AS
+SELECT p.poll_id, s.sample_id, s.ts_ns, a.*
+FROM polls p CROSS JOIN samples s ON s.task_id = p.task_id AND s.source = 'task_dump'
+  AND s.ts_ns >= ifnull(
+    (SELECT b.start_ns FROM polls b
+     WHERE b.poll_id = (SELECT max(poll_id) FROM polls x WHERE x.task_id = p.task_id AND x.poll_id < p.poll_id)
+       AND p.start_ns - p.delay_ns - b.start_ns - b.dur_ns <= 250000 AND p.dur_ns < b.dur_ns
+       AND NOT EXISTS (SELECT 1 FROM polls w WHERE w.task_id = p.waker_task_id AND w.task_id != p.task_id)),
+    p.start_ns)
+  AND s.ts_ns < ifnull((SELECT min(start_ns) FROM polls x WHERE x.task_id = p.task_id AND x.poll_id > p.poll_id), 9e18)
+CROSS JOIN await_points a ON a.stack_id = s.stack_id;
+
+-- For a subquery on one task_id: the await that the task kept returning to, if its next turn was not overdue.
+CREATE TEMP VIEW loop_dumps AS
+SELECT task_id, (SELECT stack_id FROM samples s WHERE s.task_id = t.task_id AND source = 'task_dump'
+                 GROUP BY stack_id
+                 HAVING count(*) >= 2 AND ifnull(t.end_ns, z.end_ns) - max(ts_ns) <= 3 * (max(ts_ns) - min(ts_ns)) / (count(*) - 1)
+                 ORDER BY max(ts_ns) DESC, stack_id LIMIT 1) AS stack_id
+FROM tasks t JOIN processes z USING (process_id);
+
+-- For a subquery on one span_id: the polls in which it was entered. One enter may last for many.
+CREATE TEMP VIEW span_polls AS
+SELECT s.span_id, p.poll_id, p.start_ns, p.dur_ns, p.delay_ns
+FROM spans s CROSS JOIN span_segments g USING (span_id)
+CROSS JOIN polls p ON p.poll_id = g.poll_id
+UNION
+SELECT s.span_id, p.poll_id, p.start_ns, p.dur_ns, p.delay_ns
+FROM spans s CROSS JOIN span_segments g ON g.span_id = s.span_id AND g.poll_id IS NULL
+CROSS JOIN polls p ON p.task_id = s.task_id AND p.start_ns <= g.start_ns + ifnull(g.dur_ns, 0)
+                      AND p.start_ns + p.dur_ns >= g.start_ns;
+
+-- The poll in which the wake was sent: the waker's last before the woken task was ready.
+CREATE TEMP VIEW waker_polls AS
+SELECT poll_id, (SELECT max(w.poll_id) FROM polls w
+                 WHERE w.task_id = p.waker_task_id AND w.poll_id != p.poll_id
+                   AND w.start_ns <= p.start_ns - p.delay_ns) AS waker_poll_id
+FROM polls p;
 
 -- For a subquery on one task_id, which takes the first row.
 CREATE TEMP VIEW task_runtimes AS

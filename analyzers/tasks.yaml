@@ -42,8 +42,10 @@ findings: |
     ORDER BY growth DESC, process_id, spawn_loc LIMIT :top
   ), leaked AS (
     SELECT t.process_id, t.spawn_loc, task_id, spawn_ns,
-           (SELECT stack_id FROM samples s WHERE s.task_id = t.task_id AND source = 'task_dump'
-            ORDER BY ts_ns DESC, sample_id LIMIT 1) AS stack_id
+           ifnull((SELECT stack_id FROM wait_dumps
+                   WHERE poll_id = (SELECT max(poll_id) FROM polls p WHERE p.task_id = t.task_id)
+                   ORDER BY own_file IS NULL, ts_ns DESC, sample_id LIMIT 1),
+                  (SELECT stack_id FROM loop_dumps d WHERE d.task_id = t.task_id)) AS stack_id
     FROM leaks l CROSS JOIN tasks t ON t.process_id = l.process_id AND t.spawn_loc IS l.spawn_loc
     WHERE ifnull(end_ns, late_ns) >= late_ns
   ), awaits AS (

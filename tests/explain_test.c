@@ -178,3 +178,74 @@ TEST(a_slow_span_is_told_by_its_longest_await_not_its_longest_poll)
     assert_contains(output_of(explain(textf("%s --span 1", save(t)))), "longest await took 200 ms");
     assert_contains(output_of(explain("trace.bin --task 1")), "sat idle for 1.00 s");
 }
+
+TEST(a_span_that_is_dropped_outside_a_poll_is_told_by_the_await_that_never_finished)
+{
+    struct trace *t = new_trace();
+    for (int64_t ts = MS(10); ts <= MS(15); ts += MS(5)) {
+        trace_poll(t, ts, ts + US(30), 0, 1);
+        trace_span_enter(t, ts + US(10), 1, 8, "get");
+        trace_span_exit(t, ts + US(20), 1, 8, "get");
+    }
+    trace_span_enter(t, MS(1425), 1, 8, "get");
+    trace_span_exit(t, MS(1425) + US(30), 1, 8, "get");
+    const char *story = output_of(explain(textf("%s --span 1 --format json", save(t))));
+    assert_contains(story, "longest await took 1.41 s");
+    assert_contains(story, "dropped");
+}
+
+TEST(polls_that_skip_a_span_do_not_split_its_await)
+{
+    struct trace *t = new_trace();
+    for (int poll = 0; poll <= 10; poll++) {
+        int64_t ts = MS(10 + 10 * poll);
+        trace_poll(t, ts, ts + US(30), 0, 1);
+        if (poll % 10 == 0) {
+            trace_span_enter(t, ts + US(10), 1, 8, "get");
+            trace_span_exit(t, ts + US(20), 1, 8, "get");
+        }
+    }
+    assert_contains(output_of(explain(textf("%s --span 1", save(t)))), "await took 100 ms");
+}
+
+TEST(a_span_that_stays_entered_across_an_await_is_not_running_meanwhile)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, MS(10), MS(13), 0, 1);
+    trace_span_enter(t, MS(11), 1, 8, "get");
+    trace_poll(t, MS(50), MS(54), 1, 1);
+    trace_poll(t, MS(110), MS(115), 0, 1);
+    trace_span_exit(t, MS(111), 1, 8, "get");
+    assert_sql(save(t), "SELECT dur_ns, busy_ns FROM spans", "100000000,7000000");
+    assert_contains(output_of(explain("trace.bin --span 1")), "await took 56.0 ms");
+}
+
+TEST(a_chain_of_wakes_says_when_it_is_cut)
+{
+    struct trace *t = new_trace();
+    trace_unpark(t, 1, 0, 0);
+    for (int task = 1; task <= 6; task++) {
+        trace_poll(t, MS(task), MS(task) + US(500), 0, task);
+        trace_wake_on(t, MS(task) + US(100), 0, task, task + 1);
+    }
+    assert_contains(output_of(explain(textf("%s --poll 6", save(t)))),
+                    "last 4 steps; t9 explain --poll 2 goes further back");
+    assert_lacks(output_of(explain("trace.bin --poll 4")), "further back");
+}
+
+TEST(a_field_matches_without_the_quotes_that_debug_gave_it)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, MS(10), MS(13), 0, 1);
+    TRACE_EVENT(t, "SpanEnter:get", MS(11), F_INT("dial9.tokio.task_id", 1), F_INT("span_id", 9),
+                F_POOLED("span_name", "get"), F_POOLED("tenant", "\"big\""),
+                F_POOLED("path", "\"a\\\\b\""));
+    trace_sample(t, MS(11) + 1, ON_CPU, 0, STACK(NAP));
+    trace_span_exit(t, MS(12), 1, 9, "get");
+    static const char *const matches[] = {"tenant=big", "tenant=\"big\"", "path=a\\b"};
+    for (size_t i = 0; i < COUNT_OF(matches); i++) {
+        assert_contains(output_of(T9("explain", save(t), "--span", matches[i])), "Span: 1, get");
+        assert_contains(output_of(T9("tree", "trace.bin", "--span", matches[i])), "app::nap");
+    }
+    assert_refused(explain("trace.bin --span tenant=bi"), 2, "no span");
+}

@@ -158,6 +158,31 @@ TEST(a_short_wait_does_not_explain_a_busy_poll)
     assert_findings(report_of("trace.bin --only long_polls"), "rule, line", "on_cpu,44");
 }
 
+#define TOKIO(symbol) CODE(symbol, "/c/registry/src/index/tokio-1.40.0/src/lib.rs", 1)
+#define STD_LOCK CODE("std::sync::Mutex<T>::lock", "/rustc/0/library/std/src/sync/mutex.rs", 1)
+
+static const char *advice_for_waiting_in(const char *syscall, struct named_frame caller)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, MS(10), MS(70), 0, 1);
+    trace_sample(t, MS(11), SWITCH, 0,
+                 STACK(KERNEL("__schedule"), KERNEL("wait"), KERNEL(textf("__x64_sys_%s", syscall)),
+                       STD_LOCK, caller, CODE("app::serve", "src/serve.rs", 4)));
+    return json_at(report_of(save(t)), "$.findings[0].advice");
+}
+
+TEST(only_a_lock_of_ones_own_can_be_made_async)
+{
+    struct named_frame pool = TOKIO("tokio::runtime::blocking::pool::Spawner::spawn_task");
+    assert_contains(advice_for_waiting_in("futex", CODE("app::get", "src/get.rs", 9)),
+                    "use an async lock");
+    assert_contains(advice_for_waiting_in("futex", pool), "fewer and larger calls");
+    assert_contains(advice_for_waiting_in("clone3", pool), "fewer and larger calls");
+    assert_contains(
+        advice_for_waiting_in("futex", TOKIO("tokio::runtime::time::Handle::reregister")),
+        "Tokio's own");
+}
+
 TEST(the_cpu_clock_alone_tells_on_from_off_the_cpu)
 {
     assert_sql(save(long_poll(90)), WHY, "on_cpu");

@@ -1,6 +1,7 @@
 -- Turns the subject (:subject with :id, or with :text as a name or FIELD=VALUE) into one row of parameters for the
 -- chapters beside this file. The poll in focus is the one that cost the subject most, by running or waiting; for a
--- span, that includes the await which the poll ended. A task that hung has none, as that poll has no row.
+-- span, that includes the await which the poll ended, or left for good.
+-- A task that hung has none, as that poll has no row.
 WITH subject (process_id, task_id, span_id, at_ns, from_ns, to_ns) AS (
   SELECT process_id, task_id, NULL, NULL, start_ns, start_ns FROM polls WHERE :subject = 'poll' AND poll_id = :id
   UNION ALL
@@ -11,9 +12,7 @@ WITH subject (process_id, task_id, span_id, at_ns, from_ns, to_ns) AS (
   UNION ALL
   SELECT * FROM (
     SELECT process_id, task_id, span_id, NULL, start_ns, start_ns + ifnull(dur_ns, 0) FROM spans
-    WHERE :subject = 'span' AND CASE WHEN :id IS NOT NULL THEN span_id = :id ELSE name = :text OR EXISTS (
-      SELECT 1 FROM json_each(fields)
-      WHERE key || '=' || CASE WHEN type IN ('true', 'false') THEN type ELSE value END = :text) END
+    WHERE :subject = 'span' AND CASE WHEN :id IS NOT NULL THEN span_id = :id ELSE name = :text OR has_field(fields, :text) END
     ORDER BY dur_ns DESC, span_id LIMIT 1)
 ), focus AS (
   SELECT s.*, CASE WHEN :subject = 'poll' THEN :id
@@ -21,8 +20,9 @@ WITH subject (process_id, task_id, span_id, at_ns, from_ns, to_ns) AS (
                    WHEN :subject = 'span' THEN (
     SELECT poll_id FROM (
       SELECT poll_id, max(dur_ns, ifnull(delay_ns, 0),
-                          ifnull(start_ns - lag(start_ns + dur_ns) OVER (ORDER BY poll_id), 0)) AS cost_ns
-      FROM polls p WHERE p.task_id = s.task_id AND p.start_ns <= s.to_ns AND p.start_ns + p.dur_ns >= s.from_ns)
+                          ifnull(start_ns - lag(start_ns + dur_ns) OVER in_order, 0),
+                          iif(lead(poll_id) OVER in_order IS NULL, s.to_ns - start_ns - dur_ns, 0)) AS cost_ns
+      FROM span_polls p WHERE p.span_id = s.span_id WINDOW in_order AS (ORDER BY poll_id))
     ORDER BY cost_ns DESC, poll_id LIMIT 1) ELSE (
     SELECT poll_id FROM polls p
     WHERE p.process_id = s.process_id AND (s.at_ns IS NOT NULL OR p.task_id = s.task_id)

@@ -17,19 +17,22 @@ text: |
   FROM spans WHERE span_id = :span_id
   UNION ALL
   SELECT 'Its longest await took ' || duration(idle_ns) || ', from ' || moment(idle_from_ns - :zero_ns) || ' until '
-         || :poll_noun || ' ' || :poll_id || ', below.'
+         || ifnull(:poll_noun || ' ' || next_poll_id || iif(next_poll_id = :poll_id, ', below.', '.'),
+                   'the span ended outside any ' || :poll_noun || ': it was dropped, as at shutdown, and never finished.')
          || ifnull((SELECT ' It was waiting on ' || waits_on || ifnull(' in ' || await_point, '') || '.'
-                    FROM samples JOIN await_points USING (stack_id)
-                    WHERE task_id = :task_id AND source = 'task_dump' AND ts_ns BETWEEN idle_from_ns - dur_before_ns
-                      AND idle_from_ns + idle_ns ORDER BY ts_ns, sample_id LIMIT 1),
+                    FROM wait_dumps d WHERE d.poll_id = longest.poll_id
+                    ORDER BY own_file IS NULL, ts_ns DESC, sample_id LIMIT 1),
                    ifnull((SELECT ' Task dumps would show which await: ' || remedy || '.' FROM not_recorded
                            WHERE process_id = :process_id AND feature = 'task_dumps'), ''))
-  FROM (SELECT b.start_ns + b.dur_ns AS idle_from_ns, b.dur_ns AS dur_before_ns, p.dur_ns,
-               p.start_ns - ifnull(p.delay_ns, 0) - b.start_ns - b.dur_ns AS idle_ns, ifnull(p.delay_ns, 0) AS delay_ns
-        FROM polls p CROSS JOIN polls b ON b.poll_id = (SELECT max(poll_id) FROM polls x
-                                                        WHERE x.task_id = p.task_id AND x.poll_id < p.poll_id)
-        WHERE p.poll_id = :poll_id AND b.start_ns + b.dur_ns >= (SELECT start_ns FROM spans WHERE span_id = :span_id))
-  WHERE idle_ns > max(dur_ns, delay_ns)
+  FROM (SELECT * FROM (
+          SELECT poll_id, start_ns + dur_ns AS idle_from_ns, lead(poll_id) OVER in_order AS next_poll_id,
+                 lead(start_ns - ifnull(delay_ns, 0), 1, (SELECT start_ns + dur_ns FROM spans WHERE span_id = :span_id))
+                   OVER in_order - start_ns - dur_ns AS idle_ns,
+                 max(max(dur_ns, ifnull(delay_ns, 0))) OVER () AS costliest_ns
+          FROM span_polls WHERE span_id = :span_id WINDOW in_order AS (ORDER BY poll_id))
+        ORDER BY idle_ns DESC, poll_id LIMIT 1) AS longest
+  WHERE idle_ns > costliest_ns AND NOT (SELECT crosses_loss FROM spans WHERE span_id = :span_id)
+    AND (next_poll_id IS NOT NULL OR NOT EXISTS (SELECT 1 FROM open_polls WHERE task_id = :task_id))
   UNION ALL
   SELECT 'Fields: ' || fields FROM spans WHERE span_id = :span_id AND fields != '{}'
   UNION ALL

@@ -28,7 +28,10 @@ text: |
   SELECT 'After its last ' || :poll_noun || ' it sat idle for ' || duration(until_ns - idle_ns) || ', from '
          || moment(idle_ns - :zero_ns) || '.'
          || ifnull((SELECT ' Task dumps would show on what: ' || remedy || '.' FROM not_recorded
-                    WHERE process_id = :process_id AND feature = 'task_dumps'), '')
+                    WHERE process_id = :process_id AND feature = 'task_dumps'),
+                   iif(EXISTS (SELECT 1 FROM samples WHERE task_id = :task_id AND source = 'task_dump') AND NOT EXISTS (
+                         SELECT 1 FROM wait_dumps WHERE poll_id = (SELECT max(poll_id) FROM polls WHERE task_id = :task_id)),
+                       ' Its task dumps are of earlier waits: one is written only when the task next runs.', ''))
   FROM (SELECT (SELECT max(start_ns + dur_ns) FROM polls WHERE task_id = :task_id) AS idle_ns,
                ifnull(t.end_ns, z.end_ns) AS until_ns
         FROM tasks t JOIN processes z USING (process_id) WHERE :subject = 'task' AND task_id = :task_id)
@@ -38,8 +41,9 @@ text: |
   SELECT * FROM (
     SELECT 'Last seen idle at ' || moment(ts_ns - :zero_ns) || ', waiting on ' || waits_on
            || ifnull(' in ' || await_point, '')
-    FROM samples JOIN await_points USING (stack_id)
-    WHERE :subject = 'task' AND task_id = :task_id AND source = 'task_dump' ORDER BY ts_ns DESC, sample_id LIMIT 1)
+    FROM wait_dumps WHERE :subject = 'task' AND poll_id = (SELECT max(poll_id) FROM polls WHERE task_id = :task_id)
+      AND :task_id NOT IN (SELECT task_id FROM open_polls)
+    ORDER BY own_file IS NULL, ts_ns DESC, sample_id LIMIT 1)
 
 tables:
   costliest_polls: |

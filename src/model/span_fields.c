@@ -1,7 +1,11 @@
 #include "model/span_fields.h"
 
 #include "base/json.h"
+#include "base/json_reader.h"
 #include "base/map.h"
+#include "base/text.h"
+
+#include <string.h>
 
 typedef SLICE(const struct span_field) field_list;
 
@@ -59,4 +63,41 @@ void span_fields_fill(struct model *model)
             span->fields = field_set_json(model, span->field_set, &json);
     }
     buf_release(&json);
+}
+
+void span_field_add_plain(struct buf *out, const char *value)
+{
+    size_t length = strlen(value);
+    if (length < 2 || value[0] != '"' || value[length - 1] != '"') {
+        buf_add(out, value, length);
+        return;
+    }
+    for (const char *at = value + 1, *end = value + length - 1; at < end; at++) {
+        /* Control characters stay spelt out, as that is how one would type them. */
+        at += at[0] == '\\' && at + 1 < end && strchr("\"'\\", at[1]);
+        buf_add_char(out, *at);
+    }
+}
+
+static bool value_is(const char *value, const char *wanted)
+{
+    struct buf plain = {0};
+    span_field_add_plain(&plain, value);
+    bool equal = text_equal(value, wanted) || text_equal(buf_string(&plain), wanted);
+    buf_release(&plain);
+    return equal;
+}
+
+bool span_fields_match(const char *fields, const char *wanted)
+{
+    struct json_reader json = {.window = {(const uint8_t *)fields, fields ? strlen(fields) : 0}};
+    bool found = false;
+    json_start(&json);
+    for (size_t level = json_enter(&json, JSON_OBJECT); !found && json_next(&json, level);) {
+        found = json.type != JSON_OBJECT && json.type != JSON_ARRAY &&
+                text_starts_with(wanted, buf_string(&json.key)) && wanted[json.key.length] == '=' &&
+                value_is(buf_string(&json.text), wanted + json.key.length + 1);
+    }
+    json_reader_release(&json);
+    return found;
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/buf.h"
 #include "model/model.h"
 
 struct span_field {
@@ -17,3 +18,12 @@ uint32_t field_set_update(struct interner *sets, uint32_t old_set, uint32_t new_
 
 /* Makes the `fields` of every span that lacks them. */
 void span_fields_fill(struct model *model);
+
+/*
+ * Copies a field's value as its program meant it. Rust's tracing records some strings in their
+ * Debug form, with quotes and escapes.
+ */
+void span_field_add_plain(struct buf *out, const char *value);
+
+/* Whether a JSON object of fields, or NULL, has "FIELD=VALUE": as recorded, or in plain form. */
+bool span_fields_match(const char *fields, const char *wanted);

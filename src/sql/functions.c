@@ -2,6 +2,7 @@
 
 #include "base/ranks.h"
 #include "base/regex.h"
+#include "model/span_fields.h"
 
 #include <math.h>
 #include <string.h>
@@ -102,6 +103,12 @@ static void percent(sqlite3_context *context, int argc, sqlite3_value **argv)
         sqlite3_result_double(context, round(1e6 * sqlite3_value_double(argv[0]) / whole) / 1e4);
 }
 
+static void has_field(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    if (!sql_is_null(argv[1]))
+        sqlite3_result_int(context, span_fields_match(sql_text(argv[0]), sql_text(argv[1])));
+}
+
 static void free_regex(void *regex)
 {
     regex_free(regex);
@@ -133,6 +140,7 @@ bool functions_register(sqlite3 *db)
     static const struct sql_function functions[] = {
         {"quantile", 2, quantile_step, quantile_finish},
         {"percent", 2, percent},
+        {"has_field", 2, has_field},
         {"regexp", 2, regexp},
     };
     return sql_functions_add(db, functions, COUNT_OF(functions));

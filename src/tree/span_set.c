@@ -1,6 +1,5 @@
 #include "tree/span_set.h"
 
-#include "base/json_reader.h"
 #include "base/sort.h"
 #include "base/suggest.h"
 #include "base/text.h"
@@ -9,20 +8,6 @@
 #include "model/table.h"
 
 #include <string.h>
-
-static bool has_field(const char *fields, const char *wanted)
-{
-    struct json_reader json = {.window = {(const uint8_t *)fields, fields ? strlen(fields) : 0}};
-    bool found = false;
-    json_start(&json);
-    for (size_t level = json_enter(&json, JSON_OBJECT); !found && json_next(&json, level);) {
-        found = json.type != JSON_OBJECT && json.type != JSON_ARRAY &&
-                text_starts_with(wanted, buf_string(&json.key)) && wanted[json.key.length] == '=' &&
-                text_equal(wanted + json.key.length + 1, buf_string(&json.text));
-    }
-    json_reader_release(&json);
-    return found;
-}
 
 static void find_spans(struct span_set *set, struct model *model, const char *wanted)
 {
@@ -33,7 +18,7 @@ static void find_spans(struct span_set *set, struct model *model, const char *wa
     VEC_EACH (span, model->spans) {
         if (is_id ? span->span_id == id
                   : text_equal(model_text(model, span->name), wanted) ||
-                        (is_field && has_field(model_text(model, span->fields), wanted)))
+                        (is_field && span_fields_match(model_text(model, span->fields), wanted)))
             map_put(&set->ids, span->span_id, 1);
     }
 }
@@ -69,15 +54,6 @@ static void add_segments(struct span_set *set, const struct model *model)
     }
 }
 
-static void add_lifetimes(struct span_set *set, const struct model *model)
-{
-    VEC_EACH (span, model->spans) {
-        if (map_get(&set->ids, span->span_id) && span->task_id != NULL_INT)
-            VEC_PUSH(set->by_task, span->task_id, span->start_ns,
-                     span->dur_ns == NULL_INT ? INT64_MAX : END_NS(span));
-    }
-}
-
 static void index_stays(stays *all)
 {
     VEC_SORT(*all, start_ns);
@@ -89,13 +65,55 @@ static void index_stays(stays *all)
     }
 }
 
+/* The owner's last stay that starts by `ts_ns`, or NULL. */
+static const struct stay *last_stay(const stays *all, int64_t owner, int64_t ts_ns)
+{
+    size_t low = 0;
+    for (size_t high = all->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const struct stay *stay = &all->items[middle];
+        if (stay->owner < owner || (stay->owner == owner && stay->start_ns <= ts_ns))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && all->items[low - 1].owner == owner ? &all->items[low - 1] : NULL;
+}
+
+/* The start of the task's poll that encloses `ts_ns`. Outside its polls, `ts_ns` itself. */
+static int64_t poll_start_at(const stays *polls, int64_t task_id, int64_t ts_ns)
+{
+    const struct stay *poll = last_stay(polls, task_id, ts_ns);
+    return poll && poll->reach_ns >= ts_ns ? poll->start_ns : ts_ns;
+}
+
+/*
+ * A dump is stamped at the start of a poll and shows the wait after it. So a span has the dump of
+ * the poll in which it began, and not that of the poll in which it ended.
+ */
+static void add_awaits(struct span_set *set, const struct model *model)
+{
+    stays polls = {0};
+    VEC_EACH (poll, model->polls)
+        VEC_PUSH(polls, poll->task_id, poll->start_ns, END_NS(poll));
+    index_stays(&polls);
+    VEC_EACH (span, model->spans) {
+        if (!map_get(&set->ids, span->span_id) || span->task_id == NULL_INT)
+            continue;
+        int64_t end_ns = span->dur_ns == NULL_INT ? INT64_MAX : END_NS(span);
+        VEC_PUSH(set->by_task, span->task_id, poll_start_at(&polls, span->task_id, span->start_ns),
+                 poll_start_at(&polls, span->task_id, end_ns) - 1);
+    }
+    VEC_RELEASE(polls);
+}
+
 bool span_set_fill(struct span_set *set, struct model *model, const char *wanted, bool while_idle,
                    struct error *err)
 {
     find_spans(set, model, wanted);
     if (set->ids.count == 0)
         return fail_to_find(model, wanted, err);
-    (while_idle ? add_lifetimes : add_segments)(set, model);
+    (while_idle ? add_awaits : add_segments)(set, model);
     index_stays(&set->by_poll);
     index_stays(&set->by_task);
     return true;
@@ -103,18 +121,8 @@ bool span_set_fill(struct span_set *set, struct model *model, const char *wanted
 
 static bool overlaps(const stays *all, int64_t owner, const struct activity *activity)
 {
-    /* Finds the owner's last stay that starts by the activity's end. */
-    size_t low = 0;
-    for (size_t high = all->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        const struct stay *stay = &all->items[middle];
-        if (stay->owner < owner || (stay->owner == owner && stay->start_ns <= activity->end_ns))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 && all->items[low - 1].owner == owner &&
-           all->items[low - 1].reach_ns >= activity->start_ns;
+    const struct stay *stay = last_stay(all, owner, activity->end_ns);
+    return stay && stay->reach_ns >= activity->start_ns;
 }
 
 bool span_set_overlaps(const struct span_set *set, const struct activity *activity)

@@ -15,6 +15,7 @@ struct waiting {
 
 struct task_progress {
     const struct poll *poll; /* its latest */
+    int64_t ran_ns;          /* in the polls before that */
     struct waiting waiting;
 };
 
@@ -28,6 +29,8 @@ struct open_span {
     struct waiting waiting;
     int64_t queued_ns; /* since the first enter; it counts once an exit follows */
     int64_t seen_ns;   /* when its latest event was */
+    int64_t
+        ran_before_ns; /* its task's running time at its outermost enter; NULL_INT outside polls */
     row_id seen_in;    /* the poll of its latest enter */
 };
 
@@ -70,6 +73,7 @@ static void take_poll(struct span_sweep *sweep, const struct poll *poll)
         *number = (uint32_t)sweep->tasks.count;
     }
     struct task_progress *task = &sweep->tasks.items[*number - 1];
+    task->ran_ns += task->poll ? task->poll->dur_ns : 0;
     task->poll = poll;
     task->waiting.total_ns += MAX(poll->delay_ns, 0);
     task->waiting.unmeasured += poll->delay_ns == NULL_INT;
@@ -126,6 +130,13 @@ static void note_waiting(struct span_sweep *sweep, struct open_span *open, int64
         open->queued_ns += now.total_ns - open->waiting.total_ns;
     open->task_id = task_id;
     open->waiting = now;
+}
+
+/* How long the task had run by then, or NULL_INT if it has no polls. */
+static int64_t running_time(const struct span_sweep *sweep, int64_t task_id, int64_t ts_ns)
+{
+    const struct task_progress *task = progress_of(sweep, task_id);
+    return task ? task->ran_ns + MIN(ts_ns - task->poll->start_ns, task->poll->dur_ns) : NULL_INT;
 }
 
 static void note_fields(struct span_sweep *sweep, struct open_span *open,
@@ -190,11 +201,26 @@ static void enter_span(struct span_sweep *sweep, struct open_span *open,
     note_waiting(sweep, open, task_id);
     note_fields(sweep, open, event);
     open->seen_ns = event->ts_ns;
+    if (!open->innermost)
+        open->ran_before_ns = poll ? running_time(sweep, task_id, event->ts_ns) : NULL_INT;
     open->seen_in = poll ? poll->poll_id : 0;
     VEC_PUSH(sweep->model->span_segments, open->span_id, poll ? poll->poll_id : 0, event->ts_ns,
              NULL_INT);
     VEC_ADD(sweep->enclosing, open->innermost);
     open->innermost = (uint32_t)sweep->enclosing.count;
+}
+
+/* A guard that is held across an await keeps its span entered while the task is not running. */
+static int64_t time_run(const struct span_sweep *sweep, const struct open_span *open,
+                        const struct span_segment *segment, const struct span_event *event)
+{
+    if (event->kind == SPAN_EXIT_AFTER_POLLS)
+        return MIN(event->active_ns, segment->dur_ns);
+    if (segment->poll_id || open->ran_before_ns == NULL_INT)
+        return segment->dur_ns;
+    int64_t ran_ns = running_time(sweep, open->task_id, event->ts_ns);
+    return ran_ns == NULL_INT ? segment->dur_ns
+                              : MIN(MAX(ran_ns - open->ran_before_ns, 0), segment->dur_ns);
 }
 
 static void exit_span(struct span_sweep *sweep, struct open_span *open,
@@ -218,9 +244,8 @@ static void exit_span(struct span_sweep *sweep, struct open_span *open,
     if (event->kind == SPAN_EXIT_AFTER_POLLS && event->active_ns == NULL_INT)
         return;
     /* Time inside an enter that is inside another counts once. */
-    int64_t ran_ns =
-        event->kind == SPAN_EXIT ? segment->dur_ns : MIN(event->active_ns, segment->dur_ns);
-    span->busy_ns = MAX(span->busy_ns, 0) + (open->innermost ? 0 : ran_ns);
+    span->busy_ns =
+        MAX(span->busy_ns, 0) + (open->innermost ? 0 : time_run(sweep, open, segment, event));
 }
 
 /* A poll that is whole lost nothing. Otherwise even the id may have passed to another span. */
