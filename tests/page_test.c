@@ -144,3 +144,37 @@ TEST(a_comparison_shows_blocking_that_only_one_side_has)
                                  " FROM json_each(:json, '$.flames[1].folded.nodes') LIMIT 1"),
                 "0,1");
 }
+
+static const char *analyze_findings(const char *cause_key, const char *format)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, MS(1), MS(2), 0, 1);
+    write_text("t9.yaml", "analyzers: [many.yaml]\n");
+    write_text(
+        "many.yaml",
+        textf("name: many\ntitle: Many\nabout: Many\nfindings: |\n"
+              "  WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 30000)\n"
+              "  SELECT 'r' AS rule, 'warning' AS severity, 'No. ' || i || '.' AS message,\n"
+              "         i AS dur_ns, %s AS cause_key FROM n\n",
+              cause_key));
+    return output_of(T9("analyze", save(t), "--config=t9.yaml", "--only=many", "--format", format));
+}
+
+TEST(the_page_lists_the_worst_findings_and_says_that_it_is_cut)
+{
+    const char *page = analyze_findings("'key ' || i", "html");
+    assert_contains(page, "cut to the worst 200 of 30000 findings");
+    assert_contains(page, "No. 29801.");
+    assert_lacks(page, "No. 29800.");
+    assert_text(json_query(analyze_findings("'key ' || i", "json"),
+                           "SELECT json_array_length(:json, '$.findings')"),
+                "30000");
+}
+
+TEST(the_page_cuts_the_effects_of_one_cause_too)
+{
+    const char *page = analyze_findings("'key'", "html");
+    assert_contains(page, "The first 20 effects of 29999 are shown.");
+    assert_contains(page, "No. 21.");
+    assert_lacks(page, "No. 22.");
+}

@@ -1,10 +1,12 @@
 #include "analysis/report.h"
 
+#include "base/intern.h"
 #include "base/sort.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -16,52 +18,68 @@ bool column_is_instant(const char *name)
            text_equal(name, "ts_ns");
 }
 
-static bool has_line(const char *lines, const char *wanted)
+/* For each cause key of a process and runtime, the first cause that explains it. */
+struct cause_index {
+    struct interner keys;
+    VEC(size_t) causes; /* by a key's id, less 1 */
+    struct buf scratch;
+};
+
+#define NO_CAUSE SIZE_MAX
+
+/* Valid until the next call. */
+static size_t *cause_slot(struct cause_index *index, const struct finding *finding, const char *key,
+                          size_t length)
 {
-    size_t length = strlen(wanted);
-    for (const char *at = lines; at; at = strchr(at, '\n')) {
-        at += *at == '\n';
-        if (strncmp(at, wanted, length) == 0 && (at[length] == '\n' || !at[length]))
-            return true;
-    }
-    return false;
+    struct buf *whole = &index->scratch;
+    buf_truncate(whole, 0);
+    buf_add(whole, &finding->process_id.integer, sizeof finding->process_id.integer);
+    if (finding->runtime)
+        buf_printf(whole, "=%s", finding->runtime);
+    buf_add_char(whole, '\0');
+    buf_add(whole, key, length);
+    uint32_t id = interner_add(&index->keys, whole->data, whole->length);
+    if (id > index->causes.count)
+        VEC_ADD(index->causes, NO_CAUSE);
+    return &index->causes.items[id - 1];
 }
 
-static bool explains(const struct finding *earlier, const struct finding *later)
+static size_t cause_of(struct report *report, struct cause_index *index,
+                       const struct finding *finding)
 {
-    if (!later->cause_key || earlier->process_id.integer != later->process_id.integer ||
-        !text_equal(earlier->runtime, later->runtime))
-        return false;
-    return text_equal(earlier->cause_key, later->cause_key) ||
-           has_line(earlier->absorbs, later->cause_key);
+    const char *key = finding->cause_key;
+    size_t cause = key ? *cause_slot(index, finding, key, strlen(key)) : NO_CAUSE;
+    if (cause != NO_CAUSE)
+        return cause;
+    cause = report->causes.count;
+    VEC_PUSH(report->causes, .severity = SEVERITY_INFO, .arrival = cause);
+    return cause;
 }
 
-static struct cause *cause_of(struct report *report, const struct finding *finding)
+static void claim(size_t *slot, size_t cause)
 {
-    VEC_EACH (cause, report->causes) {
-        VEC_EACH (earlier, cause->findings) {
-            if (explains(*earlier, finding))
-                return cause;
-        }
-    }
-    VEC_PUSH(report->causes, .severity = SEVERITY_INFO);
-    return VEC_LAST(report->causes);
+    *slot = MIN(*slot, cause);
 }
 
-static void sort_worst_first(struct report *report)
+/* Later findings with this one's key, or with one that it absorbs, belong to its cause. */
+static void claim_keys(struct cause_index *index, const struct finding *finding, size_t cause)
 {
-    struct cause *causes = report->causes.items;
-    for (size_t sorted = 1; sorted < report->causes.count; sorted++) {
-        struct cause next = causes[sorted];
-        size_t at = sorted;
-        for (; at > 0; at--) {
-            int order = COMPARE(next.severity, causes[at - 1].severity);
-            if (order < 0 || (order == 0 && next.worst_ns <= causes[at - 1].worst_ns))
-                break;
-            causes[at] = causes[at - 1];
-        }
-        causes[at] = next;
+    if (finding->cause_key)
+        claim(cause_slot(index, finding, finding->cause_key, strlen(finding->cause_key)), cause);
+    for (const char *line = finding->absorbs; line;) {
+        size_t length = strcspn(line, "\n");
+        claim(cause_slot(index, finding, line, length), cause);
+        line = line[length] ? line + length + 1 : NULL;
     }
+}
+
+static int worst_first(const void *first, const void *second)
+{
+    const struct cause *a = first, *b = second;
+    if (a->severity != b->severity)
+        return COMPARE(b->severity, a->severity);
+    int order = COMPARE(b->worst_ns, a->worst_ns);
+    return order ? order : COMPARE(a->arrival, b->arrival);
 }
 
 /* Analyzers run from causes to symptoms, so the earliest finding leads, unless it is a mere info.
@@ -79,11 +97,19 @@ static void add_to_cause(struct cause *cause, const struct finding *finding)
 
 void report_merge_findings(struct report *report)
 {
+    struct cause_index index = {0};
     VEC_EACH (section, report->sections) {
-        VEC_EACH (finding, section->findings)
-            add_to_cause(cause_of(report, finding), finding);
+        VEC_EACH (finding, section->findings) {
+            size_t cause = cause_of(report, &index, finding);
+            add_to_cause(&report->causes.items[cause], finding);
+            claim_keys(&index, finding, cause);
+        }
     }
-    sort_worst_first(report);
+    if (report->causes.count > 1)
+        qsort(report->causes.items, report->causes.count, sizeof(struct cause), worst_first);
+    interner_release(&index.keys);
+    VEC_RELEASE(index.causes);
+    buf_release(&index.scratch);
 }
 
 const char *report_own_advice(const struct report *report, const struct finding *finding)

@@ -29,6 +29,7 @@ struct cause {
     VEC(const struct finding *) findings;
     enum severity severity; /* the worst among them */
     double worst_ns;
+    size_t arrival; /* how many were found before it, which breaks ties */
 };
 
 typedef VEC(size_t) column_list;

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_ROWS = 300 };
+enum { MOST_ROWS = 300, MOST_FINDINGS = 200, MOST_EFFECTS = 20 };
 
 void html_add_text(struct buf *out, const char *text)
 {
@@ -86,12 +86,20 @@ static void add_cause(struct buf *out, const struct report *report, const struct
                (size_t)(cause - report->causes.items) + 1, severity);
     html_add_text(out, lead->message);
     buf_add_string(out, "</p><dl>");
-    cause_write_details(report, cause, SIZE_MAX, add_detail, out);
+    cause_write_details(report, cause, MOST_EFFECTS, add_detail, out);
+    if (cause->findings.count - 1 > MOST_EFFECTS)
+        buf_printf(out, "<dt>Cut</dt><dd>The first %d effects of %zu are shown.</dd>", MOST_EFFECTS,
+                   cause->findings.count - 1);
     buf_add_string(out, "</dl>");
     finding_add_command(&command, report, lead, style.inputs);
     add_element(out, "<code>", command.data, "</code>");
     buf_release(&command);
     buf_add_string(out, "</li>\n");
+}
+
+size_t html_findings_shown(const struct report *report)
+{
+    return MIN(report->causes.count, MOST_FINDINGS);
 }
 
 void html_add_findings(struct buf *out, const struct report *report, struct style style)
@@ -100,9 +108,16 @@ void html_add_findings(struct buf *out, const struct report *report, struct styl
         return;
     buf_add_string(out, "<section id=\"findings\"><h2>Findings <small>");
     findings_add_tally(out, report);
-    buf_add_string(out, "</small></h2>\n<ol>\n");
-    VEC_EACH (cause, report->causes)
-        add_cause(out, report, cause, style);
+    size_t shown = html_findings_shown(report);
+    buf_add_string(out, "</small></h2>\n");
+    if (shown < report->causes.count)
+        buf_printf(out,
+                   "<p class=\"help\">The list is cut to the worst %zu of %zu findings. "
+                   "--format json has them all.</p>\n",
+                   shown, report->causes.count);
+    buf_add_string(out, "<ol>\n");
+    for (size_t i = 0; i < shown; i++)
+        add_cause(out, report, &report->causes.items[i], style);
     buf_add_string(out, "</ol></section>");
 }
 

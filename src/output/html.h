@@ -11,3 +11,6 @@ void html_add_summary(struct buf *out, const struct report *report);
 
 void html_add_findings(struct buf *out, const struct report *report, struct style style);
 void html_add_sections(struct buf *out, const struct report *report);
+
+/* How many of the causes the page lists. They are the first, and so the worst. */
+size_t html_findings_shown(const struct report *report);

@@ -1,5 +1,7 @@
 #include "page/detail.h"
 
+#include "output/html.h"
+
 #include "base/ranks.h"
 
 struct chooser {
@@ -68,8 +70,8 @@ static void try_findings(struct chooser *chooser, const struct report *report, i
 {
     const struct axis *axis = &chooser->request.axis;
     int64_t window_ns = axis->process->to_ns - axis->process->from_ns;
-    VEC_EACH (cause, report->causes) {
-        const struct finding *lead = cause->findings.items[0];
+    for (size_t i = 0; i < html_findings_shown(report); i++) {
+        const struct finding *lead = report->causes.items[i].findings.items[0];
         if (lead->start_ns.type != CELL_INTEGER ||
             lead->process_id.integer != axis->process->process_id)
             continue;
