@@ -6,12 +6,13 @@
 #include "model/table.h"
 #include "sql/query.h"
 #include "sql/saved.h"
+#include "sql/vtab.h"
 #include "support/schedule.h"
 #include "support/tables.h"
 
 #include <inttypes.h>
 
-enum { QUERIES_PER_SEED = 120, MOST_JOINED_PAIRS = 100000 };
+enum { QUERIES_PER_SEED = 300, MOST_JOINED_PAIRS = 100000 };
 
 static const char *any_input(struct dice *dice)
 {
@@ -77,8 +78,30 @@ static const char *any_value(struct author author, const struct table *table,
                                            "-1e300",
                                            "9223372036854775807",
                                            "-9223372036854775808"};
-    static const char *const guises[][2] = {{"", ""},     {"", ""},   {"", ""},   {"", " + 1"},
-                                            {"", " - 1"}, {"", ".0"}, {"", ".5"}, {"'", "'"}};
+    static const char *const guises[][2] = {{"", ""},
+                                            {"", ""},
+                                            {"", ""},
+                                            {"", " + 1"},
+                                            {"", " - 1"},
+                                            {"", ".0"},
+                                            {"", ".5"},
+                                            {"'", "'"},
+                                            {"' ", "'"},
+                                            {"'", " ' COLLATE RTRIM"},
+                                            {"'", "e0'"},
+                                            {"CAST(", " AS TEXT)"},
+                                            {"CAST(", " AS REAL)"},
+                                            {"CAST(", " AS BLOB)"}};
+    static const char *const text_guises[][2] = {{"", ""},
+                                                 {"", ""},
+                                                 {"", ""},
+                                                 {"upper(", ")"},
+                                                 {"upper(", ") COLLATE NOCASE"},
+                                                 {"upper(", ") COLLATE NOCASE"},
+                                                 {"(", " || ' ')"},
+                                                 {"(", " || ' ') COLLATE RTRIM"},
+                                                 {"CAST(", " AS BLOB)"},
+                                                 {"CAST(", " AS NUMERIC)"}};
     size_t rows = rows_in(author, table);
     if (rows == 0 || roll(author.dice, 10) == 0)
         return PICK(author.dice, oddities);
@@ -89,9 +112,9 @@ static const char *any_value(struct author author, const struct table *table,
         const char *const *guise = PICK(author.dice, guises);
         return textf("%s%" PRId64 "%s", guise[0], value, guise[1]);
     }
-    bool shouts = roll(author.dice, 5) == 0;
-    char *quoted = sqlite3_mprintf(shouts ? "upper(%Q) COLLATE NOCASE" : "%Q",
-                                   column_text(column, author.model, value));
+    const char *const *guise = PICK(author.dice, text_guises);
+    char *quoted =
+        sqlite3_mprintf("%s%Q%s", guise[0], column_text(column, author.model, value), guise[1]);
     const char *text = textf("%s", quoted);
     sqlite3_free(quoted);
     return text;
@@ -99,19 +122,34 @@ static const char *any_value(struct author author, const struct table *table,
 
 static const char *const comparisons[] = {"=", "=", "=", "IS", "<", "<=", ">", ">=", "!="};
 
+static const char *any_collation(struct author author)
+{
+    static const char *const collations[] = {"", "", "", "", " COLLATE NOCASE", " COLLATE RTRIM"};
+    return PICK(author.dice, collations);
+}
+
 static const char *any_test(struct author author, const struct table *table, const char *alias)
 {
     const struct column *column = any_column(author, table);
-    const char *name = textf("%s.\"%s\"", alias, column->name);
+    const char *name = textf("%s.\"%s\"%s", alias, column->name, any_collation(author));
     const char *value = any_value(author, table, column);
     const char *other = any_value(author, table, column);
-    switch (roll(author.dice, 8)) {
+    switch (roll(author.dice, 14)) {
     case 0:
         return textf("%s IS %sNULL", name, roll(author.dice, 2) ? "NOT " : "");
     case 1:
         return textf("%s BETWEEN %s AND %s", name, value, other);
     case 2:
         return textf("%s IN (%s, %s)", name, value, other);
+    case 3:
+    case 4:
+        return textf("(%s = %s OR %s = %s)", name, value, name, other);
+    case 5:
+        return textf("%s %s %s", value, PICK(author.dice, comparisons), name);
+    case 6:
+        return textf("%s IN (SELECT %s UNION ALL SELECT %s)", name, value, other);
+    case 7:
+        return textf("(%s, 1) %s (%s, 1)", name, PICK(author.dice, comparisons), value);
     default:
         return textf("%s %s %s", name, PICK(author.dice, comparisons), value);
     }
@@ -132,7 +170,8 @@ static const char *any_query(struct author author)
 {
     const struct table *a = any_table(author), *b = any_table(author);
     const struct column *key = any_column(author, a), *shown = any_column(author, a);
-    const char *order = roll(author.dice, 2) ? "1 DESC" : "1";
+    const char *order =
+        textf("1%s%s, 1", any_collation(author), roll(author.dice, 2) ? " DESC" : "");
     const char *filter = any_filter(author, a, "a");
     if (roll(author.dice, 2) || rows_in(author, a) * rows_in(author, b) > MOST_JOINED_PAIRS)
         return textf("SELECT \"%s\", \"%s\" FROM %s a WHERE %s ORDER BY %s, 2 LIMIT %d", key->name,
@@ -142,9 +181,9 @@ static const char *any_query(struct author author)
     const char *join = roll(author.dice, 2) ? "LEFT JOIN" : "JOIN";
     const char *comparison = PICK(author.dice, comparisons);
     return textf("SELECT a.\"%s\", count(*), count(b.\"%s\") FROM %s a %s %s b"
-                 " ON b.\"%s\" %s a.\"%s\" AND %s WHERE %s GROUP BY 1 ORDER BY %s",
+                 " ON b.\"%s\" %s a.\"%s\"%s AND %s WHERE %s GROUP BY 1 ORDER BY %s",
                  shown->name, partner->name, a->name, join, b->name, partner->name, comparison,
-                 key->name, any_filter(author, b, "b"), filter, order);
+                 key->name, any_collation(author), any_filter(author, b, "b"), filter, order);
 }
 
 static int add_row(void *rows, int count, char **cells, char **names)
@@ -169,21 +208,62 @@ static void answers_alike(struct dice *dice)
     sqlite3 *saved;
     assert_int_equal(sqlite_open_path("saved.db", &saved, SQLITE_OPEN_READONLY), SQLITE_OK);
     assert_text(answer(saved, "PRAGMA integrity_check"), "ok\n");
+    /* Under a collation SQLite's indexes of text lose rows, so the truth is what it finds without.
+     */
+    sqlite3 *plain;
+    const struct buf *file = read_file("saved.db");
+    assert_int_equal(sqlite_open_path(write_bytes("plain.db", file->data, file->length), &plain,
+                                      SQLITE_OPEN_READWRITE),
+                     SQLITE_OK);
+    answer(plain, "DROP INDEX events_by_name; PRAGMA automatic_index = OFF");
     int with_rows = 0;
     for (int i = 0; i < QUERIES_PER_SEED; i++) {
         const char *query = any_query((struct author){dice, &view.model});
-        const char *expected = answer(saved, query);
+        const char *expected = answer(sql_names_collation(query) ? plain : saved, query);
         assert_same_lines(answer(view.db, query), expected, query);
         with_rows += *expected != '\0';
     }
     assert_true(with_rows > QUERIES_PER_SEED / 4);
     sqlite3_close(saved);
+    sqlite3_close(plain);
     view_release(&view);
 }
 
 TEST(virtual_and_saved_tables_give_the_same_rows)
 {
     for_each_seed(15, answers_alike);
+}
+
+TEST(a_collation_holds_in_each_arm_of_an_or)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, 0, MS(1), 0, 2);
+    trace_spawn(t, MS(1), 1, DEFAULT_LOC);
+    trace_poll(t, MS(2), MS(3), 0, 1);
+    trace_wake(t, MS(4), 0, 1);
+    trace_poll(t, MS(5), MS(6), 0, 1);
+    TRACE_EVENT(t, "Login", MS(7), F_INT("user", 1));
+    TRACE_EVENT(t, "Logout", MS(8), F_INT("user", 1));
+    output_of(T9("import", save(t), "-o", "saved.db"));
+    for (const char *const *input = ARGS("trace.bin", "saved.db"); *input; input++) {
+        note_case("%s", *input);
+        assert_sql(
+            *input,
+            "SELECT count(*) FROM events WHERE (name, 1) IN (SELECT 'LOGIN' COLLATE NOCASE, 1)",
+            "1");
+        assert_sql(*input,
+                   "SELECT count(*) FROM polls WHERE ready_by = 'WAKE' COLLATE NOCASE"
+                   " OR ready_by = 'SPAWN' COLLATE NOCASE",
+                   "2");
+        assert_sql(*input,
+                   "SELECT count(*) FROM polls WHERE ready_by = 'wake ' COLLATE RTRIM"
+                   " OR ready_by = 'spawn ' COLLATE RTRIM",
+                   "2");
+        assert_sql(*input,
+                   "SELECT count(*) FROM events WHERE name = 'LOGIN' COLLATE NOCASE"
+                   " OR name = 'LOGOUT' COLLATE NOCASE",
+                   "2");
+    }
 }
 
 static const char *window_of(const char *input, const struct selection *window)

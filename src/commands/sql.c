@@ -3,6 +3,7 @@
 #include "commands/dataset.h"
 #include "output/rows.h"
 #include "sql/query.h"
+#include "sql/vtab.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -139,13 +140,14 @@ static bool run(struct invocation *invocation, struct error *err)
     const struct arguments *arguments = &invocation->arguments;
     struct dataset_request request =
         dataset_operands(invocation, option_given(arguments, OPTION_FILE) ? 0 : 1);
-    request.in_place = true;
     struct buf query = {0};
     struct bindings bindings = {0};
     struct dataset dataset = {0};
-    bool ok = read_query(arguments, &query, err) && parse_bindings(arguments, &bindings, err) &&
-              dataset_open(&dataset, invocation, request, err) &&
-              note_unrecorded(dataset.view.db, buf_string(&query), err);
+    bool ok = read_query(arguments, &query, err) && parse_bindings(arguments, &bindings, err);
+    /* SQLite's own indexes lose rows under a collation, in an OR or an IN. */
+    request.in_place = !sql_names_collation(buf_string(&query));
+    ok = ok && dataset_open(&dataset, invocation, request, err) &&
+         note_unrecorded(dataset.view.db, buf_string(&query), err);
     VEC_EACH (destination, invocation->destinations)
         ok = ok && answer(dataset.view.db, buf_string(&query), &bindings.values, *destination, err);
     dataset_release(&dataset);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "sql/catalog.h"
 #include "sql/functions.h"
+#include "sql/vtab.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -130,6 +131,7 @@ static bool run_preliminary(sqlite3_stmt *statement, struct error *err)
 sqlite3_stmt *query_prepare(sqlite3 *db, const char *sql, const params *values, struct error *err)
 {
     bool ok = has_statement(sql) || FAIL(err, STATUS_USAGE, "the query is empty");
+    vtab_note_query(sql);
     while (ok) {
         sqlite3_stmt *statement;
         ok = (sqlite3_prepare_v2(db, sql, -1, &statement, &sql) == SQLITE_OK ||

@@ -5,10 +5,13 @@
 #include "sql/vtab.h"
 
 #include "base/buf.h"
+#include "base/regex.h"
 #include "sql/catalog.h"
 #include "sql/lookup.h"
 
 #include <math.h>
+#include <stdatomic.h>
+#include <string.h>
 
 struct binding {
     struct model *model;
@@ -69,6 +72,39 @@ static bool is_upper_bound(int op)
     return op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE;
 }
 
+/* It stays set, since a TEMP view carries its text into later queries. It costs only speed. */
+static atomic_bool collation_may_be_hidden;
+
+bool sql_names_collation(const char *sql)
+{
+    return sqlite3_strlike("%collate%", sql, 0) == 0;
+}
+
+/* A column of `(x, y) IN (SELECT 'A' COLLATE NOCASE, ...)` is passed off as a plain equality. */
+void vtab_note_query(const char *sql)
+{
+    if (!sql_names_collation(sql))
+        return;
+    struct error unused;
+    struct regex *row_in =
+        mem_require(regex_new("(?is)\\)(\\s|--[^\\n]*|/\\*.*?\\*/)*+in\\b", &unused));
+    if (regex_search(row_in, sql, strlen(sql)) != REGEX_NO_MATCH)
+        collation_may_be_hidden = true;
+    regex_free(row_in);
+}
+
+/*
+ * SQLite rewrites `x = 'A' COLLATE NOCASE OR x = 'B' COLLATE NOCASE` as an IN, and then reports the
+ * column's collation for it. So no IN can be trusted, nor a constraint too late to be asked about.
+ */
+static bool compares_bytes(sqlite3_index_info *info, int i)
+{
+    enum { CONSTRAINTS_KNOWN_AS_IN = 32 };
+    return !collation_may_be_hidden && i < CONSTRAINTS_KNOWN_AS_IN &&
+           !sqlite3_vtab_in(info, i, -1) &&
+           sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") == 0;
+}
+
 static bool can_narrow(const struct table *table, sqlite3_index_info *info, int i)
 {
     const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
@@ -81,7 +117,7 @@ static bool can_narrow(const struct table *table, sqlite3_index_info *info, int 
         return true;
     case SQLITE_INDEX_CONSTRAINT_EQ:
     case SQLITE_INDEX_CONSTRAINT_IS:
-        return !is_text || sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") == 0;
+        return !is_text || compares_bytes(info, i);
     case SQLITE_INDEX_CONSTRAINT_GT:
     case SQLITE_INDEX_CONSTRAINT_GE:
     case SQLITE_INDEX_CONSTRAINT_LT:
