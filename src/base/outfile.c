@@ -45,9 +45,20 @@ static FILE *open_temporary(struct outfile *file, const char *path, mode_t mode)
     return mem_require(fdopen(descriptor, "wb"));
 }
 
+bool outfile_is_stdout(const char *path)
+{
+    return !path || text_equal(path, "-") || text_equal(path, "/dev/stdout");
+}
+
+bool outfile_is_stream(const char *path)
+{
+    struct stat existing;
+    return outfile_is_stdout(path) || (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode));
+}
+
 bool outfile_open(struct outfile *file, const char *path, struct error *err)
 {
-    if (!path || text_equal(path, "-") || text_equal(path, "/dev/stdout")) {
+    if (outfile_is_stdout(path)) {
         *file = (struct outfile){.stream = stdout, .name = "standard output"};
         return true;
     }

@@ -17,6 +17,11 @@ struct outfile {
 };
 
 /* A NULL path or "-" is standard output. */
+bool outfile_is_stdout(const char *path);
+
+/* Whether it is standard output, a pipe or a device. */
+bool outfile_is_stream(const char *path);
+
 bool outfile_open(struct outfile *file, const char *path, struct error *err);
 
 /* Puts the file in place. Without `replace`, fails if one is there already. */

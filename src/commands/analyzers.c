@@ -58,7 +58,7 @@ static bool run(struct invocation *invocation, struct error *err)
 {
     const words *operands = &invocation->arguments.operands;
     analyzers *all = &invocation->config.analyzers;
-    struct destination destination = invocation->destinations.items[0];
+    struct destination destination = invocation->output;
     struct buf text = {0};
     if (operands->count > 1)
         return FAIL(err, STATUS_USAGE, "name at most one analyzer");

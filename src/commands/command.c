@@ -2,10 +2,11 @@
 
 #include "base/outfile.h"
 #include "base/text.h"
+#include "commands/overwrite.h"
 #include "commands/resources.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char *const format_names[] = {
@@ -31,13 +32,6 @@ void complain(const char *format, ...)
     buf_release(&safe);
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static bool add_destination(struct invocation *invocation, const struct command *command,
                             const char *format, const char *path, struct error *err)
 {
@@ -45,10 +39,6 @@ static bool add_destination(struct invocation *invocation, const struct command 
     if (format && !(name_lookup(command->formats, format, "format", &index, err) &&
                     name_lookup(format_names, format, "format", &index, err)))
         return false;
-    VEC_EACH (operand, invocation->arguments.operands) {
-        if (path && is_same_file(*operand, path))
-            return FAIL(err, STATUS_USAGE, "%s is an input; writing there would destroy it", path);
-    }
     VEC_PUSH(invocation->destinations, (enum output_format)index, path);
     return true;
 }
@@ -67,6 +57,20 @@ static const char *format_of_path(const char *path, const struct command *comman
             return name;
     }
     return NULL;
+}
+
+/* A closed pipe ends the run, so the files must be written by then. */
+static void put_files_first(struct invocation *invocation)
+{
+    struct destination *all = invocation->destinations.items;
+    size_t files = 0;
+    for (size_t i = 0; i < invocation->destinations.count; i++) {
+        struct destination next = all[i];
+        if (outfile_is_stream(next.path))
+            continue;
+        memmove(all + files + 1, all + files, (i - files) * sizeof *all);
+        all[files++] = next;
+    }
 }
 
 static bool list_destinations(struct invocation *invocation, const struct command *command,
@@ -88,7 +92,11 @@ static bool list_destinations(struct invocation *invocation, const struct comman
         ok = name && add_destination(invocation, command, name, path, err);
         mem_free(name);
     }
-    return ok;
+    if (!ok)
+        return false;
+    invocation->output = invocation->destinations.items[0];
+    put_files_first(invocation);
+    return true;
 }
 
 static bool apply_settings(struct invocation *invocation, struct error *err)
@@ -122,7 +130,8 @@ bool invocation_prepare(struct invocation *invocation, const struct command *com
     const char *config_path = option_value(&invocation->arguments, OPTION_CONFIG);
     return resources_apply(&invocation->arguments, err) &&
            list_destinations(invocation, command, err) &&
-           config_load(&invocation->config, config_path, err) && apply_settings(invocation, err) &&
+           config_load(&invocation->config, config_path, err) &&
+           check_overwrites(invocation, command, err) && apply_settings(invocation, err) &&
            choose_analyzers(invocation, err);
 }
 

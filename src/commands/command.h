@@ -14,7 +14,8 @@ struct destination {
 struct invocation {
     struct arguments arguments;
     struct config config;                 /* with --set and --only applied */
-    VEC(struct destination) destinations; /* the first is that of --format and -o */
+    struct destination output;            /* of --format and -o */
+    VEC(struct destination) destinations; /* that and each --report, in the order to write them */
 };
 
 /* What a command's operands are, for shells to complete. */

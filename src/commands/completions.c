@@ -14,7 +14,7 @@ static bool run(struct invocation *invocation, struct error *err)
     buf_printf(&path, "src/commands/assets/t9.%s", shell_names[shell]);
     buf_add_string(&script, embedded_file(path.data)->text);
     buf_release(&path);
-    return destination_write(invocation->destinations.items[0], &script, err);
+    return destination_write(invocation->output, &script, err);
 }
 
 const struct command completions_command = {

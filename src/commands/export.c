@@ -159,7 +159,7 @@ static bool write_out(struct destination destination, const struct buf *contents
 
 static bool run(struct invocation *invocation, struct error *err)
 {
-    struct destination destination = invocation->destinations.items[0];
+    struct destination destination = invocation->output;
     struct request request = {.format = destination.format};
     struct dataset dataset = {0};
     struct buf contents = {0};

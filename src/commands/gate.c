@@ -137,7 +137,7 @@ static bool run_init(struct invocation *invocation, struct error *err)
 {
     struct dataset dataset;
     struct meter meter = {&dataset.view, &invocation->config.analyzers, err};
-    struct destination destination = invocation->destinations.items[0];
+    struct destination destination = invocation->output;
     struct buf text = {0};
     if (destination.path && access(destination.path, F_OK) == 0 &&
         !text_starts_with(destination.path, "/dev/") &&

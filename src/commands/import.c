@@ -1,5 +1,4 @@
 #include "base/outfile.h"
-#include "base/text.h"
 #include "commands/dataset.h"
 #include "commands/progress.h"
 #include "sql/saved.h"
@@ -9,7 +8,7 @@
 static bool check_destination(const char *path, bool force, struct error *err)
 {
     struct stat existing;
-    if (!path || text_equal(path, "-") || text_equal(path, "/dev/stdout"))
+    if (outfile_is_stdout(path))
         return FAIL(err, STATUS_USAGE, "name the database to write with -o FILE");
     if (stat(path, &existing) != 0)
         return true;

@@ -137,7 +137,7 @@ static bool run(struct invocation *invocation, struct error *err)
     if (invocation->arguments.operands.count)
         return FAIL(err, STATUS_USAGE, "there is one page for all commands: try 't9 man'");
     add_page(&page);
-    return destination_write(invocation->destinations.items[0], &page, err);
+    return destination_write(invocation->output, &page, err);
 }
 
 const struct command man_command = {

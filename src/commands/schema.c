@@ -105,7 +105,7 @@ static bool run(struct invocation *invocation, struct error *err)
     if (operands->count > 1)
         return FAIL(err, STATUS_USAGE, "name at most one table");
     const char *only = operands->count ? operands->items[0] : NULL;
-    struct destination destination = invocation->destinations.items[0];
+    struct destination destination = invocation->output;
     struct buf text = {0};
     catalog entries = catalog_load();
     bool ok = (!only || check_table(only, err)) && complete_views(&entries, err);

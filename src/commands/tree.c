@@ -29,7 +29,7 @@ static bool parse_request(const struct arguments *arguments, struct tree_request
 
 static bool run(struct invocation *invocation, struct error *err)
 {
-    struct destination destination = invocation->destinations.items[0];
+    struct destination destination = invocation->output;
     struct tree_request request = {0};
     struct scope scope = {0};
     struct dataset dataset = {0};

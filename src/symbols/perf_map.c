@@ -44,6 +44,16 @@ bool perf_map_read(struct ranges *map, const struct read_options *options,
            read_from(map, "/tmp", strlen("/tmp"), pid);
 }
 
+bool is_perf_map_path(const char *path)
+{
+    const char *name = path_last_part(path);
+    if (!text_starts_with(name, "perf-"))
+        return false;
+    const char *pid = name + strlen("perf-");
+    size_t digits = strspn(pid, "0123456789");
+    return digits > 0 && text_equal(pid + digits, ".map");
+}
+
 /* FUNCTION:FILE, perhaps with :LINE. An entry covers a whole function, so that is its first. */
 static struct symbol python_symbol(struct strings *strings, const char *text)
 {

@@ -11,6 +11,8 @@
 bool perf_map_read(struct ranges *map, const struct read_options *options,
                    const char *recording_path, int64_t pid);
 
+bool is_perf_map_path(const char *path);
+
 bool is_python_entry(const char *name);
 
 /* The function that an entry names. One of Python's has its language and its file. */
