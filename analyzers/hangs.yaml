@@ -18,7 +18,7 @@ tables:
 findings: |
   WITH damaged AS (
     SELECT process_id FROM problems JOIN inputs USING (input_id)
-    WHERE kind IN ('truncated', 'corrupt', 'missing_segment') AND process_id IS NOT NULL
+    WHERE kind IN ('truncated', 'corrupt', 'missing_segment', 'paused') AND process_id IS NOT NULL
   ), first_polls AS (
     SELECT process_id, worker_id, task_id, spawn_loc, start_ns, dur_ns, cause_key
     FROM poll_stories s WHERE dur_ns >= :never_yielded

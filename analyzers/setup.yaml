@@ -20,6 +20,12 @@ findings: |
     FROM used CROSS JOIN stack_frames USING (stack_id) CROSS JOIN frames USING (frame_id)
     WHERE rank <= 20 AND kind != 'kernel' AND inline_depth = 0 AND (address IS NOT NULL OR language IS NULL)
     GROUP BY pool
+  ), kernel_code AS (
+    SELECT iif(min(process_id) = max(process_id), process_id, NULL) AS process_id,
+           count(*) AS addresses, count(symbol) AS named
+    FROM used CROSS JOIN stack_frames USING (stack_id) CROSS JOIN frames USING (frame_id)
+    WHERE rank <= 50 AND kind = 'kernel' AND process_id IN (SELECT process_id FROM recorded WHERE feature = 'symbols')
+    GROUP BY pool
   ), has AS (
     SELECT process_id, max(feature = 'tasks') AS tasks, max(feature = 'polls') AS polls,
            max(feature = 'runtime_delays') AS runtime_delays
@@ -40,6 +46,11 @@ findings: |
                                               AND n.process_id = ifnull(user_code.process_id, n.process_id)), '') || '.'
   FROM user_code WHERE percent(named, addresses) < :least_resolved
   UNION ALL
+  SELECT 'no_kernel_symbols', 'info', process_id,
+         'Kernel frames have no names, so system calls and what blocks in the kernel cannot be told.',
+         'Set kernel.kptr_restrict to 0 with sysctl, or record as root.'
+  FROM kernel_code WHERE percent(named, addresses) < :least_resolved
+  UNION ALL
   SELECT 'no_source_lines', 'info', process_id,
          'Frames have names but no source lines, so one''s own code cannot be told from dependencies.',
          CASE WHEN is_rust THEN 'Set debug = "line-tables-only" in the Cargo profile, or list your crates'
@@ -50,7 +61,7 @@ findings: |
   UNION ALL
   SELECT 'no_' || feature, 'info', process_id,
          CASE feature
-           WHEN 'wakes' THEN 'Tasks were spawned but no wakes were recorded, so scheduling delays are unknown.'
+           WHEN 'wakes' THEN 'Tasks were spawned but no wakes were recorded, so only the delays of first polls are known.'
            WHEN 'polls' THEN 'Tasks were spawned but no polls were recorded, so most analyses cannot run.'
            ELSE 'No context switches were sampled, so what blocks a poll cannot be named.' END,
          upper(substr(remedy, 1, 1)) || substr(remedy, 2) || '.'
@@ -65,7 +76,7 @@ findings: |
   FROM problems JOIN inputs USING (input_id)
   WHERE kind = 'unflushed' AND process_id NOT IN (SELECT process_id FROM has WHERE polls)
   UNION ALL
-  SELECT kind, CASE kind WHEN 'unclean_seal' THEN 'info' WHEN 'dropped_allocations' THEN 'info' ELSE 'warning' END,
+  SELECT kind, iif(kind IN ('unclean_seal', 'dropped_allocations', 'not_cpu_time', 'unnamed_runtimes'), 'info', 'warning'),
          process_id, min(path || ': ' || message) || '.'
          || CASE WHEN count(*) > 1 THEN ' Likewise ' || counted(count(*) - 1, 'more file') || '.' ELSE '' END,
          CASE kind
@@ -73,9 +84,15 @@ findings: |
              THEN 'Read neighbouring segments together, or raise max_file_size so that files rotate by time.'
            WHEN 'partial_coverage' THEN 'Build with RUSTFLAGS="--cfg tokio_unstable".'
            WHEN 'dropped_allocations' THEN 'Raise sample_rate_bytes in the memory profiler''s config.'
+           WHEN 'paused' THEN 'If the program did not call disable(), look for what stopped it: a signal, a CPU quota'
+                              || ' or a paused machine.'
+           WHEN 'not_cpu_time' THEN 'Leave the CPU profiler''s event_source at its default, and sample context switches'
+                                    || ' with with_sched_events().'
+           WHEN 'unnamed_runtimes' THEN 'Give each a runtime_name as you attach it, or a stall of one can be missed.'
            ELSE 'Run as root, or lower kernel.perf_event_paranoid to 1.' END
   FROM problems JOIN inputs USING (input_id)
-  WHERE kind IN ('unclean_seal', 'partial_coverage', 'no_cpu_profiler', 'no_sched_profiler', 'dropped_allocations')
+  WHERE kind IN ('unclean_seal', 'partial_coverage', 'no_cpu_profiler', 'no_sched_profiler', 'dropped_allocations',
+                 'paused', 'not_cpu_time', 'unnamed_runtimes')
   GROUP BY process_id, kind
   ORDER BY 3, 1
 

@@ -28,8 +28,19 @@ findings: |
     SELECT stall_id, max(s.dur_ns) AS longest_ns, count(*) AS stalls
     FROM stalls s CROSS JOIN poll_stories p ON p.poll_id = lead_poll_id
     GROUP BY s.process_id, s.runtime, certain, cause_key ORDER BY certain DESC, longest_ns DESC, stall_id LIMIT :top
+  ), unplaced AS (
+    SELECT poll_id, process_id, start_ns, start_ns + dur_ns AS end_ns, recorded_id
+    FROM polls CROSS JOIN workers USING (process_id, worker_id)
+    WHERE dur_ns >= 10000000 AND runtime IS NULL
+      AND process_id IN (SELECT process_id FROM problems JOIN inputs USING (input_id) WHERE kind = 'unnamed_runtimes')
+    ORDER BY dur_ns DESC, poll_id LIMIT 500
+  ), neighbours AS (
+    SELECT a.poll_id, max(a.start_ns, b.start_ns) AS from_ns,
+           max(min(a.end_ns, b.end_ns) - max(a.start_ns, b.start_ns)) AS shared_ns
+    FROM unplaced a JOIN unplaced b ON b.process_id = a.process_id AND b.recorded_id = a.recorded_id + 1
+    WHERE a.poll_id NOT IN (SELECT poll_id FROM stall_polls) GROUP BY a.process_id HAVING shared_ns >= 10000000
   )
-  SELECT CASE WHEN certain THEN 'stall' ELSE 'possible_stall' END AS rule,
+  SELECT * FROM (SELECT CASE WHEN certain THEN 'stall' ELSE 'possible_stall' END AS rule,
          CASE WHEN NOT certain THEN 'info' WHEN s.dur_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity,
          s.process_id, s.runtime, s.start_ns, s.dur_ns,
          CASE WHEN certain
@@ -44,7 +55,13 @@ findings: |
          (SELECT group_concat(m.cause_key, char(10)) FROM stall_polls x CROSS JOIN poll_stories m USING (poll_id)
           WHERE x.stall_id = s.stall_id) AS absorbs
   FROM worst CROSS JOIN stalls s USING (stall_id) CROSS JOIN poll_stories p ON p.poll_id = lead_poll_id
-  ORDER BY certain DESC, s.dur_ns DESC, stall_id
+  ORDER BY certain DESC, s.dur_ns DESC, stall_id)
+  UNION ALL
+  SELECT 'possible_stall', 'warning', process_id, NULL, from_ns, shared_ns,
+         'Neighbouring workers were stuck together for ' || duration(shared_ns)
+         || ', so one of the runtimes that have no name may have frozen.',
+         advice, place, file, line, cause_key, '--poll ' || poll_id, NULL
+  FROM neighbours CROSS JOIN poll_stories USING (poll_id)
 
 gate:
   narrow_by: [runtime, spawn_loc, span]

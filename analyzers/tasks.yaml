@@ -3,7 +3,7 @@ title: Tasks
 about: Spawns by location, live tasks over time, and leaks
 order: 80
 needs: [tasks]
-settings: {top: 20}
+settings: {start_warning: 5ms, start_critical: 50ms, top: 20}
 
 # With spawns alone, nothing shows that a task ever runs or ends.
 metrics: |
@@ -34,6 +34,7 @@ tables:
     ORDER BY growing DESC, spawned DESC, process_id, spawn_loc LIMIT :top
 
 # Shutdown is the last twentieth of the time, so the leaked tasks are those that are alive as it begins.
+# A first poll's delay needs no wake. Where there are wakes, the delays analyzer reports it.
 findings: |
   WITH leaks AS (
     SELECT process_id, spawn_loc, growth, growth_ns, to_ns - (to_ns - from_ns) / 20 AS late_ns
@@ -53,8 +54,16 @@ findings: |
     FROM (SELECT process_id, spawn_loc, stack_id, count(stack_id) AS tasks, min(task_id) AS task_id
           FROM leaked GROUP BY process_id, spawn_loc, stack_id) LEFT JOIN await_points USING (stack_id)
     GROUP BY process_id, spawn_loc
+  ), late_starts AS (
+    SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits
+    FROM (SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM recorded WHERE feature IN ('wakes', 'runtime_delays')) LIMIT 1)
+    CROSS JOIN polls WHERE delay_ns >= min(:start_warning, :start_critical) AND ready_by = 'spawn'
+    GROUP BY process_id, spawn_loc ORDER BY longest_ns DESC, poll_id LIMIT :top
+  ), culprits AS (
+    SELECT poll_id, cause_key, advice, place, file, line FROM poll_stories
+    WHERE poll_id IN (SELECT culprit_poll_id FROM late_starts JOIN delay_causes USING (poll_id))
   )
-  SELECT 'task_leak' AS rule, 'warning' AS severity, l.process_id,
+  SELECT * FROM (SELECT 'task_leak' AS rule, 'warning' AS severity, l.process_id,
          (SELECT runtime FROM task_runtimes WHERE polled_task_id = a.task_id) AS runtime,
          :task_opener || 's are leaking: the number alive grew steadily, by ' || number(growth) || ' in '
          || duration(growth_ns) || ' (' || number(round(growth * 1e9 / growth_ns, 2))
@@ -65,7 +74,16 @@ findings: |
          'the tasks spawned at ' || short_path(l.spawn_loc) AS place, loc_file(l.spawn_loc) AS file,
          loc_line(l.spawn_loc) AS line, 'leak at ' || l.spawn_loc AS cause_key, '--task ' || task_id AS "explain"
   FROM leaks l LEFT JOIN awaits a ON a.process_id = l.process_id AND a.spawn_loc IS l.spawn_loc
-  ORDER BY growth DESC, l.process_id, l.spawn_loc
+  ORDER BY growth DESC, l.process_id, l.spawn_loc)
+  UNION ALL
+  SELECT 'late_start', iif(d.delay_ns >= :start_critical, 'critical', 'warning'), d.process_id, d.runtime,
+         :task_opener || ' ' || d.task_id || ' was spawned, and before its first ' || :poll_noun || ' waited '
+         || duration(d.delay_ns) || ' ' || meanwhile || '.'
+         || iif(waits > 1, ' ' || counted(waits, 'such wait') || ' took ' || duration(:start_warning) || ' or more.', ''),
+         ifnull(c.advice, 'Open it to see what the ' || :workers_noun || ' were doing.'),
+         ifnull(c.place, 'the task spawned at ' || short_path(d.spawn_loc)), ifnull(c.file, loc_file(d.spawn_loc)),
+         ifnull(c.line, loc_line(d.spawn_loc)), ifnull(c.cause_key, 'late start'), '--poll ' || d.poll_id
+  FROM late_starts CROSS JOIN delay_stories d USING (poll_id) LEFT JOIN culprits c ON c.poll_id = d.culprit_poll_id
 
 gate:
   narrow_by: [runtime, spawn_loc]

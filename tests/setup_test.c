@@ -195,3 +195,11 @@ TEST(an_active_file_without_worker_events_is_not_blamed_on_the_set_up)
     assert_lacks(rows_of(active, "SELECT remedy FROM not_recorded"), "attach_tokio_runtime");
     assert_findings(setup_report(t), "count(*)", "0");
 }
+
+TEST(hidden_kernel_names_ask_for_kptr_restrict)
+{
+    struct trace *t = new_trace();
+    trace_sample(t, MS(1), ON_CPU, 0,
+                 STACK(KERNEL("[kernel] 0xffffffff81000000"), CODE("app::f", "src/f.rs", 3)));
+    check_advice(t, "no_kernel_symbols", "kptr_restrict");
+}

@@ -76,10 +76,32 @@ TEST(a_pool_that_ramps_up_and_holds_is_no_leak)
     assert_sql(save(stepping(STEPS(20, 20, 20, 20, 0, 0, 0), 0)), GROWING, "0");
 }
 
-TEST(each_of_the_last_three_steps_must_be_a_twentieth_of_the_growth)
+TEST(two_of_the_last_three_steps_must_be_a_twentieth_of_the_growth)
 {
-    assert_sql(save(stepping(STEPS(15, 15, 15, 15, 5, 20, 15), 0)), GROWING, "1");
-    assert_sql(save(stepping(STEPS(16, 15, 15, 15, 4, 20, 15), 0)), GROWING, "0");
+    assert_sql(save(stepping(STEPS(20, 20, 20, 20, 5, 0, 15), 0)), GROWING, "1");
+    assert_sql(save(stepping(STEPS(21, 20, 20, 20, 4, 0, 15), 0)), GROWING, "0");
+}
+
+TEST(a_flat_last_step_is_a_leak_only_if_growth_resumes)
+{
+    struct trace *t = stepping(STEPS(10, 10, 10, 10, 10, 10, 0), 0);
+    assert_sql(save(t), GROWING, "0");
+    for (int i = 0; i < 10; i++)
+        trace_spawn(t, MS(START_MS + 7 * SLICE_MS + 400 + i), 1000 + i, SITE);
+    assert_sql(save(t), GROWING, "1");
+}
+
+TEST(a_late_start_is_reported_without_wakes_and_only_once_with_them)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, MS(1), MS(61), 0, 1);
+    trace_spawn(t, MS(2), 2, SITE);
+    trace_poll_at(t, MS(62), MS(63), 0, 2, SITE);
+    const char *report = report_of(textf("%s --only tasks", save(t)));
+    assert_findings(report, "rule, severity", "late_start,critical");
+    assert_contains(report, "waited 60.0 ms behind a poll");
+    trace_wake(t, MS(64), 0, 1);
+    assert_findings(report_of(textf("%s --only tasks", save(t))), "rule", "");
 }
 
 TEST(one_jump_of_over_half_the_growth_is_no_leak)

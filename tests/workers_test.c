@@ -54,8 +54,8 @@ TEST(the_blocking_pool_and_unknown_are_not_workers)
     struct trace *t = new_trace();
     trace_poll(t, MS(1), MS(2), BLOCKING_POOL, 1);
     trace_poll(t, MS(1), MS(2), UNKNOWN_WORKER, 2);
-    trace_poll(t, MS(1), MS(2), 256, 3);
-    assert_sql(save(t), "SELECT worker_id FROM workers", "256");
+    trace_poll(t, MS(1), MS(2), 252, 3);
+    assert_sql(save(t), "SELECT worker_id FROM workers", "252");
     assert_sql("trace.bin", "SELECT task_id FROM polls", "3");
 }
 

@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "load/lineage.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,10 +11,12 @@
 /* A process being put together from its segments. */
 struct run {
     struct capture *whole;
-    struct segment_name last_segment;
-    struct map spawned;      /* task ids */
+    struct segment_name last_segment; /* with every part of the origin that any segment gave */
+    struct lineage lineage;
     struct map fingerprints; /* to 1 + the index of the input that had it */
 };
+
+typedef VEC(struct run) runs;
 
 static const char *text_of(const struct capture *capture, str_id id)
 {
@@ -59,33 +62,80 @@ static bool has_events(const struct capture *capture)
     return capture->process.start_ns != NULL_INT;
 }
 
-static bool shows_restart(const struct run *run, const struct capture *next)
-{
-    VEC_EACH (event, next->task_events) {
-        if (event->is_spawn && map_get(&run->spawned, (uint64_t)event->task_id))
-            return true;
-    }
-    return has_events(next) && next->process.end_ns < run->whole->process.start_ns;
-}
-
 static bool is_copy(const struct run *run, const struct capture *next)
 {
     return has_events(next) && map_get(&run->fingerprints, next->fingerprint);
 }
 
-static bool continues(const struct run *run, const struct capture *next, bool is_sample)
+static bool is_adjacent(const struct run *run, const struct capture *next)
+{
+    int64_t last = run->last_segment.number;
+    return last != NULL_INT && next->segment.number == last + 1;
+}
+
+/* 0 if either is unknown. */
+static uint64_t distance(int64_t a_ns, int64_t b_ns)
+{
+    if (a_ns == NULL_INT || b_ns == NULL_INT)
+        return 0;
+    return (uint64_t)MAX(a_ns, b_ns) - (uint64_t)MIN(a_ns, b_ns);
+}
+
+static uint64_t jump_in_time(const struct run *run, const struct capture *next)
+{
+    return distance(run->whole->process.end_ns, next->process.start_ns);
+}
+
+static uint64_t jump_in_wall_clock(const struct run *run, const struct capture *next)
+{
+    return distance(run->whole->process.wall_offset_ns, next->process.wall_offset_ns);
+}
+
+/* Each boot of a machine has its own clock. If only the wall clock jumps, it was set. */
+static bool clocks_agree(const struct run *run, const struct capture *next)
+{
+    if (has_events(next) && next->process.end_ns < run->whole->process.start_ns)
+        return false;
+    return jump_in_wall_clock(run, next) <= SECOND || jump_in_time(run, next) <= SECOND;
+}
+
+static bool may_continue(const struct run *run, const struct capture *next, bool is_sample)
 {
     const struct segment_name *last = &run->last_segment;
-    bool is_adjacent = last->number != NULL_INT && next->segment.number == last->number + 1;
-    if (is_sample && !is_adjacent && !is_copy(run, next))
+    if (origins_differ(last, &next->segment))
         return false;
-    if (last->boot_id || next->segment.boot_id)
-        return last->boot_id == next->segment.boot_id;
-    if (!last->series || last->series != next->segment.series)
+    if (is_copy(run, next))
+        return true;
+    if ((is_sample || !last->boot_id) && !is_adjacent(run, next))
         return false;
-    if (next->segment.number == last->number)
-        return is_copy(run, next);
-    return is_adjacent && !shows_restart(run, next);
+    bool repeats_number = last->number != NULL_INT && last->number == next->segment.number;
+    return !(repeats_number && has_events(next)) && clocks_agree(run, next);
+}
+
+static bool fits_better(const struct run *a, const struct run *b, const struct capture *next)
+{
+    int order = COMPARE(is_copy(a, next), is_copy(b, next));
+    if (!order)
+        order = COMPARE(a->last_segment.series == next->segment.series,
+                        b->last_segment.series == next->segment.series);
+    if (!order)
+        order = COMPARE(MAX(jump_in_time(b, next), jump_in_wall_clock(b, next)),
+                        MAX(jump_in_time(a, next), jump_in_wall_clock(a, next)));
+    return order > 0;
+}
+
+/* NULL if it starts a process. */
+static struct run *run_continued_by(const runs *open, const struct capture *next, bool is_sample)
+{
+    struct run *best = NULL;
+    VEC_EACH (run, *open) {
+        if (may_continue(run, next, is_sample) && (!best || fits_better(run, best, next)))
+            best = run;
+    }
+    if (!best || is_copy(best, next))
+        return best;
+    bool may_be_next = is_adjacent(best, next) || next->segment.number == NULL_INT;
+    return lineage_is_broken(&best->lineage, best->whole, next, may_be_next) ? NULL : best;
 }
 
 /* Files that were renamed have no numbers. Then only a jump in time can tell. */
@@ -110,14 +160,15 @@ static void note_missing_segments(struct run *run, struct capture *next)
 
 static void remember(struct run *run, const struct capture *capture, size_t input_index)
 {
+    struct segment_name earlier = run->last_segment;
     run->last_segment = capture->segment;
-    map_put(&run->fingerprints, capture->fingerprint, (uint32_t)input_index + 1);
-    if (capture->segment.boot_id || !capture->segment.series)
-        return;
-    VEC_EACH (event, capture->task_events) {
-        if (event->is_spawn)
-            map_put(&run->spawned, (uint64_t)event->task_id, 1);
+    for (size_t part = 0; part < ORIGIN_PARTS; part++) {
+        if (earlier.origin[part])
+            run->last_segment.origin[part] = earlier.origin[part];
     }
+    map_put(&run->fingerprints, capture->fingerprint, (uint32_t)input_index + 1);
+    if (capture->segment.boot_id || capture->segment.series)
+        lineage_add(&run->lineage, capture);
 }
 
 /* As when a segment is caught while it is compressed. Its events would count twice. */
@@ -144,28 +195,56 @@ static void extend(struct run *run, struct capture *next)
     capture_free(next);
 }
 
-static void run_release(struct run *run)
+static void close_runs(runs *open)
 {
-    map_release(&run->spawned);
-    map_release(&run->fingerprints);
+    VEC_EACH (run, *open) {
+        lineage_release(&run->lineage);
+        map_release(&run->fingerprints);
+    }
+    VEC_RELEASE(*open);
+}
+
+static bool are_related(const struct segment_name *a, const struct segment_name *b)
+{
+    if (a->boot_id || b->boot_id)
+        return a->boot_id == b->boot_id;
+    return a->series && a->series == b->series;
+}
+
+/* A boot id is not unique, so several processes that share one may be open at once. */
+static size_t merge_segments(struct capture **captures, size_t count, bool is_sample)
+{
+    size_t processes = 0;
+    runs open = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct capture *next = captures[i];
+        if (open.count > 0 && !are_related(&open.items[0].last_segment, &next->segment))
+            close_runs(&open);
+        struct run *run = run_continued_by(&open, next, is_sample);
+        if (run) {
+            extend(run, next);
+            continue;
+        }
+        if (!next->segment.boot_id)
+            close_runs(&open);
+        VEC_PUSH(open, .whole = next);
+        remember(VEC_LAST(open), next, 0);
+        captures[processes++] = next;
+    }
+    close_runs(&open);
+    return processes;
 }
 
 void group_into_processes(struct recording *recording, bool is_sample)
 {
     struct capture **captures = recording->captures.items;
-    size_t count = recording->captures.count;
-    if (count < 2)
-        return;
-    qsort(captures, count, sizeof(struct capture *), by_segment);
-    size_t processes = 0;
-    for (size_t next = 0; next < count;) {
-        struct run run = {.whole = captures[next++]};
-        remember(&run, run.whole, 0);
-        while (next < count && continues(&run, captures[next], is_sample))
-            extend(&run, captures[next++]);
-        captures[processes++] = run.whole;
-        run_release(&run);
+    if (recording->captures.count > 1) {
+        qsort(captures, recording->captures.count, sizeof(struct capture *), by_segment);
+        recording->captures.count = merge_segments(captures, recording->captures.count, is_sample);
+        qsort(captures, recording->captures.count, sizeof(struct capture *), by_content);
     }
-    recording->captures.count = processes;
-    qsort(captures, processes, sizeof(struct capture *), by_content);
+    VEC_EACH (capture, recording->captures) {
+        if ((*capture)->format->settle)
+            (*capture)->format->settle(*capture);
+    }
 }

@@ -48,11 +48,14 @@ struct format_phrase {
     const char *topic, *phrase;
 };
 
+struct capture;
+
 /* What later stages need to know about a file format. */
 struct format {
     const char *name;
-    const char *remedies[FEATURE_COUNT]; /* how to record each feature, if the recorder can */
-    const struct format_phrase *phrases; /* NULL, or ends with a NULL topic */
+    const char *remedies[FEATURE_COUNT];     /* how to record each feature, if the recorder can */
+    const struct format_phrase *phrases;     /* NULL, or ends with a NULL topic */
+    void (*settle)(struct capture *capture); /* NULL, or called once a process's files are merged */
 };
 
 struct task_event {
@@ -141,12 +144,24 @@ struct loss {
     int64_t start_ns, end_ns;
 };
 
+enum { ORIGIN_OF_PATH, ORIGIN_PARTS = 7 };
+
 /* Where a file stands in a series of rotated segments. */
 struct segment_name {
-    str_id boot_id; /* files that share one are one process */
-    str_id series;  /* else, files of one series with consecutive numbers are */
+    str_id boot_id; /* files that share one may be one process */
+    str_id series;  /* else, files of one series with consecutive numbers may */
     int64_t number;
+    str_id origin[ORIGIN_PARTS]; /* names of its service and host; 0 where unknown */
 };
+
+static inline bool origins_differ(const struct segment_name *a, const struct segment_name *b)
+{
+    for (size_t part = 0; part < ORIGIN_PARTS; part++) {
+        if (a->origin[part] && b->origin[part] && a->origin[part] != b->origin[part])
+            return true;
+    }
+    return false;
+}
 
 /* X(vector, its item) for each list that merging concatenates. */
 #define CAPTURE_LISTS(X)                                                                           \

@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 
-static uint8_t piece_after(uint8_t piece, uint8_t steps)
+uint8_t piece_after(uint8_t piece, uint8_t steps)
 {
     return (uint8_t)(steps ? (piece + steps - 1) % UINT8_MAX + 1 : piece);
 }
@@ -28,7 +28,8 @@ void lane_absorb(struct lane *to, struct lane *from, uint32_t losses)
 static bool is_in_order(const struct lane *lane)
 {
     VEC_EACH_FROM (mark, lane->marks, 1) {
-        if (mark->ts_ns < mark_end_ns(mark - 1))
+        bool is_second_end = mark->kind == MARK_POLL_END && mark[-1].kind == MARK_POLL_END;
+        if (mark->ts_ns < mark_end_ns(mark - 1) || is_second_end)
             return false;
     }
     return true;
@@ -43,17 +44,69 @@ static void unfold_polls(struct lane *lane)
             continue;
         VEC_LAST(unfolded.marks)->kind = MARK_POLL_START;
         VEC_LAST(unfolded.marks)->delay_ns = mark_delay_ns(mark);
-        VEC_PUSH(unfolded.marks, mark_end_ns(mark), .kind = MARK_POLL_END, .piece = mark->piece);
+        VEC_PUSH(unfolded.marks, mark_end_ns(mark), .began_ns = mark->ts_ns, .kind = MARK_POLL_END,
+                 .piece = mark->piece);
     }
     VEC_RELEASE(lane->marks);
     *lane = unfolded;
 }
 
+/*
+ * Which of the ends that follow a start is its own, if any. Where the thread's batch does not say,
+ * and `left_open` earlier polls may end here too, it is the latest: a worker moves on at once.
+ */
+static const struct mark *own_end(const struct lane *lane, const struct mark *start,
+                                  size_t left_open)
+{
+    const struct mark *likeliest = NULL;
+    for (const struct mark *end = mark_after(lane, start); end && end->kind == MARK_POLL_END;
+         end = mark_after(lane, end)) {
+        if (end->began_ns == start->ts_ns)
+            return end;
+        if (!end->began_ns && (!likeliest || left_open > 0))
+            likeliest = end;
+    }
+    return likeliest;
+}
+
+/*
+ * A thread that hands its worker to another, as in block_in_place, still ends its poll under
+ * that worker's id. That end must not cut short the poll that the worker is in by then.
+ */
+static void drop_foreign_ends(struct lane *lane)
+{
+    size_t kept = 0, left_open = 0;
+    const struct mark *own = NULL;
+    bool is_in_poll = false;
+    uint8_t piece = 0;
+    VEC_EACH (mark, lane->marks) {
+        if (mark->piece != piece || mark->kind != MARK_POLL_END) {
+            left_open = mark->piece == piece ? left_open + is_in_poll : 0;
+            piece = mark->piece;
+            is_in_poll = mark->kind == MARK_POLL_START;
+            own = is_in_poll ? own_end(lane, mark, left_open) : NULL;
+        } else if (mark == own) {
+            is_in_poll = false;
+        } else {
+            left_open -= left_open > 0;
+            if (is_in_poll)
+                continue;
+        }
+        lane->marks.items[kept++] = *mark;
+    }
+    lane->marks.count = kept;
+}
+
+void lane_unfold(struct lane *lane)
+{
+    unfold_polls(lane);
+    VEC_SORT(lane->marks, ts_ns);
+    drop_foreign_ends(lane);
+}
+
 /* Once they are sorted, another mark may come between a start and the end that followed it. */
 void lane_sort(struct lane *lane)
 {
-    if (is_in_order(lane))
-        return;
-    unfold_polls(lane);
-    VEC_SORT(lane->marks, ts_ns);
+    if (!is_in_order(lane))
+        lane_unfold(lane);
 }

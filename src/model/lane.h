@@ -23,6 +23,7 @@ struct mark {
     union {
         int64_t delay_ns;      /* poll start, where the runtime measures it */
         int64_t sched_wait_ns; /* unpark */
+        int64_t began_ns;      /* poll end: the start that its thread wrote before it, or 0 */
         struct {
             uint32_t dur_ns, delay_ns;
         } whole;
@@ -75,14 +76,14 @@ static inline const struct mark *mark_after(const struct lane *lane, const struc
     return mark != VEC_LAST(lane->marks) && mark[1].piece == mark->piece ? &mark[1] : NULL;
 }
 
-/* For an end that says nothing but its time. Nearly all can be folded into their starts. */
-static inline void lane_add_poll_end(struct lane *lane, int64_t ts_ns)
+/* Ends the poll that the lane's last mark starts. Nearly all can be folded into their starts. */
+static inline void lane_end_last_poll(struct lane *lane, int64_t ts_ns)
 {
-    uint8_t piece = lane->piece;
-    struct mark *start = lane->marks.count ? VEC_LAST(lane->marks) : NULL;
-    if (!start || start->kind != MARK_POLL_START || start->piece != piece ||
-        (uint64_t)(ts_ns - start->ts_ns) > UINT32_MAX || start->delay_ns >= NO_WHOLE_DELAY) {
-        VEC_PUSH(lane->marks, ts_ns, .kind = MARK_POLL_END, .piece = piece);
+    struct mark *start = VEC_LAST(lane->marks);
+    if ((uint64_t)(ts_ns - start->ts_ns) > UINT32_MAX || start->delay_ns >= NO_WHOLE_DELAY) {
+        int64_t began_ns = ts_ns > start->ts_ns ? start->ts_ns : 0;
+        VEC_PUSH(lane->marks, ts_ns, .began_ns = began_ns, .kind = MARK_POLL_END,
+                 .piece = lane->piece);
         return;
     }
     uint32_t delay_ns = start->delay_ns == NULL_INT ? NO_WHOLE_DELAY : (uint32_t)start->delay_ns;
@@ -97,5 +98,11 @@ void lane_note_losses(struct lane *lane, uint32_t losses);
 /* Appends the marks of `from`, whose capture begins after `losses` of that of `to`. */
 void lane_absorb(struct lane *to, struct lane *from, uint32_t losses);
 
-/* Puts the marks in time order, stably. */
+/* Puts the marks in time order, stably, with no other poll's end between a start and its own. */
 void lane_sort(struct lane *lane);
+
+/* Sorts the marks, and gives each poll a mark for its start and one for its end. */
+void lane_unfold(struct lane *lane);
+
+/* The piece that comes `steps` losses after `piece`. */
+uint8_t piece_after(uint8_t piece, uint8_t steps);

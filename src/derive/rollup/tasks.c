@@ -23,6 +23,8 @@ struct site_state {
     int64_t live;
     int slices_begun;
     int64_t floors[SLICES];
+    bool is_in_tail;
+    int64_t tail_floor; /* of the last quarter of the last slice */
 };
 
 /* One process's tasks. */
@@ -70,27 +72,36 @@ static bool begin_slices(const struct process *process, struct site_state *site,
     int64_t elapsed = ts_ns - process->from_ns;
     while (site->slices_begun < SLICES && site->slices_begun * slice_length(process) < elapsed)
         site->floors[site->slices_begun++] = site->live;
+    if (!site->is_in_tail && elapsed > SLICES * slice_length(process) - slice_length(process) / 4) {
+        site->is_in_tail = true;
+        site->tail_floor = site->live;
+    }
     return site->slices_begun > 0 && elapsed <= SLICES * slice_length(process);
 }
 
-static bool keeps_growing(const int64_t floors[SLICES])
+/* A stall can flatten one of the recent steps. That is let off if growth goes on after it. */
+static bool keeps_growing(const int64_t floors[SLICES], int64_t tail_rise)
 {
     int64_t growth = floors[SLICES - 1] - floors[0];
     if (growth < LEAST_GROWTH || growth * 4 < floors[SLICES - 1])
         return false;
+    int flat_steps = 0;
+    int64_t step = 0;
     for (int slice = 1; slice < SLICES; slice++) {
-        int64_t step = floors[slice] - floors[slice - 1];
-        if (step * 2 > growth || (slice >= SLICES - RECENT_STEPS && step * 20 < growth))
+        step = floors[slice] - floors[slice - 1];
+        if (step * 2 > growth)
             return false;
+        flat_steps += slice >= SLICES - RECENT_STEPS && step * 20 < growth;
     }
-    return true;
+    return flat_steps <= 1 && MAX(step, tail_rise) * 20 >= growth;
 }
 
 /*
  * A task whose end was lost looks leaked. So beside a blind slice, the floor is taken to move as it
  * does elsewhere. NULL_SMALL if it rose, and too little was seen to tell why.
  */
-static int8_t judge_damaged(const struct census *census, const int64_t floors[SLICES])
+static int8_t judge_damaged(const struct census *census, const int64_t floors[SLICES],
+                            int64_t tail_rise)
 {
     unsigned blind = census->unseen_workers > 0 ? ~0U : census->blind_slices;
     unsigned doubtful_steps = blind | blind << 1;
@@ -108,7 +119,7 @@ static int8_t judge_damaged(const struct census *census, const int64_t floors[SL
         mended[slice] =
             mended[slice - 1] + (doubtful_steps >> slice & 1 ? sound_rise / sound_steps
                                                              : floors[slice] - floors[slice - 1]);
-    return (int8_t)keeps_growing(mended);
+    return (int8_t)keeps_growing(mended, blind >> (SLICES - 1) & 1 ? 0 : tail_rise);
 }
 
 /*
@@ -135,6 +146,8 @@ static void apply_change(const struct process *process, struct site_state *site,
     if (in_slice)
         site->floors[site->slices_begun - 1] =
             MIN(site->floors[site->slices_begun - 1], site->live);
+    if (in_slice && site->is_in_tail)
+        site->tail_floor = MIN(site->tail_floor, site->live);
 }
 
 static void replay(struct model *model, struct census *census)
@@ -166,9 +179,11 @@ static void finish_census(struct model *model, struct census *census)
         begin_slices(census->process, site, census->process->to_ns + SLICES);
         site->row.growth = site->floors[SLICES - 1] - site->floors[0];
         site->row.growth_ns = (SLICES - 1) * slice_length(census->process);
+        int64_t tail_rise = site->tail_floor - site->floors[SLICES - 1];
         if (can_show_leaks(model, census->process))
-            site->row.growing = (int8_t)(census->is_damaged ? judge_damaged(census, site->floors)
-                                                            : keeps_growing(site->floors));
+            site->row.growing =
+                (int8_t)(census->is_damaged ? judge_damaged(census, site->floors, tail_rise)
+                                            : keeps_growing(site->floors, tail_rise));
         VEC_ADD(model->task_sites, site->row);
     }
     VEC_RELEASE(census->sites);
@@ -201,7 +216,7 @@ static void note_damage(const struct model *model, struct census *censuses)
         const char *kind = model_text(model, problem->kind);
         if (census)
             census->is_damaged |= text_equal(kind, "truncated") || text_equal(kind, "corrupt") ||
-                                  text_equal(kind, "missing_segment");
+                                  text_equal(kind, "missing_segment") || text_equal(kind, "paused");
     }
     VEC_EACH (runtime, model->runtimes) {
         struct census *census = census_of(model, censuses, runtime->process_id);

@@ -15,6 +15,7 @@ enum { DEFAULT_SAMPLE_HZ = 99, DEFAULT_BYTES_PER_SAMPLE = 512 * 1024, MOST_DAMAG
 
 static const struct format dial9_format = {
     .name = "dial9",
+    .settle = settle_process,
     .remedies =
         {
             [FEATURE_POLLS] = ATTACH,
@@ -46,6 +47,7 @@ static const struct format dial9_format = {
 /* Its recorder was set up, so the usual remedies would mislead. */
 static const struct format unflushed_format = {
     .name = "dial9",
+    .settle = settle_process,
     .remedies = {[FEATURE_POLLS] = UNFLUSHED,
                  [FEATURE_PARKS] = UNFLUSHED,
                  [FEATURE_WAKES] = UNFLUSHED,
@@ -168,6 +170,11 @@ static void on_damage(void *context, int64_t offset, int64_t resumed)
                             offset, resumed - offset);
 }
 
+static void on_batch_end(void *context)
+{
+    ((struct reading *)context)->is_in_poll = false;
+}
+
 static bool recognises(struct bytes head)
 {
     return bytes_start_with(head, WIRE_MAGIC, sizeof WIRE_MAGIC) ||
@@ -190,9 +197,11 @@ static bool check_version(struct bytes head, struct error *err)
 static void name_segment(struct capture *capture, const char *path)
 {
     struct segment_name name = segment_name_from_path(capture->strings, path);
-    if (capture->segment.boot_id)
-        name.boot_id = capture->segment.boot_id;
-    capture->segment = name;
+    struct segment_name *segment = &capture->segment;
+    segment->boot_id = segment->boot_id ? segment->boot_id : name.boot_id;
+    segment->origin[ORIGIN_OF_PATH] = name.origin[ORIGIN_OF_PATH];
+    segment->series = name.series;
+    segment->number = name.number;
 }
 
 static bool read_trace(struct stream *stream, const char *path, struct recording *recording,
@@ -203,7 +212,7 @@ static bool read_trace(struct stream *stream, const char *path, struct recording
     struct reading reading = {.recording = recording, .path = path};
     reading_start_capture(&reading);
     struct capture *first = reading.capture;
-    struct wire_sink sink = {&reading, on_event, on_damage};
+    struct wire_sink sink = {&reading, on_event, on_damage, on_batch_end};
     struct wire_result result = wire_decode(stream, recording, &sink);
     reader_note_ending(reading.capture, stream, result.cut_offset);
     if (result.unresolved > 0)

@@ -16,8 +16,9 @@ enum { SYMBOL_ADDRESS, SYMBOL_NAME, SYMBOL_DEPTH, SYMBOL_FILE, SYMBOL_LINE };
 /* A batch is one thread's, so the lane is nearly always that of the event before. */
 static inline struct lane *lane_of(struct reading *reading, struct bound_event event)
 {
-    int32_t worker = real_worker(slot_integer(event, MARK_WORKER));
+    int32_t worker = possible_worker(slot_integer(event, MARK_WORKER));
     if (!reading->lane || reading->lane->recorded_id != worker) {
+        reading->is_in_poll = false;
         reading->lane = capture_lane(reading->capture, worker);
         lane_note_losses(reading->lane, (uint32_t)reading->capture->losses.count);
     }
@@ -29,6 +30,7 @@ static inline struct mark *add_mark(struct reading *reading, struct bound_event 
 {
     struct lane *lane = lane_of(reading, event);
     VEC_PUSH(lane->marks, .ts_ns = event.wire->ts_ns, .kind = (uint8_t)kind, .piece = lane->piece);
+    reading->is_in_poll = kind == MARK_POLL_START;
     return VEC_LAST(lane->marks);
 }
 
@@ -48,7 +50,12 @@ static void handle_poll_start(struct reading *reading, struct bound_event event)
 
 static void handle_poll_end(struct reading *reading, struct bound_event event)
 {
-    lane_add_poll_end(lane_of(reading, event), event.wire->ts_ns);
+    struct lane *lane = lane_of(reading, event);
+    if (reading->is_in_poll)
+        lane_end_last_poll(lane, event.wire->ts_ns);
+    else
+        add_mark(reading, event, MARK_POLL_END);
+    reading->is_in_poll = false;
 }
 
 static void add_park_mark(struct reading *reading, struct bound_event event, enum mark_kind kind)

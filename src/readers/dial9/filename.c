@@ -14,8 +14,13 @@
 /* Groups: the name of the series, and the segment's number. */
 #define SEGMENT "^(.*/(?:[^/]+\\.|(?=\\d+-)))(?:(?<=/)\\d+-)?(\\d{1,18})\\.bin(?:\\.gz|\\.active)*$"
 
-/* The group is the boot id. */
+/* The group is the boot id. The oldest layout has none, and there it is the instance. */
 #define S3_BOOT_ID "(?|/boot=([^/]+)|/\\d{4}-\\d\\d-\\d\\d/\\d{4}/.+/([^/]+))/\\d+-\\d+\\.bin[^/]*$"
+
+/* Groups: the service and the instance. */
+#define S3_ORIGIN                                                                                  \
+    "(?|.*/service=([^/]+)/(?:.+/)?instance=(.+)/boot=[^/]+"                                       \
+    "|.*/\\d{4}-\\d\\d-\\d\\d/\\d{4}/([^/]+)/(.+))/\\d+-\\d+\\.bin[^/]*$"
 
 /* With its directory resolved, so that every way to write a path gives one series. */
 static char *absolute_path(const char *path)
@@ -43,6 +48,19 @@ static str_id matched_group(struct strings *strings, const char *pattern, const 
     return text;
 }
 
+static str_id origin_in(struct strings *strings, const char *path)
+{
+    str_id service = matched_group(strings, S3_ORIGIN, path, 1);
+    if (!service)
+        return 0;
+    str_id instance = matched_group(strings, S3_ORIGIN, path, 2);
+    struct buf both = {0};
+    buf_printf(&both, "%s/%s", strings_get(strings, service), strings_get(strings, instance));
+    str_id origin = strings_add(strings, buf_string(&both));
+    buf_release(&both);
+    return origin;
+}
+
 bool dial9_names_sealed_segment(const char *path)
 {
     if (!strstr(path, ".bin") || text_ends_with(path, ".active"))
@@ -64,6 +82,8 @@ struct segment_name segment_name_from_path(struct strings *strings, const char *
         name.number = strtoll(strings_get(strings, number), NULL, 10);
         name.boot_id = matched_group(strings, S3_BOOT_ID, absolute, 1);
     }
+    if (name.boot_id)
+        name.origin[ORIGIN_OF_PATH] = origin_in(strings, absolute);
     mem_free(absolute);
     return name;
 }

@@ -6,19 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void set_boot_id(struct reading *reading, str_id boot_id)
-{
-    /* Another boot id further on means that two runs were concatenated. */
-    if (reading->capture->segment.boot_id && reading->capture->segment.boot_id != boot_id)
-        reading_start_capture(reading);
-    reading->capture->segment.boot_id = boot_id;
-}
+/* The keys that say where a process ran, by their place in a segment's `origin`. */
+static const char *const origin_keys[ORIGIN_PARTS] = {
+    [ORIGIN_OF_PATH + 1] = "service", "service_name", "instance_path", "host", "hostname",
+    "cpu.profile.machine_hostname",
+};
 
 /* `ids` is a list such as "0,1,2". */
 static void add_members(struct capture *capture, const char *runtime, const char *ids)
 {
     for (char *end; *ids; ids = end + strspn(end, ", ")) {
-        int32_t worker = real_worker(strtoll(ids, &end, 10));
+        int32_t worker = possible_worker(strtoll(ids, &end, 10));
         if (end == ids)
             return;
         if (worker != NULL_SMALL)
@@ -86,16 +84,51 @@ static str_id intern(struct reading *reading, struct bytes text)
     return strings_add_text(reading->recording->strings, (const char *)text.data, text.length);
 }
 
+static void read_identity(struct reading *reading, struct bound_event event,
+                          struct segment_name *identity)
+{
+    struct bytes key, text;
+    struct cursor entries = string_map_open(slot_value(event, 0));
+    while (string_map_next(&entries, &key, &text)) {
+        str_id value = text.length > 0 ? intern(reading, text) : 0;
+        const char *name = strings_get(reading->recording->strings, intern(reading, key));
+        if (value && text_equal(name, "boot_id"))
+            identity->boot_id = value;
+        for (size_t part = ORIGIN_OF_PATH + 1; value && part < ORIGIN_PARTS; part++) {
+            if (text_equal(name, origin_keys[part]))
+                identity->origin[part] = value;
+        }
+    }
+}
+
+/* Another boot id or origin further on means that two runs were concatenated. */
+static void note_identity(struct reading *reading, struct bound_event event)
+{
+    struct segment_name stated = {0};
+    read_identity(reading, event, &stated);
+    const struct segment_name *known = &reading->capture->segment;
+    if (known->boot_id && stated.boot_id &&
+        (known->boot_id != stated.boot_id || origins_differ(known, &stated)))
+        reading_start_capture(reading);
+    read_identity(reading, event, &reading->capture->segment);
+}
+
+const char *metadata_value(const struct capture *capture, const char *key)
+{
+    str_id value = 0;
+    VEC_EACH (entry, capture->metadata) {
+        if (text_equal(strings_get(capture->strings, entry->key), key))
+            value = entry->value;
+    }
+    return strings_get(capture->strings, value);
+}
+
 void handle_metadata(struct reading *reading, struct bound_event event)
 {
     const struct strings *strings = reading->recording->strings;
     struct bytes key, text;
+    note_identity(reading, event);
     struct cursor entries = string_map_open(slot_value(event, 0));
-    while (string_map_next(&entries, &key, &text)) {
-        if (text.length > 0 && text_equal(strings_get(strings, intern(reading, key)), "boot_id"))
-            set_boot_id(reading, intern(reading, text));
-    }
-    entries = string_map_open(slot_value(event, 0));
     while (string_map_next(&entries, &key, &text)) {
         struct metadata entry = {.key = intern(reading, key), .value = intern(reading, text)};
         VEC_ADD(reading->capture->metadata, entry);

@@ -42,6 +42,7 @@ struct reading {
     struct recording *recording;
     struct capture *capture;
     struct lane *lane; /* of the latest mark, or NULL */
+    bool is_in_poll;   /* that mark starts a poll, and is of this batch */
     const char *path;
     VEC(struct binding) bindings; /* by schema index */
     bool local_queues_are_dummies;
@@ -85,12 +86,18 @@ static inline str_id slot_string(struct bound_event event, int slot)
     return value_string(event.wire->pools, slot_value(event, slot));
 }
 
-/* NULL_SMALL for the ids that stand for the blocking pool and for an unknown thread. */
+/* These ids stand for threads that are no workers, yet the recorder gives them to workers too. */
+enum { BLOCKING_POOL_ID = 254, UNKNOWN_THREAD_ID = 255 };
+
+static inline int32_t possible_worker(int64_t id)
+{
+    return id >= 0 && id < MOST_WORKERS ? (int32_t)id : NULL_SMALL;
+}
+
+/* For events that any thread can write. */
 static inline int32_t real_worker(int64_t id)
 {
-    enum { BLOCKING_POOL = 254, UNKNOWN = 255 };
-    bool is_worker = id >= 0 && id < MOST_WORKERS && id != BLOCKING_POOL && id != UNKNOWN;
-    return is_worker ? (int32_t)id : NULL_SMALL;
+    return id == BLOCKING_POOL_ID || id == UNKNOWN_THREAD_ID ? NULL_SMALL : possible_worker(id);
 }
 
 /* Empty text means unknown. */
@@ -126,5 +133,18 @@ extern const struct meaning resource_meanings[];
 /* metadata.c */
 void handle_metadata(struct reading *reading, struct bound_event event);
 
-/* filename.c: reads the segment number, and the boot id if it is there, from a path. */
+/* The last value that the process gave the key, or NULL. */
+const char *metadata_value(const struct capture *capture, const char *key);
+
+/* process.c: settles what only all the segments of a process together can tell. */
+void settle_process(struct capture *capture);
+
+/* pauses.c */
+void cut_out_pauses(struct capture *capture);
+
+/* runtimes.c */
+void split_unnamed_runtimes(struct capture *capture);
+
+/* filename.c: reads the segment number from a path, and the boot id and origin if they are there.
+ */
 struct segment_name segment_name_from_path(struct strings *strings, const char *path);

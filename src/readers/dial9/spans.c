@@ -206,6 +206,22 @@ static bool bind_field(struct binding *binding, const struct schema *schema, uin
     return false;
 }
 
+static bool is_text_field(const struct field *field)
+{
+    return (field->type & ~FIELD_OPTIONAL) == FIELD_POOLED_STRING;
+}
+
+/* A span's own fields follow its name, and may be called like those of another dialect. */
+static void release_own_fields(struct binding *binding, const struct schema *schema)
+{
+    uint16_t absent = (uint16_t)schema->fields.count;
+    uint16_t *fields = binding->fields;
+    if (fields[SPAN_TASK] != absent && fields[SPAN_WORKER] > fields[SPAN_NAME])
+        fields[SPAN_WORKER] = absent;
+    if (fields[SPAN_ACTIVE] != absent && is_text_field(&schema->fields.items[fields[SPAN_ACTIVE]]))
+        fields[SPAN_ACTIVE] = absent;
+}
+
 bool bind_span(struct binding *binding, const struct reading *reading, const struct schema *schema)
 {
     struct strings *strings = reading->recording->strings;
@@ -213,6 +229,7 @@ bool bind_span(struct binding *binding, const struct reading *reading, const str
     if (!meaning)
         return false;
     binding_fill(binding, meaning, schema);
+    release_own_fields(binding, schema);
     for (size_t index = 0; index < schema->fields.count; index++) {
         if (!bind_field(binding, schema, (uint16_t)index) && !reading->recording->options.is_brief)
             VEC_PUSH(binding->extras, (uint16_t)index,

@@ -181,6 +181,7 @@ static void end_batch(struct wire *wire)
     wire->type_ids.count = 0;
     pools_clear(&wire->pools);
     wire->time_base = 0;
+    wire->sink->batch_end(wire->sink->context);
 }
 
 static void read_header(struct wire *wire, struct cursor *cursor)

@@ -35,6 +35,8 @@ struct wire_sink {
     void (*event)(void *context, const struct wire_event *event);
     /* Bytes from `offset` on made no sense. Decoding goes on at `resumed`, the next batch. */
     void (*damage)(void *context, int64_t offset, int64_t resumed);
+    /* The events that follow may be another thread's. */
+    void (*batch_end)(void *context);
 };
 
 struct wire_result {

@@ -1,0 +1,149 @@
+/*
+ * The metadata lists the workers of named runtimes only. Unnamed ones are told apart by three
+ * facts: each has its own queue sample, each takes one block of worker ids, and a task never
+ * leaves its runtime.
+ */
+#include "base/sort.h"
+#include "base/text.h"
+#include "readers/dial9/reading.h"
+
+/* A worker of an unnamed runtime. */
+struct seat {
+    int64_t recorded_id;
+    const struct lane *lane;
+    size_t reach; /* the highest seat that is known to be of its runtime */
+    bool has_polls;
+    bool may_be_first; /* of a runtime, and follows another seat */
+};
+
+typedef VEC(struct seat) seats;
+
+/* The most unnamed runtimes in one round of samples, among those with `least_tasks` alive. */
+static size_t count_runtimes(struct capture *capture, int64_t least_tasks)
+{
+    str_id alive = strings_add(capture->strings, "alive_tasks");
+    size_t most = 0, count = 0;
+    int64_t round_ns = NULL_INT;
+    VEC_EACH (counter, capture->counters) {
+        if (counter->name != alive || counter->scope || counter->value < least_tasks)
+            continue;
+        count = counter->ts_ns == round_ns ? count + 1 : 1;
+        round_ns = counter->ts_ns;
+        most = MAX(most, count);
+    }
+    return most;
+}
+
+static seats list_seats(const struct capture *capture)
+{
+    seats all = {0};
+    struct map named = {0};
+    VEC_EACH (member, capture->members) {
+        if (member->runtime)
+            map_put(&named, (uint32_t)member->recorded_id, 1);
+    }
+    VEC_EACH (lane, capture->lanes) {
+        if (lane->recorded_id != NULL_SMALL && !map_get(&named, (uint32_t)lane->recorded_id))
+            VEC_PUSH(all, lane->recorded_id, lane);
+    }
+    map_release(&named);
+    VEC_SORT(all, recorded_id);
+    return all;
+}
+
+static void link_by_tasks(const seats *all)
+{
+    struct map first_seats = {0}; /* task id to 1 + index */
+    for (size_t i = 0; i < all->count; i++) {
+        VEC_EACH (mark, all->items[i].lane->marks) {
+            if (!mark_starts_poll(mark) || mark->task_id == NULL_INT)
+                continue;
+            uint32_t first = map_get(&first_seats, (uint64_t)mark->task_id);
+            if (first)
+                all->items[first - 1].reach = i;
+            else
+                map_put(&first_seats, (uint64_t)mark->task_id, (uint32_t)i + 1);
+            all->items[i].has_polls = true;
+        }
+    }
+    map_release(&first_seats);
+}
+
+/* Where every runtime had tasks, idle workers at either end cannot make one by themselves. */
+static size_t find_borders(const seats *all, bool all_had_tasks)
+{
+    size_t last_busy = 0, reach = 0, borders = 0;
+    for (size_t i = 0; i < all->count; i++)
+        last_busy = all->items[i].has_polls ? i : last_busy;
+    bool follows_busy = false;
+    for (size_t i = 0; i < all->count; i++) {
+        struct seat *seat = &all->items[i];
+        seat->may_be_first = i > reach && (!all_had_tasks || (follows_busy && i <= last_busy));
+        borders += seat->may_be_first;
+        reach = MAX(reach, seat->reach);
+        follows_busy |= seat->has_polls;
+    }
+    return borders;
+}
+
+static int64_t first_tid(const struct lane *lane)
+{
+    VEC_EACH (mark, lane->marks) {
+        if (mark_is_park_or_unpark(mark))
+            return mark->tid;
+    }
+    return 0;
+}
+
+/* A runtime starts its workers' threads one after another, so their ids mostly run on. */
+static size_t keep_borders_between_threads(const seats *all)
+{
+    size_t borders = 0;
+    VEC_EACH_FROM (seat, *all, 1) {
+        seat->may_be_first &= first_tid(seat->lane) != first_tid(seat[-1].lane) + 1;
+        borders += seat->may_be_first;
+    }
+    return borders;
+}
+
+/* False unless the evidence leaves one way to divide the seats. */
+static bool divide(struct capture *capture, const seats *all, size_t runtimes)
+{
+    /* Without tokio_unstable, ids go to threads as they turn up. */
+    if (text_equal(metadata_value(capture, "tokio.unstable"), "false"))
+        return false;
+    link_by_tasks(all);
+    bool all_had_tasks = count_runtimes(capture, 1) == runtimes;
+    if (find_borders(all, all_had_tasks) == runtimes - 1 && all_had_tasks)
+        return true;
+    return keep_borders_between_threads(all) == runtimes - 1;
+}
+
+static void name_runtimes(struct capture *capture, const seats *all)
+{
+    struct buf name = {0};
+    size_t number = 1;
+    VEC_EACH (seat, *all) {
+        number += seat->may_be_first;
+        buf_truncate(&name, 0);
+        buf_printf(&name, "unnamed-%zu", number);
+        VEC_PUSH(capture->members, strings_add(capture->strings, buf_string(&name)),
+                 (int32_t)seat->recorded_id);
+    }
+    buf_release(&name);
+}
+
+void split_unnamed_runtimes(struct capture *capture)
+{
+    size_t runtimes = count_runtimes(capture, 0);
+    if (runtimes < 2)
+        return;
+    seats all = list_seats(capture);
+    if (all.count > 1 && divide(capture, &all, runtimes))
+        name_runtimes(capture, &all);
+    else if (all.count > 1)
+        capture_add_problem(capture, "unnamed_runtimes", (int64_t)runtimes, NULL_INT,
+                            "%zu runtimes have no name, and their workers cannot be told apart",
+                            runtimes);
+    VEC_RELEASE(all);
+}
