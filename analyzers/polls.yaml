@@ -5,13 +5,17 @@ order: 70
 needs: [polls]
 settings: {self_wakes: 50%, spinning: 50000, top: 20}
 
+# A poll that never ended counts in the maximum, for as long as it is known to have lasted.
 metrics: |
-  SELECT ifnull(count, 0) AS count, p50_ns, p99_ns, max_ns, ifnull(total_ns, 0) AS total_ns
+  SELECT ifnull(count, 0) AS count, p50_ns, p99_ns,
+         (SELECT max(dur_ns) FROM (SELECT max_ns AS dur_ns UNION ALL SELECT dur_ns FROM open_polls)) AS max_ns,
+         ifnull(total_ns, 0) AS total_ns
   FROM (SELECT 1) LEFT JOIN duration_stats ON measure = 'poll' AND per = 'all'
 
 text: |
-  SELECT number(:count) || ifnull(', p50 ' || duration(:p50_ns) || ', p99 ' || duration(:p99_ns)
-                                  || ', max ' || duration(:max_ns), '')
+  SELECT number(:count) || ifnull(', p50 ' || duration(:p50_ns) || ', p99 ' || duration(:p99_ns), '')
+         || ifnull(', max ' || duration(:max_ns), '')
+         || iif(:max_ns IN (SELECT dur_ns FROM open_polls), ' (it never ended)', '')
 
 tables:
   by_spawn_loc: |
@@ -65,9 +69,16 @@ findings: |
 
 gate:
   narrow_by: [runtime, spawn_loc, span]
-  observations: SELECT count(*) FROM polls
+  observations: SELECT (SELECT count(*) FROM polls) + (SELECT count(*) FROM open_polls)
   offenders: |
-    SELECT 'A ' || (SELECT poll_noun FROM nouns) || ' of ' || duration(max(dur_ns)) || ' was ' || reason || '.'
-             AS message, place, file, line, dur_ns
+    SELECT 'A ' || (SELECT poll_noun FROM nouns) || ' never ended, and lasted at least ' || duration(dur_ns) || '.'
+             AS message,
+           coalesce(own_frame, 'the task spawned at ' || short_path(spawn_loc)) AS place,
+           ifnull(own_file, loc_file(spawn_loc)) AS file, ifnull(own_line, loc_line(spawn_loc)) AS line,
+           dur_ns, NULL AS poll_id
+    FROM open_polls LEFT JOIN stack_stories USING (stack_id)
+    UNION ALL
+    SELECT 'A ' || (SELECT poll_noun FROM nouns) || ' of ' || duration(max(dur_ns)) || ' was ' || reason || '.',
+           place, file, line, dur_ns, poll_id
     FROM poll_stories WHERE poll_id IN (SELECT poll_id FROM polls ORDER BY dur_ns DESC, poll_id LIMIT 100)
     GROUP BY cause_key ORDER BY dur_ns DESC, poll_id

@@ -72,8 +72,7 @@ gate:
   observations: SELECT count(dur_ns) FROM spans
   offenders: |
     SELECT 'Span ' || span_id || ', ' || ifnull(s.name, 'unnamed') || ', took ' || duration(max(dur_ns))
-           || ifnull(', running for ' || duration(busy_ns), '') || ifnull('; fields ' || nullif(fields, '{}'), '') || '.'
-             AS message,
+           || ifnull(', running for ' || duration(busy_ns), '') || '.' AS message,
            'the task spawned at ' || short_path(spawn_loc) AS place, loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line,
            dur_ns
     FROM spans s LEFT JOIN tasks USING (task_id) WHERE dur_ns IS NOT NULL

@@ -45,7 +45,7 @@ static void provide_inputs(void)
         {"runs", "samples/orders"},
         {"main-runs", "samples/orders"},
         {"branch-runs", "samples/orders"},
-        {"healthy-runs", "samples/orders"},
+        {"healthy-runs", "samples/healthy.bin"},
         {"Main.eventlog", "samples/ghc/pauses.eventlog"},
         {"perf.txt", "samples/perf/mill.txt.gz"},
         {"app.spool", "samples/stackpulse/ledger.spool"},

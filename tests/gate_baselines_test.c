@@ -66,7 +66,7 @@ TEST(the_json_of_a_gate_keeps_each_run_but_that_of_analyze_cannot)
 
 TEST(a_fraction_survives_the_json)
 {
-    const char *query = "needs: [], sql: SELECT 1.0 / 3, ";
+    const char *query = "needs: [polls], sql: SELECT 1.0 / 3, ";
     write_text("gate.json", output_of(gate(textf("%s max: 1", query), save_run("a.bin", 1))));
     assert_contains(
         verdict_of(gate(textf("%s max_increase: 0%%", query), "a.bin --baseline gate.json")),
@@ -95,11 +95,11 @@ TEST(one_bad_run_does_not_move_the_median)
     assert_contains(result_of(run, "message"), "median 11.0 ms against a baseline of 10.0 ms");
 }
 
-TEST(with_too_few_runs_the_medians_decide)
+TEST(three_runs_a_side_are_too_few_for_a_p_value)
 {
     struct outcome run = compare(NUMBERS(10, 11, 12), NUMBERS(20, 21, 22));
     assert_int_equal(run.status, 1);
-    assert_contains(result_of(run, "message"), "3 + 3 runs are too few");
+    assert_contains(result_of(run, "message"), "over 3 + 3 runs");
     assert_text(result_of(run, "p_value"), "null");
 }
 
@@ -108,14 +108,30 @@ TEST(a_consistent_increase_breaks_the_budget)
 {
     struct outcome run = compare(NUMBERS(10, 11, 12, 13), NUMBERS(20, 21, 22, 23));
     assert_int_equal(run.status, 1);
-    assert_contains(result_of(run, "message"), "p = 0.029 over 4 + 4 runs");
+    assert_contains(result_of(run, "p_value"), "0.02857");
 }
 
-TEST(an_increase_that_may_be_chance_does_not)
+TEST(one_odd_run_on_either_side_excuses_nothing)
+{
+    assert_int_equal(compare(NUMBERS(10, 11, 12, 13), NUMBERS(9, 500, 501, 502)).status, 1);
+    assert_int_equal(compare(NUMBERS(10, 11, 12, 900), NUMBERS(500, 500, 501, 502)).status, 1);
+}
+
+TEST(an_increase_within_the_spread_of_the_baseline_warns_in_every_format)
 {
     struct outcome run = compare(NUMBERS(10, 20, 30, 40), NUMBERS(15, 25, 35, 45));
-    assert_int_equal(run.status, 0);
-    assert_contains(result_of(run, "message"), "p = 0.686 over 4 + 4 runs, so it may be noise");
+    assert_text(verdict_of(run), "0,broken,45000000");
+    assert_text(result_of(run, "level"), "warning");
+    assert_contains(result_of(run, "message"), "vary enough to explain 39.1 ms");
+    const char *marks[][2] = {{"text", "WARN  polls"},
+                              {"markdown", "| WARN |"},
+                              {"junit", "<system-out>warning: "},
+                              {"github", "::warning "}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        assert_contains(
+            output_of(gate(BUDGET, textf("after --baseline before --format %s", marks[i][0]))),
+            marks[i][1]);
+    assert_int_equal(gate(BUDGET ", max: 40ms", "after --baseline before").status, 1);
 }
 
 static void check_p(numbers a, numbers b, const char *expected)

@@ -108,10 +108,10 @@ TEST(a_budget_that_makes_no_sense_is_an_error)
         {"metric: polls.count, max_increase: 1%", "--baseline"},
         {"metric: polls.count, findings: info, max: 1", "exactly one"},
         {"sql: SELECT 1, max: 1", "'needs'"},
-        {"needs: [], sql: SELECT 1 UNION SELECT 2, max: 1", "one row"},
-        {"needs: [], sql: SELECT 'a', max: 1", "not a number"},
-        {"needs: [], sql: SELECT 1 AS wait_ns, max: 1", "unit"},
-        {"needs: [], sql: SELECT 1, max: 1, min_observations: 1", "observations"},
+        {"needs: [polls], sql: SELECT 1 UNION SELECT 2, max: 1", "one row"},
+        {"needs: [polls], sql: SELECT 'a', max: 1", "not a number"},
+        {"needs: [polls], sql: SELECT 1 AS wait_ns, max: 1", "unit"},
+        {"needs: [polls], sql: SELECT 1, max: 1, min_observations: 1", "observations"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         check_error(textf("budgets:\n- {%s}\n", cases[i][0]), "b.yaml:2: ", cases[i][1]);

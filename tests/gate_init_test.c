@@ -46,7 +46,17 @@ TEST(the_example_in_the_docs_tells_healthy_from_faulty)
     sample_recording("faulty.bin");
     assert_contains(
         output_of(gate_file("b.yaml", "healthy.bin --baseline healthy.bin --format text")),
-        "Budgets: 4 passed\n");
+        "Budgets: 4 passed; 1 run judged\n");
     assert_contains(gate_file("b.yaml", "faulty.bin --baseline healthy.bin --format text").out,
                     "FAIL  no blocking in handlers");
+}
+
+TEST(an_unhealthy_run_is_taken_only_by_force)
+{
+    save_run("runs/a.bin", MS(1));
+    save_run("runs/b.bin", MS(300));
+    assert_refused(T9("gate", "--init", "runs", "-o", "b.yaml"), 2, "critical finding");
+    assert_text(list_directory("."), "runs");
+    assert_contains(output_of(T9("gate", "--init", "runs", "--force")), "max: 900ms");
+    assert_refused(T9("gate", "--init", save_hung_run("hung.bin")), 2, "--force");
 }

@@ -23,8 +23,8 @@ TEST(a_query_whose_needs_were_not_recorded)
 
 TEST(a_query_that_gives_null_or_no_row)
 {
-    check_missing("needs: [], sql: SELECT NULL, max: 0", save_run("run.bin", 1), "gave NULL");
-    check_missing("needs: [], sql: SELECT 0 WHERE 0, max: 0", "run.bin", "no row");
+    check_missing("needs: [polls], sql: SELECT NULL, max: 0", save_run("run.bin", 1), "gave NULL");
+    check_missing("needs: [polls], sql: SELECT 0 WHERE 0, max: 0", "run.bin", "no row");
 }
 
 TEST(a_selector_that_matches_nothing)
@@ -42,7 +42,8 @@ TEST(too_few_observations)
     assert_verdict("metric: polls.p99_ns, max: 1s, min_observations: 1", run, "0,passed,7");
     assert_contains(verdict_of(gate("metric: polls.p99_ns, max: 1s, min_observations: 2", run)),
                     "1,not_measured,");
-    const char *query = "needs: [], sql: 'SELECT 0, 3 AS observations', max: 0, min_observations:";
+    const char *query =
+        "needs: [polls], sql: 'SELECT 0, 3 AS observations', max: 0, min_observations:";
     assert_verdict(textf("%s 3", query), run, "0,passed,0");
     assert_contains(result_of(gate(textf("%s 4", query), run), "message"), "only 3 of the 4");
 }
@@ -71,8 +72,8 @@ TEST(if_missing_excuses_neither_a_broken_limit_nor_a_wrong_query)
     assert_verdict("metric: polls.count, max: 0, if_missing: pass", run, "1,broken,1");
     assert_refused(gate("needs: [spans], sql: SELECT nope, max: 0, if_missing: pass", run), 2,
                    "nope");
-    assert_refused(gate("needs: [], sql: SELECT nope, span: a, max: 0, if_missing: pass", run), 2,
-                   "nope");
+    assert_refused(gate("needs: [polls], sql: SELECT nope, span: a, max: 0, if_missing: pass", run),
+                   2, "nope");
 }
 
 TEST(damaged_input_fails_unless_it_is_allowed)
@@ -84,4 +85,24 @@ TEST(damaged_input_fails_unless_it_is_allowed)
     assert_refused(gate(budget, "healthy.bin --baseline cut.bin"), 3, "cut.bin");
     assert_refused(T9("gate", "--init", "cut.bin"), 3, "cut.bin");
     assert_contains(verdict_of(gate(budget, "cut.bin --allow-damaged")), "0,passed,");
+}
+
+TEST(an_empty_list_of_needs_is_refused)
+{
+    const char *run = save_run("run.bin", 1);
+    assert_refused(gate("needs: [], sql: SELECT count(*) FROM samples, max: 0", run), 2, "needs");
+    assert_refused(gate("needs: [], findings: critical", run), 2, "needs");
+}
+
+TEST(a_poll_that_never_ends_is_the_longest)
+{
+    const char *budgets[] = {"metric: polls.max_ns, max: 20ms",
+                             "metric: polls.max_ns, max: 20ms, spawn_loc: db.rs, if_missing: pass",
+                             "metric: polls.max_ns, max: 20ms, from: 2s, if_missing: pass"};
+    for (size_t i = 0; i < COUNT_OF(budgets); i++) {
+        struct outcome run = gate(budgets[i], save_hung_run("hung.bin"));
+        assert_text(verdict_of(run), "1,broken,3000000000");
+        assert_contains(result_of(run, "offenders[0].message"), "never ended");
+        assert_text(result_of(run, "offenders[0].file"), "src/db.rs");
+    }
 }

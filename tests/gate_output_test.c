@@ -27,8 +27,9 @@ TEST(text_puts_failures_first)
     const char *text = run_as("text");
     assert_true(text_starts_with(text, "FAIL  a|<b>,"));
     assert_contains(text, "WARN  few: 1, under the min of 2\nSKIP  optional");
-    assert_contains(text,
-                    "PASS  fine: 1, max 1\n\nBudgets: 2 failed, 1 warned, 1 skipped, 1 passed\n");
+    assert_contains(
+        text,
+        "PASS  fine: 1, max 1\n\nBudgets: 2 failed, 1 warned, 1 skipped, 1 passed; 1 run judged\n");
 }
 
 TEST(json_keeps_the_order_of_the_file_and_the_text_itself)
@@ -87,4 +88,43 @@ TEST(one_run_writes_every_format)
     const char *formats[] = {"json", "markdown", "junit", "github"};
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         assert_text(buf_string(read_file(formats[i])), run_as(formats[i]));
+}
+
+TEST(every_format_says_how_many_runs_were_judged)
+{
+    save_run("runs/a.bin", 1);
+    save_run("runs/b.bin", 1);
+    const char *budget = "metric: polls.count, max: 9";
+    const char *formats[] = {"text", "markdown", "junit", "github"};
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        assert_contains(gate(budget, textf("runs --format %s", formats[i])).out, "2 runs judged");
+    assert_text(json_at(gate(budget, "runs").out, "$.runs"), "2");
+}
+
+TEST(no_format_prints_the_value_of_a_field)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, MS(1), MS(6), 0, 1);
+    for (int exits = 0; exits < 2; exits++)
+        TRACE_EVENT(t, exits ? "SpanExit:get" : "SpanEnter:get", MS(2 + exits),
+                    F_INT("worker_id", 0), F_INT("span_id", 5), F_POOLED("span_name", "get"),
+                    F_POOLED("customer", "lovelace"));
+    assert_sql(save(t), "SELECT fields ->> 'customer' FROM spans", "lovelace");
+    write_text("mine.yaml", "name: mine\nmetrics: SELECT fields AS last FROM spans\nfindings: |\n"
+                            "  SELECT 'r' AS rule, 'critical' AS severity, fields AS message"
+                            " FROM spans\n");
+    write_text("config.yaml", "analyzers: [mine.yaml]\n");
+    write_text("b.yaml", "budgets:\n- {metric: spans.max_ns, max: 1us}\n- {findings: critical}\n"
+                         "- {metric: polls.count, max: 0, evidence: SELECT upper(fields) || fields"
+                         " AS message FROM (SELECT * FROM spans)}\n");
+    const char *formats[] = {"text", "json", "markdown", "junit", "github"};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const char *out =
+            gate_file("b.yaml", textf("trace.bin --config config.yaml --format %s", formats[i]))
+                .out;
+        assert_contains(out, "get, took 1.00 ms");
+        assert_contains(out, "What mine found is left out");
+        assert_contains(out, "What the query of offenders found is left out");
+        assert_lacks(out, "lovelace");
+    }
 }

@@ -45,7 +45,7 @@ TEST(version_1_gives_its_report)
 {
     const char *report = report_of(version_1());
     assert_metric(report, "polls.count", "49");
-    assert_metric(report, "polls.max_ns", "70000000");
+    assert_metric(report, "polls.max_ns", "8892000000"); /* the poll that never ended */
     assert_metric(report, "stalls.count", "1");
     assert_metric(report, "long_polls.open", "1");
     assert_contains(json_query(report, "SELECT file, line FROM all_findings"), "src/main.rs,20");

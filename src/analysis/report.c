@@ -193,6 +193,7 @@ void report_release(struct report *report)
     grid_release(&report->inputs);
     grid_release(&report->problems);
     grid_release(&report->processes);
+    grid_release(&report->conditions);
     grid_release(&report->phrases);
     grid_release(&report->words);
 }

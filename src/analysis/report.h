@@ -57,8 +57,9 @@ struct section {
 /* A zeroed one is empty. It borrows from the analyzers that made it. */
 struct report {
     struct grid inputs, problems, processes;
-    struct grid phrases; /* those of the model: process_id, topic, phrase */
-    struct grid words;   /* topic, phrase: those that every process shares */
+    struct grid conditions; /* see conditions.h; empty unless the report can be a baseline */
+    struct grid phrases;    /* those of the model: process_id, topic, phrase */
+    struct grid words;      /* topic, phrase: those that every process shares */
     VEC(struct section) sections;
     VEC(struct cause) causes; /* worst first */
     bool several_processes, several_runtimes, has_workers;

@@ -1,3 +1,4 @@
+#include "analysis/conditions.h"
 #include "analysis/run.h"
 #include "base/text.h"
 #include "commands/dataset.h"
@@ -47,6 +48,8 @@ static bool run(struct invocation *invocation, struct error *err)
     request.is_brief = analyzers_are_builtin(&invocation->config.analyzers);
     bool ok = dataset_open(&dataset, invocation, request, err) &&
               analyze(invocation, &dataset.view, &shared, &report, err) &&
+              conditions_list(&invocation->config, &dataset.selection, dataset.view.db,
+                              &report.conditions, err) &&
               write_with_pictures(invocation, &report, &dataset.view.model, err);
     report_release(&report);
     dataset_release(&dataset);

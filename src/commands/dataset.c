@@ -108,11 +108,13 @@ static bool fill_model(struct dataset *dataset, struct invocation *invocation,
     return ok;
 }
 
-static bool report_problem(const struct grid *problems, size_t row, bool strict, struct error *err)
+static bool report_problem(const struct grid *problems, size_t row, bool strict, bool needs_whole,
+                           struct error *err)
 {
     const char *path = input_display_name(grid_get(problems, row, "path").text);
     const char *message = grid_get(problems, row, "message").text;
-    if (strict && grid_get(problems, row, "is_damage").integer)
+    if ((strict && grid_get(problems, row, "is_damage").integer) ||
+        (needs_whole && grid_get(problems, row, "is_gap").integer))
         return FAIL(err, STATUS_IO, "%s: damaged input: %s", path, message);
     if (row < MOST_WARNINGS)
         complain("warning: %s: %s", path, message);
@@ -121,11 +123,13 @@ static bool report_problem(const struct grid *problems, size_t row, bool strict,
     return true;
 }
 
-static bool report_problems(const struct dataset *dataset, bool strict, struct error *err)
+static bool report_problems(const struct dataset *dataset, bool strict, bool needs_whole,
+                            struct error *err)
 {
     static const char query[] =
         "SELECT ifnull(path, '') AS path, ifnull(message, kind) AS message,"
-        " kind IN ('truncated', 'corrupt', 'unreadable') AS is_damage"
+        " kind IN ('truncated', 'corrupt', 'unreadable') AS is_damage,"
+        " kind = 'missing_segment' AS is_gap"
         " FROM problems JOIN inputs USING (input_id)"
         " WHERE is_damage OR kind IN ('missing_segment', 'duplicate', 'unresolved',"
         " 'binary_mismatch', 'decode_error', 'deep_stack')"
@@ -137,7 +141,7 @@ static bool report_problems(const struct dataset *dataset, bool strict, struct e
         error_prefix(err, "%s: the database cannot be read", dataset->saved.path);
     }
     for (size_t row = 0; ok && row < grid_rows(&problems); row++)
-        ok = report_problem(&problems, row, strict, err);
+        ok = report_problem(&problems, row, strict, needs_whole, err);
     grid_release(&problems);
     return ok;
 }
@@ -162,20 +166,20 @@ bool dataset_open(struct dataset *dataset, struct invocation *invocation,
                   struct dataset_request request, struct error *err)
 {
     struct frame_rules *rules = &invocation->config.rules;
-    struct selection selection = {0};
+    struct selection *selection = &dataset->selection;
     *dataset = (struct dataset){0};
     if (request.input_count == 0)
         return FAIL(err, STATUS_USAGE, "no input; name a trace, a directory, a database, or -");
-    if (!parse_selection(&invocation->arguments, &selection, err))
+    if (!parse_selection(&invocation->arguments, selection, err))
         return false;
-    request.in_place &= selection_is_everything(&selection) && !frame_rules_are_customized(rules);
+    request.in_place &= selection_is_everything(selection) && !frame_rules_are_customized(rules);
     struct load_progress progress = {0};
     progress_begin(&progress, "Building the tables");
     bool ok = fill_model(dataset, invocation, request, &progress, err) &&
-              (dataset->view.db || view_open(&dataset->view, &selection, err));
+              (dataset->view.db || view_open(&dataset->view, selection, err));
     progress_end();
     bool strict = request.strict || option_given(&invocation->arguments, OPTION_STRICT);
-    return ok && report_problems(dataset, strict, err) &&
+    return ok && report_problems(dataset, strict, request.strict, err) &&
            report_sampling(dataset, request.strict, err);
 }
 

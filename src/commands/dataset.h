@@ -8,13 +8,14 @@
 struct dataset {
     struct view view; /* its model is empty when a database is queried in place */
     struct database_input saved;
+    struct selection selection; /* from the options */
 };
 
 struct dataset_request {
     const char *const *inputs;
     size_t input_count;
     bool in_place; /* a saved database may be queried as it is, if no option would change it */
-    bool strict;   /* as if --strict were given, and a saved sample is refused too */
+    bool strict;   /* as --strict, but a missing segment or a saved sample is refused too */
     bool is_brief; /* only built-in analyzers will read it: see struct read_options */
 };
 

@@ -1,19 +1,34 @@
 #include "output/gate.h"
 
+#include "analysis/conditions.h"
 #include "base/text.h"
 #include "commands/dataset.h"
 #include "gate/baseline.h"
 #include "gate/propose.h"
+#include "sql/query.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
+/* Such a file belongs to no process, so the gate would judge one run fewer. */
+static bool check_no_empty_run(sqlite3 *db, struct error *err)
+{
+    struct grid paths = {0};
+    bool ok = query_run(db, "SELECT ifnull(path, '') FROM inputs WHERE process_id IS NULL", NULL,
+                        &paths, err) &&
+              (grid_rows(&paths) == 0 ||
+               FAIL(err, STATUS_IO, "%s: the trace holds no events", paths.cells.items->text));
+    grid_release(&paths);
+    return ok;
+}
+
 static bool open_inputs(struct dataset *dataset, struct invocation *invocation,
                         struct dataset_request request, struct error *err)
 {
     request.strict = !option_given(&invocation->arguments, OPTION_ALLOW_DAMAGED);
-    return dataset_open(dataset, invocation, request, err);
+    return dataset_open(dataset, invocation, request, err) &&
+           (!request.strict || check_no_empty_run(dataset->view.db, err));
 }
 
 static bool check_baselines(const struct budgets *budgets, const words *paths, struct error *err)
@@ -41,18 +56,31 @@ static bool add_recorded_baseline(struct invocation *invocation, struct gate *ga
     return ok;
 }
 
-static bool add_json_baseline(struct gate *gate, const char *path, struct error *err)
+static bool add_json_baseline(const struct invocation *invocation, struct gate *gate,
+                              const char *path, struct error *err)
 {
     struct buf json = {0};
+    bool allows_damage = option_given(&invocation->arguments, OPTION_ALLOW_DAMAGED);
     bool ok = buf_add_file(&json, path, err);
     text_decode_file(&json);
-    ok = ok && baseline_add_json(gate, path, buf_string(&json), err);
+    ok = ok && baseline_add_json(gate, path, buf_string(&json), allows_damage, err);
     buf_release(&json);
     return ok;
 }
 
+static bool add_json_baselines(const struct invocation *invocation, struct gate *gate,
+                               struct error *err)
+{
+    VEC_EACH (path, invocation->arguments.values[OPTION_BASELINE]) {
+        if (input_kind(*path) == INPUT_JSON && !add_json_baseline(invocation, gate, *path, err))
+            return false;
+    }
+    return true;
+}
+
 /* The traces are read together, since several may be segments of one run. */
-static bool add_baselines(struct invocation *invocation, struct gate *gate, struct error *err)
+static bool add_recorded_baselines(struct invocation *invocation, struct gate *gate,
+                                   struct error *err)
 {
     words traces = {0};
     bool ok = true;
@@ -60,9 +88,7 @@ static bool add_baselines(struct invocation *invocation, struct gate *gate, stru
         enum input_kind kind = input_kind(*path);
         if (kind == INPUT_TRACE)
             VEC_ADD(traces, *path);
-        else if (kind == INPUT_JSON)
-            ok = ok && add_json_baseline(gate, *path, err);
-        else
+        else if (kind == INPUT_DATABASE)
             ok = ok && add_recorded_baseline(invocation, gate, path, 1, err);
     }
     ok = ok && (traces.count == 0 ||
@@ -76,7 +102,9 @@ static bool judge(struct invocation *invocation, struct gate *gate, struct error
     struct dataset dataset;
     struct meter meter = {&dataset.view, &invocation->config.analyzers, err};
     bool ok = open_inputs(&dataset, invocation, dataset_operands(invocation, 1), err) &&
-              measure_gate(&meter, gate);
+              conditions_list(&invocation->config, &dataset.selection, dataset.view.db,
+                              &gate->conditions, err) &&
+              add_json_baselines(invocation, gate, err) && measure_gate(&meter, gate);
     for (size_t i = 0; ok && i < gate->results.count; i++) {
         struct result *result = &gate->results.items[i];
         result_judge(result);
@@ -122,7 +150,7 @@ static bool run_gate(struct invocation *invocation, struct error *err)
               check_baselines(&budgets, &arguments->values[OPTION_BASELINE], err);
     if (ok)
         gate_init(&gate, &budgets);
-    ok = ok && add_baselines(invocation, &gate, err) && judge(invocation, &gate, err);
+    ok = ok && add_recorded_baselines(invocation, &gate, err) && judge(invocation, &gate, err);
     VEC_EACH (destination, invocation->destinations)
         ok = ok && write_outcome(invocation, &gate, *destination, err);
     if (ok && gate_failures(&gate) > 0)
@@ -143,8 +171,10 @@ static bool run_init(struct invocation *invocation, struct error *err)
         !text_starts_with(destination.path, "/dev/") &&
         !option_given(&invocation->arguments, OPTION_FORCE))
         return FAIL(err, STATUS_IO, "%s exists; add --force to replace it", destination.path);
-    bool ok = open_inputs(&dataset, invocation, dataset_operands(invocation, 0), err) &&
-              propose_budgets(&meter, &text) && destination_write(destination, &text, err);
+    bool ok =
+        open_inputs(&dataset, invocation, dataset_operands(invocation, 0), err) &&
+        (option_given(&invocation->arguments, OPTION_FORCE) || propose_check_health(&meter)) &&
+        propose_budgets(&meter, &text) && destination_write(destination, &text, err);
     buf_release(&text);
     dataset_release(&dataset);
     return ok;

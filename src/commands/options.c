@@ -77,7 +77,8 @@ static const struct option_info options[OPTION_COUNT] = {
     [OPTION_ALLOW_DAMAGED] = {"--allow-damaged", NULL, NULL,
                               "judge what can be read of cut or corrupt input"},
     [OPTION_STRICT] = {"--strict", NULL, NULL, "treat cut or corrupt input as an error"},
-    [OPTION_FORCE] = {"--force", NULL, NULL, "replace the file if it exists"},
+    [OPTION_FORCE] = {"--force", NULL, NULL,
+                      "replace the file if it exists; let --init take unhealthy runs"},
     [OPTION_VERBOSE] = {"--verbose", "-v", NULL, "show every row, and full call chains"},
     [OPTION_HELP] = {"--help", "-h", NULL, "show this help"},
 };

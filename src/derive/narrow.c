@@ -85,7 +85,7 @@ static bool narrow_to_spawn_loc(struct model *model, const char *location)
     keep_matching(model, TABLE_polls, "spawn_loc", location_has, location);
     keep_matching(model, TABLE_open_polls, "spawn_loc", location_has, location);
     keep_matching(model, TABLE_tasks, "spawn_loc", location_has, location);
-    return model->tasks.count > 0 || model->polls.count > 0;
+    return model->tasks.count > 0 || model->polls.count > 0 || model->open_polls.count > 0;
 }
 
 static bool narrow_to_span(struct model *model, const char *name)

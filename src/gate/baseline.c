@@ -1,6 +1,7 @@
 /* SQLite parses the JSON: it keeps 64-bit integers exact, and is here anyway. */
 #include "gate/baseline.h"
 
+#include "analysis/conditions.h"
 #include "base/text.h"
 #include "sql/query.h"
 
@@ -12,6 +13,7 @@ struct document {
     sqlite3 *db;
     params values; /* :json and :key */
     int64_t processes;
+    struct grid conditions; /* empty if it does not say, as those of the first release do not */
 };
 
 static bool check_document(struct document *document, struct error *err)
@@ -29,6 +31,54 @@ static bool check_document(struct document *document, struct error *err)
     document->processes = ok ? grid_cell(&facts, 0, 2)->integer : 0;
     grid_release(&facts);
     return ok;
+}
+
+static bool check_intact(struct document *document, struct error *err)
+{
+    static const char query[] =
+        "SELECT 1 WHERE json_extract(:json, '$.measured_with.damaged')"
+        " OR EXISTS (SELECT 1 FROM json_each(:json, '$.problems')"
+        " WHERE json_extract(value, '$.kind') IN " INCOMPLETE_INPUT_KINDS ")";
+    struct grid damage = {0};
+    bool ok = query_run(document->db, query, &document->values, &damage, err) &&
+              (grid_rows(&damage) == 0 ||
+               FAIL(err, STATUS_USAGE,
+                    "the baseline was made from damaged or sampled input; make it again, or add "
+                    "--allow-damaged"));
+    grid_release(&damage);
+    return ok;
+}
+
+static bool load_conditions(struct document *document, struct error *err)
+{
+    static const char query[] = "SELECT key, value FROM json_each(:json, '$.measured_with')"
+                                " WHERE typeof(key) = 'text' AND key != 'damaged'";
+    return query_run(document->db, query, &document->values, &document->conditions, err);
+}
+
+/* One with no dot in its name bears on every budget, and the others on their analyzer's. */
+static bool bears_on(const char *condition, const struct budget *budget)
+{
+    size_t length = strcspn(condition, ".");
+    return !condition[length] || budget->kind == BUDGET_FINDINGS ||
+           (budget->metric && strncmp(condition, budget->metric, length + 1) == 0);
+}
+
+static bool check_conditions(const struct grid *then, const struct grid *now,
+                             const struct budget *budget, struct error *err)
+{
+    for (size_t i = 0; i < grid_rows(then); i++) {
+        const char *name = grid_cell(then, i, 0)->text;
+        for (size_t j = 0; bears_on(name, budget) && j < grid_rows(now); j++) {
+            const char *before = grid_cell(then, i, 1)->text, *after = grid_cell(now, j, 1)->text;
+            if (text_equal(name, grid_cell(now, j, 0)->text) && text_compare(before, after) != 0)
+                return FAIL(err, STATUS_USAGE,
+                            "the baseline was measured another way: %s was %s, and is now %s; use "
+                            "the same, or make the baseline again",
+                            name, before ? before : "not set", after ? after : "not set");
+        }
+    }
+    return true;
 }
 
 /* Sets *found if there is a row. A NULL value is a run that did not measure it. */
@@ -81,16 +131,22 @@ static bool add_result(struct document *document, struct result *result, struct 
                 budget->key);
 }
 
-bool baseline_add_json(struct gate *gate, const char *path, const char *json, struct error *err)
+bool baseline_add_json(struct gate *gate, const char *path, const char *json, bool allows_damage,
+                       struct error *err)
 {
     struct document document = {0};
     VEC_PUSH(document.values, "json", cell_text(json));
     VEC_PUSH(document.values, .name = "key");
     bool ok =
         (sqlite3_open(":memory:", &document.db) == SQLITE_OK || query_fail(document.db, err)) &&
-        check_document(&document, err);
-    VEC_EACH (result, gate->results)
-        ok = ok && (!result->budget->max_increase.node || add_result(&document, result, err));
+        check_document(&document, err) && (allows_damage || check_intact(&document, err)) &&
+        load_conditions(&document, err);
+    VEC_EACH (result, gate->results) {
+        if (ok && result->budget->max_increase.node)
+            ok = check_conditions(&document.conditions, &gate->conditions, result->budget, err) &&
+                 add_result(&document, result, err);
+    }
+    grid_release(&document.conditions);
     sqlite3_close(document.db);
     VEC_RELEASE(document.values);
     return ok || FAIL_IN(err, "%s", path);

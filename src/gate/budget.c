@@ -103,10 +103,13 @@ static bool parse_subject(struct parser *parser, struct budget *budget)
     if ((metric->text != NULL) + (budget->sql->text != NULL) + of_findings != 1)
         return YAML_FAIL(node, parser->err,
                          "a budget needs exactly one of metric, sql and findings");
-    if (budget->sql->text && budget->needs->kind == YAML_NOTHING)
+    if (of_findings && budget->needs->kind == YAML_LIST && budget->needs->entries.count == 0)
+        return YAML_FAIL(budget->needs, parser->err,
+                         "'needs' is empty: name a feature, or leave it out to need polls");
+    if (budget->sql->text && budget->needs->entries.count == 0)
         return YAML_FAIL(node, parser->err,
-                         "a query needs 'needs', such as [polls]: a count of 0 proves nothing if "
-                         "the data was not recorded");
+                         "a query needs 'needs' with a feature, such as [polls]: a count of 0 "
+                         "proves nothing if the data was not recorded");
     size_t severity;
     if (!features_check(budget->needs, parser->err) ||
         !parse_choice(node, "findings", severity_names, &severity, parser->err))

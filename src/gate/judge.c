@@ -1,14 +1,12 @@
 /*
  * Polls within a run are correlated, so against a baseline each run is one
- * observation. An increase of the median breaks a budget unless there are enough
- * runs for a rank test, and that puts it down to chance.
+ * observation. An increase of the median over its limit breaks a budget. If the
+ * baseline's own runs vary that much, it only warns.
  */
 #include "gate/result.h"
 
 #include <math.h>
 #include <string.h>
-
-#define SIGNIFICANCE 0.05
 
 static void add_value(struct buf *out, const char *before, enum unit unit, double value)
 {
@@ -61,7 +59,7 @@ static void add_change(struct buf *out, const struct result *result, double befo
               limit->value);
 }
 
-static bool judge_increase(struct result *result, struct buf *summary)
+static bool judge_increase(const struct result *result, struct buf *summary)
 {
     const struct budget *budget = result->budget;
     double before = median(&result->baseline_runs);
@@ -71,22 +69,24 @@ static bool judge_increase(struct result *result, struct buf *summary)
         allowed = allowed * fabs(before) / 100;
     add_change(summary, result, before, after);
 
-    size_t runs = result->runs.count, baseline_runs = result->baseline_runs.count;
-    bool can_tell = rank_test_floor(runs, baseline_runs) < SIGNIFICANCE;
-    if (can_tell)
-        result->p_value = cell_real(rank_test(&result->runs, &result->baseline_runs));
-    bool is_over = after - before > allowed;
-    bool is_small = after - before < budget->ignore_below.value;
-    bool is_chance = can_tell && result->p_value.real >= SIGNIFICANCE;
-    if (is_over && is_small)
+    buf_printf(summary, "; over %zu + %zu runs", result->baseline_runs.count, result->runs.count);
+    if (after - before <= allowed)
+        return true;
+    if (after - before < budget->ignore_below.value) {
         add_value(summary, "; ignored, as it is under ", result->unit, budget->ignore_below.value);
-    if (can_tell)
-        buf_printf(summary, "; p = %.3f over %zu + %zu runs%s", result->p_value.real, baseline_runs,
-                   runs, is_over && is_chance ? ", so it may be noise" : "");
-    else
-        buf_printf(summary, "; %zu + %zu runs are too few to tell change from noise (4 + 4 can)",
-                   baseline_runs, runs);
-    return !is_over || is_small || is_chance;
+        return true;
+    }
+    return false;
+}
+
+static bool excuse_as_noise(const struct result *result, struct buf *summary)
+{
+    double ceiling = noise_ceiling(&result->baseline_runs, result->runs.count);
+    if (median(&result->runs) > ceiling)
+        return false;
+    add_value(summary, "; it may be noise: the baseline's own runs vary enough to explain ",
+              result->unit, ceiling);
+    return true;
 }
 
 static const char *what_is_missing(const struct result *result)
@@ -110,8 +110,10 @@ void result_judge(struct result *result)
         buf_truncate(&summary, 0);
         buf_printf(&summary, "not measured: %s", missing);
     } else {
-        if (!missing && result->budget->max_increase.node)
-            holds &= judge_increase(result, &summary);
+        if (!missing && result->budget->max_increase.node && !judge_increase(result, &summary)) {
+            result->may_be_noise = holds && excuse_as_noise(result, &summary);
+            holds = false;
+        }
         result->outcome = holds ? OUTCOME_PASSED : OUTCOME_BROKEN;
     }
     result->summary = buf_detach(&summary);

@@ -3,6 +3,7 @@
 #include "analysis/needs.h"
 #include "analysis/run.h"
 #include "base/text.h"
+#include "sql/connection.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -27,6 +28,21 @@ static bool analyze(struct meter *meter, const struct analyzer *only, struct rep
     bool ok = run_analyzers(meter->view->db, meter->analyzers, &shared, report, meter->err);
     VEC_RELEASE(shared);
     return ok;
+}
+
+/* Fields can hold secrets, and a gate's output gets published. Built-in analyzers print none. */
+static bool may_print_fields(struct meter *meter, const char *analyzer_name)
+{
+    const struct analyzer *analyzer = analyzers_find(meter->analyzers, analyzer_name, meter->err);
+    if (analyzer->is_builtin)
+        return false;
+    struct report report = {0};
+    bool reads_fields = false;
+    connection_watch_fields(meter->view->db, &reads_fields);
+    bool ok = analyze(meter, analyzer, &report);
+    connection_watch_fields(meter->view->db, NULL);
+    report_release(&report);
+    return reads_fields || !ok;
 }
 
 static bool ask(struct meter *meter, const struct analyzer *analyzer, const struct yaml *query,
@@ -243,18 +259,38 @@ static bool check_unused_queries(struct meter *meter, const struct budget *budge
     return ok;
 }
 
+static void withhold_text_metrics(struct meter *meter, struct report *report)
+{
+    VEC_EACH (section, report->sections) {
+        VEC_EACH (metric, section->metrics.cells) {
+            if (metric->text && may_print_fields(meter, section->name)) {
+                mem_free((char *)metric->text);
+                *metric = (struct cell){0};
+            }
+        }
+    }
+}
+
 bool measure_gate(struct meter *meter, struct gate *gate)
 {
     struct report report = {0};
     bool ok = analyze(meter, NULL, &report);
-    if (ok)
+    if (ok) {
+        withhold_text_metrics(meter, &report);
         report_list_metrics(&report, &gate->metrics);
+    }
     report_release(&report);
     gate->processes = meter->view->model.processes.count;
     VEC_EACH (result, gate->results)
         ok = ok && measure_pooled(meter, result, gate->processes == 1) &&
              check_unused_queries(meter, result->budget);
     return ok && (gate->processes == 1 || measure_runs(meter, gate, false));
+}
+
+bool measure_findings(struct meter *meter, struct report *report)
+{
+    return view_select(meter->view, &(struct selection){0}, meter->err) &&
+           analyze(meter, NULL, report);
 }
 
 bool measure_baseline(struct meter *meter, struct gate *gate)
@@ -275,6 +311,15 @@ static void add_offender(struct result *result, const char *message, const char 
                  copy_or_null(file), line.integer);
 }
 
+static void add_withheld_offender(struct result *result, const char *source)
+{
+    struct buf message = {0};
+    buf_printf(&message, "What %s found is left out: it reads fields, which a gate never prints.",
+               source);
+    add_offender(result, message.data, NULL, NULL, (struct cell){0});
+    buf_release(&message);
+}
+
 /* A limit on the longest, or on a percentile, is one on single durations. */
 static bool is_within_limit(const struct budget *budget, struct cell dur_ns)
 {
@@ -288,7 +333,14 @@ static bool is_within_limit(const struct budget *budget, struct cell dur_ns)
 static bool ask_for_offenders(struct meter *meter, struct result *result, const struct yaml *query)
 {
     struct grid rows = {0};
+    bool reads_fields = false;
+    connection_watch_fields(meter->view->db, &reads_fields);
     bool ok = ask(meter, result->budget->analyzer, query, &rows);
+    connection_watch_fields(meter->view->db, NULL);
+    if (reads_fields && grid_rows(&rows) > 0) {
+        add_withheld_offender(result, "the query of offenders");
+        grid_clear_rows(&rows);
+    }
     for (size_t row = 0; row < grid_rows(&rows); row++) {
         if (row == 0 || !is_within_limit(result->budget, grid_get(&rows, row, "dur_ns")))
             add_offender(result, grid_get(&rows, row, "message").text,
@@ -307,7 +359,11 @@ static bool take_findings_as_offenders(struct meter *meter, struct result *resul
         result->budget->kind == BUDGET_SQL ? SEVERITY_WARNING : result->budget->least_severity;
     VEC_EACH (cause, report.causes) {
         const struct finding *lead = cause->findings.items[0];
-        if (cause->severity >= least)
+        if (cause->severity < least || result->offenders.count == MOST_OFFENDERS)
+            continue;
+        if (may_print_fields(meter, lead->analyzer))
+            add_withheld_offender(result, lead->analyzer);
+        else
             add_offender(result, lead->message, lead->place, lead->file, lead->line);
     }
     report_release(&report);

@@ -18,3 +18,6 @@ bool measure_baseline(struct meter *meter, struct gate *gate);
 
 /* Finds the offenders of a result that is broken. */
 bool measure_offenders(struct meter *meter, struct result *result);
+
+/* Runs every analyzer on the whole view. Release the report whether or not this succeeds. */
+bool measure_findings(struct meter *meter, struct report *report);

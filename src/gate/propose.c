@@ -5,6 +5,8 @@
  */
 #include "gate/propose.h"
 
+#include "base/text.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -21,8 +23,7 @@ static const struct proposal {
     {"spans.p99_ns", 3, 2e6,
      "All spans together. Add span: NAME to hold one kind of request to a limit."},
     {"utilization.mean_pct", 2, 20, "How busy the workers are."},
-    {"long_polls.open", 1, 0,
-     "Polls that never ended, as in a deadlock. No other figure counts them."},
+    {"long_polls.open", 1, 0, "Polls that never ended, as in a deadlock."},
     {"tasks.leaking_sites", 1, 0, "Spawn locations whose tasks pile up."},
 };
 
@@ -81,6 +82,32 @@ static size_t add_proposals(struct buf *out, const struct gate *gate)
         }
     }
     return proposed;
+}
+
+static const struct finding *find_illness(const struct report *report)
+{
+    VEC_EACH (cause, report->causes) {
+        VEC_EACH (finding, cause->findings) {
+            if (cause->severity == SEVERITY_CRITICAL || text_equal((*finding)->rule, "open_poll"))
+                return *finding;
+        }
+    }
+    return NULL;
+}
+
+bool propose_check_health(struct meter *meter)
+{
+    struct report report = {0};
+    bool ok = measure_findings(meter, &report);
+    const struct finding *illness = ok ? find_illness(&report) : NULL;
+    if (illness)
+        ok = FAIL(meter->err, STATUS_USAGE,
+                  "the input has a critical finding or a poll that never ends (see '%s' in 't9 "
+                  "analyze'), and budgets made from it would allow that; give healthy runs, or "
+                  "add --force",
+                  illness->analyzer);
+    report_release(&report);
+    return ok;
 }
 
 bool propose_budgets(struct meter *meter, struct buf *out)

@@ -3,5 +3,8 @@
 
 #include "gate/measure.h"
 
+/* Fails if the runs have a critical finding, or a poll that never ends. */
+bool propose_check_health(struct meter *meter);
+
 /* Appends a commented budgets file. */
 bool propose_budgets(struct meter *meter, struct buf *out);

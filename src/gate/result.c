@@ -22,6 +22,7 @@ void gate_release(struct gate *gate)
     }
     VEC_RELEASE(gate->results);
     grid_release(&gate->metrics);
+    grid_release(&gate->conditions);
 }
 
 size_t gate_failures(const struct gate *gate)
@@ -30,4 +31,13 @@ size_t gate_failures(const struct gate *gate)
     VEC_EACH (result, gate->results)
         failures += result_fails(result);
     return failures;
+}
+
+struct cell result_p_value(const struct result *result)
+{
+    const double significance = 0.05;
+    if (result->missing ||
+        rank_test_floor(result->runs.count, result->baseline_runs.count) >= significance)
+        return (struct cell){0};
+    return cell_real(rank_test(&result->runs, &result->baseline_runs));
 }

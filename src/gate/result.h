@@ -26,34 +26,43 @@ struct result {
     VEC(struct offender) offenders;
 
     enum outcome_kind outcome;
-    struct cell p_value;
-    char *summary; /* the value against the limit, in words */
+    bool may_be_noise; /* broken, by no more than the baseline's runs vary */
+    char *summary;     /* the value against the limit, in words */
 };
 
 /* A zeroed one is empty. */
 struct gate {
     VEC(struct result) results;
     struct grid metrics; /* all of them, so that the JSON can be the baseline of a later budget */
+    struct grid conditions; /* see analysis/conditions.h */
     size_t processes;
 };
 
 void gate_init(struct gate *gate, const struct budgets *budgets);
 void gate_release(struct gate *gate);
 
+static inline bool result_only_warns(const struct result *result)
+{
+    return result->budget->only_warns || result->may_be_noise;
+}
+
 /* Whether it makes the gate fail. */
 static inline bool result_fails(const struct result *result)
 {
     return (result->outcome == OUTCOME_BROKEN || result->outcome == OUTCOME_NOT_MEASURED) &&
-           !result->budget->only_warns;
+           !result_only_warns(result);
 }
 
 static inline bool result_warns(const struct result *result)
 {
     return (result->outcome == OUTCOME_BROKEN || result->outcome == OUTCOME_NOT_MEASURED) &&
-           result->budget->only_warns;
+           result_only_warns(result);
 }
 
 size_t gate_failures(const struct gate *gate);
 
-/* judge.c: sets the outcome, p-value and summary from what was measured. */
+/* Of a rank test against the baseline, or NULL with too few runs. It decides nothing. */
+struct cell result_p_value(const struct result *result);
+
+/* judge.c: sets the outcome and summary from what was measured. */
 void result_judge(struct result *result);

@@ -25,6 +25,20 @@ double median(const numbers *values)
     return middle;
 }
 
+/* Wider margins miss more regressions with 2 runs than with 1: see tests/gate_noise_test.c. */
+double noise_ceiling(const numbers *baseline, size_t runs)
+{
+    double middle = median(baseline), worst = middle;
+    numbers deviations = {0};
+    VEC_EACH (value, *baseline) {
+        VEC_ADD(deviations, fabs(*value - middle));
+        worst = fmax(worst, *value);
+    }
+    double margin = 2 * median(&deviations) * sqrt(1 / (double)baseline->count + 1 / (double)runs);
+    VEC_RELEASE(deviations);
+    return fmin(middle + margin, worst);
+}
+
 /* Tied values share the mean of their ranks. Doubled, that is a whole number. */
 static size_t doubled_rank(double value, const numbers *a, const numbers *b)
 {

@@ -8,6 +8,12 @@ typedef VEC(double) numbers;
 /* Of at least one value. */
 double median(const numbers *values);
 
+/*
+ * The highest median of `runs` further runs that the spread of the baseline explains. One odd run
+ * among three or more does not raise it, more runs lower it, and it is never above the worst run.
+ */
+double noise_ceiling(const numbers *baseline, size_t runs);
+
 /* The two-sided p-value of the Mann-Whitney U test, with ties. Exact up to 60 values in all. */
 double rank_test(const numbers *a, const numbers *b);
 

@@ -3,7 +3,6 @@
 #include "base/buf.h"
 #include "base/intern.h"
 #include "base/text.h"
-#include "readers/reader.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -44,14 +43,11 @@ static void visit_child(const char *directory, const char *name, struct interner
     buf_printf(&path, "%s%s%s", directory, text_ends_with(directory, "/") ? "" : "/", name);
     struct stat status;
     if (stat(path.data, &status) != 0) {
-        bool is_broken_link = errno == ENOENT || errno == ELOOP || errno == ENOTDIR;
-        if (!is_broken_link || reader_expects(path.data))
-            VEC_PUSH(*files, .path = buf_detach(&path));
-    } else if (first_visit(seen, &status)) {
-        bool is_leaf = S_ISDIR(status.st_mode) ? !search_directory(path.data, seen, files)
-                                               : S_ISREG(status.st_mode);
-        if (is_leaf)
-            VEC_PUSH(*files, .path = buf_detach(&path), .bytes = size_of(&status));
+        VEC_PUSH(*files, .path = buf_detach(&path));
+    } else if (first_visit(seen, &status) &&
+               !(S_ISDIR(status.st_mode) && search_directory(path.data, seen, files))) {
+        VEC_PUSH(*files, .path = buf_detach(&path), .bytes = size_of(&status),
+                 .is_special = !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
     }
     buf_release(&path);
 }

@@ -8,8 +8,9 @@
 
 struct found_file {
     char *path;
-    int64_t bytes; /* 0 unless it is a regular file */
-    bool named;    /* by an argument, rather than found in a directory */
+    int64_t bytes;   /* 0 unless it is a regular file */
+    bool named;      /* by an argument, rather than found in a directory */
+    bool is_special; /* a pipe, socket or device in a directory: opening it might never return */
 };
 
 typedef VEC(struct found_file) found_files;

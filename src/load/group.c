@@ -235,11 +235,29 @@ static size_t merge_segments(struct capture **captures, size_t count, bool is_sa
     return processes;
 }
 
+/* With no boot id, a gap in the numbers starts another process, but a segment is still missing. */
+static void note_gaps_in_series(struct capture *const *sorted, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        const struct segment_name *last = &sorted[i - 1]->segment, *next = &sorted[i]->segment;
+        if (last->boot_id || next->boot_id || !last->series || last->series != next->series ||
+            next->number <= last->number + 1 ||
+            sorted[i]->process.start_ns < sorted[i - 1]->process.end_ns)
+            continue;
+        capture_add_problem(sorted[i], "missing_segment", next->number - last->number - 1, NULL_INT,
+                            "it is segment %" PRId64 ", and the one before it is %" PRId64
+                            "; with no boot id, it counts as another process",
+                            next->number, last->number);
+    }
+}
+
 void group_into_processes(struct recording *recording, bool is_sample)
 {
     struct capture **captures = recording->captures.items;
     if (recording->captures.count > 1) {
         qsort(captures, recording->captures.count, sizeof(struct capture *), by_segment);
+        if (!is_sample)
+            note_gaps_in_series(captures, recording->captures.count);
         recording->captures.count = merge_segments(captures, recording->captures.count, is_sample);
         qsort(captures, recording->captures.count, sizeof(struct capture *), by_content);
     }

@@ -6,6 +6,7 @@
 #include "load/discover.h"
 #include "load/group.h"
 #include "load/sample.h"
+#include "load/strays.h"
 #include "readers/reader.h"
 
 #include <string.h>
@@ -18,6 +19,7 @@ struct loader {
     struct database_input *database;
     size_t file_count;
     struct load_progress *progress;
+    struct strays strays;
 };
 
 const char *input_display_name(const char *path)
@@ -94,20 +96,42 @@ static bool read_stream(struct loader *loader, const struct found_file *file, st
 {
     struct bytes head = stream_peek(stream, READER_HEAD_BYTES);
     const struct reader *reader = reader_for(head);
-    if (reader)
+    if (reader) {
+        strays_note_trace(&loader->strays, file->path);
         return reader->read(stream, file->path, loader->recording, err);
+    }
     if (file->named && bytes_start_with(head, SQLITE_MAGIC, sizeof SQLITE_MAGIC))
         return take_database(loader, stream, file, err);
-    bool is_stray = !file->named && !reader_expects(file->path) &&
-                    (head.length > 0 || stream_end(stream) == STREAM_COMPLETE);
-    return is_stray || fail_unrecognised(stream, head, err);
+    if (file->named)
+        return fail_unrecognised(stream, head, err);
+    const char *disguise = stray_disguise(head);
+    enum stray_kind kind = disguise ? STRAY_SUSPECT : STRAY_OTHER;
+    if (head.length == 0)
+        kind = stream_end(stream) == STREAM_COMPLETE ? STRAY_EMPTY : STRAY_SUSPECT;
+    fail_unrecognised(stream, head, err);
+    strays_add(&loader->strays, file->path, disguise ? disguise : err->message, kind);
+    return true;
+}
+
+static void note_unreadable(struct recording *recording, const char *path, const char *cause)
+{
+    static const struct format no_format = {0};
+    capture_add_problem(recording_add_capture(recording, &no_format, path), "unreadable", 1,
+                        NULL_INT, "skipped: %s", cause);
 }
 
 static bool read_file(struct loader *loader, const struct found_file *file, struct error *err)
 {
-    static const struct format no_format = {0};
+    if (file->is_special) {
+        strays_add(&loader->strays, file->path, "not a regular file", STRAY_OTHER);
+        return true;
+    }
     growth_name_input(input_display_name(file->path));
     struct stream *stream = stream_open(file->path, err);
+    if (!stream && !file->named) {
+        strays_add(&loader->strays, file->path, err->message, STRAY_SUSPECT);
+        return true;
+    }
     int64_t done_before = loader->progress->done_bytes;
     if (stream)
         stream_count_into(stream, &loader->progress->done_bytes);
@@ -122,9 +146,16 @@ static bool read_file(struct loader *loader, const struct found_file *file, stru
     loader->progress->done_bytes = done_before + file->bytes;
     if (ok || file->named || is_refused)
         return ok || FAIL_IN(err, "%s", input_display_name(file->path));
-    capture_add_problem(recording_add_capture(loader->recording, &no_format, file->path),
-                        "unreadable", 1, NULL_INT, "skipped: %s", err->message);
+    note_unreadable(loader->recording, file->path, err->message);
     return true;
+}
+
+static void note_lost_traces(struct loader *loader)
+{
+    VEC_EACH (stray, loader->strays.files) {
+        if (stray_is_lost_trace(&loader->strays, stray))
+            note_unreadable(loader->recording, stray->path, stray->cause);
+    }
 }
 
 static bool require_events(const struct recording *recording, const char *argument,
@@ -171,6 +202,8 @@ bool load_inputs(struct load_request request, struct recording *recording,
     struct loader loader = {recording, database, files.count, request.progress};
     for (size_t i = 0; ok && i < files.count; i++)
         ok = read_file(&loader, &files.items[i], err);
+    note_lost_traces(&loader);
+    strays_release(&loader.strays);
     if (files.count > 1)
         growth_name_input(request.count > 1 ? "the inputs" : request.arguments[0]);
     found_files_release(&files);

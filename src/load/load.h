@@ -27,8 +27,8 @@ struct load_request {
 
 /*
  * Fills `recording` with one capture for each process, or else fills `database`.
- * A named file that cannot be read is an error. In a directory, a file that is no
- * trace is skipped, and an unreadable one becomes a problem.
+ * A named file that cannot be read is an error. In a directory it becomes a problem
+ * if it looks meant as a trace, and is otherwise skipped.
  */
 bool load_inputs(struct load_request request, struct recording *recording,
                  struct database_input *database, struct error *err);

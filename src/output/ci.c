@@ -70,11 +70,14 @@ void gate_add_junit(struct buf *out, const struct gate *gate)
     buf_printf(out,
                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
                "  <testsuite name=\"t9 gate\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" "
-               "skipped=\"%zu\">\n",
-               gate->results.count, gate_failures(gate), skipped);
+               "skipped=\"%zu\">\n"
+               "    <properties><property name=\"runs\" value=\"%zu\"/></properties>\n",
+               gate->results.count, gate_failures(gate), skipped, gate->processes);
     VEC_EACH (result, gate->results)
         add_test_case(out, result);
-    buf_add_string(out, "  </testsuite>\n</testsuites>\n");
+    buf_add_string(out, "    <system-out>Budgets: ");
+    gate_add_tally(out, gate);
+    buf_add_string(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
 }
 
 static void add_percent_encoded(struct buf *out, const char *text, const char *special)

@@ -51,6 +51,7 @@ void gate_add_tally(struct buf *out, const struct gate *gate)
             separator = ", ";
         }
     }
+    buf_printf(out, "; %zu run%s judged", gate->processes, gate->processes == 1 ? "" : "s");
 }
 
 void offender_add(struct buf *out, const struct offender *offender)

@@ -8,7 +8,7 @@
 void gate_add_text(struct buf *out, const struct gate *gate, struct style style);
 void gate_add_markdown(struct buf *out, const struct gate *gate);
 
-/* "2 failed, 1 warning, 4 passed". */
+/* "2 failed, 1 warned, 4 passed; 3 runs judged". */
 void gate_add_tally(struct buf *out, const struct gate *gate);
 
 /* What an offender did, and where. */

@@ -45,13 +45,13 @@ static void add_grid(struct buf *out, size_t depth, const char *key, const struc
     buf_add_char(out, ']');
 }
 
-static void add_metrics(struct buf *out, const struct grid *metrics)
+static void add_named_values(struct buf *out, const char *key, const struct grid *values)
 {
-    start_line(out, 1, "metrics");
+    start_line(out, 1, key);
     buf_add_char(out, '{');
-    for (size_t row = 0; row < grid_rows(metrics); row++) {
-        start_line(out, 2, grid_cell(metrics, row, 0)->text);
-        cell_add_json(out, *grid_cell(metrics, row, 1));
+    for (size_t row = 0; row < grid_rows(values); row++) {
+        start_line(out, 2, grid_cell(values, row, 0)->text);
+        cell_add_json(out, *grid_cell(values, row, 1));
     }
     buf_add_char(out, '}');
 }
@@ -132,10 +132,12 @@ void report_add_json(struct buf *out, const struct report *report)
     add_grid(out, 1, "processes", &report->processes);
     struct grid metrics = {0};
     report_list_metrics(report, &metrics);
-    add_metrics(out, &metrics);
+    add_named_values(out, "metrics", &metrics);
     grid_release(&metrics);
     add_findings(out, report);
     add_sections(out, report);
+    if (grid_rows(&report->conditions) > 0)
+        add_named_values(out, "measured_with", &report->conditions);
     buf_add_string(out, "\n}\n");
 }
 
@@ -182,7 +184,7 @@ static void add_result(struct buf *out, const struct result *result)
     add_member(out, "name", cell_text(budget->name));
     add_member(out, "key", cell_text(budget->key));
     add_member(out, "status", cell_text(outcomes[result->outcome]));
-    add_member(out, "level", cell_text(budget->only_warns ? "warning" : "error"));
+    add_member(out, "level", cell_text(result_only_warns(result) ? "warning" : "error"));
     add_member(out, "message", cell_text(result->summary));
     add_member(out, "value", result->missing ? (struct cell){0} : cell_number(result->value));
     add_member(out, "max", limit_cell(budget->max));
@@ -194,7 +196,7 @@ static void add_result(struct buf *out, const struct result *result)
     add_member(out, "observations", result->observations);
     add_numbers(out, "runs", &result->runs);
     add_numbers(out, "baseline_runs", &result->baseline_runs);
-    add_member(out, "p_value", result->p_value);
+    add_member(out, "p_value", result_p_value(result));
     add_offenders(out, result);
     buf_add_char(out, '}');
 }
@@ -208,6 +210,7 @@ void gate_add_json(struct buf *out, const struct gate *gate)
     VEC_EACH (result, gate->results)
         add_result(out, result);
     buf_add_char(out, ']');
-    add_metrics(out, &gate->metrics);
+    add_named_values(out, "metrics", &gate->metrics);
+    add_named_values(out, "measured_with", &gate->conditions);
     buf_add_string(out, "\n}\n");
 }

@@ -14,7 +14,12 @@ static bool is_schema_pragma(const char *name)
 static int authorize(void *context, int action, const char *object, const char *detail,
                      const char *database, const char *trigger)
 {
+    bool *reads_fields = context;
     switch (action) {
+    case SQLITE_READ:
+        if (reads_fields && sqlite3_stricmp(detail, "fields") == 0)
+            *reads_fields = true;
+        return SQLITE_OK;
     case SQLITE_ATTACH: /* VACUUM INTO too */
     case SQLITE_CREATE_VTABLE:
         return SQLITE_DENY;
@@ -33,6 +38,11 @@ static int authorize(void *context, int action, const char *object, const char *
     default:
         return SQLITE_OK;
     }
+}
+
+void connection_watch_fields(sqlite3 *db, bool *reads_fields)
+{
+    sqlite3_set_authorizer(db, authorize, reads_fields);
 }
 
 bool connection_equip(sqlite3 *db, struct error *err)

@@ -14,3 +14,6 @@ sqlite3 *connect_to_model(struct model *model, struct error *err);
 
 /* Makes such a connection of one from saved_open(). */
 bool connection_equip(sqlite3 *db, struct error *err);
+
+/* Sets *reads_fields whenever a query reads the fields of spans or events. NULL ends the watch. */
+void connection_watch_fields(sqlite3 *db, bool *reads_fields);

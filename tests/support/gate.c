@@ -8,6 +8,15 @@ const char *save_run(const char *path, int64_t poll_ns)
     return save_as(t, path);
 }
 
+const char *save_hung_run(const char *path)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, MS(1), MS(2), 0, 1);
+    trace_poll_start(t, MS(10), 0, 2, "src/db.rs:7:5");
+    trace_mark(t, MS(3010));
+    return save_as(t, path);
+}
+
 const char *write_budget(const char *budget)
 {
     return write_text("budgets.yaml", textf("budgets:\n- {%s}\n", budget));

@@ -6,6 +6,9 @@
 /* Saves a process of its own, which has one poll. */
 const char *save_run(const char *path, int64_t poll_ns);
 
+/* One short poll, and then one from src/db.rs that has not ended 3 s later. */
+const char *save_hung_run(const char *path);
+
 /* Writes budgets.yaml, with the budget on line 2. */
 const char *write_budget(const char *budget);
 

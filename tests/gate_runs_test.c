@@ -1,0 +1,99 @@
+/* No run is left out in silence, and nothing beside the runs gets in the way. */
+#include "support/gate.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define BUDGET "metric: polls.max_ns, max: 1s"
+#define LFS_POINTER "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"
+
+static void check_lost(const char *path)
+{
+    note_case("%s", path);
+    save_run("runs/run1.bin", 1);
+    assert_refused(gate(BUDGET, "runs"), 3, path);
+    assert_refused(gate("metric: polls.count, max_increase: 1", "runs/run1.bin --baseline runs"), 3,
+                   path);
+    assert_text(json_at(output_of(gate(BUDGET, "runs --allow-damaged")), "$.runs"), "1");
+    assert_int_equal(unlink(path), 0);
+}
+
+TEST(a_file_is_a_lost_run_by_its_contents)
+{
+    char block[1024] = {0};
+    check_lost(write_bytes("runs/zeroed", block, sizeof block));
+    memcpy(block, "name", sizeof "name");
+    memcpy(block + 257, "ustar", sizeof "ustar");
+    check_lost(write_bytes("runs/tarred", block, sizeof block));
+    check_lost(write_text("runs/zipped", "PK\3\4 and more"));
+    check_lost(write_text("runs/packed", "\x28\xb5\x2f\xfd and more"));
+    check_lost(write_text("runs/pointer", LFS_POINTER));
+    output_of(T9("import", "runs/run1.bin", "-o", "runs/saved"));
+    check_lost("runs/saved");
+}
+
+TEST(a_file_is_a_lost_run_by_its_name)
+{
+    const char *names[] = {"b.bin",    "b.BIN.gz", "Main.eventlog", "b.fxt.zst",
+                           "perf.txt", "b.gz",     "run2",          "crashed/trace.0.bin.active"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        check_lost(write_text(textf("runs/%s", names[i]), ""));
+    check_lost(write_text("runs/b.bin", "<html>404</html>"));
+    save_run("named/take9.txt", 1);
+    write_text("named/take10.txt", "permission denied\n");
+    assert_refused(gate(BUDGET, "named"), 3, "take10.txt");
+}
+
+TEST(a_dangling_link_or_a_pipe_is_a_lost_run)
+{
+    save_run("runs/run1.bin", 1);
+    assert_int_equal(symlink("gone", "runs/second"), 0);
+    check_lost("runs/second");
+    assert_int_equal(mkfifo("runs/b.bin", 0600), 0);
+    check_lost("runs/b.bin");
+}
+
+TEST(a_trace_with_no_events_is_a_lost_run)
+{
+    check_lost(save_as(new_trace(), "runs/b.bin"));
+}
+
+TEST(notes_and_logs_beside_the_runs_are_harmless)
+{
+    save_run("runs/app.0.bin", 1);
+    const char *empty[] = {"app.1.bin.active", ".lock", "app.log", "DONE", "server.log.1.gz"};
+    for (size_t i = 0; i < COUNT_OF(empty); i++)
+        write_text(textf("runs/%s", empty[i]), "");
+    write_text("runs/README.md", "# Runs\n");
+    write_text("runs/app", "\177ELF");
+    write_text("runs/._app.0.bin", "resource fork");
+    write_text("runs/results.json", "{}");
+    write_text("runs/chart.png", LFS_POINTER);
+    write_text("runs/old.log.zst", "\x28\xb5\x2f\xfd and more");
+    assert_int_equal(symlink("gone", "runs/latest.log"), 0);
+    struct outcome run = gate(BUDGET, "runs");
+    assert_text(verdict_of(run), "0,passed,1");
+    assert_text(run.err, "");
+}
+
+static void check_gap(const char *directory, const char *boot_id)
+{
+    for (int segment = 0; segment <= 2; segment += 2) {
+        struct trace *t = new_trace();
+        if (boot_id)
+            trace_metadata(t, "boot_id", boot_id);
+        trace_poll(t, MS(10 * segment + 1), MS(10 * segment + 2), 0, 1);
+        save_as(t, textf("%s/trace.%d.bin", directory, segment));
+    }
+    assert_refused(gate(BUDGET, directory), 3, "segment 2");
+    output_of(T9("import", directory, "-o", "gap.db", "--force"));
+    assert_refused(gate(BUDGET, "gap.db"), 3, "segment 2");
+    assert_text(verdict_of(gate(BUDGET, textf("%s --allow-damaged", directory))),
+                "0,passed,1000000");
+}
+
+TEST(a_missing_segment_is_damage_with_or_without_a_boot_id)
+{
+    check_gap("new", "abcd-1");
+    check_gap("old", NULL);
+}
