@@ -45,7 +45,6 @@ static void provide_inputs(void)
         {"runs", "samples/orders"},
         {"main-runs", "samples/orders"},
         {"branch-runs", "samples/orders"},
-        {"healthy-runs", "samples/healthy.bin"},
         {"Main.eventlog", "samples/ghc/pauses.eventlog"},
         {"perf.txt", "samples/perf/mill.txt.gz"},
         {"app.spool", "samples/stackpulse/ledger.spool"},
@@ -55,6 +54,8 @@ static void provide_inputs(void)
     for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
         assert_int_equal(symlink(project_path(stand_ins[i][1]), stand_ins[i][0]), 0);
     assert_int_equal(symlink(getenv("T9"), "bakery"), 0);
+    const struct buf *healthy = read_file(project_path("samples/healthy.bin"));
+    write_bytes("healthy-runs/run.bin", healthy->data, healthy->length);
     write_text("kallsyms", "ffffffff81000000 T _text\n");
     write_text("main.json", report_of("runs"));
     const char *page = page_text("docs/writing-an-analyzer.md");
