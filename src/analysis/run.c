@@ -1,5 +1,6 @@
 #include "analysis/run.h"
 
+#include "analysis/mask.h"
 #include "analysis/needs.h"
 #include "base/parallel.h"
 #include "base/sort.h"
@@ -21,14 +22,16 @@ struct agenda {
     struct model *model; /* NULL when there is to be one connection */
     struct report *report;
     struct grid features;
-    struct grid starts; /* process_id, start_ns; in that order */
-    struct grid nouns;  /* one row, whose columns are parameters of every query */
+    struct grid starts;           /* process_id, start_ns; in that order */
+    struct grid nouns;            /* one row, whose columns are parameters of every query */
+    struct known_secrets secrets; /* for a user's analyzers, which run on one connection */
 };
 
 struct runner {
     sqlite3 *db;
     struct agenda *agenda;
     params values;
+    const struct known_secrets *secrets; /* NULL for a built-in analyzer */
     struct error *err;
     size_t failed_at; /* the index of the analyzer that failed, or NO_FAILURE */
 };
@@ -66,6 +69,7 @@ static bool run_query(struct runner *runner, const struct yaml *query, struct gr
     if (!query_run(runner->db, query->text, &runner->values, grid, runner->err))
         return yaml_blame(query, runner->err);
     make_times_offsets(runner, grid);
+    grid_mask(grid, runner->secrets);
     return true;
 }
 
@@ -116,7 +120,7 @@ static bool run_table(struct runner *runner, const struct yaml_entry *entry,
 {
     const struct yaml *query = analyzer_table_query(entry->value);
     VEC_PUSH(section->tables, .name = entry->key->text,
-             .sql = query_expand(query->text, &runner->values),
+             .sql = query_expand_masked(query->text, &runner->values, runner->secrets),
              .verbose_only = yaml_get(entry->value, "only")->text != NULL);
     struct report_table *table = VEC_LAST(section->tables);
     if (!run_query(runner, query, &table->grid) ||
@@ -195,6 +199,10 @@ static bool run_analyzer(struct runner *runner, const struct analyzer *analyzer,
                                 .title = analyzer->title,
                                 .unmeasured = verdict.unmeasured,
                                 .applies = verdict.applies};
+    runner->secrets = analyzer->is_builtin ? NULL : &runner->agenda->secrets;
+    if (runner->secrets &&
+        !known_secrets_load(&runner->agenda->secrets, runner->db, analyzer, runner->err))
+        return false;
     runner->values.count = 0;
     VEC_EACH (param, *runner->agenda->shared)
         VEC_ADD(runner->values, *param);
@@ -210,8 +218,10 @@ static bool run_analyzer(struct runner *runner, const struct analyzer *analyzer,
         if (!run_table(runner, entry, section))
             return false;
     }
-    return run_query(runner, analyzer->text, &section->text) &&
-           run_findings(runner, analyzer->findings, section);
+    bool ok = run_query(runner, analyzer->text, &section->text) &&
+              run_findings(runner, analyzer->findings, section);
+    grid_mask(&section->metrics, runner->secrets);
+    return ok;
 }
 
 static bool describe_inputs(sqlite3 *db, struct agenda *agenda, struct error *err)
@@ -232,6 +242,9 @@ static bool describe_inputs(sqlite3 *db, struct agenda *agenda, struct error *er
               query_run(db, "SELECT * FROM shared_words", NULL, &report->words, err) &&
               query_run(db, "SELECT * FROM nouns", NULL, &agenda->nouns, err) &&
               features_load(db, false, &agenda->features, err);
+    grid_mask(&report->inputs, NULL);
+    grid_mask(&report->problems, NULL);
+    grid_mask(&report->processes, NULL);
     report->several_processes = grid_rows(&agenda->starts) > 1;
     report->several_runtimes = grid_rows(&runtimes) > 1;
     report->has_workers = grid_rows(&runtimes) > 0;
@@ -313,6 +326,7 @@ bool run_analyzers_on(sqlite3 *db, struct model *model, const analyzers *all, co
     grid_release(&agenda.features);
     grid_release(&agenda.starts);
     grid_release(&agenda.nouns);
+    known_secrets_release(&agenda.secrets);
     return ok;
 }
 

@@ -4,6 +4,7 @@
 #include "commands/dataset.h"
 #include "commands/progress.h"
 #include "commands/reporting.h"
+#include "model/mask.h"
 
 /* A user's own long_polls may have no threshold. */
 static int64_t long_poll_threshold(const analyzers *all)
@@ -18,11 +19,13 @@ static int64_t long_poll_threshold(const analyzers *all)
 }
 
 static bool write_with_pictures(const struct invocation *invocation, const struct report *report,
-                                const struct model *model, struct error *err)
+                                struct model *model, struct error *err)
 {
     struct pictures pictures = {model, long_poll_threshold(&invocation->config.analyzers)};
-    if (invocation_writes(invocation, FORMAT_HTML))
+    if (invocation_writes(invocation, FORMAT_HTML)) {
+        model_mask_names(model);
         flames_add_side(&pictures.flames, model);
+    }
     bool ok = write_report(invocation, report, &pictures, err);
     flames_release(&pictures.flames);
     return ok;

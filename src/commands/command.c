@@ -1,6 +1,7 @@
 #include "commands/command.h"
 
 #include "base/outfile.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "commands/overwrite.h"
 #include "commands/resources.h"
@@ -21,14 +22,16 @@ static const char *const format_names[] = {
 
 void complain(const char *format, ...)
 {
-    struct buf message = {0}, safe = {0};
+    struct buf message = {0}, masked = {0}, safe = {0};
     va_list args;
     va_start(args, format);
     buf_vprintf(&message, format, args);
     va_end(args);
-    text_add_escaped(&safe, buf_string(&message));
+    secrets_mask(&masked, buf_string(&message));
+    text_add_escaped(&safe, buf_string(&masked));
     fprintf(stderr, "t9: %s\n", buf_string(&safe));
     buf_release(&message);
+    buf_release(&masked);
     buf_release(&safe);
 }
 

@@ -70,5 +70,5 @@ struct style destination_style(const struct invocation *invocation, struct desti
 /* Writes the text, and releases it. */
 bool destination_write(struct destination destination, struct buf *text, struct error *err);
 
-/* A line on standard error, with control characters escaped. */
+/* A line on standard error, with secrets masked and control characters escaped. */
 void complain(const char *format, ...) PRINTF_LIKE(1, 2);

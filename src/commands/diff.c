@@ -6,6 +6,7 @@
 #include "base/embedded.h"
 #include "commands/dataset.h"
 #include "commands/reporting.h"
+#include "model/mask.h"
 #include "sql/connection.h"
 
 static bool insert_figures(sqlite3 *db, const char *insert, const char *side,
@@ -41,8 +42,10 @@ static bool add_side(struct invocation *invocation, size_t operand, sqlite3 *db,
                         &figures, err);
     if (ok)
         report_list_metrics(&report, &metrics);
-    if (ok && invocation_writes(invocation, FORMAT_HTML))
+    if (ok && invocation_writes(invocation, FORMAT_HTML)) {
+        model_mask_names(&dataset.view.model);
         flames_add_side(flames, &dataset.view.model);
+    }
     ok = ok &&
          insert_figures(db,
                         "INSERT INTO figures (side, topic, key, amount) VALUES (:side, 'metric', "

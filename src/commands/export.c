@@ -1,4 +1,5 @@
 #include "base/outfile.h"
+#include "base/secrets.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "commands/dataset.h"
@@ -7,6 +8,7 @@
 #include "export/perfetto/perfetto.h"
 #include "export/pprof.h"
 #include "export/svg.h"
+#include "model/mask.h"
 
 #include <unistd.h>
 
@@ -98,17 +100,19 @@ static void add_narrowing(struct buf *out, const struct arguments *arguments)
         const char *value = option_value(arguments, option);
         if (value && option_is_in(shown, option)) {
             buf_separate(out, " ");
-            buf_printf(out, "%s%s%s", option_name(option), *value ? " " : "", value);
+            buf_printf(out, "%s%s", option_name(option), *value ? " " : "");
+            secrets_mask_argument(out, value);
         }
     }
 }
 
 static bool add_stacks(struct buf *out, const struct arguments *arguments, struct request *request,
-                       const struct model *model, struct error *err)
+                       struct model *model, struct error *err)
 {
     struct buf narrowing = {0};
     struct flame flame = {0};
     add_narrowing(&narrowing, arguments);
+    model_mask_names(model);
     flame_add(&flame, 0, model, &request->query, &request->filter);
     flame_sort(&flame);
     bool has_weight = flame.nodes.items[0].total[0] > 0;

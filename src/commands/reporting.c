@@ -1,5 +1,6 @@
 #include "commands/reporting.h"
 
+#include "base/secrets.h"
 #include "load/load.h"
 #include "page/page.h"
 
@@ -16,8 +17,11 @@ static bool needs_quotes(const char *word)
     return false;
 }
 
-static void add_shell_word(struct buf *out, const char *word)
+static void add_shell_word(struct buf *out, const char *argument)
 {
+    struct buf masked = {0};
+    secrets_mask(&masked, argument);
+    const char *word = buf_string(&masked);
     const char *quote = needs_quotes(word) ? "'" : "";
     buf_separate(out, " ");
     buf_printf(out, "%s%s", quote, word[0] == '-' && word[1] ? "./" : "");
@@ -28,6 +32,7 @@ static void add_shell_word(struct buf *out, const char *word)
             buf_add_char(out, *word);
     }
     buf_add_string(out, quote);
+    buf_release(&masked);
 }
 
 static int by_text(const void *a, const void *b)
@@ -60,12 +65,14 @@ static void add_title(struct buf *out, const words *operands, const struct repor
 {
     const char *first = operands->items[0];
     if (report->is_story) {
-        buf_printf(out, "%s → %s", first, *VEC_LAST(*operands));
+        secrets_mask(out, first);
+        buf_add_string(out, " → ");
+        secrets_mask(out, *VEC_LAST(*operands));
         return;
     }
     VEC_EACH (operand, *operands)
         first = strcmp(*operand, first) < 0 ? *operand : first;
-    buf_add_string(out, input_display_name(first));
+    secrets_mask(out, input_display_name(first));
     if (operands->count > 1)
         buf_printf(out, " and %zu more", operands->count - 1);
 }

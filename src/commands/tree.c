@@ -2,6 +2,7 @@
 
 #include "commands/dataset.h"
 #include "commands/path_options.h"
+#include "model/mask.h"
 #include "output/rows.h"
 
 static bool parse_limits(const struct arguments *arguments, struct tree_request *request,
@@ -41,6 +42,7 @@ static bool run(struct invocation *invocation, struct error *err)
               path_query_resolve(&request.query, &dataset.view.model, err) &&
               scope_narrow_paths(&scope, &request.query, &dataset.view.model, err);
     if (ok) {
+        model_mask_names(&dataset.view.model);
         tree_build(&tree, &dataset.view.model, &request);
         if (destination.format == FORMAT_TEXT)
             tree_add_text(&text, &tree, &request);

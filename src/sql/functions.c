@@ -2,6 +2,7 @@
 
 #include "base/ranks.h"
 #include "base/regex.h"
+#include "base/secrets.h"
 #include "model/span_fields.h"
 
 #include <math.h>
@@ -135,6 +136,21 @@ static void regexp(sqlite3_context *context, int argc, sqlite3_value **argv)
         sqlite3_set_auxdata(context, 0, regex, free_regex);
 }
 
+/* masked(text), or masked(key, value). */
+static void masked(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    const char *text = sql_text(argv[argc - 1]);
+    if (!text)
+        return;
+    struct buf out = {0};
+    if (argc == 2 && !sql_is_null(argv[0]))
+        secrets_mask_field(&out, sql_text(argv[0]), text, NULL);
+    else
+        secrets_mask(&out, text);
+    sqlite3_result_text(context, buf_string(&out), -1, SQLITE_TRANSIENT);
+    buf_release(&out);
+}
+
 bool functions_register(sqlite3 *db)
 {
     static const struct sql_function functions[] = {
@@ -142,6 +158,8 @@ bool functions_register(sqlite3 *db)
         {"percent", 2, percent},
         {"has_field", 2, has_field},
         {"regexp", 2, regexp},
+        {"masked", 1, masked},
+        {"masked", 2, masked},
     };
     return sql_functions_add(db, functions, COUNT_OF(functions));
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "export/perfetto/exporter.h"
 #include "export/perfetto/wakes.h"
+#include "model/mask.h"
 #include "model/span_fields.h"
 
 #include <inttypes.h>
@@ -144,6 +145,7 @@ void perfetto_write(FILE *stream, struct model *model)
                                 .wakes = wakes_by_task(model),
                                 .segments = segments_by_poll(model)};
     span_fields_fill(model);
+    model_mask_names(model); /* before they are shortened */
     spell_stacks(&exporter);
     tracks_init(&exporter.workers, model);
     int64_t zero_ns = common_start_ns(model);

@@ -1,5 +1,6 @@
 #include "export/perfetto/track_events.h"
 
+#include "base/secrets.h"
 #include "export/protobuf.h"
 #include "model/rows.h"
 
@@ -61,12 +62,21 @@ static size_t begin_packet(struct event_writer *writer)
     return packet;
 }
 
+/* Every text of the file is written here. */
+static void add_masked(struct event_writer *writer, struct buf *out, unsigned field,
+                       const char *text)
+{
+    buf_truncate(&writer->masked, 0);
+    secrets_mask(&writer->masked, text);
+    proto_string(out, field, buf_string(&writer->masked));
+}
+
 uint32_t events_add_track(struct event_writer *writer, struct track_description track)
 {
     struct buf *out = &writer->packets;
     size_t packet = begin_packet(writer), description = proto_begin(out, PACKET_TRACK);
     proto_int(out, TRACK_ID, ++writer->tracks);
-    proto_string(out, TRACK_NAME, track.name);
+    add_masked(writer, out, TRACK_NAME, track.name);
     if (track.parent) {
         proto_int(out, TRACK_PARENT, track.parent);
         proto_int(out, TRACK_RANK, track.rank);
@@ -94,7 +104,7 @@ static uint32_t intern(struct event_writer *writer, struct interner *table, unsi
     if (id > known) {
         size_t entry = proto_begin(&writer->interned, field);
         proto_int(&writer->interned, ENTRY_ID, id);
-        proto_string(&writer->interned, ENTRY_TEXT, text);
+        add_masked(writer, &writer->interned, ENTRY_TEXT, text);
         proto_end(&writer->interned, entry);
     }
     return id;
@@ -139,7 +149,7 @@ void events_unique_text(struct event_writer *writer, const char *key, const char
     if (!text)
         return;
     size_t argument = begin_argument(writer, key);
-    proto_string(&writer->details, ARGUMENT_TEXT, text);
+    add_masked(writer, &writer->details, ARGUMENT_TEXT, text);
     proto_end(&writer->details, argument);
 }
 
@@ -206,6 +216,7 @@ void events_finish(struct event_writer *writer)
     flush(writer);
     buf_release(&writer->packets);
     buf_release(&writer->details);
+    buf_release(&writer->masked);
     buf_release(&writer->interned);
     interner_release(&writer->categories);
     interner_release(&writer->names);

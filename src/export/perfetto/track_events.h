@@ -18,6 +18,7 @@ struct event_writer {
     struct buf packets;
     struct buf details;  /* of the next event */
     struct buf interned; /* texts that it is the first to use */
+    struct buf masked;   /* scratch */
     struct interner categories, names, keys, values;
     uint32_t tracks;
     bool has_begun;

@@ -1,0 +1,29 @@
+/* Masks the secrets in what an analyzer's queries return. The queries themselves see exact values.
+ */
+#pragma once
+
+#include "analysis/analyzer.h"
+#include "base/intern.h"
+#include "sql/query.h"
+
+/*
+ * The secrets of a trace. A user's query can part a value from its key, and then only the value
+ * itself gives it away. A zeroed one is empty.
+ */
+struct known_secrets {
+    struct interner values;
+    struct interner starts; /* their first bytes, so that most places need one look */
+    VEC(size_t) lengths;    /* each once */
+    bool is_loaded;
+};
+
+/* Reads them once, and only for an analyzer that could show one. */
+bool known_secrets_load(struct known_secrets *known, sqlite3 *db, const struct analyzer *analyzer,
+                        struct error *err);
+void known_secrets_release(struct known_secrets *known);
+
+/* In these, `known` may be NULL. */
+void grid_mask(struct grid *grid, const struct known_secrets *known);
+
+/* Like query_expand(). */
+char *query_expand_masked(const char *sql, const params *values, const struct known_secrets *known);
