@@ -19,29 +19,48 @@ static void add_line(struct ranges *map, char *line)
         ranges_add(map, start, start + length, line, NULL);
 }
 
-static bool read_from(struct ranges *map, const char *directory, size_t length, int64_t pid)
+enum place { PLACE_NAMED, PLACE_BESIDE_RECORDING, PLACE_TEMPORARY };
+
+static bool is_shared(const char *directory)
+{
+    struct stat status;
+    return stat(*directory ? directory : ".", &status) == 0 && status.st_mode & S_IWOTH &&
+           status.st_mode & S_ISVTX;
+}
+
+static bool read_from(struct ranges *map, const char *directory, enum place place,
+                      const struct recorded_process *process, struct buf *refusal)
 {
     struct buf path = {0};
-    buf_add(&path, directory, length);
-    buf_separate(&path, "/");
-    buf_printf(&path, "perf-%" PRId64 ".map", pid);
+    buf_add_string(&path, directory);
+    if (!text_ends_with(directory, "/"))
+        buf_separate(&path, "/");
+    buf_printf(&path, "perf-%" PRId64 ".map", process->pid);
     struct stat status;
     struct error unused;
-    bool found = stat(path.data, &status) == 0 && S_ISREG(status.st_mode) &&
-                 ranges_read_lines(map, path.data, add_line, &unused);
+    bool found = stat(path.data, &status) == 0 && S_ISREG(status.st_mode);
+    bool is_beside = place == PLACE_BESIDE_RECORDING;
+    bool needs_proof = is_beside ? is_shared(directory) : place == PLACE_TEMPORARY;
+    const char *doubt =
+        found && needs_proof ? shared_map_doubt(path.data, process, is_beside) : NULL;
+    if (doubt && refusal->length == 0)
+        buf_printf(refusal, "%s, which %s", path.data, doubt);
+    found = found && !doubt && ranges_read_lines(map, path.data, add_line, &unused);
     buf_release(&path);
     return found;
 }
 
 bool perf_map_read(struct ranges *map, const struct read_options *options,
-                   const char *recording_path, int64_t pid)
+                   const struct recorded_process *process, struct buf *refusal)
 {
-    const char *named = options->perf_map_directory;
-    if (named)
-        return read_from(map, named, strlen(named), pid);
-    size_t directory_length = (size_t)(path_last_part(recording_path) - recording_path);
-    return read_from(map, recording_path, directory_length, pid) ||
-           read_from(map, "/tmp", strlen("/tmp"), pid);
+    if (options->perf_map_directory)
+        return read_from(map, options->perf_map_directory, PLACE_NAMED, process, refusal);
+    const char *path = process->recording_path;
+    char *beside = mem_copy_text(path, (size_t)(path_last_part(path) - path));
+    bool found = read_from(map, beside, PLACE_BESIDE_RECORDING, process, refusal) ||
+                 read_from(map, "/tmp", PLACE_TEMPORARY, process, refusal);
+    mem_free(beside);
+    return found;
 }
 
 bool is_perf_map_path(const char *path)

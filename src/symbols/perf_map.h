@@ -1,15 +1,17 @@
 /* The perf-PID.map in which a runtime names the code that it generates. */
 #pragma once
 
+#include "base/buf.h"
 #include "model/capture.h"
+#include "symbols/map_trust.h"
 #include "symbols/ranges.h"
 
 /*
  * Looks in --perf-maps if that was given, and otherwise beside the recording and then in /tmp.
- * False if there is no such file.
+ * False if there is none to use. `refusal` then names any that may be another process's, and why.
  */
 bool perf_map_read(struct ranges *map, const struct read_options *options,
-                   const char *recording_path, int64_t pid);
+                   const struct recorded_process *process, struct buf *refusal);
 
 bool is_perf_map_path(const char *path);
 

@@ -59,7 +59,8 @@ static void try_symbol_files(struct bytes input, const char *text)
     struct ranges map = {0}, kernel = {0};
     struct error err;
     kallsyms_read(&kernel, fuzz_write("perf-1.map", input), &err);
-    perf_map_read(&map, &(struct read_options){.perf_map_directory = "."}, "trace", 1);
+    perf_map_read(&map, &(struct read_options){.perf_map_directory = "."},
+                  &(struct recorded_process){"trace", 1}, NULL);
     look_up_all(&kernel);
     look_up_all(&map);
 }

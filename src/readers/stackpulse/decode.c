@@ -216,6 +216,8 @@ static void decode_sample(struct decoder *decoder)
     if (!require(in, ts_ns < LATEST_TIME))
         return;
     decoder->clock_ns = (int64_t)ts_ns;
+    spool->start_ns =
+        spool->samples.count ? MIN(spool->start_ns, decoder->clock_ns) : decoder->clock_ns;
     spool->end_ns = MAX(spool->end_ns, decoder->clock_ns);
     if (spool->samples.count == 0 && spool->wall_offset_ns == NULL_INT)
         estimate_wall_offset(decoder);

@@ -79,11 +79,23 @@ static void seek_perf_map(struct process_stacks *stacks)
     const struct resolver *resolver = stacks->resolver;
     int64_t pid = stacks->capture->process.pid;
     stacks->sought_perf_map = true;
-    if (!perf_map_read(&stacks->perf_map, &resolver->recording->options, resolver->path, pid))
+    const struct spool *spool = resolver->spool;
+    struct recorded_process process = {resolver->path, pid, spool->start_ns, spool->end_ns,
+                                       spool->wall_offset_ns};
+    struct buf refusal = {0};
+    bool found =
+        perf_map_read(&stacks->perf_map, &resolver->recording->options, &process, &refusal);
+    if (!found && refusal.length > 0)
+        capture_add_problem(
+            stacks->capture, "binary_mismatch", 1, NULL_INT,
+            "no names from %s; if it is this process's, name its folder with --perf-maps",
+            refusal.data);
+    else if (!found)
         capture_add_problem(stacks->capture, "unresolved", 1, NULL_INT,
                             "no names for code outside any file: if a runtime wrote perf-%" PRId64
                             ".map, name its folder with --perf-maps",
                             pid);
+    buf_release(&refusal);
 }
 
 static struct symbol generated_symbol(struct process_stacks *stacks, uint64_t address)

@@ -47,7 +47,7 @@ struct spool_sample {
 struct spool {
     int version;
     int64_t interval_ns, wall_offset_ns; /* NULL_INT if unknown */
-    int64_t end_ns;                      /* of the latest sample */
+    int64_t start_ns, end_ns;            /* of the earliest and the latest sample */
     VEC(struct spool_mapping) mappings;
     VEC(struct spool_frame) frames;
     VEC(struct spool_node) nodes;
