@@ -2,14 +2,15 @@ name: hotspots
 title: CPU hotspots
 about: Where CPU samples fell, by function and by kind of frame
 order: 100
-needs: [cpu_samples]
+needs_any: [cpu_samples, other_samples]
 settings: {top: 20}
 
 # Events have different units, and two clocks would count the same time twice. So all but other_events
 # describes one event: the measure of CPU time that has the most samples.
 # A frame without a name shows as module+0xoffset, unless its address is too high to be an offset.
+# Where only other events were recorded, every metric is NULL, and other_events is the whole section.
 metrics: |
-  SELECT ifnull(sum(samples), 0) AS samples,
+  SELECT ifnull(sum(samples), (SELECT 0 FROM recorded WHERE feature = 'cpu_samples')) AS samples,
          percent(total(weight) FILTER (WHERE kind = 'kernel'), sum(weight)) AS kernel_pct,
          percent(total(weight) FILTER (WHERE kind = 'libc'), sum(weight)) AS libc_pct,
          percent(total(weight) FILTER (WHERE kind = 'allocator'), sum(weight)) AS allocator_pct,
@@ -22,7 +23,7 @@ metrics: |
     AND event IS (SELECT event FROM main_cpu_event)
 
 text: |
-  SELECT counted(:samples, 'sample')
+  SELECT iif(:samples IS NULL, 'no CPU samples recorded; these are other events', counted(:samples, 'sample'))
          || ifnull((SELECT ' of ' || event FROM stack_stats WHERE source = 'cpu' AND :samples < (
                       SELECT sum(samples) FROM stack_stats WHERE source IN ('cpu', 'other'))
                     GROUP BY event ORDER BY sum(samples) DESC, event LIMIT 1), '')
@@ -57,10 +58,12 @@ tables:
              row_number() OVER (PARTITION BY event ORDER BY sum(weight) DESC, symbol, address) AS rank,
              frame_name(symbol, module, address) AS symbol
       FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = leaf_frame_id
-      WHERE source IN ('cpu', 'other')
-        AND event IS NOT (SELECT event FROM main_cpu_event)
+      WHERE (source IN ('cpu', 'other') AND event IS NOT (SELECT event FROM main_cpu_event))
+         OR (source = 'sched' AND :samples IS NULL)
       GROUP BY event, 6, kind)
-    WHERE rank <= 3 ORDER BY event, rank LIMIT :top
+    WHERE rank <= 3
+       OR (:samples IS NULL AND rank <= :top / (SELECT count(DISTINCT event) FROM stack_stats))
+    ORDER BY event, rank LIMIT :top
   # Where most leaves are a library's or an interpreter's, this is the table that matters.
   own_code:
     sql: |

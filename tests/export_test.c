@@ -140,10 +140,34 @@ TEST(perf_periods_and_events_are_chosen_openly)
                            "app 7 1.100000: 400 cycles:\n\t1000 f (/bin/app)\n\n"
                            "app 7 1.200000: 50 cpu-clock:\n\t2000 g (/bin/app)\n\n");
     struct outcome run = export("folded", "perf.txt", "");
-    assert_text(output_of(run), "f 2\n");
+    assert_text(output_of(run), "f 700\n");
     assert_contains(run.err, "exporting cycles; --event chooses another, such as cpu-clock");
-    assert_text(folded("perf.txt", "--weight amount"), "f 700\n");
-    assert_text(folded("perf.txt", "--event cpu-clock"), "g 1\n");
+    assert_text(folded("perf.txt", "--weight count"), "f 2\n");
+    assert_text(folded("perf.txt", "--event cpu-clock"), "g 50\n");
+}
+
+TEST(periods_weigh_every_flame_graph_and_tree_by_default)
+{
+    static const char *const events[] = {"cycles", "cpu-clock", "page-faults", "cs"};
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        struct buf *text = new_buf();
+        for (int second = 1; second <= 5; second++)
+            buf_printf(text, "app 7 %d.000000: %d %s:\n\t10 %s (/bin/app)\n\n", second,
+                       second < 5 ? 5 : 980, events[i], second < 5 ? "woken" : "busy");
+        write_text("perf.txt", buf_string(text));
+        assert_text(folded("perf.txt", ""), "busy 980\nwoken 20\n");
+        assert_text(folded("perf.txt", "--to 1500ms"), "woken 10\n");
+        assert_contains(output_of(export("svg", "perf.txt", "")), "busy\n980, 98.0%");
+        assert_contains(output_of(run_t9(NULL, ARGS("tree"), "perf.txt")), "98.0%");
+    }
+}
+
+TEST(off_cpu_samples_are_weighed_as_time)
+{
+    write_text("perf.txt", "app 7 18446744069.414584: 70000000 offcpu-time:\n\t10 f (/a)\n\n"
+                           "app 7 18446744069.414584: 5000000 offcpu-time:\n\t20 g (/a)\n\n");
+    assert_text(folded("perf.txt", ""), "f 70000000\ng 5000000\n");
+    assert_contains(output_of(run_t9(NULL, ARGS("tree"), "perf.txt")), "about 75.0 ms");
 }
 
 TEST(another_source_stands_in_only_if_no_cpu_samples_were_recorded)

@@ -1,5 +1,6 @@
 /* The text of `perf script`, and the report on a plain profile. */
 #include "support/test.h"
+#include "symbols/elf.h"
 
 #define SAMPLES                                                                                    \
     "SELECT t.name, pid, tid, ts_ns, weight, event FROM samples JOIN processes USING (process_id)" \
@@ -157,9 +158,14 @@ TEST(lost_samples_are_a_warning)
 
 TEST(other_text_is_not_claimed)
 {
-    static const char *const others[] = {
-        "app 123 INFO: started\napp 123 INFO: done\n", "total 12\n", "# only a comment\n",
-        "main;work 12\nface 3\n", "bash-7 [000] 1.000000: sched_switch: x\n"};
+    static const char *const others[] = {"app 123 INFO: started\napp 123 INFO: done\n",
+                                         "total 12\n",
+                                         "# only a comment\n",
+                                         "main;work 12\nface 3\n",
+                                         "bash-7 [000] 1.000000: sched_switch: x\n",
+                                         "all:\n\tcc -o app app.c\n",
+                                         "Notes\n\tadd a test (soon)\n",
+                                         "sum 0123456789abcdef done\n"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         assert_refused(analyze(script(others[i])), STATUS_IO, "unknown format");
 }
@@ -183,6 +189,67 @@ TEST(hotspots_weigh_by_period_and_keep_events_apart)
     const char *text = output_of(analyze("perf.txt"));
     assert_contains(text, "3 samples of cycles");
     assert_contains(text, "100.0%  unknown  app+0x40");
+}
+
+TEST(a_profile_without_cpu_samples_names_its_functions_and_measures_no_cpu)
+{
+    static const char *const events[] = {"page-faults", "context-switches"};
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        struct buf *text = new_buf();
+        for (int f = 1; f <= 5; f++)
+            buf_printf(text, "app 7 %d.000000: %d %s:\n\t10 fill%d (/bin/app)\n\n", f, f, events[i],
+                       f);
+        const char *report = output_of(analyze(script(buf_string(text))));
+        assert_contains(report, "33.3%  app   fill5");
+        assert_contains(report, "fill1");
+        assert_metric(report_of("perf.txt"), "hotspots.samples", "null");
+    }
+}
+
+TEST(off_cpu_totals_do_not_stretch_the_recording)
+{
+    script(FIRST SECOND_SAMPLE "app 7 [000] 18446744069.414584: 900 offcpu-time:\n\t10 f (/a)\n\n"
+                               "app 7 18446744069.414585: 800\n\t10 g (/a)\n\n");
+    assert_sql("perf.txt", "SELECT event, ts_ns, sum(weight) FROM samples WHERE source = 'other'",
+               "offcpu-time,2000000000,1700");
+    assert_metric(report_of("perf.txt"), "summary.duration_ns", "1000000000");
+}
+
+TEST(mangled_names_are_demangled)
+{
+    if (strstr(symbol_libraries, "no demangler"))
+        skip();
+    script(HEADER "\t1 _RNvNtCs1a_4mill5stone5grind+0x1 (/a)\n"
+                  "\t2 _ZN4mill4sift17h0123456789abcdefE (/a)\n"
+                  "\t3 _$LT$mill..Sack$u20$as$u20$Fill$GT$::fill::h0123456789abcdef (/a)\n"
+                  "\t4 _ZN4Mill4turnEi.cold (/a)\n\t5 _ZdlPv@plt (/a)\n\t6 _Reset (/a)\n");
+    assert_sql("perf.txt", "SELECT symbol FROM sample_frames ORDER BY depth",
+               "mill::stone::grind\nmill::sift\n<mill::Sack as Fill>::fill\nMill::turn\n"
+               "operator delete@plt\n_Reset");
+}
+
+TEST(only_javas_arrows_join_inlined_frames)
+{
+    script(HEADER "\t1 La/B;::host->La/C;::<init>->a.D::leaf+0x1 (/tmp/perf-7.map)\n"
+                  "\t2 Ptr::operator-> (/a)\n\t3 RegExp:a.->b.c (/tmp/perf-7.map)\n");
+    assert_sql(
+        "perf.txt", "SELECT symbol, inline_depth FROM sample_frames ORDER BY depth",
+        "a.D::leaf,2\n\"La/C;::<init>\",1\n\"La/B;::host\",0\nPtr::operator->,0\nRegExp:a.->b.c,0");
+}
+
+TEST(lines_that_end_with_cr_alone_are_refused)
+{
+    assert_refused(analyze(script("app 7 1.000000: cycles:\r\t10 main (/bin/app)\r\r")), STATUS_IO,
+                   "CR alone");
+}
+
+TEST(messages_may_come_before_the_first_sample)
+{
+    script("Failed to open /lib/x.so, continuing without symbols\n" FIRST);
+    assert_sql("perf.txt", PROBLEMS, "");
+    script("Processed 9 events and lost 2 chunks!\napp cycles:\n\t10 main (/bin/app)\n");
+    assert_sql("perf.txt", FRAMES, "main,/bin/app");
+    assert_sql("perf.txt", PROBLEMS, "corrupt,1,0");
 }
 
 TEST(unnamed_code_is_totalled_by_module)

@@ -80,12 +80,13 @@ static bool choose_source(struct path_query *query, const struct model *model, s
     return true;
 }
 
-static bool choose_weight(struct request *request, struct error *err)
+static bool choose_weight(struct request *request, const struct model *model, struct error *err)
 {
     struct path_query *query = &request->query;
     if (request->weight == WEIGHT_COUNT && query->source == PATHS_CALLS)
         return FAIL(err, STATUS_USAGE, "calls are weighed by time; 't9 tree' counts them");
-    bool has_amount = query->source != PATHS_CPU && query->unit != UNIT_NONE;
+    bool has_amount = (query->source != PATHS_CPU && query->unit != UNIT_NONE) ||
+                      path_query_needs_weights(query, model);
     query->weighs_count =
         request->weight == WEIGHT_DEFAULT ? !has_amount : request->weight == WEIGHT_COUNT;
     return true;
@@ -138,7 +139,7 @@ static bool prepare(struct buf *contents, const struct arguments *arguments,
 {
     if (request->format == FORMAT_PERFETTO)
         return scope_narrow_timeline(&request->scope, model, err) && perfetto_check(model, err);
-    return choose_source(&request->query, model, err) && choose_weight(request, err) &&
+    return choose_source(&request->query, model, err) && choose_weight(request, model, err) &&
            scope_narrow_paths(&request->scope, &request->query, model, err) &&
            add_stacks(contents, arguments, request, model, err);
 }

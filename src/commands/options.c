@@ -36,7 +36,7 @@ static const struct option_info options[OPTION_COUNT] = {
     [OPTION_EVENT] = {"--event", NULL, "NAME", "samples of this event; by default the commonest"},
     [OPTION_WEIGHT] = {"--weight", NULL, "count|amount",
                        "count samples, or add up their time, bytes or periods; the amount by "
-                       "default for calls, blocked and allocations"},
+                       "default for calls, blocked, allocations and periods that may differ"},
     [OPTION_BOTTOM_UP] = {"--bottom-up", NULL, NULL,
                           "start from the functions that have self time"},
     [OPTION_BY_THREAD] = {"--by-thread", NULL, NULL, "a tree for each thread"},

@@ -25,6 +25,7 @@ const char *const feature_names[] = {
     [FEATURE_CALLS] = "calls",
     [FEATURE_GC_PAUSES] = "gc_pauses",
     [FEATURE_WALL_SAMPLES] = "wall_samples",
+    [FEATURE_OTHER_SAMPLES] = "other_samples",
     [FEATURE_COUNT] = NULL,
 };
 

@@ -37,6 +37,7 @@ enum feature {
     FEATURE_CALLS,
     FEATURE_GC_PAUSES,
     FEATURE_WALL_SAMPLES,
+    FEATURE_OTHER_SAMPLES, /* of a profiler's events that are not CPU time */
     FEATURE_COUNT
 };
 

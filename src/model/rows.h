@@ -194,6 +194,9 @@ struct task {
     str_id name, spawn_loc;
 };
 
+/* The event of perf record --off-cpu. Its samples' weights are nanoseconds. */
+#define OFF_CPU_EVENT "offcpu-time"
+
 struct sample {
     int64_t ts_ns, task_id, weight, off_cpu_ns;
     row_id sample_id, process_id, thread_id, poll_id, stack_id;

@@ -53,14 +53,51 @@ char *elf_locate(const struct read_options *options, const char *recorded_path)
     return buf_detach(&path);
 }
 
+#ifdef HAVE_LIBIBERTY
+/* A C++ demangler leaves an older Rust name as _$LT$T$GT$::f::h0123456789abcdef. */
+static bool is_half_demangled(const char *name)
+{
+    const char *hash = strrchr(name, ':');
+    return hash && strchr(name, '$') && strlen(hash) == strlen(":h0123456789abcdef") &&
+           hash[1] == 'h';
+}
+
+static void add_mangled_again(struct buf *out, const char *name)
+{
+    buf_add_string(out, "_ZN");
+    while (*name) {
+        size_t length = strcspn(name, ":");
+        buf_printf(out, "%zu%.*s", length, (int)length, name);
+        name += length + strspn(name + length, ":");
+    }
+    buf_add_char(out, 'E');
+}
+
+/* Adds nothing if the name is not mangled. What follows an @, such as plt, is no part of it. */
+static void add_demangled(struct buf *out, const char *name)
+{
+    struct buf mangled = {0};
+    size_t length = strcspn(name, "@");
+    if (text_starts_with(name, "_Z") || text_starts_with(name, "_R"))
+        buf_add(&mangled, name, length);
+    else if (is_half_demangled(name))
+        add_mangled_again(&mangled, name);
+    char *plain = mangled.length > 0 ? cplus_demangle(mangled.data, DMGL_AUTO | DMGL_ANSI) : NULL;
+    if (plain)
+        buf_printf(out, "%s%s", plain, name + length);
+    free(plain);
+    buf_release(&mangled);
+}
+#endif
+
 str_id symbol_name_add(struct strings *strings, const char *name)
 {
-    char *plain = NULL;
+    struct buf plain = {0};
 #ifdef HAVE_LIBIBERTY
-    if (name && (text_starts_with(name, "_Z") || text_starts_with(name, "_R")))
-        plain = cplus_demangle(name, DMGL_AUTO | DMGL_ANSI);
+    if (name)
+        add_demangled(&plain, name);
 #endif
-    str_id id = strings_add(strings, plain ? plain : name);
-    free(plain);
+    str_id id = strings_add(strings, plain.length > 0 ? plain.data : name);
+    buf_release(&plain);
     return id;
 }

@@ -74,9 +74,11 @@ static bool has_paths(struct path_query *query, enum path_source source, const s
 }
 
 /* Samples are time where each has weight 1 and stands for a known period. */
-static enum unit unit_of(const struct model *model, enum path_source source)
+static enum unit unit_of(const struct model *model, const struct path_query *query)
 {
-    if (source == PATHS_CALLS || (source == PATHS_BLOCKED && model->polls.count > 0))
+    enum path_source source = query->source;
+    if (source == PATHS_CALLS || (source == PATHS_BLOCKED && model->polls.count > 0) ||
+        (source == PATHS_OTHER && query->event && text_starts_with(query->event, OFF_CPU_EVENT)))
         return UNIT_NS;
     if (source != PATHS_CPU)
         return source == PATHS_ALLOCATIONS ? UNIT_BYTES : UNIT_NONE;
@@ -108,7 +110,7 @@ bool path_query_resolve(struct path_query *query, const struct model *model, str
     for (enum path_source source = PATHS_CALLS; source <= PATHS_OTHER; source++) {
         if ((!query->source || query->source == source) && has_paths(query, source, model)) {
             query->source = source;
-            query->unit = unit_of(model, source);
+            query->unit = unit_of(model, query);
             return true;
         }
     }
@@ -130,6 +132,23 @@ bool path_query_takes(const struct path_query *query, const struct model *model,
 {
     return is_of_source(sample, query->source) &&
            text_equal(model_text(model, sample->event), query->event);
+}
+
+bool path_query_needs_weights(const struct path_query *query, const struct model *model)
+{
+    int64_t common = 0;
+    VEC_EACH (sample, model->samples) {
+        if (!path_query_takes(query, model, sample))
+            continue;
+        /* A window may leave periods that happen to be equal, and must not change the unit. */
+        const struct process *process = model_process(model, sample->process_id);
+        bool is_fixed = sample->weight == 1 || (query->source == PATHS_CPU && process &&
+                                                process->cpu_period_ns == sample->weight);
+        if (!is_fixed || (common && common != sample->weight))
+            return true;
+        common = sample->weight;
+    }
+    return false;
 }
 
 /* The paths of one thread that end at one stack, or at one node of the call tree. */
@@ -172,7 +191,7 @@ static void tally_samples(struct tallies *tallies, const struct model *model,
         if (!path_query_takes(query, model, sample))
             continue;
         int64_t weight = sample->weight;
-        if (query->unit == UNIT_NS)
+        if (query->unit == UNIT_NS && query->source != PATHS_OTHER)
             weight = query->source == PATHS_BLOCKED
                          ? sample->off_cpu_ns
                          : model_process(model, sample->process_id)->cpu_period_ns;

@@ -52,6 +52,9 @@ bool path_query_resolve(struct path_query *query, const struct model *model, str
 bool path_query_takes(const struct path_query *query, const struct model *model,
                       const struct sample *sample);
 
+/* Whether its samples stand for periods that may differ, so that their counts would mislead. */
+bool path_query_needs_weights(const struct path_query *query, const struct model *model);
+
 /* The visitor may change the path. */
 typedef void path_visitor(struct path *path, void *context);
 void paths_visit(const struct model *model, const struct path_query *query, path_visitor *visit,

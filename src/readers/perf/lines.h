@@ -1,4 +1,4 @@
-/* The lines of a text file, whatever its byte order mark and line endings. */
+/* The lines of a text file, whatever its byte order mark. They end with LF or CRLF. */
 #pragma once
 
 #include "base/buf.h"

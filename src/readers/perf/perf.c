@@ -1,14 +1,18 @@
 #include "readers/perf/perf.h"
 
+#include "readers/perf/layout.h"
 #include "readers/perf/lines.h"
 #include "readers/perf/profile.h"
 #include "readers/perf/words.h"
 
 #include <inttypes.h>
 
+/* Enough to see past what --header prints. */
+enum { SURVEY_BYTES = 256 * 1024 };
+
 struct reading {
     struct profile profile;
-    enum anchor anchor; /* ANCHOR_COUNT until there is a header */
+    struct layout layout;
     int64_t sample_offset;
     int64_t bad_lines, first_bad_offset;
 };
@@ -18,84 +22,66 @@ static bool is_perf_data(struct bytes head)
     return drop_prefix(&head, "PERFILE2") || drop_prefix(&head, "2ELIFREP");
 }
 
-static bool is_comment_or_blank(struct bytes text)
+static struct bytes at_most(struct bytes bytes, size_t length)
 {
-    return text.length == 0 || text.data[0] == '#';
+    return (struct bytes){bytes.data, MIN(bytes.length, length)};
 }
 
-/* ANCHOR_COUNT if it is no header. */
-static enum anchor find_anchor(struct bytes text, struct header *header)
+static bool ends_lines_with_cr(struct bytes head)
 {
-    enum anchor anchor = 0;
-    while (anchor < ANCHOR_COUNT && !parse_header(text, anchor, header))
-        anchor++;
-    return anchor;
-}
-
-static bool is_surely_frame(struct bytes text)
-{
-    struct frame_line frame;
-    return parse_frame_line(text, &frame) &&
-           (text.data[0] == '\t' || frame.module.length > 0 || drop_suffix(&text, "([unknown])"));
-}
-
-/* Many a log has lines like a header, so it takes a frame too, or else all the usual fields. */
-static bool starts_with_sample(struct lines *lines)
-{
-    struct line line;
-    do {
-        if (!lines_next(lines, &line))
-            return false;
-        if (drop_prefix(&line.text, "# captured on")) /* --header can fill the whole head */
-            return true;
-    } while (is_comment_or_blank(line.text));
-    struct header header;
-    if (find_anchor(line.text, &header) == ANCHOR_COUNT)
-        return false;
-    if (!header.is_sample || header.frame.length > 0 ||
-        (header.ts_ns != NULL_INT && header.tid != NULL_INT && header.event.length > 0))
-        return true;
-    return lines_next(lines, &line) && is_surely_frame(line.text);
+    return contains(trimmed(head), "\r") && !contains(head, "\n");
 }
 
 static bool recognises(struct bytes head)
 {
-    struct lines lines;
-    lines_of_bytes(&lines, (struct bytes){head.data, MIN(head.length, READER_HEAD_BYTES)});
-    bool is_ours = is_perf_data(head) || starts_with_sample(&lines);
-    lines_release(&lines);
-    return is_ours;
+    struct layout layout;
+    return is_perf_data(head) || layout_survey(at_most(head, READER_HEAD_BYTES), &layout);
+}
+
+static void start_sample(struct reading *reading, const struct header *header, int64_t offset)
+{
+    profile_start_sample(&reading->profile, header);
+    reading->sample_offset = offset;
 }
 
 static bool read_header(struct reading *reading, const struct line *line)
 {
     struct header header;
-    if (reading->anchor == ANCHOR_COUNT)
-        reading->anchor = find_anchor(line->text, &header);
-    if (reading->anchor == ANCHOR_COUNT ||
-        (reading->anchor == ANCHOR_LINE_END && reading->profile.is_open) ||
-        !parse_header(line->text, reading->anchor, &header))
+    struct layout layout = reading->layout;
+    /* Only a time or an event tells a header from the next frame of a chain. */
+    if (reading->profile.is_open && !reading->profile.frame_is_from_header)
+        layout.anchor = MIN(layout.anchor, ANCHOR_EVENT);
+    if (!parse_header(line->text, layout, &header))
         return false;
-    profile_start_sample(&reading->profile, &header);
-    reading->sample_offset = line->offset;
+    /* After a sample of one line, such a header is its source line. */
+    if (header.anchor == ANCHOR_END && reading->profile.is_open && header.frame.length == 0)
+        return false;
+    start_sample(reading, &header, line->offset);
     return true;
 }
 
-/* A header is tried first, since a name such as "dd" is an address too. No header has a tab. */
+static bool read_frame(struct reading *reading, const struct line *line)
+{
+    if (reading->layout.anchor == ANCHOR_NONE && !reading->profile.is_open &&
+        is_surely_frame(line->text))
+        start_sample(reading, &empty_header, line->offset);
+    return profile_add_frame(&reading->profile, line->text);
+}
+
+/* A header is tried before a frame, since a name such as "dd" is an address too. */
 static void read_line(struct reading *reading, const struct line *line)
 {
     struct profile *profile = &reading->profile;
     struct bytes text = line->text;
-    if (is_comment_or_blank(text)) {
-        profile_end_sample(profile);
+    if ((starts_with(text, "\t") && read_frame(reading, line)) || is_aside(text))
         return;
-    }
-    if ((text.data[0] != '\t' && read_header(reading, line)) || profile_add_frame(profile, text) ||
-        profile_add_source(profile, text) || drop_prefix(&text, "PERF_RECORD_"))
+    bool is_end = text.length == 0 || is_trailer(text);
+    if (!is_end && (read_header(reading, line) || read_frame(reading, line) ||
+                    profile_add_source(profile, text)))
         return;
-    /* What follows may be another sample's frames. */
+    /* After a bad line, what follows may be another sample's frames. */
     profile_end_sample(profile);
-    if (reading->bad_lines++ == 0)
+    if (!is_end && !starts_with(text, "#") && reading->bad_lines++ == 0)
         reading->first_bad_offset = line->offset;
 }
 
@@ -134,11 +120,15 @@ static int64_t read_lines(struct reading *reading, struct stream *stream)
 static bool read_script(struct stream *stream, const char *path, struct recording *recording,
                         struct error *err)
 {
-    if (is_perf_data(stream_peek(stream, READER_HEAD_BYTES)))
+    struct bytes head = at_most(stream_peek(stream, SURVEY_BYTES), SURVEY_BYTES);
+    if (is_perf_data(head))
         return FAIL(err, STATUS_IO,
                     "a raw perf recording; convert it with: perf script -F +pid -i %s > perf.txt",
                     path);
-    struct reading reading = {.profile = {recording, path}, .anchor = ANCHOR_COUNT};
+    if (ends_lines_with_cr(head))
+        return FAIL(err, STATUS_IO, "its lines end with CR alone; convert it with: tr '\\r' '\\n'");
+    struct reading reading = {.profile = {recording, path}};
+    layout_survey(head, &reading.layout);
     int64_t cut_offset = read_lines(&reading, stream);
     struct capture *capture = profile_finish(&reading.profile);
     if (reading.bad_lines > 0)

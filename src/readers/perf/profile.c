@@ -1,8 +1,9 @@
 #include "readers/perf/profile.h"
-#include "symbols/perf_map.h"
 
 #include "base/text.h"
 #include "readers/perf/words.h"
+#include "symbols/elf.h"
+#include "symbols/perf_map.h"
 
 #include <inttypes.h>
 
@@ -75,13 +76,29 @@ static struct sample_frame make_frame(struct profile *profile, struct frame_line
 {
     struct strings *strings = profile->recording->strings;
     struct symbol symbol = {.name = add_text(profile, line.symbol)};
-    if (symbol.name && is_python_entry(strings_get(strings, symbol.name)))
-        symbol = perf_map_symbol(strings, strings_get(strings, symbol.name));
+    const char *name = strings_get(strings, symbol.name);
+    if (name && is_python_entry(name))
+        symbol = perf_map_symbol(strings, name);
+    else if (name)
+        symbol.name = symbol_name_add(strings, name);
     symbol.address = line.address;
     symbol.module = add_text(profile, line.module);
     if (is_perf_map(line.module))
         symbol.flags = strings_add(strings, "jit");
     return (struct sample_frame){symbol, line.is_inlined};
+}
+
+/* A line of Java may hold several frames. */
+static void remember_frames(struct profile *profile, struct frame_line line)
+{
+    struct frame_range range = {.start = profile->parsed_frames.count};
+    struct frame_line inlined = line;
+    inlined.is_inlined = true;
+    while (take_inlined_method(&line.symbol, &inlined.symbol))
+        VEC_ADD(profile->parsed_frames, make_frame(profile, inlined));
+    VEC_ADD(profile->parsed_frames, make_frame(profile, line));
+    range.end = profile->parsed_frames.count;
+    VEC_ADD(profile->parsed_lines, range);
 }
 
 bool profile_add_frame(struct profile *profile, struct bytes line)
@@ -93,13 +110,15 @@ bool profile_add_frame(struct profile *profile, struct bytes line)
         struct frame_line parsed;
         if (!parse_frame_line(line, &parsed))
             return false;
-        VEC_ADD(profile->parsed_lines, make_frame(profile, parsed));
+        remember_frames(profile, parsed);
         number = interner_add(&profile->frame_lines, line.data, line.length);
     }
     if (profile->frame_is_from_header) /* With a chain to follow, that was a data address. */
         profile->frames.count = 0;
     profile->frame_is_from_header = false;
-    VEC_ADD(profile->frames, profile->parsed_lines.items[number - 1]);
+    struct frame_range range = profile->parsed_lines.items[number - 1];
+    for (size_t i = range.start; i < range.end; i++)
+        VEC_ADD(profile->frames, profile->parsed_frames.items[i]);
     return true;
 }
 
@@ -178,7 +197,9 @@ void profile_end_sample(struct profile *profile)
     struct capture *capture = profile->captures.items[number - 1];
     profile->sample.chain_id = add_chain(profile, capture);
     VEC_ADD(capture->samples, profile->sample);
-    capture_note_time(capture, profile->sample.ts_ns);
+    if (profile->sample.ts_ns != NULL_INT)
+        capture_note_time(capture, profile->sample.ts_ns);
+    profile->last_ns = MAX(profile->last_ns, profile->sample.ts_ns);
     count_event(profile, number, profile->sample.event);
 }
 
@@ -192,7 +213,7 @@ void profile_start_sample(struct profile *profile, const struct header *header)
     profile->is_open = true;
     profile->pid = header->pid;
     profile->sample = (struct raw_sample){
-        .ts_ns = MAX(header->ts_ns, 0),
+        .ts_ns = header->ts_ns,
         .task_id = NULL_INT,
         .weight = MIN(MAX(header->period, 1), LARGEST_WEIGHT),
         .tid = (uint32_t)MAX(header->tid, 0),
@@ -238,14 +259,24 @@ static int64_t cpu_period_ns(const struct capture *capture)
     return is_known ? first->weight : NULL_INT;
 }
 
+/* The totals of --off-cpu have no time. perf writes them when the recording ends. */
+static void place_untimed_samples(struct capture *capture, int64_t last_ns)
+{
+    VEC_EACH (sample, capture->samples) {
+        if (sample->ts_ns == NULL_INT) {
+            sample->ts_ns = last_ns;
+            capture_note_time(capture, last_ns);
+        }
+    }
+}
+
 static void describe_process(struct capture *capture)
 {
     capture->process.name = process_name(capture);
     capture->process.cpu_period_ns = cpu_period_ns(capture);
-    VEC_EACH (sample, capture->samples) {
-        if (sample->source == SOURCE_CPU)
-            capture_note_feature(capture, FEATURE_CPU_SAMPLES);
-    }
+    VEC_EACH (sample, capture->samples)
+        capture_note_feature(capture, sample->source == SOURCE_CPU ? FEATURE_CPU_SAMPLES
+                                                                   : FEATURE_OTHER_SAMPLES);
     VEC_EACH (symbol, capture->symbols) {
         if (symbol->name)
             capture_note_feature(capture, FEATURE_SYMBOLS);
@@ -266,6 +297,7 @@ static void share_recording(struct capture *to, const struct capture *from)
 struct capture *profile_finish(struct profile *profile)
 {
     VEC_EACH (capture, profile->captures) {
+        place_untimed_samples(*capture, profile->last_ns);
         describe_process(*capture);
         share_recording(profile->captures.items[0], *capture);
     }
@@ -283,6 +315,7 @@ struct capture *profile_finish(struct profile *profile)
     map_release(&profile->sources);
     interner_release(&profile->frame_lines);
     VEC_RELEASE(profile->parsed_lines);
+    VEC_RELEASE(profile->parsed_frames);
     VEC_RELEASE(profile->frames);
     VEC_RELEASE(profile->keys);
     return first;

@@ -9,6 +9,10 @@ struct sample_frame {
     bool is_inlined;
 };
 
+struct frame_range {
+    size_t start, end;
+};
+
 /* Start with `recording` and `path`, and the rest zeroed. */
 struct profile {
     struct recording *recording;
@@ -18,11 +22,12 @@ struct profile {
     struct map capture_numbers; /* pid to 1 + index */
     struct map type_numbers;    /* capture and event name to 1 + index in its event_types */
     struct map sources;         /* event name to enum source */
-    int64_t lost;
+    int64_t lost, last_ns;
 
     /* Most frame lines repeat, so each is parsed once. */
     struct interner frame_lines;
-    VEC(struct sample_frame) parsed_lines;
+    VEC(struct frame_range) parsed_lines; /* of parsed_frames */
+    VEC(struct sample_frame) parsed_frames;
 
     /* The sample being read. */
     bool is_open;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/cursor.h"
+#include "base/mem.h"
 
 #include <string.h>
 
@@ -38,6 +39,43 @@ static inline bool drop_suffix(struct bytes *text, const char *suffix)
     return true;
 }
 
+static inline bool starts_with(struct bytes text, const char *prefix)
+{
+    return drop_prefix(&text, prefix);
+}
+
+/* NULL if it is not there. */
+static inline const uint8_t *find_last(struct bytes text, const char *part)
+{
+    for (const uint8_t *at = end_of(text); at > text.data; at--) {
+        if (at[-1] == (uint8_t)*part && starts_with(between(at - 1, end_of(text)), part))
+            return at - 1;
+    }
+    return NULL;
+}
+
+static inline bool contains(struct bytes text, const char *part)
+{
+    while (text.length > 0) {
+        const uint8_t *at = memchr(text.data, *part, text.length);
+        if (!at || starts_with(between(at, end_of(text)), part))
+            return at != NULL;
+        text = between(at + 1, end_of(text));
+    }
+    return false;
+}
+
+/* Whether text starts with `shape`, in which a 9 stands for any digit. */
+static inline bool starts_like(struct bytes text, const char *shape)
+{
+    for (size_t i = 0; shape[i]; i++) {
+        if (i == text.length || (shape[i] == '9' ? text.data[i] < '0' || text.data[i] > '9'
+                                                 : text.data[i] != (uint8_t)shape[i]))
+            return false;
+    }
+    return true;
+}
+
 static inline struct bytes trimmed(struct bytes text)
 {
     while (text.length > 0 && text.data[0] <= ' ')
@@ -70,6 +108,32 @@ static inline struct bytes take_last_word(struct bytes *text)
         at--;
     *text = between(text->data, at);
     return between(at, end);
+}
+
+/* A word, and its width with all the spaces before it. */
+struct field {
+    struct bytes word;
+    size_t width;
+};
+
+static inline struct field take_first_field(struct bytes *text)
+{
+    const uint8_t *start = text->data;
+    struct bytes word = take_first_word(text);
+    return (struct field){word, (size_t)(end_of(word) - start)};
+}
+
+static inline struct field take_last_field(struct bytes *text)
+{
+    struct bytes word = take_last_word(text);
+    while (text->length > 0 && end_of(*text)[-1] <= ' ')
+        text->length--;
+    return (struct field){word, (size_t)(end_of(word) - end_of(*text))};
+}
+
+static inline bool is_padded(struct field field)
+{
+    return field.width > field.word.length + 1;
 }
 
 /* Divides text at the last `separator`, if it has one. */
@@ -111,4 +175,10 @@ static inline bool parse_hex(struct bytes word, uint64_t *value)
         *value = *value << 4 | (c <= '9' ? c - '0' : c - 'a' + 10);
     }
     return word.length > 0 && word.length <= 2 * sizeof *value;
+}
+
+static inline bool is_hex_field(struct field field, size_t least_width)
+{
+    uint64_t value;
+    return field.width >= least_width && parse_hex(field.word, &value);
 }
