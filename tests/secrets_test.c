@@ -131,7 +131,7 @@ static const char *readable(const char *path)
     struct buf *text = new_buf(), *packed = new_buf();
     gzFile file = gzopen(path, "rb");
     for (int c; (c = gzgetc(file)) >= 0;)
-        buf_add_char(text, c ? (char)c : ' ');
+        buf_add_char(text, (char)(c ? c : ' '));
     gzclose(file);
     const char *data = strstr(buf_string(text), "id=\"data\">");
     if (!data)

@@ -51,7 +51,7 @@ static const char *skip_string(const char *opening, bool is_nested, const char *
             return *closing = at + backslashes;
         at += backslashes + 1;
         /* Whole escaped backslashes may come before the quote's own. */
-        if (at[-1] == opening[length - 1] && backslashes % (2 * length) == length - 1) {
+        if (at[-1] == opening[length - 1] && (backslashes & (2 * length - 1)) == length - 1) {
             *closing = at - length;
             return at;
         }

@@ -1,6 +1,7 @@
 #include "base/secrets.h"
 
 #include "base/embedded.h"
+#include "base/intern.h"
 #include "base/key_values.h"
 #include "base/mem.h"
 #include "base/regex.h"
@@ -16,6 +17,7 @@ static struct {
     pthread_mutex_t lock;
     struct regex *keys, *harmless_keys, *shapes;
     struct buf key;
+    struct interner ordinary_keys; /* the same few come with every span */
 } rules = {PTHREAD_MUTEX_INITIALIZER};
 
 /* One pattern for the list, in which each item's group 1 keeps its number. */
@@ -60,13 +62,22 @@ static void add_snake_case(struct buf *out, const unsigned char *key, size_t len
     }
 }
 
-bool key_is_secret(const char *key, size_t length)
+static bool rules_match_key(const char *key, size_t length)
 {
-    lock_rules();
     buf_truncate(&rules.key, 0);
     add_snake_case(&rules.key, (const unsigned char *)key, length);
-    bool is_secret = regex_matches(rules.keys, buf_string(&rules.key)) &&
-                     !regex_matches(rules.harmless_keys, buf_string(&rules.key));
+    return regex_matches(rules.keys, buf_string(&rules.key)) &&
+           !regex_matches(rules.harmless_keys, buf_string(&rules.key));
+}
+
+bool key_is_secret(const char *key, size_t length)
+{
+    enum { MOST_KEYS_KEPT = 1024 };
+    lock_rules();
+    bool is_new = !interner_find(&rules.ordinary_keys, key, length);
+    bool is_secret = is_new && rules_match_key(key, length);
+    if (is_new && !is_secret && rules.ordinary_keys.entries.count < MOST_KEYS_KEPT)
+        interner_add(&rules.ordinary_keys, key, length);
     pthread_mutex_unlock(&rules.lock);
     return is_secret;
 }
