@@ -198,3 +198,15 @@ TEST(a_wake_names_the_worker_that_issued_it_and_task_zero_is_null)
     trace_wake(t, MS(16), 0, 2);
     assert_sql(save(t), "SELECT task_id, waker_task_id, waker_worker_id FROM wakes", "2,1,0\n2,,");
 }
+
+TEST(a_task_spawned_before_its_runtime_runs_has_a_delay)
+{
+    struct trace *t = new_trace();
+    trace_spawn(t, MS(1), 1, DEFAULT_LOC);
+    trace_spawn(t, MS(2), 2, DEFAULT_LOC);
+    trace_poll(t, MS(300), MS(301), 0, 1);
+    trace_poll(t, MS(301), MS(302), 0, 2);
+    assert_sql(save(t), "SELECT delay_ns / 1000000 FROM polls", "299\n299");
+    trace_mark(t, 1);
+    assert_sql(save(t), "SELECT DISTINCT unmeasured FROM polls", "lost_events");
+}

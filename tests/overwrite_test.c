@@ -112,3 +112,13 @@ TEST(a_closed_pipe_loses_no_file)
     }
     close(ends[1]);
 }
+
+TEST(a_report_is_never_taken_for_a_trace)
+{
+    const char *trace = sample_recording("faulty.bin");
+    for (int turn = 0; turn < 2; turn++) {
+        output_of(T9("tree", trace, "--by-thread", "-o", "tree.txt"));
+        output_of(T9("analyze", trace, "--verbose", "-o", "report.txt"));
+    }
+    assert_refused(analyze("tree.txt"), 3, "unknown format");
+}

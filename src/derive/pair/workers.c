@@ -156,6 +156,19 @@ static void pair_last_mark(struct pairing *pairing, struct timeline *timeline, s
     }
 }
 
+/*
+ * Tasks may be spawned before their runtime runs. If the recording opens with a spawn, and that
+ * task's poll opens the events of the runtime's only worker, no earlier poll is missing.
+ */
+static bool starts_with_first_task(struct pairing *pairing, const struct timeline *timeline)
+{
+    const struct mark *first = timeline->lane->marks.items;
+    const struct task_state *state =
+        mark_starts_poll(first) ? task_state_of(pairing, first->task_id) : NULL;
+    return state && state->task.spawn_ns == pairing->process.start_ns &&
+           pairing->runtimes.items[timeline->runtime].workers == 1;
+}
+
 /* A thread that has used no more CPU than the trace accounts for has no past that could be lost. */
 static bool is_new_worker(const struct pairing *pairing, const struct timeline *timeline)
 {
@@ -202,7 +215,7 @@ void pair_parks(struct pairing *pairing)
         pair_first_mark(pairing, timeline);
         pair_marks(pairing, timeline);
         pair_last_mark(pairing, timeline, losses);
-        if (!is_new_worker(pairing, timeline))
+        if (!is_new_worker(pairing, timeline) && !starts_with_first_task(pairing, timeline))
             VEC_PUSH(pairing->blind_spots, NULL_INT, timeline->worker.first_ns, timeline->runtime);
         if (ever_parks(timeline->lane))
             capture_note_feature(pairing->capture, FEATURE_PARKS);

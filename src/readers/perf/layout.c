@@ -16,7 +16,7 @@ struct survey {
 };
 
 /* Many a log has lines like a header, so it takes a frame too, or else all the usual fields. */
-static bool is_convincing(const struct header *header)
+static bool is_convincing(const struct header *header, bool opens_text)
 {
     struct frame_line frame;
     if (!header->is_sample)
@@ -24,9 +24,9 @@ static bool is_convincing(const struct header *header)
     if (header->anchor == ANCHOR_TIME)
         return header->frame.length > 0 ||
                (header->event.length > 0 && (header->has_ids || header->period != NULL_INT));
-    /* A lone number of 16 digits is no sign, as hashes and dumps have those. */
+    /* Hashes have 16 digits and tables have padded numbers, so a bare address is little sign. */
     return parse_frame_line(header->frame, &frame) && is_surely_frame(header->frame) &&
-           (frame.module.length > 0 || starts_with(header->frame, "  "));
+           (frame.module.length > 0 || (opens_text && starts_with(header->frame, "  ")));
 }
 
 static bool confirms(struct bytes text, const struct header *header)
@@ -73,7 +73,7 @@ static void survey_line(struct survey *survey, struct bytes text)
     } else if (text.length > 0 && !is_aside(text) && !is_trailer(text)) {
         survey->has_banner |= starts_with(text, "# captured on") && survey->leading_lines == 0;
         survey->awaits_frame = is_header(survey, text);
-        if (survey->awaits_frame && is_convincing(&survey->last))
+        if (survey->awaits_frame && is_convincing(&survey->last, survey->leading_lines == 0))
             note_sample(survey, &survey->last);
         survey->leading_lines += !starts_with(text, "#") && !survey->has_chains;
     }
