@@ -1,4 +1,4 @@
-# What reports and exports mask. src/base/secrets.c applies these PCRE2 patterns.
+# What reports and exports mask. src/text/secrets.c applies these PCRE2 patterns.
 
 # A value is a secret if one of these is found in its key. The key is first put in lower case, with _
 # between its words, so X-Api-Key, apiKey and http.api_key all end in api_key.

@@ -1,6 +1,6 @@
 /* Expanding and classifying frames, and what a stack blames. */
-#include "base/shorten.h"
 #include "support/test.h"
+#include "text/shorten.h"
 
 #define REGISTRY "/home/ci/.cargo/registry/src/index.crates.io-0123456789abcdef/"
 #define STD "/rustc/0123456789abcdef0123456789abcdef01234567/library/"

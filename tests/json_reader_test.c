@@ -1,6 +1,6 @@
 /* The streaming JSON reader. */
-#include "base/json_reader.h"
 #include "support/test.h"
+#include "text/json_reader.h"
 
 #include <inttypes.h>
 

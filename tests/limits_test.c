@@ -1,8 +1,8 @@
 /* Limits on memory, threads and descriptors change nothing in the results. */
-#include "base/machine.h"
-#include "base/parallel.h"
-#include "base/vec.h"
+#include "containers/vec.h"
+#include "memory/machine.h"
 #include "support/test.h"
+#include "threads/parallel.h"
 
 #include <math.h>
 #include <stdatomic.h>

@@ -2,9 +2,9 @@
  * t9 export --format perfetto. The packets are decoded by the field numbers of Perfetto's
  * schema, and paired as its reader pairs them, into rows that a test can query.
  */
-#include "base/json.h"
 #include "support/proto.h"
 #include "support/test.h"
+#include "text/json.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* The progress line, on a real terminal. t9 waits for its input, so no test races it. */
-#include "base/cleanup.h"
-#include "base/outfile.h"
 #include "commands/progress.h"
+#include "memory/cleanup.h"
+#include "output/outfile.h"
 #include "support/test.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Secrets are masked in every report and export, and exact in `sql` and `import`. */
-#include "base/secrets.h"
 #include "support/seeds.h"
+#include "text/secrets.h"
 
 #include <zlib.h>
 

@@ -1,8 +1,8 @@
 /* Stable sorting, merging and order statistics. */
-#include "base/id_map.h"
-#include "base/log.h"
-#include "base/ranks.h"
-#include "base/sort.h"
+#include "containers/id_map.h"
+#include "containers/log.h"
+#include "containers/ranks.h"
+#include "containers/sort.h"
 #include "support/test.h"
 
 enum { MOST = 5000 };

@@ -1,6 +1,6 @@
 /* Checking, escaping, measuring and shortening text. */
-#include "base/shorten.h"
 #include "support/test.h"
+#include "text/shorten.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
 

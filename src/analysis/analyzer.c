@@ -1,10 +1,10 @@
 #include "analysis/analyzer.h"
 
 #include "base/embedded.h"
-#include "base/sort.h"
-#include "base/text.h"
+#include "containers/sort.h"
 #include "load/discover.h"
 #include "model/capture.h"
+#include "text/text.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
  * docs/analyzers.md. */
 #pragma once
 
-#include "base/suggest.h"
-#include "base/units.h"
-#include "base/yaml.h"
+#include "text/suggest.h"
+#include "text/units.h"
+#include "text/yaml.h"
 
 struct setting {
     const char *name;

@@ -1,6 +1,6 @@
 #include "analysis/conditions.h"
 
-#include "base/buf.h"
+#include "containers/buf.h"
 #include "sql/query.h"
 
 #include <ctype.h>

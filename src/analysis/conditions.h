@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/config.h"
-#include "base/grid.h"
 #include "derive/select.h"
+#include "text/grid.h"
 
 #include <sqlite3.h>
 

@@ -1,8 +1,8 @@
 #include "analysis/mask.h"
 
-#include "base/secrets.h"
-#include "base/text.h"
 #include "sql/functions.h"
+#include "text/secrets.h"
+#include "text/text.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/analyzer.h"
-#include "base/intern.h"
+#include "containers/intern.h"
 #include "sql/query.h"
 
 /*

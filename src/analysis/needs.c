@@ -1,7 +1,7 @@
 #include "analysis/needs.h"
 
-#include "base/buf.h"
-#include "base/text.h"
+#include "containers/buf.h"
+#include "text/text.h"
 
 enum { FEATURE_NAME, FEATURE_RECORDED, FEATURE_REMEDY };
 

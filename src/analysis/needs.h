@@ -1,8 +1,8 @@
 /* Whether the data that a query needs was recorded, and if not, what to do about it. */
 #pragma once
 
-#include "base/yaml.h"
 #include "sql/query.h"
+#include "text/yaml.h"
 
 /* Loads, into a zeroed grid, the features that some process has, or with `of_all` that all have. */
 bool features_load(sqlite3 *db, bool of_all, struct grid *features, struct error *err);

@@ -1,8 +1,8 @@
 #include "analysis/report.h"
 
-#include "base/intern.h"
-#include "base/sort.h"
-#include "base/text.h"
+#include "containers/intern.h"
+#include "containers/sort.h"
+#include "text/text.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* What the analyzers found, in the one structure that every output format renders. */
 #pragma once
 
-#include "base/buf.h"
-#include "base/grid.h"
+#include "containers/buf.h"
+#include "text/grid.h"
 
 enum severity { SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_CRITICAL };
 

@@ -2,10 +2,10 @@
 
 #include "analysis/mask.h"
 #include "analysis/needs.h"
-#include "base/parallel.h"
-#include "base/sort.h"
-#include "base/text.h"
+#include "containers/sort.h"
 #include "sql/connection.h"
+#include "text/text.h"
+#include "threads/parallel.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 #include "base/embedded.h"
 
-#include "base/text.h"
+#include "text/text.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 #include "analysis/conditions.h"
 #include "analysis/run.h"
-#include "base/text.h"
 #include "commands/dataset.h"
 #include "commands/progress.h"
 #include "commands/reporting.h"
 #include "model/mask.h"
+#include "text/text.h"
 
 /* A user's own long_polls may have no threshold. */
 static int64_t long_poll_threshold(const analyzers *all)

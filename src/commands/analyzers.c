@@ -1,6 +1,6 @@
-#include "base/text.h"
 #include "commands/command.h"
 #include "output/rows.h"
+#include "text/text.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "commands/command.h"
 
-#include "base/outfile.h"
-#include "base/secrets.h"
-#include "base/text.h"
 #include "commands/overwrite.h"
 #include "commands/resources.h"
+#include "output/outfile.h"
+#include "text/secrets.h"
+#include "text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

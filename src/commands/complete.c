@@ -1,8 +1,8 @@
 #include "commands/complete.h"
 
-#include "base/text.h"
 #include "commands/command.h"
 #include "sql/catalog.h"
+#include "text/text.h"
 #include "tree/paths.h"
 
 #include <string.h>

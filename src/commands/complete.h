@@ -1,7 +1,7 @@
 /* `t9 --complete WORD...`, which the shells' scripts in assets/ call at each press of Tab. */
 #pragma once
 
-#include "base/buf.h"
+#include "containers/buf.h"
 
 /* Those that have a script. Ends with NULL. */
 extern const char *const shell_names[];

@@ -1,7 +1,3 @@
-#include "base/outfile.h"
-#include "base/secrets.h"
-#include "base/suggest.h"
-#include "base/text.h"
 #include "commands/dataset.h"
 #include "commands/path_options.h"
 #include "export/folded.h"
@@ -9,6 +5,10 @@
 #include "export/pprof.h"
 #include "export/svg.h"
 #include "model/mask.h"
+#include "output/outfile.h"
+#include "text/secrets.h"
+#include "text/suggest.h"
+#include "text/text.h"
 
 #include <unistd.h>
 

@@ -1,11 +1,11 @@
 #include "output/gate.h"
 
 #include "analysis/conditions.h"
-#include "base/text.h"
 #include "commands/dataset.h"
 #include "gate/baseline.h"
 #include "gate/propose.h"
 #include "sql/query.h"
+#include "text/text.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "base/outfile.h"
 #include "commands/dataset.h"
 #include "commands/progress.h"
+#include "output/outfile.h"
 #include "sql/saved.h"
 
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* The man page: assets/t9.man, with the commands and options filled in from their tables. */
 #include "base/embedded.h"
-#include "base/text.h"
 #include "commands/help.h"
+#include "text/text.h"
 #include "version.h"
 
 #include <ctype.h>

@@ -1,8 +1,8 @@
 #include "commands/options.h"
 
-#include "base/suggest.h"
-#include "base/text.h"
-#include "base/units.h"
+#include "text/suggest.h"
+#include "text/text.h"
+#include "text/units.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
 #include "commands/overwrite.h"
 
-#include "base/outfile.h"
-#include "base/text.h"
 #include "load/discover.h"
 #include "load/load.h"
+#include "output/outfile.h"
 #include "readers/reader.h"
 #include "symbols/elf.h"
 #include "symbols/perf_map.h"
+#include "text/text.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "commands/path_options.h"
 
-#include "base/suggest.h"
+#include "text/suggest.h"
 
 static bool parse_pattern(const struct arguments *arguments, enum option option,
                           struct regex **pattern, struct error *err)

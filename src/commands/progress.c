@@ -1,9 +1,9 @@
 #include "commands/progress.h"
 
-#include "base/cleanup.h"
-#include "base/parallel.h"
-#include "base/text.h"
-#include "base/units.h"
+#include "memory/cleanup.h"
+#include "text/text.h"
+#include "text/units.h"
+#include "threads/parallel.h"
 
 #include <inttypes.h>
 #include <poll.h>

@@ -1,8 +1,8 @@
 #include "commands/reporting.h"
 
-#include "base/secrets.h"
 #include "load/load.h"
 #include "page/page.h"
+#include "text/secrets.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 #include "commands/resources.h"
 
-#include "base/growth.h"
 #include "base/limits.h"
-#include "base/machine.h"
-#include "base/parallel.h"
-#include "base/spill.h"
-#include "base/units.h"
+#include "memory/growth.h"
+#include "memory/machine.h"
+#include "memory/spill.h"
+#include "text/units.h"
+#include "threads/parallel.h"
 
 #include <math.h>
 #include <sqlite3.h>

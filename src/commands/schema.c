@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "commands/command.h"
 #include "output/layout.h"
 #include "output/markdown.h"
@@ -6,6 +5,7 @@
 #include "sql/catalog.h"
 #include "sql/connection.h"
 #include "sql/query.h"
+#include "text/text.h"
 
 static const char *unit_name(const char *column)
 {

@@ -1,9 +1,9 @@
-#include "base/outfile.h"
-#include "base/text.h"
 #include "commands/dataset.h"
+#include "output/outfile.h"
 #include "output/rows.h"
 #include "sql/query.h"
 #include "sql/vtab.h"
+#include "text/text.h"
 
 #include <string.h>
 #include <unistd.h>

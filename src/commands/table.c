@@ -1,6 +1,6 @@
 /* The table of commands, from which the help, the man page and the completions are all made. */
-#include "base/text.h"
 #include "commands/command.h"
+#include "text/text.h"
 
 #include <string.h>
 

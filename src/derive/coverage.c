@@ -1,6 +1,6 @@
 #include "derive/coverage.h"
 
-#include "base/sort.h"
+#include "containers/sort.h"
 
 static int64_t covered_until(const struct stretch *stretch, int64_t ts_ns)
 {

@@ -1,7 +1,7 @@
 /* A set of stretches of time that can say, in logarithmic time, how much of a range it covers. */
 #pragma once
 
-#include "base/vec.h"
+#include "containers/vec.h"
 
 #include <stdint.h>
 

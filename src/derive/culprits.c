@@ -14,8 +14,8 @@
  */
 #include "derive/culprits.h"
 
-#include "base/units.h"
 #include "derive/coverage.h"
+#include "text/units.h"
 
 #define SHORTEST_EXPLAINED_NS MILLISECOND
 #define STALL_AFTERMATH_NS (10 * MILLISECOND)

@@ -1,16 +1,16 @@
 /* Where two steps run at once, only one may add strings. */
 #include "derive/derive.h"
 
-#include "base/growth.h"
-#include "base/milestone.h"
-#include "base/parallel.h"
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "derive/culprits.h"
 #include "derive/frames/classify.h"
 #include "derive/pair/process.h"
 #include "derive/rollup/rollup.h"
 #include "derive/why.h"
+#include "memory/growth.h"
 #include "model/table.h"
+#include "threads/milestone.h"
+#include "threads/parallel.h"
 
 /* Of one process. What needs the rows of all processes is done along with the last. */
 struct derivation {

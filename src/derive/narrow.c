@@ -4,10 +4,10 @@
  * neither, such as allocations, stay whole, and their analyzers say that they cannot
  * be narrowed.
  */
-#include "base/map.h"
-#include "base/text.h"
+#include "containers/map.h"
 #include "derive/select.h"
 #include "model/table.h"
+#include "text/text.h"
 
 #include <string.h>
 

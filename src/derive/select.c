@@ -1,8 +1,8 @@
 #include "derive/select.h"
 
-#include "base/text.h"
-#include "base/units.h"
 #include "model/table.h"
+#include "text/text.h"
+#include "text/units.h"
 
 bool moment_parse(const char *text, struct moment *moment, struct error *err)
 {

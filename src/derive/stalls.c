@@ -5,7 +5,7 @@
  * A stall begins when the last worker enters its poll. So only long polls need to be
  * tried: at the start of each, are all the others in one already?
  */
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "derive/culprits.h"
 
 #include <stdlib.h>

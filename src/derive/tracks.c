@@ -1,6 +1,6 @@
 #include "derive/tracks.h"
 
-#include "base/sort.h"
+#include "containers/sort.h"
 
 /* These tables keep each worker's rows together. */
 #define SHARE_OUT(tracks, model, table)                                                            \

@@ -1,9 +1,9 @@
 /* Each worker's own polls, parks and active periods, for finding them by time. */
 #pragma once
 
-#include "base/map.h"
-#include "base/units.h"
+#include "containers/map.h"
 #include "model/model.h"
+#include "text/units.h"
 
 #define SHORTEST_STALL_NS (10 * MILLISECOND)
 

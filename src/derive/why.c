@@ -4,7 +4,7 @@
  */
 #include "derive/why.h"
 
-#include "base/sort.h"
+#include "containers/sort.h"
 
 /* The samples of one poll: values are their rows. */
 typedef SLICE(const struct keyed) poll_samples;

@@ -1,6 +1,6 @@
 #include "export/folded.h"
 
-#include "base/text.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -5,7 +5,7 @@
  */
 #include "export/pprof.h"
 
-#include "base/map.h"
+#include "containers/map.h"
 #include "export/folded.h"
 #include "export/protobuf.h"
 #include "tree/names.h"

@@ -1,7 +1,7 @@
 /* Writing the Protocol Buffers wire format. Each function appends one field. */
 #pragma once
 
-#include "base/buf.h"
+#include "containers/buf.h"
 
 #include <stdint.h>
 

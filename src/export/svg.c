@@ -1,8 +1,8 @@
 #include "export/svg.h"
 
-#include "base/shorten.h"
-#include "base/text.h"
 #include "export/folded.h"
+#include "text/shorten.h"
+#include "text/text.h"
 
 #include <string.h>
 

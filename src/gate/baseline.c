@@ -2,8 +2,8 @@
 #include "gate/baseline.h"
 
 #include "analysis/conditions.h"
-#include "base/text.h"
 #include "sql/query.h"
+#include "text/text.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "gate/budget.h"
 
 #include "analysis/run.h"
-#include "base/text.h"
 #include "sql/connection.h"
+#include "text/text.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 
 #include "analysis/needs.h"
 #include "analysis/run.h"
-#include "base/text.h"
 #include "sql/connection.h"
+#include "text/text.h"
 
 #include <ctype.h>
 #include <string.h>

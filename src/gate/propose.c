@@ -5,7 +5,7 @@
  */
 #include "gate/propose.h"
 
-#include "base/text.h"
+#include "text/text.h"
 
 #include <math.h>
 #include <string.h>

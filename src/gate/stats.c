@@ -1,6 +1,6 @@
 #include "gate/stats.h"
 
-#include "base/sort.h"
+#include "containers/sort.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Comparing two small sets of runs. */
 #pragma once
 
-#include "base/vec.h"
+#include "containers/vec.h"
 
 typedef VEC(double) numbers;
 

@@ -1,6 +1,6 @@
 #include "input/gunzip.h"
 
-#include "base/mem.h"
+#include "memory/mem.h"
 
 #ifdef HAVE_ISAL
 

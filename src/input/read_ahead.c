@@ -1,7 +1,7 @@
 #include "input/read_ahead.h"
 
-#include "base/mem.h"
-#include "base/parallel.h"
+#include "memory/mem.h"
+#include "threads/parallel.h"
 
 #include <string.h>
 

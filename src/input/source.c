@@ -1,10 +1,10 @@
 #include "input/source.h"
 
-#include "base/growth.h"
 #include "base/limits.h"
-#include "base/mem.h"
-#include "base/text.h"
 #include "input/gunzip.h"
+#include "memory/growth.h"
+#include "memory/mem.h"
+#include "text/text.h"
 
 #include <errno.h>
 #include <stdio.h>

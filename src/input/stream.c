@@ -1,7 +1,7 @@
 #include "input/stream.h"
 
-#include "base/mem.h"
 #include "input/read_ahead.h"
+#include "memory/mem.h"
 
 #include <string.h>
 

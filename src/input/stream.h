@@ -1,8 +1,8 @@
 /* The bytes of a file, through a sliding window, and gunzipped if they are gzip. */
 #pragma once
 
-#include "base/cursor.h"
 #include "base/error.h"
+#include "containers/cursor.h"
 
 /* Why the bytes ended. */
 enum stream_end {

@@ -1,8 +1,8 @@
 #include "load/discover.h"
 
-#include "base/buf.h"
-#include "base/intern.h"
-#include "base/text.h"
+#include "containers/buf.h"
+#include "containers/intern.h"
+#include "text/text.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/vec.h"
+#include "containers/vec.h"
 
 #include <stdint.h>
 

@@ -1,9 +1,9 @@
 #include "load/group.h"
 
-#include "base/sort.h"
-#include "base/text.h"
-#include "base/units.h"
+#include "containers/sort.h"
 #include "load/lineage.h"
+#include "text/text.h"
+#include "text/units.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

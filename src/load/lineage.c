@@ -1,6 +1,6 @@
 #include "load/lineage.h"
 
-#include "base/units.h"
+#include "text/units.h"
 
 /* NULL if it has none. */
 static const struct mark *first_clock(const struct lane *lane)

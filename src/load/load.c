@@ -1,13 +1,13 @@
 #include "load/load.h"
 
-#include "base/growth.h"
 #include "base/limits.h"
-#include "base/text.h"
 #include "load/discover.h"
 #include "load/group.h"
 #include "load/sample.h"
 #include "load/strays.h"
+#include "memory/growth.h"
 #include "readers/reader.h"
+#include "text/text.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* Reads the INPUT arguments. */
 #pragma once
 
-#include "base/buf.h"
+#include "containers/buf.h"
 #include "model/capture.h"
 
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 #include "load/sample.h"
 
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "readers/reader.h"
 
 #include <ctype.h>

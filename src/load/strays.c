@@ -1,8 +1,8 @@
 #include "load/strays.h"
 
-#include "base/buf.h"
-#include "base/text.h"
+#include "containers/buf.h"
 #include "readers/reader.h"
+#include "text/text.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The files of a directory that no reader took: which are notes, and which are lost traces. */
 #pragma once
 
-#include "base/cursor.h"
-#include "base/intern.h"
+#include "containers/cursor.h"
+#include "containers/intern.h"
 
 enum stray_kind {
     STRAY_OTHER,

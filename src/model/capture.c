@@ -1,6 +1,6 @@
 #include "model/capture.h"
 
-#include "base/buf.h"
+#include "containers/buf.h"
 
 const char *const feature_names[] = {
     [FEATURE_POLLS] = "polls",

@@ -6,9 +6,9 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/intern.h"
-#include "base/log.h"
-#include "base/map.h"
+#include "containers/intern.h"
+#include "containers/log.h"
+#include "containers/map.h"
 #include "model/lane.h"
 #include "model/span_fields.h"
 

@@ -1,7 +1,7 @@
 #include "model/check.h"
 
-#include "base/text.h"
 #include "model/table.h"
+#include "text/text.h"
 
 /* What a column may hold, which its name tells. */
 struct rule {

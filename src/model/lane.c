@@ -1,6 +1,6 @@
 #include "model/lane.h"
 
-#include "base/sort.h"
+#include "containers/sort.h"
 
 uint8_t piece_after(uint8_t piece, uint8_t steps)
 {

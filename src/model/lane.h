@@ -1,7 +1,7 @@
 /* One worker's events, as a reader finds them. */
 #pragma once
 
-#include "base/vec.h"
+#include "containers/vec.h"
 #include "model/rows.h"
 
 enum mark_kind {

@@ -1,9 +1,9 @@
 #include "model/mask.h"
 
-#include "base/map.h"
-#include "base/secrets.h"
-#include "base/text.h"
+#include "containers/map.h"
 #include "model/table.h"
+#include "text/secrets.h"
+#include "text/text.h"
 
 static bool holds_names(const struct column *column)
 {

@@ -1,7 +1,7 @@
 #include "model/model.h"
 
-#include "base/text.h"
 #include "model/table.h"
+#include "text/text.h"
 
 void model_release(struct model *model)
 {

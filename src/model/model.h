@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "base/vec.h"
+#include "containers/vec.h"
 #include "model/rows.h"
 
 /* X(table, its row struct) */

@@ -1,9 +1,9 @@
 #include "model/span_fields.h"
 
-#include "base/json.h"
-#include "base/json_reader.h"
-#include "base/map.h"
-#include "base/text.h"
+#include "containers/map.h"
+#include "text/json.h"
+#include "text/json_reader.h"
+#include "text/text.h"
 
 #include <string.h>
 

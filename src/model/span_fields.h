@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/buf.h"
+#include "containers/buf.h"
 #include "model/model.h"
 
 struct span_field {

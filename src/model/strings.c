@@ -1,6 +1,6 @@
 #include "model/strings.h"
 
-#include "base/text.h"
+#include "text/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Interned text. Every string in the model is valid UTF-8 without NULs, and is held once. */
 #pragma once
 
-#include "base/intern.h"
+#include "containers/intern.h"
 
 /* 0 is NULL. Ids depend on the order of reading, so no result may be ordered by them. */
 typedef uint32_t str_id;

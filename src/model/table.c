@@ -1,6 +1,6 @@
 #include "model/table.h"
 
-#include "base/text.h"
+#include "text/text.h"
 
 #include <assert.h>
 #include <string.h>

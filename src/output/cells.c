@@ -1,9 +1,9 @@
 #include "output/cells.h"
 
-#include "base/json.h"
-#include "base/shorten.h"
-#include "base/text.h"
-#include "base/units.h"
+#include "text/json.h"
+#include "text/shorten.h"
+#include "text/text.h"
+#include "text/units.h"
 
 #include <inttypes.h>
 #include <string.h>

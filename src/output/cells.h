@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/report.h"
-#include "base/buf.h"
+#include "containers/buf.h"
 
 /* Every digit. NULL gives nothing. */
 void cell_add_exact(struct buf *out, struct cell cell);

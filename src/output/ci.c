@@ -1,6 +1,6 @@
 /* A gate's outcome for CI systems: JUnit XML, and GitHub's workflow commands. */
-#include "base/text.h"
 #include "output/gate.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 #include <string.h>

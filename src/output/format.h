@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/report.h"
-#include "base/buf.h"
+#include "containers/buf.h"
 
 enum output_format {
     FORMAT_TEXT,

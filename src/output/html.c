@@ -1,7 +1,7 @@
 #include "output/html.h"
 
-#include "base/text.h"
 #include "output/cells.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 #include <string.h>

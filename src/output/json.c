@@ -1,9 +1,9 @@
 /* Reports and gates' outcomes for programs. schemas/report.schema.json describes the first. */
-#include "base/json.h"
+#include "text/json.h"
 
-#include "base/text.h"
 #include "output/cells.h"
 #include "output/gate.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 

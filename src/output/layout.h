@@ -1,8 +1,8 @@
 /* Laying out text for a terminal. All of it escapes control characters. */
 #pragma once
 
-#include "base/buf.h"
-#include "base/vec.h"
+#include "containers/buf.h"
+#include "containers/vec.h"
 
 enum { PAGE_WIDTH = 100 };
 

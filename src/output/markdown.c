@@ -1,8 +1,8 @@
 #include "output/markdown.h"
 
-#include "base/text.h"
 #include "output/cells.h"
 #include "output/format.h"
+#include "text/text.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Pieces of GitHub-flavoured Markdown. */
 #pragma once
 
-#include "base/buf.h"
+#include "containers/buf.h"
 
 /* Text that stays text: no markup, HTML, table cell or line can start inside it. */
 void markdown_add_text(struct buf *out, const char *text);

@@ -1,10 +1,10 @@
 #include "output/rows.h"
 
-#include "base/json.h"
-#include "base/text.h"
 #include "output/cells.h"
 #include "output/layout.h"
 #include "output/markdown.h"
+#include "text/json.h"
+#include "text/text.h"
 
 #include <string.h>
 

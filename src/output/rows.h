@@ -1,8 +1,8 @@
 /* Query results, with exact values, in every format. */
 #pragma once
 
-#include "base/grid.h"
 #include "output/format.h"
+#include "text/grid.h"
 
 /* Whether rows can be written as they come. Text needs them all, to align its columns. */
 bool rows_can_stream(enum output_format format);

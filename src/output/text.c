@@ -1,5 +1,5 @@
 /* The report for a terminal: findings first, then the evidence, within two screens. */
-#include "base/text.h"
+#include "text/text.h"
 #include "output/cells.h"
 #include "output/format.h"
 #include "output/layout.h"

@@ -1,8 +1,8 @@
 #include "output/tree.h"
 
-#include "base/shorten.h"
-#include "base/text.h"
 #include "output/layout.h"
+#include "text/shorten.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 
 #include "output/html.h"
 
-#include "base/ranks.h"
+#include "containers/ranks.h"
 
 struct chooser {
     struct detail_request request;

@@ -1,9 +1,9 @@
 #include "page/flames.h"
 
-#include "base/json.h"
-#include "base/ranks.h"
-#include "base/shorten.h"
-#include "base/text.h"
+#include "containers/ranks.h"
+#include "text/json.h"
+#include "text/shorten.h"
+#include "text/text.h"
 
 enum { MOST_NODES = 8000, LONGEST_NAME = 300 };
 

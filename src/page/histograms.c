@@ -1,7 +1,7 @@
 #include "page/histograms.h"
 
-#include "base/json.h"
-#include "base/text.h"
+#include "text/json.h"
+#include "text/text.h"
 
 #include <math.h>
 

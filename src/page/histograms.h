@@ -1,7 +1,7 @@
 /* Poll times and scheduling delays, counted in bins of equal width on a log scale. */
 #pragma once
 
-#include "base/buf.h"
+#include "containers/buf.h"
 #include "model/model.h"
 
 /* Adds the member "histograms". */

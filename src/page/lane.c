@@ -1,9 +1,9 @@
 /* Columns of small differences, because they deflate to a fraction of what rows would. */
 #include "page/lane.h"
 
-#include "base/json.h"
-#include "base/shorten.h"
 #include "model/table.h"
+#include "text/json.h"
+#include "text/shorten.h"
 
 #include <inttypes.h>
 

@@ -5,8 +5,8 @@
 #include "page/page.h"
 
 #include "base/embedded.h"
-#include "base/text.h"
 #include "output/html.h"
+#include "text/text.h"
 
 #include <string.h>
 #include <zlib.h>

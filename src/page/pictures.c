@@ -1,8 +1,8 @@
 #include "page/pictures.h"
 
-#include "base/json.h"
 #include "page/histograms.h"
 #include "page/timeline.h"
+#include "text/json.h"
 
 static void add_words(struct buf *out, const struct report *report)
 {

@@ -1,8 +1,8 @@
 #include "page/series.h"
 
-#include "base/json.h"
-#include "base/sort.h"
-#include "base/text.h"
+#include "containers/sort.h"
+#include "text/json.h"
+#include "text/text.h"
 
 #include <string.h>
 

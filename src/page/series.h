@@ -1,7 +1,7 @@
 /* The charts under a timeline's lanes: queue depths, live tasks, the heap, or samples. */
 #pragma once
 
-#include "base/buf.h"
+#include "containers/buf.h"
 #include "page/axis.h"
 
 /* Adds the member "series". */

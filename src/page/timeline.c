@@ -1,9 +1,9 @@
 #include "page/timeline.h"
 
-#include "base/json.h"
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "page/lane.h"
 #include "page/series.h"
+#include "text/json.h"
 
 /* For the whole page. Its timelines share them equally. */
 enum {

@@ -1,8 +1,8 @@
 #include "sql/catalog.h"
 
-#include "base/buf.h"
 #include "base/embedded.h"
-#include "base/text.h"
+#include "containers/buf.h"
+#include "text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

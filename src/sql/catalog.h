@@ -1,8 +1,8 @@
 /* The commented DDL of schemas/tables.sql and schemas/views.sql, taken apart. */
 #pragma once
 
-#include "base/suggest.h"
-#include "base/vec.h"
+#include "containers/vec.h"
+#include "text/suggest.h"
 
 struct catalog_column {
     char *name, *type, *meaning;

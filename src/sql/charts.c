@@ -1,5 +1,5 @@
 /* SQL aggregates that draw with characters. */
-#include "base/mem.h"
+#include "memory/mem.h"
 #include "sql/functions.h"
 
 #include <math.h>

@@ -1,10 +1,10 @@
 #include "sql/connection.h"
 
 #include "base/embedded.h"
-#include "base/text.h"
 #include "sql/functions.h"
 #include "sql/query.h"
 #include "sql/vtab.h"
+#include "text/text.h"
 
 static bool is_schema_pragma(const char *name)
 {

@@ -1,9 +1,9 @@
 #include "sql/functions.h"
 
-#include "base/ranks.h"
-#include "base/regex.h"
-#include "base/secrets.h"
+#include "containers/ranks.h"
 #include "model/span_fields.h"
+#include "text/regex.h"
+#include "text/secrets.h"
 
 #include <math.h>
 #include <string.h>

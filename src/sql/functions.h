@@ -1,8 +1,8 @@
 /* The SQL functions that t9 adds. docs/sql.md describes them. */
 #pragma once
 
-#include "base/buf.h"
-#include "base/mem.h"
+#include "containers/buf.h"
+#include "memory/mem.h"
 
 #include <sqlite3.h>
 

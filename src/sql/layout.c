@@ -4,9 +4,9 @@
  * the text back.
  */
 #include "base/embedded.h"
-#include "base/text.h"
 #include "sql/catalog.h"
 #include "sql/saved.h"
+#include "text/text.h"
 
 /* With a LEFT JOIN instead of the subquery, the view would be computed whole in some joins. */
 static void add_polls_view(struct buf *sql, const struct catalog_entry *polls)

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "model/table.h"
 
 /* Both ends are included. Values are those of column_get(), so NULL is the least. */

@@ -1,12 +1,12 @@
 #include "sql/query.h"
 
-#include "base/buf.h"
-#include "base/growth.h"
-#include "base/spill.h"
-#include "base/text.h"
+#include "containers/buf.h"
+#include "memory/growth.h"
+#include "memory/spill.h"
 #include "sql/catalog.h"
 #include "sql/functions.h"
 #include "sql/vtab.h"
+#include "text/text.h"
 
 #include <ctype.h>
 #include <string.h>

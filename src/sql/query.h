@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/grid.h"
+#include "text/grid.h"
 
 #include <sqlite3.h>
 

@@ -1,7 +1,7 @@
 /* Rows as SQLite stores them: https://sqlite.org/fileformat2.html#record_format */
 #pragma once
 
-#include "base/vec.h"
+#include "containers/vec.h"
 
 #include <stdint.h>
 

@@ -1,11 +1,11 @@
 /* SQLite makes the file and its schema, btree.c fills in the rows, and SQLite takes statistics. */
-#include "base/map.h"
-#include "base/text.h"
+#include "containers/map.h"
 #include "sql/btree.h"
 #include "sql/catalog.h"
 #include "sql/lookup.h"
 #include "sql/query.h"
 #include "sql/saved.h"
+#include "text/text.h"
 
 #include <string.h>
 

@@ -2,10 +2,10 @@
  * Checks that a database has the tables and views that t9 would have made, so that no query of
  * t9's can run someone else's SQL. What a user has added beside them is left alone.
  */
-#include "base/intern.h"
-#include "base/text.h"
+#include "containers/intern.h"
 #include "sql/query.h"
 #include "sql/saved.h"
+#include "text/text.h"
 
 #include <string.h>
 

@@ -4,10 +4,10 @@
  */
 #include "sql/vtab.h"
 
-#include "base/buf.h"
-#include "base/regex.h"
+#include "containers/buf.h"
 #include "sql/catalog.h"
 #include "sql/lookup.h"
+#include "text/regex.h"
 
 #include <math.h>
 #include <stdatomic.h>

@@ -1,10 +1,10 @@
 /* SQL functions that make text for people, so that analyzers need no template language. */
-#include "base/frame_name.h"
-#include "base/mem.h"
-#include "base/shorten.h"
-#include "base/text.h"
-#include "base/units.h"
+#include "memory/mem.h"
 #include "sql/functions.h"
+#include "text/frame_name.h"
+#include "text/shorten.h"
+#include "text/text.h"
+#include "text/units.h"
 
 #include <stdlib.h>
 #include <string.h>

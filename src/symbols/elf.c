@@ -2,9 +2,9 @@
 
 #ifdef HAVE_LIBDW
 
-#include "base/text.h"
 #include "symbols/debug_info.h"
 #include "symbols/ranges.h"
+#include "text/text.h"
 
 #include <elfutils/libdwfl.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "symbols/map_trust.h"
 
-#include "base/buf.h"
-#include "base/units.h"
+#include "containers/buf.h"
 #include "model/rows.h"
+#include "text/units.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The parts of elf.h that need no libdw. */
-#include "base/buf.h"
-#include "base/text.h"
+#include "containers/buf.h"
 #include "symbols/elf.h"
+#include "text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "symbols/perf_map.h"
 
-#include "base/text.h"
-#include "base/units.h"
 #include "symbols/elf.h"
+#include "text/text.h"
+#include "text/units.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The perf-PID.map in which a runtime names the code that it generates. */
 #pragma once
 
-#include "base/buf.h"
+#include "containers/buf.h"
 #include "model/capture.h"
 #include "symbols/map_trust.h"
 #include "symbols/ranges.h"

@@ -1,6 +1,6 @@
 #include "symbols/ranges.h"
 
-#include "base/sort.h"
+#include "containers/sort.h"
 
 #include <ctype.h>
 #include <stdlib.h>

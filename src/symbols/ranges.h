@@ -1,8 +1,8 @@
 /* Names for ranges of addresses: a perf map, a kallsyms file, or a recorder's own list. */
 #pragma once
 
-#include "base/buf.h"
-#include "base/vec.h"
+#include "containers/buf.h"
+#include "containers/vec.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 /* Which paths, and which of their steps, a tree shows. The words are pprof's. */
 #pragma once
 
-#include "base/regex.h"
+#include "text/regex.h"
 #include "tree/paths.h"
 
 /* Patterns are tried on a frame's symbol, file and module. Any may be NULL. */

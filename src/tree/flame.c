@@ -1,7 +1,7 @@
 #include "tree/flame.h"
 
-#include "base/map.h"
-#include "base/sort.h"
+#include "containers/map.h"
+#include "containers/sort.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "tree/names.h"
 
-#include "base/frame_name.h"
 #include "model/table.h"
+#include "text/frame_name.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* What trees and exports call the model's frames and threads. */
 #pragma once
 
-#include "base/buf.h"
+#include "containers/buf.h"
 #include "model/model.h"
 
 void add_frame_name(struct buf *out, const struct model *model, const struct frame *frame);

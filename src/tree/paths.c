@@ -1,8 +1,8 @@
 #include "tree/paths.h"
 
-#include "base/map.h"
-#include "base/suggest.h"
-#include "base/text.h"
+#include "containers/map.h"
+#include "text/suggest.h"
+#include "text/text.h"
 
 /* Past this, callers in the middle of a path are left out, so that no recursion is quadratic. */
 enum { DEEPEST_CALL_PATH = 512 };

@@ -1,7 +1,7 @@
 /* Samples, allocations or calls as one thing: call paths, each with the weight of its last step. */
 #pragma once
 
-#include "base/units.h"
+#include "text/units.h"
 #include "tree/activity.h"
 
 enum path_source {

@@ -1,11 +1,11 @@
 #include "tree/span_set.h"
 
-#include "base/sort.h"
-#include "base/suggest.h"
-#include "base/text.h"
-#include "base/units.h"
+#include "containers/sort.h"
 #include "model/span_fields.h"
 #include "model/table.h"
+#include "text/suggest.h"
+#include "text/text.h"
+#include "text/units.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/map.h"
+#include "containers/map.h"
 #include "tree/activity.h"
 
 struct stay {

@@ -6,8 +6,8 @@
  */
 #include "tree/tree.h"
 
-#include "base/map.h"
-#include "base/sort.h"
+#include "containers/map.h"
+#include "containers/sort.h"
 #include "tree/names.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* A call tree, as rows in the order that they are shown. */
 #pragma once
 
-#include "base/grid.h"
+#include "text/grid.h"
 
 #include "tree/filter.h"
 

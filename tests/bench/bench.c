@@ -4,8 +4,8 @@
  * Prints a Markdown table of what t9's commands cost on a trace, or on a directory of segments.
  * The commands take turns, so that a change in the machine's load falls on all of them alike.
  */
-#include "base/ranks.h"
-#include "base/units.h"
+#include "containers/ranks.h"
+#include "text/units.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -6,8 +6,8 @@
  * worker fills a batch of its own, so the files are out of time order, as real ones are.
  */
 #include "base/hash.h"
-#include "base/text.h"
 #include "support/trace.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 #include <math.h>

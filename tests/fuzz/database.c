@@ -2,9 +2,9 @@
  * A saved database with values that no import would write. Changing its bytes would mostly test
  * SQLite, so an input is a choice of command and then a list of edits to a sound database.
  */
-#include "base/text.h"
 #include "fuzz/fuzz.h"
 #include "model/table.h"
+#include "text/text.h"
 
 #include <sqlite3.h>
 

@@ -1,7 +1,7 @@
 #include "fuzz/fuzz.h"
 
-#include "base/parallel.h"
-#include "base/text.h"
+#include "text/text.h"
+#include "threads/parallel.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/cursor.h"
 #include "commands/command.h"
+#include "containers/cursor.h"
 
 /* Each gives false for an input that is not worth keeping in the corpus. */
 bool fuzz_trace(struct bytes input, const char *format);

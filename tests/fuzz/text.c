@@ -1,14 +1,14 @@
 /* The small parsers. An input's first byte picks one. */
-#include "base/text.h"
+#include "text/text.h"
 
-#include "base/json_reader.h"
-#include "base/shorten.h"
-#include "base/units.h"
 #include "derive/select.h"
 #include "fuzz/fuzz.h"
 #include "symbols/elf.h"
 #include "symbols/kallsyms.h"
 #include "symbols/perf_map.h"
+#include "text/json_reader.h"
+#include "text/shorten.h"
+#include "text/units.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
 /* A reader, carried on through pairing and rollups, and for some inputs through a command. */
 #include "base/hash.h"
-#include "base/text.h"
 #include "derive/derive.h"
 #include "fuzz/fuzz.h"
 #include "load/load.h"
@@ -11,6 +10,7 @@
 #include "readers/ghc/ghc.h"
 #include "readers/perf/perf.h"
 #include "readers/stackpulse/stackpulse.h"
+#include "text/text.h"
 
 enum { INPUTS_A_COMMAND = 16 };
 

@@ -1,7 +1,7 @@
 /* Reads Protocol Buffers by field number. It shares no code with the writer. */
 #pragma once
 
-#include "base/cursor.h"
+#include "containers/cursor.h"
 
 struct proto_field {
     uint64_t number;

@@ -1,5 +1,5 @@
 /* Usage, from the project's root: T9=/path/to/t9 run-tests ['PATTERN'] */
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "support/test.h"
 
 #include <ftw.h>

@@ -1,6 +1,6 @@
 #include "support/seeds.h"
 
-#include "base/units.h"
+#include "text/units.h"
 
 #include <stdlib.h>
 

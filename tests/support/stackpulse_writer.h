@@ -1,7 +1,7 @@
 /* Writes spools. Each function that defines something returns its id. */
 #pragma once
 
-#include "base/buf.h"
+#include "containers/buf.h"
 
 #include <stdint.h>
 

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/text.h"
 #include "support/trace.h"
+#include "text/text.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 #include "support/trace.h"
 
-#include "base/text.h"
+#include "text/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The recorder's own events, one call each. For any other, use TRACE_EVENT. Times are in ns. */
 #pragma once
 
-#include "base/units.h"
 #include "support/wire.h"
+#include "text/units.h"
 
 #define US(n) (MICROSECOND * (int64_t)(n))
 #define MS(n) (MILLISECOND * (int64_t)(n))

@@ -7,9 +7,9 @@
  */
 #pragma once
 
-#include "base/buf.h"
-#include "base/intern.h"
-#include "base/vec.h"
+#include "containers/buf.h"
+#include "containers/intern.h"
+#include "containers/vec.h"
 
 #include <stdint.h>
 

@@ -1,5 +1,5 @@
 /* Walks each stack from its leaf: first through the kernel, then through user code. */
-#include "base/buf.h"
+#include "containers/buf.h"
 #include "derive/frames/classify.h"
 
 #include <string.h>

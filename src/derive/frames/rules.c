@@ -1,10 +1,10 @@
 #include "derive/frames/rules.h"
 
-#include "base/buf.h"
 #include "base/embedded.h"
 #include "base/limits.h"
-#include "base/suggest.h"
-#include "base/text.h"
+#include "containers/buf.h"
+#include "text/suggest.h"
+#include "text/text.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* Ordered rules over frames: those of schemas/frames.yaml, after any of the user's. */
 #pragma once
 
-#include "base/map.h"
-#include "base/regex.h"
-#include "base/yaml.h"
+#include "containers/map.h"
 #include "model/model.h"
+#include "text/regex.h"
+#include "text/yaml.h"
 
 /* The lists of schemas/frames.yaml, which says what each is for. */
 enum rule_list {

@@ -1,5 +1,5 @@
 /* Sampled allocations, matched with their frees. */
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "derive/pair/pairing.h"
 
 #include <math.h>

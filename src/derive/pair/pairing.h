@@ -1,10 +1,10 @@
 /* What the steps of pairing share. process.h has the entry. */
 #pragma once
 
-#include "base/id_map.h"
-#include "base/milestone.h"
+#include "containers/id_map.h"
 #include "derive/coverage.h"
 #include "derive/pair/process.h"
+#include "threads/milestone.h"
 
 /* A worker that has events. */
 struct timeline {

@@ -1,7 +1,7 @@
 /* One sweep through time pairs the polls of all workers and matches them with wakes. */
-#include "base/sort.h"
-#include "base/units.h"
+#include "containers/sort.h"
 #include "derive/pair/pairing.h"
+#include "text/units.h"
 
 enum { ANNOUNCE_EVERY = 8192 };
 

@@ -1,6 +1,6 @@
 /* The order of the steps, and the tables that need no pairing. */
 #include "base/limits.h"
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "derive/pair/pairing.h"
 
 /* Task ids above this are hashes or addresses, and there is no shifting past them. */

@@ -5,7 +5,7 @@
  * name the thread, so they divide a worker's life into tenures. Between two tenures
  * it is not known who had the worker, and samples get none.
  */
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "derive/pair/pairing.h"
 
 struct tenure {

@@ -1,8 +1,8 @@
 /* Expands call chains into stacks and frames, once for each distinct chain and address. */
-#include "base/growth.h"
 #include "base/limits.h"
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "derive/pair/pairing.h"
+#include "memory/growth.h"
 
 /* Sorts the symbols by key, and the functions inlined at one from the innermost out. */
 void index_symbols(struct pairing *pairing)

@@ -1,6 +1,6 @@
-#include "base/sort.h"
-#include "base/units.h"
+#include "containers/sort.h"
 #include "derive/pair/pairing.h"
+#include "text/units.h"
 
 uint32_t add_task_state(struct pairing *pairing, int64_t recorded_id)
 {

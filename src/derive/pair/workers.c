@@ -1,7 +1,7 @@
 /* Workers, their runtimes, their parks and active periods, and when each was observed. */
-#include "base/sort.h"
-#include "base/units.h"
+#include "containers/sort.h"
 #include "derive/pair/pairing.h"
+#include "text/units.h"
 
 struct timeline *timeline_of(const struct pairing *pairing, int32_t recorded_id)
 {

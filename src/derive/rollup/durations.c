@@ -2,8 +2,8 @@
  * Exact percentiles. Each value is gathered once, into the finest group that it is in. A row of
  * the table is then about a set of those groups.
  */
-#include "base/intern.h"
-#include "base/ranks.h"
+#include "containers/intern.h"
+#include "containers/ranks.h"
 #include "derive/rollup/rollup.h"
 
 struct group {

@@ -1,4 +1,4 @@
-#include "base/intern.h"
+#include "containers/intern.h"
 #include "derive/rollup/rollup.h"
 
 enum { LEAST_CROWD = 10 };

@@ -1,4 +1,4 @@
-#include "base/intern.h"
+#include "containers/intern.h"
 #include "derive/rollup/rollup.h"
 
 static str_id spawn_loc_of(const struct model *model, const struct sample *sample)

@@ -5,11 +5,11 @@
  * is a floor that keeps rising: the lowest live count of each slice of the trace.
  * A pool that fills and then holds, and a burst that drains, do not look like that.
  */
-#include "base/sort.h"
-#include "base/text.h"
-#include "base/units.h"
+#include "containers/sort.h"
 #include "derive/rollup/rollup.h"
 #include "model/table.h"
+#include "text/text.h"
+#include "text/units.h"
 
 enum {
     SLICES = 8,

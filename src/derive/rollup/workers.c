@@ -1,6 +1,6 @@
-#include "base/units.h"
 #include "derive/coverage.h"
 #include "derive/rollup/rollup.h"
+#include "text/units.h"
 
 #define BUSIEST_WINDOW_NS (100 * MILLISECOND)
 

@@ -1,7 +1,7 @@
 /* What the files that fill a timeline's rows share. */
 #pragma once
 
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "derive/tracks.h"
 #include "export/perfetto/nesting.h"
 #include "model/table.h"

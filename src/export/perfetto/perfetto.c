@@ -4,11 +4,11 @@
  */
 #include "export/perfetto/perfetto.h"
 
-#include "base/text.h"
 #include "export/perfetto/exporter.h"
 #include "export/perfetto/wakes.h"
 #include "model/mask.h"
 #include "model/span_fields.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 

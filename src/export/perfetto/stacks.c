@@ -1,6 +1,6 @@
 /* Calls as nested slices, and samples as instants that carry their stacks. */
-#include "base/shorten.h"
 #include "export/perfetto/exporter.h"
+#include "text/shorten.h"
 #include "tree/names.h"
 
 static void name_after_frame(struct exporter *exporter, const char *category, row_id frame_id)

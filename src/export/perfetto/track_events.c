@@ -1,8 +1,8 @@
 #include "export/perfetto/track_events.h"
 
-#include "base/secrets.h"
 #include "export/protobuf.h"
 #include "model/rows.h"
+#include "text/secrets.h"
 
 #include <string.h>
 

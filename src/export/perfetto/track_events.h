@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "base/buf.h"
-#include "base/intern.h"
-#include "base/units.h"
+#include "containers/buf.h"
+#include "containers/intern.h"
+#include "text/units.h"
 
 #include <stdio.h>
 

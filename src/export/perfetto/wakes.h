@@ -1,7 +1,7 @@
 /* Finds the wake that made a poll's task ready. */
 #pragma once
 
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "model/model.h"
 
 /* Valid until `wakes` changes. Keys are tasks, and values are indexes in it. */

@@ -1,7 +1,7 @@
 /* A worker's row: its polls, the spans inside them, its parks, and the arrows from wakes. */
-#include "base/shorten.h"
 #include "export/perfetto/exporter.h"
 #include "export/perfetto/wakes.h"
+#include "text/shorten.h"
 
 /* One that has no exit has no known place in its poll. */
 keyed_vec segments_by_poll(const struct model *model)

@@ -1,7 +1,7 @@
 /* Reads one thread's calls. They nest as deep as the program recursed, so this does not recurse. */
-#include "base/text.h"
 #include "readers/calltrace/session.h"
 #include "readers/calltrace/values.h"
+#include "text/text.h"
 
 /* A call whose closing brace is still to come. */
 struct open_call {

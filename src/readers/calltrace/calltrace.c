@@ -1,8 +1,8 @@
 #include "readers/calltrace/calltrace.h"
 
-#include "base/text.h"
 #include "readers/calltrace/crash.h"
 #include "readers/calltrace/threads.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 #include <string.h>

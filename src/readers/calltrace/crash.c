@@ -5,7 +5,7 @@
  */
 #include "readers/calltrace/crash.h"
 
-#include "base/json.h"
+#include "text/json.h"
 
 #include <inttypes.h>
 #include <string.h>

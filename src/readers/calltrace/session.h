@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/json_reader.h"
 #include "model/capture.h"
+#include "text/json_reader.h"
 
 struct traced_function {
     uint64_t address;

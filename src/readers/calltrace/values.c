@@ -1,9 +1,9 @@
 #include "readers/calltrace/values.h"
 
-#include "base/json.h"
-#include "base/text.h"
-#include "base/units.h"
 #include "model/rows.h"
+#include "text/json.h"
+#include "text/text.h"
+#include "text/units.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/json_reader.h"
 #include "model/strings.h"
+#include "text/json_reader.h"
 
 str_id value_text(struct json_reader *json, struct strings *strings);
 uint64_t value_count(struct json_reader *json);

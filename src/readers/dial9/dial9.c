@@ -1,8 +1,8 @@
 #include "readers/dial9/dial9.h"
 
-#include "base/text.h"
-#include "base/units.h"
 #include "readers/dial9/reading.h"
+#include "text/text.h"
+#include "text/units.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What dial9's events of workers, tasks and stacks mean, and the binding of schemas to meanings. */
-#include "base/json.h"
-#include "base/text.h"
 #include "readers/dial9/reading.h"
+#include "text/json.h"
+#include "text/text.h"
 
 /* The slots of each group of events, in the order that `meanings` names their fields. */
 enum { MARK_WORKER, MARK_QUEUE };

@@ -3,10 +3,10 @@
  * .gz once it is compressed. Copies in S3 are named EPOCH-N.bin.gz, and one process
  * spreads over many directories there, each of which names its boot id.
  */
-#include "base/regex.h"
-#include "base/text.h"
 #include "readers/dial9/dial9.h"
 #include "readers/dial9/reading.h"
+#include "text/regex.h"
+#include "text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

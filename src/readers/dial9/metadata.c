@@ -1,7 +1,7 @@
 /* The metadata keys that change how a trace is read. */
-#include "base/text.h"
-#include "base/units.h"
 #include "readers/dial9/reading.h"
+#include "text/text.h"
+#include "text/units.h"
 
 #include <stdlib.h>
 #include <string.h>

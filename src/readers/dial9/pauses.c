@@ -5,9 +5,9 @@
  * The recorder's own thread samples the queues every 10 ms or so, however stuck the workers are.
  * A pause is a silence of that thread and of every worker.
  */
-#include "base/sort.h"
-#include "base/units.h"
+#include "containers/sort.h"
 #include "readers/dial9/reading.h"
+#include "text/units.h"
 
 /* Longer than a CPU quota's period, for which all of a process can be held up. */
 #define SHORTEST_PAUSE_NS (150 * MILLISECOND)

@@ -1,8 +1,8 @@
 /* A batch's strings and stacks, which its events refer to by id. */
 #pragma once
 
-#include "base/buf.h"
-#include "base/cursor.h"
+#include "containers/buf.h"
+#include "containers/cursor.h"
 #include "model/capture.h"
 
 /* From ids to values other than 0. Recorders count their ids from 0, but need not. */

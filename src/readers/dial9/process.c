@@ -1,6 +1,6 @@
 /* What one event, or one segment, cannot tell. */
-#include "base/text.h"
 #include "readers/dial9/reading.h"
+#include "text/text.h"
 
 /* Workers are numbered from 0 without end, so a process that makes enough reaches these ids. */
 static bool has_made_worker(const struct capture *capture, int32_t id)

@@ -3,9 +3,9 @@
  * facts: each has its own queue sample, each takes one block of worker ids, and a task never
  * leaves its runtime.
  */
-#include "base/sort.h"
-#include "base/text.h"
+#include "containers/sort.h"
 #include "readers/dial9/reading.h"
+#include "text/text.h"
 
 /* A worker of an unnamed runtime. */
 struct seat {

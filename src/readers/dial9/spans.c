@@ -9,9 +9,9 @@
  * - A schema with a field annotated span.start or span.duration is a whole span,
  *   timed at its end.
  */
-#include "base/text.h"
-#include "base/units.h"
 #include "readers/dial9/reading.h"
+#include "text/text.h"
+#include "text/units.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "readers/dial9/values.h"
 
-#include "base/json.h"
 #include "base/limits.h"
+#include "text/json.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -13,8 +13,8 @@
 #include "readers/dial9/wire.h"
 
 #include "base/limits.h"
-#include "base/text.h"
 #include "readers/reader.h"
+#include "text/text.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Pairs a track's begins and ends into calls, and nests them. */
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "readers/fxt/trace.h"
 
 /* A call that may still get callees. */

@@ -1,7 +1,7 @@
 #include "readers/fxt/events.h"
 
-#include "base/json.h"
-#include "base/text.h"
+#include "text/json.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,8 +2,8 @@
  * Decodes records: little-endian words, of which the first gives the type and the size. They refer
  * to strings and threads by slots that get overwritten, so references are resolved at once.
  */
-#include "base/units.h"
 #include "readers/fxt/events.h"
+#include "text/units.h"
 
 enum { WORD = 8, INLINE_STRING = 0x8000 };
 

@@ -1,6 +1,6 @@
 /* GHC logs no parks. One is inferred wherever a capability neither runs a thread nor collects. */
-#include "base/units.h"
 #include "readers/ghc/reading.h"
+#include "text/units.h"
 
 /* A shorter gap is the scheduler picking the next thread. */
 #define SHORTEST_PARK_NS (10 * MICROSECOND)

@@ -2,10 +2,10 @@
  * The first pass. The environment event has no case here on purpose: it holds whatever
  * secrets the process was given. For the same reason only the first argument is kept.
  */
-#include "base/json.h"
-#include "base/text.h"
-#include "base/units.h"
 #include "readers/ghc/reading.h"
+#include "text/json.h"
+#include "text/text.h"
+#include "text/units.h"
 
 #include <string.h>
 

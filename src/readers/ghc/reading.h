@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/buf.h"
+#include "containers/buf.h"
 #include "readers/reader.h"
 
 enum tag {

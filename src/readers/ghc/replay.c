@@ -1,4 +1,4 @@
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "readers/ghc/reading.h"
 
 static void replay_on_capability(struct replay *replay, const struct step *step)

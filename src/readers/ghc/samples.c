@@ -5,8 +5,8 @@
  * The profiler has two layouts and no version. Up to 0.2 a stack is leaf first, and a
  * location names its function. From 0.3 it is root first, and the entry names it.
  */
-#include "base/text.h"
 #include "readers/ghc/reading.h"
+#include "text/text.h"
 
 enum message {
     MESSAGE_LAST_PIECE = 0xffca,

@@ -1,8 +1,8 @@
 /* A sample's first line, or a record. */
-#include "base/units.h"
 #include "model/rows.h"
 #include "readers/perf/syntax.h"
 #include "readers/perf/words.h"
+#include "text/units.h"
 
 enum { LEAST_FRACTION_DIGITS = 6, MOST_FRACTION_DIGITS = 9 };
 

@@ -1,8 +1,8 @@
 #include "readers/perf/lines.h"
 
 #include "base/limits.h"
-#include "base/text.h"
 #include "readers/reader.h"
+#include "text/text.h"
 
 #include <string.h>
 

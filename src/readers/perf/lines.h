@@ -1,7 +1,7 @@
 /* The lines of a text file, whatever its byte order mark. They end with LF or CRLF. */
 #pragma once
 
-#include "base/buf.h"
+#include "containers/buf.h"
 #include "input/stream.h"
 
 struct line {

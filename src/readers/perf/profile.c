@@ -1,9 +1,9 @@
 #include "readers/perf/profile.h"
 
-#include "base/text.h"
 #include "readers/perf/words.h"
 #include "symbols/elf.h"
 #include "symbols/perf_map.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 

@@ -15,7 +15,7 @@
  */
 #pragma once
 
-#include "base/cursor.h"
+#include "containers/cursor.h"
 
 /* perf pads numbers on the left. With the space before them, they are at least this wide. */
 enum { ID_WIDTH = 6, PERIOD_WIDTH = 11, ADDRESS_WIDTH = 17 };

@@ -1,8 +1,8 @@
 /* Taking a line apart, without copying it. */
 #pragma once
 
-#include "base/cursor.h"
-#include "base/mem.h"
+#include "containers/cursor.h"
+#include "memory/mem.h"
 
 #include <string.h>
 

@@ -5,8 +5,8 @@
  */
 #include "readers/stackpulse/binaries.h"
 
-#include "base/text.h"
-#include "base/units.h"
+#include "text/text.h"
+#include "text/units.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* Records have no lengths, so nothing after a malformed one can be read. */
 #include "base/limits.h"
-#include "base/units.h"
 #include "readers/stackpulse/spool.h"
+#include "text/units.h"
 
 enum tag {
     TAG_MAPPING = 1,

@@ -1,8 +1,8 @@
 #include "readers/stackpulse/frames.h"
 
 #include "base/limits.h"
-#include "base/text.h"
 #include "symbols/perf_map.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 #include <string.h>

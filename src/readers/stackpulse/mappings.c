@@ -1,7 +1,7 @@
 /* What was mapped where, and when. */
-#include "base/text.h"
 #include "readers/stackpulse/spool.h"
 #include "symbols/elf.h"
+#include "text/text.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "readers/stackpulse/stackpulse.h"
 
-#include "base/sort.h"
+#include "containers/sort.h"
 #include "readers/stackpulse/frames.h"
 #include "symbols/kallsyms.h"
 

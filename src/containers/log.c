@@ -1,0 +1,87 @@
+#include "containers/log.h"
+
+#include <stdalign.h>
+#include <stdatomic.h>
+
+/* A slab, with the allocator's header, fills one huge page. Logs take pieces of it. */
+enum { SLAB_BYTES = (2 << 20) - 64, LEAST_PIECE_ROWS = 8, MOST_PIECE_ROWS = 4096 };
+
+struct slab {
+    atomic_size_t users; /* its runs, and the store while it has room */
+    alignas(int64_t) char rows[];
+};
+
+static void let_go(void *owner)
+{
+    struct slab *slab = owner;
+    if (slab && --slab->users == 0)
+        mem_free(slab);
+}
+
+/* Pieces grow with their log, so that little is left unused in the last. */
+static struct slab *take_piece(struct log *log, size_t size)
+{
+    struct log_store *store = log->store;
+    if (!store->slab || SLAB_BYTES - sizeof(struct slab) - store->used < size) {
+        let_go(store->slab);
+        *store = (struct log_store){mem_resize(NULL, SLAB_BYTES, 1)};
+        atomic_init(&store->slab->users, 1);
+    }
+    size_t rows = MIN(MAX(log->count / 4, LEAST_PIECE_ROWS), MOST_PIECE_ROWS);
+    rows = MIN(rows, (SLAB_BYTES - sizeof(struct slab) - store->used) / size);
+    log->next = store->slab->rows + store->used;
+    log->limit = log->next + rows * size;
+    store->used += rows * size;
+    return store->slab;
+}
+
+static void close_run(struct log *log)
+{
+    if (log->next)
+        VEC_LAST(log->runs)->end = log->next;
+}
+
+void log_start_run(struct log *log, size_t size)
+{
+    close_run(log);
+    struct slab *slab =
+        log->next == log->limit ? take_piece(log, size) : VEC_LAST(log->runs)->owner;
+    slab->users++;
+    VEC_PUSH(log->runs, log->next, .owner = slab);
+}
+
+void log_absorb(struct log *to, struct log *from)
+{
+    close_run(to);
+    close_run(from);
+    VEC_ABSORB(to->runs, from->runs);
+    to->count += from->count;
+    to->next = to->limit = NULL;
+    *from = (struct log){from->store};
+}
+
+struct merge log_read(struct log *log, size_t size)
+{
+    struct merge merge = {size, let_go};
+    close_run(log);
+    VEC_EACH (run, log->runs)
+        merge_add_run(&merge, run->next, run->end, run->owner);
+    merge_start(&merge);
+    VEC_RELEASE(log->runs);
+    *log = (struct log){log->store};
+    return merge;
+}
+
+void log_release(struct log *log)
+{
+    VEC_EACH (run, log->runs)
+        let_go(run->owner);
+    VEC_RELEASE(log->runs);
+    *log = (struct log){log->store};
+}
+
+void log_store_release(struct log_store *store)
+{
+    let_go(store->slab);
+    *store = (struct log_store){0};
+}

@@ -1,0 +1,109 @@
+#include "containers/ranks.h"
+
+#include "base/hash.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+size_t quantile_rank(double q, size_t count)
+{
+    /* 0.07 * 100 is 7.000000000000001 in binary, and must not round up to 8. */
+    double position = ceil(q * (double)count * (1 - 1e-14));
+    return position < 1 ? 0 : MIN((size_t)position, count) - 1;
+}
+
+/* Moves the values under `limit` to the front, without a branch to mispredict, and counts them. */
+static size_t partition(int64_t *values, size_t count, int64_t limit)
+{
+    size_t smaller = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t value = values[i];
+        values[i] = values[smaller];
+        values[smaller] = value;
+        smaller += value < limit;
+    }
+    return smaller;
+}
+
+void select_rank(int64_t *values, size_t count, size_t rank)
+{
+    while (count > 1) {
+        int64_t pivot = values[hash_mix(count + rank) % count];
+        size_t done = partition(values, count, pivot);
+        if (rank < done) {
+            count = done;
+            continue;
+        }
+        if (done == 0) {
+            /* The pivot is the least value. Set all its copies aside. */
+            done = pivot == INT64_MAX ? count : partition(values, count, pivot + 1);
+            if (rank < done)
+                return;
+        }
+        values += done;
+        count -= done;
+        rank -= done;
+    }
+}
+
+/* Buckets like those of a floating-point number: each doubling is cut into 2^STEP_BITS. */
+enum { STEP_BITS = 5, BUCKETS = 64 << STEP_BITS };
+
+static size_t bucket_of(int64_t value)
+{
+    uint64_t magnitude = (uint64_t)MAX(value, 0);
+    int shift = 63 - __builtin_clzll(magnitude | 1U << STEP_BITS) - STEP_BITS;
+    return ((size_t)shift << STEP_BITS) + (magnitude >> shift);
+}
+
+/*
+ * Marks the buckets that hold the ranks, and lowers each rank by the values in the unmarked
+ * buckets before it. Returns how many values are in marked ones.
+ */
+static size_t mark_buckets(const value_list *const *lists, size_t list_count, size_t *ranks,
+                           size_t count, bool *is_marked)
+{
+    size_t *sizes = mem_zeroed(BUCKETS, sizeof *sizes);
+    for (size_t i = 0; i < list_count; i++) {
+        VEC_EACH (value, *lists[i])
+            sizes[bucket_of(*value)]++;
+    }
+    size_t next = 0, before = 0, marked = 0;
+    for (size_t bucket = 0; bucket < BUCKETS; before += sizes[bucket++]) {
+        size_t first = next;
+        for (; next < count && ranks[next] < before + sizes[bucket]; next++)
+            ranks[next] -= before - marked;
+        is_marked[bucket] = next > first;
+        marked += next > first ? sizes[bucket] : 0;
+    }
+    mem_free(sizes);
+    return marked;
+}
+
+/* Counting shows which few values can be the ones, and only those are copied and selected from. */
+void find_quantiles(const value_list *const *lists, size_t list_count, const double *quantiles,
+                    size_t count, int64_t *found)
+{
+    size_t total = 0, kept = 0;
+    size_t *ranks = mem_resize(NULL, count, sizeof *ranks);
+    bool is_marked[BUCKETS];
+    for (size_t i = 0; i < list_count; i++)
+        total += lists[i]->count;
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = quantile_rank(quantiles[i], total);
+    bool is_few = total < BUCKETS;
+    size_t marked = is_few ? total : mark_buckets(lists, list_count, ranks, count, is_marked);
+    int64_t *values = mem_resize(NULL, marked + 1, sizeof *values);
+    for (size_t i = 0; i < list_count; i++) {
+        VEC_EACH (value, *lists[i]) {
+            values[kept] = *value;
+            kept += is_few || is_marked[bucket_of(*value)];
+        }
+    }
+    for (size_t i = 0, settled = 0; i < count; settled = ranks[i++]) {
+        select_rank(values + settled, kept - settled, ranks[i] - settled);
+        found[i] = values[ranks[i]];
+    }
+    mem_free(values);
+    mem_free(ranks);
+}

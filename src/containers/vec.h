@@ -1,0 +1,89 @@
+/* Growable arrays. A zeroed one is empty. Growing moves the items. */
+#pragma once
+
+#include "memory/mem.h"
+
+#include <stddef.h>
+
+/* A vector whose item type is known only by its size. */
+struct vec {
+    void *items;
+    size_t count;
+    size_t capacity;
+};
+
+#define VEC(type)                                                                                  \
+    union {                                                                                        \
+        struct vec any;                                                                            \
+        struct {                                                                                   \
+            type *items;                                                                           \
+            size_t count;                                                                          \
+            size_t capacity;                                                                       \
+        };                                                                                         \
+    }
+
+/* Borrowed items. It has a vector's `items` and `count`, so the macros that only read one work. */
+#define SLICE(type)                                                                                \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count;                                                                              \
+    }
+
+/* Makes room for `extra` more items. */
+void vec_reserve(struct vec *vec, size_t extra, size_t size);
+
+/* Adds zeroed items until there are at least `count`. */
+void vec_extend(struct vec *vec, size_t count, size_t size);
+
+/* Moves every item of `from` to the end of `to`, and releases `from`. */
+void vec_absorb(struct vec *to, struct vec *from, size_t size);
+
+/* Gives back what memory it can of the first `count` items, which must not be read again. */
+void vec_forget(struct vec *vec, size_t count, size_t size);
+
+/* Has the system clear the memory of these items now. Another thread may be writing them. */
+void vec_prepare(const struct vec *vec, size_t first, size_t count, size_t size);
+
+void vec_release(struct vec *vec);
+
+/* Adds one uninitialized item. */
+static inline void *vec_add(struct vec *vec, size_t size)
+{
+    if (vec->count == vec->capacity)
+        vec_reserve(vec, 1, size);
+    return (char *)vec->items + size * vec->count++;
+}
+
+#define VEC_ITEM(vec) __typeof__(*(vec).items)
+#define VEC_ITEM_SIZE(vec) sizeof(VEC_ITEM(vec))
+
+/*
+ * Appends an item, given as a value. It is built in place, after the vector has grown,
+ * so it must not be read through a pointer into the vector.
+ */
+#define VEC_ADD(vec, item)                                                                         \
+    do {                                                                                           \
+        if (!(vec).items || (vec).count == (vec).capacity)                                         \
+            VEC_RESERVE(vec, 1);                                                                   \
+        (vec).items[(vec).count] = (item);                                                         \
+        (vec).count++;                                                                             \
+    } while (0)
+
+/* Appends a struct, given as designated initializers. */
+#define VEC_PUSH(vec, ...) VEC_ADD(vec, ((VEC_ITEM(vec)){__VA_ARGS__}))
+
+#define VEC_RESERVE(vec, extra) vec_reserve(&(vec).any, extra, VEC_ITEM_SIZE(vec))
+#define VEC_EXTEND(vec, count) vec_extend(&(vec).any, count, VEC_ITEM_SIZE(vec))
+#define VEC_ABSORB(to, from) vec_absorb(&(to).any, &(from).any, VEC_ITEM_SIZE(to))
+#define VEC_RELEASE(vec) vec_release(&(vec).any)
+#define VEC_LAST(vec) (&(vec).items[(vec).count - 1])
+
+/* Loops with `it` pointing at each item from index `first` on. The loop must not resize the vector.
+ */
+#define VEC_EACH_FROM(it, vec, first)                                                              \
+    for (VEC_ITEM(vec) *it = (vec).items ? (vec).items + (first) : NULL, *const it##_end =         \
+                                                                             it ? (vec).items +    \
+                                                                                      (vec).count  \
+                                                                                : NULL;            \
+         it && it < it##_end; it++)
+#define VEC_EACH(it, vec) VEC_EACH_FROM (it, vec, 0)

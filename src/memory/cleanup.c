@@ -1,0 +1,112 @@
+#include "memory/cleanup.h"
+
+#include "memory/mem.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static _Atomic(const char *) unfinished;
+
+/* A signal handler can take no mutex. Once the line is closed, nothing draws it again. */
+enum { LINE_ABSENT, LINE_DRAWING, LINE_SHOWN, LINE_CLOSED };
+static atomic_int line_state;
+
+static void write_to_terminal(const char *text)
+{
+    ssize_t written = write(STDERR_FILENO, text, strlen(text));
+    (void)written; /* the work matters more than its progress */
+}
+
+/* Waits for a drawing to end. Returns the state that there was. */
+static int enter_line_state(int state)
+{
+    for (;;) {
+        int old = line_state;
+        if (old == LINE_CLOSED ||
+            (old != LINE_DRAWING && atomic_compare_exchange_weak(&line_state, &old, state)))
+            return old;
+    }
+}
+
+void cleanup_show_line(const char *line)
+{
+    char text[256];
+    snprintf(text, sizeof text, "\r%.200s\033[K", line);
+    if (enter_line_state(LINE_DRAWING) == LINE_CLOSED)
+        return;
+    write_to_terminal(text);
+    line_state = LINE_SHOWN;
+}
+
+void cleanup_erase_line(void)
+{
+    if (line_state == LINE_SHOWN)
+        write_to_terminal("\r\033[K");
+    enter_line_state(LINE_ABSENT);
+}
+
+static void clean_up(void)
+{
+    const char *path = unfinished;
+    if (path)
+        unlink(path);
+    if (enter_line_state(LINE_CLOSED) == LINE_SHOWN)
+        write_to_terminal("\r\033[K");
+}
+
+static void clean_up_and_die(int signal_number)
+{
+    clean_up();
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+void cleanup_install(void)
+{
+    static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+        if (signal(fatal_signals[i], clean_up_and_die) == SIG_IGN)
+            signal(fatal_signals[i], SIG_IGN);
+    }
+    /* Past a file size limit, and on a closed pipe, have write() fail like on a full disk. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+int cleanup_create_file(char *path_template)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    int descriptor = mkstemp(path_template);
+    if (descriptor >= 0)
+        unfinished = path_template;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return descriptor;
+}
+
+void cleanup_forget_file(void)
+{
+    unfinished = NULL;
+}
+
+void cleanup_and_exit(const char *format, ...)
+{
+    /* Never unlocked: when several threads fail at once, one speaks. */
+    static pthread_mutex_t exiting = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&exiting);
+    clean_up();
+    va_list args;
+    va_start(args, format);
+    fputs("t9: ", stderr);
+    vfprintf(stderr, format, args);
+    fputc('\n', stderr);
+    va_end(args);
+    _exit(STATUS_IO);
+}

@@ -1,0 +1,284 @@
+/*
+ * Small blocks come from malloc. Large ones, which are the tables, get mappings of
+ * their own where the system allows it: those grow without copying, and can use
+ * huge pages. Faulting in small pages one by one costs as much as decoding them.
+ *
+ * Each sort has an allowance. A block that would pass it, or that the system
+ * refuses, lives in a temporary file instead: see spill.h.
+ */
+#define _GNU_SOURCE /* mremap */
+#include "memory/mem.h"
+
+#include "memory/cleanup.h"
+#include "memory/growth.h"
+#include "memory/spill.h"
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#ifndef __has_feature /* which is how clang tells of its sanitizers */
+#define __has_feature(name) 0
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||                               \
+    __has_feature(address_sanitizer) || !defined(MREMAP_MAYMOVE) || !defined(MADV_HUGEPAGE)
+#define USE_MAPPINGS 0 /* a sanitizer can only check what malloc gives out */
+#else
+#define USE_MAPPINGS 1
+#endif
+
+enum { HUGE_PAGE = 2 << 20, LARGEST_SMALL = LARGEST_PIECE };
+
+enum home { SMALL_IN_MEMORY, LARGE_IN_MEMORY, SMALL_SPILLED, LARGE_SPILLED };
+
+/* In front of every block. */
+struct header {
+    alignas(max_align_t) size_t bytes; /* with the header */
+    enum home home;
+    bool is_fresh; /* it came from the kernel, zeroed, by the latest call */
+};
+
+/* Apart, because malloc keeps what is freed, where a mapping cannot use it. */
+static struct allowance {
+    atomic_size_t used;
+    size_t most;
+} allowances[] = {[SMALL_IN_MEMORY] = {.most = SIZE_MAX}, [LARGE_IN_MEMORY] = {.most = SIZE_MAX}};
+
+static atomic_size_t spilled_bytes;
+
+void mem_set_budget(size_t bytes)
+{
+    /* The last quarter is for the libraries, and for the spilled pages that are in use. */
+    allowances[SMALL_IN_MEMORY].most = bytes / 8;
+    allowances[LARGE_IN_MEMORY].most = bytes / 8 * 5;
+    spill_set_resident_limit(bytes / 8 * 7);
+#ifdef __GLIBC__
+    /* By default it returns small blocks to the system so eagerly that they are cleared many times.
+     */
+    mallopt(M_MMAP_THRESHOLD, HUGE_PAGE);
+    mallopt(M_TRIM_THRESHOLD, 4 * HUGE_PAGE);
+    mallopt(M_TOP_PAD, HUGE_PAGE / 2);
+#endif
+}
+
+void *mem_require(void *block)
+{
+    if (!block)
+        cleanup_and_exit("out of memory");
+    return block;
+}
+
+static void release(struct header *block)
+{
+    size_t bytes = block->bytes;
+    if (block->home == SMALL_SPILLED) {
+        spilled_bytes -= bytes;
+        spill_return_piece(block, bytes);
+    } else if (block->home == LARGE_SPILLED) {
+        spilled_bytes -= bytes;
+        spill_unmap(block);
+    } else {
+        allowances[block->home].used -= bytes;
+        if (USE_MAPPINGS && block->home == LARGE_IN_MEMORY)
+            munmap(block, bytes);
+        else
+            free(block);
+    }
+}
+
+/*
+ * Freed large blocks, kept because the kernel clears every new page. Each stage frees what the
+ * next needs.
+ */
+enum { LARGEST_SPARE = 4 * HUGE_PAGE, SPARE_BYTES = 6 * HUGE_PAGE };
+
+static struct {
+    pthread_mutex_t lock;
+    struct header *blocks[SPARE_BYTES / HUGE_PAGE];
+    size_t count, bytes;
+} spares = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static bool keep_as_spare(struct header *block)
+{
+    if (!USE_MAPPINGS || block->home != LARGE_IN_MEMORY || block->bytes > LARGEST_SPARE)
+        return false;
+    pthread_mutex_lock(&spares.lock);
+    bool fits = spares.bytes + block->bytes <= SPARE_BYTES;
+    if (fits) {
+        spares.blocks[spares.count++] = block;
+        spares.bytes += block->bytes;
+    }
+    pthread_mutex_unlock(&spares.lock);
+    return fits;
+}
+
+/* The latest one of at most that size, which is the likeliest to be in the cache. Or NULL. */
+static struct header *take_spare(size_t most_bytes)
+{
+    struct header *spare = NULL;
+    pthread_mutex_lock(&spares.lock);
+    for (size_t i = spares.count; !spare && i-- > 0;) {
+        if (spares.blocks[i]->bytes <= most_bytes) {
+            spare = spares.blocks[i];
+            spares.blocks[i] = spares.blocks[--spares.count];
+            spares.bytes -= spare->bytes;
+        }
+    }
+    pthread_mutex_unlock(&spares.lock);
+    return spare;
+}
+
+static void discard(struct header *block)
+{
+    if (block && !keep_as_spare(block))
+        release(block);
+}
+
+static struct header *ask_system(struct header *old, size_t bytes, enum home home)
+{
+#if USE_MAPPINGS
+    if (home == LARGE_IN_MEMORY) {
+        void *mapping =
+            old ? mremap(old, old->bytes, bytes, MREMAP_MAYMOVE)
+                : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (mapping == MAP_FAILED)
+            return NULL;
+        madvise(mapping, bytes, MADV_HUGEPAGE);
+        return mapping;
+    }
+#endif
+    return realloc(old, bytes);
+}
+
+/* `old` is NULL, or of that home. On failure it stays as it is, and this gives NULL. */
+static struct header *resize_in_memory(struct header *old, size_t bytes, enum home home)
+{
+    struct allowance *allowance = &allowances[home];
+    size_t extra = bytes - (old ? old->bytes : 0); /* wraps if it shrinks */
+    bool is_fresh = !old && USE_MAPPINGS && home == LARGE_IN_MEMORY;
+    size_t used = atomic_fetch_add(&allowance->used, extra) + extra;
+    struct header *block = used <= allowance->most ? ask_system(old, bytes, home) : NULL;
+    if (block)
+        *block = (struct header){bytes, home, is_fresh};
+    else
+        allowance->used -= extra;
+    return block;
+}
+
+static struct header *new_small(size_t bytes)
+{
+    struct header *block = resize_in_memory(NULL, bytes, SMALL_IN_MEMORY);
+    if (!block) {
+        block = spill_take_piece(&bytes);
+        spilled_bytes += bytes;
+        *block = (struct header){bytes, SMALL_SPILLED};
+    }
+    return block;
+}
+
+static struct header *new_large(size_t bytes)
+{
+    struct header *spare = take_spare(2 * bytes);
+    if (spare && spare->bytes >= bytes) {
+        spare->is_fresh = false;
+        return spare;
+    }
+    struct header *block = resize_in_memory(spare, bytes, LARGE_IN_MEMORY);
+    if (!block) {
+        discard(spare);
+        block = spill_map(bytes);
+        spilled_bytes += bytes;
+        *block = (struct header){bytes, LARGE_SPILLED, true};
+    }
+    return block;
+}
+
+static struct header *resize(struct header *old, size_t bytes)
+{
+    if (old && old->bytes >= bytes && old->home != SMALL_IN_MEMORY)
+        return old;
+    growth_check_held(allowances[SMALL_IN_MEMORY].used + allowances[LARGE_IN_MEMORY].used +
+                      spilled_bytes + bytes - (old ? old->bytes : 0));
+    enum home home = bytes <= LARGEST_SMALL ? SMALL_IN_MEMORY : LARGE_IN_MEMORY;
+    if (USE_MAPPINGS && home == LARGE_IN_MEMORY)
+        bytes = (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    struct header *block = old && old->home == home ? resize_in_memory(old, bytes, home) : NULL;
+    if (block)
+        return block;
+    block = home == SMALL_IN_MEMORY ? new_small(bytes) : new_large(bytes);
+    if (old)
+        memcpy(block + 1, old + 1, MIN(old->bytes, bytes) - sizeof *old);
+    discard(old);
+    return block;
+}
+
+static struct header *header_of(void *block)
+{
+    return block ? (struct header *)block - 1 : NULL;
+}
+
+void *mem_resize(void *block, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
+        return mem_require(NULL);
+    return resize(header_of(block), sizeof(struct header) + bytes) + 1;
+}
+
+void *mem_zeroed(size_t count, size_t size)
+{
+    char *block = mem_resize(NULL, count, size);
+    if (!header_of(block)->is_fresh)
+        return memset(block, 0, count * size);
+    /* A huge page that is read before it is written may be split into small ones. */
+    for (size_t at = 0; header_of(block)->home == LARGE_IN_MEMORY && at < count * size;
+         at += HUGE_PAGE)
+        block[at] = 0;
+    return block;
+}
+
+void mem_free(void *block)
+{
+    discard(header_of(block));
+}
+
+static size_t count_spares_of(size_t bytes)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < spares.count; i++)
+        count += spares.blocks[i]->bytes == bytes;
+    return count;
+}
+
+void mem_prepare(void)
+{
+    pthread_mutex_lock(&spares.lock);
+    bool is_needed =
+        USE_MAPPINGS && count_spares_of(HUGE_PAGE) < 2 && spares.bytes + HUGE_PAGE <= SPARE_BYTES;
+    pthread_mutex_unlock(&spares.lock);
+    /* Writing its header is what brings the huge page in. */
+    if (is_needed)
+        discard(resize_in_memory(NULL, HUGE_PAGE, LARGE_IN_MEMORY));
+}
+
+char *mem_copy_text(const char *text, size_t length)
+{
+    char *copy = mem_resize(NULL, length + 1, 1);
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+char *mem_copy_string(const char *string)
+{
+    return mem_copy_text(string, strlen(string));
+}

@@ -1,0 +1,47 @@
+/* UTF-8 text: checking it, making it safe to show, and measuring it. Independent of the locale. */
+#pragma once
+
+#include "containers/buf.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+bool text_equal(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+
+/* Orders NULL first. */
+int text_compare(const char *a, const char *b);
+
+/* Decodes the character at *at < end and steps over it. A bad byte gives TEXT_INVALID. */
+enum { TEXT_INVALID = 0x110000 };
+uint32_t text_next(const char **at, const char *end);
+
+/* Steps over printable ASCII, which needs no decoding. */
+static inline const char *text_skip_ascii(const char *at, const char *end)
+{
+    while (at < end && *at >= ' ' && *at <= '~')
+        at++;
+    return at;
+}
+
+/* Copies text, with U+FFFD in place of NULs and bytes that are not UTF-8. */
+void text_add_valid(struct buf *out, const char *text, size_t length);
+
+/* Converts a text file's bytes, in place, from UTF-16 or UTF-8 with a byte order mark. */
+void text_decode_file(struct buf *contents);
+
+/* Whether a character could command a terminal or reorder the text around it. */
+bool text_is_control(uint32_t character);
+
+/* Copies text, with control characters spelt out as \x1b or \u202e. */
+void text_add_escaped(struct buf *out, const char *text);
+
+/* Terminal columns. */
+size_t text_width(const char *text);
+
+/* How many bytes of `text` fit in `width` columns. */
+size_t text_fit(const char *text, size_t width);
+
+/* Copies text, cutting out its middle if it is wider than `width`. */
+void text_add_clipped(struct buf *out, const char *text, size_t width);

@@ -1,0 +1,101 @@
+#include "threads/parallel.h"
+
+#include "containers/vec.h"
+#include "memory/machine.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+/* The default is 8 MiB on Linux, all of which counts against `ulimit -d`, and 512 KiB on macOS. */
+enum { STACK_BYTES = 2 << 20 };
+
+static atomic_size_t most_threads; /* 0 until it is set or first needed */
+static atomic_size_t running = 1;
+
+size_t thread_limit(void)
+{
+    if (!most_threads)
+        most_threads = machine_cores();
+    return most_threads;
+}
+
+void thread_set_limit(size_t limit)
+{
+    most_threads = limit;
+}
+
+/* The new thread blocks signals, so that the first one can put them off for the whole program. */
+bool thread_start_uncounted(pthread_t *thread, void *(*run)(void *context), void *context)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV); /* faults stay with the thread, for sanitizers to report */
+    sigdelset(&blocked, SIGBUS);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    bool started = pthread_create(thread, &attributes, run, context) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
+{
+    bool started = running++ < thread_limit() && thread_start_uncounted(thread, run, context);
+    if (!started)
+        running--;
+    return started;
+}
+
+void thread_join(pthread_t thread)
+{
+    pthread_join(thread, NULL);
+    running--;
+}
+
+struct queue {
+    void (*job)(void *context, size_t index);
+    void *context;
+    size_t count;
+    atomic_size_t next;
+};
+
+static void *work_through(void *context)
+{
+    struct queue *queue = context;
+    for (size_t index; (index = queue->next++) < queue->count;)
+        queue->job(queue->context, index);
+    return NULL;
+}
+
+void run_each(void (*job)(void *context, size_t index), size_t count, void *context)
+{
+    struct queue queue = {job, context, count};
+    VEC(pthread_t) threads = {0};
+    pthread_t thread;
+    while (threads.count + 1 < count && thread_start(&thread, work_through, &queue))
+        VEC_ADD(threads, thread);
+    work_through(&queue);
+    VEC_EACH (started, threads)
+        thread_join(*started);
+    VEC_RELEASE(threads);
+}
+
+struct job_list {
+    job_fn *const *jobs;
+    void *context;
+};
+
+static void run_listed(void *context, size_t index)
+{
+    const struct job_list *list = context;
+    list->jobs[index](list->context);
+}
+
+void run_all(job_fn *const jobs[], size_t count, void *context)
+{
+    run_each(run_listed, count, &(struct job_list){jobs, context});
+}
