@@ -1,8 +1,8 @@
 /* Picks the command, and the exit code. */
+#include "base/cleanup.h"
 #include "commands/command.h"
 #include "commands/complete.h"
 #include "commands/help.h"
-#include "memory/cleanup.h"
 #include "text/text.h"
 
 #include <sqlite3.h>

@@ -1,7 +1,7 @@
 /* Limits on memory, threads and descriptors change nothing in the results. */
 #include "containers/vec.h"
-#include "memory/machine.h"
 #include "support/test.h"
+#include "threads/machine.h"
 #include "threads/parallel.h"
 
 #include <math.h>

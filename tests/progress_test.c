@@ -1,6 +1,6 @@
 /* The progress line, on a real terminal. t9 waits for its input, so no test races it. */
+#include "base/cleanup.h"
 #include "commands/progress.h"
-#include "memory/cleanup.h"
 #include "output/outfile.h"
 #include "support/test.h"
 

@@ -1,13 +1,12 @@
 #include "base/embedded.h"
 
-#include "text/text.h"
-
 #include <stdlib.h>
+#include <string.h>
 
 const struct embedded_file *embedded_file(const char *path)
 {
     for (const struct embedded_file *file = embedded_files; file->path; file++) {
-        if (text_equal(file->path, path))
+        if (strcmp(file->path, path) == 0)
             return file;
     }
     abort();

@@ -1,6 +1,6 @@
 #include "analysis/conditions.h"
 #include "analysis/run.h"
-#include "commands/dataset.h"
+#include "commands/inputs.h"
 #include "commands/progress.h"
 #include "commands/reporting.h"
 #include "model/mask.h"

@@ -4,7 +4,7 @@
  */
 #include "analysis/run.h"
 #include "base/embedded.h"
-#include "commands/dataset.h"
+#include "commands/inputs.h"
 #include "commands/reporting.h"
 #include "model/mask.h"
 #include "sql/connection.h"

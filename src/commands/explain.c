@@ -4,7 +4,7 @@
  */
 #include "analysis/run.h"
 #include "base/embedded.h"
-#include "commands/dataset.h"
+#include "commands/inputs.h"
 #include "commands/reporting.h"
 #include "derive/select.h"
 

@@ -1,4 +1,4 @@
-#include "commands/dataset.h"
+#include "commands/inputs.h"
 #include "commands/path_options.h"
 #include "export/folded.h"
 #include "export/perfetto/perfetto.h"

@@ -1,7 +1,7 @@
 #include "output/gate.h"
 
 #include "analysis/conditions.h"
-#include "commands/dataset.h"
+#include "commands/inputs.h"
 #include "gate/baseline.h"
 #include "gate/propose.h"
 #include "sql/query.h"

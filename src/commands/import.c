@@ -1,4 +1,4 @@
-#include "commands/dataset.h"
+#include "commands/inputs.h"
 #include "commands/progress.h"
 #include "output/outfile.h"
 #include "sql/saved.h"

@@ -1,6 +1,6 @@
 #include "commands/progress.h"
 
-#include "memory/cleanup.h"
+#include "base/cleanup.h"
 #include "text/text.h"
 #include "text/units.h"
 #include "threads/parallel.h"

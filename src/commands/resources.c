@@ -2,9 +2,9 @@
 
 #include "base/limits.h"
 #include "memory/growth.h"
-#include "memory/machine.h"
 #include "memory/spill.h"
 #include "text/units.h"
+#include "threads/machine.h"
 #include "threads/parallel.h"
 
 #include <math.h>

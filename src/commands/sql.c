@@ -1,4 +1,4 @@
-#include "commands/dataset.h"
+#include "commands/inputs.h"
 #include "output/outfile.h"
 #include "output/rows.h"
 #include "sql/query.h"

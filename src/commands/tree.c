@@ -1,6 +1,6 @@
 #include "output/tree.h"
 
-#include "commands/dataset.h"
+#include "commands/inputs.h"
 #include "commands/path_options.h"
 #include "model/mask.h"
 #include "output/rows.h"

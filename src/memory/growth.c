@@ -1,7 +1,7 @@
 #include "memory/growth.h"
 
+#include "base/cleanup.h"
 #include "base/limits.h"
-#include "memory/cleanup.h"
 
 #include <stdatomic.h>
 #include <stdio.h>

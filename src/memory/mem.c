@@ -9,7 +9,7 @@
 #define _GNU_SOURCE /* mremap */
 #include "memory/mem.h"
 
-#include "memory/cleanup.h"
+#include "base/cleanup.h"
 #include "memory/growth.h"
 #include "memory/spill.h"
 

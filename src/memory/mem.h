@@ -5,11 +5,9 @@
  */
 #pragma once
 
-#include <stddef.h>
+#include "base/macros.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#include <stddef.h>
 
 /* There is none until this is called, which must be while no other thread runs. */
 void mem_set_budget(size_t bytes);

@@ -6,9 +6,9 @@
 #define _GNU_SOURCE /* O_TMPFILE */
 #include "memory/spill.h"
 
-#include "memory/cleanup.h"
-#include "memory/mem.h"
-#include "threads/parallel.h"
+#include "base/cleanup.h"
+#include "base/macros.h"
+#include "base/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -156,7 +156,9 @@ void *spill_map(size_t bytes)
 
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_watching);
-    struct mapping *mapping = mem_require(malloc(sizeof *mapping));
+    struct mapping *mapping = malloc(sizeof *mapping);
+    if (!mapping)
+        cleanup_and_exit("out of memory");
     pthread_mutex_lock(&mappings_lock);
     *mapping = (struct mapping){start, bytes, mappings};
     mappings = mapping;

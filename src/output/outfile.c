@@ -1,7 +1,7 @@
 #include "output/outfile.h"
 
+#include "base/cleanup.h"
 #include "containers/buf.h"
-#include "memory/cleanup.h"
 #include "memory/mem.h"
 #include "text/text.h"
 

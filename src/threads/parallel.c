@@ -1,13 +1,9 @@
 #include "threads/parallel.h"
 
 #include "containers/vec.h"
-#include "memory/machine.h"
+#include "threads/machine.h"
 
-#include <signal.h>
 #include <stdatomic.h>
-
-/* The default is 8 MiB on Linux, all of which counts against `ulimit -d`, and 512 KiB on macOS. */
-enum { STACK_BYTES = 2 << 20 };
 
 static atomic_size_t most_threads; /* 0 until it is set or first needed */
 static atomic_size_t running = 1;
@@ -25,23 +21,6 @@ void thread_set_limit(size_t limit)
 }
 
 /* The new thread blocks signals, so that the first one can put them off for the whole program. */
-bool thread_start_uncounted(pthread_t *thread, void *(*run)(void *context), void *context)
-{
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV); /* faults stay with the thread, for sanitizers to report */
-    sigdelset(&blocked, SIGBUS);
-    pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    bool started = pthread_create(thread, &attributes, run, context) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    return started;
-}
-
 bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 {
     bool started = running++ < thread_limit() && thread_start_uncounted(thread, run, context);

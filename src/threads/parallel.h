@@ -1,8 +1,8 @@
 /* Threads, within one limit for the whole program. No result may depend on how many there are. */
 #pragma once
 
-#include <pthread.h>
-#include <stdbool.h>
+#include "base/thread.h"
+
 #include <stddef.h>
 
 /* How many threads may work at once, counting the first. By default, the cores it may use. */
@@ -14,9 +14,6 @@ void thread_set_limit(size_t limit);
 /* False at the limit, or when the system has no thread to give. Then do the work yourself. */
 bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context);
 void thread_join(pthread_t thread);
-
-/* Outside the limit, for a thread that mostly sleeps. Join it with pthread_join(). */
-bool thread_start_uncounted(pthread_t *thread, void *(*run)(void *context), void *context);
 
 typedef void job_fn(void *context);
 

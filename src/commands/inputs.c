@@ -1,10 +1,7 @@
-#include "commands/dataset.h"
+#include "commands/inputs.h"
 
 #include "commands/progress.h"
-#include "derive/derive.h"
-#include "sql/connection.h"
 #include "sql/query.h"
-#include "sql/saved.h"
 
 #include <errno.h>
 #include <string.h>
@@ -41,22 +38,6 @@ static bool parse_selection(const struct arguments *arguments, struct selection 
            parse_moment(arguments, OPTION_TO, &selection->to, err);
 }
 
-/* Without rules of the user's, a database keeps the classification that it was saved with. */
-static bool open_saved(struct dataset *dataset, struct frame_rules *rules, bool in_place,
-                       struct error *err)
-{
-    sqlite3 *db = saved_open(&dataset->saved, err);
-    bool ok =
-        db && (in_place ? connection_equip(db, err) : saved_restore(db, &dataset->view.model, err));
-    if (in_place)
-        dataset->view.db = db;
-    else
-        sqlite3_close(db);
-    if (ok && frame_rules_are_customized(rules))
-        derive_reclassify(&dataset->view.model, rules);
-    return ok || FAIL_IN(err, "%s", input_display_name(dataset->saved.path));
-}
-
 static bool check_paths(const struct arguments *arguments, struct error *err)
 {
     static const enum option paths[] = {OPTION_BINARY, OPTION_SYSROOT, OPTION_PERF_MAPS,
@@ -88,24 +69,12 @@ static bool parse_read_options(const struct arguments *arguments, struct read_op
                                                   options->stack_layout, "layout", &layout, err));
 }
 
-static bool fill_model(struct dataset *dataset, struct invocation *invocation,
-                       struct dataset_request request, struct load_progress *progress,
-                       struct error *err)
+static bool parse_request(const struct arguments *arguments, struct dataset_request *request,
+                          struct error *err)
 {
-    struct frame_rules *rules = &invocation->config.rules;
-    struct load_request load = {request.inputs, request.input_count, .progress = progress};
-    struct recording recording = {.strings = &dataset->view.model.strings,
-                                  .field_sets = &dataset->view.model.field_sets};
-    bool ok = parse_read_options(&invocation->arguments, &recording.options, err) &&
-              option_count(&invocation->arguments, OPTION_SAMPLE, &load.sample, err);
-    recording.options.is_brief = request.is_brief;
-    ok = ok && load_inputs(load, &recording, &dataset->saved, err);
-    if (ok && dataset->saved.path)
-        ok = open_saved(dataset, rules, request.in_place, err);
-    else if (ok)
-        derive_tables(&dataset->view.model, &recording, rules);
-    recording_release(&recording);
-    return ok;
+    return parse_selection(arguments, &request->selection, err) &&
+           parse_read_options(arguments, &request->options, err) &&
+           option_count(arguments, OPTION_SAMPLE, &request->sample, err);
 }
 
 static bool report_problem(const struct grid *problems, size_t row, bool strict, bool needs_whole,
@@ -165,26 +134,16 @@ static bool report_sampling(const struct dataset *dataset, bool refuse, struct e
 bool dataset_open(struct dataset *dataset, struct invocation *invocation,
                   struct dataset_request request, struct error *err)
 {
-    struct frame_rules *rules = &invocation->config.rules;
-    struct selection *selection = &dataset->selection;
     *dataset = (struct dataset){0};
     if (request.input_count == 0)
         return FAIL(err, STATUS_USAGE, "no input; name a trace, a directory, a database, or -");
-    if (!parse_selection(&invocation->arguments, selection, err))
+    if (!parse_request(&invocation->arguments, &request, err))
         return false;
-    request.in_place &= selection_is_everything(selection) && !frame_rules_are_customized(rules);
     struct load_progress progress = {0};
     progress_begin(&progress, "Building the tables");
-    bool ok = fill_model(dataset, invocation, request, &progress, err) &&
-              (dataset->view.db || view_open(&dataset->view, selection, err));
+    bool ok = dataset_load(dataset, &request, &invocation->config.rules, &progress, err);
     progress_end();
     bool strict = request.strict || option_given(&invocation->arguments, OPTION_STRICT);
     return ok && report_problems(dataset, strict, request.strict, err) &&
            report_sampling(dataset, request.strict, err);
-}
-
-void dataset_release(struct dataset *dataset)
-{
-    view_release(&dataset->view);
-    database_input_release(&dataset->saved);
 }

@@ -1,14 +1,14 @@
-/* Takes INPUT arguments through every stage, up to a connection that is ready for queries. */
+/* Takes inputs through every stage, up to a connection that is ready for queries. */
 #pragma once
 
-#include "commands/command.h"
+#include "derive/frames/rules.h"
 #include "load/load.h"
 #include "sql/view.h"
 
 struct dataset {
     struct view view; /* its model is empty when a database is queried in place */
     struct database_input saved;
-    struct selection selection; /* from the options */
+    struct selection selection;
 };
 
 struct dataset_request {
@@ -17,13 +17,12 @@ struct dataset_request {
     bool in_place; /* a saved database may be queried as it is, if no option would change it */
     bool strict;   /* as --strict, but a missing segment or a saved sample is refused too */
     bool is_brief; /* only built-in analyzers will read it: see struct read_options */
+    size_t sample; /* how many traces to read, or 0 for all */
+    struct selection selection;
+    struct read_options options;
 };
 
-/* Warns of damaged input, or fails on it under --strict. Release it whether or not this succeeds.
- */
-bool dataset_open(struct dataset *dataset, struct invocation *invocation,
-                  struct dataset_request request, struct error *err);
+/* Release the dataset whether or not this succeeds. */
+bool dataset_load(struct dataset *dataset, const struct dataset_request *request,
+                  struct frame_rules *rules, struct load_progress *progress, struct error *err);
 void dataset_release(struct dataset *dataset);
-
-/* The request for the operands from `first` on. */
-struct dataset_request dataset_operands(const struct invocation *invocation, size_t first);

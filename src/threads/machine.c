@@ -1,5 +1,5 @@
 #define _GNU_SOURCE /* sched_getaffinity */
-#include "memory/machine.h"
+#include "threads/machine.h"
 
 #include "containers/buf.h"
 #include "memory/mem.h"

@@ -1,6 +1,6 @@
-#include "memory/cleanup.h"
+#include "base/cleanup.h"
 
-#include "memory/mem.h"
+#include "base/macros.h"
 
 #include <pthread.h>
 #include <signal.h>

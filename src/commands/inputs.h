@@ -1,0 +1,12 @@
+/* Opens the INPUT arguments as the options say, showing progress and warning of damage. */
+#pragma once
+
+#include "commands/command.h"
+#include "dataset/dataset.h"
+
+/* The request for the operands from `first` on. */
+struct dataset_request dataset_operands(const struct invocation *invocation, size_t first);
+
+/* Under --strict, damage is an error. Release the dataset whether or not this succeeds. */
+bool dataset_open(struct dataset *dataset, struct invocation *invocation,
+                  struct dataset_request request, struct error *err);

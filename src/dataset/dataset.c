@@ -1,0 +1,51 @@
+#include "dataset/dataset.h"
+
+#include "derive/derive.h"
+#include "sql/connection.h"
+#include "sql/saved.h"
+
+/* Without rules of the user's, a database keeps the classification that it was saved with. */
+static bool open_saved(struct dataset *dataset, struct frame_rules *rules, bool in_place,
+                       struct error *err)
+{
+    sqlite3 *db = saved_open(&dataset->saved, err);
+    bool ok =
+        db && (in_place ? connection_equip(db, err) : saved_restore(db, &dataset->view.model, err));
+    if (in_place)
+        dataset->view.db = db;
+    else
+        sqlite3_close(db);
+    if (ok && frame_rules_are_customized(rules))
+        derive_reclassify(&dataset->view.model, rules);
+    return ok || FAIL_IN(err, "%s", input_display_name(dataset->saved.path));
+}
+
+static bool can_query_in_place(const struct dataset_request *request, struct frame_rules *rules)
+{
+    return request->in_place && selection_is_everything(&request->selection) &&
+           !frame_rules_are_customized(rules);
+}
+
+bool dataset_load(struct dataset *dataset, const struct dataset_request *request,
+                  struct frame_rules *rules, struct load_progress *progress, struct error *err)
+{
+    *dataset = (struct dataset){.selection = request->selection};
+    struct model *model = &dataset->view.model;
+    struct load_request load = {request->inputs, request->input_count, request->sample, progress};
+    struct recording recording = {
+        .strings = &model->strings, .field_sets = &model->field_sets, .options = request->options};
+    recording.options.is_brief = request->is_brief;
+    bool ok = load_inputs(load, &recording, &dataset->saved, err);
+    if (ok && dataset->saved.path)
+        ok = open_saved(dataset, rules, can_query_in_place(request, rules), err);
+    else if (ok)
+        derive_tables(model, &recording, rules);
+    recording_release(&recording);
+    return ok && (dataset->view.db || view_open(&dataset->view, &dataset->selection, err));
+}
+
+void dataset_release(struct dataset *dataset)
+{
+    view_release(&dataset->view);
+    database_input_release(&dataset->saved);
+}
