@@ -51,8 +51,13 @@ CREATE TABLE processes (
   to_ns INTEGER, -- where it ends; end_ns without --to
   cpu_period_ns INTEGER, -- the CPU time that one CPU sample stands for
   switches_per_sample INTEGER, -- 1 when every context switch was sampled
-  preemptive INTEGER, -- 1 if its tasks are time-sliced, each waiting on the worker that last ran it
-  parks_inferred INTEGER -- 1 if its parks were not recorded, but inferred from gaps between polls
+  preemptive INTEGER, -- 1 if its tasks are time-sliced, so that long polls are ordinary
+  parks_inferred INTEGER, -- 1 if its parks were not recorded, but inferred from gaps between polls
+  runtime_kind TEXT, -- what schedules its tasks: tokio or ghc; NULL for a profile
+  own_queues INTEGER, -- 1 if a ready task waits on the worker that last ran it
+  workers_drive_io INTEGER, -- 1 if I/O and timers wait for a free worker, so that it can stall
+  has_spawn_locs INTEGER, -- 1 if its runtime says where tasks are spawned
+  logs_per_worker INTEGER -- 1 if a worker whose events stop early may hide the ends of tasks
 );
 
 -- What the recorder wrote about the process. The latest value of each key is kept.
@@ -123,7 +128,7 @@ CREATE TABLE polls (
   unmeasured TEXT, -- why delay_ns is NULL: no_wake, after_unfinished or lost_events
   why TEXT, -- where most of its time went: on_cpu, blocked, preempted, off_cpu or unknown
   why_stack_id INTEGER, -- the sampled stack that best shows that
-  ready_worker_id INTEGER, -- the worker that issued the wake; in a preemptive process, the one that queued the task
+  ready_worker_id INTEGER, -- the worker that issued the wake; with processes.own_queues, the one that queued the task
   inflicted_ns INTEGER -- the time that other tasks spent waiting behind it, added up
 );
 

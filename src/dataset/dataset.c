@@ -9,6 +9,7 @@ static bool open_saved(struct dataset *dataset, struct frame_rules *rules, bool 
                        struct error *err)
 {
     sqlite3 *db = saved_open(&dataset->saved, err);
+    in_place = in_place && db && saved_version(db) == SAVED_FORMAT_VERSION;
     bool ok =
         db && (in_place ? connection_equip(db, err) : saved_restore(db, &dataset->view.model, err));
     if (in_place)

@@ -2,7 +2,7 @@
  * A ready task sits in the queue of the worker that woke it, until that worker or
  * another runs it. So two workers can explain its wait: the one that ran it, and
  * the one that woke it, if that was stuck in a poll and the task had to be stolen.
- * A long poll on any other worker is a bystander. In a preemptive process the second
+ * A long poll on any other worker is a bystander. With `own_queues` the second
  * is the worker that last ran the task, which keeps it until it chooses to hand it on.
  *
  * A cause has to account for half of the wait. A single poll or park that does
@@ -188,7 +188,7 @@ static struct ledger *explain(struct inquiry *inquiry, const struct poll *poll,
     struct ledger *waker = ledger_of(inquiry, poll->ready_worker_id);
     if (waker && waker->track->worker->runtime != runner->track->worker->runtime)
         waker = NULL; /* a wake from outside goes to the global queue */
-    if (waker && model_process(inquiry->model, poll->process_id)->preemptive &&
+    if (waker && model_process(inquiry->model, poll->process_id)->own_queues &&
         is_half(time_in_polls(waker, polls_during(waker, wait), wait), wait))
         runner = waker;
     struct poll_range ahead = polls_during(runner, wait);

@@ -90,9 +90,8 @@ static void add_stall_polls(struct model *model, const struct crew *crew, const 
 
 static bool can_stall(const struct model *model, const struct crew *crew)
 {
-    /* Where tasks are time-sliced, every worker being in a long poll only means that all are busy.
-     */
-    if (model_process(model, crew->runtime->process_id)->preemptive)
+    /* Elsewhere, every worker being in a long poll only means that all are busy. */
+    if (!model_process(model, crew->runtime->process_id)->workers_drive_io)
         return false;
     /* A worker without events is not polling, and one worker alone has only long polls. */
     return crew->tracks.count >= 2 && (int64_t)crew->tracks.count == crew->runtime->workers;

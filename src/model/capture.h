@@ -51,9 +51,16 @@ struct format_phrase {
 
 struct capture;
 
+/* How a format's runtime behaves. Each is the column of that name in `processes`. */
+struct traits {
+    const char *runtime_kind;
+    bool preemptive, parks_inferred, own_queues, workers_drive_io, has_spawn_locs, logs_per_worker;
+};
+
 /* What later stages need to know about a file format. */
 struct format {
     const char *name;
+    struct traits traits;
     const char *remedies[FEATURE_COUNT];     /* how to record each feature, if the recorder can */
     const struct format_phrase *phrases;     /* NULL, or ends with a NULL topic */
     void (*settle)(struct capture *capture); /* NULL, or called once a process's files are merged */

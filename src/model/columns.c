@@ -43,6 +43,7 @@ const char *const owner_names[] = {"own", "dependency", "std", NULL};
 #define COLUMNS static const struct column COLUMNS_OF(ROW)[]
 
 /* clang-format off */
+#define NEW(field, storage) {#field, offsetof(struct ROW, field), storage, .since = 2}
 #define ROW input
 COLUMNS = {
     INT(input_id), INT(process_id), TEXT(path), TEXT(format), INT(events),
@@ -77,7 +78,8 @@ COLUMNS = {
 COLUMNS = {
     INT(process_id), INT(pid), TEXT(name), INT(start_ns), INT(end_ns), INT(wall_offset_ns),
     INT(from_ns), INT(to_ns), INT(cpu_period_ns), INT(switches_per_sample), INT(preemptive),
-    INT(parks_inferred),
+    INT(parks_inferred), NEW(runtime_kind, STORED_TEXT), NEW(own_queues, STORED_INT8),
+    NEW(workers_drive_io, STORED_INT8), NEW(has_spawn_locs, STORED_INT8), NEW(logs_per_worker, STORED_INT8),
 };
 #undef ROW
 

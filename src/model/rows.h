@@ -86,7 +86,9 @@ struct process {
     int64_t pid, start_ns, end_ns, wall_offset_ns;
     int64_t from_ns, to_ns;
     int64_t cpu_period_ns, switches_per_sample;
-    int8_t preemptive, parks_inferred;
+    str_id runtime_kind;
+    int8_t preemptive, parks_inferred, own_queues, workers_drive_io, has_spawn_locs;
+    int8_t logs_per_worker;
 };
 
 struct metadata {

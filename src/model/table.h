@@ -14,6 +14,7 @@ struct column {
     enum storage storage;
     const char *const *labels;         /* for STORED_LABEL */
     void (*fill)(struct model *model); /* if set, call it before the column is read */
+    int since;
 };
 
 struct table {

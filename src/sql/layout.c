@@ -8,6 +8,8 @@
 #include "sql/saved.h"
 #include "text/text.h"
 
+#include <string.h>
+
 /* With a LEFT JOIN instead of the subquery, the view would be computed whole in some joins. */
 static void add_polls_view(struct buf *sql, const struct catalog_entry *polls)
 {
@@ -37,7 +39,7 @@ static void add_poll_rows(struct buf *sql, const struct catalog_entry *polls)
     buf_add_string(sql, ");\n");
 }
 
-void saved_add_schema(struct buf *sql)
+void saved_add_schema(struct buf *sql, int version)
 {
     catalog entries = catalog_load();
     VEC_EACH (entry, entries) {
@@ -46,7 +48,11 @@ void saved_add_schema(struct buf *sql)
             add_polls_view(sql, entry);
         } else if (!entry->is_view) {
             char *declaration = catalog_declaration(entry->name);
-            buf_printf(sql, "%s;\n", declaration);
+            const char *added = version < 2 ? strstr(declaration, ", -- 1 if its parks") : NULL;
+            if (added)
+                buf_printf(sql, "%.*s\n);\n", (int)(added - declaration), declaration);
+            else
+                buf_printf(sql, "%s;\n", declaration);
             mem_free(declaration);
         }
     }

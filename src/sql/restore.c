@@ -36,6 +36,13 @@ static bool check_identity(sqlite3 *db, struct error *err)
     return true;
 }
 
+int saved_version(sqlite3 *db)
+{
+    int64_t version;
+    struct error ignored = {0};
+    return read_pragma(db, "PRAGMA user_version", &version, &ignored) ? (int)version : 0;
+}
+
 static int open_input(const struct database_input *input, sqlite3 **db)
 {
     if (input->image.length == 0)
@@ -59,7 +66,7 @@ sqlite3 *saved_open(const struct database_input *input, struct error *err)
         sqlite3_drop_modules(db, (const char *[]){"json_each", "json_tree", NULL});
         sqlite3_exec(db, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
     }
-    if (ok && check_identity(db, err) && saved_verify_schema(db, err))
+    if (ok && check_identity(db, err) && saved_verify_schema(db, saved_version(db), err))
         return db;
     err->status = STATUS_IO;
     sqlite3_close(db);
@@ -96,12 +103,15 @@ static bool restore_row(sqlite3_stmt *source, struct model *model, const struct 
     return true;
 }
 
-static bool restore_table(sqlite3 *db, struct model *model, const struct table *table,
+static bool restore_table(sqlite3 *db, struct model *model, const struct table *table, int version,
                           struct error *err)
 {
     struct buf sql = {0};
-    for (size_t i = 0; i < table->column_count; i++)
-        buf_printf(&sql, "%s %s", i ? "," : "SELECT", table->columns[i].name);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct column *column = &table->columns[i];
+        buf_printf(&sql, "%s %s", i ? "," : "SELECT",
+                   column->since > version ? "NULL" : column->name);
+    }
     /* An index would give the rows in another order. */
     buf_printf(&sql, " FROM %s NOT INDEXED", table->name);
     sqlite3_stmt *source;
@@ -117,9 +127,13 @@ static bool restore_table(sqlite3 *db, struct model *model, const struct table *
 
 bool saved_restore(sqlite3 *db, struct model *model, struct error *err)
 {
+    int version = saved_version(db);
     for (const struct table *table = tables; table->name; table++) {
-        if (!table->is_rollup && !restore_table(db, model, table, err))
+        if (!table->is_rollup && !restore_table(db, model, table, version, err))
             return false;
     }
-    return model_check(model, err);
+    if (!model_check(model, err))
+        return false;
+    saved_upgrade(model, version);
+    return true;
 }

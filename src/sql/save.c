@@ -61,7 +61,7 @@ static bool create_schema(const char *path, struct grid *trees, struct error *er
                "PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE;" UNSAFE_AND_FAST
                "PRAGMA user_version = %d; BEGIN;\n",
                BTREE_PAGE_SIZE, SAVED_FORMAT_VERSION);
-    saved_add_schema(&sql);
+    saved_add_schema(&sql, SAVED_FORMAT_VERSION);
     buf_add_string(&sql, "COMMIT;");
     bool ok = run_script(path, sql.data, trees, err);
     buf_release(&sql);

@@ -9,11 +9,11 @@
 
 enum {
     SAVED_APPLICATION_ID = 0x74396462, /* "t9db" */
-    SAVED_FORMAT_VERSION = 1,
+    SAVED_FORMAT_VERSION = 2,
 };
 
-/* layout.c: the statements that create its tables, views and indexes. */
-void saved_add_schema(struct buf *sql);
+/* layout.c: the statements that create the tables, views and indexes of a format version. */
+void saved_add_schema(struct buf *sql, int version);
 
 /* save.c: writes the model into the empty file at `path`. */
 bool saved_write(struct model *model, const char *path, struct error *err);
@@ -21,11 +21,17 @@ bool saved_write(struct model *model, const char *path, struct error *err);
 /* restore.c: opens one read-only, refusing a foreign, newer or tampered one with NULL. */
 sqlite3 *saved_open(const struct database_input *input, struct error *err);
 
-/* verify.c: fails unless it has every table and view of saved_add_schema(), unchanged. */
-bool saved_verify_schema(sqlite3 *db, struct error *err);
+/* restore.c: the format version of one that saved_open() accepted. */
+int saved_version(sqlite3 *db);
 
-/* restore.c: loads the base tables into an empty model. */
+/* verify.c: fails unless it has every table and view of saved_add_schema(), unchanged. */
+bool saved_verify_schema(sqlite3 *db, int version, struct error *err);
+
+/* restore.c: loads the base tables into an empty model, and upgrades them. */
 bool saved_restore(sqlite3 *db, struct model *model, struct error *err);
+
+/* upgrade.c: derives what a model that was restored from that format version lacks. */
+void saved_upgrade(struct model *model, int version);
 
 /* Opens a path as a path, even one that SQLite would take for a URI or for ":memory:". */
 int sqlite_open_path(const char *path, sqlite3 **db, int flags);

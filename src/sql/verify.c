@@ -25,10 +25,10 @@ static const char *take_statement(struct buf *out, const char *sql)
     return sql + (*sql == ';');
 }
 
-static bool require_statements(const struct interner *present, struct error *err)
+static bool require_statements(const struct interner *present, int version, struct error *err)
 {
     struct buf schema = {0}, statement = {0};
-    saved_add_schema(&schema);
+    saved_add_schema(&schema, version);
     bool ok = true;
     for (const char *rest = schema.data; ok && *rest;) {
         rest = take_statement(&statement, rest);
@@ -52,7 +52,7 @@ static bool is_reserved(const char *name)
            sqlite3_stricmp(name, "json_each") == 0 || sqlite3_stricmp(name, "json_tree") == 0;
 }
 
-bool saved_verify_schema(sqlite3 *db, struct error *err)
+bool saved_verify_schema(sqlite3 *db, int version, struct error *err)
 {
     struct grid objects = {0};
     struct interner present = {0};
@@ -67,7 +67,7 @@ bool saved_verify_schema(sqlite3 *db, struct error *err)
         if (name && is_reserved(name))
             ok = FAIL(err, STATUS_IO, "'%s' hides a function of SQLite's", name);
     }
-    ok = ok && require_statements(&present, err);
+    ok = ok && require_statements(&present, version, err);
     buf_release(&statement);
     interner_release(&present);
     grid_release(&objects);

@@ -39,7 +39,7 @@ struct task_state {
     int64_t woken_ns;                /* the earliest since that poll */
     int32_t ready_worker, woke_itself_worker;
 
-    int32_t home_worker; /* in a preemptive process, whose queue it waits in. Else NULL_SMALL */
+    int32_t home_worker; /* with own_queues, whose queue it waits in. Else NULL_SMALL */
     bool was_polled;
     bool stayed_ready; /* as its last poll ended */
 };

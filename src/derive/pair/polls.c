@@ -166,10 +166,10 @@ static void take_poll(struct sweep *sweep, const struct lane_cursor *at)
         state->task.spawn_loc = start->spawn_loc;
     delay_measure(pairing, state,
                   &pairing->runtimes.items[at->timeline ? at->timeline->runtime : 0], poll);
-    if (state && pairing->process.preemptive) {
+    if (state && pairing->process.preemptive)
         state->stayed_ready = end && end->stays_ready;
+    if (state && pairing->process.own_queues)
         state->home_worker = poll->worker_id;
-    }
     if (!at->timeline)
         pairing->workerless_polls++;
     else if (poll->dur_ns == NULL_INT)

@@ -131,6 +131,17 @@ static void add_task_of_span(int64_t recorded_id, uint32_t value, void *pairing)
     task_state_of(pairing, recorded_id);
 }
 
+static void set_traits(struct model *model, struct process *process, const struct traits *traits)
+{
+    process->runtime_kind = traits->runtime_kind ? model_string(model, traits->runtime_kind) : 0;
+    process->preemptive = (int8_t)traits->preemptive;
+    process->parks_inferred = (int8_t)traits->parks_inferred;
+    process->own_queues = (int8_t)traits->own_queues;
+    process->workers_drive_io = (int8_t)traits->workers_drive_io;
+    process->has_spawn_locs = (int8_t)traits->has_spawn_locs;
+    process->logs_per_worker = (int8_t)traits->logs_per_worker;
+}
+
 struct pairing *pairing_start(struct model *model, struct capture *capture,
                               struct recording *recording, struct id_shift shift)
 {
@@ -145,6 +156,7 @@ struct pairing *pairing_start(struct model *model, struct capture *capture,
     pairing->process.process_id = (row_id)model->processes.count + 1;
     pairing->process.from_ns = pairing->process.start_ns;
     pairing->process.to_ns = pairing->process.end_ns;
+    set_traits(model, &pairing->process, &capture->format->traits);
     VEC_ADD(model->processes, pairing->process);
     list_workers(pairing);
     note_spawns_and_ends(pairing);

@@ -122,19 +122,21 @@ static int8_t judge_damaged(const struct census *census, const int64_t floors[SL
     return (int8_t)keeps_growing(mended, blind >> (SLICES - 1) & 1 ? 0 : tail_rise);
 }
 
-/*
- * Time-sliced tasks are threads, which any program starts steadily for a moment. And
- * their ends are recorded worker by worker, so a worker that is cut off hides some.
- */
-static bool can_show_leaks(const struct model *model, const struct process *process)
+static bool has_cut_off_worker(const struct model *model, const struct process *process)
 {
-    if (!process->preemptive)
-        return true;
     VEC_EACH (worker, model->workers) {
         if (worker->process_id == process->process_id && worker->last_ns < process->to_ns)
-            return false;
+            return true;
     }
-    return process->to_ns - process->from_ns >= SECOND;
+    return false;
+}
+
+static bool can_show_leaks(const struct model *model, const struct process *process)
+{
+    if (process->logs_per_worker && has_cut_off_worker(model, process))
+        return false;
+    /* Time-sliced tasks are threads, which any program starts steadily for a moment. */
+    return !process->preemptive || process->to_ns - process->from_ns >= SECOND;
 }
 
 static void apply_change(const struct process *process, struct site_state *site, int64_t ts_ns,

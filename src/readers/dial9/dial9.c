@@ -13,8 +13,11 @@ enum { DEFAULT_SAMPLE_HZ = 99, DEFAULT_BYTES_PER_SAMPLE = 512 * 1024, MOST_DAMAG
 
 #define ATTACH "attach the runtime with attach_tokio_runtime() and build with --cfg tokio_unstable"
 
+#define TOKIO_TRAITS .runtime_kind = "tokio", .workers_drive_io = true, .has_spawn_locs = true
+
 static const struct format dial9_format = {
     .name = "dial9",
+    .traits = {TOKIO_TRAITS},
     .settle = settle_process,
     .remedies =
         {
@@ -47,6 +50,7 @@ static const struct format dial9_format = {
 /* Its recorder was set up, so the usual remedies would mislead. */
 static const struct format unflushed_format = {
     .name = "dial9",
+    .traits = {TOKIO_TRAITS},
     .settle = settle_process,
     .remedies = {[FEATURE_POLLS] = UNFLUSHED,
                  [FEATURE_PARKS] = UNFLUSHED,

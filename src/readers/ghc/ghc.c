@@ -52,6 +52,11 @@ static const struct format_phrase phrases[] = {
 
 static const struct format ghc_format = {
     .name = "GHC eventlog",
+    .traits = {.runtime_kind = "ghc",
+               .preemptive = true,
+               .parks_inferred = true,
+               .own_queues = true,
+               .logs_per_worker = true},
     .remedies =
         {
             [FEATURE_POLLS] = LOG_SCHEDULER,
@@ -72,8 +77,6 @@ static bool recognises(struct bytes head)
 static void finish_capture(const struct reading *reading)
 {
     struct capture *capture = reading->capture;
-    capture->process.preemptive = true;
-    capture->process.parks_inferred = true;
     if (reading->has_runs)
         capture_note_feature(capture, FEATURE_WAKES); /* even if no thread needed one */
     if (reading->malformed > 0)

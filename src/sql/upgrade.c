@@ -1,0 +1,47 @@
+/*
+ * Brings a model that was restored from an older database up to date. What the file lacks starts
+ * out NULL or empty, and stays so unless a step here can derive it from the rows that it has.
+ * Rollups need no step.
+ */
+#include "sql/saved.h"
+#include "text/text.h"
+
+static bool was_read_as(const struct model *model, const struct process *process,
+                        const char *format)
+{
+    VEC_EACH (input, model->inputs) {
+        if (input->process_id == process->process_id &&
+            text_equal(model_text(model, input->format), format))
+            return true;
+    }
+    return false;
+}
+
+/* Version 1 knew two runtimes, of which only GHC's is preemptive. */
+static void name_traits(struct model *model)
+{
+    VEC_EACH (process, model->processes) {
+        bool is_ghc = process->preemptive == 1;
+        bool is_tokio = !is_ghc && was_read_as(model, process, "dial9");
+        if (is_ghc || is_tokio)
+            process->runtime_kind = model_string(model, is_ghc ? "ghc" : "tokio");
+        process->own_queues = process->logs_per_worker = (int8_t)is_ghc;
+        process->workers_drive_io = process->has_spawn_locs = (int8_t)is_tokio;
+    }
+}
+
+/* Each is run, in this order, on a file that is older than its version. */
+static const struct {
+    int version;
+    void (*derive)(struct model *model);
+} steps[] = {
+    {2, name_traits},
+};
+
+void saved_upgrade(struct model *model, int version)
+{
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        if (version < steps[i].version)
+            steps[i].derive(model);
+    }
+}
