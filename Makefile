@@ -37,7 +37,7 @@ ISAL ?= $(shell $(PKG_CONFIG) --exists libisal && echo libisal)
 LIBDW ?= $(shell $(PKG_CONFIG) --exists libdw && echo libdw)
 LIBIBERTY ?= $(shell echo 'int main(void) { return 0; }' | $(CC) $(CPPFLAGS) $(LDFLAGS) \
 	-include libiberty/demangle.h -x c - -liberty -o /dev/null 2>/dev/null && echo -liberty)
-PACKAGES = sqlite3 zlib yaml-0.1 libpcre2-8 $(ISAL) $(LIBDW)
+PACKAGES = sqlite3 zlib yaml-0.1 libpcre2-8 libutf8proc $(ISAL) $(LIBDW)
 OPTIONAL = $(if $(ISAL),-DHAVE_ISAL) $(if $(LIBDW),-DHAVE_LIBDW) $(if $(LIBIBERTY),-DHAVE_LIBIBERTY)
 
 # The libraries are probed once, at first use, which is after `make deps` has installed them.
@@ -52,7 +52,8 @@ WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -W
 SANITIZERS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 COMPILE = $(CC) $(T9_CFLAGS) $(TEST_CFLAGS) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
-LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LIBIBERTY) -lm -pthread
+LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LIBIBERTY) -lm -pthread \
+	$(if $(filter Darwin,$(shell uname)),-liconv)
 
 SOURCES := $(sort $(shell find src -name '*.c'))
 EMBEDDED := $(sort $(wildcard analyzers/*.yaml analyzers/*.sql analyzers/*/* schemas/*.sql schemas/*.yaml \

@@ -48,6 +48,8 @@ TEST(width_is_in_terminal_columns)
     assert_int_equal(text_width("µs"), 2);
     assert_int_equal(text_width("名前"), 4);
     assert_int_equal(text_width("e\xcc\x81"), 1);
+    assert_int_equal(text_width("⌚"), 2);
+    assert_int_equal(text_width("\u05d0\u05b8"), 1);
     assert_int_equal(text_fit("名前", 3), 3);
 }
 
@@ -67,6 +69,25 @@ TEST(utf16_surrogate_pairs_are_decoded)
     buf_add(file, "\xff\xfe\x3d\xd8\x00\xde", 6);
     text_decode_file(file);
     assert_text(buf_string(file), "😀");
+}
+
+TEST(broken_utf16_loses_only_the_broken_character)
+{
+    struct buf *file = new_buf();
+    buf_add(file, "\xfe\xff\xd8\x3d\0x\xde\0\0y\0", 11);
+    text_decode_file(file);
+    assert_text(buf_string(file), REPLACEMENT "x" REPLACEMENT "y");
+}
+
+TEST(long_utf16_is_decoded_whole)
+{
+    struct buf *file = new_buf();
+    buf_add_string(file, "\xff\xfe");
+    for (int i = 0; i < 5000; i++)
+        buf_add_string(file, "\x0d\x54");
+    text_decode_file(file);
+    assert_int_equal(file->length, 5000 * strlen("名"));
+    assert_int_equal(text_width(buf_string(file)), 2 * 5000);
 }
 
 TEST(a_short_symbol_drops_generics_traits_and_closures)

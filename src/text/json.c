@@ -14,7 +14,7 @@ static void add_escape(struct buf *out, uint32_t character)
     else if (character == '\n')
         buf_add_string(out, "\\n");
     else
-        buf_printf(out, "\\u%04x", character == TEXT_INVALID ? 0xfffd : character);
+        buf_printf(out, "\\u%04x", character == TEXT_INVALID ? TEXT_REPLACEMENT : character);
 }
 
 void json_add_text(struct buf *out, const char *text, size_t length)

@@ -7,7 +7,7 @@
 
 enum { END = -1 };
 
-enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATES = 0x400, REPLACEMENT = 0xfffd };
+enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATES = 0x400 };
 
 static bool refill(struct json_reader *json)
 {
@@ -64,15 +64,6 @@ static int accept_one_of(struct json_reader *json, const char *set)
     return found ? (int)(found - set) : -1;
 }
 
-static void add_utf8(struct buf *out, uint32_t character)
-{
-    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int trailing = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    buf_add_char(out, (char)(leads[trailing] | character >> (6 * trailing)));
-    while (trailing-- > 0)
-        buf_add_char(out, (char)(0x80 | (character >> (6 * trailing) & 0x3f)));
-}
-
 /* What follows a backslash, as a UTF-16 code unit. */
 static uint32_t read_escape(struct json_reader *json)
 {
@@ -100,15 +91,16 @@ static void read_escapes(struct json_reader *json, struct buf *out)
         bool is_high = unit - HIGH_SURROGATE < SURROGATES;
         bool is_low = unit - LOW_SURROGATE < SURROGATES;
         if (high && is_low)
-            add_utf8(out, 0x10000 + (high - HIGH_SURROGATE) * SURROGATES + unit - LOW_SURROGATE);
+            text_add_character(out, 0x10000 + (high - HIGH_SURROGATE) * SURROGATES + unit -
+                                        LOW_SURROGATE);
         else if (high || is_low)
-            add_utf8(out, REPLACEMENT);
+            text_add_character(out, TEXT_REPLACEMENT);
         if (!is_high && !is_low)
-            add_utf8(out, unit);
+            text_add_character(out, unit);
         high = is_high ? unit : 0;
     }
     if (high)
-        add_utf8(out, REPLACEMENT);
+        text_add_character(out, TEXT_REPLACEMENT);
 }
 
 static bool is_plain(int c)

@@ -1,10 +1,13 @@
 #include "text/text.h"
 
+#include "base/cleanup.h"
 #include "memory/mem.h"
 
+#include <assert.h>
+#include <errno.h>
+#include <iconv.h>
 #include <string.h>
-
-enum { REPLACEMENT = 0xfffd };
+#include <utf8proc.h>
 
 bool text_equal(const char *a, const char *b)
 {
@@ -28,44 +31,19 @@ int text_compare(const char *a, const char *b)
     return a && b ? strcmp(a, b) : (a != NULL) - (b != NULL);
 }
 
-static bool is_surrogate(uint32_t character)
-{
-    return character >= 0xd800 && character <= 0xdfff;
-}
-
-static size_t continuation_bytes(uint32_t lead)
-{
-    return (size_t)(lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
-}
-
 uint32_t text_next(const char **at, const char *end)
 {
-    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)(*at)++;
-    if (bytes[0] < 0x80)
-        return bytes[0];
-    size_t more = continuation_bytes(bytes[0]);
-    if (more == 0 || bytes[0] > 0xf4 || more > (size_t)(end - *at))
-        return TEXT_INVALID;
-    uint32_t character = bytes[0] & (0x3fU >> more);
-    for (size_t i = 1; i <= more; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return TEXT_INVALID;
-        character = character << 6 | (bytes[i] & 0x3fU);
-    }
-    if (character < least[more] || character >= TEXT_INVALID || is_surrogate(character))
-        return TEXT_INVALID;
-    *at += more;
-    return character;
+    assert(*at < end);
+    utf8proc_int32_t character;
+    utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)*at, end - *at, &character);
+    *at += MAX(length, 1);
+    return length > 0 ? (uint32_t)character : TEXT_INVALID;
 }
 
-static void add_character(struct buf *out, uint32_t character)
+void text_add_character(struct buf *out, uint32_t character)
 {
-    static const uint32_t lead[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    buf_add_char(out, (char)(lead[more] | character >> (6 * more)));
-    while (more-- > 0)
-        buf_add_char(out, (char)(0x80 | (character >> (6 * more) & 0x3f)));
+    uint8_t bytes[4];
+    buf_add(out, bytes, (size_t)utf8proc_encode_char((utf8proc_int32_t)character, bytes));
 }
 
 void text_add_valid(struct buf *out, const char *text, size_t length)
@@ -77,38 +55,56 @@ void text_add_valid(struct buf *out, const char *text, size_t length)
         uint32_t character = text_next(&text, end);
         if (character == 0 || character == TEXT_INVALID) {
             buf_add(out, pending, (size_t)(start - pending));
-            add_character(out, REPLACEMENT);
+            text_add_character(out, TEXT_REPLACEMENT);
             pending = text;
         }
     }
     buf_add(out, pending, (size_t)(end - pending));
 }
 
-static void add_utf16(struct buf *out, const unsigned char *bytes, size_t length, bool big_endian)
+struct byte_order_mark text_find_mark(const void *head, size_t length)
 {
-    uint32_t high = 0;
-    for (size_t i = 0; i + 1 < length; i += 2) {
-        uint32_t unit = (uint32_t)bytes[i + !big_endian] << 8 | bytes[i + big_endian];
-        if (!is_surrogate(unit))
-            add_character(out, unit);
-        else if (unit < 0xdc00)
-            high = unit;
-        else
-            add_character(out, 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff)));
+    static const struct byte_order_mark marks[] = {
+        {"\xef\xbb\xbf"}, {"\xff\xfe", "UTF-16LE"}, {"\xfe\xff", "UTF-16BE"}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        size_t needed = strlen(marks[i].bytes);
+        if (length >= needed && memcmp(head, marks[i].bytes, needed) == 0)
+            return marks[i];
     }
+    return (struct byte_order_mark){""};
+}
+
+/* Half of a surrogate pair becomes U+FFFD. A character that the end cuts short is dropped. */
+static void add_utf16(struct buf *out, const char *encoding, char *in, size_t in_left)
+{
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        cleanup_and_exit("cannot convert from %s: %s", encoding, strerror(errno));
+    for (int failure = E2BIG; failure == E2BIG || failure == EILSEQ;) {
+        char chunk[4096], *end = chunk;
+        size_t room = sizeof chunk;
+        failure = iconv(converter, &in, &in_left, &end, &room) == SIZE_MAX ? errno : 0;
+        buf_add(out, chunk, (size_t)(end - chunk));
+        if (failure == EILSEQ) {
+            text_add_character(out, TEXT_REPLACEMENT);
+            in += 2;
+            in_left -= 2;
+        }
+    }
+    iconv_close(converter);
 }
 
 void text_decode_file(struct buf *contents)
 {
-    const char *text = buf_string(contents);
-    struct buf decoded = {0};
-    bool big_endian = text_starts_with(text, "\xfe\xff");
-    if (big_endian || text_starts_with(text, "\xff\xfe"))
-        add_utf16(&decoded, (const unsigned char *)text + 2, contents->length - 2, big_endian);
-    else if (text_starts_with(text, "\xef\xbb\xbf"))
-        buf_add(&decoded, text + 3, contents->length - 3);
-    else
+    struct byte_order_mark mark = text_find_mark(contents->data, contents->length);
+    size_t skipped = strlen(mark.bytes);
+    if (skipped == 0)
         return;
+    struct buf decoded = {0};
+    if (mark.utf16)
+        add_utf16(&decoded, mark.utf16, contents->data + skipped, contents->length - skipped);
+    else
+        buf_add(&decoded, contents->data + skipped, contents->length - skipped);
     buf_release(contents);
     *contents = decoded;
 }
@@ -143,25 +139,20 @@ void text_add_escaped(struct buf *out, const char *text)
     while (text < end) {
         uint32_t character = text_next(&text, end);
         if (character == TEXT_INVALID)
-            add_character(out, REPLACEMENT);
+            text_add_character(out, TEXT_REPLACEMENT);
         else if (text_is_control(character))
             buf_printf(out, character <= 0xff ? "\\x%02x" : "\\u%04x", character);
         else
-            add_character(out, character);
+            text_add_character(out, character);
     }
 }
 
-/* wcwidth() would make the output depend on the locale. These are the common cases. */
+/* A control character or a bad byte counts as one column, as what stands in for it takes some. */
 static size_t character_width(uint32_t character)
 {
-    static const struct range combining[] = {{0x300, 0x36f}, {0x200b, 0x200d}, {0xfe00, 0xfe0f}};
-    static const struct range wide[] = {
-        {0x1100, 0x115f}, {0x2e80, 0xa4cf},   {0xac00, 0xd7a3},   {0xf900, 0xfaff},
-        {0xff00, 0xff60}, {0x1f300, 0x1faff}, {0x20000, 0x3fffd},
-    };
-    if (in_ranges(character, combining, COUNT_OF(combining)))
-        return 0;
-    return in_ranges(character, wide, COUNT_OF(wide)) ? 2 : 1;
+    if (character == TEXT_INVALID || text_is_control(character))
+        return 1;
+    return (size_t)utf8proc_charwidth((utf8proc_int32_t)character);
 }
 
 size_t text_width(const char *text)

@@ -13,9 +13,11 @@ bool text_ends_with(const char *text, const char *suffix);
 /* Orders NULL first. */
 int text_compare(const char *a, const char *b);
 
+enum { TEXT_REPLACEMENT = 0xfffd, TEXT_INVALID = 0x110000 };
+
 /* Decodes the character at *at < end and steps over it. A bad byte gives TEXT_INVALID. */
-enum { TEXT_INVALID = 0x110000 };
 uint32_t text_next(const char **at, const char *end);
+void text_add_character(struct buf *out, uint32_t character);
 
 /* Steps over printable ASCII, which needs no decoding. */
 static inline const char *text_skip_ascii(const char *at, const char *end)
@@ -28,7 +30,15 @@ static inline const char *text_skip_ascii(const char *at, const char *end)
 /* Copies text, with U+FFFD in place of NULs and bytes that are not UTF-8. */
 void text_add_valid(struct buf *out, const char *text, size_t length);
 
-/* Converts a text file's bytes, in place, from UTF-16 or UTF-8 with a byte order mark. */
+struct byte_order_mark {
+    const char *bytes; /* empty for a file that has none */
+    const char *utf16; /* iconv's name for the encoding, or NULL for UTF-8 */
+};
+
+struct byte_order_mark text_find_mark(const void *head, size_t length);
+
+/* Converts a text file's bytes, in place, to UTF-8 with no byte order mark. libyaml does its own.
+ */
 void text_decode_file(struct buf *contents);
 
 /* Whether a character could command a terminal or reorder the text around it. */

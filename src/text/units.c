@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define DIGITS "0123456789"
 
@@ -176,23 +177,16 @@ static bool take_field(const char **at, int width, int least, int most, const ch
     return *value >= least && *value <= most;
 }
 
-static int days_in_month(int64_t year, int64_t month)
+/* Gives the date's midnight, in seconds since 1970. */
+static bool take_date(const char **at, int64_t *midnight)
 {
-    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    return days[month - 1] + (month == 2 && leap);
-}
-
-static bool take_date(const char **at, int64_t *days)
-{
-    int64_t year, month;
+    int64_t year, month, day;
     if (!take_field(at, 4, 1970, 2100, "-", &year) || !take_field(at, 2, 1, 12, "-", &month) ||
-        !take_field(at, 2, 1, days_in_month(year, month), "Tt ", days))
+        !take_field(at, 2, 1, 31, "Tt ", &day))
         return false;
-    --*days;
-    for (int64_t past = INT64_C(1970) * 12; past < year * 12 + month - 1; past++)
-        *days += days_in_month(past / 12, past % 12 + 1);
-    return true;
+    struct tm date = {.tm_year = (int)year - 1900, .tm_mon = (int)month - 1, .tm_mday = (int)day};
+    *midnight = timegm(&date);
+    return date.tm_mday == day; /* timegm() turns 30 February into a day of March */
 }
 
 static int64_t take_fraction(const char **at)
@@ -220,13 +214,13 @@ static bool parse_zone(const char *at, int64_t *minutes)
 
 bool rfc3339_parse(const char *text, int64_t *ns)
 {
-    int64_t days, hour, minute, second, zone;
-    if (!take_date(&text, &days) || !take_field(&text, 2, 0, 23, ":", &hour) ||
+    int64_t midnight, hour, minute, second, zone;
+    if (!take_date(&text, &midnight) || !take_field(&text, 2, 0, 23, ":", &hour) ||
         !take_field(&text, 2, 0, 59, ":", &minute) || !take_field(&text, 2, 0, 60, "", &second))
         return false;
     int64_t fraction = take_fraction(&text);
     if (!parse_zone(text, &zone))
         return false;
-    *ns = (((days * 24 + hour) * 60 + minute - zone) * 60 + second) * SECOND + fraction;
+    *ns = (midnight + (hour * 60 + minute - zone) * 60 + second) * SECOND + fraction;
     return true;
 }

@@ -49,22 +49,8 @@ const struct yaml *yaml_get(const struct yaml *map, const char *key)
     return value ? value : &yaml_nothing;
 }
 
-static const char no_break_hint[] = " (it has a no-break space; type a plain one)";
-
-/* What copying from a web page, or an editor, tends to leave behind. */
-static const char *syntax_hint(const yaml_parser_t *parser)
-{
-    const unsigned char *at = parser->buffer.pointer;
-    if (at && *at == '\t')
-        return " (indent with spaces, not tabs)";
-    if (at && *at == '`')
-        return " (remove the Markdown fence, or quote the value)";
-    for (at = parser->input.string.start; at + 1 < parser->input.string.end; at++) {
-        if (memcmp(at, "\u00a0", 2) == 0)
-            return no_break_hint;
-    }
-    return "";
-}
+static const char pasting_advice[] =
+    " (indent with spaces, not tabs; pasted text may hold a no-break space or a Markdown fence)";
 
 static bool advance(struct builder *builder)
 {
@@ -76,9 +62,10 @@ static bool advance(struct builder *builder)
     if (parser->error == YAML_READER_ERROR)
         return FAIL(builder->err, STATUS_USAGE, "%s: %s at byte %zu; save it as UTF-8", name,
                     parser->problem, parser->problem_offset);
-    return FAIL(builder->err, STATUS_USAGE, "%s:%zu: not valid YAML: %s%s", name,
+    return FAIL(builder->err, STATUS_USAGE, "%s:%zu: not valid YAML: %s at column %zu%s", name,
                 parser->problem_mark.line + 1, parser->problem ? parser->problem : "out of memory",
-                syntax_hint(parser));
+                parser->problem_mark.column + 1,
+                parser->error == YAML_SCANNER_ERROR ? pasting_advice : "");
 }
 
 static struct yaml *new_node(struct builder *builder)
@@ -307,7 +294,9 @@ bool yaml_expect(const struct yaml *node, enum yaml_kind kind, const char *what,
     };
     return node->kind == kind || node->kind == YAML_NOTHING ||
            YAML_FAIL(node, err, "%s must be %s%s", what, kinds[kind],
-                     node->text && strstr(node->text, "\u00a0") ? no_break_hint : "");
+                     node->text && strstr(node->text, "\u00a0")
+                         ? " (it has a no-break space; type a plain one)"
+                         : "");
 }
 
 static bool check_entry(const struct yaml_entry *entry, const struct yaml_key *keys,

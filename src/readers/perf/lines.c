@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define UTF8_MARK "\xef\xbb\xbf"
-
 static void decode(struct lines *lines)
 {
     text_decode_file(&lines->decoded);
@@ -25,8 +23,9 @@ void lines_of_bytes(struct lines *lines, struct bytes bytes)
 void lines_of_stream(struct lines *lines, struct stream *stream)
 {
     *lines = (struct lines){0};
-    struct bytes head = stream_peek(stream, strlen(UTF8_MARK));
-    if (bytes_start_with(head, "\xff\xfe", 2) || bytes_start_with(head, "\xfe\xff", 2)) {
+    struct bytes head = stream_peek(stream, READER_HEAD_BYTES);
+    struct byte_order_mark mark = text_find_mark(head.data, head.length);
+    if (mark.utf16) {
         /* UTF-16, as PowerShell redirects it, is too rare to be worth streaming. */
         for (struct bytes chunk; (chunk = stream_peek(stream, 1)).length > 0;) {
             buf_add(&lines->decoded, chunk.data, chunk.length);
@@ -36,8 +35,7 @@ void lines_of_stream(struct lines *lines, struct stream *stream)
         return;
     }
     lines->stream = stream;
-    if (bytes_start_with(head, UTF8_MARK, strlen(UTF8_MARK)))
-        lines->offset = strlen(UTF8_MARK);
+    lines->offset = (int64_t)strlen(mark.bytes);
 }
 
 /* False if the stream has nothing beyond `unread`. */
