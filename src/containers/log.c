@@ -11,7 +11,7 @@ struct slab {
     alignas(int64_t) char rows[];
 };
 
-static void let_go(void *owner)
+static void release_owner(void *owner)
 {
     struct slab *slab = owner;
     if (slab && --slab->users == 0)
@@ -23,7 +23,7 @@ static struct slab *take_piece(struct log *log, size_t size)
 {
     struct log_store *store = log->store;
     if (!store->slab || SLAB_BYTES - sizeof(struct slab) - store->used < size) {
-        let_go(store->slab);
+        release_owner(store->slab);
         *store = (struct log_store){mem_resize(NULL, SLAB_BYTES, 1)};
         atomic_init(&store->slab->users, 1);
     }
@@ -62,7 +62,7 @@ void log_absorb(struct log *to, struct log *from)
 
 struct merge log_read(struct log *log, size_t size)
 {
-    struct merge merge = {size, let_go};
+    struct merge merge = {size, release_owner};
     close_run(log);
     VEC_EACH (run, log->runs)
         merge_add_run(&merge, run->next, run->end, run->owner);
@@ -75,13 +75,13 @@ struct merge log_read(struct log *log, size_t size)
 void log_release(struct log *log)
 {
     VEC_EACH (run, log->runs)
-        let_go(run->owner);
+        release_owner(run->owner);
     VEC_RELEASE(log->runs);
     *log = (struct log){log->store};
 }
 
 void log_store_release(struct log_store *store)
 {
-    let_go(store->slab);
+    release_owner(store->slab);
     *store = (struct log_store){0};
 }

@@ -26,7 +26,7 @@ void merge_start(struct merge *merge)
 void merge_change_runs(struct merge *merge, bool winner_has_ended)
 {
     if (winner_has_ended) {
-        merge->let_go(merge_leader(merge)->owner);
+        merge->release_owner(merge_leader(merge)->owner);
         tournament_remove_winner(&merge->begun);
     }
     merge->waiting_key = INT64_MAX;

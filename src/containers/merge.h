@@ -25,7 +25,7 @@ struct waiting_run {
 /* Set the first two fields and zero the rest. Add the runs, start, and then take the rows. */
 struct merge {
     size_t size;
-    void (*let_go)(void *owner); /* is told when a run's rows are no longer needed */
+    void (*release_owner)(void *owner); /* is told when a run's rows are no longer needed */
 
     VEC(struct waiting_run) waiting; /* by first key */
     size_t next_waiting;

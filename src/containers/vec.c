@@ -37,7 +37,7 @@ void vec_absorb(struct vec *to, struct vec *from, size_t size)
             memcpy((char *)to->items + to->count * size, (char *)from->items + done * size,
                    step * size);
             if (done + step < from->count)
-                vec_forget(from, done + step, size);
+                vec_discard_front(from, done + step, size);
         }
     }
     vec_release(from);
@@ -52,12 +52,12 @@ static void advise(char *bytes, size_t length, int advice)
         madvise(bytes + before, (length - before) / PAGE * PAGE, advice);
 }
 
-void vec_forget(struct vec *vec, size_t count, size_t size)
+void vec_discard_front(struct vec *vec, size_t count, size_t size)
 {
     advise(vec->items, count * size, MADV_DONTNEED);
 }
 
-void vec_prepare(const struct vec *vec, size_t first, size_t count, size_t size)
+void vec_prefault(const struct vec *vec, size_t first, size_t count, size_t size)
 {
 #ifdef MADV_POPULATE_WRITE
     if (first < vec->capacity)

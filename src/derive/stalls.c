@@ -11,45 +11,46 @@
 #include <stdlib.h>
 
 /* The tracks of one runtime. */
-struct crew {
+struct runtime_tracks {
     const struct runtime *runtime;
     VEC(const struct track *) tracks;
     size_t idle; /* the track that last ruled a stall out */
 };
 
-static void add_stall(struct model *model, const struct crew *crew, struct stall stall)
+static void add_stall(struct model *model, const struct runtime_tracks *workers, struct stall stall)
 {
-    stall.process_id = crew->runtime->process_id;
-    stall.runtime = crew->runtime->runtime;
+    stall.process_id = workers->runtime->process_id;
+    stall.runtime = workers->runtime->runtime;
     VEC_ADD(model->stalls, stall);
 }
 
 /* The search goes on from where it stopped, or many workers would make it quadratic. */
-static bool all_are_polling(struct crew *crew, const struct poll *last)
+static bool all_are_polling(struct runtime_tracks *workers, const struct poll *last)
 {
-    for (size_t tried = 0; tried < crew->tracks.count; tried++) {
-        const struct poll *poll = track_poll_at(crew->tracks.items[crew->idle], last->start_ns);
+    for (size_t tried = 0; tried < workers->tracks.count; tried++) {
+        const struct poll *poll =
+            track_poll_at(workers->tracks.items[workers->idle], last->start_ns);
         if (!poll || poll->poll_id > last->poll_id)
             return false;
-        crew->idle = (crew->idle + 1) % crew->tracks.count;
+        workers->idle = (workers->idle + 1) % workers->tracks.count;
     }
     return true;
 }
 
-static bool try_stall(struct model *model, struct crew *crew, const struct poll *last)
+static bool try_stall(struct model *model, struct runtime_tracks *workers, const struct poll *last)
 {
-    if (!all_are_polling(crew, last))
+    if (!all_are_polling(workers, last))
         return false;
     const struct poll *longest = last;
     int64_t end_ns = END_NS(last);
-    VEC_EACH (track, crew->tracks) {
+    VEC_EACH (track, workers->tracks) {
         const struct poll *poll = track_poll_at(*track, last->start_ns);
         end_ns = MIN(end_ns, END_NS(poll));
         longest = poll->dur_ns > longest->dur_ns ? poll : longest;
     }
     if (end_ns - last->start_ns < SHORTEST_STALL_NS)
         return false;
-    add_stall(model, crew,
+    add_stall(model, workers,
               (struct stall){.start_ns = last->start_ns,
                              .dur_ns = end_ns - last->start_ns,
                              .certain = true,
@@ -58,12 +59,12 @@ static bool try_stall(struct model *model, struct crew *crew, const struct poll 
 }
 
 /* The others may still be on their way to parking as the poll begins, so a tenth is let off. */
-static void try_possible_stall(struct model *model, const struct crew *crew,
+static void try_possible_stall(struct model *model, const struct runtime_tracks *workers,
                                const struct poll *poll)
 {
     int64_t start_ns = poll->start_ns;
     int64_t end_ns = END_NS(poll);
-    VEC_EACH (track, crew->tracks) {
+    VEC_EACH (track, workers->tracks) {
         if ((*track)->worker->worker_id == poll->worker_id)
             continue;
         const struct park *park = track_park_at(*track, poll->start_ns + poll->dur_ns / 2);
@@ -73,34 +74,37 @@ static void try_possible_stall(struct model *model, const struct crew *crew,
         end_ns = MIN(end_ns, END_NS(park));
     }
     if (end_ns - start_ns >= MAX(SHORTEST_STALL_NS, poll->dur_ns - poll->dur_ns / 10))
-        add_stall(model, crew,
+        add_stall(model, workers,
                   (struct stall){.start_ns = start_ns,
                                  .dur_ns = end_ns - start_ns,
                                  .lead_poll_id = poll->poll_id});
 }
 
-static void add_stall_polls(struct model *model, const struct crew *crew, const struct stall *stall)
+static void add_stall_polls(struct model *model, const struct runtime_tracks *workers,
+                            const struct stall *stall)
 {
-    VEC_EACH (track, crew->tracks) {
+    VEC_EACH (track, workers->tracks) {
         const struct poll *poll = track_poll_at(*track, stall->start_ns + stall->dur_ns / 2);
         if (poll)
             VEC_PUSH(model->stall_polls, stall->stall_id, poll->poll_id);
     }
 }
 
-static bool can_stall(const struct model *model, const struct crew *crew)
+static bool can_stall(const struct model *model, const struct runtime_tracks *workers)
 {
     /* Elsewhere, every worker being in a long poll only means that all are busy. */
-    if (!model_process(model, crew->runtime->process_id)->workers_drive_io)
+    if (!model_process(model, workers->runtime->process_id)->workers_drive_io)
         return false;
     /* A worker without events is not polling, and one worker alone has only long polls. */
-    return crew->tracks.count >= 2 && (int64_t)crew->tracks.count == crew->runtime->workers;
+    return workers->tracks.count >= 2 &&
+           (int64_t)workers->tracks.count == workers->runtime->workers;
 }
 
-static struct crew *crew_of(struct crew *crews, const struct map *numbers, row_id process_id,
-                            str_id runtime)
+static struct runtime_tracks *find_runtime_tracks(struct runtime_tracks *all_runtimes,
+                                                  const struct map *numbers, row_id process_id,
+                                                  str_id runtime)
 {
-    return &crews[map_get(numbers, map_pair(process_id, runtime)) - 1];
+    return &all_runtimes[map_get(numbers, map_pair(process_id, runtime)) - 1];
 }
 
 static int by_process_and_start(const void *left, const void *right)
@@ -114,33 +118,36 @@ static int by_process_and_start(const void *left, const void *right)
 
 void find_stalls(struct model *model, const struct tracks *tracks)
 {
-    struct crew *crews = mem_zeroed(model->runtimes.count, sizeof *crews);
+    struct runtime_tracks *all_runtimes = mem_zeroed(model->runtimes.count, sizeof *all_runtimes);
     struct map numbers = {0};
     for (size_t i = 0; i < model->runtimes.count; i++) {
-        crews[i].runtime = &model->runtimes.items[i];
-        map_put(&numbers, map_pair(crews[i].runtime->process_id, crews[i].runtime->runtime),
+        all_runtimes[i].runtime = &model->runtimes.items[i];
+        map_put(&numbers,
+                map_pair(all_runtimes[i].runtime->process_id, all_runtimes[i].runtime->runtime),
                 (uint32_t)i + 1);
     }
     VEC_EACH (track, tracks->all) {
-        struct crew *crew =
-            crew_of(crews, &numbers, track->worker->process_id, track->worker->runtime);
-        VEC_ADD(crew->tracks, track);
+        struct runtime_tracks *workers = find_runtime_tracks(
+            all_runtimes, &numbers, track->worker->process_id, track->worker->runtime);
+        VEC_ADD(workers->tracks, track);
     }
     VEC_EACH (entry, tracks->longest) {
         const struct poll *poll = *entry;
-        struct crew *crew =
-            crew_of(crews, &numbers, poll->process_id, model_runtime(model, poll->worker_id));
-        if (can_stall(model, crew) && !try_stall(model, crew, poll))
-            try_possible_stall(model, crew, poll);
+        struct runtime_tracks *workers = find_runtime_tracks(
+            all_runtimes, &numbers, poll->process_id, model_runtime(model, poll->worker_id));
+        if (can_stall(model, workers) && !try_stall(model, workers, poll))
+            try_possible_stall(model, workers, poll);
     }
     if (model->stalls.count > 1)
         qsort(model->stalls.items, model->stalls.count, sizeof(struct stall), by_process_and_start);
     VEC_EACH (stall, model->stalls) {
         stall->stall_id = (row_id)(stall - model->stalls.items) + 1;
-        add_stall_polls(model, crew_of(crews, &numbers, stall->process_id, stall->runtime), stall);
+        add_stall_polls(
+            model, find_runtime_tracks(all_runtimes, &numbers, stall->process_id, stall->runtime),
+            stall);
     }
     for (size_t i = 0; i < model->runtimes.count; i++)
-        VEC_RELEASE(crews[i].tracks);
-    mem_free(crews);
+        VEC_RELEASE(all_runtimes[i].tracks);
+    mem_free(all_runtimes);
     map_release(&numbers);
 }

@@ -3,7 +3,7 @@
 #include "containers/sort.h"
 
 /* These tables keep each worker's rows together. */
-#define SHARE_OUT(tracks, model, table)                                                            \
+#define ASSIGN_TO_TRACKS(tracks, model, table)                                                     \
     VEC_EACH (row, (model)->table) {                                                               \
         struct track *track = track_of(tracks, row->worker_id);                                    \
         if (track && track->table.count++ == 0)                                                    \
@@ -17,9 +17,9 @@ void tracks_init_without_polls(struct tracks *tracks, const struct model *model)
         VEC_PUSH(tracks->all, .worker = worker);
         map_put(&tracks->numbers, (uint32_t)worker->worker_id, (uint32_t)tracks->all.count);
     }
-    SHARE_OUT(tracks, model, parks)
-    SHARE_OUT(tracks, model, actives)
-    SHARE_OUT(tracks, model, gaps)
+    ASSIGN_TO_TRACKS(tracks, model, parks)
+    ASSIGN_TO_TRACKS(tracks, model, actives)
+    ASSIGN_TO_TRACKS(tracks, model, gaps)
 }
 
 void tracks_init(struct tracks *tracks, const struct model *model)

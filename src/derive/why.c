@@ -99,7 +99,7 @@ static enum why judge(int64_t dur_ns, const struct evidence *evidence)
 }
 
 /* What holds for every poll of each track. The caller frees it. */
-static struct evidence *survey_tracks(const struct model *model, const struct tracks *tracks)
+static struct evidence *evidence_by_track(const struct model *model, const struct tracks *tracks)
 {
     struct evidence *surveys = mem_zeroed(tracks->all.count, sizeof *surveys);
     for (size_t i = 0; i < tracks->all.count; i++)
@@ -132,7 +132,7 @@ static const struct active *enclosing_period(const struct track *track, size_t *
 
 void judge_polls(struct model *model, const struct tracks *tracks)
 {
-    struct evidence *surveys = survey_tracks(model, tracks);
+    struct evidence *surveys = evidence_by_track(model, tracks);
     size_t *next_active = mem_zeroed(tracks->all.count, sizeof *next_active);
     keyed_vec sorted = samples_by_poll(model);
     size_t next_sample = 0;
@@ -150,13 +150,13 @@ void judge_polls(struct model *model, const struct tracks *tracks)
 }
 
 /* A sample's vote for its stack, as the one that shows why a poll was long. */
-struct vote {
+struct weighted_stack {
     int64_t function; /* the blamed one: a hot loop has many stacks but one function */
     int64_t stack_id;
     int64_t weight;
 };
 
-typedef VEC(struct vote) ballot;
+typedef VEC(struct weighted_stack) weighted_stacks;
 
 static int64_t blamed_function(const struct model *model, const struct stack *stack)
 {
@@ -165,43 +165,43 @@ static int64_t blamed_function(const struct model *model, const struct stack *st
     return frame ? frame->symbol : 0;
 }
 
-static void collect_votes(const struct model *model, const struct poll *poll, poll_samples group,
-                          ballot *votes)
+static void collect_candidates(const struct model *model, const struct poll *poll,
+                               poll_samples group, weighted_stacks *candidates)
 {
     enum why wanted = poll->why == WHY_UNKNOWN ? WHY_ON_CPU : poll->why;
-    votes->count = 0;
+    candidates->count = 0;
     VEC_EACH (entry, group) {
         const struct sample *sample = &model->samples.items[entry->value];
         const struct stack *stack = model_stack(model, sample->stack_id);
         if (stack && why_of_sample(model, sample) == wanted)
-            VEC_PUSH(*votes, blamed_function(model, stack), stack->stack_id,
+            VEC_PUSH(*candidates, blamed_function(model, stack), stack->stack_id,
                      MAX(sample->off_cpu_ns, 1));
     }
 }
 
 /* Ties go to the lower stack id: `function` is a string id, which must not decide anything. */
-static bool beats(struct vote a, struct vote b)
+static bool is_heavier(struct weighted_stack a, struct weighted_stack b)
 {
     return a.weight > b.weight || (a.weight == b.weight && a.stack_id < b.stack_id);
 }
 
 /* The heaviest stack of the heaviest function. */
-static row_id count_votes(ballot *votes)
+static row_id heaviest_stack(weighted_stacks *candidates)
 {
-    VEC_SORT(*votes, stack_id);
-    VEC_SORT(*votes, function);
-    struct vote winner = {0}, function = {0}, best_stack = {0}, stack = {0};
-    VEC_EACH (vote, *votes) {
-        if (vote->function != function.function)
-            function = best_stack = (struct vote){.function = vote->function};
-        if (vote->stack_id != stack.stack_id)
-            stack = (struct vote){.stack_id = vote->stack_id};
-        stack.weight += vote->weight;
-        function.weight += vote->weight;
-        if (beats(stack, best_stack))
+    VEC_SORT(*candidates, stack_id);
+    VEC_SORT(*candidates, function);
+    struct weighted_stack winner = {0}, function = {0}, best_stack = {0}, stack = {0};
+    VEC_EACH (candidate, *candidates) {
+        if (candidate->function != function.function)
+            function = best_stack = (struct weighted_stack){.function = candidate->function};
+        if (candidate->stack_id != stack.stack_id)
+            stack = (struct weighted_stack){.stack_id = candidate->stack_id};
+        stack.weight += candidate->weight;
+        function.weight += candidate->weight;
+        if (is_heavier(stack, best_stack))
             best_stack = stack;
         function.stack_id = best_stack.stack_id;
-        if (beats(function, winner))
+        if (is_heavier(function, winner))
             winner = function;
     }
     return (row_id)winner.stack_id;
@@ -210,15 +210,15 @@ static row_id count_votes(ballot *votes)
 void choose_poll_stacks(struct model *model)
 {
     keyed_vec sorted = samples_by_poll(model);
-    ballot votes = {0};
+    weighted_stacks candidates = {0};
     for (size_t next = 0; next < sorted.count;) {
         poll_samples group = take_group(&sorted, &next);
         struct poll *poll = model_poll(model, (row_id)group.items->key);
         if (poll) {
-            collect_votes(model, poll, group, &votes);
-            poll->why_stack_id = count_votes(&votes);
+            collect_candidates(model, poll, group, &candidates);
+            poll->why_stack_id = heaviest_stack(&candidates);
         }
     }
-    VEC_RELEASE(votes);
+    VEC_RELEASE(candidates);
     VEC_RELEASE(sorted);
 }

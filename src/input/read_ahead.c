@@ -59,7 +59,7 @@ static void *fill_chunks(void *context)
         chunk->ending = ending;
         advance(ahead, &ahead->filled);
         if (is_well_ahead(ahead))
-            mem_prepare();
+            mem_prefault();
     }
     return NULL;
 }

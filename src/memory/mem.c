@@ -36,7 +36,7 @@
 #define USE_MAPPINGS 1
 #endif
 
-enum { HUGE_PAGE = 2 << 20, LARGEST_SMALL = LARGEST_PIECE };
+enum { HUGE_PAGE = 2 << 20, LARGEST_SMALL_BLOCK = LARGEST_PIECE };
 
 enum home { SMALL_IN_MEMORY, LARGE_IN_MEMORY, SMALL_SPILLED, LARGE_SPILLED };
 
@@ -208,7 +208,7 @@ static struct header *resize(struct header *old, size_t bytes)
         return old;
     growth_check_held(allowances[SMALL_IN_MEMORY].used + allowances[LARGE_IN_MEMORY].used +
                       spilled_bytes + bytes - (old ? old->bytes : 0));
-    enum home home = bytes <= LARGEST_SMALL ? SMALL_IN_MEMORY : LARGE_IN_MEMORY;
+    enum home home = bytes <= LARGEST_SMALL_BLOCK ? SMALL_IN_MEMORY : LARGE_IN_MEMORY;
     if (USE_MAPPINGS && home == LARGE_IN_MEMORY)
         bytes = (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
     struct header *block = old && old->home == home ? resize_in_memory(old, bytes, home) : NULL;
@@ -259,7 +259,7 @@ static size_t count_spares_of(size_t bytes)
     return count;
 }
 
-void mem_prepare(void)
+void mem_prefault(void)
 {
     pthread_mutex_lock(&spares.lock);
     bool is_needed =

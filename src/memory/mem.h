@@ -21,7 +21,7 @@ void mem_free(void *block);
 
 /* For a thread with time to spare: has the system clear the memory that another will soon ask for.
  */
-void mem_prepare(void);
+void mem_prefault(void);
 
 /* A NUL-terminated copy of `length` bytes. */
 char *mem_copy_text(const char *text, size_t length);

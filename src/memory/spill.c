@@ -21,7 +21,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LEAST_DROPPED = 16 << 20, WATCH_INTERVAL_NS = 1000 * 1000 };
+enum { LEAST_BYTES_WORTH_DROPPING = 16 << 20, WATCH_INTERVAL_NS = 1000 * 1000 };
 
 /* Kept apart from its pages, so that walking the list brings none of them in. */
 struct mapping {
@@ -107,7 +107,7 @@ static bool should_drop(int statm)
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     size_t resident = strtoul(at, &at, 10) * page;
     size_t of_files = strtoul(at, NULL, 10) * page;
-    return resident > resident_limit && of_files > LEAST_DROPPED;
+    return resident > resident_limit && of_files > LEAST_BYTES_WORTH_DROPPING;
 }
 
 static void drop_pages(void)
@@ -181,7 +181,7 @@ void spill_unmap(void *start)
 }
 
 /* Pieces are cut from larger mappings, in powers of two, and reused at the same size. */
-enum { SMALLEST_PIECE = 32, PIECE_SIZES = 15, QUARRY_BYTES = 8 * LARGEST_PIECE };
+enum { SMALLEST_PIECE = 32, PIECE_SIZES = 15, SHARED_MAPPING_BYTES = 8 * LARGEST_PIECE };
 _Static_assert(SMALLEST_PIECE << (PIECE_SIZES - 1) == LARGEST_PIECE, "a list for each size");
 
 static struct {
@@ -202,8 +202,8 @@ static size_t size_class(size_t bytes)
 static void *cut_piece(size_t bytes)
 {
     if (pieces.uncut_bytes < bytes) {
-        pieces.uncut = spill_map(QUARRY_BYTES);
-        pieces.uncut_bytes = QUARRY_BYTES;
+        pieces.uncut = spill_map(SHARED_MAPPING_BYTES);
+        pieces.uncut_bytes = SHARED_MAPPING_BYTES;
     }
     pieces.uncut += bytes;
     pieces.uncut_bytes -= bytes;

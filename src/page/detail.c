@@ -4,7 +4,7 @@
 
 #include "containers/ranks.h"
 
-struct chooser {
+struct detail_choice {
     struct detail_request request;
     size_t *costs; /* by bin: the intervals that start there, and are not kept yet */
     bool *is_exact;
@@ -36,39 +36,40 @@ static int64_t affordable_threshold(const struct tracks *tracks, struct detail_r
     return threshold_ns;
 }
 
-static void count_costs(struct chooser *chooser, const struct track *track, int64_t kept_over_ns)
+static void count_costs(struct detail_choice *choice, const struct track *track,
+                        int64_t kept_over_ns)
 {
-    const struct axis *axis = &chooser->request.axis;
+    const struct axis *axis = &choice->request.axis;
     VEC_EACH (entry, track->polls) {
         const struct poll *poll = *entry;
         if (poll->dur_ns > kept_over_ns)
-            chooser->spent++;
+            choice->spent++;
         else
-            chooser->costs[axis_bin(axis, poll->start_ns)]++;
+            choice->costs[axis_bin(axis, poll->start_ns)]++;
     }
     VEC_EACH (park, track->parks)
-        chooser->costs[axis_bin(axis, park->start_ns)]++;
+        choice->costs[axis_bin(axis, park->start_ns)]++;
 }
 
 /* All of the bins or none. */
-static void try_bins(struct chooser *chooser, size_t first, size_t last, size_t allowance)
+static void try_bins(struct detail_choice *choice, size_t first, size_t last, size_t allowance)
 {
     size_t cost = 0;
     for (size_t bin = first; bin <= last; bin++)
-        cost += chooser->costs[bin];
-    if (cost > allowance || chooser->spent + cost > chooser->request.most_intervals)
+        cost += choice->costs[bin];
+    if (cost > allowance || choice->spent + cost > choice->request.most_intervals)
         return;
-    chooser->spent += cost;
+    choice->spent += cost;
     for (size_t bin = first; bin <= last; bin++) {
-        chooser->is_exact[bin] = true;
-        chooser->costs[bin] = 0;
+        choice->is_exact[bin] = true;
+        choice->costs[bin] = 0;
     }
 }
 
 /* `reach` is how far to look on either side, in lengths of the finding. */
-static void try_findings(struct chooser *chooser, const struct report *report, int64_t reach)
+static void try_findings(struct detail_choice *choice, const struct report *report, int64_t reach)
 {
-    const struct axis *axis = &chooser->request.axis;
+    const struct axis *axis = &choice->request.axis;
     int64_t window_ns = axis->process->to_ns - axis->process->from_ns;
     for (size_t i = 0; i < html_findings_shown(report); i++) {
         const struct finding *lead = report->causes.items[i].findings.items[0];
@@ -77,9 +78,9 @@ static void try_findings(struct chooser *chooser, const struct report *report, i
             continue;
         int64_t start_ns = axis->process->start_ns + lead->start_ns.integer;
         int64_t dur_ns = MIN(MAX(lead->dur_ns.integer, axis->bin_ns), window_ns);
-        try_bins(chooser, axis_bin(axis, start_ns - reach * dur_ns),
+        try_bins(choice, axis_bin(axis, start_ns - reach * dur_ns),
                  MAX(axis_bin(axis, start_ns + (1 + reach) * dur_ns), axis_bin(axis, start_ns)),
-                 chooser->request.most_intervals / 4);
+                 choice->request.most_intervals / 4);
     }
 }
 
@@ -89,21 +90,21 @@ struct detail detail_choose(const struct tracks *tracks, const struct report *re
     size_t bins = request.axis.bins;
     struct detail detail = {request.axis, affordable_threshold(tracks, request),
                             mem_zeroed(bins + 1, sizeof(size_t))};
-    struct chooser chooser = {request, mem_zeroed(bins, sizeof(size_t)),
-                              mem_zeroed(bins, sizeof(bool))};
+    struct detail_choice choice = {request, mem_zeroed(bins, sizeof(size_t)),
+                                   mem_zeroed(bins, sizeof(bool))};
     VEC_EACH (track, tracks->all) {
         if (is_of_process(track, &request.axis))
-            count_costs(&chooser, track, detail.kept_over_ns);
+            count_costs(&choice, track, detail.kept_over_ns);
     }
-    try_bins(&chooser, 0, bins - 1, SIZE_MAX);
-    try_findings(&chooser, report, 0);
-    try_findings(&chooser, report, 1);
+    try_bins(&choice, 0, bins - 1, SIZE_MAX);
+    try_findings(&choice, report, 0);
+    try_findings(&choice, report, 1);
     for (size_t bin = 0; bin < bins; bin++) {
-        bool is_exact = chooser.is_exact[bin];
+        bool is_exact = choice.is_exact[bin];
         detail.exact_before[bin + 1] = detail.exact_before[bin] + is_exact;
     }
-    mem_free(chooser.costs);
-    mem_free(chooser.is_exact);
+    mem_free(choice.costs);
+    mem_free(choice.is_exact);
     return detail;
 }
 

@@ -24,9 +24,9 @@ void ranges_sort(struct ranges *ranges)
 {
     if (ranges->list.count > 1)
         qsort(ranges->list.items, ranges->list.count, VEC_ITEM_SIZE(ranges->list), by_start);
-    uint64_t reach = 0;
+    uint64_t furthest_end = 0;
     VEC_EACH (range, ranges->list)
-        range->reach = reach = MAX(reach, range->end);
+        range->furthest_end = furthest_end = MAX(furthest_end, range->end);
 }
 
 static size_t count_starting_by(const struct ranges *ranges, uint64_t address)
@@ -47,7 +47,7 @@ const struct named_range *ranges_find(const struct ranges *ranges, uint64_t addr
     const struct named_range *found = NULL;
     for (size_t i = count_starting_by(ranges, address); i-- > 0;) {
         const struct named_range *range = &ranges->list.items[i];
-        if (range->reach <= address)
+        if (range->furthest_end <= address)
             break;
         if (address < range->end && (!found || range->order > found->order))
             found = range;

@@ -9,9 +9,9 @@
 struct named_range {
     uint64_t start, end; /* the end is exclusive */
     const char *name;
-    const char *module; /* NULL if none is named */
-    size_t order;       /* of adding */
-    uint64_t reach;     /* the furthest end of this range and those that start before it */
+    const char *module;    /* NULL if none is named */
+    size_t order;          /* of adding */
+    uint64_t furthest_end; /* the furthest end of this range and those that start before it */
 };
 
 /* A zeroed one is empty. */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct adding {
+struct flame_builder {
     struct flame *flame;
     size_t side;
     const struct model *model;
@@ -20,29 +20,29 @@ static uint32_t keep_text(struct flame *flame, const char *text)
 }
 
 /* Addresses differ from run to run, so frames without a symbol go by their module. */
-static uint32_t name_of(struct adding *adding, const struct frame *frame)
+static uint32_t name_of(struct flame_builder *builder, const struct frame *frame)
 {
-    uint32_t number = map_get(&adding->names, frame->frame_id);
+    uint32_t number = map_get(&builder->names, frame->frame_id);
     if (number)
         return number;
-    const char *module = model_text(adding->model, frame->module);
+    const char *module = model_text(builder->model, frame->module);
     struct buf name = {0};
     if (module && strrchr(module, '/'))
         module = strrchr(module, '/') + 1;
     if (frame->symbol)
-        buf_add_string(&name, model_text(adding->model, frame->symbol));
+        buf_add_string(&name, model_text(builder->model, frame->symbol));
     else
         buf_printf(&name, "[unknown%s%s]", module ? " in " : "", module ? module : "");
-    number = keep_text(adding->flame, buf_string(&name));
-    map_put(&adding->names, frame->frame_id, number);
+    number = keep_text(builder->flame, buf_string(&name));
+    map_put(&builder->names, frame->frame_id, number);
     buf_release(&name);
     return number;
 }
 
-static uint32_t child_of(struct adding *adding, uint32_t parent, const struct frame *frame)
+static uint32_t child_of(struct flame_builder *builder, uint32_t parent, const struct frame *frame)
 {
-    struct flame *flame = adding->flame;
-    uint32_t key[] = {parent, name_of(adding, frame), frame->kind};
+    struct flame *flame = builder->flame;
+    uint32_t key[] = {parent, name_of(builder, frame), frame->kind};
     uint32_t index = interner_add(&flame->node_keys, key, sizeof key);
     if (index < flame->nodes.count)
         return index;
@@ -52,7 +52,7 @@ static uint32_t child_of(struct adding *adding, uint32_t parent, const struct fr
                               .kind = frame->kind,
                               .owner = frame->owner};
     if (frame->file) {
-        uint32_t file = keep_text(flame, model_text(adding->model, frame->file));
+        uint32_t file = keep_text(flame, model_text(builder->model, frame->file));
         node.file = interner_get(&flame->texts, file).bytes;
     }
     VEC_ADD(flame->nodes, node);
@@ -61,28 +61,28 @@ static uint32_t child_of(struct adding *adding, uint32_t parent, const struct fr
 
 static void add_path(struct path *path, void *context)
 {
-    struct adding *adding = context;
+    struct flame_builder *builder = context;
     bool last_is_shown;
     if (path->weight == 0 ||
-        !path_filter_apply(adding->filter, adding->model, path, &last_is_shown))
+        !path_filter_apply(builder->filter, builder->model, path, &last_is_shown))
         return;
     uint32_t at = 0;
-    adding->flame->nodes.items[at].total[adding->side] += path->weight;
+    builder->flame->nodes.items[at].total[builder->side] += path->weight;
     VEC_EACH (step, path->steps) {
-        at = child_of(adding, at, step->frame);
-        adding->flame->nodes.items[at].total[adding->side] += path->weight;
+        at = child_of(builder, at, step->frame);
+        builder->flame->nodes.items[at].total[builder->side] += path->weight;
     }
-    adding->flame->nodes.items[at].self[adding->side] += path->weight;
+    builder->flame->nodes.items[at].self[builder->side] += path->weight;
 }
 
 void flame_add(struct flame *flame, size_t side, const struct model *model,
                const struct path_query *query, struct path_filter *filter)
 {
-    struct adding adding = {flame, side, model, filter};
+    struct flame_builder builder = {flame, side, model, filter};
     if (flame->nodes.count == 0)
         VEC_PUSH(flame->nodes, .name = "all");
-    paths_visit(model, query, add_path, &adding);
-    map_release(&adding.names);
+    paths_visit(model, query, add_path, &builder);
+    map_release(&builder.names);
 }
 
 struct sibling {

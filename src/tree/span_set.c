@@ -54,25 +54,26 @@ static void add_segments(struct span_set *set, const struct model *model)
     }
 }
 
-static void index_stays(stays *all)
+static void index_intervals(owned_intervals *all)
 {
     VEC_SORT(*all, start_ns);
     VEC_SORT(*all, owner);
     for (size_t i = 1; i < all->count; i++) {
-        struct stay *stay = &all->items[i];
-        if (stay[-1].owner == stay->owner)
-            stay->reach_ns = MAX(stay->reach_ns, stay[-1].reach_ns);
+        struct owned_interval *interval = &all->items[i];
+        if (interval[-1].owner == interval->owner)
+            interval->latest_end_ns = MAX(interval->latest_end_ns, interval[-1].latest_end_ns);
     }
 }
 
-/* The owner's last stay that starts by `ts_ns`, or NULL. */
-static const struct stay *last_stay(const stays *all, int64_t owner, int64_t ts_ns)
+/* The owner's last interval that starts by `ts_ns`, or NULL. */
+static const struct owned_interval *last_interval(const owned_intervals *all, int64_t owner,
+                                                  int64_t ts_ns)
 {
     size_t low = 0;
     for (size_t high = all->count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        const struct stay *stay = &all->items[middle];
-        if (stay->owner < owner || (stay->owner == owner && stay->start_ns <= ts_ns))
+        const struct owned_interval *interval = &all->items[middle];
+        if (interval->owner < owner || (interval->owner == owner && interval->start_ns <= ts_ns))
             low = middle + 1;
         else
             high = middle;
@@ -81,10 +82,10 @@ static const struct stay *last_stay(const stays *all, int64_t owner, int64_t ts_
 }
 
 /* The start of the task's poll that encloses `ts_ns`. Outside its polls, `ts_ns` itself. */
-static int64_t poll_start_at(const stays *polls, int64_t task_id, int64_t ts_ns)
+static int64_t poll_start_at(const owned_intervals *polls, int64_t task_id, int64_t ts_ns)
 {
-    const struct stay *poll = last_stay(polls, task_id, ts_ns);
-    return poll && poll->reach_ns >= ts_ns ? poll->start_ns : ts_ns;
+    const struct owned_interval *poll = last_interval(polls, task_id, ts_ns);
+    return poll && poll->latest_end_ns >= ts_ns ? poll->start_ns : ts_ns;
 }
 
 /*
@@ -93,10 +94,10 @@ static int64_t poll_start_at(const stays *polls, int64_t task_id, int64_t ts_ns)
  */
 static void add_awaits(struct span_set *set, const struct model *model)
 {
-    stays polls = {0};
+    owned_intervals polls = {0};
     VEC_EACH (poll, model->polls)
         VEC_PUSH(polls, poll->task_id, poll->start_ns, END_NS(poll));
-    index_stays(&polls);
+    index_intervals(&polls);
     VEC_EACH (span, model->spans) {
         if (!map_get(&set->ids, span->span_id) || span->task_id == NULL_INT)
             continue;
@@ -114,15 +115,15 @@ bool span_set_fill(struct span_set *set, struct model *model, const char *wanted
     if (set->ids.count == 0)
         return fail_to_find(model, wanted, err);
     (while_idle ? add_awaits : add_segments)(set, model);
-    index_stays(&set->by_poll);
-    index_stays(&set->by_task);
+    index_intervals(&set->by_poll);
+    index_intervals(&set->by_task);
     return true;
 }
 
-static bool overlaps(const stays *all, int64_t owner, const struct activity *activity)
+static bool overlaps(const owned_intervals *all, int64_t owner, const struct activity *activity)
 {
-    const struct stay *stay = last_stay(all, owner, activity->end_ns);
-    return stay && stay->reach_ns >= activity->start_ns;
+    const struct owned_interval *interval = last_interval(all, owner, activity->end_ns);
+    return interval && interval->latest_end_ns >= activity->start_ns;
 }
 
 bool span_set_overlaps(const struct span_set *set, const struct activity *activity)

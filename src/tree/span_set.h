@@ -5,17 +5,17 @@
 #include "containers/map.h"
 #include "tree/activity.h"
 
-struct stay {
+struct owned_interval {
     int64_t owner, start_ns;
-    int64_t reach_ns; /* the latest end of this and the owner's earlier stays */
+    int64_t latest_end_ns; /* the latest end of this and the owner's earlier intervals */
 };
 
-typedef VEC(struct stay) stays;
+typedef VEC(struct owned_interval) owned_intervals;
 
 /* A zeroed one is empty. */
 struct span_set {
     struct map ids;
-    stays by_poll, by_task; /* by owner, then start */
+    owned_intervals by_poll, by_task; /* by owner, then start */
 };
 
 /*

@@ -7,14 +7,14 @@
 enum { KERNEL_PATH_FRAMES = 3 };
 
 /* Which rule lists a frame was tried against, and which of those matched. A bit for each. */
-struct roles {
+struct rule_matches {
     uint16_t tried, matched;
 };
 
 struct blamer {
     struct model *model;
     struct frame_rules *rules;
-    struct roles *roles; /* by index in `frames` */
+    struct rule_matches *rule_matches; /* by index in `frames` */
 };
 
 /* The state of the walk through one stack. */
@@ -25,14 +25,15 @@ struct walk {
     bool in_user_code, past_task_root;
 };
 
-static bool plays(struct blamer *blamer, const struct frame *frame, enum rule_list list)
+static bool matches_list(struct blamer *blamer, const struct frame *frame, enum rule_list list)
 {
-    struct roles *roles = &blamer->roles[frame - blamer->model->frames.items];
+    struct rule_matches *rule_matches = &blamer->rule_matches[frame - blamer->model->frames.items];
     uint16_t bit = (uint16_t)(1U << list);
-    if (!(roles->tried & bit) && frame_rules_match(blamer->rules, list, blamer->model, frame))
-        roles->matched |= bit;
-    roles->tried |= bit;
-    return roles->matched & bit;
+    if (!(rule_matches->tried & bit) &&
+        frame_rules_match(blamer->rules, list, blamer->model, frame))
+        rule_matches->matched |= bit;
+    rule_matches->tried |= bit;
+    return rule_matches->matched & bit;
 }
 
 static void extend_kernel_path(struct walk *walk, const char *symbol)
@@ -46,20 +47,20 @@ static void extend_kernel_path(struct walk *walk, const char *symbol)
 static void visit_kernel_frame(struct blamer *blamer, struct walk *walk, const struct frame *frame)
 {
     struct stack *stack = walk->stack;
-    bool is_syscall = plays(blamer, frame, RULES_SYSCALLS);
+    bool is_syscall = matches_list(blamer, frame, RULES_SYSCALLS);
     if (is_syscall && !stack->syscall)
         stack->syscall = frame_rules_name(blamer->rules, RULES_SYSCALLS, blamer->model, frame);
-    if (plays(blamer, frame, RULES_PAGE_FAULT))
+    if (matches_list(blamer, frame, RULES_PAGE_FAULT))
         stack->is_page_fault = true;
-    if (plays(blamer, frame, RULES_PLUMBING))
+    if (matches_list(blamer, frame, RULES_PLUMBING))
         return;
     if (!stack->blocker_frame_id) {
         /* Only here: work that is deferred to the way out of the kernel can really block. */
-        stack->is_preemption = (int8_t)plays(blamer, frame, RULES_PREEMPTION);
+        stack->is_preemption = (int8_t)matches_list(blamer, frame, RULES_PREEMPTION);
         stack->blocker_frame_id = frame->frame_id;
     }
     if (walk->kernel_path_frames < KERNEL_PATH_FRAMES && !is_syscall &&
-        !plays(blamer, frame, RULES_ENTRY))
+        !matches_list(blamer, frame, RULES_ENTRY))
         extend_kernel_path(walk, model_text(blamer->model, frame->symbol));
 }
 
@@ -67,14 +68,15 @@ static void visit_user_frame(struct blamer *blamer, struct walk *walk, const str
 {
     struct stack *stack = walk->stack;
     if (!walk->in_user_code && frame->kind == KIND_LIBC && !stack->syscall &&
-        !stack->is_page_fault && !stack->is_preemption && plays(blamer, frame, RULES_WRAPPERS))
+        !stack->is_page_fault && !stack->is_preemption &&
+        matches_list(blamer, frame, RULES_WRAPPERS))
         stack->syscall = frame_rules_name(blamer->rules, RULES_WRAPPERS, blamer->model, frame);
     walk->in_user_code |= frame->inline_depth <= 0;
     if (frame->kind == KIND_RUNTIME) {
         /* Even through a dependency: the recorder has its own, such as its symbolizer. */
-        if (plays(blamer, frame, RULES_RECORDER))
+        if (matches_list(blamer, frame, RULES_RECORDER))
             stack->is_recorder = true;
-        walk->past_task_root = plays(blamer, frame, RULES_TASK_ROOT);
+        walk->past_task_root = matches_list(blamer, frame, RULES_TASK_ROOT);
     }
     if (!stack->trigger_frame_id && (frame->owner == OWNER_OWN || frame->owner == OWNER_DEPENDENCY))
         stack->trigger_frame_id = frame->frame_id;
@@ -111,10 +113,11 @@ static size_t blame_stack(struct blamer *blamer, struct stack *stack, size_t nex
 
 void blame_stacks(struct model *model, struct frame_rules *rules)
 {
-    struct blamer blamer = {model, rules, mem_zeroed(model->frames.count, sizeof(struct roles))};
+    struct blamer blamer = {model, rules,
+                            mem_zeroed(model->frames.count, sizeof(struct rule_matches))};
     size_t next = 0;
     VEC_EACH (stack, model->stacks)
         next = blame_stack(&blamer, stack, next);
-    mem_free(blamer.roles);
+    mem_free(blamer.rule_matches);
     frame_rules_forget(rules);
 }

@@ -3,7 +3,7 @@
 #include "derive/pair/pairing.h"
 #include "text/units.h"
 
-enum { ANNOUNCE_EVERY = 8192 };
+enum { POLLS_PER_MILESTONE = 8192 };
 
 /* Where a lane's next poll starts. */
 struct lane_cursor {
@@ -75,7 +75,7 @@ static void advance_lane(struct sweep *sweep, struct lane_cursor *at)
     enum { FORGET_EVERY = 1 << 14 };
     size_t done = (size_t)(at->mark - at->lane->marks.items) + 1;
     if (++at->polls % FORGET_EVERY == 0)
-        vec_forget(&at->lane->marks.any, done, sizeof(struct mark));
+        vec_discard_front(&at->lane->marks.any, done, sizeof(struct mark));
     __builtin_prefetch((const char *)at->mark + PREFETCH_BYTES);
     at->mark = find_poll_start(at->lane, done);
     if (at->mark)
@@ -199,7 +199,7 @@ void pair_polls(struct pairing *pairing)
         take_blind_spots_before(&sweep, first->mark->ts_ns);
         take_poll(&sweep, first);
         advance_lane(&sweep, first);
-        if (starts % ANNOUNCE_EVERY == 0)
+        if (starts % POLLS_PER_MILESTONE == 0)
             milestone_reach(&pairing->polls_paired, pairing->model->polls.count, false);
     }
     milestone_reach(&pairing->polls_paired, pairing->model->polls.count, true);

@@ -8,7 +8,7 @@
 #include "containers/sort.h"
 #include "derive/pair/pairing.h"
 
-struct tenure {
+struct assignment {
     int64_t thread_id;
     int64_t first_ns, last_ns; /* the thread's first and last mark on this worker */
     int32_t worker;
@@ -16,12 +16,13 @@ struct tenure {
 };
 
 struct thread_cursor {
-    const struct tenure *tenure; /* the latest that has begun, or else the first; NULL if none */
-    uint32_t claimed_worker;     /* 1 + the worker that the thread's samples name themselves */
+    const struct assignment
+        *assignment;         /* the latest that has begun, or else the first; NULL if none */
+    uint32_t claimed_worker; /* 1 + the worker that the thread's samples name themselves */
 };
 
 struct attribution {
-    VEC(struct tenure) tenures; /* by thread, then time */
+    VEC(struct assignment) assignments; /* by thread, then time */
     VEC(struct thread_cursor) threads;
     row_id first_thread_id;
 };
@@ -38,21 +39,21 @@ row_id thread_of(struct pairing *pairing, uint32_t tid)
     return thread_id;
 }
 
-static void list_tenures(struct pairing *pairing, struct attribution *attribution,
-                         const struct lane *lane)
+static void list_assignments(struct pairing *pairing, struct attribution *attribution,
+                             const struct lane *lane)
 {
     uint32_t tid = 0;
     VEC_EACH (mark, lane->marks) {
         if (!mark_is_park_or_unpark(mark) || !mark->tid)
             continue;
         if (mark->tid != tid)
-            VEC_PUSH(attribution->tenures, thread_of(pairing, mark->tid), mark->ts_ns,
+            VEC_PUSH(attribution->assignments, thread_of(pairing, mark->tid), mark->ts_ns,
                      .worker = lane->recorded_id, .is_first = !tid);
-        VEC_LAST(attribution->tenures)->last_ns = mark->ts_ns;
+        VEC_LAST(attribution->assignments)->last_ns = mark->ts_ns;
         tid = mark->tid;
     }
     if (tid)
-        VEC_LAST(attribution->tenures)->is_last = true;
+        VEC_LAST(attribution->assignments)->is_last = true;
 }
 
 static struct thread_cursor *cursor_of(struct attribution *attribution, row_id thread_id)
@@ -66,12 +67,12 @@ static void prepare(struct pairing *pairing, struct attribution *attribution)
 {
     attribution->first_thread_id = (row_id)pairing->model->threads.count + 1;
     VEC_EACH (timeline, pairing->timelines)
-        list_tenures(pairing, attribution, timeline->lane);
-    VEC_SORT(attribution->tenures, first_ns);
-    VEC_SORT(attribution->tenures, thread_id);
-    for (size_t i = attribution->tenures.count; i-- > 0;) {
-        const struct tenure *tenure = &attribution->tenures.items[i];
-        cursor_of(attribution, (row_id)tenure->thread_id)->tenure = tenure;
+        list_assignments(pairing, attribution, timeline->lane);
+    VEC_SORT(attribution->assignments, first_ns);
+    VEC_SORT(attribution->assignments, thread_id);
+    for (size_t i = attribution->assignments.count; i-- > 0;) {
+        const struct assignment *assignment = &attribution->assignments.items[i];
+        cursor_of(attribution, (row_id)assignment->thread_id)->assignment = assignment;
     }
     VEC_EACH (sample, pairing->capture->samples) {
         row_id thread_id = thread_of(pairing, sample->tid);
@@ -81,25 +82,25 @@ static void prepare(struct pairing *pairing, struct attribution *attribution)
     }
 }
 
-static const struct tenure *next_tenure(const struct attribution *attribution,
-                                        const struct tenure *tenure)
+static const struct assignment *next_assignment(const struct attribution *attribution,
+                                                const struct assignment *assignment)
 {
-    bool has_next =
-        tenure != VEC_LAST(attribution->tenures) && tenure[1].thread_id == tenure->thread_id;
-    return has_next ? &tenure[1] : NULL;
+    bool has_next = assignment != VEC_LAST(attribution->assignments) &&
+                    assignment[1].thread_id == assignment->thread_id;
+    return has_next ? &assignment[1] : NULL;
 }
 
-static int32_t worker_by_tenure(const struct attribution *attribution, struct thread_cursor *cursor,
-                                int64_t ts_ns)
+static int32_t worker_by_assignment(const struct attribution *attribution,
+                                    struct thread_cursor *cursor, int64_t ts_ns)
 {
-    const struct tenure *next;
-    while ((next = next_tenure(attribution, cursor->tenure)) && next->first_ns <= ts_ns)
-        cursor->tenure = next;
-    const struct tenure *tenure = cursor->tenure;
-    if (ts_ns < tenure->first_ns)
-        return tenure->is_first ? tenure->worker : NULL_SMALL;
-    if (ts_ns <= tenure->last_ns || tenure->is_last)
-        return tenure->worker;
+    const struct assignment *next;
+    while ((next = next_assignment(attribution, cursor->assignment)) && next->first_ns <= ts_ns)
+        cursor->assignment = next;
+    const struct assignment *assignment = cursor->assignment;
+    if (ts_ns < assignment->first_ns)
+        return assignment->is_first ? assignment->worker : NULL_SMALL;
+    if (ts_ns <= assignment->last_ns || assignment->is_last)
+        return assignment->worker;
     return next && next->is_first ? next->worker : NULL_SMALL;
 }
 
@@ -109,8 +110,8 @@ static int32_t worker_of_sample(struct attribution *attribution, row_id thread_i
     if (!thread_id)
         return sample->worker_id;
     struct thread_cursor *cursor = cursor_of(attribution, thread_id);
-    if (cursor->tenure)
-        return worker_by_tenure(attribution, cursor, sample->ts_ns);
+    if (cursor->assignment)
+        return worker_by_assignment(attribution, cursor, sample->ts_ns);
     if (sample->worker_id != NULL_SMALL)
         cursor->claimed_worker = (uint32_t)sample->worker_id + 1;
     return (int32_t)cursor->claimed_worker - 1;
@@ -163,7 +164,7 @@ void add_samples(struct pairing *pairing)
     VEC_EACH (raw, capture->samples)
         add_sample(pairing, &attribution, raw);
     VEC_RELEASE(capture->samples);
-    VEC_RELEASE(attribution.tenures);
+    VEC_RELEASE(attribution.assignments);
     VEC_RELEASE(attribution.threads);
 }
 

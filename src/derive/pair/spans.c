@@ -83,8 +83,8 @@ static bool has_next_poll(struct span_sweep *sweep)
 {
     if (sweep->next_poll == sweep->ready_polls && !sweep->has_all_polls) {
         /* Time that would be spent waiting is better spent on the other thread's page faults. */
-        vec_prepare(&sweep->model->polls.any, sweep->ready_polls + POLLS_AHEAD, POLLS_AHEAD,
-                    sizeof(struct poll));
+        vec_prefault(&sweep->model->polls.any, sweep->ready_polls + POLLS_AHEAD, POLLS_AHEAD,
+                     sizeof(struct poll));
         sweep->ready_polls = milestone_wait(&sweep->pairing->polls_paired, sweep->ready_polls);
         sweep->has_all_polls = sweep->next_poll == sweep->ready_polls;
     }

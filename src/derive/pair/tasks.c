@@ -58,25 +58,25 @@ void add_gc_pauses(struct pairing *pairing)
 }
 
 /* When every worker was being observed: a poll or an end in that time cannot have been missed. */
-struct full_view {
+struct observed_period {
     int64_t from_ns, to_ns;
 };
 
-static struct full_view find_full_view(const struct pairing *pairing)
+static struct observed_period find_observed_period(const struct pairing *pairing)
 {
-    struct full_view view = {NULL_INT, pairing->process.end_ns};
+    struct observed_period observed = {NULL_INT, pairing->process.end_ns};
     VEC_EACH (runtime, pairing->runtimes)
-        view.from_ns = MAX(view.from_ns, runtime->complete_since_ns);
+        observed.from_ns = MAX(observed.from_ns, runtime->complete_since_ns);
     VEC_EACH (spot, pairing->blind_spots)
-        view.from_ns = MAX(view.from_ns, spot->end_ns);
+        observed.from_ns = MAX(observed.from_ns, spot->end_ns);
     VEC_EACH (timeline, pairing->timelines)
-        view.to_ns = MIN(view.to_ns, timeline->worker.last_ns);
-    return view;
+        observed.to_ns = MIN(observed.to_ns, timeline->worker.last_ns);
+    return observed;
 }
 
 /* A waker can outlive its task, so a wake means nothing unless the task is known to be alive. */
 static void check_if_stuck(struct pairing *pairing, const struct task_state *state,
-                           struct full_view view)
+                           struct observed_period observed)
 {
     const struct task *task = &state->task;
     int64_t woken_ns = state->woken_ns;
@@ -87,15 +87,15 @@ static void check_if_stuck(struct pairing *pairing, const struct task_state *sta
     int64_t seen_alive_ns = MAX(MAX(task->spawn_ns, state->last_poll_end_ns),
                                 task->end_ns != NULL_INT ? woken_ns : NULL_INT);
     bool maybe_lost = !capture_has(pairing->capture, FEATURE_TASK_ENDS) ||
-                      seen_alive_ns == NULL_INT || seen_alive_ns < view.from_ns ||
-                      view.to_ns - woken_ns < SECOND;
+                      seen_alive_ns == NULL_INT || seen_alive_ns < observed.from_ns ||
+                      observed.to_ns - woken_ns < SECOND;
     VEC_PUSH(pairing->model->stuck_tasks, .process_id = task->process_id, .task_id = task->task_id,
              .start_ns = woken_ns, .dur_ns = until_ns - woken_ns, .maybe_lost = (int8_t)maybe_lost);
 }
 
 struct listing {
     struct pairing *pairing;
-    struct full_view view;
+    struct observed_period observed;
 };
 
 static void add_task(int64_t recorded_id, uint32_t number, void *context)
@@ -105,7 +105,7 @@ static void add_task(int64_t recorded_id, uint32_t number, void *context)
     const struct task_state *state = &pairing->tasks.items[number - 1];
     VEC_ADD(pairing->model->tasks, state->task);
     if (capture_has(pairing->capture, FEATURE_POLLS))
-        check_if_stuck(pairing, state, listing->view);
+        check_if_stuck(pairing, state, listing->observed);
 }
 
 void add_tasks(struct pairing *pairing)
@@ -116,5 +116,5 @@ void add_tasks(struct pairing *pairing)
         capture_note_feature(pairing->capture, FEATURE_TASK_ENDS);
     VEC_RESERVE(pairing->model->tasks, pairing->tasks.count);
     id_map_visit(&pairing->task_numbers, add_task,
-                 &(struct listing){pairing, find_full_view(pairing)});
+                 &(struct listing){pairing, find_observed_period(pairing)});
 }

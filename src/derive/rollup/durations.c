@@ -59,20 +59,21 @@ static void grouping_release(struct grouping *grouping)
 }
 
 /* A row to be. */
-struct pool {
+struct merged_group {
     row_id process_id;
     str_id name;
     VEC(const value_list *) lists;
 };
 
-static struct duration_stat summarize(const struct pool *pool)
+static struct duration_stat summarize(const struct merged_group *merged_group)
 {
     static const double quantiles[] = {0.5, 0.9, 0.99, 1};
     int64_t found[COUNT_OF(quantiles)];
-    find_quantiles(pool->lists.items, pool->lists.count, quantiles, COUNT_OF(quantiles), found);
+    find_quantiles(merged_group->lists.items, merged_group->lists.count, quantiles,
+                   COUNT_OF(quantiles), found);
     struct duration_stat stat = {
         .p50_ns = found[0], .p90_ns = found[1], .p99_ns = found[2], .max_ns = found[3]};
-    VEC_EACH (list, pool->lists) {
+    VEC_EACH (list, merged_group->lists) {
         stat.count += (int64_t)(*list)->count;
         VEC_EACH (value, **list)
             stat.total_ns += *value;
@@ -91,7 +92,7 @@ struct measure {
 
 static void add_rows(struct model *model, struct measure *measure, enum per per, const char *word)
 {
-    VEC(struct pool) pools = {0};
+    VEC(struct merged_group) merged_groups = {0};
     struct map numbers = {0};
     VEC_EACH (group, measure->grouping->groups) {
         row_id process_id = per == PER_ALL ? 0 : group->process_id;
@@ -99,26 +100,27 @@ static void add_rows(struct model *model, struct measure *measure, enum per per,
         if (group->values[measure->index].count == 0)
             continue;
         if (!map_get(&numbers, map_pair(process_id, name))) {
-            VEC_PUSH(pools, process_id, name);
-            map_put(&numbers, map_pair(process_id, name), (uint32_t)pools.count);
+            VEC_PUSH(merged_groups, process_id, name);
+            map_put(&numbers, map_pair(process_id, name), (uint32_t)merged_groups.count);
         }
-        struct pool *pool = &pools.items[map_get(&numbers, map_pair(process_id, name)) - 1];
-        VEC_ADD(pool->lists, &group->values[measure->index]);
+        struct merged_group *merged_group =
+            &merged_groups.items[map_get(&numbers, map_pair(process_id, name)) - 1];
+        VEC_ADD(merged_group->lists, &group->values[measure->index]);
     }
-    VEC_EACH (pool, pools) {
-        bool is_all = pools.count == 1;
+    VEC_EACH (merged_group, merged_groups) {
+        bool is_all = merged_groups.count == 1;
         struct duration_stat stat =
-            is_all && measure->of_all.count > 0 ? measure->of_all : summarize(pool);
+            is_all && measure->of_all.count > 0 ? measure->of_all : summarize(merged_group);
         if (is_all)
             measure->of_all = stat;
-        stat.process_id = pool->process_id;
-        stat.name = pool->name;
+        stat.process_id = merged_group->process_id;
+        stat.name = merged_group->name;
         stat.measure = model_string(model, measure->name);
         stat.per = model_string(model, word);
         VEC_ADD(model->duration_stats, stat);
-        VEC_RELEASE(pool->lists);
+        VEC_RELEASE(merged_group->lists);
     }
-    VEC_RELEASE(pools);
+    VEC_RELEASE(merged_groups);
     map_release(&numbers);
 }
 

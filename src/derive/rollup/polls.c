@@ -1,7 +1,7 @@
 #include "containers/intern.h"
 #include "derive/rollup/rollup.h"
 
-enum { LEAST_CROWD = 10 };
+enum { LEAST_SEGMENTS_WHEN_CROWDED = 10 };
 
 static void count_unmeasured(struct model *model, struct map *rows, const struct poll *poll)
 {
@@ -58,7 +58,7 @@ static void find_crowded_polls(struct model *model)
             segments[poll - model->polls.items]++;
     }
     for (size_t i = 0; i < model->polls.count; i++) {
-        if (segments[i] >= LEAST_CROWD)
+        if (segments[i] >= LEAST_SEGMENTS_WHEN_CROWDED)
             VEC_PUSH(model->crowded_polls, model->polls.items[i].poll_id, segments[i]);
     }
     mem_free(segments);

@@ -28,36 +28,36 @@ struct site_state {
 };
 
 /* One process's tasks. */
-struct census {
+struct task_counts {
     const struct process *process;
     VEC(struct site_state) sites;
     struct map site_numbers; /* spawn location to 1 + index */
     keyed_vec changes;       /* at a time: twice the site's index, plus 1 for an end */
     bool is_damaged;
     int64_t unseen_workers;
-    unsigned blind_slices; /* a bit for each in which a worker was not observed */
+    unsigned unobserved_slices; /* a bit for each in which a worker was not observed */
 };
 
-static struct site_state *site_of(struct census *census, str_id spawn_loc)
+static struct site_state *site_of(struct task_counts *counts, str_id spawn_loc)
 {
-    if (!map_get(&census->site_numbers, spawn_loc)) {
-        VEC_PUSH(census->sites, .row = {census->process->process_id, .spawn_loc = spawn_loc});
-        map_put(&census->site_numbers, spawn_loc, (uint32_t)census->sites.count);
+    if (!map_get(&counts->site_numbers, spawn_loc)) {
+        VEC_PUSH(counts->sites, .row = {counts->process->process_id, .spawn_loc = spawn_loc});
+        map_put(&counts->site_numbers, spawn_loc, (uint32_t)counts->sites.count);
     }
-    return &census->sites.items[map_get(&census->site_numbers, spawn_loc) - 1];
+    return &counts->sites.items[map_get(&counts->site_numbers, spawn_loc) - 1];
 }
 
-static void enrol(struct census *census, const struct task *task)
+static void enrol(struct task_counts *counts, const struct task *task)
 {
-    const struct process *process = census->process;
-    struct site_state *site = site_of(census, task->spawn_loc);
-    uint64_t index = (uint64_t)(site - census->sites.items);
+    const struct process *process = counts->process;
+    struct site_state *site = site_of(counts, task->spawn_loc);
+    uint64_t index = (uint64_t)(site - counts->sites.items);
     bool ends = task->end_ns != NULL_INT && task->end_ns <= process->to_ns;
     site->row.spawned += task->spawn_ns >= process->from_ns;
     site->row.alive += task->spawn_ns != NULL_INT && !ends;
-    VEC_PUSH(census->changes, MAX(task->spawn_ns, process->from_ns), 2 * index);
+    VEC_PUSH(counts->changes, MAX(task->spawn_ns, process->from_ns), 2 * index);
     if (ends)
-        VEC_PUSH(census->changes, MAX(task->end_ns, task->spawn_ns), 2 * index + 1);
+        VEC_PUSH(counts->changes, MAX(task->end_ns, task->spawn_ns), 2 * index + 1);
 }
 
 static int64_t slice_length(const struct process *process)
@@ -97,14 +97,14 @@ static bool keeps_growing(const int64_t floors[SLICES], int64_t tail_rise)
 }
 
 /*
- * A task whose end was lost looks leaked. So beside a blind slice, the floor is taken to move as it
- * does elsewhere. NULL_SMALL if it rose, and too little was seen to tell why.
+ * A task whose end was lost looks leaked. So beside an unobserved slice, the floor is taken to move
+ * as it does elsewhere. NULL_SMALL if it rose, and too little was seen to tell why.
  */
-static int8_t judge_damaged(const struct census *census, const int64_t floors[SLICES],
+static int8_t judge_damaged(const struct task_counts *counts, const int64_t floors[SLICES],
                             int64_t tail_rise)
 {
-    unsigned blind = census->unseen_workers > 0 ? ~0U : census->blind_slices;
-    unsigned doubtful_steps = blind | blind << 1;
+    unsigned unobserved = counts->unseen_workers > 0 ? ~0U : counts->unobserved_slices;
+    unsigned doubtful_steps = unobserved | unobserved << 1;
     int64_t sound_rise = 0, sound_steps = 0;
     for (int slice = 1; slice < SLICES; slice++) {
         if (!(doubtful_steps >> slice & 1)) {
@@ -114,12 +114,12 @@ static int8_t judge_damaged(const struct census *census, const int64_t floors[SL
     }
     if (sound_steps < RECENT_STEPS)
         return floors[SLICES - 1] - floors[0] < LEAST_GROWTH ? 0 : NULL_SMALL;
-    int64_t mended[SLICES] = {floors[0]};
+    int64_t estimated[SLICES] = {floors[0]};
     for (int slice = 1; slice < SLICES; slice++)
-        mended[slice] =
-            mended[slice - 1] + (doubtful_steps >> slice & 1 ? sound_rise / sound_steps
-                                                             : floors[slice] - floors[slice - 1]);
-    return (int8_t)keeps_growing(mended, blind >> (SLICES - 1) & 1 ? 0 : tail_rise);
+        estimated[slice] = estimated[slice - 1] + (doubtful_steps >> slice & 1
+                                                       ? sound_rise / sound_steps
+                                                       : floors[slice] - floors[slice - 1]);
+    return (int8_t)keeps_growing(estimated, unobserved >> (SLICES - 1) & 1 ? 0 : tail_rise);
 }
 
 static bool has_cut_off_worker(const struct model *model, const struct process *process)
@@ -152,18 +152,18 @@ static void apply_change(const struct process *process, struct site_state *site,
         site->tail_floor = MIN(site->tail_floor, site->live);
 }
 
-static void replay(struct model *model, struct census *census)
+static void replay(struct model *model, struct task_counts *counts)
 {
-    const struct process *process = census->process;
+    const struct process *process = counts->process;
     size_t next = 0;
     int64_t live = 0;
     for (int bucket = 0; bucket < LOAD_BUCKETS; bucket++) {
         int64_t end_ns = bucket_start(process, bucket + 1, LOAD_BUCKETS);
         int64_t peak = live;
-        for (; next < census->changes.count && census->changes.items[next].key <= end_ns; next++) {
-            struct keyed change = census->changes.items[next];
+        for (; next < counts->changes.count && counts->changes.items[next].key <= end_ns; next++) {
+            struct keyed change = counts->changes.items[next];
             int64_t step = change.value % 2 ? -1 : 1;
-            apply_change(process, &census->sites.items[change.value / 2], change.key, step);
+            apply_change(process, &counts->sites.items[change.value / 2], change.key, step);
             live += step;
             peak = MAX(peak, live);
         }
@@ -172,84 +172,84 @@ static void replay(struct model *model, struct census *census)
     }
 }
 
-static void finish_census(struct model *model, struct census *census)
+static void finish_counts(struct model *model, struct task_counts *counts)
 {
-    sort_keyed(census->changes.items, census->changes.count);
-    if (census->sites.count > 0)
-        replay(model, census);
-    VEC_EACH (site, census->sites) {
-        begin_slices(census->process, site, census->process->to_ns + SLICES);
+    sort_keyed(counts->changes.items, counts->changes.count);
+    if (counts->sites.count > 0)
+        replay(model, counts);
+    VEC_EACH (site, counts->sites) {
+        begin_slices(counts->process, site, counts->process->to_ns + SLICES);
         site->row.growth = site->floors[SLICES - 1] - site->floors[0];
-        site->row.growth_ns = (SLICES - 1) * slice_length(census->process);
+        site->row.growth_ns = (SLICES - 1) * slice_length(counts->process);
         int64_t tail_rise = site->tail_floor - site->floors[SLICES - 1];
-        if (can_show_leaks(model, census->process))
+        if (can_show_leaks(model, counts->process))
             site->row.growing =
-                (int8_t)(census->is_damaged ? judge_damaged(census, site->floors, tail_rise)
+                (int8_t)(counts->is_damaged ? judge_damaged(counts, site->floors, tail_rise)
                                             : keeps_growing(site->floors, tail_rise));
         VEC_ADD(model->task_sites, site->row);
     }
-    VEC_RELEASE(census->sites);
-    VEC_RELEASE(census->changes);
-    map_release(&census->site_numbers);
+    VEC_RELEASE(counts->sites);
+    VEC_RELEASE(counts->changes);
+    map_release(&counts->site_numbers);
 }
 
 /* NULL for a process that is not selected. */
-static struct census *census_of(const struct model *model, struct census *censuses,
-                                row_id process_id)
+static struct task_counts *counts_of(const struct model *model, struct task_counts *all_counts,
+                                     row_id process_id)
 {
     const struct process *process = model_process(model, process_id);
-    return process ? &censuses[process - model->processes.items] : NULL;
+    return process ? &all_counts[process - model->processes.items] : NULL;
 }
 
-static void note_blind(struct census *census, int64_t from_ns, int64_t to_ns)
+static void note_unobserved(struct task_counts *counts, int64_t from_ns, int64_t to_ns)
 {
-    for (int slice = 0; census && slice < SLICES; slice++) {
-        int64_t start_ns = census->process->from_ns + slice * slice_length(census->process);
-        if (from_ns < start_ns + slice_length(census->process) && to_ns > start_ns)
-            census->blind_slices |= 1U << slice;
+    for (int slice = 0; counts && slice < SLICES; slice++) {
+        int64_t start_ns = counts->process->from_ns + slice * slice_length(counts->process);
+        if (from_ns < start_ns + slice_length(counts->process) && to_ns > start_ns)
+            counts->unobserved_slices |= 1U << slice;
     }
 }
 
-static void note_damage(const struct model *model, struct census *censuses)
+static void note_damage(const struct model *model, struct task_counts *all_counts)
 {
     VEC_EACH (problem, model->problems) {
         const struct input *input = table_find(&tables[TABLE_inputs], model, problem->input_id);
-        struct census *census = input ? census_of(model, censuses, input->process_id) : NULL;
+        struct task_counts *counts = input ? counts_of(model, all_counts, input->process_id) : NULL;
         const char *kind = model_text(model, problem->kind);
-        if (census)
-            census->is_damaged |= text_equal(kind, "truncated") || text_equal(kind, "corrupt") ||
+        if (counts)
+            counts->is_damaged |= text_equal(kind, "truncated") || text_equal(kind, "corrupt") ||
                                   text_equal(kind, "missing_segment") || text_equal(kind, "paused");
     }
     VEC_EACH (runtime, model->runtimes) {
-        struct census *census = census_of(model, censuses, runtime->process_id);
-        if (census)
-            census->unseen_workers += runtime->workers;
+        struct task_counts *counts = counts_of(model, all_counts, runtime->process_id);
+        if (counts)
+            counts->unseen_workers += runtime->workers;
     }
     VEC_EACH (worker, model->workers) {
-        struct census *census = census_of(model, censuses, worker->process_id);
-        if (!census)
+        struct task_counts *counts = counts_of(model, all_counts, worker->process_id);
+        if (!counts)
             continue;
         /* Even with nothing lost, workers do not all start with the first event. */
-        note_blind(census, NULL_INT, worker->first_ns - slice_length(census->process) / 16);
-        note_blind(census, worker->last_ns, INT64_MAX);
-        census->unseen_workers--;
+        note_unobserved(counts, NULL_INT, worker->first_ns - slice_length(counts->process) / 16);
+        note_unobserved(counts, worker->last_ns, INT64_MAX);
+        counts->unseen_workers--;
     }
     VEC_EACH (gap, model->gaps)
-        note_blind(census_of(model, censuses, gap->process_id), gap->start_ns, END_NS(gap));
+        note_unobserved(counts_of(model, all_counts, gap->process_id), gap->start_ns, END_NS(gap));
 }
 
 void roll_up_tasks(struct model *model)
 {
-    struct census *censuses = mem_zeroed(model->processes.count, sizeof *censuses);
+    struct task_counts *all_counts = mem_zeroed(model->processes.count, sizeof *all_counts);
     for (size_t i = 0; i < model->processes.count; i++)
-        censuses[i].process = &model->processes.items[i];
-    note_damage(model, censuses);
+        all_counts[i].process = &model->processes.items[i];
+    note_damage(model, all_counts);
     VEC_EACH (task, model->tasks) {
-        struct census *census = census_of(model, censuses, task->process_id);
-        if (census && task_is_counted(task))
-            enrol(census, task);
+        struct task_counts *counts = counts_of(model, all_counts, task->process_id);
+        if (counts && task_is_counted(task))
+            enrol(counts, task);
     }
     for (size_t i = 0; i < model->processes.count; i++)
-        finish_census(model, &censuses[i]);
-    mem_free(censuses);
+        finish_counts(model, &all_counts[i]);
+    mem_free(all_counts);
 }

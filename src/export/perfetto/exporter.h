@@ -77,6 +77,6 @@ keyed_vec segments_by_poll(const struct model *model);
 void export_workers(struct exporter *exporter);
 
 /* stacks.c */
-void spell_stacks(struct exporter *exporter);
+void make_stack_texts(struct exporter *exporter);
 void export_calls(struct exporter *exporter);
 void export_samples(struct exporter *exporter);

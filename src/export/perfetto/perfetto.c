@@ -146,7 +146,7 @@ void perfetto_write(FILE *stream, struct model *model)
                                 .segments = segments_by_poll(model)};
     span_fields_fill(model);
     model_mask_names(model); /* before they are shortened */
-    spell_stacks(&exporter);
+    make_stack_texts(&exporter);
     tracks_init(&exporter.workers, model);
     int64_t zero_ns = common_start_ns(model);
     VEC_EACH (process, model->processes) {

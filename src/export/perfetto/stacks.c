@@ -60,7 +60,7 @@ void export_calls(struct exporter *exporter)
 }
 
 /* Gives every stack a text: its short names, a line each, from the leaf on. */
-void spell_stacks(struct exporter *exporter)
+void make_stack_texts(struct exporter *exporter)
 {
     struct model *model = exporter->model;
     struct buf name = {0}, *text = fresh_text(exporter);

@@ -6,7 +6,7 @@
 #include "export/perfetto/wakes.h"
 
 /* How many of the task's wakes are tried on each side. */
-enum { REACH = 32 };
+enum { WAKES_TRIED_EACH_SIDE = 32 };
 
 keyed_vec wakes_by_task(const struct model *model)
 {
@@ -46,7 +46,8 @@ const struct wake *wake_of_poll(const struct model *model, const keyed_vec *by_t
     size_t middle = count_before(model, by_task, poll->task_id, ready_ns);
     const struct wake *nearest = NULL;
     int64_t least_distance = INT64_MAX;
-    for (size_t i = middle - MIN(middle, REACH); i < MIN(middle + REACH, by_task->count); i++) {
+    for (size_t i = middle - MIN(middle, WAKES_TRIED_EACH_SIDE);
+         i < MIN(middle + WAKES_TRIED_EACH_SIDE, by_task->count); i++) {
         if (by_task->items[i].key != poll->task_id)
             continue;
         const struct wake *wake = &model->wakes.items[by_task->items[i].value];

@@ -13,12 +13,12 @@
 #define SHORTEST_PAUSE_NS (150 * MILLISECOND)
 
 /* The most time between two samples that is usual. Workers may go on for as long after the last. */
-#define BEAT_NS (50 * MILLISECOND)
+#define USUAL_INTERVAL_NS (50 * MILLISECOND)
 
-enum { LEAST_BEATS = 4 };
+enum { LEAST_REGULAR_SAMPLES_PER_SILENCE = 4 };
 
 struct silence {
-    int64_t start_ns, end_ns; /* a beat inside the samples on each side */
+    int64_t start_ns, end_ns; /* a usual interval inside the samples on each side */
     bool is_explained;        /* a worker was heard in it, or the input is known to have lost it */
     bool is_cut;
 };
@@ -29,19 +29,19 @@ typedef VEC(struct silence) silences;
 static silences find_silences(struct capture *capture)
 {
     silences found = {0};
-    size_t beats = 0;
+    size_t regular_samples = 0;
     int64_t last_ns = NULL_INT;
-    str_id beat = strings_add(capture->strings, "global_queue");
+    str_id queue_name = strings_add(capture->strings, "global_queue");
     VEC_SORT(capture->counters, ts_ns);
     VEC_EACH (counter, capture->counters) {
-        if (counter->name != beat || counter->ts_ns == last_ns)
+        if (counter->name != queue_name || counter->ts_ns == last_ns)
             continue;
         if (last_ns != NULL_INT && counter->ts_ns - last_ns >= SHORTEST_PAUSE_NS)
-            VEC_PUSH(found, last_ns + BEAT_NS, counter->ts_ns - BEAT_NS);
-        beats += last_ns != NULL_INT && counter->ts_ns - last_ns <= BEAT_NS;
+            VEC_PUSH(found, last_ns + USUAL_INTERVAL_NS, counter->ts_ns - USUAL_INTERVAL_NS);
+        regular_samples += last_ns != NULL_INT && counter->ts_ns - last_ns <= USUAL_INTERVAL_NS;
         last_ns = counter->ts_ns;
     }
-    if (beats < LEAST_BEATS * found.count)
+    if (regular_samples < LEAST_REGULAR_SAMPLES_PER_SILENCE * found.count)
         VEC_RELEASE(found);
     return found;
 }
@@ -67,7 +67,7 @@ static void explain_silences(const silences *all, const struct lane *lane)
 
 static int64_t length_of(const struct silence *silence)
 {
-    return silence->end_ns - silence->start_ns + 2 * BEAT_NS;
+    return silence->end_ns - silence->start_ns + 2 * USUAL_INTERVAL_NS;
 }
 
 /* A poll that was heard to go on for most of its time was long, whatever held the recorder up. */
@@ -91,8 +91,8 @@ static void end_poll_lost_to_pause(const silences *all, struct lane *lane)
     struct mark last = *VEC_LAST(lane->marks);
     const struct silence *silence = silence_after(all, last.ts_ns);
     if (last.kind == MARK_POLL_START && silence && !silence->is_explained &&
-        last.ts_ns >= silence->start_ns - 2 * BEAT_NS)
-        VEC_PUSH(lane->marks, silence->end_ns + BEAT_NS, .kind = MARK_POLL_END,
+        last.ts_ns >= silence->start_ns - 2 * USUAL_INTERVAL_NS)
+        VEC_PUSH(lane->marks, silence->end_ns + USUAL_INTERVAL_NS, .kind = MARK_POLL_END,
                  .piece = last.piece);
 }
 

@@ -8,15 +8,15 @@
 #include "text/text.h"
 
 /* A worker of an unnamed runtime. */
-struct seat {
+struct unnamed_worker {
     int64_t recorded_id;
     const struct lane *lane;
-    size_t reach; /* the highest seat that is known to be of its runtime */
+    size_t last_linked; /* the highest worker that is known to be of its runtime */
     bool has_polls;
-    bool may_be_first; /* of a runtime, and follows another seat */
+    bool may_be_first; /* of a runtime, and follows another worker */
 };
 
-typedef VEC(struct seat) seats;
+typedef VEC(struct unnamed_worker) unnamed_workers;
 
 /* The most unnamed runtimes in one round of samples, among those with `least_tasks` alive. */
 static size_t count_runtimes(struct capture *capture, int64_t least_tasks)
@@ -34,9 +34,9 @@ static size_t count_runtimes(struct capture *capture, int64_t least_tasks)
     return most;
 }
 
-static seats list_seats(const struct capture *capture)
+static unnamed_workers list_unnamed_workers(const struct capture *capture)
 {
-    seats all = {0};
+    unnamed_workers all = {0};
     struct map named = {0};
     VEC_EACH (member, capture->members) {
         if (member->runtime)
@@ -51,37 +51,38 @@ static seats list_seats(const struct capture *capture)
     return all;
 }
 
-static void link_by_tasks(const seats *all)
+static void link_by_tasks(const unnamed_workers *all)
 {
-    struct map first_seats = {0}; /* task id to 1 + index */
+    struct map first_workers = {0}; /* task id to 1 + index */
     for (size_t i = 0; i < all->count; i++) {
         VEC_EACH (mark, all->items[i].lane->marks) {
             if (!mark_starts_poll(mark) || mark->task_id == NULL_INT)
                 continue;
-            uint32_t first = map_get(&first_seats, (uint64_t)mark->task_id);
+            uint32_t first = map_get(&first_workers, (uint64_t)mark->task_id);
             if (first)
-                all->items[first - 1].reach = i;
+                all->items[first - 1].last_linked = i;
             else
-                map_put(&first_seats, (uint64_t)mark->task_id, (uint32_t)i + 1);
+                map_put(&first_workers, (uint64_t)mark->task_id, (uint32_t)i + 1);
             all->items[i].has_polls = true;
         }
     }
-    map_release(&first_seats);
+    map_release(&first_workers);
 }
 
 /* Where every runtime had tasks, idle workers at either end cannot make one by themselves. */
-static size_t find_borders(const seats *all, bool all_had_tasks)
+static size_t find_borders(const unnamed_workers *all, bool all_had_tasks)
 {
-    size_t last_busy = 0, reach = 0, borders = 0;
+    size_t last_busy = 0, last_linked = 0, borders = 0;
     for (size_t i = 0; i < all->count; i++)
         last_busy = all->items[i].has_polls ? i : last_busy;
     bool follows_busy = false;
     for (size_t i = 0; i < all->count; i++) {
-        struct seat *seat = &all->items[i];
-        seat->may_be_first = i > reach && (!all_had_tasks || (follows_busy && i <= last_busy));
-        borders += seat->may_be_first;
-        reach = MAX(reach, seat->reach);
-        follows_busy |= seat->has_polls;
+        struct unnamed_worker *worker = &all->items[i];
+        worker->may_be_first =
+            i > last_linked && (!all_had_tasks || (follows_busy && i <= last_busy));
+        borders += worker->may_be_first;
+        last_linked = MAX(last_linked, worker->last_linked);
+        follows_busy |= worker->has_polls;
     }
     return borders;
 }
@@ -96,18 +97,18 @@ static int64_t first_tid(const struct lane *lane)
 }
 
 /* A runtime starts its workers' threads one after another, so their ids mostly run on. */
-static size_t keep_borders_between_threads(const seats *all)
+static size_t keep_borders_between_threads(const unnamed_workers *all)
 {
     size_t borders = 0;
-    VEC_EACH_FROM (seat, *all, 1) {
-        seat->may_be_first &= first_tid(seat->lane) != first_tid(seat[-1].lane) + 1;
-        borders += seat->may_be_first;
+    VEC_EACH_FROM (worker, *all, 1) {
+        worker->may_be_first &= first_tid(worker->lane) != first_tid(worker[-1].lane) + 1;
+        borders += worker->may_be_first;
     }
     return borders;
 }
 
-/* False unless the evidence leaves one way to divide the seats. */
-static bool divide(struct capture *capture, const seats *all, size_t runtimes)
+/* False unless the evidence leaves one way to divide the workers. */
+static bool divide(struct capture *capture, const unnamed_workers *all, size_t runtimes)
 {
     /* Without tokio_unstable, ids go to threads as they turn up. */
     if (text_equal(metadata_value(capture, "tokio.unstable"), "false"))
@@ -119,16 +120,16 @@ static bool divide(struct capture *capture, const seats *all, size_t runtimes)
     return keep_borders_between_threads(all) == runtimes - 1;
 }
 
-static void name_runtimes(struct capture *capture, const seats *all)
+static void name_runtimes(struct capture *capture, const unnamed_workers *all)
 {
     struct buf name = {0};
     size_t number = 1;
-    VEC_EACH (seat, *all) {
-        number += seat->may_be_first;
+    VEC_EACH (worker, *all) {
+        number += worker->may_be_first;
         buf_truncate(&name, 0);
         buf_printf(&name, "unnamed-%zu", number);
         VEC_PUSH(capture->members, strings_add(capture->strings, buf_string(&name)),
-                 (int32_t)seat->recorded_id);
+                 (int32_t)worker->recorded_id);
     }
     buf_release(&name);
 }
@@ -138,7 +139,7 @@ void split_unnamed_runtimes(struct capture *capture)
     size_t runtimes = count_runtimes(capture, 0);
     if (runtimes < 2)
         return;
-    seats all = list_seats(capture);
+    unnamed_workers all = list_unnamed_workers(capture);
     if (all.count > 1 && divide(capture, &all, runtimes))
         name_runtimes(capture, &all);
     else if (all.count > 1)

@@ -37,7 +37,7 @@ static uint32_t add_binary(struct binaries *binaries, struct interner *identitie
 }
 
 /* Under a kernel frame is not a call, but the place where the program was interrupted. */
-static void note_sightings(struct binaries *binaries)
+static void note_code_offsets(struct binaries *binaries)
 {
     const struct spool *spool = binaries->spool;
     bool *is_call = mem_zeroed(spool->frames.count, sizeof *is_call);
@@ -50,7 +50,7 @@ static void note_sightings(struct binaries *binaries)
             continue;
         const struct spool_mapping *mapping = &spool->mappings.items[frame->mapping];
         struct binary *binary = binary_of(binaries, mapping);
-        VEC_PUSH(binary->sightings, mapping_offset_of(mapping, frame->address),
+        VEC_PUSH(binary->code_offsets, mapping_offset_of(mapping, frame->address),
                  is_call[frame - spool->frames.items]);
     }
     mem_free(is_call);
@@ -64,7 +64,7 @@ void binaries_init(struct binaries *binaries, const struct spool *spool,
     VEC_EACH (mapping, spool->mappings)
         VEC_ADD(binaries->of_mapping, add_binary(binaries, &identities, mapping));
     interner_release(&identities);
-    note_sightings(binaries);
+    note_code_offsets(binaries);
 }
 
 void binaries_release(struct binaries *binaries)
@@ -72,7 +72,7 @@ void binaries_release(struct binaries *binaries)
     VEC_EACH (binary, binaries->list) {
         mem_free(binary->path);
         elf_close(binary->elf);
-        VEC_RELEASE(binary->sightings);
+        VEC_RELEASE(binary->code_offsets);
         VEC_RELEASE(binary->functions);
         map_release(&binary->runs);
     }
@@ -83,8 +83,8 @@ void binaries_release(struct binaries *binaries)
 static bool has_code_at_every_offset(const struct binary *binary)
 {
     uint64_t address;
-    VEC_EACH (sighting, binary->sightings) {
-        if (!elf_address_at_offset(binary->elf, sighting->offset, &address))
+    VEC_EACH (code_offset, binary->code_offsets) {
+        if (!elf_address_at_offset(binary->elf, code_offset->offset, &address))
             return false;
     }
     return true;
@@ -102,9 +102,9 @@ static bool callers_stand_at_calls(const struct binary *binary)
 {
     size_t callers = 0;
     size_t strays = 0;
-    VEC_EACH (sighting, binary->sightings) {
-        callers += sighting->is_call;
-        strays += sighting->is_call && !elf_may_end_call(binary->elf, sighting->offset);
+    VEC_EACH (code_offset, binary->code_offsets) {
+        callers += code_offset->is_call;
+        strays += code_offset->is_call && !elf_may_end_call(binary->elf, code_offset->offset);
     }
     return 4 * strays <= callers;
 }

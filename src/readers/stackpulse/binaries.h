@@ -5,7 +5,7 @@
 #include "symbols/elf.h"
 
 /* A place where a frame shows that a file had code. */
-struct sighting {
+struct code_offset {
     uint64_t offset;
     bool is_call;
 };
@@ -13,7 +13,7 @@ struct sighting {
 struct binary {
     char *path; /* as recorded */
     uint64_t inode;
-    VEC(struct sighting) sightings;
+    VEC(struct code_offset) code_offsets;
     bool was_sought;
     struct elf_file *elf;  /* NULL if it is missing, or is not the file that was recorded */
     symbol_list functions; /* a run for each offset that was resolved, down to inline depth 0 */
