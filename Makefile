@@ -152,11 +152,11 @@ FAULTY := $(if $(filter Darwin,$(shell uname)),,$(BUILD)/t9-faulty$(if $(EMULATO
 $(BUILD)/t9-faulty: $(OBJECTS) $(BUILD)/tests/faults/inject.o
 	@$(LINK) $(foreach call,malloc realloc fwrite fsync rename link,-Xlinker --wrap=$(call)) -o $@ $^ $(LIBS)
 
-# ONLY='*delay*' runs fewer tests. UPDATE_GOLDEN=1 rewrites the expected files.
+# ONLY='*delay* gate*' runs fewer tests. UPDATE_GOLDEN=1 rewrites the expected files.
 TESTED = $(BUILD)/t9$(if $(EMULATOR),-emulated)
 test: $(TESTED) $(FAULTY) $(BUILD)/run-tests
-	T9=$(abspath $(TESTED)) T9_FAULTY=$(abspath $(FAULTY)) \
-		$(if $(EMULATOR),T9_EMULATED=1 $(EMULATOR)) $(BUILD)/run-tests $(if $(ONLY),'$(ONLY)')
+	@T9=$(abspath $(TESTED)) T9_FAULTY=$(abspath $(FAULTY)) \
+		$(if $(EMULATOR),T9_EMULATED=1 $(EMULATOR)) $(BUILD)/run-tests $(foreach glob,$(ONLY),'$(glob)')
 
 # The tests start t9 from shells too, so it has to be one program that this machine can run.
 $(BUILD)/t9-emulated $(BUILD)/t9-faulty-emulated: %-emulated: % FORCE

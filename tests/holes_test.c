@@ -5,6 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <linux/capability.h>
+#include <sys/prctl.h>
+#endif
+
 enum { NO_SUCH_TAG = 0x63, ZEROED_BYTES = 64, HEADER_BYTES = 5 };
 
 static void put_hole(struct trace *t)
@@ -232,11 +237,21 @@ TEST(a_dangling_link_in_a_directory_loses_no_other_file)
     assert_only_the_middle_is_lost();
 }
 
+/* Root's programs read any file, unless Linux withholds that power. It lasts for this test. */
+static void obey_file_modes(void)
+{
+#ifdef __linux__
+    if (geteuid() == 0) {
+        assert_int_equal(prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0), 0);
+        assert_int_equal(prctl(PR_CAPBSET_DROP, CAP_DAC_READ_SEARCH, 0, 0, 0), 0);
+    }
+#endif
+}
+
 TEST(a_forbidden_file_in_a_directory_loses_no_other)
 {
     write_three_segments();
     assert_int_equal(chmod("run/trace.1.bin.gz", 0), 0);
-    if (access("run/trace.1.bin.gz", R_OK) == 0)
-        skip_because("this user may read any file");
+    obey_file_modes();
     assert_only_the_middle_is_lost();
 }

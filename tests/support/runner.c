@@ -1,28 +1,42 @@
-/* Usage, from the project's root: T9=/path/to/t9 run-tests ['PATTERN'] */
+/*
+ * Usage, from the project's root: T9=/path/to/t9 run-tests ['GLOB'...]
+ *
+ * Each test runs in a process of its own, as many at once as there are cores. What a test prints
+ * is shown only if it does not pass. T9_TIMES=1 lists the CPU seconds of each.
+ */
 #include "containers/sort.h"
 #include "support/test.h"
+#include "threads/parallel.h"
 
+#include <fnmatch.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+enum { EXIT_SKIPPED = 77 };
 
 struct test {
     const char *file;
     int line;
     char *name;
     void (*body)(void);
+    pid_t process; /* while it runs */
+    FILE *output;
 };
 
 static VEC(struct test) tests;
-static int started, passed, skipped;
+static int passed, failed, skipped;
 static char project_root[PATH_MAX];
 
 /* Of the test that is running. */
 static VEC(struct buf *) buffers;
 static VEC(struct trace *) traces;
 static struct buf scratch_directory, current_case;
+static bool is_skipped;
 
 void test_register(const char *file, int line, const char *name, void (*body)(void))
 {
@@ -80,8 +94,8 @@ void note_case(const char *format, ...)
 
 void skip_because(const char *reason)
 {
-    fprintf(stderr, "skipped: %s\n", reason);
-    skipped++;
+    fprintf(stderr, "%s\n", reason);
+    is_skipped = true;
     skip();
     abort();
 }
@@ -105,7 +119,6 @@ void fail_at(const char *file, int line, const char *format, ...)
 
 static int enter_scratch_directory(void **state)
 {
-    started++;
     const char *parent = getenv("TMPDIR");
     buf_printf(&scratch_directory, "%s/t9-test-XXXXXX", parent && *parent == '/' ? parent : "/tmp");
     return mkdtemp(scratch_directory.data) ? chdir(scratch_directory.data) : -1;
@@ -134,12 +147,118 @@ static int clean_up(void **state)
     return ok ? 0 : -1;
 }
 
-/* A failure jumps out of the body, past the count. */
+/* A failure jumps out of the body, and so leaves its case to be printed. */
 static void run_body(void **state)
 {
     ((const struct test *)*state)->body();
     buf_release(&current_case);
-    passed++;
+}
+
+static _Noreturn void die_of(const char *call)
+{
+    perror(call);
+    exit(EXIT_FAILURE);
+}
+
+/* cmocka reports progress on standard output, and failures on standard error. */
+static _Noreturn void run_and_exit(struct test *test)
+{
+    if (!freopen("/dev/null", "w", stdout) || dup2(fileno(test->output), STDERR_FILENO) < 0)
+        die_of("redirecting a test's output");
+    struct CMUnitTest unit = {test->name, run_body, enter_scratch_directory, clean_up, test};
+    if (_cmocka_run_group_tests("t9", &unit, 1, NULL, NULL) != 0)
+        exit(EXIT_FAILURE);
+    exit(is_skipped ? EXIT_SKIPPED : EXIT_SUCCESS);
+}
+
+static void start(struct test *test)
+{
+    test->output = tmpfile();
+    if (!test->output)
+        die_of("tmpfile");
+    fflush(stdout);
+    test->process = fork();
+    if (test->process < 0)
+        die_of("fork");
+    if (test->process == 0)
+        run_and_exit(test);
+}
+
+/* Of the one test, so they say nothing. */
+static bool is_cmocka_total(const char *line)
+{
+    return text_starts_with(line, "[  PASSED  ]") || text_starts_with(line, "[  FAILED  ]") ||
+           text_starts_with(line, "[  SKIPPED ]") || text_ends_with(line, " TEST(S)\n");
+}
+
+static void show_output(const struct test *test, const char *verdict)
+{
+    printf("%s %s\n", verdict, test->name);
+    rewind(test->output);
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, test->output) > 0;)
+        if (!is_cmocka_total(line))
+            printf("    %s", line);
+    free(line);
+}
+
+static void judge(const struct test *test, int status)
+{
+    if (status == 0) {
+        passed++;
+    } else if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SKIPPED) {
+        skipped++;
+        show_output(test, "SKIPPED");
+    } else {
+        failed++;
+        show_output(test, "FAILED");
+        if (WIFSIGNALED(status))
+            printf("    died of signal %d\n", WTERMSIG(status));
+    }
+}
+
+static double seconds(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+static void finish_one(void)
+{
+    int status;
+    struct rusage usage;
+    pid_t process = wait4(-1, &status, 0, &usage);
+    if (process < 0)
+        die_of("wait4");
+    VEC_EACH (test, tests) {
+        if (test->process != process)
+            continue;
+        if (getenv("T9_TIMES"))
+            printf("%7.2f %s\n", seconds(usage.ru_utime) + seconds(usage.ru_stime), test->name);
+        judge(test, status);
+        fclose(test->output);
+        test->process = 0;
+    }
+}
+
+static bool matches(const struct test *test, const char *glob)
+{
+    return fnmatch(glob, test->name, 0) == 0;
+}
+
+static bool is_chosen(const struct test *test, char *const *globs)
+{
+    for (char *const *glob = globs; *glob; glob++)
+        if (matches(test, *glob))
+            return true;
+    return !*globs;
+}
+
+static bool names_a_test(const char *glob)
+{
+    VEC_EACH (test, tests)
+        if (matches(test, glob))
+            return true;
+    return false;
 }
 
 static int by_position(const void *left, const void *right)
@@ -149,18 +268,20 @@ static int by_position(const void *left, const void *right)
     return order ? order : COMPARE(a->line, b->line);
 }
 
-static int run_all(void)
+static void run_chosen(char *const *globs)
 {
     qsort(tests.items, tests.count, sizeof(struct test), by_position);
-    VEC(struct CMUnitTest) units = {0};
-    VEC_EACH (test, tests)
-        VEC_PUSH(units, test->name, run_body, enter_scratch_directory, clean_up, test);
-    int errors = _cmocka_run_group_tests("t9", units.items, units.count, NULL, NULL);
-    VEC_RELEASE(units);
-    VEC_EACH (test, tests)
-        mem_free(test->name);
-    VEC_RELEASE(tests);
-    return errors;
+    size_t running = 0;
+    VEC_EACH (test, tests) {
+        if (!is_chosen(test, globs))
+            continue;
+        for (; running >= thread_limit(); running--)
+            finish_one();
+        start(test);
+        running++;
+    }
+    for (; running > 0; running--)
+        finish_one();
 }
 
 int main(int argc, char **argv)
@@ -172,9 +293,13 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     setenv("T9", program, 1);
-    if (argc > 1)
-        cmocka_set_test_filter(argv[1]);
-    int errors = run_all();
-    printf("%d passed, %d failed, %d skipped\n", passed, started - passed - skipped, skipped);
-    return errors == 0 && passed > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    for (int i = 1; i < argc; i++) {
+        if (!names_a_test(argv[i])) {
+            fprintf(stderr, "No test matches '%s'.\n", argv[i]);
+            return EXIT_FAILURE;
+        }
+    }
+    run_chosen(argv + 1);
+    printf("%d passed, %d failed, %d skipped\n", passed, failed, skipped);
+    return failed == 0 && passed > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
