@@ -5,6 +5,8 @@
 # make install    install under PREFIX (/usr/local) and DESTDIR; `make uninstall` undoes it
 # make dist       pack the source as build/t9-VERSION.tar.gz
 # make deb        build a Debian package in build/
+# make test-asan  run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+# make test-tsan  run the tests of threaded code under ThreadSanitizer
 # make test-page  drive the HTML report in Chromium (needs `make deps-dev`)
 # make test-install  try the installation, the completions and the packages (needs `make deps-dev`)
 # make coverage   run the tests, and list the lines of src/ that they reach (needs gcc and gcovr)
@@ -69,7 +71,8 @@ C_FILES := $(sort $(shell find src -name '*.[ch]') $(wildcard tests/*.[ch] tests
 PAGE_TOOLS := tests/browser/node_modules/.package-lock.json
 
 .PHONY: install uninstall dist deb test-install FORCE
-.PHONY: all deps deps-dev demo test test-page coverage bench fuzz lint format clean
+.PHONY: all deps deps-dev demo test test-asan test-tsan test-page coverage bench fuzz format clean
+.PHONY: lint lint-c lint-scripts lint-samples lint-page
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/t9
@@ -163,6 +166,21 @@ $(BUILD)/t9-emulated $(BUILD)/t9-faulty-emulated: %-emulated: % FORCE
 	@printf '#!/bin/sh\nexec %s "$$@"\n' '$(EMULATOR) $(abspath $<)' > $@
 	@chmod +x $@
 
+# A finding aborts, so that no test can take it for an exit code that it expects.
+SANITIZED_TEST = ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
+	TSAN_OPTIONS=abort_on_error=1:halt_on_error=1:atexit_sleep_ms=0 \
+	$(MAKE) --no-print-directory CFLAGS='-Og -g1' test
+
+# With zlib in place of ISA-L, so that both are tested.
+test-asan:
+	+@$(SANITIZED_TEST) BUILD=$(BUILD)/asan SANITIZE=address,undefined ISAL=
+
+# These read ahead, decode, derive, analyze, spill, save and show progress on several threads.
+THREADED_TESTS = limits/* progress/* import/* samples/* recordings/* orders/* sampling/* sort/* \
+	processes/* diff/* gate_runs/*
+test-tsan:
+	+@$(SANITIZED_TEST) BUILD=$(BUILD)/tsan SANITIZE=thread ONLY='$(or $(ONLY),$(THREADED_TESTS))'
+
 coverage:
 	@find build/coverage -name '*.gcda' -delete 2>/dev/null || :
 	$(MAKE) BUILD=build/coverage CFLAGS='-O1 -fno-inline --coverage -fprofile-update=atomic' test
@@ -212,14 +230,26 @@ $(PAGE_TOOLS): tests/browser/package-lock.json
 test-page: $(BUILD)/t9 $(PAGE_TOOLS)
 	T9=$(abspath $(BUILD)/t9) node --test tests/browser/page.test.mjs
 
-lint: $(PAGE_TOOLS)
+lint: lint-samples lint-c lint-page lint-scripts
+
+# The static analyzer leaves a function after this many steps. A function with loops uses all that it
+# is given, so clang's own 225000 takes several times as long.
+ANALYZER_STEPS = 30000
+lint-c:
 	@clang-format --dry-run --Werror $(C_FILES)
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P $$(getconf _NPROCESSORS_ONLN) -I {} clang-tidy --quiet {} -- $(T9_CFLAGS) -iquote tests 2>/dev/null
+		xargs -P $$(getconf _NPROCESSORS_ONLN) -I {} clang-tidy --quiet {} -- $(T9_CFLAGS) -iquote tests \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS) 2>/dev/null
+	sh .ci/lint-includes.sh
+
+lint-scripts:
 	shellcheck .ci/run $(wildcard .ci/*.sh src/*/*.sh src/*/*/*.bash samples/*.sh samples/*/*.sh tests/*/*.sh)
 	yamllint --strict -c .ci/yamllint.yaml analyzers schemas
-	sh .ci/lint-includes.sh
+
+lint-samples:
 	sh .ci/lint-samples.sh
+
+lint-page: $(PAGE_TOOLS)
 	sh .ci/lint-page.sh
 
 format:

@@ -1,5 +1,6 @@
 /* Small files that stand for huge ones. docs/limits.md states the limits. */
 #include "base/limits.h"
+#include "memory/sanitizers.h"
 #include "support/gate.h"
 #include "support/stackpulse_writer.h"
 
@@ -7,11 +8,7 @@
  * Even spilled, 2 GiB are too many. A sanitizer's own mappings pass any limit on memory, and an
  * emulator is some twenty times slower.
  */
-#ifndef __has_feature
-#define __has_feature(name) 0
-#endif
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||                               \
-    __has_feature(address_sanitizer)
+#if UNDER_ASAN || UNDER_TSAN
 #define CAPS "ulimit -t 100"
 #else
 #define CAPS "ulimit -t $((${T9_EMULATED:-0} ? 400 : 20)) && ulimit -d 2000000 && ulimit -f 2000000"

@@ -1,5 +1,6 @@
 /* Limits on memory, threads and descriptors change nothing in the results. */
 #include "containers/vec.h"
+#include "memory/sanitizers.h"
 #include "support/test.h"
 #include "threads/machine.h"
 #include "threads/parallel.h"
@@ -69,8 +70,35 @@ TEST(a_reused_block_is_zeroed_wherever_it_lives)
     assert_int_equal(dirty, 0);
 }
 
+#if UNDER_ASAN
+TEST(the_sanitizer_knows_the_end_of_a_block_wherever_it_lives)
+{
+    static const size_t sizes[] = {100, 1 << 20, (1 << 20) + 1, 3 << 20, 600000, 70};
+    for (int spills = 0; spills <= 1; spills++) {
+        mem_set_budget(spills ? 1 : SIZE_MAX);
+        char *block = NULL;
+        for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+            block = mem_resize(block, sizes[i], 1);
+            assert_ptr_equal(__asan_region_is_poisoned(block, sizes[i] + 1), block + sizes[i]);
+        }
+        mem_free(block);
+    }
+}
+
+TEST(the_sanitizer_knows_that_a_block_kept_for_reuse_is_freed)
+{
+    char *large = mem_zeroed(1 << 20, 1);
+    mem_free(large);
+    assert_true(__asan_address_is_poisoned(large));
+    mem_set_budget(1);
+    char *piece = mem_zeroed(100, 1);
+    mem_free(piece);
+    assert_true(__asan_address_is_poisoned(piece));
+}
+#endif
+
 /* A sanitizer's own mappings pass any such limit, and only Linux counts mappings against it. */
-#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#if defined(__linux__) && !UNDER_ASAN && !UNDER_TSAN
 TEST(the_default_budget_follows_the_data_limit)
 {
     if (getenv("T9_EMULATED"))

@@ -11,6 +11,7 @@
 
 #include "base/cleanup.h"
 #include "memory/growth.h"
+#include "memory/sanitizers.h"
 #include "memory/spill.h"
 
 #include <pthread.h>
@@ -25,15 +26,10 @@
 #include <malloc.h>
 #endif
 
-#ifndef __has_feature /* which is how clang tells of its sanitizers */
-#define __has_feature(name) 0
-#endif
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||                               \
-    __has_feature(address_sanitizer) || !defined(MREMAP_MAYMOVE) || !defined(MADV_HUGEPAGE)
-#define USE_MAPPINGS 0 /* a sanitizer can only check what malloc gives out */
-#else
+#if defined(MREMAP_MAYMOVE) && defined(MADV_HUGEPAGE)
 #define USE_MAPPINGS 1
+#else
+#define USE_MAPPINGS 0
 #endif
 
 enum { HUGE_PAGE = 2 << 20, LARGEST_SMALL_BLOCK = LARGEST_PIECE };
@@ -77,9 +73,26 @@ void *mem_require(void *block)
     return block;
 }
 
+/* AddressSanitizer knows the bounds of malloc's blocks. Those of the others, it has to be told. */
+static void set_usable_bytes(struct header *block, size_t usable)
+{
+    if (!UNDER_ASAN || !block || block->home == SMALL_IN_MEMORY)
+        return;
+    ASAN_UNPOISON_MEMORY_REGION(block, usable);
+    ASAN_POISON_MEMORY_REGION((char *)block + usable, block->bytes - usable);
+}
+
+/* Before a block is copied whole, or its addresses go back to the system. */
+static void make_all_usable(struct header *block)
+{
+    if (block)
+        set_usable_bytes(block, block->bytes);
+}
+
 static void release(struct header *block)
 {
     size_t bytes = block->bytes;
+    set_usable_bytes(block, block->home == SMALL_SPILLED ? sizeof *block : bytes);
     if (block->home == SMALL_SPILLED) {
         spilled_bytes -= bytes;
         spill_return_piece(block, bytes);
@@ -114,6 +127,7 @@ static bool keep_as_spare(struct header *block)
     pthread_mutex_lock(&spares.lock);
     bool fits = spares.bytes + block->bytes <= SPARE_BYTES;
     if (fits) {
+        set_usable_bytes(block, sizeof *block);
         spares.blocks[spares.count++] = block;
         spares.bytes += block->bytes;
     }
@@ -134,6 +148,7 @@ static struct header *take_spare(size_t most_bytes)
         }
     }
     pthread_mutex_unlock(&spares.lock);
+    make_all_usable(spare);
     return spare;
 }
 
@@ -143,13 +158,31 @@ static void discard(struct header *block)
         release(block);
 }
 
+#if USE_MAPPINGS
+static void *map(size_t bytes)
+{
+    return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+/* ThreadSanitizer does not see mremap(), and would take reused addresses for shared ones. */
+static void *remap(struct header *old, size_t bytes)
+{
+    if (!UNDER_TSAN)
+        return mremap(old, old->bytes, bytes, MREMAP_MAYMOVE);
+    void *mapping = map(bytes);
+    if (mapping != MAP_FAILED) {
+        memcpy(mapping, old, MIN(old->bytes, bytes));
+        munmap(old, old->bytes);
+    }
+    return mapping;
+}
+#endif
+
 static struct header *ask_system(struct header *old, size_t bytes, enum home home)
 {
 #if USE_MAPPINGS
     if (home == LARGE_IN_MEMORY) {
-        void *mapping =
-            old ? mremap(old, old->bytes, bytes, MREMAP_MAYMOVE)
-                : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        void *mapping = old ? remap(old, bytes) : map(bytes);
         if (mapping == MAP_FAILED)
             return NULL;
         madvise(mapping, bytes, MADV_HUGEPAGE);
@@ -181,6 +214,7 @@ static struct header *new_small(size_t bytes)
         block = spill_take_piece(&bytes);
         spilled_bytes += bytes;
         *block = (struct header){bytes, SMALL_SPILLED};
+        make_all_usable(block);
     }
     return block;
 }
@@ -231,7 +265,11 @@ void *mem_resize(void *block, size_t count, size_t size)
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
         return mem_require(NULL);
-    return resize(header_of(block), sizeof(struct header) + bytes) + 1;
+    bytes += sizeof(struct header);
+    make_all_usable(header_of(block));
+    struct header *resized = resize(header_of(block), bytes);
+    set_usable_bytes(resized, bytes);
+    return resized + 1;
 }
 
 void *mem_zeroed(size_t count, size_t size)

@@ -47,7 +47,7 @@ check_archive() (
     unset MAKEFLAGS
     $MAKE -s -j"$(getconf _NPROCESSORS_ONLN)" BUILD=build CC=clang CFLAGS='-O0 -funsigned-char' \
         WERROR=1 SANITIZE= ISAL= LIBDW= LIBIBERTY= DESTDIR="$scratch/plain" PREFIX=/usr test install dist \
-        >"$scratch/log" 2>&1 || fail "the archive fails: $(grep -v '^CC\| RUN \| OK ' "$scratch/log")"
+        >"$scratch/log" 2>&1 || fail "the archive fails: $(grep -v '^CC' "$scratch/log")"
     check_program "$scratch/plain/usr/bin/t9"
     cmp "build/$archive" "$build/$archive" || fail "the archive does not reproduce itself"
 )
