@@ -72,7 +72,7 @@ PAGE_TOOLS := tests/browser/node_modules/.package-lock.json
 
 .PHONY: install uninstall dist deb test-install FORCE
 .PHONY: all deps deps-dev demo test test-asan test-tsan test-page coverage bench fuzz format clean
-.PHONY: lint lint-c lint-scripts lint-samples lint-page
+.PHONY: downloads lint lint-c lint-scripts lint-samples lint-page
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/t9
@@ -226,6 +226,10 @@ fuzz:
 
 $(PAGE_TOOLS): tests/browser/package-lock.json
 	cd tests/browser && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
+
+# What the linters would otherwise wait for.
+downloads: $(PAGE_TOOLS)
+	sh .ci/lint-samples.sh fetch
 
 test-page: $(BUILD)/t9 $(PAGE_TOOLS)
 	T9=$(abspath $(BUILD)/t9) node --test tests/browser/page.test.mjs
