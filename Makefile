@@ -46,7 +46,7 @@ OPTIONAL = $(if $(ISAL),-DHAVE_ISAL) $(if $(LIBDW),-DHAVE_LIBDW) $(if $(LIBIBERT
 # Tables are reached both as typed rows and generically, and sums of a damaged trace's durations may wrap.
 T9_CFLAGS = $(eval T9_CFLAGS := $(PROBED_CFLAGS))$(T9_CFLAGS)
 PROBED_CFLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 \
-	-iquote src -pthread -fno-strict-aliasing -fwrapv $(OPTIONAL) \
+	-iquote src -iquote $(BUILD) -pthread -fno-strict-aliasing -fwrapv $(OPTIONAL) \
 	$(shell $(PKG_CONFIG) --cflags $(PACKAGES))
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wvla -Wno-unused-parameter -Wno-missing-field-initializers -Wno-missing-braces \
@@ -58,10 +58,10 @@ LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LIBIBERTY) -lm -pthread \
 	$(if $(filter Darwin,$(shell uname)),-liconv)
 
 SOURCES := $(sort $(shell find src -name '*.c'))
-EMBEDDED := $(sort $(wildcard analyzers/*.yaml analyzers/*.sql analyzers/*/* schemas/*.sql schemas/*.yaml \
+EMBEDDED := $(sort $(wildcard analyzers/*.yaml analyzers/*.sql analyzers/*/* schemas/indexes.sql schemas/*.yaml \
 	src/page/assets/* src/commands/assets/*))
 DOCS := README.md $(sort $(shell find docs -type f))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o $(BUILD)/generated_tables.o
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
 
 TEST_SOURCES := $(sort $(wildcard tests/*.c tests/support/*.c))
@@ -106,7 +106,14 @@ $(BUILD)/embedded_files.c: src/base/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED
 	@mkdir -p $(@D)
 	@sh src/base/embed.sh $(EMBEDDED) > $@
 
-$(BUILD)/embedded_files.o: $(BUILD)/embedded_files.c $(BUILD)/settings
+SCHEMA := schemas/tables.sql schemas/views.sql
+$(BUILD)/generated_rows.h $(BUILD)/generated_tables.c: src/model/tables.awk $(SCHEMA)
+	@mkdir -p $(@D)
+	@awk -v part=$(if $(filter %.h,$@),header,source) -f $< $(SCHEMA) > $@
+
+$(BUILD)/settings lint: | $(BUILD)/generated_rows.h
+
+$(BUILD)/embedded_files.o $(BUILD)/generated_tables.o: %.o: %.c $(BUILD)/settings
 	@$(COMPILE) -c -o $@ $<
 
 demo: $(BUILD)/t9

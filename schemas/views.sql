@@ -1,4 +1,5 @@
--- Views over the tables, in the layout of tables.sql. They use nothing that stock SQLite lacks.
+-- Views over the tables, which src/model/tables.awk reads too. They use nothing that stock SQLite
+-- lacks. Saved databases hold their text, so it must not change. A new one is `name SINCE version AS`.
 
 -- Samples, stack_frames and frames, ready joined.
 CREATE VIEW sample_frames AS

@@ -30,7 +30,7 @@ static void assert_digests(const char *database)
     assert_int_equal(count, 43);
 }
 
-TEST(version_1_has_every_row_in_place)
+TEST(version_1_has_every_row_when_queried)
 {
     assert_digests(version_1());
 }
@@ -39,6 +39,38 @@ TEST(version_1_has_every_row_once_restored)
 {
     output_of(T9("import", version_1(), "-o", "new.db"));
     assert_digests("new.db");
+}
+
+static void edit(const char *database, const char *script)
+{
+    output_of(run_program(NULL, ARGS("sqlite3", "-init", "/dev/null", "-bail", database, script)));
+}
+
+TEST(version_1_gets_the_traits_of_its_runtimes)
+{
+    assert_sql(version_1(),
+               "SELECT runtime_kind, preemptive, own_queues, workers_drive_io, has_spawn_locs,"
+               " logs_per_worker FROM processes WHERE process_id <= 3",
+               "ghc,1,1,0,0,1\ntokio,0,0,1,1,0\n,0,0,0,0,0");
+}
+
+TEST(version_1_keeps_its_users_tables_and_views)
+{
+    edit(version_1(), "CREATE TABLE notes AS SELECT 1 AS process_id, 'slow' AS note;"
+                      "CREATE VIEW counted AS SELECT count(*) AS polls FROM polls");
+    assert_sql("old.db",
+               "SELECT note, runtime_kind, polls FROM notes JOIN processes"
+               " USING (process_id), counted",
+               "slow,ghc,49");
+}
+
+TEST(a_file_must_have_the_schema_of_the_version_that_it_claims)
+{
+    edit(version_1(), "PRAGMA user_version = 2");
+    assert_refused(analyze("old.db"), 3, "schema was changed");
+    output_of(T9("import", version_1(), "-o", "new.db"));
+    edit("new.db", "PRAGMA user_version = 1");
+    assert_refused(analyze("new.db"), 3, "schema was changed");
 }
 
 TEST(version_1_gives_its_report)

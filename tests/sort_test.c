@@ -113,6 +113,12 @@ TEST(quantiles_of_several_lists_are_those_of_their_sorted_values)
     }
 }
 
+/* A struct keyed, under the name that a log asks of its key. */
+struct timed {
+    int64_t ts_ns;
+    uint64_t value;
+};
+
 TEST(joined_logs_are_read_in_time_order_and_stably)
 {
     enum { ROWS = 200000 }; /* more than a slab holds */
@@ -120,8 +126,8 @@ TEST(joined_logs_are_read_in_time_order_and_stably)
         struct log_store store = {0};
         struct log logs[] = {{&store}, {&store}};
         for (size_t i = 0; i < ROWS / 2; i++) {
-            LOG_PUSH(logs[0], struct keyed, key_at(shape, i), i);
-            LOG_PUSH(logs[1], struct keyed, key_at(shape, ROWS / 2 + i), ROWS / 2 + i);
+            LOG_PUSH(logs[0], struct timed, key_at(shape, i), i);
+            LOG_PUSH(logs[1], struct timed, key_at(shape, ROWS / 2 + i), ROWS / 2 + i);
         }
         log_absorb(&logs[0], &logs[1]);
         log_store_release(&store);

@@ -51,10 +51,10 @@ static void offer_alternatives(struct answer *answer, const char *list)
 
 static void offer_tables(struct answer *answer)
 {
-    catalog entries = catalog_load();
-    VEC_EACH (entry, entries)
-        offer(answer, entry->name, entry->meaning);
-    catalog_release(&entries);
+    EACH_TABLE (table)
+        offer(answer, table->name, table->meaning);
+    for (const struct table_view *view = table_views; view->name; view++)
+        offer(answer, view->name, view->meaning);
 }
 
 static void offer_name(struct answer *answer, const struct analyzer *analyzer)

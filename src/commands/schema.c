@@ -13,81 +13,85 @@ static const char *unit_name(const char *column)
     return names[unit_of_name(column)];
 }
 
-/* A view's columns are those of the tables that it joins, so only SQLite knows them. */
-static bool list_view_columns(struct catalog_entry *view, sqlite3 *db, struct error *err)
+/* The description of some tables and views. JSON has one list of all their columns. */
+struct listing {
+    enum output_format format;
+    struct grid columns;
+    struct buf text;
+};
+
+static void add_column(struct listing *listing, const char *table, const char *name,
+                       const char *type, const char *meaning)
 {
+    static const char *const headings[] = {"table", "column", "type", "unit", "meaning"};
+    const char *unit = unit_name(name);
+    const char *cells[] = {table, name, type, unit ? unit : "", meaning};
+    size_t first = listing->format == FORMAT_JSON ? 0 : 1;
+    for (size_t i = first + listing->columns.columns.count; i < COUNT_OF(headings); i++)
+        grid_add_column(&listing->columns, headings[i]);
+    for (size_t i = first; i < COUNT_OF(cells); i++)
+        grid_add_cell(&listing->columns, cell_text(cells[i]));
+}
+
+/* Writes out the columns that were added, under their table's name. */
+static void finish_entry(struct listing *listing, const char *name, const char *meaning)
+{
+    struct buf *out = &listing->text;
+    if (listing->format == FORMAT_JSON)
+        return;
+    buf_separate(out, "\n");
+    if (listing->format == FORMAT_MARKDOWN) {
+        buf_printf(out, "## %s\n\n", name);
+        markdown_add_text(out, meaning);
+        buf_add_string(out, "\n\n");
+    } else {
+        buf_printf(out, "%s: ", name);
+        layout_wrap(out, meaning, 2);
+    }
+    rows_add(out, listing->format, &listing->columns, 0, true);
+    grid_clear_rows(&listing->columns);
+}
+
+static void add_table(struct listing *listing, const struct table *table)
+{
+    EACH_COLUMN (column, table)
+        add_column(listing, table->name, column->name, column_sql_type(column), column->meaning);
+    finish_entry(listing, table->name, table->meaning);
+}
+
+/* A view's columns are those of the tables that it joins, so only SQLite knows them. */
+static bool add_view(struct listing *listing, const struct table_view *view, struct error *err)
+{
+    struct model empty = {0};
     params values = {0};
     struct grid columns = {0};
     VEC_PUSH(values, "view", cell_text(view->name));
-    bool ok =
-        query_run(db, "SELECT name, type FROM pragma_table_info(:view)", &values, &columns, err);
+    sqlite3 *db = connect_to_model(&empty, err);
+    bool ok = db && query_run(db, "SELECT name, type FROM pragma_table_info(:view)", &values,
+                              &columns, err);
     for (size_t row = 0; row < grid_rows(&columns); row++)
-        VEC_PUSH(view->columns, mem_copy_string(grid_cell(&columns, row, 0)->text),
-                 mem_copy_string(grid_cell(&columns, row, 1)->text), mem_copy_string(""));
+        add_column(listing, view->name, grid_cell(&columns, row, 0)->text,
+                   grid_cell(&columns, row, 1)->text, "");
+    finish_entry(listing, view->name, view->meaning);
+    sqlite3_close(db);
     grid_release(&columns);
     VEC_RELEASE(values);
     return ok;
 }
 
-static bool complete_views(catalog *entries, struct error *err)
+static bool add_entries(struct listing *listing, const char *only, struct error *err)
 {
-    struct model empty = {0};
-    sqlite3 *db = connect_to_model(&empty, err);
-    bool ok = db != NULL;
-    VEC_EACH (entry, *entries)
-        ok = ok && (!entry->is_view || list_view_columns(entry, db, err));
-    sqlite3_close(db);
-    return ok;
-}
-
-static void add_columns(struct grid *grid, const struct catalog_entry *entry, bool with_table)
-{
-    static const char *const headings[] = {"table", "column", "type", "unit", "meaning"};
-    size_t first = with_table ? 0 : 1;
-    for (size_t i = first + grid->columns.count; i < COUNT_OF(headings); i++)
-        grid_add_column(grid, headings[i]);
-    VEC_EACH (column, entry->columns) {
-        const char *unit = unit_name(column->name);
-        const char *cells[] = {entry->name, column->name, column->type, unit ? unit : "",
-                               column->meaning};
-        for (size_t i = first; i < COUNT_OF(cells); i++)
-            grid_add_cell(grid, cell_text(cells[i]));
+    EACH_TABLE (table) {
+        if (!only || text_equal(table->name, only))
+            add_table(listing, table);
     }
-}
-
-static void add_described(struct buf *out, const struct catalog_entry *entry,
-                          enum output_format format)
-{
-    struct grid grid = {0};
-    add_columns(&grid, entry, false);
-    buf_separate(out, "\n");
-    if (format == FORMAT_MARKDOWN) {
-        buf_printf(out, "## %s\n\n", entry->name);
-        markdown_add_text(out, entry->meaning);
-        buf_add_string(out, "\n\n");
-    } else {
-        buf_printf(out, "%s: ", entry->name);
-        layout_wrap(out, entry->meaning, 2);
+    for (const struct table_view *view = table_views; view->name; view++) {
+        if ((!only || text_equal(view->name, only)) && !add_view(listing, view, err))
+            return false;
     }
-    rows_add(out, format, &grid, 0, true);
-    grid_release(&grid);
-}
-
-static void add_entries(struct buf *out, const catalog *entries, const char *only,
-                        enum output_format format)
-{
-    struct grid all = {0};
-    VEC_EACH (entry, *entries) {
-        if (only && !text_equal(entry->name, only))
-            continue;
-        if (format == FORMAT_JSON)
-            add_columns(&all, entry, true);
-        else
-            add_described(out, entry, format);
-    }
-    if (format == FORMAT_JSON)
-        rows_add(out, format, &all, 0, true);
-    grid_release(&all);
+    if (listing->format == FORMAT_JSON)
+        rows_add(&listing->text, FORMAT_JSON, &listing->columns, 0, true);
+    return true;
 }
 
 static bool check_table(const char *name, struct error *err)
@@ -105,14 +109,12 @@ static bool run(struct invocation *invocation, struct error *err)
     if (operands->count > 1)
         return FAIL(err, STATUS_USAGE, "name at most one table");
     const char *only = operands->count ? operands->items[0] : NULL;
-    struct destination destination = invocation->output;
-    struct buf text = {0};
-    catalog entries = catalog_load();
-    bool ok = (!only || check_table(only, err)) && complete_views(&entries, err);
-    if (ok)
-        add_entries(&text, &entries, only, destination.format);
-    catalog_release(&entries);
-    return ok && destination_write(destination, &text, err);
+    struct listing listing = {invocation->output.format};
+    bool ok = (!only || check_table(only, err)) && add_entries(&listing, only, err) &&
+              destination_write(invocation->output, &listing.text, err);
+    grid_release(&listing.columns);
+    buf_release(&listing.text);
+    return ok;
 }
 
 const struct command schema_command = {

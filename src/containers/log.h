@@ -40,7 +40,7 @@ static inline void *log_add(struct log *log, int64_t ts_ns, size_t size)
 
 /* Appends a struct, given as its time and then designated initializers. */
 #define LOG_PUSH(log, type, ts, ...)                                                               \
-    (*(type *)log_add(&(log), ts, sizeof(type)) = (type){ts, __VA_ARGS__})
+    (*(type *)log_add(&(log), ts, sizeof(type)) = (type){.ts_ns = ts, __VA_ARGS__})
 
 /* Moves the rows of `from` to the end of `to`. */
 void log_absorb(struct log *to, struct log *from);

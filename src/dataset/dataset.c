@@ -1,23 +1,25 @@
 #include "dataset/dataset.h"
 
 #include "derive/derive.h"
-#include "sql/connection.h"
 #include "sql/saved.h"
 
 /* Without rules of the user's, a database keeps the classification that it was saved with. */
+static bool restore(sqlite3 *db, struct model *model, struct frame_rules *rules, struct error *err)
+{
+    bool ok = saved_restore(db, model, err);
+    sqlite3_close(db);
+    if (ok && frame_rules_are_customized(rules))
+        derive_reclassify(model, rules);
+    return ok;
+}
+
 static bool open_saved(struct dataset *dataset, struct frame_rules *rules, bool in_place,
                        struct error *err)
 {
+    struct view *view = &dataset->view;
     sqlite3 *db = saved_open(&dataset->saved, err);
-    in_place = in_place && db && saved_version(db) == SAVED_FORMAT_VERSION;
     bool ok =
-        db && (in_place ? connection_equip(db, err) : saved_restore(db, &dataset->view.model, err));
-    if (in_place)
-        dataset->view.db = db;
-    else
-        sqlite3_close(db);
-    if (ok && frame_rules_are_customized(rules))
-        derive_reclassify(&dataset->view.model, rules);
+        db && (in_place ? view_open_file(view, db, err) : restore(db, &view->model, rules, err));
     return ok || FAIL_IN(err, "%s", input_display_name(dataset->saved.path));
 }
 

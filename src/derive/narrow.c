@@ -66,16 +66,26 @@ static void keep_named_by(struct model *model, enum table_id table, enum table_i
     map_release(&set.ids);
 }
 
+static bool names_kept_row(const struct model *model, const void *row, const void *context)
+{
+    const struct column *column = context;
+    return table_find(column->target, model, column_get(column, row));
+}
+
+static void follow_narrowing(struct model *model, const struct table *table)
+{
+    EACH_COLUMN (column, table) {
+        if (column->tie == TIE_NARROWED_BY)
+            table_keep(table, model, names_kept_row, column);
+    }
+}
+
 static bool narrow_to_runtime(struct model *model, const char *runtime)
 {
-    static const enum table_id of_workers[] = {TABLE_polls, TABLE_open_polls, TABLE_parks,
-                                               TABLE_actives, TABLE_gaps};
     keep_matching(model, TABLE_runtimes, "runtime", text_equal, runtime);
     keep_matching(model, TABLE_workers, "runtime", text_equal, runtime);
     keep_matching(model, TABLE_stalls, "runtime", text_equal, runtime);
     keep_matching(model, TABLE_counters, "scope", text_equal, runtime);
-    for (size_t i = 0; i < COUNT_OF(of_workers); i++)
-        table_keep_referring(model, of_workers[i], "worker_id", TABLE_workers);
     keep_named_by(model, TABLE_tasks, TABLE_polls, "task_id");
     return model->workers.count > 0;
 }
@@ -91,7 +101,6 @@ static bool narrow_to_spawn_loc(struct model *model, const char *location)
 static bool narrow_to_span(struct model *model, const char *name)
 {
     keep_matching(model, TABLE_spans, "name", text_equal, name);
-    table_keep_referring(model, TABLE_span_segments, "span_id", TABLE_spans);
     keep_named_by(model, TABLE_polls, TABLE_span_segments, "poll_id");
     keep_named_by(model, TABLE_open_polls, TABLE_spans, "task_id");
     keep_named_by(model, TABLE_tasks, TABLE_spans, "task_id");
@@ -115,15 +124,17 @@ bool selection_narrow(const struct selection *selection, struct model *model, st
     if (selection->spawn_loc && !narrow_to_spawn_loc(model, selection->spawn_loc))
         return FAIL(err, STATUS_USAGE, "no spawn location matches '%s'", selection->spawn_loc);
     if (selection->runtime || selection->spawn_loc)
-        table_keep_referring(model, TABLE_spans, "task_id", TABLE_tasks);
+        follow_narrowing(model, &tables[TABLE_spans]);
     if (selection->span && !narrow_to_span(model, selection->span))
         return FAIL(err, STATUS_USAGE, "no span is named '%s'", selection->span);
     if (!by_task && !selection->runtime)
         return true;
     table_keep(&tables[TABLE_samples], model, is_kept_sample, by_task ? NULL : selection);
-    table_keep_referring(model, TABLE_wakes, "task_id", TABLE_tasks);
-    table_keep_referring(model, TABLE_stuck_tasks, "task_id", TABLE_tasks);
-    table_keep_referring(model, TABLE_stall_polls, "poll_id", TABLE_polls);
+    EACH_TABLE (table) {
+        /* Spans have had their turn: one that was picked by name need not be in a task. */
+        if (table != &tables[TABLE_spans])
+            follow_narrowing(model, table);
+    }
     keep_named_by(model, TABLE_stalls, TABLE_stall_polls, "stall_id");
     return true;
 }

@@ -4,6 +4,8 @@
 #include "text/text.h"
 #include "text/units.h"
 
+#include <assert.h>
+
 bool moment_parse(const char *text, struct moment *moment, struct error *err)
 {
     double offset;
@@ -95,58 +97,63 @@ static bool select_processes(const struct selection *selection, struct model *mo
     return kept > 0 || fail_outside(longest_ns, err);
 }
 
-/* The columns that say whose a row is and when. Any may be missing. */
-struct extent {
-    const struct column *process_id, *start, *length, *end;
-    bool open_ended; /* a NULL length or end means that it had not finished */
+struct timed_table {
+    const struct column *process_id;
+    struct window_columns columns;
 };
-
-static struct extent extent_of(const struct table *table)
-{
-    struct extent extent = {.process_id = table_column(table, "process_id")};
-    if (table == &tables[TABLE_tasks]) {
-        extent.start = table_column(table, "spawn_ns");
-        extent.end = table_column(table, "end_ns");
-        extent.open_ended = true;
-    } else if (table_column(table, "dur_ns")) {
-        extent.start = table_column(table, "start_ns");
-        extent.length = table_column(table, "dur_ns");
-        extent.open_ended = true;
-    } else {
-        extent.start = table_column(table, "ts_ns");
-        extent.length = table_column(table, "off_cpu_ns");
-    }
-    return extent;
-}
 
 static int64_t cell(const struct column *column, const void *row)
 {
     return column ? column_get(column, row) : NULL_INT;
 }
 
+/* NULL_INT if it had not ended. */
+static int64_t end_of(const struct window_columns *columns, const void *row)
+{
+    if (columns->end)
+        return column_get(columns->end, row);
+    int64_t start = column_get(columns->start, row);
+    int64_t length = cell(columns->length ? columns->length : columns->tail, row);
+    if (length != NULL_INT)
+        return start + length;
+    return columns->length ? NULL_INT : start;
+}
+
 static bool is_in_window(const struct model *model, const void *row, const void *context)
 {
-    const struct extent *extent = context;
-    int64_t process_id = cell(extent->process_id, row);
-    if (process_id == NULL_INT)
-        return true;
-    const struct process *process = model_process(model, (row_id)process_id);
-    if (!process)
-        return false;
-    int64_t start = cell(extent->start, row);
-    int64_t length = cell(extent->length, row);
-    int64_t end = length != NULL_INT ? start + length : cell(extent->end, row);
-    if (end == NULL_INT && !extent->open_ended)
-        end = start;
-    return start <= process->to_ns && (end == NULL_INT || end >= process->from_ns);
+    const struct timed_table *table = context;
+    const struct process *process =
+        model_process(model, (row_id)column_get(table->process_id, row));
+    int64_t end = end_of(&table->columns, row);
+    return column_get(table->columns.start, row) <= process->to_ns &&
+           (end == NULL_INT || end >= process->from_ns);
+}
+
+static void keep_window(struct model *model)
+{
+    EACH_TABLE (table) {
+        struct timed_table timed = {table_column(table, "process_id"), table->window};
+        assert(timed.process_id || !table->window.start);
+        if (table->window.start)
+            table_keep(table, model, is_in_window, &timed);
+    }
+}
+
+static row_id first_selected_input(const struct model *model)
+{
+    VEC_EACH (input, model->inputs) {
+        if (!input->process_id || model_process(model, input->process_id))
+            return input->input_id;
+    }
+    return 0;
 }
 
 /* That --sample was given is a fact about every process, though one input carries it. */
 static void keep_sampling_note(struct model *model)
 {
     VEC_EACH (problem, model->problems) {
-        if (model->inputs.count > 0 && text_equal(model_text(model, problem->kind), "sampled"))
-            problem->input_id = model->inputs.items[0].input_id;
+        if (text_equal(model_text(model, problem->kind), "sampled"))
+            problem->input_id = first_selected_input(model);
     }
 }
 
@@ -154,18 +161,12 @@ bool selection_apply(const struct selection *selection, struct model *model, str
 {
     if (selection_is_everything(selection))
         return true;
+    size_t process_count = model->processes.count;
     if (!select_processes(selection, model, err))
         return false;
-    for (const struct table *table = tables; table->name; table++) {
-        struct extent extent = extent_of(table);
-        table_keep(table, model, is_in_window, &extent);
-    }
-    if (!selection_narrow(selection, model, err))
-        return false;
     keep_sampling_note(model);
-    table_keep_referring(model, TABLE_problems, "input_id", TABLE_inputs);
-    table_keep_referring(model, TABLE_span_segments, "span_id", TABLE_spans);
-    table_keep_referring(model, TABLE_stall_polls, "stall_id", TABLE_stalls);
-    table_keep_referring(model, TABLE_delay_causes, "poll_id", TABLE_polls);
-    return true;
+    if (model->processes.count < process_count)
+        table_drop_orphans(&tables[TABLE_processes], model);
+    keep_window(model);
+    return selection_narrow(selection, model, err);
 }

@@ -86,7 +86,7 @@ static void add_stall_polls(struct model *model, const struct runtime_tracks *wo
     VEC_EACH (track, workers->tracks) {
         const struct poll *poll = track_poll_at(*track, stall->start_ns + stall->dur_ns / 2);
         if (poll)
-            VEC_PUSH(model->stall_polls, stall->stall_id, poll->poll_id);
+            VEC_PUSH(model->stall_polls, .stall_id = stall->stall_id, .poll_id = poll->poll_id);
     }
 }
 

@@ -4,5 +4,6 @@
 #include "base/error.h"
 #include "model/model.h"
 
-/* For base tables that came from elsewhere. The error names the first row at fault. */
-bool model_check(const struct model *model, struct error *err);
+/* For base tables from a database of that format version. The error names the first row at fault.
+ */
+bool model_check(const struct model *model, int version, struct error *err);

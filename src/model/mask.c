@@ -3,17 +3,6 @@
 #include "containers/map.h"
 #include "model/table.h"
 #include "text/secrets.h"
-#include "text/text.h"
-
-static bool holds_names(const struct column *column)
-{
-    static const char *const others[] = {"fields", "args", "result", "value"};
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
-        if (text_equal(column->name, others[i]))
-            return false;
-    }
-    return column->storage == STORED_TEXT;
-}
 
 static str_id masked_name(struct model *model, str_id name, struct map *done)
 {
@@ -45,10 +34,10 @@ static void mask_column(struct model *model, const struct table *table, const st
 void model_mask_names(struct model *model)
 {
     struct map done = {0};
-    for (const struct table *table = tables; table->name; table++) {
-        for (size_t i = 0; i < table->column_count; i++) {
-            if (holds_names(&table->columns[i]))
-                mask_column(model, table, &table->columns[i], &done);
+    EACH_TABLE (table) {
+        EACH_COLUMN (column, table) {
+            if (column->storage == STORED_TEXT && !column->is_payload)
+                mask_column(model, table, column, &done);
         }
     }
     map_release(&done);

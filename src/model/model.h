@@ -11,55 +11,6 @@
 #include "containers/vec.h"
 #include "model/rows.h"
 
-/* X(table, its row struct) */
-#define BASE_TABLES(X)                                                                             \
-    X(inputs, input)                                                                               \
-    X(recorded, recorded)                                                                          \
-    X(not_recorded, not_recorded)                                                                  \
-    X(phrases, phrase)                                                                             \
-    X(problems, problem)                                                                           \
-    X(processes, process)                                                                          \
-    X(metadata, metadata)                                                                          \
-    X(event_types, event_type)                                                                     \
-    X(threads, thread)                                                                             \
-    X(runtimes, runtime)                                                                           \
-    X(workers, worker)                                                                             \
-    X(gaps, gap)                                                                                   \
-    X(polls, poll)                                                                                 \
-    X(open_polls, open_poll)                                                                       \
-    X(stalls, stall)                                                                               \
-    X(stall_polls, stall_poll)                                                                     \
-    X(gc_pauses, gc_pause)                                                                         \
-    X(delay_causes, delay_cause_row)                                                               \
-    X(parks, park)                                                                                 \
-    X(actives, active)                                                                             \
-    X(wakes, wake)                                                                                 \
-    X(tasks, task)                                                                                 \
-    X(stuck_tasks, stuck_task)                                                                     \
-    X(samples, sample)                                                                             \
-    X(stacks, stack)                                                                               \
-    X(stack_frames, stack_frame)                                                                   \
-    X(frames, frame)                                                                               \
-    X(spans, span)                                                                                 \
-    X(span_segments, span_segment)                                                                 \
-    X(calls, call)                                                                                 \
-    X(allocations, allocation)                                                                     \
-    X(counters, counter)                                                                           \
-    X(events, event)
-
-/* Computed from the others after selection, whatever the input was. */
-#define ROLLUP_TABLES(X)                                                                           \
-    X(duration_stats, duration_stat)                                                               \
-    X(worker_stats, worker_stat)                                                                   \
-    X(worker_load, worker_load)                                                                    \
-    X(unmeasured_delays, unmeasured_delay)                                                         \
-    X(poll_sites, poll_site)                                                                       \
-    X(crowded_polls, crowded_poll)                                                                 \
-    X(task_sites, task_site)                                                                       \
-    X(task_load, task_load)                                                                        \
-    X(call_stats, call_stat)                                                                       \
-    X(stack_stats, stack_stat)
-
 /* A zeroed model is empty. */
 struct model {
     struct strings strings;

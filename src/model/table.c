@@ -24,6 +24,7 @@ const struct column *table_known_column(enum table_id table, const char *name)
 /* Ids are nearly always consecutive, so the first guess is nearly always right. */
 void *table_find(const struct table *table, const struct model *model, int64_t id)
 {
+    assert(table->has_key);
     const struct column *key = &table->columns[0];
     size_t low = 0;
     size_t high = table_rows(table, model)->count;
@@ -52,25 +53,27 @@ void table_keep(const struct table *table, struct model *model, row_test *keep, 
         if (keep(model, row, context))
             memmove(table_row(table, model, kept++), row, table->row_size);
     }
+    if (kept == rows->count)
+        return;
     rows->count = kept;
+    table_drop_orphans(table, model);
 }
 
-struct reference {
-    const struct column *column;
-    const struct table *owner;
-};
-
-static bool refers(const struct model *model, const void *row, const void *context)
+static bool is_no_orphan(const struct model *model, const void *row, const void *context)
 {
-    const struct reference *reference = context;
-    return table_find(reference->owner, model, column_get(reference->column, row));
+    const struct column *column = context;
+    int64_t owner = column_get(column, row);
+    return owner == NULL_INT || table_find(column->target, model, owner);
 }
 
-void table_keep_referring(struct model *model, enum table_id table, const char *column,
-                          enum table_id owner)
+void table_drop_orphans(const struct table *owner, struct model *model)
 {
-    struct reference reference = {table_known_column(table, column), &tables[owner]};
-    table_keep(&tables[table], model, refers, &reference);
+    EACH_TABLE (table) {
+        EACH_COLUMN (column, table) {
+            if (column->tie == TIE_OWNED_BY && column->target == owner)
+                table_keep(table, model, is_no_orphan, column);
+        }
+    }
 }
 
 bool column_set(const struct column *column, void *row, int64_t value)

@@ -8,22 +8,45 @@
 
 enum storage { STORED_INT64, STORED_INT32, STORED_INT8, STORED_ID, STORED_TEXT, STORED_LABEL };
 
+/* What becomes of a row when the one that it names is dropped. */
+enum tie { TIE_NONE, TIE_REFERENCES, TIE_NARROWED_BY, TIE_OWNED_BY };
+
+/* These descriptors are generated from schemas/tables.sql, which explains them. */
 struct column {
     const char *name;
     size_t offset;
     enum storage storage;
+    enum tie tie;
+    const struct table *target;        /* the table whose keys it holds, or NULL */
     const char *const *labels;         /* for STORED_LABEL */
     void (*fill)(struct model *model); /* if set, call it before the column is read */
+    const char *meaning;
     int since;
+    bool is_required, is_time, is_payload;
+};
+
+/* The columns that place a row in time. Any may be NULL. */
+struct window_columns {
+    const struct column *start, *length, *end, *tail;
 };
 
 struct table {
     const char *name;
     size_t rows_offset; /* of its vector in struct model */
     size_t row_size;
-    const struct column *columns; /* in the order of schemas/tables.sql */
+    const struct column *columns;
     size_t column_count;
+    struct window_columns window;
+    const char *meaning;
+    int since;
     bool is_rollup;
+    bool has_key; /* its first column is its id, and so in order */
+};
+
+struct table_view {
+    const char *name, *meaning;
+    int since;
+    const char *query;
 };
 
 enum table_id {
@@ -32,8 +55,14 @@ enum table_id {
 #undef X
 };
 
-/* Ends with a NULL name. */
+/* Both end with a NULL name. */
 extern const struct table tables[];
+extern const struct table_view table_views[];
+
+#define EACH_TABLE(it) for (const struct table *it = tables; it->name; it++)
+#define EACH_COLUMN(it, table)                                                                     \
+    for (const struct column *it = (table)->columns;                                               \
+         it < (table)->columns + (table)->column_count; it++)
 
 static inline struct vec *table_rows(const struct table *table, const struct model *model)
 {
@@ -48,14 +77,13 @@ static inline void *table_row(const struct table *table, const struct model *mod
 /* The row with that id, in a table whose first column is its id. NULL when it is not there. */
 void *table_find(const struct table *table, const struct model *model, int64_t id);
 
-/* Drops the rows for which `keep` is false. */
+/* Drops the rows for which `keep` is false, and all that they own. */
 typedef bool row_test(const struct model *model, const void *row, const void *context);
 void table_keep(const struct table *table, struct model *model, row_test *keep,
                 const void *context);
 
-/* Drops the rows whose `column` does not name a row of `owner`. */
-void table_keep_referring(struct model *model, enum table_id table, const char *column,
-                          enum table_id owner);
+/* Drops what belonged to rows that `owner` no longer has. */
+void table_drop_orphans(const struct table *owner, struct model *model);
 
 /* NULL when there is none. */
 const struct column *table_column(const struct table *table, const char *name);

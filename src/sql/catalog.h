@@ -1,29 +1,23 @@
-/* The commented DDL of schemas/tables.sql and schemas/views.sql, taken apart. */
+/* The model's tables and views as SQL declares them. */
 #pragma once
 
-#include "containers/vec.h"
+#include "containers/buf.h"
+#include "model/table.h"
 #include "text/suggest.h"
 
-struct catalog_column {
-    char *name, *type, *meaning;
-};
+static inline const char *column_sql_type(const struct column *column)
+{
+    return column_is_text(column) ? "TEXT" : "INTEGER";
+}
 
-struct catalog_entry {
-    char *name, *meaning;
-    bool is_view;
-    VEC(struct catalog_column) columns; /* none for a view */
-};
+/* The last of the columns that the table had in that format version. */
+const struct column *catalog_last_column(const struct table *table, int version);
 
-typedef VEC(struct catalog_entry) catalog;
+/* The statement that creates the table as it was in that format version. */
+void catalog_add_table(struct buf *sql, const struct table *table, int version);
 
-catalog catalog_load(void);
-void catalog_release(catalog *entries);
-
-/* A table's CREATE statement. The caller frees it. */
-char *catalog_declaration(const char *table);
-
-/* Whether its first column is its primary key. */
-bool catalog_has_key(const char *table);
+/* The statements that create the views of that format version. */
+void catalog_add_views(struct buf *sql, int version);
 
 /* Offers every table and view name, or every column name. */
 void catalog_offer(struct suggestion *suggestion, bool columns);

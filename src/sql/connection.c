@@ -1,6 +1,7 @@
 #include "sql/connection.h"
 
 #include "base/embedded.h"
+#include "sql/catalog.h"
 #include "sql/functions.h"
 #include "sql/query.h"
 #include "sql/vtab.h"
@@ -59,14 +60,22 @@ bool connection_equip(sqlite3 *db, struct error *err)
     return true;
 }
 
+static bool create_views(sqlite3 *db, struct error *err)
+{
+    struct buf sql = {0};
+    catalog_add_views(&sql, SCHEMA_VERSION);
+    bool ok = query_execute(db, buf_string(&sql), err);
+    buf_release(&sql);
+    return ok;
+}
+
 sqlite3 *connect_to_model(struct model *model, struct error *err)
 {
     sqlite3 *db;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     bool opened = sqlite3_open_v2(":memory:", &db, flags, NULL) == SQLITE_OK;
     if (((opened && vtab_register(db, model, "")) || query_fail(db, err)) &&
-        query_execute(db, embedded_file("schemas/views.sql")->text, err) &&
-        connection_equip(db, err))
+        create_views(db, err) && connection_equip(db, err))
         return db;
     sqlite3_close(db);
     return NULL;

@@ -9,16 +9,18 @@
  */
 #include "sql/lookup.h"
 
-#include "sql/catalog.h"
+#include <assert.h>
+
+static_assert(MOST_COLUMNS < 64,
+              "SQLite has a bit for each of the first 63 columns that a query reads");
 
 enum { SCANS_PER_SORT = 24, SAMPLE_ROWS = 64, BLOCK_ROWS = 16 };
 
 void lookup_init(struct lookup *lookup, struct model *model, const struct table *table)
 {
     *lookup =
-        (struct lookup){model, table, mem_zeroed(table->column_count, sizeof(struct column_index)),
-                        .has_key = catalog_has_key(table->name)};
-    if (lookup->has_key)
+        (struct lookup){model, table, mem_zeroed(table->column_count, sizeof(struct column_index))};
+    if (table->has_key)
         lookup->indexes[0].state = INDEX_READY;
 }
 
@@ -150,7 +152,7 @@ static void use_index_if_narrower(struct scan *scan, struct lookup *lookup, stru
     if (scan->end - scan->next <= 1 || !has_index(lookup, range.column))
         return;
     size_t first, end;
-    if (lookup->has_key && range.column == 0 && range.least == range.most) {
+    if (lookup->table->has_key && range.column == 0 && range.least == range.most) {
         const char *rows = table_rows(lookup->table, lookup->model)->items;
         const char *found = table_find(lookup->table, lookup->model, range.least);
         first = found ? (size_t)(found - rows) / lookup->table->row_size : 0;

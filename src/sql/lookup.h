@@ -23,7 +23,6 @@ struct lookup {
     struct model *model;
     const struct table *table;
     struct column_index *indexes; /* one for each column */
-    bool has_key;                 /* its first column is its id, and so in order */
 };
 
 enum { MAX_RANGES = 8 };

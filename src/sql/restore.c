@@ -129,10 +129,11 @@ bool saved_restore(sqlite3 *db, struct model *model, struct error *err)
 {
     int version = saved_version(db);
     for (const struct table *table = tables; table->name; table++) {
-        if (!table->is_rollup && !restore_table(db, model, table, version, err))
+        if (!table->is_rollup && table->since <= version &&
+            !restore_table(db, model, table, version, err))
             return false;
     }
-    if (!model_check(model, err))
+    if (!model_check(model, version, err))
         return false;
     saved_upgrade(model, version);
     return true;

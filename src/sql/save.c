@@ -1,13 +1,17 @@
 /* SQLite makes the file and its schema, btree.c fills in the rows, and SQLite takes statistics. */
+#include "base/embedded.h"
 #include "containers/map.h"
 #include "sql/btree.h"
-#include "sql/catalog.h"
 #include "sql/lookup.h"
 #include "sql/query.h"
 #include "sql/saved.h"
 #include "text/text.h"
 
+#include <assert.h>
 #include <string.h>
+
+static_assert((int)MOST_COLUMNS < (int)MAX_RECORD_VALUES,
+              "a record must hold every column, and a rowid");
 
 /* The file is not in place until it is complete, so it needs no journal. */
 #define UNSAFE_AND_FAST "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
@@ -62,7 +66,7 @@ static bool create_schema(const char *path, struct grid *trees, struct error *er
                "PRAGMA user_version = %d; BEGIN;\n",
                BTREE_PAGE_SIZE, SAVED_FORMAT_VERSION);
     saved_add_schema(&sql, SAVED_FORMAT_VERSION);
-    buf_add_string(&sql, "COMMIT;");
+    buf_printf(&sql, "%sCOMMIT;", embedded_file("schemas/indexes.sql")->text);
     bool ok = run_script(path, sql.data, trees, err);
     buf_release(&sql);
     return ok;
@@ -70,7 +74,7 @@ static bool create_schema(const char *path, struct grid *trees, struct error *er
 
 static int64_t rowid_of(const struct lookup *source, size_t row)
 {
-    return source->has_key ? lookup_value(source, 0, row) : (int64_t)row + 1;
+    return source->table->has_key ? lookup_value(source, 0, row) : (int64_t)row + 1;
 }
 
 static bool fill_table(struct btree *tree, struct lookup *source, struct error *err)
@@ -84,7 +88,8 @@ static bool fill_table(struct btree *tree, struct lookup *source, struct error *
         for (size_t i = 0; i < table->column_count; i++) {
             const struct column *column = &table->columns[i];
             /* A key is stored as the rowid alone. */
-            int64_t value = i == 0 && source->has_key ? NULL_INT : lookup_value(source, i, row);
+            int64_t value =
+                i == 0 && source->table->has_key ? NULL_INT : lookup_value(source, i, row);
             bool is_text = value != NULL_INT && column_is_text(column) && column != numbered;
             values[i] = (struct record_value){
                 value, is_text ? column_text(column, source->model, value) : NULL};

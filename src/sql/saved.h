@@ -9,10 +9,10 @@
 
 enum {
     SAVED_APPLICATION_ID = 0x74396462, /* "t9db" */
-    SAVED_FORMAT_VERSION = 2,
+    SAVED_FORMAT_VERSION = SCHEMA_VERSION,
 };
 
-/* layout.c: the statements that create the tables, views and indexes of a format version. */
+/* layout.c: the statements that create the tables and views of a format version. */
 void saved_add_schema(struct buf *sql, int version);
 
 /* save.c: writes the model into the empty file at `path`. */
@@ -32,6 +32,12 @@ bool saved_restore(sqlite3 *db, struct model *model, struct error *err);
 
 /* upgrade.c: derives what a model that was restored from that format version lacks. */
 void saved_upgrade(struct model *model, int version);
+
+/*
+ * overlay.c: has an older database answer from the model that was restored from it. What a user has
+ * added to the file stays in reach.
+ */
+bool saved_overlay(sqlite3 *db, struct model *model, struct error *err);
 
 /* Opens a path as a path, even one that SQLite would take for a URI or for ":memory:". */
 int sqlite_open_path(const char *path, sqlite3 **db, int flags);

@@ -33,8 +33,7 @@ static bool require_statements(const struct interner *present, int version, stru
     for (const char *rest = schema.data; ok && *rest;) {
         rest = take_statement(&statement, rest);
         const char *text = buf_string(&statement);
-        if (!*text || text_starts_with(text, "CREATE INDEX") ||
-            interner_find(present, text, statement.length))
+        if (!*text || interner_find(present, text, statement.length))
             continue;
         const char *name = strchr(text + strlen("CREATE "), ' ') + 1;
         ok = FAIL(err, STATUS_IO, "'%.*s' is missing, or is not as 't9 import' wrote it",

@@ -3,6 +3,7 @@
 #include "derive/derive.h"
 #include "model/table.h"
 #include "sql/connection.h"
+#include "sql/saved.h"
 
 #include <string.h>
 
@@ -13,6 +14,17 @@ bool view_open(struct view *view, const struct selection *selection, struct erro
     derive_rollups(&view->model);
     view->db = connect_to_model(&view->model, err);
     return view->db != NULL;
+}
+
+bool view_open_file(struct view *view, sqlite3 *db, struct error *err)
+{
+    view->db = db;
+    if (saved_version(db) == SAVED_FORMAT_VERSION)
+        return connection_equip(db, err);
+    if (!saved_restore(db, &view->model, err))
+        return false;
+    derive_rollups(&view->model);
+    return saved_overlay(db, &view->model, err) && connection_equip(db, err);
 }
 
 /* Leaves the rollups empty. */

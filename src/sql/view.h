@@ -17,6 +17,9 @@ struct view {
 /* What this selection drops is gone for good. */
 bool view_open(struct view *view, const struct selection *selection, struct error *err);
 
+/* Opens a zeroed one on the whole of a database from saved_open(), and takes that over. */
+bool view_open_file(struct view *view, sqlite3 *db, struct error *err);
+
 /* Selects anew from what was opened, and changes `db`. The selection's texts must stay valid. */
 bool view_select(struct view *view, const struct selection *selection, struct error *err);
 

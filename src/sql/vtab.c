@@ -38,9 +38,10 @@ static int vtab_connect(sqlite3 *db, void *context, int argc, const char *const 
                         sqlite3_vtab **out, char **message)
 {
     const struct binding *binding = context;
-    char *declaration = catalog_declaration(binding->table->name);
-    int result = sqlite3_declare_vtab(db, declaration);
-    mem_free(declaration);
+    struct buf declaration = {0};
+    catalog_add_table(&declaration, binding->table, SCHEMA_VERSION);
+    int result = sqlite3_declare_vtab(db, declaration.data);
+    buf_release(&declaration);
     if (result != SQLITE_OK)
         return result;
     sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
@@ -299,8 +300,10 @@ static int vtab_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid)
     return SQLITE_OK;
 }
 
-/* Without xCreate, a module is a table of its own name, and costs nothing until it is used. */
+/* With xCreate the same as xConnect, a module is a table of its own name, free until it is used. */
 static const sqlite3_module module = {
+    .xCreate = vtab_connect,
+    .xDestroy = vtab_disconnect,
     .xConnect = vtab_connect,
     .xDisconnect = vtab_disconnect,
     .xBestIndex = vtab_best_index,

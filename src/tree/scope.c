@@ -195,7 +195,6 @@ static void narrow_spans(struct narrowing *narrowing, struct model *model)
             map_put(&narrowing->kept_spans, span->span_id, 1);
     }
     table_keep(&tables[TABLE_spans], model, keeps_span, &narrowing->kept_spans);
-    table_keep_referring(model, TABLE_span_segments, "span_id", TABLE_spans);
 }
 
 bool scope_narrow_timeline(const struct scope *scope, struct model *model, struct error *err)

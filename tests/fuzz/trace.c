@@ -47,7 +47,7 @@ static bool derive_all(const char *path)
                           &database, &err);
     if (ok) {
         derive_tables(&model, &recording, &config.rules);
-        fuzz_require(model_check(&model, &err), "an import could be restored");
+        fuzz_require(model_check(&model, SCHEMA_VERSION, &err), "an import could be restored");
         derive_rollups(&model);
     }
     recording_release(&recording);

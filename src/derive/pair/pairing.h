@@ -4,6 +4,7 @@
 #include "containers/id_map.h"
 #include "derive/coverage.h"
 #include "derive/pair/process.h"
+#include "model/table.h"
 #include "threads/milestone.h"
 
 /* A worker that has events. */
@@ -96,6 +97,12 @@ static inline bool is_loss_between(const struct pairing *pairing, int64_t from_n
     return pairing->lost.count > 0 &&
            coverage_within(&pairing->lost, MAX(from_ns, pairing->process.start_ns), to_ns) > 0;
 }
+
+/*
+ * process.c: moves rows that a reader made for a table into it, in time order. They get their
+ * process, and the ids of their tasks and workers are shifted.
+ */
+void adopt_rows(struct pairing *pairing, enum table_id id, struct vec *rows);
 
 /* samples.c */
 void add_samples(struct pairing *pairing);

@@ -3,6 +3,8 @@
 #include "containers/sort.h"
 #include "derive/pair/pairing.h"
 
+#include <assert.h>
+
 /* Task ids above this are hashes or addresses, and there is no shifting past them. */
 #define LARGEST_SERIAL_ID (INT64_C(1) << 48)
 
@@ -33,7 +35,7 @@ static void add_metadata(struct pairing *pairing)
     struct map rows = {0};
     VEC_EACH (entry, pairing->capture->metadata) {
         if (!map_get(&rows, entry->key)) {
-            VEC_PUSH(model->metadata, pairing->process.process_id, .key = entry->key);
+            VEC_PUSH(model->metadata, .process_id = pairing->process.process_id, .key = entry->key);
             map_put(&rows, entry->key, (uint32_t)model->metadata.count);
         }
         model->metadata.items[map_get(&rows, entry->key) - 1].value = entry->value;
@@ -47,7 +49,8 @@ static void add_event_types(struct pairing *pairing)
     struct map rows = {0};
     VEC_EACH (type, pairing->capture->event_types) {
         if (!map_get(&rows, type->name)) {
-            VEC_PUSH(model->event_types, pairing->process.process_id, .name = type->name);
+            VEC_PUSH(model->event_types, .process_id = pairing->process.process_id,
+                     .name = type->name);
             map_put(&rows, type->name, (uint32_t)model->event_types.count);
         }
         model->event_types.items[map_get(&rows, type->name) - 1].count += type->count;
@@ -55,18 +58,30 @@ static void add_event_types(struct pairing *pairing)
     map_release(&rows);
 }
 
-static void add_counters_and_events(struct pairing *pairing)
+/* What a reference that a reader wrote becomes in the model. */
+static int64_t adopted_id(struct pairing *pairing, const struct table *target, int64_t recorded)
 {
-    struct capture *capture = pairing->capture;
-    VEC_SORT(capture->counters, ts_ns);
-    VEC_EACH (counter, capture->counters)
-        counter->process_id = pairing->process.process_id;
-    VEC_ABSORB(pairing->model->counters, capture->counters);
+    if (target == &tables[TABLE_processes])
+        return pairing->process.process_id;
+    if (recorded == NULL_INT)
+        return NULL_INT;
+    if (target == &tables[TABLE_workers])
+        return shifted_worker(pairing, (int32_t)recorded);
+    assert(target == &tables[TABLE_tasks]);
+    return shifted_task(pairing, recorded);
+}
 
-    VEC_SORT(capture->events, ts_ns);
-    VEC_EACH (event, capture->events)
-        event->process_id = pairing->process.process_id;
-    VEC_ABSORB(pairing->model->events, capture->events);
+void adopt_rows(struct pairing *pairing, enum table_id id, struct vec *rows)
+{
+    const struct table *table = &tables[id];
+    sort_rows(rows, table->row_size, table->window.start->offset);
+    EACH_COLUMN (column, table) {
+        for (size_t i = 0; column->target && i < rows->count; i++) {
+            void *row = (char *)rows->items + i * table->row_size;
+            column_set(column, row, adopted_id(pairing, column->target, column_get(column, row)));
+        }
+    }
+    vec_absorb(table_rows(table, pairing->model), rows, table->row_size);
 }
 
 static void add_features(struct pairing *pairing)
@@ -77,10 +92,10 @@ static void add_features(struct pairing *pairing)
         str_id name = model_string(model, feature_names[feature]);
         const char *remedy = capture->format->remedies[feature];
         if (capture_has(capture, feature))
-            VEC_PUSH(model->recorded, pairing->process.process_id, name);
+            VEC_PUSH(model->recorded, .process_id = pairing->process.process_id, .feature = name);
         else if (remedy)
-            VEC_PUSH(model->not_recorded, pairing->process.process_id, name,
-                     model_string(model, remedy));
+            VEC_PUSH(model->not_recorded, .process_id = pairing->process.process_id,
+                     .feature = name, .remedy = model_string(model, remedy));
     }
 }
 
@@ -89,8 +104,9 @@ static void add_phrases(struct pairing *pairing)
     struct model *model = pairing->model;
     const struct format_phrase *entry = pairing->capture->format->phrases;
     for (; entry && entry->topic; entry++)
-        VEC_PUSH(model->phrases, pairing->process.process_id, model_string(model, entry->topic),
-                 model_string(model, entry->phrase));
+        VEC_PUSH(model->phrases, .process_id = pairing->process.process_id,
+                 .topic = model_string(model, entry->topic),
+                 .phrase = model_string(model, entry->phrase));
 }
 
 static void shift_past(const struct pairing *pairing, struct id_shift *shift)
@@ -192,7 +208,8 @@ void pairing_finish(struct pairing *pairing, struct id_shift *next_shift)
     note_cut_stacks(pairing);
     name_tasks(pairing);
     add_tasks(pairing);
-    add_counters_and_events(pairing);
+    adopt_rows(pairing, TABLE_counters, &pairing->capture->counters.any);
+    adopt_rows(pairing, TABLE_events, &pairing->capture->events.any);
     add_metadata(pairing);
     add_event_types(pairing);
     add_features(pairing);

@@ -34,7 +34,8 @@ row_id thread_of(struct pairing *pairing, uint32_t tid)
     if (thread_id || !tid)
         return thread_id;
     thread_id = (row_id)model->threads.count + 1;
-    VEC_PUSH(model->threads, thread_id, pairing->process.process_id, .tid = tid);
+    VEC_PUSH(model->threads, .thread_id = thread_id, .process_id = pairing->process.process_id,
+             .tid = tid);
     map_put(&pairing->thread_ids, tid, thread_id);
     return thread_id;
 }

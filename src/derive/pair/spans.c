@@ -204,8 +204,8 @@ static void enter_span(struct span_sweep *sweep, struct open_span *open,
     if (!open->innermost)
         open->ran_before_ns = poll ? running_time(sweep, task_id, event->ts_ns) : NULL_INT;
     open->seen_in = poll ? poll->poll_id : 0;
-    VEC_PUSH(sweep->model->span_segments, open->span_id, poll ? poll->poll_id : 0, event->ts_ns,
-             NULL_INT);
+    VEC_PUSH(sweep->model->span_segments, .span_id = open->span_id,
+             .poll_id = poll ? poll->poll_id : 0, .start_ns = event->ts_ns, .dur_ns = NULL_INT);
     VEC_ADD(sweep->enclosing, open->innermost);
     open->innermost = (uint32_t)sweep->enclosing.count;
 }

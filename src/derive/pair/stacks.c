@@ -90,7 +90,8 @@ static bool add_stack_frames(struct pairing *pairing, row_id stack_id, struct in
         for (row_id frame_id = first; frame_id <= last; frame_id++) {
             if (depth == DEEPEST_STACK)
                 return false;
-            VEC_PUSH(pairing->model->stack_frames, stack_id, frame_id, depth++);
+            VEC_PUSH(pairing->model->stack_frames, .stack_id = stack_id, .frame_id = frame_id,
+                     .depth = depth++);
         }
     }
     return true;
@@ -109,6 +110,7 @@ row_id stack_of(struct pairing *pairing, uint32_t chain_id)
     map_put(&pairing->stack_ids, chain_id, stack_id);
     size_t leaf = model->stack_frames.count;
     pairing->cut_stacks += !add_stack_frames(pairing, stack_id, chain);
-    VEC_PUSH(model->stacks, stack_id, .leaf_frame_id = model->stack_frames.items[leaf].frame_id);
+    VEC_PUSH(model->stacks, .stack_id = stack_id,
+             .leaf_frame_id = model->stack_frames.items[leaf].frame_id);
     return stack_id;
 }

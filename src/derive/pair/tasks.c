@@ -47,14 +47,9 @@ void name_tasks(struct pairing *pairing)
 void add_gc_pauses(struct pairing *pairing)
 {
     struct capture *capture = pairing->capture;
-    VEC_SORT(capture->gc_pauses, start_ns);
-    VEC_EACH (pause, capture->gc_pauses) {
-        pause->process_id = pairing->process.process_id;
-        pause->task_id = shifted_task(pairing, pause->task_id);
-        pause->holdout_task_id = shifted_task(pairing, pause->holdout_task_id);
+    if (capture->gc_pauses.count > 0)
         capture_note_feature(capture, FEATURE_GC_PAUSES);
-    }
-    VEC_ABSORB(pairing->model->gc_pauses, capture->gc_pauses);
+    adopt_rows(pairing, TABLE_gc_pauses, &capture->gc_pauses.any);
 }
 
 /* When every worker was being observed: a poll or an end in that time cannot have been missed. */

@@ -74,8 +74,9 @@ void list_workers(struct pairing *pairing)
 static void add_park(struct pairing *pairing, const struct worker *worker, int64_t start_ns,
                      int64_t end_ns, int64_t sched_wait_ns)
 {
-    VEC_PUSH(pairing->model->parks, worker->process_id, worker->worker_id, start_ns,
-             end_ns - start_ns, sched_wait_ns);
+    VEC_PUSH(pairing->model->parks, .process_id = worker->process_id,
+             .worker_id = worker->worker_id, .start_ns = start_ns, .dur_ns = end_ns - start_ns,
+             .sched_wait_ns = sched_wait_ns);
     if (sched_wait_ns != NULL_INT)
         capture_note_feature(pairing->capture, FEATURE_KERNEL_WAIT);
 }
@@ -85,9 +86,10 @@ static void add_active(struct pairing *pairing, const struct worker *worker,
 {
     bool has_cpu_time = capture_has(pairing->capture, FEATURE_CPU_TIME) &&
                         unpark->cpu_time_ns != NULL_INT && park->cpu_time_ns >= unpark->cpu_time_ns;
-    VEC_PUSH(pairing->model->actives, worker->process_id, worker->worker_id, unpark->ts_ns,
-             park->ts_ns - unpark->ts_ns,
-             has_cpu_time ? park->cpu_time_ns - unpark->cpu_time_ns : NULL_INT);
+    VEC_PUSH(pairing->model->actives, .process_id = worker->process_id,
+             .worker_id = worker->worker_id, .start_ns = unpark->ts_ns,
+             .dur_ns = park->ts_ns - unpark->ts_ns,
+             .cpu_ns = has_cpu_time ? park->cpu_time_ns - unpark->cpu_time_ns : NULL_INT);
 }
 
 static void add_loss(struct pairing *pairing, size_t runtime, int64_t start_ns, int64_t end_ns)
@@ -99,8 +101,9 @@ static void add_loss(struct pairing *pairing, size_t runtime, int64_t start_ns, 
 static void add_gap(struct pairing *pairing, const struct timeline *timeline, int64_t start_ns,
                     int64_t end_ns)
 {
-    VEC_PUSH(pairing->model->gaps, timeline->worker.process_id, timeline->worker.worker_id,
-             start_ns, end_ns - start_ns);
+    VEC_PUSH(pairing->model->gaps, .process_id = timeline->worker.process_id,
+             .worker_id = timeline->worker.worker_id, .start_ns = start_ns,
+             .dur_ns = end_ns - start_ns);
     add_loss(pairing, timeline->runtime, start_ns, end_ns);
 }
 
@@ -223,8 +226,8 @@ void pair_parks(struct pairing *pairing)
     }
     VEC_EACH (runtime, pairing->runtimes) {
         if (runtime->workers > 0)
-            VEC_PUSH(pairing->model->runtimes, pairing->process.process_id, runtime->name,
-                     runtime->workers);
+            VEC_PUSH(pairing->model->runtimes, .process_id = pairing->process.process_id,
+                     .runtime = runtime->name, .workers = runtime->workers);
         if (losses > 0 && runtime->workers_seen < runtime->workers)
             add_loss(pairing, (size_t)(runtime - pairing->runtimes.items), NULL_INT, INT64_MAX);
     }

@@ -13,8 +13,8 @@ static uint32_t function_of(struct model *model, struct map *numbers, const stru
     str_id symbol = frame ? frame->symbol : 0;
     uint64_t key = map_pair(symbol, symbol ? 0 : call->frame_id);
     if (!map_get(numbers, key)) {
-        VEC_PUSH(model->call_stats, symbol, call->frame_id, .self_ns = NULL_INT,
-                 .total_ns = NULL_INT, .max_ns = NULL_INT);
+        VEC_PUSH(model->call_stats, .symbol = symbol, .frame_id = call->frame_id,
+                 .self_ns = NULL_INT, .total_ns = NULL_INT, .max_ns = NULL_INT);
         map_put(numbers, key, (uint32_t)model->call_stats.count);
     }
     return map_get(numbers, key) - 1;

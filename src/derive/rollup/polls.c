@@ -7,7 +7,8 @@ static void count_unmeasured(struct model *model, struct map *rows, const struct
 {
     uint64_t key = map_pair(poll->process_id, poll->unmeasured);
     if (!map_get(rows, key)) {
-        VEC_PUSH(model->unmeasured_delays, poll->process_id, .unmeasured = poll->unmeasured);
+        VEC_PUSH(model->unmeasured_delays, .process_id = poll->process_id,
+                 .unmeasured = poll->unmeasured);
         map_put(rows, key, (uint32_t)model->unmeasured_delays.count);
     }
     model->unmeasured_delays.items[map_get(rows, key) - 1].polls++;
@@ -59,7 +60,8 @@ static void find_crowded_polls(struct model *model)
     }
     for (size_t i = 0; i < model->polls.count; i++) {
         if (segments[i] >= LEAST_SEGMENTS_WHEN_CROWDED)
-            VEC_PUSH(model->crowded_polls, model->polls.items[i].poll_id, segments[i]);
+            VEC_PUSH(model->crowded_polls, .poll_id = model->polls.items[i].poll_id,
+                     .segments = segments[i]);
     }
     mem_free(segments);
 }

@@ -41,7 +41,8 @@ struct task_counts {
 static struct site_state *site_of(struct task_counts *counts, str_id spawn_loc)
 {
     if (!map_get(&counts->site_numbers, spawn_loc)) {
-        VEC_PUSH(counts->sites, .row = {counts->process->process_id, .spawn_loc = spawn_loc});
+        VEC_PUSH(counts->sites,
+                 .row = {.process_id = counts->process->process_id, .spawn_loc = spawn_loc});
         map_put(&counts->site_numbers, spawn_loc, (uint32_t)counts->sites.count);
     }
     return &counts->sites.items[map_get(&counts->site_numbers, spawn_loc) - 1];
@@ -167,8 +168,8 @@ static void replay(struct model *model, struct task_counts *counts)
             live += step;
             peak = MAX(peak, live);
         }
-        VEC_PUSH(model->task_load, process->process_id, bucket,
-                 bucket_start(process, bucket, LOAD_BUCKETS), peak);
+        VEC_PUSH(model->task_load, .process_id = process->process_id, .bucket = bucket,
+                 .start_ns = bucket_start(process, bucket, LOAD_BUCKETS), .peak = peak);
     }
 }
 

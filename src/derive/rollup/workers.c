@@ -52,8 +52,10 @@ static void add_load(struct model *model, const struct process *process,
     for (int bucket = 0; bucket < LOAD_BUCKETS; bucket++) {
         int64_t start_ns = bucket_start(process, bucket, LOAD_BUCKETS);
         int64_t end_ns = bucket_start(process, bucket + 1, LOAD_BUCKETS);
-        VEC_PUSH(model->worker_load, worker->process_id, worker->worker_id, bucket, start_ns,
-                 observed_within(time, start_ns, end_ns), parked_within(time, start_ns, end_ns));
+        VEC_PUSH(model->worker_load, .process_id = worker->process_id,
+                 .worker_id = worker->worker_id, .bucket = bucket, .start_ns = start_ns,
+                 .observed_ns = observed_within(time, start_ns, end_ns),
+                 .parked_ns = parked_within(time, start_ns, end_ns));
     }
 }
 

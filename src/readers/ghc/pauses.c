@@ -9,10 +9,12 @@
 static void lead(struct collection *collection, const struct capability *leader, int64_t ts_ns)
 {
     if (!collection->is_open)
-        *collection =
-            (struct collection){.is_open = true,
-                                .pause = {ts_ns, .sync_ns = NULL_INT, .copied_bytes = NULL_INT,
-                                          .holdout_task_id = NULL_INT, .generation = NULL_SMALL}};
+        *collection = (struct collection){.is_open = true,
+                                          .pause = {.start_ns = ts_ns,
+                                                    .sync_ns = NULL_INT,
+                                                    .copied_bytes = NULL_INT,
+                                                    .holdout_task_id = NULL_INT,
+                                                    .generation = NULL_SMALL}};
     collection->leader = leader->number;
     collection->pause.task_id = leader->overflowed;
 }

@@ -67,7 +67,7 @@ static uint32_t state_after(const struct step *stop, uint32_t state)
     if (stop->status == STOP_FINISHED)
         return THREAD_FINISHED;
     if (stop->status == STOP_FOREIGN_CALL)
-        return THREAD_IN_FOREIGN_CALL;
+        return THREAD_FOREIGN_CALL;
     return stays_ready(stop) || state == THREAD_RUNNING_AND_WOKEN ? THREAD_RUNNABLE
                                                                   : THREAD_BLOCKED;
 }
