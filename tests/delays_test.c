@@ -210,3 +210,29 @@ TEST(a_task_spawned_before_its_runtime_runs_has_a_delay)
     trace_mark(t, 1);
     assert_sql(save(t), "SELECT DISTINCT unmeasured FROM polls", "lost_events");
 }
+
+/* The timeline that opens docs/definitions.md. */
+TEST(the_worked_example_has_the_figures_of_the_manual)
+{
+    enum { A = 1, B = 2 };
+    struct trace *t = new_trace();
+    trace_unpark(t, MS(10), 0, 0);
+    trace_unpark(t, MS(10), 1, 0);
+    trace_poll(t, MS(10), MS(40), 0, A);
+    trace_poll(t, MS(10), MS(12), 1, B);
+    trace_park(t, MS(12), 1, MS(2));
+    trace_wake_on(t, MS(15), 0, A, B);
+    trace_poll(t, MS(40), MS(42), 0, B);
+    trace_park(t, MS(42), 0, MS(32));
+    trace_unpark(t, MS(50), 0, MS(32));
+    trace_unpark(t, MS(50), 1, MS(2));
+    const char *path = save(t);
+    assert_sql(path, "SELECT dur_ns, inflicted_ns FROM polls WHERE task_id = 1",
+               "30000000,25000000");
+    assert_sql(path, "SELECT delay_ns, cause FROM polls JOIN delay_causes USING (poll_id)",
+               "25000000,long_poll");
+    assert_sql(path, "SELECT group_concat(100 - 100 * parked_ns / observed_ns, ' ') FROM workers",
+               "80 5");
+    assert_sql(path, "SELECT certain, task_id FROM stalls JOIN polls ON poll_id = lead_poll_id",
+               "0,1");
+}

@@ -23,7 +23,7 @@ static void write_to_terminal(const char *text)
     (void)written; /* the work matters more than its progress */
 }
 
-/* Waits for a drawing to end. Returns the state that there was. */
+/* Sets the progress line's state, once no thread is drawing it. Returns the previous state. */
 static int enter_line_state(int state)
 {
     for (;;) {
@@ -98,7 +98,7 @@ void cleanup_forget_file(void)
 
 void cleanup_and_exit(const char *format, ...)
 {
-    /* Never unlocked: when several threads fail at once, one speaks. */
+    /* Never unlocked, so that only one message is printed when several threads fail at once. */
     static pthread_mutex_t exiting = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&exiting);
     clean_up();

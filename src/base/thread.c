@@ -5,6 +5,7 @@
 /* The default is 8 MiB on Linux, all of which counts against `ulimit -d`, and 512 KiB on macOS. */
 enum { STACK_BYTES = 2 << 20 };
 
+/* The new thread blocks signals. So while the main thread blocks them too, none is delivered. */
 bool thread_start_uncounted(pthread_t *thread, void *(*run)(void *context), void *context)
 {
     pthread_attr_t attributes;

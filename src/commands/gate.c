@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Such a file belongs to no process, so the gate would judge one run fewer. */
+/* A trace with no events belongs to no process, so the gate would silently judge one run fewer. */
 static bool check_no_empty_run(sqlite3 *db, struct error *err)
 {
     struct grid paths = {0};
@@ -193,7 +193,7 @@ const struct command gate_command = {
     .examples = "t9 gate --init healthy-runs/ -o budgets.yaml\n"
                 "t9 gate budgets.yaml trace.bin\n"
                 "t9 gate budgets.yaml runs/ --baseline main.json --report junit=t9.xml\n",
-    /* A budget that holds in a sample may be broken in the rest. */
+    /* No --sample: a budget that holds in a sample may be broken in the rest. */
     .options = OUTPUT_OPTIONS | (INPUT_OPTIONS & ~OPTION(SAMPLE)) | SELECTION_OPTIONS |
                OPTION(REPORT) | OPTION(SET) | OPTION(BASELINE) | OPTION(INIT) |
                OPTION(ALLOW_DAMAGED) | OPTION(FORCE),

@@ -35,7 +35,9 @@ static bool parse_id(const struct arguments *arguments, enum option option, stru
 
 bool parse_scope(const struct arguments *arguments, struct scope *scope, struct error *err)
 {
-    /* `--task 1 --task 2` reads as both, so quietly taking the last would mislead. */
+    /*
+     * `--task 1 --task 2` looks like a request for both, so quietly taking the last would mislead.
+     */
     for (enum option option = 0; option < OPTION_COUNT; option++) {
         if (option_is_in(SCOPE_OPTIONS, option) && arguments->values[option].count > 1)
             return FAIL(err, STATUS_USAGE, "give %s once", option_name(option));

@@ -60,7 +60,7 @@ void progress_describe(struct buf *out, int64_t done_bytes, int64_t total_bytes,
     buf_truncate(out, width);
 }
 
-/* Less the last column: a line that wrapped could not be erased. */
+/* The terminal's width less one column, since a line that wrapped could not be erased. */
 static size_t usable_width(void)
 {
     struct winsize size;

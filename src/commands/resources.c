@@ -43,7 +43,7 @@ static bool apply_budget(const struct arguments *arguments, struct error *err)
         return FAIL(err, STATUS_USAGE, "--max-memory: give a size above zero, such as 2GiB");
     growth_limit(text ? (size_t)fmin(fmax(bytes, FREE_GROWTH_BYTES), (double)(SIZE_MAX / 8))
                       : FREE_GROWTH_BYTES);
-    /* More than there is would only leave the libraries with nothing. */
+    /* A budget above the machine's memory would leave none for SQLite and the other libraries. */
     mem_set_budget((size_t)fmin(bytes, (double)machine_memory()));
     return true;
 }

@@ -115,7 +115,7 @@ static bool answer(sqlite3 *db, const char *query, const params *values,
     return ok;
 }
 
-/* An empty table could be taken for a finding. */
+/* Warns if the query reads what was not recorded, since an empty table looks like a real answer. */
 static bool note_unrecorded(sqlite3 *db, const char *query, struct error *err)
 {
     struct grid rows = {0};

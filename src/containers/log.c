@@ -1,5 +1,6 @@
 #include "containers/log.h"
 
+#include <assert.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 
@@ -21,6 +22,7 @@ static void release_owner(void *owner)
 /* Pieces grow with their log, so that little is left unused in the last. */
 static struct slab *take_piece(struct log *log, size_t size)
 {
+    assert(size <= SLAB_BYTES - sizeof(struct slab));
     struct log_store *store = log->store;
     if (!store->slab || SLAB_BYTES - sizeof(struct slab) - store->used < size) {
         release_owner(store->slab);
@@ -52,6 +54,7 @@ void log_start_run(struct log *log, size_t size)
 
 void log_absorb(struct log *to, struct log *from)
 {
+    assert(to != from);
     close_run(to);
     close_run(from);
     VEC_ABSORB(to->runs, from->runs);

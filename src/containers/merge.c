@@ -2,10 +2,12 @@
 
 #include "containers/sort.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 void merge_add_run(struct merge *merge, const void *first, const void *end, void *owner)
 {
+    assert(first < end);
     VEC_PUSH(merge->waiting, merge_key(first), (uint32_t)merge->waiting.count, {first, end, owner});
 }
 

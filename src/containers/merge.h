@@ -8,7 +8,9 @@
 
 #include <string.h>
 
-/* There can be more runs at once than the processor follows by itself. */
+/*
+ * Rows are prefetched by hand, since the processor's own prefetcher tracks only a few runs at once.
+ */
 enum { PREFETCH_BYTES = 256 };
 
 struct merge_run {
@@ -41,7 +43,10 @@ void merge_add_run(struct merge *merge, const void *first, const void *end, void
 void merge_start(struct merge *merge);
 void merge_release(struct merge *merge);
 
-/* For merge_next(): lets a run leave that has ended, and those enter that are due. */
+/*
+ * For merge_next(): removes the leading run if it has ended, and admits the runs whose first row is
+ * due.
+ */
 void merge_change_runs(struct merge *merge, bool winner_has_ended);
 
 static inline int64_t merge_key(const char *row)

@@ -2,11 +2,13 @@
 
 #include "base/hash.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdbool.h>
 
 size_t quantile_rank(double q, size_t count)
 {
+    assert(count > 0);
     /* 0.07 * 100 is 7.000000000000001 in binary, and must not round up to 8. */
     double position = ceil(q * (double)count * (1 - 1e-14));
     return position < 1 ? 0 : MIN((size_t)position, count) - 1;
@@ -27,6 +29,7 @@ static size_t partition(int64_t *values, size_t count, int64_t limit)
 
 void select_rank(int64_t *values, size_t count, size_t rank)
 {
+    assert(rank < count);
     while (count > 1) {
         int64_t pivot = values[hash_mix(count + rank) % count];
         size_t done = partition(values, count, pivot);

@@ -58,7 +58,7 @@ static unsigned bit_length(uint64_t value)
     return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
 }
 
-/* Each pass either halves the runs or settles a digit, whichever will be done sooner. */
+/* Uses a merge sort of the existing runs or a radix sort, whichever needs fewer passes. */
 void sort_keyed(struct keyed *items, size_t count)
 {
     if (run_end(items, 0, count) == count)

@@ -1,5 +1,7 @@
 #include "containers/tournament.h"
 
+#include <assert.h>
+
 static const struct entrant nobody = {INT64_MAX, UINT64_MAX};
 
 static void double_seats(struct tournament *tournament)
@@ -28,6 +30,7 @@ uint32_t tournament_enter(struct tournament *tournament, int64_t key, uint32_t r
 
 void tournament_remove_winner(struct tournament *tournament)
 {
+    assert(tournament->entrants > 0);
     uint32_t seat = entrant_seat(tournament_winner(tournament));
     tournament_replay(tournament, seat, nobody);
     VEC_ADD(tournament->free_seats, seat);

@@ -1,7 +1,8 @@
 /*
- * Finds the least of several keys that keep changing, as a merge of sorted runs needs. Unlike a
- * heap, it has no branch on which key is less, and such branches are what a merge spends its time
- * on.
+ * A tournament tree: finds the least of several keys that keep changing, as a merge of sorted runs
+ * needs. Each key (an entrant) has a leaf (its seat), and each inner node holds the lesser of its
+ * two children. Unlike a heap, it has no branch on which key is less, and such branches are what a
+ * merge spends its time on.
  */
 #pragma once
 
@@ -45,7 +46,7 @@ static inline struct entrant tournament_winner(const struct tournament *tourname
     return tournament->nodes[1];
 }
 
-/* Puts an entrant in a seat, and plays the rounds from there to the final. */
+/* Puts an entrant in a leaf, and updates the nodes from there to the root. */
 static inline void tournament_replay(struct tournament *tournament, size_t seat,
                                      struct entrant best)
 {

@@ -1,5 +1,6 @@
 #include "containers/vec.h"
 
+#include <assert.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -24,12 +25,16 @@ void vec_extend(struct vec *vec, size_t count, size_t size)
 
 void vec_absorb(struct vec *to, struct vec *from, size_t size)
 {
+    assert(to != from);
     if (to->count == 0) {
         struct vec empty = *to;
         *to = *from;
         *from = empty;
     } else if (from->count > 0) {
-        /* In steps, so that the system can use the pages of the one for the other. */
+        /*
+         * Copy in steps and give back the pages of `from` on the way, so that the items are never
+         * held twice.
+         */
         enum { STEP_BYTES = 2 << 20 };
         vec_reserve(to, from->count, size);
         for (size_t done = 0, step; done < from->count; done += step, to->count += step) {
@@ -54,6 +59,7 @@ static void advise(char *bytes, size_t length, int advice)
 
 void vec_discard_front(struct vec *vec, size_t count, size_t size)
 {
+    assert(count <= vec->capacity);
     advise(vec->items, count * size, MADV_DONTNEED);
 }
 

@@ -41,7 +41,10 @@ void vec_absorb(struct vec *to, struct vec *from, size_t size);
 /* Gives back what memory it can of the first `count` items, which must not be read again. */
 void vec_discard_front(struct vec *vec, size_t count, size_t size);
 
-/* Has the system clear the memory of these items now. Another thread may be writing them. */
+/*
+ * Takes the page faults for these items now, so that their writer need not. Another thread may be
+ * writing them.
+ */
 void vec_prefault(const struct vec *vec, size_t first, size_t count, size_t size);
 
 void vec_release(struct vec *vec);

@@ -3,6 +3,8 @@
 #include "derive/derive.h"
 #include "sql/saved.h"
 
+#include <assert.h>
+
 /* Without rules of the user's, a database keeps the classification that it was saved with. */
 static bool restore(sqlite3 *db, struct model *model, struct frame_rules *rules, struct error *err)
 {
@@ -32,6 +34,7 @@ static bool can_query_in_place(const struct dataset_request *request, struct fra
 bool dataset_load(struct dataset *dataset, const struct dataset_request *request,
                   struct frame_rules *rules, struct load_progress *progress, struct error *err)
 {
+    assert(request->input_count > 0);
     *dataset = (struct dataset){.selection = request->selection};
     struct model *model = &dataset->view.model;
     struct load_request load = {request->inputs, request->input_count, request->sample, progress};

@@ -17,15 +17,17 @@
 #include "derive/coverage.h"
 #include "text/units.h"
 
+#include <assert.h>
+
 #define SHORTEST_EXPLAINED_NS MILLISECOND
 #define STALL_AFTERMATH_NS (10 * MILLISECOND)
 
+/* The polls of one worker that the sweep through time has passed so far. */
 struct poll_history {
     const struct track *track;
     size_t polls_seen;
-    int64_t *busy_before; /* for each poll, and one past the last: the poll time before it */
-    int32_t
-        *waiter_changes; /* for each poll: waits that cover it, less those that cover the last */
+    int64_t *busy_before;    /* for each poll, and one past the last: the poll time before it */
+    int32_t *waiter_changes; /* for each poll: waits that cover it, less the previous poll's */
 };
 
 struct wait {
@@ -39,7 +41,10 @@ struct poll_range {
 
 #define OVERLAP_NS(row, wait) overlap_ns((row)->start_ns, END_NS(row), (wait).from_ns, (wait).to_ns)
 
-/* Most waits are behind a few polls, so the search gallops back from the latest. */
+/*
+ * Most waits span only a few polls, so the search goes back from the latest in doubling steps, and
+ * then bisects.
+ */
 static struct poll_range polls_during(const struct poll_history *history, struct wait wait)
 {
     struct poll *const *polls = history->track->polls.items;
@@ -133,7 +138,7 @@ static struct poll_history *history_of(const struct culprit_search *search, int3
     return track ? &search->histories[track - search->tracks->all.items] : NULL;
 }
 
-/* All that came in during a stall is woken at once when it ends. */
+/* Events that arrive during a stall all wake their tasks when it ends, which makes a backlog. */
 static const struct stall *stall_just_before(struct culprit_search *search,
                                              const struct worker *worker, struct wait wait)
 {
@@ -224,6 +229,7 @@ static struct poll_history new_history(const struct track *track)
 
 static void add_to_history(struct poll_history *history, const struct poll *poll)
 {
+    assert(history->track->polls.items[history->polls_seen] == poll);
     history->busy_before[history->polls_seen + 1] =
         history->busy_before[history->polls_seen] + poll->dur_ns;
     history->polls_seen++;
@@ -231,10 +237,12 @@ static void add_to_history(struct poll_history *history, const struct poll *poll
 
 static void charge_covered_polls(struct poll_history *history)
 {
+    assert(history->polls_seen == history->track->polls.count);
     int64_t waiters = 0;
     for (size_t i = 0; i < history->track->polls.count; i++) {
         struct poll *poll = history->track->polls.items[i];
         waiters += history->waiter_changes[i];
+        assert(waiters >= 0);
         if (waiters > 0)
             poll->inflicted_ns += waiters * poll->dur_ns;
     }

@@ -12,7 +12,10 @@
 #include "threads/milestone.h"
 #include "threads/parallel.h"
 
-/* Of one process. What needs the rows of all processes is done along with the last. */
+/*
+ * The state of deriving one process. Steps that need the rows of all processes run with the last
+ * one.
+ */
 struct derivation {
     struct model *model;
     struct frame_rules *rules;
@@ -89,7 +92,10 @@ static bool has_long_text(const struct strings *strings)
     return false;
 }
 
-/* The model holds a text once, but queries, exports and databases repeat it for each row. */
+/*
+ * Counts long texts against the growth limit once for each row: the model holds a text once, but
+ * queries, exports and databases repeat it.
+ */
 static void spend_long_texts(const struct model *model)
 {
     if (!has_long_text(&model->strings))
@@ -135,7 +141,7 @@ void derive_reclassify(struct model *model, struct frame_rules *rules)
     choose_poll_stacks(model);
 }
 
-/* The longest first. */
+/* The slowest come first, so that the threads finish at about the same time. */
 static void (*const rollups[])(struct model *model) = {roll_up_durations, roll_up_polls,
                                                        roll_up_tasks,     roll_up_workers,
                                                        roll_up_stacks,    roll_up_calls};

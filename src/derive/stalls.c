@@ -24,7 +24,10 @@ static void add_stall(struct model *model, const struct runtime_tracks *workers,
     VEC_ADD(model->stalls, stall);
 }
 
-/* The search goes on from where it stopped, or many workers would make it quadratic. */
+/*
+ * The search starts at the worker that was idle last time. Starting at the first would be quadratic
+ * with many workers.
+ */
 static bool all_are_polling(struct runtime_tracks *workers, const struct poll *last)
 {
     for (size_t tried = 0; tried < workers->tracks.count; tried++) {
@@ -58,7 +61,10 @@ static bool try_stall(struct model *model, struct runtime_tracks *workers, const
     return true;
 }
 
-/* The others may still be on their way to parking as the poll begins, so a tenth is let off. */
+/*
+ * The other workers may still be on their way to parking as the poll begins, so they need to be
+ * parked for only nine tenths of it.
+ */
 static void try_possible_stall(struct model *model, const struct runtime_tracks *workers,
                                const struct poll *poll)
 {

@@ -6,6 +6,8 @@
 
 #include "containers/sort.h"
 
+#include <assert.h>
+
 /* The samples of one poll: values are their rows. */
 typedef SLICE(const struct keyed) poll_samples;
 
@@ -32,6 +34,7 @@ static keyed_vec samples_by_poll(const struct model *model)
 /* The run of equal keys that starts at *next, which is moved past it. */
 static poll_samples take_group(const keyed_vec *sorted, size_t *next)
 {
+    assert(*next < sorted->count);
     poll_samples group = {&sorted->items[*next], 0};
     while (*next < sorted->count && sorted->items[*next].key == group.items->key) {
         ++*next;
@@ -149,7 +152,7 @@ void judge_polls(struct model *model, const struct tracks *tracks)
     mem_free(surveys);
 }
 
-/* A sample's vote for its stack, as the one that shows why a poll was long. */
+/* A stack that could be the one shown for a long poll, with the weight of its samples. */
 struct weighted_stack {
     int64_t function; /* the blamed one: a hot loop has many stacks but one function */
     int64_t stack_id;
@@ -179,7 +182,10 @@ static void collect_candidates(const struct model *model, const struct poll *pol
     }
 }
 
-/* Ties go to the lower stack id: `function` is a string id, which must not decide anything. */
+/*
+ * Ties go to the lower stack id. `function` is a string id, which can vary with the order of
+ * reading, so it must not break ties.
+ */
 static bool is_heavier(struct weighted_stack a, struct weighted_stack b)
 {
     return a.weight > b.weight || (a.weight == b.weight && a.stack_id < b.stack_id);

@@ -206,7 +206,7 @@ static void add_box(const struct drawing *drawing, const struct flame_node *node
         return;
     buf_add_string(drawing->out, "<g>");
     add_hover(drawing, node);
-    /* The sliver that is left white parts neighbours of one colour. */
+    /* The thin white gap separates neighbouring boxes of the same colour. */
     buf_printf(drawing->out, "<rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>",
                x, y, width > 2 ? width - 0.5 : width, ROW - 1, shades[shade_of(node)].colour);
     double columns = (width - PADDING) / character_width;

@@ -56,7 +56,10 @@ static bool load_conditions(struct document *document, struct error *err)
     return query_run(document->db, query, &document->values, &document->conditions, err);
 }
 
-/* One with no dot in its name bears on every budget, and the others on their analyzer's. */
+/*
+ * Whether a condition of measuring affects a budget. One named "analyzer.setting" affects that
+ * analyzer's metrics and all counts of findings. One with no dot affects every budget.
+ */
 static bool bears_on(const char *condition, const struct budget *budget)
 {
     size_t length = strcspn(condition, ".");

@@ -157,7 +157,7 @@ static bool parse_limit(const struct yaml *map, const char *key, struct limit *l
 
 static bool check_unit(struct limit limit, enum unit unit, struct error *err)
 {
-    /* A bare 80 can only be 80%, but 0.8 could be either. */
+    /* A bare 80 can only mean 80%, but 0.8 could mean 0.8% or 80%, so it needs its unit. */
     bool is_plain_percent = unit == UNIT_PERCENT && limit.unit == UNIT_NONE && limit.value > 1;
     double unused;
     return !limit.node || is_plain_percent ||

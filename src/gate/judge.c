@@ -22,7 +22,7 @@ static void add_both(struct buf *out, const struct result *result, const char *r
     quantity_add(&bound, result->unit, limit);
     if (out->length == 0)
         buf_add_string(out, value.data);
-    /* Rounding must not make a broken budget look kept. */
+    /* If the value and its limit round to the same text, a broken budget would look kept. */
     if (result->value != limit && strcmp(value.data, bound.data) == 0)
         buf_printf(out, " (%.15g%s)", result->value, result->unit == UNIT_NS ? " ns" : "");
     buf_printf(out, ", %s %s", relation, bound.data);

@@ -320,7 +320,10 @@ static void add_withheld_offender(struct result *result, const char *source)
     buf_release(&message);
 }
 
-/* A limit on the longest, or on a percentile, is one on single durations. */
+/*
+ * A limit on a maximum or a percentile applies to single durations, so one that is under it is no
+ * offender.
+ */
 static bool is_within_limit(const struct budget *budget, struct cell dur_ns)
 {
     const char *name = budget->metric ? strrchr(budget->metric, '.') : NULL;
@@ -374,7 +377,7 @@ bool measure_offenders(struct meter *meter, struct result *result)
 {
     const struct budget *budget = result->budget;
     const struct yaml *query = budget->evidence;
-    /* Nothing is to blame for there being too little. */
+    /* A value under its minimum has no offenders. */
     if (!query->text && budget->min.node && result->value < budget->min.value)
         return true;
     if (!query->text && budget->analyzer)

@@ -2,6 +2,7 @@
 
 #include "containers/sort.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -14,6 +15,7 @@ static int by_value(const void *a, const void *b)
 
 double median(const numbers *values)
 {
+    assert(values->count > 0);
     numbers sorted = {0};
     VEC_EACH (value, *values)
         VEC_ADD(sorted, *value);

@@ -3,6 +3,7 @@
 #include "input/read_ahead.h"
 #include "memory/mem.h"
 
+#include <assert.h>
 #include <string.h>
 
 struct stream {
@@ -52,7 +53,10 @@ static void read_chunk(struct stream *stream)
         stream->capacity *= 2;
         stream->window = mem_resize(stream->window, stream->capacity, 1);
     }
-    /* Not for the first chunk: a small file, or one that is no trace, is not worth a thread. */
+    /*
+     * Read ahead only after the first chunk: a small file, or one that is no trace, is not worth a
+     * thread.
+     */
     if (!stream->ahead && stream->offset + (int64_t)stream->end == CHUNK_BYTES)
         stream->ahead = read_ahead_start(stream->source);
     uint8_t *room = stream->window + stream->end;
@@ -69,6 +73,7 @@ struct bytes stream_peek(struct stream *stream, size_t wanted)
 
 void stream_consume(struct stream *stream, size_t count)
 {
+    assert(count <= stream->end - stream->start);
     stream->start += count;
     stream->offset += (int64_t)count;
 }

@@ -91,7 +91,10 @@ static uint64_t jump_in_wall_clock(const struct run *run, const struct capture *
     return distance(run->whole->process.wall_offset_ns, next->process.wall_offset_ns);
 }
 
-/* Each boot of a machine has its own clock. If only the wall clock jumps, it was set. */
+/*
+ * Each boot of a machine restarts the monotonic clock. A jump of the wall clock alone only means
+ * that someone set the time.
+ */
 static bool clocks_agree(const struct run *run, const struct capture *next)
 {
     if (has_events(next) && next->process.end_ns < run->whole->process.start_ns)
@@ -171,7 +174,10 @@ static void remember(struct run *run, const struct capture *capture, size_t inpu
         lineage_add(&run->lineage, capture);
 }
 
-/* As when a segment is caught while it is compressed. Its events would count twice. */
+/*
+ * Drops a second copy of a segment, whose events would count twice. There are two while the
+ * recorder is compressing one.
+ */
 static void drop_copy(struct run *run, const struct capture *copy)
 {
     struct capture *whole = run->whole;

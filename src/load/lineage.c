@@ -55,7 +55,10 @@ static bool spawns_again(const struct lineage *lineage, const struct capture *ne
     return false;
 }
 
-/* In a container, each run has the same thread ids. But a thread's CPU clock never runs back. */
+/*
+ * An equal id is not enough, since in a container each run has the same thread ids. The thread's
+ * CPU clock must also not have run backwards.
+ */
 static bool is_same_thread(const struct mark *last, const struct mark *first)
 {
     return last->tid == first->tid &&

@@ -14,8 +14,9 @@ void lineage_add(struct lineage *lineage, const struct capture *segment);
 void lineage_release(struct lineage *lineage);
 
 /*
- * Whether `next` is of another run than `whole`, whose segments were added. Threads come and go,
- * so they count only if it `may_be_next`, with no segment between.
+ * Whether `next` is from a different run than `whole`, whose segments were added. Threads are
+ * compared only if `may_be_next` says that no segment lies between, since threads come and go over
+ * a longer time.
  */
 bool lineage_is_broken(const struct lineage *lineage, const struct capture *whole,
                        const struct capture *next, bool may_be_next);

@@ -11,16 +11,21 @@
 /* There is no limit until this is called. `free_bytes` are allowed whatever the input. */
 void growth_limit(size_t free_bytes);
 
-/* What to blame. Call it while no other thread runs. */
+/* Names the input for the error message. Call it while no other thread runs. */
 void growth_name_input(const char *name);
 
 /* Each byte of input, as it is stored, adds to the allowance. */
 void growth_note_input(size_t bytes);
 
-/* For all that is allocated at one time, in memory or spilled. */
+/*
+ * Ends the program if `bytes`, the total now allocated in memory or spilled, passes the allowance.
+ */
 void growth_check_held(size_t bytes);
 
-/* For each time that a text is copied, hashed or searched. Short ones cannot add up to much. */
+/*
+ * Call these each time that a text is copied, hashed or searched. Short texts are not counted,
+ * since they cannot add up to much.
+ */
 enum { LONGEST_FREE_TEXT = 1024 };
 void growth_spend_long_text(size_t length);
 

@@ -14,6 +14,7 @@
 #include "memory/sanitizers.h"
 #include "memory/spill.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -43,7 +44,10 @@ struct header {
     bool is_fresh; /* it came from the kernel, zeroed, by the latest call */
 };
 
-/* Apart, because malloc keeps what is freed, where a mapping cannot use it. */
+/*
+ * Small and large blocks have separate allowances, because malloc keeps freed memory for itself,
+ * and a mapping cannot reuse it.
+ */
 static struct allowance {
     atomic_size_t used;
     size_t most;
@@ -58,7 +62,9 @@ void mem_set_budget(size_t bytes)
     allowances[LARGE_IN_MEMORY].most = bytes / 8 * 5;
     spill_set_resident_limit(bytes / 8 * 7);
 #ifdef __GLIBC__
-    /* By default it returns small blocks to the system so eagerly that they are cleared many times.
+    /*
+     * By default glibc returns freed memory so eagerly that the kernel clears the same pages many
+     * times.
      */
     mallopt(M_MMAP_THRESHOLD, HUGE_PAGE);
     mallopt(M_TRIM_THRESHOLD, 4 * HUGE_PAGE);
@@ -109,8 +115,8 @@ static void release(struct header *block)
 }
 
 /*
- * Freed large blocks, kept because the kernel clears every new page. Each stage frees what the
- * next needs.
+ * Freed large blocks, kept for reuse because the kernel has to clear every new page. What one stage
+ * frees is often just what the next stage asks for.
  */
 enum { LARGEST_SPARE = 4 * HUGE_PAGE, SPARE_BYTES = 6 * HUGE_PAGE };
 
@@ -128,6 +134,7 @@ static bool keep_as_spare(struct header *block)
     bool fits = spares.bytes + block->bytes <= SPARE_BYTES;
     if (fits) {
         set_usable_bytes(block, sizeof *block);
+        assert(spares.count < COUNT_OF(spares.blocks));
         spares.blocks[spares.count++] = block;
         spares.bytes += block->bytes;
     }
@@ -135,7 +142,9 @@ static bool keep_as_spare(struct header *block)
     return fits;
 }
 
-/* The latest one of at most that size, which is the likeliest to be in the cache. Or NULL. */
+/*
+ * The latest spare block of at most that size, or NULL. The latest is the likeliest to be cached.
+ */
 static struct header *take_spare(size_t most_bytes)
 {
     struct header *spare = NULL;
@@ -192,9 +201,11 @@ static struct header *ask_system(struct header *old, size_t bytes, enum home hom
     return realloc(old, bytes);
 }
 
-/* `old` is NULL, or of that home. On failure it stays as it is, and this gives NULL. */
+/* Returns NULL, and leaves `old` as it is, if the allowance or the system has no room. */
 static struct header *resize_in_memory(struct header *old, size_t bytes, enum home home)
 {
+    assert(home == SMALL_IN_MEMORY || home == LARGE_IN_MEMORY);
+    assert(!old || old->home == home);
     struct allowance *allowance = &allowances[home];
     size_t extra = bytes - (old ? old->bytes : 0); /* wraps if it shrinks */
     bool is_fresh = !old && USE_MAPPINGS && home == LARGE_IN_MEMORY;

@@ -9,7 +9,7 @@
 
 #include <stddef.h>
 
-/* There is none until this is called, which must be while no other thread runs. */
+/* There is no budget until this is called, which must be while no other thread runs. */
 void mem_set_budget(size_t bytes);
 
 void *mem_zeroed(size_t count, size_t size);
@@ -19,7 +19,9 @@ void *mem_resize(void *block, size_t count, size_t size);
 
 void mem_free(void *block);
 
-/* For a thread with time to spare: has the system clear the memory that another will soon ask for.
+/*
+ * Has the kernel clear a large block now, so that a busy thread need not wait for that later. Call
+ * it from a thread that would otherwise be idle.
  */
 void mem_prefault(void);
 

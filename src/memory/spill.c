@@ -1,7 +1,8 @@
 /*
- * Each mapping is of a file of its own, whose disk blocks are allocated first: writing to a hole
- * on a full disk would be a SIGBUS. Mapped pages count as resident until they are dropped, which
- * loses nothing, as they are the file's. No one call brings them in, so a thread keeps watch.
+ * Each mapping is of a file of its own, whose disk blocks are allocated first: writing to a hole on
+ * a full disk would be a SIGBUS. Mapped pages count as resident until they are dropped, which loses
+ * nothing, since the file holds their contents. Any memory access can make a page resident, so no
+ * function call can enforce the limit. A background thread checks it instead.
  */
 #define _GNU_SOURCE /* O_TMPFILE */
 #include "memory/spill.h"
@@ -10,6 +11,7 @@
 #include "base/macros.h"
 #include "base/thread.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -97,7 +99,10 @@ static int allocate_blocks(int descriptor, size_t bytes)
 }
 
 #ifdef __linux__
-/* What cannot be dropped may be over the limit by itself. The work must still get on. */
+/*
+ * Ordinary memory may be over the limit by itself. Dropping the few spilled pages in use would then
+ * only keep the work from making progress.
+ */
 static bool should_drop(int statm)
 {
     char text[128] = "";
@@ -170,11 +175,14 @@ void spill_unmap(void *start)
 {
     pthread_mutex_lock(&mappings_lock);
     struct mapping **link = &mappings;
-    while ((*link)->start != start)
+    while (*link && (*link)->start != start)
         link = &(*link)->next;
     struct mapping *mapping = *link;
+    assert(mapping);
     *link = mapping->next;
-    /* Here, or the pages would be resident and out of the watcher's reach. */
+    /*
+     * Unmap under the lock: once off the list, its pages can no longer be dropped by the watcher.
+     */
     munmap(start, mapping->bytes);
     pthread_mutex_unlock(&mappings_lock);
     free(mapping);
@@ -193,6 +201,7 @@ static struct {
 
 static size_t size_class(size_t bytes)
 {
+    assert(bytes <= LARGEST_PIECE);
     size_t rank = 0;
     while ((size_t)SMALLEST_PIECE << rank < bytes)
         rank++;

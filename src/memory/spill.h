@@ -9,7 +9,7 @@
 /* The string is borrowed. */
 void spill_set_directory(const char *directory);
 
-/* That one, or else $TMPDIR, /var/tmp or /tmp. */
+/* The directory that was set, or else $TMPDIR, /var/tmp or /tmp. */
 const char *spill_directory(void);
 
 /* 0 if a file can be made there, or else an errno. */

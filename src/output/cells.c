@@ -177,7 +177,10 @@ void finding_add_explain(struct buf *out, const struct report *report,
     if (finding->explain) {
         buf_add_string(out, finding->explain);
     } else if (finding->start_ns.type == CELL_INTEGER && report->has_workers) {
-        /* Rounded up, so that it is inside whatever starts then. */
+        /*
+         * Rounded up, so that the time falls inside the poll or span that starts then, and not just
+         * before it.
+         */
         int64_t micros = (MAX(finding->start_ns.integer, 0) + MICROSECOND - 1) / MICROSECOND;
         buf_printf(out, "--at %" PRId64 ".%06" PRId64 "s", micros / 1000000, micros % 1000000);
         if (finding->process_id.type == CELL_INTEGER &&

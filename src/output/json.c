@@ -24,7 +24,7 @@ static void start_line(struct buf *out, size_t depth, const char *key)
 static void add_member(struct buf *out, const char *key, struct cell value)
 {
     json_add_key(out, key);
-    /* JavaScript would round an address. */
+    /* JavaScript's numbers have 53 bits, and would round an address. */
     if (value.type == CELL_INTEGER && text_ends_with(key, "address"))
         buf_printf(out, "\"0x%" PRIx64 "\"", (uint64_t)value.integer);
     else

@@ -31,7 +31,7 @@ static void add_aligned(struct buf *out, const struct grid *grid)
     buf_release(&text);
 }
 
-/* A spreadsheet would run it. Some skip leading white space first. */
+/* Whether a spreadsheet would run the text as a formula. Some skip leading white space first. */
 static bool looks_like_formula(const char *text)
 {
     text += strspn(text, " \t\n");

@@ -69,7 +69,7 @@ static void add_cause(struct page *page, size_t number, const struct cause *caus
                         page);
     finding_add_command(fresh_scratch(page), page->report, lead, page->style.inputs);
     if (page->scratch.length > 0) {
-        /* Never wrapped, or it could not be pasted. */
+        /* The command is never wrapped, so that it can be pasted. */
         buf_repeat(page->out, ' ', FINDING_INDENT);
         add_coloured(page, COLOUR_DIM, page->scratch.data);
         buf_add_char(page->out, '\n');

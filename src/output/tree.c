@@ -55,7 +55,7 @@ static void add_function(struct buf *out, const struct grid *rows, size_t row, b
     const char *name = grid_get(rows, row, "name").text;
     shorten_symbol(out, name);
     buf_add_string(out, text_ends_with(name, "{{closure}}") ? "::{…}" : "");
-    /* The call site names the file too. */
+    /* A file without a line is left out if the call site names the same file. */
     if (line.type == CELL_INTEGER || !text_equal(file.text, call_file.text))
         add_place(out, "  ", file, line);
     add_place(out, bottom_up ? "  calls it at " : "  called at ", call_file,

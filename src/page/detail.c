@@ -51,7 +51,7 @@ static void count_costs(struct detail_choice *choice, const struct track *track,
         choice->costs[axis_bin(axis, park->start_ns)]++;
 }
 
-/* All of the bins or none. */
+/* Keeps every interval of these bins if the budget has room for them all, and otherwise none. */
 static void try_bins(struct detail_choice *choice, size_t first, size_t last, size_t allowance)
 {
     size_t cost = 0;

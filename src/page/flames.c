@@ -49,7 +49,10 @@ void flames_add_side(struct flames *flames, const struct model *model)
         flames->duration_ns[side] += process->to_ns - process->from_ns;
 }
 
-/* Its largest share of a side, in billionths, so that a short run counts as much as a long one. */
+/*
+ * The node's larger share of the two runs, in billionths. Shares make a short run count as much as
+ * a long one.
+ */
 static int64_t size_of(const struct flame *flame, const struct flame_node *node)
 {
     double share = 0;

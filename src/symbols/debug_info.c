@@ -182,7 +182,7 @@ static struct symbol place_of(Dwarf_Die *unit, uint64_t address, struct strings 
     return place;
 }
 
-/* Where an inlined function was called is where its host stands. */
+/* The call site of an inlined function is the current line of the function that holds it. */
 static struct symbol call_site_of(Dwarf_Die *unit, Dwarf_Die *inlined, struct strings *strings)
 {
     Dwarf_Files *files;

@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-/* The file has no sizes. This keeps a function from claiming the void up to the next module. */
+/*
+ * The file has no sizes. This limit keeps a function from covering the unused addresses up to the
+ * next module.
+ */
 enum { LONGEST_FUNCTION_BYTES = 256 * 1024 };
 
 static bool is_function(char type, const char *name)

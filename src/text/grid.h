@@ -3,6 +3,7 @@
 
 #include "containers/vec.h"
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -32,6 +33,7 @@ static inline size_t grid_rows(const struct grid *grid)
 
 static inline struct cell *grid_cell(const struct grid *grid, size_t row, size_t column)
 {
+    assert(row * grid->columns.count + column < grid->cells.count);
     return &grid->cells.items[row * grid->columns.count + column];
 }
 

@@ -164,7 +164,7 @@ static void read_number(struct json_reader *json)
         copy_one_of(json, "+-");
         read_digits(json);
     }
-    /* Where the input is cut, so may the number be. */
+    /* A number at the very end of the input may have lost digits. */
     if (peek(json) == END && json->closers.length > 0)
         fail(json);
 }

@@ -35,7 +35,10 @@ static size_t quote_at(const char *at)
     return is_quote && (length & (length - 1)) == 0 ? length : 0;
 }
 
-/* A pair that is nested in a string ends with it, however its own quotes and brackets stand. */
+/*
+ * A pair inside a quoted string ends where that string ends, even if its own quotes and brackets
+ * are still open.
+ */
 static bool is_end(const char *at, size_t backslashes, bool is_nested)
 {
     return !at[backslashes] || (is_nested && at[backslashes] == '"' && backslashes % 2 == 0);

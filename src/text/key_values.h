@@ -26,7 +26,10 @@ struct pair_value {
     bool is_quoted;
 };
 
-/* Moves to the next key. Unless its value is then taken, the keys inside that come next. */
+/*
+ * Moves to the next key. If the caller does not take that key's value, keys nested in the value
+ * come next.
+ */
 bool pair_next(struct pair_scanner *scanner);
 
 struct pair_value pair_take_value(struct pair_scanner *scanner);

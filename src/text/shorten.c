@@ -167,7 +167,7 @@ void shorten_path(struct buf *out, const char *path)
     const char *crate = crate_directory(path);
     const char *tail = last_parts(path, "/", 1);
     if (crate) {
-        /* A crate has many a mod.rs. */
+        /* A crate has many files called mod.rs, so that name needs its directory. */
         if (text_starts_with(tail, "mod.rs"))
             tail = last_parts(path, "/", 2);
         const char *inside = strchr(crate, '/') + 1;

@@ -28,7 +28,10 @@ static size_t edit_distance(const char *a, const char *b)
     return row[length];
 }
 
-/* By edits, "maximum" is far from "max", "duration" from "dur_ns", and "p99_ns" from a metric. */
+/*
+ * Catches what edit distance misses: "maximum" for "max", "duration" for "dur_ns", and "p99_ns" for
+ * a metric's full name.
+ */
 static bool is_short_for(const char *typed, const char *name)
 {
     size_t stem = unit_stem_length(name);
@@ -70,7 +73,10 @@ bool name_lookup(const char *const *names, const char *name, const char *what, s
         suggestion_offer(&suggestion, names[i]);
         buf_printf(&all, "%s%s", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
     }
-    /* Unless it is a slip of the finger, a guess would mislead, and a short list will not. */
+    /*
+     * Unless the name looks like a typing mistake, a guess would mislead, and a short list will
+     * not.
+     */
     if (*index <= MOST_LISTED && suggestion.distance > 2)
         error_set(err, STATUS_USAGE, "unknown %s '%s'; use %s", what, name, buf_string(&all));
     else

@@ -166,7 +166,10 @@ static bool read_map(struct builder *builder, struct yaml *map, int depth)
     return false;
 }
 
-/* Aliases share nodes, but whatever walks the tree pays for each visit. */
+/*
+ * Aliases take no memory, but code that walks the tree visits a shared node once for each alias. So
+ * the expanded size is limited.
+ */
 static bool expand(struct builder *builder, size_t bytes)
 {
     builder->expanded_bytes += bytes;

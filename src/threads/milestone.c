@@ -1,5 +1,7 @@
 #include "threads/milestone.h"
 
+#include <assert.h>
+
 void milestone_init(struct milestone *milestone, size_t reached)
 {
     *milestone = (struct milestone){.reached = reached};
@@ -16,6 +18,7 @@ void milestone_release(struct milestone *milestone)
 void milestone_reach(struct milestone *milestone, size_t reached, bool is_last)
 {
     pthread_mutex_lock(&milestone->lock);
+    assert(reached >= milestone->reached);
     milestone->reached = reached;
     milestone->is_last = is_last;
     pthread_cond_broadcast(&milestone->changed);

@@ -17,5 +17,5 @@ void milestone_release(struct milestone *milestone);
 
 void milestone_reach(struct milestone *milestone, size_t reached, bool is_last);
 
-/* Waits until it is past `known`, or is the last. Returns where it is. */
+/* Waits until the progress is past `known`, or is final. Returns the progress. */
 size_t milestone_wait(struct milestone *milestone, size_t known);

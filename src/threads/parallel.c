@@ -3,6 +3,7 @@
 #include "containers/vec.h"
 #include "threads/machine.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 
 static atomic_size_t most_threads; /* 0 until it is set or first needed */
@@ -17,10 +18,10 @@ size_t thread_limit(void)
 
 void thread_set_limit(size_t limit)
 {
+    assert(limit > 0);
     most_threads = limit;
 }
 
-/* The new thread blocks signals, so that the first one can put them off for the whole program. */
 bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 {
     bool started = running++ < thread_limit() && thread_start_uncounted(thread, run, context);

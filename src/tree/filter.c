@@ -35,8 +35,8 @@ static unsigned marks_of(struct path_filter *filter, const struct model *model,
 }
 
 /*
- * The standard library's frames between two of the program's are adapters. Of those at
- * the leaf, the first is the call that the program made, and the rest are its insides.
+ * Standard library frames between two of the program's are only adapters, and are hidden. Of those
+ * at the leaf, the outermost is shown: it is the call that the program made.
  */
 static size_t shown_library_step(const struct path *path)
 {

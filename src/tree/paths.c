@@ -140,7 +140,9 @@ bool path_query_needs_weights(const struct path_query *query, const struct model
     VEC_EACH (sample, model->samples) {
         if (!path_query_takes(query, model, sample))
             continue;
-        /* A window may leave periods that happen to be equal, and must not change the unit. */
+        /*
+         * A window may happen to keep only samples of equal period. That must not change the unit.
+         */
         const struct process *process = model_process(model, sample->process_id);
         bool is_fixed = sample->weight == 1 || (query->source == PATHS_CPU && process &&
                                                 process->cpu_period_ns == sample->weight);

@@ -37,7 +37,7 @@ static bool is_spawned_at(const struct model *model, str_id spawn_loc, const cha
     return spawn_loc && location_has(model_text(model, spawn_loc), place);
 }
 
-/* All but the span. */
+/* Checks every condition of the scope except the span. */
 static bool admits_runner(const struct scope *scope, const struct model *model,
                           const struct activity *activity)
 {
@@ -188,7 +188,10 @@ static void narrow_spans(struct narrowing *narrowing, struct model *model)
         if (!span)
             continue;
         struct activity activity = activity_of_segment(model, span, segment);
-        /* A span of no task overlaps nothing, not even itself. */
+        /*
+         * A span with no task overlaps nothing, not even itself. So the named spans skip the test
+         * for overlap.
+         */
         bool is_named = map_get(&narrowing->spans.ids, span->span_id);
         if (is_named ? admits_runner(narrowing->scope, model, &activity)
                      : admits(narrowing, model, activity))
@@ -206,7 +209,9 @@ bool scope_narrow_timeline(const struct scope *scope, struct model *model, struc
     struct narrowing narrowing = {scope};
     bool ok = narrowing_prepare(&narrowing, model, false, err);
     if (ok) {
-        /* These two are judged by their polls, so they go first. */
+        /*
+         * Whether a sample or a span is kept depends on its poll, so narrow them before the polls.
+         */
         table_keep(&tables[TABLE_samples], model, keeps_sample, &narrowing);
         narrow_spans(&narrowing, model);
         table_keep(&tables[TABLE_polls], model, keeps_poll, &narrowing);

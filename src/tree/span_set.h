@@ -5,6 +5,7 @@
 #include "containers/map.h"
 #include "tree/activity.h"
 
+/* A stretch of time that belongs to one task or one poll, which is its owner. */
 struct owned_interval {
     int64_t owner, start_ns;
     int64_t latest_end_ns; /* the latest end of this and the owner's earlier intervals */

@@ -55,7 +55,10 @@ static void visit_kernel_frame(struct blamer *blamer, struct walk *walk, const s
     if (matches_list(blamer, frame, RULES_PLUMBING))
         return;
     if (!stack->blocker_frame_id) {
-        /* Only here: work that is deferred to the way out of the kernel can really block. */
+        /*
+         * Only the blocker decides this: work that the kernel defers until its return to user code
+         * can really block.
+         */
         stack->is_preemption = (int8_t)matches_list(blamer, frame, RULES_PREEMPTION);
         stack->blocker_frame_id = frame->frame_id;
     }
@@ -73,7 +76,10 @@ static void visit_user_frame(struct blamer *blamer, struct walk *walk, const str
         stack->syscall = frame_rules_name(blamer->rules, RULES_WRAPPERS, blamer->model, frame);
     walk->in_user_code |= frame->inline_depth <= 0;
     if (frame->kind == KIND_RUNTIME) {
-        /* Even through a dependency: the recorder has its own, such as its symbolizer. */
+        /*
+         * A recorder's frame marks the stack even if a dependency's lies above it, since the
+         * recorder has dependencies too, such as its symbolizer.
+         */
         if (matches_list(blamer, frame, RULES_RECORDER))
             stack->is_recorder = true;
         walk->past_task_root = matches_list(blamer, frame, RULES_TASK_ROOT);

@@ -1,6 +1,9 @@
 #include "derive/frames/classify.h"
 
-/* An own crate's name on the standard library's code, or on an allocator shim, changes nothing. */
+/*
+ * Standard library code and allocator shims are never the user's own, even if their symbol names
+ * one of the user's crates.
+ */
 static bool could_be_own(const struct frame *frame)
 {
     return frame->owner == OWNER_DEPENDENCY || frame->kind == KIND_LIBC ||

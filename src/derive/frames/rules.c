@@ -143,7 +143,10 @@ static struct pattern own_pattern(const char *before, const char *name, const ch
 
 static void add_own(struct frame_rules *rules, const char *name)
 {
-    /* A bare name is a crate, not any directory of that name: it may be the user's home too. */
+    /*
+     * A name without a slash matches a crate, and not every directory of that name: the user's home
+     * directory may be called the same.
+     */
     const char *directory_end = strpbrk(name, "/.") ? "(/|$)" : "(-\\d[^/]*)?/src/";
     VEC_PUSH(rules->lists[RULES_OWN], .symbol = own_pattern("^([<&*]|mut )*", name, "(::|\\.|$)"));
     VEC_PUSH(rules->lists[RULES_OWN], .file = own_pattern("(^|/)", name, directory_end));

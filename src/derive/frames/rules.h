@@ -61,7 +61,7 @@ bool frame_rules_add_frames(struct frame_rules *rules, const struct yaml *list, 
 bool frame_rules_add_own(struct frame_rules *rules, const struct yaml *list, struct error *err);
 
 bool frame_rules_add_builtin(struct frame_rules *rules, struct error *err);
-/* Call it when done with a model: what the rules remember goes by its string ids. */
+/* Call it when done with a model: the rules cache their matches by that model's string ids. */
 void frame_rules_forget(struct frame_rules *rules);
 
 void frame_rules_release(struct frame_rules *rules);

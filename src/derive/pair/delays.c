@@ -59,7 +59,10 @@ static void infer_delay(const struct pairing *pairing, const struct task_state *
     else if (state->stayed_ready)
         ready = (struct readiness){state->last_poll_end_ns, NULL_INT, NULL_SMALL};
     poll->unmeasured = (label)doubt_about(state, runtime, ready);
-    /* An earlier wake may be lost, though the one that was seen came after the loss. */
+    /*
+     * Look for loss since the last poll, not just since the wake: an earlier wake may be among the
+     * lost events.
+     */
     if (!poll->unmeasured &&
         is_loss_between(pairing, from_spawn ? ready.ts_ns : state->last_poll_end_ns,
                         poll->start_ns))

@@ -143,7 +143,10 @@ static void take_poll(struct sweep *sweep, const struct lane_cursor *at)
         at->timeline && start->kind == MARK_POLL_START ? mark_after(at->lane, start) : NULL;
     const struct mark *end = next && next->kind == MARK_POLL_END ? next : NULL;
     struct task_state *state = task_state_of(pairing, start->task_id);
-    /* Built in place, and with every field named: else it is first cleared, at twice the cost. */
+    /*
+     * The row is built in place with every field named. Otherwise the compiler clears it first,
+     * which doubles the cost.
+     */
     struct poll *poll = &pairing->model->polls.items[pairing->model->polls.count];
     *poll = (struct poll){
         .poll_id = (row_id)pairing->model->polls.count + 1,

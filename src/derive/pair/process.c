@@ -5,7 +5,10 @@
 
 #include <assert.h>
 
-/* Task ids above this are hashes or addresses, and there is no shifting past them. */
+/*
+ * Task ids above this are hashes or addresses. Later processes' ids cannot be offset past them
+ * without overflow.
+ */
 #define LARGEST_SERIAL_ID (INT64_C(1) << 48)
 
 void add_inputs(struct model *model, struct recording *recording)

@@ -2,12 +2,13 @@
  * Threads, and which worker each sample belongs to.
  *
  * A worker is not a thread: block_in_place hands it to a new one. Parks and unparks
- * name the thread, so they divide a worker's life into tenures. Between two tenures
+ * name the thread, so they divide a worker's life into assignments. Between two of them
  * it is not known who had the worker, and samples get none.
  */
 #include "containers/sort.h"
 #include "derive/pair/pairing.h"
 
+/* A time for which one thread ran one worker. */
 struct assignment {
     int64_t thread_id;
     int64_t first_ns, last_ns; /* the thread's first and last mark on this worker */
@@ -169,7 +170,7 @@ void add_samples(struct pairing *pairing)
     VEC_RELEASE(attribution.threads);
 }
 
-/* Until now, each of the process's samples has its chain's id in place of its stack's. */
+/* Replaces the call chain id that each of the process's samples holds with the id of its stack. */
 void add_sample_stacks(struct pairing *pairing)
 {
     VEC_EACH_FROM (sample, pairing->model->samples, pairing->first_sample)

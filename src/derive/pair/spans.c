@@ -82,7 +82,10 @@ static void take_poll(struct span_sweep *sweep, const struct poll *poll)
 static bool has_next_poll(struct span_sweep *sweep)
 {
     if (sweep->next_poll == sweep->ready_polls && !sweep->has_all_polls) {
-        /* Time that would be spent waiting is better spent on the other thread's page faults. */
+        /*
+         * This thread has to wait for more polls anyway, so it takes the page faults for the thread
+         * that writes them.
+         */
         vec_prefault(&sweep->model->polls.any, sweep->ready_polls + POLLS_AHEAD, POLLS_AHEAD,
                      sizeof(struct poll));
         sweep->ready_polls = milestone_wait(&sweep->pairing->polls_paired, sweep->ready_polls);
@@ -248,7 +251,10 @@ static void exit_span(struct span_sweep *sweep, struct open_span *open,
         MAX(span->busy_ns, 0) + (open->innermost ? 0 : time_run(sweep, open, segment, event));
 }
 
-/* A poll that is whole lost nothing. Otherwise even the id may have passed to another span. */
+/*
+ * Makes the span's durations NULL if events may be lost since it was last seen: its id may even
+ * belong to another span by now. Nothing is lost inside one complete poll.
+ */
 static void check_for_loss(struct span_sweep *sweep, struct open_span *open, int64_t ts_ns)
 {
     bool in_same_poll = open->seen_in && END_NS(&sweep->polls[open->seen_in - 1]) >= ts_ns;

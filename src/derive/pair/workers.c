@@ -172,7 +172,10 @@ static bool starts_with_first_task(struct pairing *pairing, const struct timelin
            pairing->runtimes.items[timeline->runtime].workers == 1;
 }
 
-/* A thread that has used no more CPU than the trace accounts for has no past that could be lost. */
+/*
+ * If the trace accounts for all the CPU time of the worker's thread, no earlier events of it can be
+ * missing.
+ */
 static bool is_new_worker(const struct pairing *pairing, const struct timeline *timeline)
 {
     int64_t first_ns = timeline->worker.first_ns;

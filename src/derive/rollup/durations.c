@@ -58,7 +58,7 @@ static void grouping_release(struct grouping *grouping)
     map_release(&grouping->by_owner);
 }
 
-/* A row to be. */
+/* The groups whose values make up one row of duration_stats. */
 struct merged_group {
     row_id process_id;
     str_id name;

@@ -80,7 +80,9 @@ static bool begin_slices(const struct process *process, struct site_state *site,
     return site->slices_begun > 0 && elapsed <= SLICES * slice_length(process);
 }
 
-/* A stall can flatten one of the recent steps. That is let off if growth goes on after it. */
+/*
+ * A stall can flatten one of the recent steps. One flat step is allowed if growth goes on after it.
+ */
 static bool keeps_growing(const int64_t floors[SLICES], int64_t tail_rise)
 {
     int64_t growth = floors[SLICES - 1] - floors[0];
@@ -98,8 +100,9 @@ static bool keeps_growing(const int64_t floors[SLICES], int64_t tail_rise)
 }
 
 /*
- * A task whose end was lost looks leaked. So beside an unobserved slice, the floor is taken to move
- * as it does elsewhere. NULL_SMALL if it rose, and too little was seen to tell why.
+ * A task whose end was lost looks leaked. So a step next to a slice with an unobserved worker is
+ * replaced by the mean of the other steps. Returns NULL_SMALL if the count rose, but too little was
+ * observed to tell why.
  */
 static int8_t judge_damaged(const struct task_counts *counts, const int64_t floors[SLICES],
                             int64_t tail_rise)
@@ -230,7 +233,10 @@ static void note_damage(const struct model *model, struct task_counts *all_count
         struct task_counts *counts = counts_of(model, all_counts, worker->process_id);
         if (!counts)
             continue;
-        /* Even with nothing lost, workers do not all start with the first event. */
+        /*
+         * Allow a sixteenth of a slice: even with nothing lost, workers start a little after the
+         * first event.
+         */
         note_unobserved(counts, NULL_INT, worker->first_ns - slice_length(counts->process) / 16);
         note_unobserved(counts, worker->last_ns, INT64_MAX);
         counts->unseen_workers--;

@@ -34,7 +34,10 @@ static void try_window(const struct worker_time *time, int64_t start_ns, struct 
     }
 }
 
-/* A busiest window can always be slid until it starts where idleness ends. */
+/*
+ * Only windows that start where idleness ends are tried: any other can be slid there without
+ * getting less busy.
+ */
 static void find_busiest_window(const struct worker_time *time, struct worker_stat *stat)
 {
     if (time->to_ns - time->from_ns < BUSIEST_WINDOW_NS)

@@ -68,7 +68,7 @@ const char *label_text(enum table_id table, const char *column, const struct mod
 struct timeline_row *row_named(struct exporter *exporter, enum section section, uint32_t place,
                                const char *name);
 
-/* With a suffix, the row right below it. */
+/* The worker's row, or with a suffix, the row of that name right below it. */
 struct timeline_row *worker_row(struct exporter *exporter, int32_t worker_id, const char *suffix);
 struct timeline_row *thread_row(struct exporter *exporter, row_id thread_id, const char *suffix);
 

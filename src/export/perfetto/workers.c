@@ -3,7 +3,7 @@
 #include "export/perfetto/wakes.h"
 #include "text/shorten.h"
 
-/* One that has no exit has no known place in its poll. */
+/* A segment that has no exit is left out, since its place in its poll is not known. */
 keyed_vec segments_by_poll(const struct model *model)
 {
     keyed_vec by_poll = {0};
@@ -15,7 +15,10 @@ keyed_vec segments_by_poll(const struct model *model)
     return by_poll;
 }
 
-/* Viewers colour by name, so polls go by what tasks of one kind share. */
+/*
+ * Viewers colour by name, so a poll is named by what similar tasks share, such as their spawn
+ * location.
+ */
 static void describe_poll(struct exporter *exporter, int64_t task_id, str_id spawn_loc)
 {
     struct model *model = exporter->model;

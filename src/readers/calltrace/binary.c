@@ -33,7 +33,7 @@ static uint64_t likely_main(const struct session *session)
     return 0;
 }
 
-/* A name that the file lacks is no objection: it may be a library's, or demangled. */
+/* A name that the file lacks does not count as a mismatch: it may be a library's, or demangled. */
 static const char *find_bias(struct binary *binary, const struct session *session)
 {
     bool is_found = false;

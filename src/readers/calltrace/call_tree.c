@@ -87,7 +87,10 @@ static bool is_usable(const struct traced_call *call, const struct traced_functi
            call->start_ns + MAX(call->dur_ns, 0) < LATEST_TIME;
 }
 
-/* A call that a fault interrupts before its end is dropped, lest it seem never to have returned. */
+/*
+ * A call whose record is cut short by damage is dropped. Otherwise it would seem never to have
+ * returned.
+ */
 static void end_call(struct tree *tree)
 {
     const struct open_call *open = &tree->open.items[--tree->open.count];

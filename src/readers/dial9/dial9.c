@@ -47,7 +47,10 @@ static const struct format dial9_format = {
 
 #define UNFLUSHED "the file is unsealed, and they had not been flushed to it"
 
-/* Its recorder was set up, so the usual remedies would mislead. */
+/*
+ * For a trace whose workers never flushed their events. Its recorder was set up correctly, so the
+ * usual advice on how to record would mislead.
+ */
 static const struct format unflushed_format = {
     .name = "dial9",
     .traits = {TOKIO_TRAITS},

@@ -5,5 +5,7 @@
 
 extern const struct reader dial9_reader;
 
-/* For a path with a directory. */
+/*
+ * Whether the path, which must include a directory, names a segment that the recorder has closed.
+ */
 bool dial9_names_sealed_segment(const char *path);

@@ -159,7 +159,7 @@ static void handle_clock_sync(struct reading *reading, struct bound_event event)
 {
     int64_t realtime_ns = slot_amount(event, 0);
     int64_t *offset = &reading->capture->process.wall_offset_ns;
-    /* The first wins: a last one may open the next run of a concatenated file. */
+    /* Keep the first clock sync. In a concatenated file, a later one may belong to the next run. */
     if (*offset == NULL_INT && realtime_ns != NULL_INT && event.wire->ts_ns != NULL_INT)
         *offset = realtime_ns - event.wire->ts_ns;
 }

@@ -70,7 +70,7 @@ static int64_t length_of(const struct silence *silence)
     return silence->end_ns - silence->start_ns + 2 * USUAL_INTERVAL_NS;
 }
 
-/* A poll that was heard to go on for most of its time was long, whatever held the recorder up. */
+/* A poll that lasted mostly outside the silence was really long, whatever held the recorder up. */
 static bool cut_between(const silences *all, const struct mark *mark, const struct mark *next)
 {
     bool is_poll = mark->kind == MARK_POLL_START && next->kind == MARK_POLL_END;

@@ -1,8 +1,11 @@
-/* What one event, or one segment, cannot tell. */
+/* Corrections that need all the segments of a process. */
 #include "readers/dial9/reading.h"
 #include "text/text.h"
 
-/* Workers are numbered from 0 without end, so a process that makes enough reaches these ids. */
+/*
+ * Ids 254 and 255 usually mean "no worker". But worker ids keep counting up, so a process that
+ * makes enough workers really uses them.
+ */
 static bool has_made_worker(const struct capture *capture, int32_t id)
 {
     VEC_EACH (member, capture->members) {

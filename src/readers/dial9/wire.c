@@ -250,7 +250,7 @@ static void read_schema(struct wire *wire, struct cursor *cursor)
 
 static void define_pool_entry(struct wire *wire, struct pool *pool, uint32_t id, uint32_t value)
 {
-    /* Held events meant the old value. */
+    /* Events that are held back refer to the old value, so release them before it changes. */
     uint32_t old = wire->held.count > 0 ? pool_get(pool, id) : 0;
     if (old && old != value)
         release_held_events(wire);
@@ -369,7 +369,10 @@ static bool skip_to_next_batch(struct stream *stream)
     }
 }
 
-/* A frame that runs past the end is a cut, unless a header after it shows that its length lied. */
+/*
+ * A frame that runs past the end means that the file was cut, unless a batch header follows: then
+ * its length was corrupt.
+ */
 static void recover(struct wire *wire, struct stream *stream, bool runs_past_end)
 {
     int64_t offset = stream_offset(stream);

@@ -59,7 +59,10 @@ static bool comes_before(const struct slice *a, const struct slice *b)
     return a->start_ns < b->start_ns || (a->start_ns == b->start_ns && a->end_ns >= b->end_ns);
 }
 
-/* `inner` starts no earlier. Times cannot place a call of no length, so pairing outranks them. */
+/*
+ * `inner` starts no earlier than the other. Times cannot show what a call of no length is inside,
+ * so the pairing of begins and ends decides first.
+ */
 static bool encloses(const struct slice *outer, const struct slice *inner)
 {
     if (outer->depth && inner->depth)

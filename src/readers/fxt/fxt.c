@@ -1,4 +1,4 @@
-/* Finds whose each track is, and makes a capture for each process. */
+/* Finds the process and thread of each track, and makes a capture for each process. */
 #include "readers/fxt/fxt.h"
 
 #include "readers/fxt/trace.h"

@@ -4,7 +4,10 @@
 static void replay_on_capability(struct replay *replay, const struct step *step)
 {
     int64_t start_ns = replay->capture->process.start_ns;
-    /* A cut log can lack all the events of a capability. That it exists shows what is missing. */
+    /*
+     * A cut log can lack all the events of a capability. It still becomes a worker, so that reports
+     * can tell that its events are missing.
+     */
     if ((step->tag == TAG_MIGRATE || step->tag == TAG_WAKEUP) && step->target != NO_CAPABILITY)
         capability_of(replay, (uint16_t)step->target, start_ns);
     struct capability *capability = capability_of(

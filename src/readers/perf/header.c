@@ -6,7 +6,7 @@
 
 enum { LEAST_FRACTION_DIGITS = 6, MOST_FRACTION_DIGITS = 9 };
 
-/* The kernel's limit. */
+/* The kernel's limit on the length of a thread's name. */
 enum { LONGEST_COMM = 15 };
 
 /* perf record --off-cpu stamps its totals with the last 2^32 ns that 64 bits can count. */
@@ -186,7 +186,7 @@ static bool parse_record(struct bytes text, struct header *header)
     return true;
 }
 
-/* It ends with a colon, as a time does. */
+/* An event's name ends with a colon. So does a time, which has to be ruled out. */
 static bool is_event(struct bytes word)
 {
     struct bytes seconds, fraction;
@@ -281,7 +281,10 @@ static bool parse_at_end(struct bytes before, struct bytes text, struct layout l
     return header->comm.length <= LONGEST_COMM;
 }
 
-/* A name may hold a lookalike of the anchor, so the last that leaves room for a name wins. */
+/*
+ * A thread's name may contain a word that looks like the anchor field. So take the last such word
+ * that still leaves room for a name before it.
+ */
 static bool parse_around(struct bytes text, enum anchor anchor, struct layout layout,
                          struct header *header)
 {
@@ -322,7 +325,10 @@ bool parse_header(struct bytes text, struct layout layout, struct header *header
 {
     if (text.length == 0 || text.data[0] == '\t')
         return false;
-    /* Where headers have no event, what looks like one is sooner a part of the name. */
+    /*
+     * In a file whose headers have no event, a word that looks like one is more likely part of the
+     * thread's name.
+     */
     bool is_found =
         parse_around(text, ANCHOR_TIME, layout, header) ||
         (layout.anchor == ANCHOR_END && parse_around(text, ANCHOR_END, layout, header)) ||

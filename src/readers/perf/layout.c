@@ -15,7 +15,10 @@ struct survey {
     struct header last; /* its texts are gone, but for their lengths */
 };
 
-/* Many a log has lines like a header, so it takes a frame too, or else all the usual fields. */
+/*
+ * Many logs have lines that look like a header. So the text must also have a frame, or else all the
+ * usual fields.
+ */
 static bool is_convincing(const struct header *header, bool opens_text)
 {
     struct frame_line frame;
@@ -24,7 +27,10 @@ static bool is_convincing(const struct header *header, bool opens_text)
     if (header->anchor == ANCHOR_TIME)
         return header->frame.length > 0 ||
                (header->event.length > 0 && (header->has_ids || header->period != NULL_INT));
-    /* Hashes have 16 digits and tables have padded numbers, so a bare address is little sign. */
+    /*
+     * A bare address is weak evidence of a frame: hashes have 16 digits too, and tables have padded
+     * numbers.
+     */
     return parse_frame_line(header->frame, &frame) && is_surely_frame(header->frame) &&
            (frame.module.length > 0 || (opens_text && starts_with(header->frame, "  ")));
 }

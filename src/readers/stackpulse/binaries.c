@@ -36,7 +36,7 @@ static uint32_t add_binary(struct binaries *binaries, struct interner *identitie
     return number - 1;
 }
 
-/* Under a kernel frame is not a call, but the place where the program was interrupted. */
+/* The user frame under a kernel frame is where the program was interrupted, and not a call. */
 static void note_code_offsets(struct binaries *binaries)
 {
     const struct spool *spool = binaries->spool;
@@ -97,7 +97,10 @@ static bool is_newer_than(const struct stat *status, const struct spool *spool)
            status->st_mtime > (spool->end_ns + spool->wall_offset_ns) / SECOND;
 }
 
-/* A few do not even in the right file: a signal handler's caller was only interrupted. */
+/*
+ * Whether most return addresses follow a call instruction. A few do not even in the right file,
+ * since a signal handler's caller was only interrupted.
+ */
 static bool callers_stand_at_calls(const struct binary *binary)
 {
     size_t callers = 0;
