@@ -58,7 +58,7 @@ TEST(a_small_trace_is_kept_whole)
     const char *data = data_of(page_of(save(t)));
     assert_data(data, LANE ".polls.gap", "[300,4600]");
     assert_data(data, LANE ".polls.dur", "[100,3000]");
-    assert_data(data, LANE ".polls.delay", "[-1,-1]");
+    assert_data(data, LANE ".polls.delay", "[300,-1]");
     assert_data(data, LANE ".parks", "{\"gap\":[1000],\"dur\":[3000]}");
     assert_data(data, LANE ".unobserved", "{\"gap\":[0,7700],\"dur\":[300,500]}");
     assert_text(json_query(data, "SELECT DISTINCT value FROM json_each(:json, '" LANE ".polling')"),
