@@ -111,7 +111,7 @@ $(BUILD)/generated_rows.h $(BUILD)/generated_tables.c: src/model/tables.awk $(SC
 	@mkdir -p $(@D)
 	@awk -v part=$(if $(filter %.h,$@),header,source) -f $< $(SCHEMA) > $@
 
-$(BUILD)/settings lint: | $(BUILD)/generated_rows.h
+$(BUILD)/settings lint-c: | $(BUILD)/generated_rows.h
 
 $(BUILD)/embedded_files.o $(BUILD)/generated_tables.o: %.o: %.c $(BUILD)/settings
 	@$(COMPILE) -c -o $@ $<

@@ -4,6 +4,5 @@
 #include "base/error.h"
 #include "model/model.h"
 
-/* For base tables from a database of that format version. The error names the first row at fault.
- */
+/* For tables restored from that format version. The error names the first row at fault. */
 bool model_check(const struct model *model, int version, struct error *err);
