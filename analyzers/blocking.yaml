@@ -2,6 +2,7 @@ name: blocking
 title: Blocking
 about: What took workers off the CPU inside polls, ranked by time
 order: 40
+reads: []
 needs: [polls, sched_samples]
 # A site is a finding when it loses both `warning` and `share` of its runtime's poll time.
 settings: {warning: 10ms, share: 5%, top: 20}
@@ -15,19 +16,16 @@ metrics: |
   FROM (SELECT samples, off_cpu_ns, longest_ns, ifnull(is_preemption, 0) AS preemption
         FROM stack_stats LEFT JOIN stacks USING (stack_id) WHERE source = 'sched' AND in_poll = 1)
 
-text: |
-  SELECT CASE WHEN :count = 0 THEN 'none inside polls'
-              ELSE counted(:count, 'switch') || ' inside polls, at most ' || duration(:total_ns) END
-         || CASE WHEN :preempted > 0 THEN '; ' || counted(:preempted, 'preemption') || ', at most '
-                                          || duration(:preempted_ns) ELSE '' END
-  UNION ALL
-  SELECT 'Only one switch in ' || max(switches_per_sample) || ' was sampled, so there were more.'
-  FROM processes WHERE switches_per_sample > 1
-  UNION ALL
-  SELECT 'They have no kernel stacks, so some may be preemptions.'
-  WHERE :count > 0 AND NOT EXISTS (SELECT 1 FROM frames WHERE kind = 'kernel')
-  UNION ALL
-  SELECT 'This leaves out ' || counted(count(*), 'poll') || ' that never ended.' FROM open_polls HAVING count(*) > 0
+text:
+  - says: '[{is_none?}none inside polls][{count?}{count:switch} inside polls, at most {total_ns}][{preempted?};
+      {preempted:preemption}, at most {preempted_ns}]'
+    sql: SELECT :count = 0 AS is_none
+  - says: Only one switch in {rate} was sampled, so there were more.
+    sql: SELECT max(switches_per_sample) AS rate FROM processes WHERE switches_per_sample > 1
+  - says: They have no kernel stacks, so some may be preemptions.
+    sql: SELECT 1 WHERE :count > 0 AND NOT EXISTS (SELECT 1 FROM frames WHERE kind = 'kernel')
+  - says: '{polls?}This leaves out {polls:poll} that never ended.'
+    sql: SELECT count(*) AS polls FROM open_polls
 
 tables:
   blockers:
@@ -37,7 +35,7 @@ tables:
       SELECT process_id, sum(off_cpu_ns) AS at_most_ns, sum(samples) AS switches, max(longest_ns) AS longest_ns,
              blocking_call AS call, syscall, blocker_symbol, trigger_symbol, own_symbol, own_file, own_line,
              CASE WHEN is_recorder THEN 'the recorder'
-                  ELSE coalesce(short_path(own_site), 'spawned at ' || short_path(spawn_loc)) END AS site,
+                  ELSE ifnull(short_path(own_site), say('spawned_at', 'spawn_loc', spawn_loc)) END AS site,
              CASE WHEN :verbose THEN call_chain(stack_id) END AS chain
       FROM stack_stats LEFT JOIN stack_stories USING (stack_id)
       WHERE source = 'sched' AND in_poll = 1 AND is_preemption IS NOT 1
@@ -49,7 +47,7 @@ findings: |
   WITH sites AS (
     SELECT process_id, runtime, stack_id, spawn_loc, max(longest_ns) AS longest_ns, longest_ts_ns,
            sum(samples) AS switches, sum(off_cpu_ns) AS lost_ns,
-           blocking_call || ' at ' || coalesce(own_site, spawn_loc, '') AS cause_key
+           cause_key(blocking_call, own_site, spawn_loc) AS cause_key
     FROM stack_stats JOIN stack_stories USING (stack_id)
     WHERE source = 'sched' AND in_poll = 1 AND NOT is_preemption
       AND (syscall IS NOT NULL OR blocker_symbol IS NOT NULL)
@@ -58,25 +56,25 @@ findings: |
        AND (max(longest_ns) < :warning OR switches >= 100)
   )
   SELECT 'blocking_call' AS rule, 'warning' AS severity, process_id, runtime, longest_ts_ns AS start_ns,
-         'Polls blocked ' || counted(switches, 'time') || ' in ' || blocking_call || meanwhile
-         || ifnull(' (' || kernel_path || ')', '') || ifnull(', called from ' || called_from, '')
-         || ', for at most ' || duration(lost_ns) || ' in all.' AS message,
-         wait_advice AS advice,
-         coalesce(own_frame, 'the task spawned at ' || short_path(spawn_loc)) AS place,
-         ifnull(own_file, loc_file(spawn_loc)) AS file, ifnull(own_line, loc_line(spawn_loc)) AS line, cause_key
-  FROM sites s CROSS JOIN stack_stories USING (stack_id) JOIN wait_kinds USING (wait_kind)
+         switches, lost_ns, blocking_call, say('blocked_' || wait_kind) AS detail, kernel_path, called_from,
+         own_symbol, own_file, own_line, spawn_loc, advice(runtime_kind, 'blocked_' || wait_kind) AS advice, cause_key
+  FROM sites s CROSS JOIN stack_stories USING (stack_id) CROSS JOIN processes USING (process_id)
   WHERE percent(lost_ns, (SELECT sum(poll_ns) FROM workers w
                           WHERE w.process_id = s.process_id AND w.runtime IS s.runtime)) >= :share
   ORDER BY lost_ns DESC, process_id, cause_key LIMIT :top
+
+messages:
+  blocking_call: >-
+    Polls blocked {switches:time} in {blocking_call}[{detail}][ ({kernel_path})][, called from {called_from}], for at
+    most {lost_ns} in all.
+  worst_site: Blocked {switches:time} in {blocking_call}[, for at most {lost_ns}].
 
 gate:
   narrow_by: [runtime, spawn_loc, span]
   observations: SELECT count(*) FROM polls
   offenders: |
-    SELECT 'Blocked ' || counted(sum(samples), 'time') || ' in ' || blocking_call || ', for at most '
-           || duration(sum(off_cpu_ns)) || '.' AS message,
-           coalesce(own_frame, 'the task spawned at ' || short_path(spawn_loc)) AS place,
-           ifnull(own_file, loc_file(spawn_loc)) AS file, ifnull(own_line, loc_line(spawn_loc)) AS line,
-           max(longest_ns) AS dur_ns
+    SELECT 'worst_site' AS says, sum(samples) AS switches, blocking_call, sum(off_cpu_ns) AS lost_ns,
+           own_symbol, own_file, own_line, spawn_loc, max(longest_ns) AS dur_ns
     FROM stack_stats JOIN stack_stories USING (stack_id) WHERE source = 'sched' AND in_poll = 1 AND NOT is_preemption
-    GROUP BY blocking_call, place ORDER BY sum(off_cpu_ns) DESC, place, blocking_call LIMIT 3
+    GROUP BY blocking_call, ifnull(own_frame, spawn_loc)
+    ORDER BY lost_ns DESC, ifnull(own_frame, spawn_loc), blocking_call LIMIT 3

@@ -2,6 +2,7 @@ name: calls
 title: Calls
 about: Functions by self and total time, the slowest calls, and which thread created which
 order: 95
+reads: []
 needs: [calls]
 settings: {top: 20}
 
@@ -10,11 +11,11 @@ metrics: |
          (SELECT count(*) FROM calls WHERE dur_ns IS NULL) AS unreturned
   FROM call_stats
 
-text: |
-  SELECT number(:count) || ' of ' || (SELECT counted(count(*), 'function') FROM call_stats)
-         || ifnull(', ' || duration(:total_ns) || ' in all', '')
-         || CASE WHEN :unreturned > 0 THEN '; ' || number(:unreturned) || ' never returned, so their own time is unknown'
-                 ELSE '' END
+text:
+  - says: >-
+      {count} of {functions:function}[, {total_ns} in all][{unreturned?}; {unreturned} never returned, so their own
+      time is unknown]
+    sql: SELECT count(*) AS functions FROM call_stats
 
 tables:
   by_self_time:
@@ -50,15 +51,17 @@ tables:
         ORDER BY 6 DESC, 1 LIMIT 100
       )
       SELECT process_id, thread_id, parent_thread_id,
-             printf('%*s', 2 * depth, '') || tid || ifnull(' ' || name, '') AS thread,
+             rtrim(printf('%*s%d %s', 2 * depth, '', tid, name)) AS thread,
              (SELECT count(*) FROM calls c WHERE c.thread_id = family.thread_id) AS calls,
              (SELECT sum(self_ns) FROM calls c WHERE c.thread_id = family.thread_id) AS self_ns
       FROM family
+
+messages:
+  costliest: '{calls:call} took {self_ns} of their own.'
 
 gate:
   narrow_by: []
   observations: SELECT count(*) FROM calls
   offenders: |
-    SELECT counted(calls, 'call') || ' took ' || duration(self_ns) || ' of their own.' AS message,
-           frame_label(f.symbol, file, line) AS place, file, line
-    FROM call_stats JOIN frames f USING (frame_id) ORDER BY self_ns DESC, frame_id LIMIT 3
+    SELECT 'costliest' AS says, calls, self_ns, f.symbol AS own_symbol, file AS own_file, line AS own_line
+    FROM call_stats JOIN frames f USING (frame_id) WHERE self_ns IS NOT NULL ORDER BY self_ns DESC, frame_id LIMIT 3

@@ -2,6 +2,7 @@ name: crash
 title: Crash
 about: The signal that ended a process, and where it was
 order: 15
+reads: []
 needs_any: [calls, symbols]
 
 # Going through event_types spares a trace without a crash any scan of its events or samples.
@@ -22,17 +23,17 @@ findings: |
     WHERE file IS NOT NULL AND line IS NOT NULL GROUP BY stack_id
   )
   SELECT 'crash' AS rule, 'critical' AS severity, c.process_id, ts_ns AS start_ns,
-         ifnull('Thread ' || tid, 'The process') || ' crashed with '
-         || coalesce(fields ->> 'signal_name', 'signal ' || (fields ->> 'signal'))
-         || ifnull(' at address ' || (fields ->> 'fault_address'), '')
-         || ifnull(', in ' || (SELECT group_concat(function, ' < ') FROM (
-              SELECT DISTINCT depth, function FROM steps WHERE stack_id = c.stack_id AND depth < 5 ORDER BY depth)), '')
-         || '.' AS message,
-         CASE WHEN line IS NULL THEN 'For source lines, build the program with -g and give it with --binary.'
-              WHEN is_entry THEN 'The faulting line was not recorded: it is in this function, or in untraced code'
-                                 || ' that it called. A debugger or a core dump will show it.'
-         END AS advice,
-         function || CASE WHEN is_entry THEN ', which starts at ' ELSE ' at ' END
-         || short_path(file) || ':' || line AS place, file, line
+         iif(tid IS NULL, 'process_crash', 'crash') AS says, tid,
+         ifnull(fields ->> 'signal_name', printf('signal %s', fields ->> 'signal')) AS signal,
+         fields ->> 'fault_address' AS fault_at,
+         (SELECT group_concat(function, ' < ') FROM (
+            SELECT DISTINCT depth, function FROM steps WHERE stack_id = c.stack_id AND depth < 5 ORDER BY depth)) AS chain,
+         advice(NULL, CASE WHEN line IS NULL THEN 'crash_without_line' WHEN is_entry THEN 'crash_near_line' END) AS advice,
+         say(iif(is_entry, 'function_start', 'function_line'), 'function', function, 'file', file, 'line', line) AS place,
+         file, line
   FROM crashes c LEFT JOIN threads USING (thread_id) LEFT JOIN nearest USING (stack_id)
   ORDER BY c.process_id, ts_ns
+
+messages:
+  crash: Thread {tid} crashed with {signal}[ at address {fault_at}][, in {chain}].
+  process_crash: The process crashed with {signal}[ at address {fault_at}][, in {chain}].

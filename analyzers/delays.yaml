@@ -2,6 +2,7 @@ name: delays
 title: Scheduling delays
 about: How long ready tasks waited for a worker, and who made them wait
 order: 50
+reads: []
 needs: [polls]
 needs_any: [wakes, runtime_delays]
 settings: {threshold: 1ms, warning: 5ms, critical: 50ms, top: 20}
@@ -12,16 +13,15 @@ metrics: |
   FROM (SELECT ifnull(sum(polls), 0) AS unmeasured FROM unmeasured_delays)
   LEFT JOIN duration_stats ON measure = 'delay' AND per = 'all'
 
-text: |
-  SELECT ifnull('p50 ' || duration(:p50_ns) || ', p99 ' || duration(:p99_ns) || ', max ' || duration(:max_ns)
-                || ', over ' || counted(:count, :poll_noun), 'none could be measured')
-  UNION ALL
-  SELECT 'Not measured for ' || share(:unmeasured_pct) || ' of ' || :poll_noun || 's: ' || group_concat(part, ', ')
-  FROM (SELECT number(sum(polls)) || CASE unmeasured
-                 WHEN 'no_wake' THEN ' with no recorded wake'
-                 WHEN 'lost_events' THEN ' while a ' || :worker_noun || ' was unobserved'
-                 ELSE ' after an unfinished ' || :poll_noun END AS part
-        FROM unmeasured_delays GROUP BY unmeasured ORDER BY sum(polls) DESC, unmeasured)
+text:
+  - '{count?}p50 {p50_ns}, p99 {p99_ns}, max {max_ns}, over {count:poll}'
+  - says: none could be measured
+    sql: SELECT 1 WHERE :count = 0
+  - says: 'Not measured for {unmeasured_pct} of polls: {reasons}'
+    sql: |
+      SELECT group_concat(reason, ', ') AS reasons
+      FROM (SELECT say('unmeasured_' || unmeasured, 'polls', sum(polls)) AS reason
+            FROM unmeasured_delays GROUP BY unmeasured ORDER BY sum(polls) DESC, unmeasured)
 
 tables:
   # Where the top percent of the delays is enough to fill the table, the rest need not be sorted.
@@ -64,24 +64,21 @@ findings: |
   )
   SELECT 'scheduling_delay' AS rule, CASE WHEN d.delay_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity,
          d.process_id, d.runtime, d.start_ns - d.delay_ns AS start_ns, d.delay_ns AS dur_ns,
-         :task_opener || ' ' || ifnull(d.task_id, '?') || ifnull(' (' || t.name || ')', '')
-         || ' was ready but waited ' || duration(d.delay_ns) || ' ' || meanwhile
-         || CASE WHEN cause = 'long_poll' AND c.dur_ns < 10000000 AND NOT c.preemptive
-                 THEN ' and was ' || c.reason ELSE '' END || '.'
-         || CASE WHEN waits > 1 THEN ' ' || counted(waits, 'such wait') || ' took ' || duration(:warning) || ' or more.'
-                 ELSE '' END AS message,
-         coalesce(c.advice, (SELECT phrase FROM phrases h WHERE h.process_id = d.process_id AND topic = cause), CASE cause
-           WHEN 'backlog' THEN 'Add workers or cores, or limit how many tasks become ready at once.'
-           WHEN 'kernel_wait' THEN 'The machine is short of CPU. Check its load and any CPU quota.'
-           WHEN 'parked' THEN 'The worker was slow to wake. Check the load on the machine, and whether a'
-                              || ' current-thread runtime is busy in block_on.' END,
-           'Open it to see what the ' || :workers_noun || ' were doing.') AS advice,
-         ifnull(c.place, 'the task spawned at ' || short_path(d.spawn_loc)) AS place,
-         ifnull(c.file, loc_file(d.spawn_loc)) AS file, ifnull(c.line, loc_line(d.spawn_loc)) AS line,
-         key AS cause_key, '--poll ' || d.poll_id AS "explain"
+         d.poll_id, d.task_id, t.name, cause, meanwhile, culprit_poll_id, waits, waits > 1 AS is_repeated,
+         :warning AS warning_ns,
+         iif(cause = 'long_poll' AND c.dur_ns < 10000000 AND NOT c.preemptive, c.reason, NULL) AS culprit_reason,
+         ifnull(c.advice, advice((SELECT runtime_kind FROM processes z WHERE z.process_id = d.process_id), cause))
+           AS advice,
+         c.place, c.file, c.line, d.spawn_loc, key AS cause_key
   FROM causes CROSS JOIN delay_stories d USING (poll_id) LEFT JOIN culprits c ON c.poll_id = d.culprit_poll_id
   LEFT JOIN tasks t ON t.task_id = d.task_id
   ORDER BY d.delay_ns DESC, d.poll_id
+
+messages:
+  scheduling_delay: >-
+    Task {task_id}[ ({name})] was ready but waited {dur_ns} {meanwhile}[ and was {culprit_reason}].[{is_repeated?}
+    {waits:such wait} took {warning_ns} or more.]
+  worst_delay: A task waited {dur_ns} {meanwhile}.[ The culprit was {reason}.]
 
 gate:
   narrow_by: [runtime, spawn_loc, span]
@@ -92,10 +89,6 @@ gate:
       SELECT poll_id, reason, place, file, line FROM poll_stories
       WHERE poll_id IN (SELECT culprit_poll_id FROM worst JOIN delay_causes USING (poll_id))
     )
-    SELECT 'A ' || (SELECT task_noun FROM nouns) || ' waited ' || duration(max(d.delay_ns)) || ' ' || meanwhile
-           || ifnull('. The culprit was ' || c.reason, '') || '.' AS message,
-           ifnull(c.place, 'the task spawned at ' || short_path(d.spawn_loc)) AS place,
-           ifnull(c.file, loc_file(d.spawn_loc)) AS file, ifnull(c.line, loc_line(d.spawn_loc)) AS line,
-           d.delay_ns AS dur_ns
+    SELECT 'worst_delay' AS says, max(d.delay_ns) AS dur_ns, meanwhile, c.reason, c.place, c.file, c.line, d.spawn_loc
     FROM delay_stories d LEFT JOIN culprits c ON c.poll_id = d.culprit_poll_id WHERE d.poll_id IN worst
-    GROUP BY 2 ORDER BY d.delay_ns DESC, d.poll_id
+    GROUP BY ifnull(c.place, d.spawn_loc) ORDER BY d.delay_ns DESC, d.poll_id

@@ -2,6 +2,7 @@ name: gc
 title: Garbage collection
 about: Pauses in which the collector stopped every task, and whose allocation set them off
 order: 25
+reads: []
 needs: [gc_pauses]
 # Collecting is a finding when it takes both `least` and `share` of the time.
 settings: {warning: 10ms, critical: 50ms, share: 20%, least: 50ms, top: 20}
@@ -14,10 +15,8 @@ metrics: |
                   WHERE feature = 'gc_pauses')) AS time_pct
   FROM gc_pauses JOIN (SELECT process_id, from_ns, to_ns FROM processes) USING (process_id)
 
-text: |
-  SELECT counted(:count, 'pause')
-         || ifnull(', ' || duration(:total_ns) || ' in all (' || share(:time_pct) || ' of the time), p50 '
-                   || duration(:p50_ns) || ', max ' || duration(:max_ns), '')
+text:
+  - '{count:pause}[, {total_ns} in all ({time_pct} of the time), p50 {p50_ns}, max {max_ns}]'
 
 tables:
   worst:
@@ -39,7 +38,7 @@ findings: |
     LEFT JOIN (SELECT process_id, max(start_ns) AS last_poll_ns FROM polls GROUP BY process_id) USING (process_id)
     WHERE (start_ns < last_poll_ns) IS NOT 0 OR task_id IS NOT NULL
   ), totals AS (
-    SELECT process_id, count(*) AS pauses, to_ns - from_ns AS whole_ns, count(sync_ns) AS synced,
+    SELECT process_id, count(*) AS pauses, to_ns - from_ns AS whole_ns, sum(sync_ns) AS sync_ns,
            sum(max(min(h.start_ns + dur_ns, to_ns) - max(h.start_ns + ifnull(sync_ns, 0), from_ns), 0)) AS total_ns
     FROM harmful h JOIN processes USING (process_id) GROUP BY process_id
   ), allocators AS (
@@ -53,32 +52,35 @@ findings: |
   )
   SELECT CASE WHEN slow_to_stop THEN 'gc_sync' ELSE 'gc_pause' END AS rule,
          CASE WHEN dur_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity, process_id, start_ns, dur_ns,
-         CASE WHEN slow_to_stop
-           THEN 'A garbage collection waited ' || duration(sync_ns) || ' for '
-                || ifnull(task_label, 'every ' || :worker_noun) || ' to stop, and held up the rest.'
-           ELSE 'Garbage collection stopped every ' || :task_noun || ' for ' || duration(dur_ns)
-                || ifnull(', to copy ' || size(copied_bytes) || ' in generation ' || generation, '') || '.' END
-         || CASE WHEN pauses > 1 THEN ' ' || counted(pauses, 'such pause') || ' took ' || duration(:warning)
-                                      || ' or more.' ELSE '' END AS message,
-         CASE WHEN slow_to_stop THEN task_label ELSE allocator END AS place,
-         CASE WHEN slow_to_stop THEN 'held by ' || holdout_task_id ELSE 'gc' END AS cause_key
+         sync_ns, generation, copied_bytes, pauses, pauses > 1 AS is_repeated, :warning AS warning_ns,
+         ifnull(task_label, reworded('every worker')) AS holdout, NULL AS time_pct, allocator, set_off,
+         iif(slow_to_stop, task_label, allocator) AS place,
+         iif(slow_to_stop, cause_key('held', holdout_task_id), 'gc') AS cause_key
   FROM long LEFT JOIN allocators USING (process_id) LEFT JOIN task_labels l ON l.task_id = holdout_task_id
   UNION ALL
-  SELECT 'gc_time', 'warning', process_id, NULL, NULL,
-         'Collecting garbage took ' || share(percent(total_ns, whole_ns)) || ' of the time, in '
-         || counted(pauses, 'pause')
-         || CASE WHEN synced THEN ', not counting the wait for ' || :workers_noun || ' to stop' ELSE '' END || '.'
-         || ifnull(' Allocation by ' || allocator || ' set off ' || number(set_off) || ' of them.', ''),
-         allocator, 'gc'
+  SELECT 'gc_time', 'warning', process_id, NULL, NULL, sync_ns, NULL, NULL, pauses, NULL, NULL,
+         NULL, percent(total_ns, whole_ns), allocator, set_off, allocator, 'gc'
   FROM totals LEFT JOIN allocators USING (process_id)
   WHERE percent(total_ns, whole_ns) >= :share AND total_ns >= :least
   ORDER BY 3, 1
+
+messages:
+  gc_pause: >-
+    Garbage collection stopped every task for {dur_ns}[, to copy {copied_bytes}[ in generation
+    {generation}]].[{is_repeated?} {pauses:such pause} took {warning_ns} or more.]
+  gc_sync: >-
+    A garbage collection waited {sync_ns} for {holdout} to stop, and held up the rest.[{is_repeated?}
+    {pauses:such pause} took {warning_ns} or more.]
+  gc_time: >-
+    Collecting garbage took {time_pct} of the time, in {pauses:pause}[{sync_ns?}, not counting the wait for workers
+    to stop].[ Allocation by {allocator} set off {set_off} of them.]
+  worst_allocator: '{pauses:pause} took {total_ns}.'
 
 gate:
   narrow_by: []
   observations: SELECT count(*) FROM gc_pauses
   offenders: |
-    SELECT counted(count(*), 'pause') || ' took ' || duration(sum(dur_ns)) || '.' AS message, task_label AS place
+    SELECT 'worst_allocator' AS says, count(*) AS pauses, sum(dur_ns) AS total_ns, task_label AS place
     FROM gc_pauses g JOIN task_labels l
       ON l.task_id = CASE WHEN sync_ns * 2 > dur_ns THEN holdout_task_id ELSE g.task_id END
     GROUP BY l.task_id ORDER BY sum(dur_ns) DESC, l.task_id LIMIT 3

@@ -2,6 +2,7 @@ name: hotspots
 title: CPU hotspots
 about: Where CPU samples fell, by function and by kind of frame
 order: 100
+reads: []
 needs_any: [cpu_samples, other_samples]
 settings: {top: 20}
 
@@ -22,26 +23,26 @@ metrics: |
   WHERE source = 'cpu'
     AND event IS (SELECT event FROM main_cpu_event)
 
-text: |
-  SELECT iif(:samples IS NULL, 'no CPU samples recorded; these are other events', counted(:samples, 'sample'))
-         || ifnull((SELECT ' of ' || event FROM stack_stats WHERE source = 'cpu' AND :samples < (
-                      SELECT sum(samples) FROM stack_stats WHERE source IN ('cpu', 'other'))
-                    GROUP BY event ORDER BY sum(samples) DESC, event LIMIT 1), '')
-         || ifnull(': ' || group_concat(printf('%s %.0f%%', column1, column2), ', '), '')
-  FROM (SELECT * FROM (VALUES ('app', :app_pct), ('runtime', :runtime_pct), ('allocator', :allocator_pct),
-                              ('libc', :libc_pct), ('kernel', :kernel_pct), ('unknown', :unknown_pct))
-        WHERE column2 > 0 ORDER BY column2 DESC, column1)
-  UNION ALL
-  SELECT printf('%.0f%% of them are the recorder''s own work.', :recorder_pct) WHERE :recorder_pct >= 5
-  UNION ALL
-  SELECT * FROM (
-    SELECT printf('%.0f%% are in unnamed code of %s.', pct, short_path(module)) FROM (
-      SELECT module, percent(total(weight) FILTER (WHERE symbol IS NULL), sum(sum(weight)) OVER ()) AS pct
-      FROM stack_stats LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = leaf_frame_id
-      WHERE source = 'cpu'
-        AND event IS (SELECT event FROM main_cpu_event)
-      GROUP BY module)
-    WHERE pct >= 10 AND module IS NOT NULL ORDER BY pct DESC, module LIMIT 3)
+text:
+  - says: no CPU samples recorded; these are other events
+    sql: SELECT 1 WHERE :samples IS NULL
+  - says: '{samples:sample}[ of {event}][: {kinds}]'
+    sql: |
+      SELECT (SELECT event FROM main_cpu_event
+              WHERE :samples < (SELECT sum(samples) FROM stack_stats WHERE source IN ('cpu', 'other'))) AS event,
+             group_concat(printf('%s %.0f%%', column1, column2), ', ') AS kinds
+      FROM (SELECT * FROM (VALUES ('app', :app_pct), ('runtime', :runtime_pct), ('allocator', :allocator_pct),
+                                  ('libc', :libc_pct), ('kernel', :kernel_pct), ('unknown', :unknown_pct))
+            WHERE column2 > 0 ORDER BY column2 DESC, column1)
+  - says: "{percent}% of them are the recorder's own work."
+    sql: SELECT round(:recorder_pct) AS percent WHERE :recorder_pct >= 5
+  - says: '{percent}% are in unnamed code of {file}.'
+    sql: |
+      SELECT round(pct) AS percent, module AS file FROM (
+        SELECT module, percent(total(weight) FILTER (WHERE symbol IS NULL), sum(sum(weight)) OVER ()) AS pct
+        FROM stack_stats LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = leaf_frame_id
+        WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event) GROUP BY module)
+      WHERE pct >= 10 AND module IS NOT NULL ORDER BY pct DESC, module LIMIT 3
 
 tables:
   functions: |
@@ -74,12 +75,15 @@ tables:
         WHERE source = 'cpu' AND own_frame_id = leaf_frame_id) < :samples)
       GROUP BY short_symbol(symbol), file ORDER BY sum(weight) DESC, 2, file LIMIT :top
 
+messages:
+  hottest: '{samples:CPU sample}.'
+
 gate:
   narrow_by: [runtime, spawn_loc, span]
   observations: |
     SELECT ifnull(max(count), 0) FROM (SELECT count(*) AS count FROM samples WHERE source = 'cpu' GROUP BY event)
   offenders: |
-    SELECT counted(sum(samples), 'CPU sample') || '.' AS message, min(own_frame) AS place, own_file AS file, own_line AS line
+    SELECT 'hottest' AS says, sum(samples) AS samples, own_symbol, own_file, min(own_line) AS own_line
     FROM stack_stats JOIN stack_stories USING (stack_id) WHERE source = 'cpu' AND own_symbol IS NOT NULL
       AND event IS (SELECT event FROM main_cpu_event)
     GROUP BY own_symbol ORDER BY sum(weight) DESC, own_symbol LIMIT 3

@@ -2,6 +2,7 @@ name: long_polls
 title: Long polls
 about: Polls that kept a worker for too long, each with why and where
 order: 30
+reads: []
 needs: [polls]
 settings: {threshold: 1ms, warning: 10ms, critical: 50ms, top: 20}
 
@@ -9,14 +10,13 @@ metrics: |
   SELECT count(*) AS count, ifnull(sum(dur_ns), 0) AS total_ns, (SELECT count(*) FROM open_polls) AS open
   FROM polls WHERE dur_ns > :threshold
 
-text: |
-  SELECT CASE WHEN :count = 0 THEN 'none over ' || duration(:threshold)
-              ELSE number(:count) || ' over ' || duration(:threshold) || ', ' || duration(:total_ns) || ' in all' END
-         || CASE WHEN :open > 0 THEN '; ' || number(:open) || ' never ended' ELSE '' END
-  UNION ALL
-  SELECT :task_opener || 's are time-sliced, so a long ' || :poll_noun || ' is no fault in itself. Those that held'
-         || ' others up are listed, and any of ' || duration(:critical) || ' or more.'
-  WHERE :count > 0 AND (SELECT min(preemptive) FROM processes)
+text:
+  - says: '[{is_none?}none][{count?}{count}] over {threshold_ns}[{count?}, {total_ns} in all][{open?}; {open} never ended]'
+    sql: SELECT :count = 0 AS is_none, :threshold AS threshold_ns
+  - says: >-
+      Tasks are time-sliced, so a long poll is no fault in itself. Those that held others up are listed, and any of
+      {critical_ns} or more.
+    sql: SELECT :critical AS critical_ns WHERE :count > 0 AND (SELECT min(preemptive) FROM processes)
 
 tables:
   worst:
@@ -40,75 +40,71 @@ tables:
                         ORDER BY dur_ns DESC, poll_id LIMIT :top)
       ORDER BY dur_ns DESC, poll_id
 
-# A time-sliced poll is a finding only if it is critically long, and others waited for it.
-findings: |
-  WITH alike AS (
-    SELECT poll_id, max(dur_ns), count(*) AS polls, sum(dur_ns) AS total_ns
-    FROM polls WHERE dur_ns >= min(:warning, :critical) AND dur_ns > :threshold
-      AND (process_id IN (SELECT process_id FROM processes WHERE NOT preemptive)
-           OR (dur_ns >= :critical AND inflicted_ns >= :warning))
-    GROUP BY worker_id, spawn_loc, why, why_stack_id, CASE WHEN stop_reason IS NOT NULL THEN task_id END
-  ), causes AS (
-    SELECT poll_id, max(dur_ns) AS longest_ns, sum(polls) AS polls, sum(total_ns) AS total_ns
-    FROM alike CROSS JOIN poll_stories USING (poll_id)
-    GROUP BY process_id, runtime, cause_key ORDER BY longest_ns DESC, poll_id LIMIT :top
-  ), open AS (
-    -- Samples are recorded apart from a worker's events. If they end too, inside one's own code, nothing was lost.
-    SELECT o.*, w.runtime,
-           (SELECT source = 'sched' AND NOT preempted AND ts_ns <= o.start_ns + o.dur_ns - 1000000000
-                   AND ts_ns >= o.start_ns AND (SELECT own_frame_id FROM stacks k WHERE k.stack_id = s.stack_id) > 0
-            FROM samples s WHERE s.worker_id = o.worker_id ORDER BY ts_ns DESC LIMIT 1)
-           AND NOT EXISTS (SELECT 1 FROM problems JOIN inputs i USING (input_id)
-                           WHERE i.process_id = o.process_id AND kind IN ('corrupt', 'missing_segment')) AS is_hung,
-           (SELECT min(EXISTS (SELECT 1 FROM parks k WHERE k.worker_id = v.worker_id AND k.dur_ns >= o.dur_ns * 0.9
-                                 AND k.start_ns + k.dur_ns >= o.start_ns + o.dur_ns * 0.9))
-            FROM workers v WHERE v.process_id = o.process_id AND v.runtime IS w.runtime AND v.worker_id != o.worker_id)
-             AS others_slept
-    FROM open_polls o JOIN workers w USING (process_id, worker_id)
-  )
-  SELECT 'open_poll' AS rule, 'warning' AS severity, process_id, runtime, start_ns, dur_ns,
-         'A ' || :poll_noun || ' on ' || :worker_noun || ' ' || worker_id
-         || CASE WHEN is_hung
-              THEN ' never ended, and is at least this long: it hung in ' || blocking_call
-                   || ifnull(' (' || kernel_path || ')', '') || ', and its thread was not seen again.'
-              ELSE ' never ended, and is at least this long: it hung, or its later events were lost.'
-                   || CASE WHEN blocker_symbol IS NOT NULL OR syscall IS NOT NULL
-                        THEN ' Its thread was last seen in ' || blocking_call || ifnull(' (' || kernel_path || ')', '') || '.'
-                        ELSE '' END END
-         || iif(others_slept, ' The other workers stayed parked meanwhile, so nothing else ran either.', '') AS message,
-         iif(is_hung, 'Look for a deadlock, or a call with no timeout.', 'Look for a deadlock or an endless loop.') AS advice,
-         coalesce(own_frame, 'the task spawned at ' || short_path(spawn_loc)) AS place,
-         ifnull(own_file, loc_file(spawn_loc)) AS file, ifnull(own_line, loc_line(spawn_loc)) AS line,
-         'open at ' || coalesce(own_site, spawn_loc, '') AS cause_key, '--task ' || task_id AS "explain", NULL AS brief
-  FROM open LEFT JOIN stack_stories USING (stack_id)
-  UNION ALL
-  SELECT CASE WHEN preemptive THEN 'not_preempted' ELSE why END,
-         CASE WHEN dur_ns >= :critical THEN 'critical' ELSE 'warning' END, process_id, runtime,
-         start_ns, dur_ns,
-         'A ' || :poll_noun || ' of ' || duration(dur_ns) || ' was ' || reason || '.'
-         || ifnull((SELECT ' It was also preempted, for at most ' || duration(sum(off_cpu_ns)) || '.' FROM samples x
-                    WHERE x.poll_id = causes.poll_id AND why = 'on_cpu' AND preempted
-                    HAVING sum(off_cpu_ns) * 4 > poll_stories.dur_ns), '')
-         || CASE WHEN polls > 1 THEN ' ' || counted(polls, 'such ' || :poll_noun) || ' took ' || duration(total_ns) || '.'
-                 ELSE '' END
-         || ifnull(' On CPU meanwhile, and so suspects: ' || suspects || '.', '')
-         || iif(why = 'blocked' AND trigger_symbol IS NULL AND syscall IS NOT NULL,
-                ' Its stack shows no caller, as happens when libc has no frame pointers.', ''),
-         advice, place, file, line, cause_key, '--poll ' || poll_id,
-         counted(polls, 'long ' || :poll_noun) || ' there took ' || duration(total_ns) || '.'
-  FROM causes CROSS JOIN poll_stories USING (poll_id)
-  ORDER BY dur_ns DESC, process_id, start_ns
+findings:
+  # Samples are recorded apart from a worker's events. If they end too, inside one's own code, nothing was lost.
+  - |
+    WITH open AS (
+      SELECT o.*, w.runtime,
+             (SELECT source = 'sched' AND NOT preempted AND ts_ns <= o.start_ns + o.dur_ns - 1000000000
+                     AND ts_ns >= o.start_ns AND (SELECT own_frame_id FROM stacks k WHERE k.stack_id = s.stack_id) > 0
+              FROM samples s WHERE s.worker_id = o.worker_id ORDER BY ts_ns DESC LIMIT 1)
+             AND NOT EXISTS (SELECT 1 FROM input_problems i WHERE i.process_id = o.process_id AND problem_is(kind, 'hole'))
+               AS is_hung,
+             (SELECT min(EXISTS (SELECT 1 FROM parks k WHERE k.worker_id = v.worker_id AND k.dur_ns >= o.dur_ns * 0.9
+                                   AND k.start_ns + k.dur_ns >= o.start_ns + o.dur_ns * 0.9))
+              FROM workers v WHERE v.process_id = o.process_id AND v.runtime IS w.runtime AND v.worker_id != o.worker_id)
+               AS others_slept
+      FROM open_polls o JOIN workers w USING (process_id, worker_id)
+    )
+    SELECT 'open_poll' AS rule, iif(is_hung, 'hung_poll', 'open_poll') AS says, 'warning' AS severity, process_id, runtime,
+           start_ns, dur_ns, worker_id, task_id, others_slept, kernel_path,
+           iif(is_hung OR blocker_symbol IS NOT NULL OR syscall IS NOT NULL, blocking_call, NULL) AS blocking_call,
+           own_symbol, own_file, own_line, spawn_loc, cause_key('open', own_site, spawn_loc) AS cause_key
+    FROM open LEFT JOIN stack_stories USING (stack_id) ORDER BY dur_ns DESC, process_id, start_ns
+  # A time-sliced poll is a finding only if it is critically long, and others waited for it.
+  - |
+    WITH alike AS (
+      SELECT poll_id, max(dur_ns), count(*) AS polls, sum(dur_ns) AS total_ns
+      FROM polls WHERE dur_ns >= min(:warning, :critical) AND dur_ns > :threshold
+        AND (process_id IN (SELECT process_id FROM processes WHERE NOT preemptive)
+             OR (dur_ns >= :critical AND inflicted_ns >= :warning))
+      GROUP BY worker_id, spawn_loc, why, why_stack_id, CASE WHEN stop_reason IS NOT NULL THEN task_id END
+    ), causes AS (
+      SELECT poll_id, max(dur_ns) AS longest_ns, sum(polls) AS polls, sum(total_ns) AS total_ns
+      FROM alike CROSS JOIN poll_stories USING (poll_id)
+      GROUP BY process_id, runtime, cause_key ORDER BY longest_ns DESC, poll_id LIMIT :top
+    )
+    SELECT iif(preemptive, 'not_preempted', why) AS rule, 'long_poll' AS says,
+           iif(dur_ns >= :critical, 'critical', 'warning') AS severity, process_id, runtime, start_ns, dur_ns,
+           poll_id, task_id, spawn_loc, why, reason, syscall, own_symbol, polls, polls > 1 AS is_repeated, total_ns,
+           suspects, why = 'blocked' AND trigger_symbol IS NULL AND syscall IS NOT NULL AS lacks_caller,
+           (SELECT sum(off_cpu_ns) FROM samples x WHERE x.poll_id = causes.poll_id AND why = 'on_cpu' AND preempted
+            HAVING sum(off_cpu_ns) * 4 > poll_stories.dur_ns) AS preempted_ns,
+           iif(preemptive, advice(runtime_kind, 'not_preempted'), advice) AS advice, place, file, line, cause_key
+    FROM causes CROSS JOIN poll_stories USING (poll_id) ORDER BY dur_ns DESC, process_id, start_ns
+
+messages:
+  open_poll: >-
+    A poll on worker {worker_id} never ended, and is at least this long: it hung, or its later events were lost.[ Its
+    thread was last seen in {blocking_call}[ ({kernel_path})].][{others_slept?} The other workers stayed parked
+    meanwhile, so nothing else ran either.]
+  hung_poll: >-
+    A poll on worker {worker_id} never ended, and is at least this long: it hung in {blocking_call}[ ({kernel_path})],
+    and its thread was not seen again.[{others_slept?} The other workers stayed parked meanwhile, so nothing else ran
+    either.]
+  long_poll: >-
+    A poll of {dur_ns} was {reason}.[ It was also preempted, for at most {preempted_ns}.][{is_repeated?}
+    {polls:such poll} took {total_ns}.][ On CPU meanwhile, and so suspects: {suspects}.][{lacks_caller?} Its stack
+    shows no caller, as happens when libc has no frame pointers.]
+  long_poll_brief: '{polls:long poll} there took {total_ns}.'
 
 gate:
   narrow_by: [runtime, spawn_loc, span]
   observations: SELECT (SELECT count(*) FROM polls) + (SELECT count(*) FROM open_polls)
   offenders: |
-    SELECT 'A ' || (SELECT poll_noun FROM nouns) || ' never ended.' AS message,
-           NULL AS place, loc_file(spawn_loc) AS file, loc_line(spawn_loc) AS line, dur_ns
+    SELECT 'worst_open_poll' AS says, NULL AS reason, NULL AS place, NULL AS file, NULL AS line, spawn_loc, dur_ns
     FROM open_polls
     UNION ALL
-    SELECT 'A ' || (SELECT poll_noun FROM nouns) || ' of ' || duration(max(dur_ns)) || ' was ' || reason || '.',
-           place, file, line, dur_ns
-    FROM poll_stories
+    SELECT 'worst_poll', reason, place, file, line, spawn_loc, max(dur_ns) FROM poll_stories
     WHERE poll_id IN (SELECT poll_id FROM polls WHERE dur_ns > :threshold ORDER BY dur_ns DESC, poll_id LIMIT 100)
     GROUP BY cause_key ORDER BY dur_ns DESC, file, line

@@ -2,6 +2,7 @@ name: memory
 title: Memory
 about: Estimated bytes by allocation site and owner, and what is still live
 order: 105
+reads: []
 needs: [allocations]
 settings: {leak: 1MiB, top: 20}
 
@@ -14,10 +15,11 @@ metrics: |
   FROM allocations JOIN processes USING (process_id)
   LEFT JOIN (SELECT process_id, 1 AS sees_frees FROM recorded WHERE feature = 'frees') USING (process_id)
 
-text: |
-  SELECT 'about ' || size(:allocated_bytes) || ' allocated, from ' || counted(:samples, 'sample')
-         || ifnull('; ' || size(:live_bytes) || ' live at the end',
-                   '; what is live is not measured: ' || (SELECT remedy FROM not_recorded WHERE feature = 'frees'))
+text:
+  - says: >-
+      about {allocated_bytes} allocated, from {samples:sample}[; {live_bytes} live at the end][; what is live is not
+      measured: {remedy}]
+    sql: SELECT min(remedy) AS remedy FROM not_recorded WHERE feature = 'frees' AND :live_bytes IS NULL
 
 tables:
   sites:
@@ -42,49 +44,48 @@ tables:
       FROM allocations LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = trigger_frame_id
       GROUP BY 1 ORDER BY 2 DESC, 1
 
-# Shutdown frees everything, so this looks at what is live as the last twentieth of the time begins.
-# A cache that fills and then holds has nothing that survives from the later quarters; a buffer that is
-# merely in use has nothing from the earlier ones.
-findings: |
-  WITH survivors AS (
-    SELECT process_id, stack_id, ts_ns, estimated_bytes, late_ns - from_ns AS length_ns,
-           4 * (ts_ns - from_ns) / (late_ns - from_ns) AS quarter
-    FROM (SELECT *, to_ns - (to_ns - from_ns) / 20 AS late_ns FROM processes) CROSS JOIN allocations USING (process_id)
-    WHERE ts_ns < late_ns AND ifnull(freed_ns > late_ns, 1)
-      AND process_id IN (SELECT process_id FROM recorded WHERE feature = 'frees')
-  ), dropped AS (
-    SELECT process_id, sum(count) AS frees FROM problems JOIN inputs USING (input_id)
-    WHERE kind = 'dropped_frees' GROUP BY process_id
-  ), doubts AS (
-    SELECT process_id,
-           iif(max(kind = 'dropped_frees'), 'Dropped frees', 'Frees that the input lost') AS doubt
-    FROM problems JOIN inputs USING (input_id)
-    WHERE kind IN ('dropped_frees', 'corrupt', 'missing_segment') GROUP BY process_id
-  )
-  SELECT 'memory_growth' AS rule, CASE WHEN doubt IS NULL THEN 'warning' ELSE 'info' END AS severity, process_id,
-         min(ts_ns) AS start_ns,
-         'Memory keeps growing: about ' || size(sum(estimated_bytes)) || ' from one place, allocated all through the'
-         || ' trace, was still live near its end (' || size(sum(estimated_bytes) * 1e9 / length_ns) || ' a second).'
-         || ifnull(' ' || doubt || ' could explain it.', '') AS message,
-         'Bound the collection that holds it, or remove entries when their work is done.' AS advice,
-         ifnull(own_frame, called_from) AS place, ifnull(own_file, trigger_file) AS file,
-         ifnull(own_line, trigger_line) AS line
-  FROM survivors LEFT JOIN stack_stories USING (stack_id) LEFT JOIN doubts USING (process_id)
-  GROUP BY process_id, place
-  HAVING sum(estimated_bytes) >= :leak AND count(*) >= 16
-     AND min(total(quarter = 0), total(quarter = 1), total(quarter = 2), total(quarter = 3)) >= count(*) / 10.0
-  UNION ALL
-  SELECT 'dropped_frees', 'warning', process_id, NULL,
-         'The recorder dropped ' || counted(frees, 'free') || ', so memory that was freed looks live.',
-         'Raise sample_rate_bytes or ring_capacity in the memory profiler''s config.', NULL, NULL, NULL
-  FROM dropped
-  ORDER BY 1 DESC, 3, 7 LIMIT :top
+findings:
+  # Shutdown frees everything, so this looks at what is live as the last twentieth of the time begins.
+  # A cache that fills and then holds has nothing that survives from the later quarters; a buffer that is
+  # merely in use has nothing from the earlier ones.
+  - |
+    WITH survivors AS (
+      SELECT process_id, stack_id, ts_ns, estimated_bytes, late_ns - from_ns AS length_ns,
+             4 * (ts_ns - from_ns) / (late_ns - from_ns) AS quarter
+      FROM (SELECT *, to_ns - (to_ns - from_ns) / 20 AS late_ns FROM processes) CROSS JOIN allocations USING (process_id)
+      WHERE ts_ns < late_ns AND ifnull(freed_ns > late_ns, 1)
+        AND process_id IN (SELECT process_id FROM recorded WHERE feature = 'frees')
+    ), doubts AS (
+      SELECT process_id, max(kind = 'dropped_frees') AS dropped_frees, min(kind != 'dropped_frees') AS lost_frees
+      FROM input_problems WHERE kind = 'dropped_frees' OR problem_is(kind, 'hole') GROUP BY process_id
+    )
+    SELECT 'memory_growth' AS rule, iif(lost_frees IS NULL, 'warning', 'info') AS severity, process_id,
+           min(ts_ns) AS start_ns, sum(estimated_bytes) AS live_bytes,
+           sum(estimated_bytes) * 1e9 / length_ns AS per_second_bytes, dropped_frees, lost_frees,
+           ifnull(own_frame, called_from) AS place, ifnull(own_file, trigger_file) AS file,
+           ifnull(own_line, trigger_line) AS line
+    FROM survivors LEFT JOIN stack_stories USING (stack_id) LEFT JOIN doubts USING (process_id)
+    GROUP BY process_id, place
+    HAVING sum(estimated_bytes) >= :leak AND count(*) >= 16
+       AND min(total(quarter = 0), total(quarter = 1), total(quarter = 2), total(quarter = 3)) >= count(*) / 10.0
+    ORDER BY process_id, place LIMIT :top
+  - |
+    SELECT 'dropped_frees' AS rule, 'warning' AS severity, process_id, sum(count) AS frees
+    FROM input_problems WHERE kind = 'dropped_frees' GROUP BY process_id ORDER BY process_id
+
+messages:
+  memory_growth: >-
+    Memory keeps growing: about {live_bytes} from one place, allocated all through the trace, was still live near its
+    end ({per_second_bytes} a second).[{dropped_frees?} Dropped frees could explain it.][{lost_frees?} Frees that the
+    input lost could explain it.]
+  dropped_frees: The recorder dropped {frees:free}, so memory that was freed looks live.
+  largest_site: About {allocated_bytes} allocated.
 
 gate:
   narrow_by: []
   observations: SELECT count(*) FROM allocations
   offenders: |
-    SELECT 'About ' || size(sum(estimated_bytes)) || ' allocated.' AS message, ifnull(own_frame, called_from) AS place,
+    SELECT 'largest_site' AS says, sum(estimated_bytes) AS allocated_bytes, ifnull(own_frame, called_from) AS place,
            own_file AS file, own_line AS line
     FROM allocations JOIN stack_stories USING (stack_id) WHERE place IS NOT NULL
     GROUP BY place ORDER BY sum(estimated_bytes) DESC, place LIMIT 3

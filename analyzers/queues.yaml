@@ -2,6 +2,7 @@ name: queues
 title: Queues
 about: How many tasks waited in the global queue and in workers' own
 order: 110
+reads: []
 needs_any: [global_queue, local_queue]
 settings: {warning: 100, critical: 1000}
 
@@ -9,9 +10,11 @@ metrics: |
   SELECT (SELECT max(value) FROM counters WHERE name = 'global_queue') AS global_max,
          (SELECT max(local_queue_max) FROM worker_stats) AS local_max
 
-text: |
-  SELECT ifnull('global at most ' || number(:global_max), 'global not recorded')
-         || ifnull(', local at most ' || number(:local_max), ', local not recorded')
+text:
+  - says: >-
+      global [at most {global_max}][{lacks_global?}not recorded], local [at most {local_max}][{lacks_local?}not
+      recorded]
+    sql: SELECT :global_max IS NULL AS lacks_global, :local_max IS NULL AS lacks_local
 
 tables:
   global:
@@ -29,12 +32,13 @@ tables:
 findings: |
   SELECT 'global_queue' AS rule, CASE WHEN max(value) >= :critical THEN 'critical' ELSE 'warning' END AS severity,
          process_id, scope AS runtime, ts_ns AS start_ns,
-         'The global queue' || ifnull(' of runtime ' || scope, '') || ' reached ' || counted(value, 'task')
-         || ': work arrived faster than the workers took it.' AS message,
-         'Look for long polls at that time. Otherwise add workers, or limit how much is spawned at once.' AS advice,
-         'overload' AS cause_key
+         value AS queued, 'overload' AS cause_key
   FROM counters WHERE name = 'global_queue' AND value >= min(:warning, :critical)
   GROUP BY process_id, scope ORDER BY value DESC, process_id, scope
+
+messages:
+  global_queue: >-
+    The global queue[ of runtime {runtime}] reached {queued:task}: work arrived faster than the workers took it.
 
 gate:
   narrow_by: [runtime]

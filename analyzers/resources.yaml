@@ -2,6 +2,7 @@ name: resources
 title: Resources
 about: The process's CPU time, memory and faults, and its listeners' accept queues
 order: 130
+reads: []
 needs_any: [resources, accept_queues]
 settings: {full: 90%}
 
@@ -18,11 +19,12 @@ metrics: |
                        'involuntary_context_switches', 'accept_queue')
         GROUP BY process_id, name)
 
-text: |
-  SELECT substr(ifnull(', CPU ' || duration(:user_cpu_ns) || ' user and ' || duration(:system_cpu_ns) || ' system', '')
-                || ifnull(', peak RSS ' || size(:max_rss_bytes), '')
-                || ifnull(', ' || counted(:major_faults, 'major fault'), '')
-                || ifnull(', accept queue at most ' || number(:accept_queue_max), ''), 3)
+text:
+  - >-
+    CPU {user_cpu_ns} user and {system_cpu_ns} system[, peak RSS {max_rss_bytes}][, {major_faults:major fault}][, accept
+    queue at most {accept_queue_max}]
+  - says: '[peak RSS {max_rss_bytes}][{has_both?}, ][accept queue at most {accept_queue_max}]'
+    sql: SELECT :max_rss_bytes + :accept_queue_max IS NOT NULL AS has_both WHERE :user_cpu_ns + :system_cpu_ns IS NULL
 
 tables:
   counters:
@@ -33,12 +35,14 @@ tables:
 
 findings: |
   SELECT 'accept_queue' AS rule, 'warning' AS severity, q.process_id, q.ts_ns AS start_ns,
-         'The accept queue of ' || q.scope || ' held ' || number(max(q.value)) || ' of '
-         || counted(l.value, 'connection') || '. Past that, the kernel drops new ones.' AS message,
-         'Keep the accept loop free of other work, or listen with a longer backlog.' AS advice
+         q.scope AS listener, max(q.value) AS queued, l.value AS backlog
   FROM counters q CROSS JOIN counters l ON (l.process_id, l.scope, l.ts_ns) = (q.process_id, q.scope, q.ts_ns)
   WHERE q.name = 'accept_queue' AND q.value > 0 AND l.name = 'accept_queue_limit' AND percent(q.value, l.value) >= :full
   GROUP BY q.process_id, q.scope ORDER BY q.process_id, q.scope
+
+messages:
+  accept_queue: >-
+    The accept queue[ of {listener}] held {queued} of {backlog:connection}. Past that, the kernel drops new ones.
 
 gate:
   narrow_by: []

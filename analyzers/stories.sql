@@ -1,55 +1,18 @@
--- Views that put a stack or a poll into words. Analyzers share them, so that one cause gets one
--- wording and one cause_key wherever it shows up. `t9 sql` can use them too.
+-- Views that put a stack or a poll into words. Analyzers share them, so that one cause gets one wording and one
+-- cause_key wherever it shows up. `t9 sql` can use them too. The sentences are in words/.
 
--- A runtime's own words are used only if every process has them.
-CREATE TEMP VIEW shared_words AS
-SELECT topic, phrase FROM phrases
-WHERE topic IN ('worker', 'workers', 'task', 'tasks', 'poll', 'polls', 'polled') AND phrase != ''
-GROUP BY topic, phrase HAVING count(*) = (SELECT count(*) FROM processes);
-
--- One row. Each column is also a parameter of an analyzer's text, tables and findings.
--- It is a table because so many queries use it, and a view would be compiled into each.
-CREATE TEMP TABLE nouns AS
-SELECT *, upper(substr(task_noun, 1, 1)) || substr(task_noun, 2) AS task_opener
-FROM (SELECT ifnull(max(phrase) FILTER (WHERE topic = 'worker'), 'worker') AS worker_noun,
-             ifnull(max(phrase) FILTER (WHERE topic = 'workers'), 'workers') AS workers_noun,
-             ifnull(max(phrase) FILTER (WHERE topic = 'task'), 'task') AS task_noun,
-             ifnull(max(phrase) FILTER (WHERE topic = 'poll'), 'poll') AS poll_noun,
-             ifnull(max(phrase) FILTER (WHERE topic = 'polled'), 'polled') AS polled_verb
-      FROM shared_words);
+-- One row, for analyzers that write their own messages. Each column is also a parameter of their queries.
+CREATE TEMP VIEW nouns AS
+SELECT reworded('worker') AS worker_noun, reworded('workers') AS workers_noun, reworded('task') AS task_noun,
+       reworded('poll') AS poll_noun, reworded('polled') AS polled_verb, reworded('Task') AS task_opener;
 
 -- Such as "thread 7 (logger)".
 CREATE TEMP VIEW task_labels AS
-SELECT task_id, (SELECT task_noun FROM nouns) || ' ' || task_id || ifnull(' (' || name || ')', '') AS task_label
-FROM tasks;
+SELECT task_id, say('task_label', 'task_id', task_id, 'name', name) AS task_label FROM tasks;
 
-CREATE TEMP VIEW wait_kinds (wait_kind, meanwhile, wait_advice) AS VALUES
-  ('fd_table', ' while the kernel grew the fd table',
-   'Grow the table once, before the runtime starts: dup2() a descriptor to the highest number that'
-   || ' you expect, then close it. Reusing connections helps too.'),
-  ('sleep', '', 'Use tokio::time::sleep(..).await, which gives the worker back.'),
-  ('allocator', ' on the allocator''s lock',
-   'Allocate less here, or use an allocator with per-thread caches, such as jemalloc or mimalloc.'),
-  ('c_lock', ' on a pthread mutex',
-   'Rust''s own locks are not pthread mutexes. Look among the CPU hotspots for C code that takes one:'
-   || ' the unwinder does, for every backtrace and task dump.'),
-  ('lock', ', waiting for a lock or for another thread',
-   'Hold the lock for less time, or use an async lock or channel, which gives the worker back.'),
-  ('blocking_pool', ' while Tokio handed a job to its blocking pool',
-   'Every spawn_blocking and tokio::fs call takes the pool''s one lock, and may start a thread.'
-   || ' Make fewer and larger calls, and keep threads alive for longer with thread_keep_alive().'),
-  ('runtime_lock', ' on a lock inside Tokio',
-   'The lock is Tokio''s own, so an async lock cannot replace it. Use what takes it less often,'
-   || ' or share it between fewer workers.'),
-  ('spawn', ' while a thread or a process was started or waited for',
-   'Do this in spawn_blocking, or before serving begins.'),
-  ('memory', ' on the process''s memory map',
-   'Allocate up front or reuse buffers. Check whether the machine is short of memory.'),
-  ('file', ' on file I/O', 'Use tokio::fs or spawn_blocking, or do it before serving begins.'),
-  ('network', ' on a blocking socket, pipe or DNS lookup',
-   'Use Tokio''s sockets and lookup_host, or move the call to spawn_blocking.'),
-  ('recorder', ' inside the recorder', 'This is the recorder''s own cost. Record less, or sample less often.'),
-  ('other', '', 'Move this call to spawn_blocking, or use an async equivalent.');
+-- Each problem, with the file and the process that have it.
+CREATE TEMP VIEW input_problems AS
+SELECT process_id, input_id, path, kind, count, message FROM problems JOIN inputs USING (input_id);
 
 CREATE TEMP VIEW stack_stories AS
 SELECT *,
@@ -57,7 +20,7 @@ SELECT *,
        CASE WHEN (trigger_symbol, trigger_line) IS NOT (own_symbol, own_line)
             THEN frame_label(trigger_symbol, trigger_file, trigger_line) END AS called_from,
        own_file || ':' || ifnull(own_line, own_symbol) AS own_site,
-       CASE WHEN is_page_fault THEN 'a page fault' ELSE ifnull(syscall || '()', 'the kernel') END
+       CASE WHEN is_page_fault THEN 'a page fault' ELSE ifnull(say('system_call', 'syscall', syscall), 'the kernel') END
          AS blocking_call,
        CASE WHEN is_recorder THEN 'recorder'
             WHEN kernel_path REGEXP 'expand_f(dtable|iles)' THEN 'fd_table'
@@ -87,56 +50,40 @@ FROM (SELECT *, -- `caller` made the call, through whatever library of locks and
 -- `reason` completes "a poll was ...". Without a frame of one's own, the place is the task's spawn,
 -- or else its name. A time-sliced poll ends when it is told to, so what it was doing is not why it was long.
 CREATE TEMP VIEW poll_stories AS
-SELECT p.*, w.runtime, r.preemptive, s.syscall, s.kernel_path, s.blocker_symbol, s.called_from,
+SELECT p.*, w.runtime, r.preemptive, r.runtime_kind, s.syscall, s.kernel_path, s.blocker_symbol, s.called_from,
        s.trigger_symbol, s.trigger_file, s.trigger_line, s.own_symbol, s.own_file, s.own_line,
-       CASE p.why
-         WHEN 'blocked' THEN 'blocked in ' || s.blocking_call
-         WHEN 'on_cpu' THEN 'on CPU' || CASE WHEN s.is_recorder THEN ' in the recorder'
-                                             ELSE ifnull(' in ' || short_symbol(s.leaf_symbol), '') END
-           || CASE WHEN p.why_stack_id IS NULL THEN '' ELSE
-             (SELECT ' (' || counted(count(*), 'sample') || ')' FROM samples x
-              WHERE x.poll_id = p.poll_id AND x.source = 'cpu') END
-         WHEN 'preempted' THEN 'preempted'
-         WHEN 'off_cpu' THEN 'off CPU, cause not recorded'
-         ELSE ifnull('ended by ' || p.stop_reason, 'unknown') END AS verdict,
-       CASE p.why
-         WHEN 'blocked' THEN 'blocked in ' || s.blocking_call
-           || (SELECT meanwhile FROM wait_kinds k WHERE k.wait_kind = s.wait_kind)
-           || ifnull(' (' || s.kernel_path || ')', '') || ifnull(', called from ' || s.called_from, '')
-         WHEN 'on_cpu' THEN 'busy on the CPU' || CASE WHEN s.is_recorder THEN ' inside the recorder'
-           ELSE ifnull(' in ' || ifnull(s.called_from, short_symbol(s.own_symbol)), '') END
-         WHEN 'preempted' THEN 'preempted: the kernel gave its CPU to another thread'
-         WHEN 'off_cpu' THEN 'off the CPU, blocked or preempted; no kernel stack says which'
-         ELSE CASE WHEN r.preemptive THEN 'not preempted in that time'
-                   ELSE 'slow for a reason that was not recorded' END END AS reason,
-       CASE WHEN r.preemptive
-              THEN (SELECT phrase FROM phrases h WHERE h.process_id = p.process_id AND topic = 'long_poll')
+       ifnull(say('verdict_' || p.why, 'call', s.blocking_call, 'is_recorder', s.is_recorder,
+                  'leaf_symbol', iif(s.is_recorder, NULL, s.leaf_symbol), 'stop_reason', p.stop_reason,
+                  'samples', CASE WHEN p.why = 'on_cpu' AND p.why_stack_id IS NOT NULL THEN
+                    (SELECT count(*) FROM samples x WHERE x.poll_id = p.poll_id AND x.source = 'cpu') END),
+              'unknown') AS verdict,
+       say('poll_' || iif(r.preemptive AND p.why = 'unknown', 'not_preempted', p.why), 'call', s.blocking_call,
+           'detail', say('blocked_' || s.wait_kind), 'kernel_path', s.kernel_path, 'called_from', s.called_from,
+           'function', iif(s.is_recorder, NULL, ifnull(s.called_from, short_symbol(s.own_symbol))),
+           'is_recorder', s.is_recorder) AS reason,
+       CASE WHEN r.preemptive THEN advice(r.runtime_kind, 'long_poll')
             WHEN p.why = 'blocked' OR (p.why = 'on_cpu' AND s.is_recorder)
-              THEN (SELECT wait_advice FROM wait_kinds k WHERE k.wait_kind = s.wait_kind)
-            WHEN p.why = 'on_cpu'
-              THEN 'Move the work to spawn_blocking or a thread pool, or split it with yield_now().await.'
-            WHEN p.why = 'preempted'
-              THEN 'The machine is short of CPU. Check its load and any CPU quota, or run fewer threads.'
-            WHEN p.why = 'off_cpu' AND p.why_stack_id IS NOT NULL
-              THEN 'Record kernel stacks to see why: call with_sched_events() with include_kernel(true).'
-            ELSE ifnull((SELECT 'Record more to see why: ' || group_concat(remedy, '; ') || '.'
-                         FROM not_recorded n WHERE n.process_id = p.process_id
-                           AND feature IN ('cpu_samples', 'sched_samples')),
-                        'No sample explains it. Sample more often, with kernel stacks, and check whether'
-                        || ' the machine itself was paused.') END AS advice,
-       coalesce(s.own_frame, 'the task spawned at ' || short_path(p.spawn_loc),
-                CASE WHEN r.preemptive THEN (SELECT task_label FROM task_labels l WHERE l.task_id = p.task_id) END) AS place,
+              THEN advice(r.runtime_kind, 'blocked_' || s.wait_kind)
+            WHEN p.why IN ('on_cpu', 'preempted') OR (p.why = 'off_cpu' AND p.why_stack_id IS NOT NULL)
+              THEN advice(r.runtime_kind, p.why)
+            ELSE ifnull(advice(r.runtime_kind, 'record_more', 'remedies',
+                               (SELECT group_concat(remedy, '; ') FROM not_recorded n
+                                WHERE n.process_id = p.process_id AND feature IN ('cpu_samples', 'sched_samples'))),
+                        advice(r.runtime_kind, 'unexplained')) END AS advice,
+       ifnull(place(s.own_symbol, s.own_file, s.own_line, p.spawn_loc),
+              CASE WHEN NOT r.has_spawn_locs THEN (SELECT task_label FROM task_labels l WHERE l.task_id = p.task_id) END)
+         AS place,
        CASE WHEN s.own_symbol IS NULL THEN loc_file(p.spawn_loc) ELSE s.own_file END AS file,
        CASE WHEN s.own_symbol IS NULL THEN loc_line(p.spawn_loc) ELSE s.own_line END AS line,
-       CASE WHEN r.preemptive THEN 'held by ' || p.task_id
-         WHEN p.why = 'blocked' THEN s.blocking_call || ' at ' || coalesce(s.own_site, p.spawn_loc, '')
-         WHEN p.why = 'preempted' THEN 'cpu_shortage'
-         ELSE p.why || ' in ' || coalesce(s.own_symbol, p.spawn_loc, '') END AS cause_key,
+       CASE WHEN r.preemptive THEN cause_key('held', p.task_id)
+            WHEN p.why = 'blocked' THEN cause_key(s.blocking_call, s.own_site, p.spawn_loc)
+            WHEN p.why = 'preempted' THEN 'cpu_shortage'
+            ELSE cause_key(p.why, s.own_symbol, p.spawn_loc) END AS cause_key,
        -- Whoever held the lock was probably running. Fewer than three samples would be a guess.
        CASE WHEN p.why = 'blocked' AND s.wait_kind IN ('lock', 'c_lock', 'allocator') THEN
          (SELECT group_concat(suspect, ', ') FROM (
-            SELECT 'thread ' || ifnull(t.name, t.tid)
-                   || ifnull(' in ' || frame_label(own_symbol, own_file, own_line), '') AS suspect
+            SELECT say('suspect', 'thread', ifnull(t.name, CAST(t.tid AS TEXT)),
+                       'place', frame_label(own_symbol, own_file, own_line)) AS suspect
             FROM samples x CROSS JOIN threads t USING (thread_id) LEFT JOIN stack_blame b ON b.stack_id = x.stack_id
             WHERE x.process_id = p.process_id AND x.source = 'cpu' AND x.poll_id IS NOT p.poll_id
               AND x.ts_ns BETWEEN p.start_ns AND p.start_ns + p.dur_ns
@@ -147,19 +94,19 @@ LEFT JOIN workers w ON w.worker_id = p.worker_id
 LEFT JOIN processes r ON r.process_id = p.process_id
 LEFT JOIN stack_stories s ON s.stack_id = p.why_stack_id;
 
+-- The reason with the place. One that ends in the function that the place names does not name it twice.
+CREATE TEMP VIEW placed_polls AS
+SELECT *, iif(why = 'on_cpu' AND called_from IS NULL AND own_symbol IS NOT NULL AND reason NOT LIKE '%recorder',
+              say('poll_on_cpu', 'function', place, 'is_recorder', 0),
+              say('placed', 'reason', reason, 'place', place)) AS placed_reason
+FROM poll_stories;
+
 -- `meanwhile` completes "a ready task waited ...". A delay shares its cause_key with its culprit.
 CREATE TEMP VIEW delay_stories AS
 SELECT p.*, w.runtime, d.cause, d.cause_ns, d.culprit_poll_id, d.polls_ahead, c.task_id AS culprit_task_id,
-       CASE d.cause
-         WHEN 'long_poll' THEN iif(d.cause_ns < p.delay_ns * 0.8, 'mostly ', '') || 'behind a ' || (SELECT poll_noun FROM nouns) || ' of '
-           || ifnull((SELECT task_label FROM task_labels l WHERE l.task_id = c.task_id), 'task ?')
-           || ' that took ' || duration(c.dur_ns)
-         WHEN 'gc' THEN 'through ' || duration(d.cause_ns) || ' of GC pauses'
-         WHEN 'after_stall' THEN 'in the backlog that a stall left, behind ' || counted(d.polls_ahead, 'poll')
-         WHEN 'backlog' THEN 'behind ' || counted(d.polls_ahead, 'other ' || (SELECT poll_noun FROM nouns))
-         WHEN 'kernel_wait' THEN 'while its worker waited for the kernel to give it a CPU'
-         WHEN 'parked' THEN 'while its ' || (SELECT worker_noun FROM nouns) || ' stayed parked'
-         ELSE 'for a ' || (SELECT worker_noun FROM nouns) END AS meanwhile
+       say('delay_' || ifnull(d.cause, 'unknown'), 'is_partial', d.cause_ns < p.delay_ns * 0.8, 'culprit_ns', c.dur_ns,
+           'task_label', (SELECT task_label FROM task_labels l WHERE l.task_id = c.task_id),
+           'cause_ns', d.cause_ns, 'polls_ahead', d.polls_ahead) AS meanwhile
 FROM polls p
 LEFT JOIN workers w ON w.worker_id = p.worker_id
 LEFT JOIN delay_causes d ON d.poll_id = p.poll_id

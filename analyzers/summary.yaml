@@ -2,6 +2,7 @@ name: summary
 title: Summary
 about: What the input holds, what it lacks, and what was lost
 order: 10
+reads: []
 settings: {top: 20}
 
 # A profiler watches many processes at once, so those of one file count once. Runs of a runtime add up.
@@ -15,38 +16,35 @@ metrics: |
          (SELECT sum(count) FROM event_types) AS events,
          (SELECT count(*) FROM processes) AS processes
 
-text: |
-  SELECT CASE WHEN :processes > 1 THEN counted(:processes, 'process') || ', '
-              ELSE ifnull(name || ', ', '') END
-         || CASE WHEN :duration_ns IS NULL THEN 'no times recorded' ELSE duration(:duration_ns) END
-         || CASE WHEN sum(to_ns - from_ns) = sum(end_ns - start_ns) THEN ''
-                 WHEN :duration_ns = sum(to_ns - from_ns) THEN ' selected of ' || duration(sum(end_ns - start_ns))
-                 ELSE ' selected' END
-         || CASE WHEN :workers > 0 THEN ', ' || number(:workers) || ' ' || iif(:workers = 1, :worker_noun, :workers_noun)
-                 ELSE '' END
-         || ', ' || counted(:events, 'event') || ' in '
-         || (SELECT counted(count(DISTINCT path), iif(count(DISTINCT format) = 1, min(format), 'input') || ' file')
-             FROM inputs WHERE events > 0)
-         || ifnull(strftime(', from %Y-%m-%d %H:%M:%S UTC', min(start_ns + wall_offset_ns) / 1000000000,
-                            'unixepoch'), '')
-  FROM processes
-  UNION ALL
-  SELECT 'Sampled: ' || message FROM problems WHERE kind = 'sampled'
-  UNION ALL
-  SELECT 'Samples: ' || group_concat(number(samples) || ' of ' || event, ', ')
-  FROM (SELECT event, sum(samples) AS samples, max(source) AS source FROM stack_stats
-        WHERE :workers = 0 GROUP BY event ORDER BY 2 DESC, 1 LIMIT :top)
-  HAVING count(*) > 1 OR max(source) = 'other'
-  UNION ALL
-  SELECT 'Recorded: ' || group_concat(feature, ', ') FROM (SELECT DISTINCT feature FROM recorded)
-  UNION ALL
-  SELECT 'Not recorded: ' || group_concat(feature, ', ')
-  FROM (SELECT feature || CASE WHEN count(*) < :processes THEN ' (in ' || counted(count(*), 'process') || ')'
-                               ELSE '' END AS feature
-        FROM not_recorded GROUP BY not_recorded.feature ORDER BY 1)
-  UNION ALL
-  SELECT 'Left out: ' || counted(sum(count), 'poll') || ' with no recorded end or worker'
-  FROM problems WHERE kind IN ('unfinished_poll', 'no_worker')
+text:
+  - says: >-
+      [{is_several?}{processes:process}, ][{name}, ][{duration_ns}][{lacks_times?}no times recorded][{is_window?}
+      selected[ of {whole_ns}]][{workers?}, {workers:worker}][, {events:event}] in {files}[, from {started} UTC]
+    sql: |
+      SELECT :processes > 1 AS is_several, iif(:processes = 1, name, NULL) AS name, :duration_ns IS NULL AS lacks_times,
+             sum(to_ns - from_ns) != sum(end_ns - start_ns) AS is_window,
+             iif(:duration_ns = sum(to_ns - from_ns), sum(end_ns - start_ns), NULL) AS whole_ns,
+             (SELECT counted(count(DISTINCT path), printf('%s file', iif(count(DISTINCT format) = 1, min(format), 'input')))
+              FROM inputs WHERE events > 0) AS files,
+             datetime(min(start_ns + wall_offset_ns) / 1000000000, 'unixepoch') AS started
+      FROM processes
+  - says: 'Sampled: {message}'
+    sql: SELECT message FROM problems WHERE kind = 'sampled'
+  - says: 'Samples: {events}'
+    sql: |
+      SELECT group_concat(printf('%s of %s', number(samples), event), ', ') AS events
+      FROM (SELECT event, sum(samples) AS samples, max(source) AS source FROM stack_stats
+            WHERE :workers = 0 GROUP BY event ORDER BY 2 DESC, 1 LIMIT :top)
+      HAVING count(*) > 1 OR max(source) = 'other'
+  - says: 'Recorded: {features}'
+    sql: SELECT group_concat(feature, ', ') AS features FROM (SELECT DISTINCT feature FROM recorded)
+  - says: 'Not recorded: {features}'
+    sql: |
+      SELECT group_concat(feature, ', ') AS features
+      FROM (SELECT say('partly_recorded', 'feature', feature, 'processes', nullif(count(*), :processes)) AS feature
+            FROM not_recorded GROUP BY not_recorded.feature ORDER BY 1)
+  - says: 'Left out: {polls:poll} with no recorded end or worker'
+    sql: SELECT sum(count) AS polls FROM problems WHERE kind IN ('unfinished_poll', 'no_worker')
 
 tables:
   processes: |
@@ -64,36 +62,32 @@ tables:
     only: verbose
     sql: SELECT name, sum(count) AS count FROM event_types GROUP BY name ORDER BY 2 DESC, 1 LIMIT :top
 
-findings: |
-  SELECT 'damaged_input' AS rule, 'warning' AS severity, process_id, NULL AS runtime,
-         'The figures leave out part of the input. ' || min(path || ': ' || message) || '.'
-         || CASE WHEN count(*) > 1 THEN ' The problems table has ' || (count(*) - 1) || ' more.' ELSE '' END
-           AS message,
-         'Copy the files again, once the recorder has finished writing them.' AS advice
-  FROM problems JOIN inputs USING (input_id)
-  WHERE kind IN ('truncated', 'corrupt', 'unreadable', 'missing_segment')
-  GROUP BY process_id
-  UNION ALL
-  SELECT kind, 'warning', iif(count(DISTINCT process_id) = 1, process_id, NULL), NULL,
-         min(path || ': ' || message) || '.'
-         || CASE WHEN sum(count) > 1 AND kind = 'decode_error' THEN ' There were ' || number(sum(count)) || ' in all.'
-                 WHEN count(*) > 1 THEN ' The problems table has ' || (count(*) - 1) || ' more.' ELSE '' END,
-         CASE kind WHEN 'binary_mismatch' THEN 'Give the binaries that were recorded, with --binary or --sysroot.'
-                   WHEN 'lost_samples' THEN 'Record at a lower frequency, or with a larger buffer.' END
-  FROM problems JOIN inputs USING (input_id)
-  WHERE kind IN ('binary_mismatch', 'decode_error', 'lost_samples')
-  GROUP BY kind
-  UNION ALL
-  SELECT 'partly_observed', 'info', process_id, runtime,
-         'The events of ' || counted(count(*), 'worker') || ' cover only part of the '
-         || duration(to_ns - from_ns) || ': as little as ' || duration(min(observed_ns))
-         || '. They started late, stopped early or lost events, and their figures describe only that part.',
-         'If events were lost, give the recorder more disk or record fewer spans.'
-  FROM workers JOIN processes USING (process_id)
-  WHERE observed_ns < (to_ns - from_ns) / 2 AND to_ns - from_ns - observed_ns >= 1000000000
-    AND worker_id NOT IN (SELECT worker_id FROM open_polls UNION SELECT worker_id FROM gaps)
-  GROUP BY process_id, runtime
-  ORDER BY 1, 3, 4
+findings:
+  - |
+    SELECT kind AS rule, 'input_problem' AS says, 'warning' AS severity,
+           iif(count(DISTINCT process_id) = 1, process_id, NULL) AS process_id, min(path) AS path, message AS problem,
+           iif(kind = 'decode_error', nullif(sum(count), 1), NULL) AS errors,
+           iif(kind = 'decode_error', 0, count(*) - 1) AS more
+    FROM input_problems WHERE kind IN ('binary_mismatch', 'decode_error', 'lost_samples') GROUP BY kind ORDER BY kind
+  - |
+    SELECT 'damaged_input' AS rule, 'warning' AS severity, process_id, min(path) AS path, message AS problem,
+           count(*) - 1 AS more
+    FROM input_problems WHERE problem_is(kind, 'omission') GROUP BY process_id ORDER BY process_id
+  - |
+    SELECT 'partly_observed' AS rule, 'info' AS severity, process_id, runtime, count(*) AS workers,
+           to_ns - from_ns AS window_ns, min(observed_ns) AS observed_ns
+    FROM workers JOIN processes USING (process_id)
+    WHERE observed_ns < (to_ns - from_ns) / 2 AND to_ns - from_ns - observed_ns >= 1000000000
+      AND worker_id NOT IN (SELECT worker_id FROM open_polls UNION SELECT worker_id FROM gaps)
+    GROUP BY process_id, runtime ORDER BY process_id, runtime
+
+messages:
+  input_problem: '{path}: {problem}.[ There were {errors} in all.][{more?} The problems table has {more} more.]'
+  damaged_input: >-
+    The figures leave out part of the input. {path}: {problem}.[{more?} The problems table has {more} more.]
+  partly_observed: >-
+    The events of {workers:worker} cover only part of the {window_ns}: as little as {observed_ns}. They started late,
+    stopped early or lost events, and their figures describe only that part.
 
 gate:
   narrow_by: []

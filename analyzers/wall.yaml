@@ -2,6 +2,7 @@ name: wall
 title: Wall-clock samples
 about: Where tasks were when sampled, running or not, with the blocked told from the rest
 order: 105
+reads: []
 needs: [wall_samples]
 settings: {top: 20}
 
@@ -13,11 +14,11 @@ metrics: |
          percent(sum(thread_state = 'foreign_call'), count(*)) AS foreign_pct
   FROM samples WHERE source = 'wall'
 
-text: |
-  SELECT counted(:samples, 'sample') || ', which are not CPU time'
-         || ifnull(': ' || share(:active_pct) || ' running or ready, ' || share(:blocked_pct) || ' blocked'
-                   || CASE WHEN :foreign_pct > 0 THEN ', ' || share(:foreign_pct) || ' in foreign calls' ELSE '' END,
-                   '; nothing recorded tells running from blocked')
+text:
+  - says: >-
+      {samples:sample}, which are not CPU time[: {active_pct} running or ready, {blocked_pct} blocked][{foreign_pct?},
+      {foreign_pct} in foreign calls][{lacks_states?}; nothing recorded tells running from blocked]
+    sql: SELECT :active_pct IS NULL AS lacks_states
 
 tables:
   functions: |
@@ -36,9 +37,11 @@ tables:
     GROUP BY task_id ORDER BY 3 DESC, 2 DESC, task_id LIMIT :top
 
 findings: |
-  SELECT kind AS rule, 'info' AS severity, process_id,
-         'Stacks may be upside down. ' || path || ': ' || message || '.' AS message
-  FROM problems JOIN inputs USING (input_id) WHERE kind = 'assumed_stack_order' ORDER BY input_id
+  SELECT kind AS rule, 'info' AS severity, process_id, path, message AS problem
+  FROM input_problems WHERE kind = 'assumed_stack_order' ORDER BY input_id
+
+messages:
+  assumed_stack_order: 'Stacks may be upside down. {path}: {problem}.'
 
 gate:
   narrow_by: []

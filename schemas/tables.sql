@@ -60,10 +60,10 @@ CREATE TABLE not_recorded OF not_recorded (
   remedy TEXT -- how to record it
 );
 
--- The words and advice that suit a process's runtime, where a report's own do not.
+-- The nouns and advice of each process's kind of runtime, where they are its own.
 CREATE TABLE phrases OF phrase (
   process_id ID NOT NULL OWNED BY processes, -- the process
-  topic TEXT, -- a word such as worker, task or poll; or the rule of a finding, or a cause of delay
+  topic TEXT, -- a word such as worker, task or poll; or what the advice is for, such as a finding's rule
   phrase TEXT -- the runtime's own word, or its advice
 );
 

@@ -3,9 +3,9 @@ title: Blockers
 order: 4
 settings: {top: 6}
 
-text: |
-  SELECT 'time blocked inside polls, at most' || CASE WHEN unequal THEN ', per second' ELSE '' END
-  FROM lengths WHERE 'sched_samples' IN in_both AND EXISTS (SELECT 1 FROM pairs WHERE topic = 'blocker')
+text:
+  - says: time blocked inside polls, at most[{unequal?}, per second]
+    sql: SELECT unequal FROM lengths WHERE 'sched_samples' IN in_both AND EXISTS (SELECT 1 FROM pairs WHERE topic = 'blocker')
 
 tables:
   changed:

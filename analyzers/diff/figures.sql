@@ -9,8 +9,8 @@ UNION ALL
 SELECT 'span', name, name, sum(count), sum(total_ns), CAST(avg(p50_ns) AS INTEGER), CAST(avg(p99_ns) AS INTEGER)
 FROM duration_stats WHERE measure = 'span' AND per = 'name' AND name IS NOT NULL GROUP BY name
 UNION ALL
-SELECT 'blocker', blocking_call || ' ' || coalesce(short_symbol(own_symbol), stable_path(loc_file(spawn_loc)), ''),
-       min(blocking_call || ifnull(' at ' || short_path(own_site), ifnull(', spawned at ' || short_path(spawn_loc), ''))),
+SELECT 'blocker', cause_key(blocking_call, short_symbol(own_symbol), stable_path(loc_file(spawn_loc))),
+       min(say('blocker_label', 'call', blocking_call, 'own_site', own_site, 'spawn_loc', iif(own_site IS NULL, spawn_loc, NULL))),
        sum(samples), sum(off_cpu_ns), NULL, NULL
 FROM stack_stats JOIN stack_stories USING (stack_id)
 WHERE source = 'sched' AND in_poll = 1 AND NOT is_preemption GROUP BY 2

@@ -3,9 +3,9 @@ title: Hot functions
 order: 5
 settings: {top: 6}
 
-text: |
-  SELECT 'share of CPU samples; a change of a few samples is noise'
-  FROM lengths WHERE 'cpu_samples' IN in_both AND EXISTS (SELECT 1 FROM pairs WHERE topic = 'function')
+text:
+  - says: share of CPU samples; a change of a few samples is noise
+    sql: SELECT 1 WHERE 'cpu_samples' IN in_both AND EXISTS (SELECT 1 FROM pairs WHERE topic = 'function')
 
 tables:
   own_code:

@@ -3,15 +3,15 @@ title: Metrics
 order: 1
 settings: {top: 14}
 
-text: |
-  SELECT duration(before_ns) || ' before, ' || duration(after_ns) || ' after'
-         || CASE WHEN unequal THEN '; the runs differ in length, so totals are compared per second' ELSE '' END
-  FROM lengths
-  UNION ALL
-  SELECT 'Recorded on one side only, and so not compared: ' || group_concat(key, ', ')
-  FROM (SELECT key FROM figures WHERE topic = 'feature' AND key NOT IN in_both ORDER BY key)
-  UNION ALL
-  SELECT 'No metric changed.' WHERE NOT EXISTS (SELECT 1 FROM pairs WHERE topic = 'metric' AND amount_before != amount_after)
+text:
+  - says: '{before_ns} before, {after_ns} after[{unequal?}; the runs differ in length, so totals are compared per second]'
+    sql: SELECT before_ns, after_ns, unequal FROM lengths
+  - says: 'Recorded on one side only, and so not compared: {features}'
+    sql: |
+      SELECT group_concat(key, ', ') AS features
+      FROM (SELECT key FROM figures WHERE topic = 'feature' AND key NOT IN in_both ORDER BY key)
+  - says: No metric changed.
+    sql: SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM pairs WHERE topic = 'metric' AND amount_before != amount_after)
 
 # Ranked by the factor of change, after adding a floor under which a value is noise.
 tables:

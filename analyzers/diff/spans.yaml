@@ -3,9 +3,9 @@ title: Spans
 order: 3
 settings: {top: 6}
 
-text: |
-  SELECT 'ranked by the change in their total time' || CASE WHEN unequal THEN ', per second' ELSE '' END
-  FROM lengths WHERE 'spans' IN in_both AND EXISTS (SELECT 1 FROM pairs WHERE topic = 'span')
+text:
+  - says: ranked by the change in their total time[{unequal?}, per second]
+    sql: SELECT unequal FROM lengths WHERE 'spans' IN in_both AND EXISTS (SELECT 1 FROM pairs WHERE topic = 'span')
 
 tables:
   changed:

@@ -3,9 +3,9 @@ title: Spawn locations
 order: 2
 settings: {top: 6}
 
-text: |
-  SELECT 'time in polls' || CASE WHEN unequal THEN ', per second' ELSE '' END
-  FROM lengths WHERE 'polls' IN in_both AND EXISTS (SELECT 1 FROM pairs WHERE topic = 'spawn_loc')
+text:
+  - says: time in polls[{unequal?}, per second]
+    sql: SELECT unequal FROM lengths WHERE 'polls' IN in_both AND EXISTS (SELECT 1 FROM pairs WHERE topic = 'spawn_loc')
 
 tables:
   changed:

@@ -43,7 +43,6 @@ WITH subject (process_id, task_id, span_id, at_ns, from_ns, to_ns) AS (
   LEFT JOIN stuck_tasks k ON :subject = 'task' AND k.task_id = f.task_id
 )
 SELECT :subject AS subject, process_id, focus_task_id AS task_id, span_id, poll_id, worker_id, at_ns,
-       p.start_ns AS zero_ns,
        max(first_ns - margin_ns, p.start_ns) AS from_ns, min(last_ns + margin_ns, p.end_ns + 1) AS to_ns
 FROM (SELECT *, max((last_ns - first_ns) / 4, CASE :subject WHEN 'at' THEN 500000 ELSE 20000 END) AS margin_ns FROM extent)
 JOIN processes p USING (process_id)

@@ -2,36 +2,35 @@ name: poll
 title: Poll
 order: 4
 
-text: |
-  SELECT poll_id || ', on ' || :worker_noun || ' ' || worker_id || ifnull(' of runtime ' || runtime, '') || ' at '
-         || moment(start_ns - :zero_ns) || ', took ' || duration(dur_ns) || ifnull(', ended by ' || stop_reason, '')
-  FROM poll_stories WHERE poll_id = :poll_id
-  UNION ALL
-  SELECT 'It was ' || replace(reason || ifnull(', in ' || place, ''), ' in ' || ifnull(short_symbol(own_symbol), '') || ', in ',
-                              ' in ') || '.'
-         || ifnull(' On CPU meanwhile, and so suspects: ' || suspects || '.', '')
-  FROM poll_stories WHERE poll_id = :poll_id AND dur_ns >= 1000000 AND (NOT preemptive OR why != 'unknown')
-  UNION ALL
-  SELECT 'The kernel preempted it ' || counted(count(*), 'time') || ', for at most ' || duration(sum(off_cpu_ns)) || '.'
-  FROM samples WHERE poll_id = :poll_id AND preempted HAVING sum(off_cpu_ns) >= 1000000
-  UNION ALL
-  SELECT 'The whole runtime was stuck for ' || duration(dur_ns) || ' of it.'
-  FROM stall_polls JOIN stalls USING (stall_id) WHERE poll_id = :poll_id AND certain
-  UNION ALL
-  SELECT 'Other ' || :task_noun || 's waited ' || duration(inflicted_ns) || ' behind it, added up.'
-  FROM polls WHERE poll_id = :poll_id AND inflicted_ns >= 1000000
-  UNION ALL
-  SELECT ifnull('Before it, the ' || :task_noun || ' was ready and waited ' || duration(d.delay_ns)
-                || ' ' || meanwhile || '.',
-                'How long the ' || :task_noun || ' waited before it is not known: ' || CASE d.unmeasured
-                  WHEN 'no_wake' THEN 'no wake was recorded.'
-                  WHEN 'lost_events' THEN 'not every ' || :worker_noun || ' was observed then.'
-                  ELSE 'its previous ' || :poll_noun || ' has no end.' END)
-         || ifnull(' The culprit, ' || :poll_noun || ' ' || c.poll_id || ' on ' || :worker_noun || ' ' || c.worker_id
-                   || ', was ' ||
-                   replace(c.reason || ifnull(', in ' || c.place, ''),
-                           ' in ' || ifnull(short_symbol(c.own_symbol), '') || ', in ', ' in ') || '.', '')
-  FROM delay_stories d
-  LEFT JOIN (SELECT poll_id, worker_id, reason, place, own_symbol FROM poll_stories
-             WHERE poll_id = (SELECT culprit_poll_id FROM delay_causes WHERE poll_id = :poll_id)) c ON 1
-  WHERE d.poll_id = :poll_id
+text:
+  - says: >-
+      {poll_id}, on worker {worker_id}[ of runtime {runtime}] at {start_ns}, took {dur_ns}[, ended by {stop_reason}]
+    sql: SELECT worker_id, runtime, start_ns, dur_ns, stop_reason FROM poll_stories WHERE poll_id = :poll_id
+  - says: 'It was {placed_reason}.[ On CPU meanwhile, and so suspects: {suspects}.]'
+    sql: |
+      SELECT placed_reason, suspects FROM placed_polls
+      WHERE poll_id = :poll_id AND dur_ns >= 1000000 AND (NOT preemptive OR why != 'unknown')
+  - says: The kernel preempted it {times:time}, for at most {lost_ns}.
+    sql: |
+      SELECT count(*) AS times, sum(off_cpu_ns) AS lost_ns FROM samples WHERE poll_id = :poll_id AND preempted
+      HAVING lost_ns >= 1000000
+  - says: The whole runtime was stuck for {dur_ns} of it.
+    sql: SELECT dur_ns FROM stall_polls JOIN stalls USING (stall_id) WHERE poll_id = :poll_id AND certain
+  - says: Other tasks waited {inflicted_ns} behind it, added up.
+    sql: SELECT inflicted_ns FROM polls WHERE poll_id = :poll_id AND inflicted_ns >= 1000000
+  - says: >-
+      Before it, the task was ready and waited {delay_ns} {meanwhile}.[ The culprit, poll {culprit_poll_id} on worker
+      {culprit_worker_id}, was {placed_reason}.]
+    sql: |
+      SELECT d.delay_ns, meanwhile, culprit_poll_id, c.worker_id AS culprit_worker_id, placed_reason
+      FROM delay_stories d
+      LEFT JOIN (SELECT worker_id, placed_reason FROM placed_polls
+                 WHERE poll_id = (SELECT culprit_poll_id FROM delay_causes WHERE poll_id = :poll_id)) c ON 1
+      WHERE d.poll_id = :poll_id
+  - says: >-
+      How long the task waited before it is not known: [{no_wake?}no wake was recorded][{lost_events?}not every worker
+      was observed then][{after_unfinished?}its previous poll has no end].
+    sql: |
+      SELECT unmeasured = 'no_wake' AS no_wake, unmeasured = 'lost_events' AS lost_events,
+             unmeasured = 'after_unfinished' AS after_unfinished
+      FROM polls WHERE poll_id = :poll_id AND delay_ns IS NULL

@@ -2,9 +2,9 @@ name: stacks
 title: Stacks
 order: 8
 
-text: |
-  SELECT 'the main one of ' || number(count(DISTINCT stack_id)) || '; t9 tree --poll ' || :poll_id || ' shows them all'
-  FROM samples WHERE poll_id = :poll_id HAVING count(DISTINCT stack_id) > 1 AND NOT :verbose
+text:
+  - says: the main one of {stacks}; t9 tree --poll {poll_id} shows them all
+    sql: SELECT count(DISTINCT stack_id) AS stacks FROM samples WHERE poll_id = :poll_id HAVING stacks > 1 AND NOT :verbose
 
 # Without --verbose a chain keeps the frames that take blame: one's own, the trigger and the blocker.
 tables:

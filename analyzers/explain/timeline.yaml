@@ -2,14 +2,13 @@ name: timeline
 title: Timeline
 order: 5
 
-text: |
-  SELECT moment(:from_ns - :zero_ns) || ' to ' || moment(:to_ns - :zero_ns)
-         || ' (' || duration(:to_ns - :from_ns) || ')'
-  WHERE :process_id IN (SELECT process_id FROM workers)
-  UNION ALL
-  SELECT printf('█ this %s   ~ it waits   = a long %s   # %ss   : a few %ss   . parked   (blank) neither',
-                :task_noun, :poll_noun, :poll_noun, :poll_noun)
-  WHERE :process_id IN (SELECT process_id FROM workers)
+text:
+  - says: '{start_ns} to {end_ns} ({dur_ns})'
+    sql: &has_workers |
+      SELECT :from_ns AS start_ns, :to_ns AS end_ns, :to_ns - :from_ns AS dur_ns
+      WHERE :process_id IN (SELECT process_id FROM workers)
+  - says: '█ this task   ~ it waits   = a long poll   # polls   : a few polls   . parked   (blank) neither'
+    sql: *has_workers
 
 # The kinds that lane() draws: 0 park, 1 poll, 2 long poll, 3 wait, 4 the subject. Worker -1 is the collector.
 tables:
@@ -41,7 +40,7 @@ tables:
         SELECT NULL, 3, start_ns, dur_ns FROM stuck_tasks WHERE task_id = :task_id
       )
       SELECT runtime, CASE worker_id WHEN -1 THEN 'GC pauses'
-                      ELSE ifnull(:worker_noun || ' ' || worker_id, :task_noun || ' ' || :task_id) END AS lane,
+                      ELSE reworded(iif(worker_id IS NULL, printf('task %d', :task_id), printf('worker %d', worker_id))) END AS lane,
              lane(kind, 1.0 * (start_ns - :from_ns) / (:to_ns - :from_ns),
                   1.0 * dur_ns / (:to_ns - :from_ns)) AS activity
       FROM stretches LEFT JOIN workers USING (worker_id) GROUP BY worker_id

@@ -15,6 +15,8 @@ static void analyzer_release(struct analyzer *analyzer)
     yaml_file_release(&analyzer->file);
     mem_free(analyzer->source);
     VEC_RELEASE(analyzer->settings);
+    VEC_RELEASE(analyzer->text);
+    VEC_RELEASE(analyzer->findings);
 }
 
 void analyzers_release(analyzers *all)
@@ -101,6 +103,47 @@ static bool parse_gate(struct analyzer *analyzer, const struct yaml *map, struct
                        err);
 }
 
+static bool parse_text(struct analyzer *analyzer, const struct yaml *text, struct error *err)
+{
+    static const struct yaml_key keys[] = {{"says", YAML_TEXT, true}, {"sql", YAML_TEXT}, {0}};
+    if (text->text)
+        VEC_PUSH(analyzer->text, text, &yaml_nothing);
+    VEC_EACH (entry, text->entries) {
+        const struct yaml *line = entry->value;
+        if (line->text)
+            VEC_PUSH(analyzer->text, &yaml_nothing, line);
+        else if (yaml_check(line, keys, err))
+            VEC_PUSH(analyzer->text, yaml_get(line, "sql"), yaml_get(line, "says"));
+        else
+            return false;
+    }
+    return true;
+}
+
+static bool parse_findings(struct analyzer *analyzer, const struct yaml *queries, struct error *err)
+{
+    if (queries->text)
+        VEC_ADD(analyzer->findings, queries);
+    VEC_EACH (entry, queries->entries)
+        VEC_ADD(analyzer->findings, entry->value);
+    return yaml_check_texts(queries, "findings", err);
+}
+
+/* One that does not say may read anything. */
+static bool parse_reads(struct analyzer *analyzer, const struct yaml *list, struct error *err)
+{
+    analyzer->unread = list->kind == YAML_NOTHING ? 0 : ~0U;
+    if (!yaml_check_texts(list, "reads", err))
+        return false;
+    VEC_EACH (entry, list->entries) {
+        size_t index;
+        if (!name_lookup(optional_data_names, entry->value->text, "optional data", &index, err))
+            return yaml_blame(entry->value, err);
+        analyzer->unread &= ~(1U << index);
+    }
+    return true;
+}
+
 static bool parse_identity(struct analyzer *analyzer, const struct yaml *root, struct error *err)
 {
     const struct yaml *name = yaml_get(root, "name");
@@ -126,9 +169,11 @@ static bool parse_analyzer(struct analyzer *analyzer, struct error *err)
         {"needs_any", YAML_LIST},
         {"settings", YAML_MAP},
         {"metrics", YAML_TEXT},
-        {"text", YAML_TEXT},
+        {"reads", YAML_LIST},
+        {"messages", YAML_MAP},
+        {"text", YAML_TEXT_OR_LIST},
         {"tables", YAML_MAP},
-        {"findings", YAML_TEXT},
+        {"findings", YAML_TEXT_OR_LIST},
         {"gate", YAML_MAP},
         {0},
     };
@@ -138,14 +183,17 @@ static bool parse_analyzer(struct analyzer *analyzer, struct error *err)
     analyzer->needs = yaml_get(root, "needs");
     analyzer->needs_any = yaml_get(root, "needs_any");
     analyzer->metrics = yaml_get(root, "metrics");
-    analyzer->text = yaml_get(root, "text");
-    analyzer->findings = yaml_get(root, "findings");
+    analyzer->messages = yaml_get(root, "messages");
     analyzer->tables = yaml_get(root, "tables");
     VEC_EACH (entry, analyzer->tables->entries) {
         if (!check_table(entry->value, err))
             return false;
     }
     return features_check(analyzer->needs, err) && features_check(analyzer->needs_any, err) &&
+           yaml_check_texts(analyzer->messages, "messages", err) &&
+           parse_reads(analyzer, yaml_get(root, "reads"), err) &&
+           parse_text(analyzer, yaml_get(root, "text"), err) &&
+           parse_findings(analyzer, yaml_get(root, "findings"), err) &&
            parse_settings(analyzer, yaml_get(root, "settings"), err) &&
            parse_gate(analyzer, yaml_get(root, "gate"), err);
 }
@@ -220,13 +268,14 @@ bool analyzers_add_path(analyzers *all, const char *path, struct error *err)
     return ok && (added > 0 || FAIL(err, STATUS_USAGE, "%s: no .yaml file in it", path));
 }
 
-bool analyzers_are_builtin(const analyzers *all)
+unsigned analyzers_unread_data(const analyzers *all)
 {
+    unsigned unread = ~0U;
     VEC_EACH (analyzer, *all) {
-        if (!analyzer->is_builtin)
-            return false;
+        if (!analyzer->skipped)
+            unread &= analyzer->unread;
     }
-    return true;
+    return unread;
 }
 
 struct analyzer *analyzers_find(const analyzers *all, const char *name, struct error *err)

@@ -1,5 +1,4 @@
-/* Analyzers: SQL with a little YAML. Built-in ones and a user's have one form, in
- * docs/analyzers.md. */
+/* Analyzers: SQL with a little YAML. docs/writing-an-analyzer.md gives the form of all of them. */
 #pragma once
 
 #include "text/suggest.h"
@@ -12,6 +11,11 @@ struct setting {
     struct quantity value;
 };
 
+/* One of the two may be nothing: a query gives whole lines, and a message reads the metrics. */
+struct text_line {
+    const struct yaml *query, *message;
+};
+
 /* Its texts and nodes belong to `file`. */
 struct analyzer {
     struct yaml_file file;
@@ -19,8 +23,11 @@ struct analyzer {
     const char *name, *title, *about;
     int64_t order;
     const struct yaml *needs, *needs_any;
-    const struct yaml *metrics, *text, *findings; /* queries, or nothing */
-    const struct yaml *tables;
+    const struct yaml *metrics; /* a query, or nothing */
+    const struct yaml *tables, *messages;
+    VEC(struct text_line) text;
+    VEC(const struct yaml *) findings; /* queries */
+    unsigned unread;                   /* a bit for each enum optional_data that it does without */
     const struct yaml *narrow_by, *observations, *offenders; /* for budgets; from the `gate` map */
     VEC(struct setting) settings;
     bool is_builtin;
@@ -39,8 +46,8 @@ bool analyzers_add_path(analyzers *all, const char *path, struct error *err);
 
 void analyzers_release(analyzers *all);
 
-/* Whether none is a user's. */
-bool analyzers_are_builtin(const analyzers *all);
+/* A bit for each enum optional_data that none of those that will run reads. */
+unsigned analyzers_unread_data(const analyzers *all);
 
 /* NULL, with a usage error, when there is none. */
 struct analyzer *analyzers_find(const analyzers *all, const char *name, struct error *err);

@@ -72,9 +72,11 @@ static void add_analyzer(struct grid *list, const struct analyzer *analyzer)
         buf_printf(&text, "%.15g%s", setting->value.value, suffixes[setting->value.unit]);
         add_condition(list, analyzer->name, setting->name, &text);
     }
-    if (!analyzer->is_builtin)
-        buf_printf(&text, "%s;%s", analyzer->metrics->text ? analyzer->metrics->text : "",
-                   analyzer->findings->text ? analyzer->findings->text : "");
+    if (!analyzer->is_builtin) {
+        buf_printf(&text, "%s;", analyzer->metrics->text ? analyzer->metrics->text : "");
+        VEC_EACH (query, analyzer->findings)
+            buf_add_string(&text, (*query)->text);
+    }
     add_checksum(list, analyzer->name, "queries", &text);
 }
 
@@ -82,7 +84,7 @@ bool conditions_list(const struct config *config, const struct selection *select
                      struct grid *list, struct error *err)
 {
     static const char damage[] = "SELECT 'damaged' AS name, count(*) > 0 AS value FROM problems"
-                                 " WHERE kind IN " INCOMPLETE_INPUT_KINDS;
+                                 " WHERE problem_is(kind, 'omission') OR kind = 'sampled'";
     if (!query_run(db, damage, NULL, list, err))
         return false;
     add_moment(list, "from", selection->from.ns ? selection->from : (struct moment){0});

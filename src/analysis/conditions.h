@@ -7,10 +7,6 @@
 
 #include <sqlite3.h>
 
-/* The kinds of problem that mean that some events are not in the figures, as a list for SQL. */
-#define INCOMPLETE_INPUT_KINDS                                                                     \
-    "('truncated', 'corrupt', 'unreadable', 'missing_segment', 'sampled')"
-
 /*
  * Fills a zeroed grid with rows of `name` and `value`: damaged (0 or 1), and as text or NULL, from,
  * to, frame_rules, each ANALYZER.SETTING, and ANALYZER.queries, a checksum if it is a user's.

@@ -125,7 +125,7 @@ static void mask_cell(struct cell *cell, const struct known_secrets *known)
 static bool steers_findings(const char *column)
 {
     return text_equal(column, "cause_key") || text_equal(column, "absorbs") ||
-           text_equal(column, "severity");
+           text_equal(column, "severity") || text_equal(column, "says");
 }
 
 void grid_mask(struct grid *grid, const struct known_secrets *known)
@@ -138,17 +138,12 @@ void grid_mask(struct grid *grid, const struct known_secrets *known)
     }
 }
 
-char *query_expand_masked(const char *sql, const params *values, const struct known_secrets *known)
+void params_mask(params *masked, struct grid *cells, const params *values,
+                 const struct known_secrets *known)
 {
-    struct grid cells = {0};
-    params masked = {0};
     VEC_EACH (param, *values) {
-        grid_add_cell(&cells, param->value);
-        mask_cell(VEC_LAST(cells.cells), known);
-        VEC_PUSH(masked, param->name, *VEC_LAST(cells.cells));
+        grid_add_cell(cells, param->value);
+        mask_cell(VEC_LAST(cells->cells), known);
+        VEC_PUSH(*masked, param->name, *VEC_LAST(cells->cells));
     }
-    char *expanded = query_expand(sql, &masked);
-    VEC_RELEASE(masked);
-    grid_release(&cells);
-    return expanded;
 }

@@ -25,5 +25,6 @@ void known_secrets_release(struct known_secrets *known);
 /* In these, `known` may be NULL. */
 void grid_mask(struct grid *grid, const struct known_secrets *known);
 
-/* Like query_expand(). */
-char *query_expand_masked(const char *sql, const params *values, const struct known_secrets *known);
+/* Copies parameters into `masked`. Their texts then belong to `cells`, a grid with no columns. */
+void params_mask(params *masked, struct grid *cells, const params *values,
+                 const struct known_secrets *known);

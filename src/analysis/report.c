@@ -4,19 +4,11 @@
 #include "containers/sort.h"
 #include "text/text.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 const char *const severity_names[] = {"info", "warning", "critical", NULL};
-
-bool column_is_instant(const char *name)
-{
-    return text_ends_with(name, "start_ns") || text_equal(name, "end_ns") ||
-           text_equal(name, "ts_ns");
-}
 
 /* For each cause key of a process and runtime, the first cause that explains it. */
 struct cause_index {
@@ -112,40 +104,21 @@ void report_merge_findings(struct report *report)
     buf_release(&index.scratch);
 }
 
-const char *report_own_advice(const struct report *report, const struct finding *finding)
+bool column_is_fact(const char *name)
 {
-    const struct grid *phrases = &report->phrases;
-    for (size_t row = 0; row < grid_rows(phrases); row++) {
-        if (grid_get(phrases, row, "process_id").integer == finding->process_id.integer &&
-            text_equal(grid_get(phrases, row, "topic").text, finding->rule))
-            return grid_get(phrases, row, "phrase").text;
+    static const char *const others[] = {"rule",  "severity", "says",      "message", "advice",
+                                         "brief", "place",    "cause_key", "absorbs", "explain"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        if (text_equal(name, others[i]))
+            return false;
     }
-    return NULL;
-}
-
-static void add_word(struct buf *out, const struct grid *words, const char *word, size_t length)
-{
-    for (size_t row = 0; row < grid_rows(words); row++) {
-        const char *topic = grid_get(words, row, "topic").text;
-        const char *phrase = grid_get(words, row, "phrase").text;
-        if (strlen(topic) == length && strncasecmp(topic, word, length) == 0) {
-            buf_add_char(out, isupper((unsigned char)*word) ? (char)toupper((unsigned char)*phrase)
-                                                            : *phrase);
-            buf_add_string(out, phrase + 1);
-            return;
-        }
-    }
-    buf_add(out, word, length);
+    return true;
 }
 
 void report_reword(const struct report *report, struct buf *text)
 {
     struct buf reworded = {0};
-    for (const char *at = buf_string(text); *at;) {
-        size_t length = MAX(strcspn(at, " ,"), 1);
-        add_word(&reworded, &report->words, at, length);
-        at += length;
-    }
+    reworded_add(&reworded, buf_string(text), text->length, report->vocabulary->nouns);
     buf_release(text);
     *text = reworded;
 }
@@ -166,6 +139,13 @@ void report_list_metrics(const struct report *report, struct grid *list)
     buf_release(&name);
 }
 
+void text_pool_release(text_pool *pool)
+{
+    VEC_EACH (text, *pool)
+        mem_free(*text);
+    VEC_RELEASE(*pool);
+}
+
 static void section_release(struct section *section)
 {
     VEC_EACH (table, section->tables) {
@@ -178,7 +158,10 @@ static void section_release(struct section *section)
     VEC_RELEASE(section->findings);
     grid_release(&section->metrics);
     grid_release(&section->text);
-    grid_release(&section->finding_rows);
+    VEC_EACH (rows, section->finding_rows)
+        grid_release(rows);
+    VEC_RELEASE(section->finding_rows);
+    text_pool_release(&section->sentences);
     mem_free(section->unmeasured);
 }
 
@@ -194,6 +177,4 @@ void report_release(struct report *report)
     grid_release(&report->problems);
     grid_release(&report->processes);
     grid_release(&report->conditions);
-    grid_release(&report->phrases);
-    grid_release(&report->words);
 }

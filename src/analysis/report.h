@@ -2,6 +2,7 @@
 #pragma once
 
 #include "containers/buf.h"
+#include "model/vocabulary.h"
 #include "text/grid.h"
 
 enum severity { SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_CRITICAL };
@@ -13,15 +14,15 @@ extern const char *const severity_names[];
 struct finding {
     const char *analyzer, *rule, *runtime;
     const char *message, *advice;
-    const char
-        *brief; /* enough of the message, when a finding at the same place has told the story */
+    const char *brief;        /* a shorter message, for under a finding at the same place */
     const char *place, *file; /* where, for people and for tools */
     const char *cause_key;
-    const char
-        *absorbs; /* more cause keys, a line each, whose findings become effects of this one */
+    const char *absorbs; /* cause keys, a line each, whose findings become effects of this one */
     const char *explain; /* the options of the `t9 explain` that opens it */
     struct cell process_id, start_ns, dur_ns, line;
     enum severity severity;
+    const struct grid *rows; /* what its query returned: see column_is_fact() */
+    size_t row;
 };
 
 /* The findings of one cause. The first tells the story, and the others are its effects. */
@@ -33,6 +34,9 @@ struct cause {
 };
 
 typedef VEC(size_t) column_list;
+
+/* Owns texts that were made for findings. */
+typedef VEC(char *) text_pool;
 
 struct report_table {
     const char *name;
@@ -50,7 +54,8 @@ struct section {
     struct grid metrics; /* one row */
     struct grid text;    /* a line a row */
     VEC(struct report_table) tables;
-    struct grid finding_rows;
+    VEC(struct grid) finding_rows; /* for each query */
+    text_pool sentences;
     VEC(struct finding) findings;
 };
 
@@ -58,8 +63,7 @@ struct section {
 struct report {
     struct grid inputs, problems, processes;
     struct grid conditions; /* see conditions.h; empty unless the report can be a baseline */
-    struct grid phrases;    /* those of the model: process_id, topic, phrase */
-    struct grid words;      /* topic, phrase: those that every process shares */
+    const struct vocabulary *vocabulary;
     VEC(struct section) sections;
     VEC(struct cause) causes; /* worst first */
     bool several_processes, several_runtimes, has_workers;
@@ -69,8 +73,10 @@ struct report {
 /* Fills `causes` from the sections' findings. */
 void report_merge_findings(struct report *report);
 
-/* The advice of the finding's runtime for its rule, or NULL. */
-const char *report_own_advice(const struct report *report, const struct finding *finding);
+/* Whether a column of a finding's query is a fact, and not its wording or a key for merging. */
+bool column_is_fact(const char *name);
+
+void text_pool_release(text_pool *pool);
 
 /* Puts a title or a heading, in place, into the words of the runtime that was traced. */
 void report_reword(const struct report *report, struct buf *text);
@@ -80,6 +86,3 @@ void report_release(struct report *report);
 /* Appends a row of `name` and `value` for each metric, named "analyzer.metric", to a zeroed grid.
  */
 void report_list_metrics(const struct report *report, struct grid *list);
-
-/* Whether a result column of that name holds a point in time. */
-bool column_is_instant(const char *name);

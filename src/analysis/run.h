@@ -13,6 +13,3 @@ bool run_analyzers(sqlite3 *db, const analyzers *all, const params *shared, stru
 /* The same, once for a `db`. Other threads connect to its model, and share the built-in ones. */
 bool run_analyzers_on(sqlite3 *db, struct model *model, const analyzers *all, const params *shared,
                       struct report *report, struct error *err);
-
-/* As parameters for its queries. */
-void analyzer_add_settings(const struct analyzer *analyzer, params *values);

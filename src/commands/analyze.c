@@ -48,7 +48,7 @@ static bool run(struct invocation *invocation, struct error *err)
     params shared = {0};
     VEC_PUSH(shared, "verbose", cell_integer(option_given(&invocation->arguments, OPTION_VERBOSE)));
     struct dataset_request request = dataset_operands(invocation, 0);
-    request.is_brief = analyzers_are_builtin(&invocation->config.analyzers);
+    request.unread = analyzers_unread_data(&invocation->config.analyzers);
     bool ok = dataset_open(&dataset, invocation, request, err) &&
               analyze(invocation, &dataset.view, &shared, &report, err) &&
               conditions_list(&invocation->config, &dataset.selection, dataset.view.db,

@@ -31,8 +31,8 @@ static bool add_side(struct invocation *invocation, size_t operand, sqlite3 *db,
 {
     const char *side = operand == 0 ? "before" : "after";
     struct dataset_request request = {&invocation->arguments.operands.items[operand], 1,
-                                      .is_brief =
-                                          analyzers_are_builtin(&invocation->config.analyzers)};
+                                      .unread =
+                                          analyzers_unread_data(&invocation->config.analyzers)};
     struct dataset dataset;
     struct report report = {0};
     struct grid metrics = {0}, figures = {0};

@@ -95,14 +95,12 @@ static bool report_problem(const struct grid *problems, size_t row, bool strict,
 static bool report_problems(const struct dataset *dataset, bool strict, bool needs_whole,
                             struct error *err)
 {
-    static const char query[] =
-        "SELECT ifnull(path, '') AS path, ifnull(message, kind) AS message,"
-        " kind IN ('truncated', 'corrupt', 'unreadable') AS is_damage,"
-        " kind = 'missing_segment' AS is_gap"
-        " FROM problems JOIN inputs USING (input_id)"
-        " WHERE is_damage OR kind IN ('missing_segment', 'duplicate', 'unresolved',"
-        " 'binary_mismatch', 'decode_error', 'deep_stack')"
-        " ORDER BY is_damage DESC, input_id, byte_offset, message";
+    static const char query[] = "SELECT ifnull(path, '') AS path, ifnull(message, kind) AS message,"
+                                " problem_is(kind, 'damage') AS is_damage,"
+                                " kind = 'missing_segment' AS is_gap"
+                                " FROM problems JOIN inputs USING (input_id)"
+                                " WHERE problem_is(kind, 'noteworthy')"
+                                " ORDER BY is_damage DESC, input_id, byte_offset, message";
     struct grid problems = {0};
     bool ok = query_run(dataset->view.db, query, NULL, &problems, err);
     if (!ok && dataset->saved.path) {

@@ -40,7 +40,7 @@ bool dataset_load(struct dataset *dataset, const struct dataset_request *request
     struct load_request load = {request->inputs, request->input_count, request->sample, progress};
     struct recording recording = {
         .strings = &model->strings, .field_sets = &model->field_sets, .options = request->options};
-    recording.options.is_brief = request->is_brief;
+    recording.options.unread = request->unread;
     bool ok = load_inputs(load, &recording, &dataset->saved, err);
     if (ok && dataset->saved.path)
         ok = open_saved(dataset, rules, can_query_in_place(request, rules), err);

@@ -14,10 +14,10 @@ struct dataset {
 struct dataset_request {
     const char *const *inputs;
     size_t input_count;
-    bool in_place; /* a saved database may be queried as it is, if no option would change it */
-    bool strict;   /* as --strict, but a missing segment or a saved sample is refused too */
-    bool is_brief; /* only built-in analyzers will read it: see struct read_options */
-    size_t sample; /* how many traces to read, or 0 for all */
+    bool in_place;   /* a saved database may be queried as it is, if no option would change it */
+    bool strict;     /* as --strict, but a missing segment or a saved sample is refused too */
+    unsigned unread; /* see struct read_options */
+    size_t sample;   /* how many traces to read, or 0 for all */
     struct selection selection;
     struct read_options options;
 };

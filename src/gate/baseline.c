@@ -1,6 +1,8 @@
 /* SQLite parses the JSON: it keeps 64-bit integers exact, and is here anyway. */
 #include "gate/baseline.h"
 
+#include "sql/functions.h"
+
 #include "analysis/conditions.h"
 #include "sql/query.h"
 #include "text/text.h"
@@ -38,7 +40,7 @@ static bool check_intact(struct document *document, struct error *err)
     static const char query[] =
         "SELECT 1 WHERE json_extract(:json, '$.measured_with.damaged')"
         " OR EXISTS (SELECT 1 FROM json_each(:json, '$.problems')"
-        " WHERE json_extract(value, '$.kind') IN " INCOMPLETE_INPUT_KINDS ")";
+        " WHERE problem_is(value ->> 'kind', 'omission') OR value ->> 'kind' = 'sampled')";
     struct grid damage = {0};
     bool ok = query_run(document->db, query, &document->values, &damage, err) &&
               (grid_rows(&damage) == 0 ||
@@ -141,7 +143,8 @@ bool baseline_add_json(struct gate *gate, const char *path, const char *json, bo
     VEC_PUSH(document.values, "json", cell_text(json));
     VEC_PUSH(document.values, .name = "key");
     bool ok =
-        (sqlite3_open(":memory:", &document.db) == SQLITE_OK || query_fail(document.db, err)) &&
+        ((sqlite3_open(":memory:", &document.db) == SQLITE_OK && functions_register(document.db)) ||
+         query_fail(document.db, err)) &&
         check_document(&document, err) && (allows_damage || check_intact(&document, err)) &&
         load_conditions(&document, err);
     VEC_EACH (result, gate->results) {

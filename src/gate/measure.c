@@ -2,6 +2,8 @@
 
 #include "analysis/needs.h"
 #include "analysis/run.h"
+#include "analysis/section.h"
+#include "analysis/sentences.h"
 #include "sql/connection.h"
 #include "text/text.h"
 
@@ -333,6 +335,25 @@ static bool is_within_limit(const struct budget *budget, struct cell dur_ns)
            dur_ns.real <= budget->max.value;
 }
 
+static bool word_offenders(struct meter *meter, struct result *result, const struct grid *rows)
+{
+    const struct analyzer *analyzer = result->budget->analyzer;
+    const struct vocabulary *vocabulary = connection_vocabulary(meter->view->db, meter->err);
+    struct row_facts facts = {rows, .messages = analyzer ? analyzer->messages : &yaml_nothing,
+                              .vocabulary = vocabulary, .adviser = vocabulary};
+    text_pool pool = {0};
+    bool ok = vocabulary;
+    for (; ok && facts.row < grid_rows(rows); facts.row++) {
+        struct finding offender = {0};
+        if (facts.row > 0 && is_within_limit(result->budget, row_fact(&facts, "dur_ns")))
+            continue;
+        ok = word_finding(&offender, &facts, &pool, meter->err);
+        add_offender(result, offender.message, offender.place, offender.file, offender.line);
+    }
+    text_pool_release(&pool);
+    return ok;
+}
+
 static bool ask_for_offenders(struct meter *meter, struct result *result, const struct yaml *query)
 {
     struct grid rows = {0};
@@ -344,12 +365,7 @@ static bool ask_for_offenders(struct meter *meter, struct result *result, const 
         add_withheld_offender(result, "the query of offenders");
         grid_clear_rows(&rows);
     }
-    for (size_t row = 0; row < grid_rows(&rows); row++) {
-        if (row == 0 || !is_within_limit(result->budget, grid_get(&rows, row, "dur_ns")))
-            add_offender(result, grid_get(&rows, row, "message").text,
-                         grid_get(&rows, row, "place").text, grid_get(&rows, row, "file").text,
-                         grid_get(&rows, row, "line"));
-    }
+    ok = ok && (word_offenders(meter, result, &rows) || yaml_blame(query, meter->err));
     grid_release(&rows);
     return ok;
 }

@@ -2,6 +2,8 @@
 
 #include "containers/buf.h"
 
+const char *const optional_data_names[] = {"wakes", "span_fields", NULL};
+
 const char *const feature_names[] = {
     [FEATURE_POLLS] = "polls",
     [FEATURE_PARKS] = "parks",

@@ -44,25 +44,19 @@ enum feature {
 /* Ends with NULL. */
 extern const char *const feature_names[];
 
-/* Words or advice for a report to use instead of its own. docs/report.md lists the topics. */
-struct format_phrase {
-    const char *topic, *phrase;
-};
-
-struct capture;
-
 /* How a format's runtime behaves. Each is the column of that name in `processes`. */
 struct traits {
     const char *runtime_kind;
     bool preemptive, parks_inferred, own_queues, workers_drive_io, has_spawn_locs, logs_per_worker;
 };
 
+struct capture;
+
 /* What later stages need to know about a file format. */
 struct format {
     const char *name;
     struct traits traits;
     const char *remedies[FEATURE_COUNT];     /* how to record each feature, if the recorder can */
-    const struct format_phrase *phrases;     /* NULL, or ends with a NULL topic */
     void (*settle)(struct capture *capture); /* NULL, or called once a process's files are merged */
 };
 
@@ -209,13 +203,19 @@ struct capture {
 #undef X
 };
 
+/* What costs much to keep, and what many analyses do without. */
+enum optional_data { OPTIONAL_WAKES, OPTIONAL_SPAN_FIELDS };
+
+/* Ends with NULL. */
+extern const char *const optional_data_names[];
+
 /* What the user said about reading. Any may be NULL or empty. */
 struct read_options {
     const char *const *binaries; /* to use for the recorded files of the same name */
     size_t binary_count;
     const char *sysroot, *perf_map_directory, *kallsyms;
     const char *stack_layout; /* "old" or "new", for a GHC log that does not show which */
-    bool is_brief; /* nothing will read `wakes` or spans' fields, so they need not be kept */
+    unsigned unread;          /* a bit for each enum optional_data that need not be kept */
 };
 
 /* All that was read, from every file. */
@@ -227,6 +227,11 @@ struct recording {
     struct log_store log_store;
     VEC(struct capture *) captures;
 };
+
+static inline bool recording_keeps(const struct recording *recording, enum optional_data data)
+{
+    return !(recording->options.unread >> data & 1);
+}
 
 /* The recording owns the capture. */
 struct capture *recording_add_capture(struct recording *recording, const struct format *format,

@@ -52,7 +52,7 @@ void cell_add_readable(struct buf *out, const char *column, struct cell cell)
         buf_printf(out, "0x%" PRIx64, (uint64_t)cell.integer);
     else if (is_identifier(column))
         cell_add_exact(out, cell);
-    else if (column_is_instant(column) && cell.type == CELL_INTEGER)
+    else if (name_is_instant(column) && cell.type == CELL_INTEGER)
         offset_add(out, cell.integer);
     else
         quantity_add(out, unit_of_name(column), cell.real);

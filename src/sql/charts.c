@@ -91,5 +91,5 @@ bool charts_register(sqlite3 *db)
         {"sparkline", 3, sparkline_step, sparkline_finish},
         {"lane", 3, lane_step, lane_finish},
     };
-    return sql_functions_add(db, functions, COUNT_OF(functions));
+    return sql_functions_add(db, functions, COUNT_OF(functions), NULL);
 }

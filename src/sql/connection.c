@@ -46,11 +46,25 @@ void connection_watch_fields(sqlite3 *db, bool *reads_fields)
     sqlite3_set_authorizer(db, authorize, reads_fields);
 }
 
+const struct vocabulary *connection_vocabulary(sqlite3 *db, struct error *err)
+{
+    struct grid kinds = {0};
+    bool ok = query_run(db, "SELECT DISTINCT runtime_kind FROM processes", NULL, &kinds, err);
+    const struct vocabulary *vocabulary =
+        vocabulary_of(grid_rows(&kinds) == 1 ? grid_cell(&kinds, 0, 0)->text : NULL);
+    grid_release(&kinds);
+    return ok ? vocabulary : NULL;
+}
+
 bool connection_equip(sqlite3 *db, struct error *err)
 {
     /* Otherwise a misspelt "column" is silently a string. */
     sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-    if (!functions_register(db) || !wording_register(db) || !charts_register(db))
+    const struct vocabulary *vocabulary = connection_vocabulary(db, err);
+    if (!vocabulary)
+        return false;
+    if (!functions_register(db) || !wording_register(db) || !phrases_register(db, vocabulary) ||
+        !charts_register(db))
         return query_fail(db, err);
     if (!query_execute(db, "BEGIN", err) ||
         !query_execute(db, embedded_file("analyzers/stories.sql")->text, err) ||

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "model/model.h"
+#include "model/vocabulary.h"
 
 #include <sqlite3.h>
 
@@ -14,6 +15,9 @@ sqlite3 *connect_to_model(struct model *model, struct error *err);
 
 /* Makes such a connection of one from saved_open(). */
 bool connection_equip(sqlite3 *db, struct error *err);
+
+/* That of the runtime that all processes share, or else the neutral one. NULL on failure. */
+const struct vocabulary *connection_vocabulary(sqlite3 *db, struct error *err);
 
 /* Sets *reads_fields whenever a query reads the fields of spans or events. NULL ends the watch. */
 void connection_watch_fields(sqlite3 *db, bool *reads_fields);

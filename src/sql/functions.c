@@ -1,19 +1,22 @@
 #include "sql/functions.h"
 
 #include "containers/ranks.h"
+#include "model/problem_kinds.h"
 #include "model/span_fields.h"
 #include "text/regex.h"
 #include "text/secrets.h"
+#include "text/suggest.h"
 
 #include <math.h>
 #include <string.h>
 
-bool sql_functions_add(sqlite3 *db, const struct sql_function *functions, size_t count)
+bool sql_functions_add(sqlite3 *db, const struct sql_function *functions, size_t count,
+                       const void *data)
 {
     for (const struct sql_function *f = functions; f < functions + count; f++) {
         if (sqlite3_create_function(db, f->name, f->arguments, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
-                                    NULL, f->finish ? NULL : f->call, f->finish ? f->call : NULL,
-                                    f->finish) != SQLITE_OK)
+                                    (void *)data, f->finish ? NULL : f->call,
+                                    f->finish ? f->call : NULL, f->finish) != SQLITE_OK)
             return false;
     }
     return true;
@@ -110,6 +113,17 @@ static void has_field(sqlite3_context *context, int argc, sqlite3_value **argv)
         sqlite3_result_int(context, span_fields_match(sql_text(argv[0]), sql_text(argv[1])));
 }
 
+static void problem_has_trait(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    struct error err;
+    size_t trait;
+    const char *name = sql_text(argv[1]);
+    if (name_lookup(problem_trait_names, name ? name : "", "trait", &trait, &err))
+        sqlite3_result_int(context, problem_is(sql_text(argv[0]), (enum problem_trait)trait));
+    else
+        sqlite3_result_error(context, err.message, -1);
+}
+
 static void free_regex(void *regex)
 {
     regex_free(regex);
@@ -157,9 +171,10 @@ bool functions_register(sqlite3 *db)
         {"quantile", 2, quantile_step, quantile_finish},
         {"percent", 2, percent},
         {"has_field", 2, has_field},
+        {"problem_is", 2, problem_has_trait},
         {"regexp", 2, regexp},
         {"masked", 1, masked},
         {"masked", 2, masked},
     };
-    return sql_functions_add(db, functions, COUNT_OF(functions));
+    return sql_functions_add(db, functions, COUNT_OF(functions), NULL);
 }

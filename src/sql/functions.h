@@ -12,6 +12,10 @@ bool functions_register(sqlite3 *db);
 /* wording.c: those that turn values into text for people. */
 bool wording_register(sqlite3 *db);
 
+/* phrases.c: say(), advice(), place() and cause_key(), in the words of one kind of runtime. */
+struct vocabulary;
+bool phrases_register(sqlite3 *db, const struct vocabulary *vocabulary);
+
 /* charts.c: sparkline() and lane(). */
 bool charts_register(sqlite3 *db);
 
@@ -22,7 +26,9 @@ struct sql_function {
     void (*finish)(sqlite3_context *context); /* makes it an aggregate, and `call` its step */
 };
 
-bool sql_functions_add(sqlite3 *db, const struct sql_function *functions, size_t count);
+/* They get `data` from sqlite3_user_data(). */
+bool sql_functions_add(sqlite3 *db, const struct sql_function *functions, size_t count,
+                       const void *data);
 
 static inline bool sql_is_null(sqlite3_value *value)
 {

@@ -77,7 +77,7 @@ static int bind_cell(sqlite3_stmt *statement, int index, struct cell value)
     }
 }
 
-static const struct cell *find_value(const params *values, const char *name, size_t length)
+const struct cell *params_find(const params *values, const char *name, size_t length)
 {
     for (size_t i = values ? values->count : 0; i-- > 0;) {
         const struct param *param = &values->items[i];
@@ -90,7 +90,7 @@ static const struct cell *find_value(const params *values, const char *name, siz
 static bool bind_one(sqlite3_stmt *statement, int index, const params *values, struct error *err)
 {
     const char *name = sqlite3_bind_parameter_name(statement, index);
-    const struct cell *value = name ? find_value(values, name + 1, strlen(name + 1)) : NULL;
+    const struct cell *value = name ? params_find(values, name + 1, strlen(name + 1)) : NULL;
     if (!value)
         return FAIL(err, STATUS_USAGE, "parameter %s has no value", name ? name : "?");
     return bind_cell(statement, index, *value) == SQLITE_OK ||
@@ -249,7 +249,7 @@ char *query_expand(const char *sql, const params *values)
         for (length = 1;
              *sql == ':' && (isalnum((unsigned char)sql[length]) || sql[length] == '_');)
             length++;
-        const struct cell *value = length > 1 ? find_value(values, sql + 1, length - 1) : NULL;
+        const struct cell *value = length > 1 ? params_find(values, sql + 1, length - 1) : NULL;
         length = value ? length : token_length(sql);
         if (value)
             add_literal(&out, *value);

@@ -14,6 +14,9 @@ struct param {
 /* Of two with one name, the later wins. */
 typedef VEC(struct param) params;
 
+/* NULL when there is none. `values` may be NULL. */
+const struct cell *params_find(const params *values, const char *name, size_t length);
+
 /* Sets an error from the connection's last failure, and returns false. */
 bool query_fail(sqlite3 *db, struct error *err);
 

@@ -1,13 +1,11 @@
-/* SQL functions that make text for people, so that analyzers need no template language. */
+/* SQL functions that turn one value, or one frame, into text for people. */
 #include "memory/mem.h"
+#include "model/place.h"
 #include "sql/functions.h"
 #include "text/frame_name.h"
 #include "text/shorten.h"
 #include "text/text.h"
 #include "text/units.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 static void result_quantity(sqlite3_context *context, sqlite3_value *value, enum unit unit)
 {
@@ -56,12 +54,8 @@ static void counted(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
     if (sql_is_null(argv[0]) || sql_is_null(argv[1]))
         return;
-    const char *noun = sql_text(argv[1]);
     struct buf text = {0};
-    quantity_add(&text, UNIT_NONE, sqlite3_value_double(argv[0]));
-    buf_printf(&text, " %s", noun);
-    if (sqlite3_value_double(argv[0]) != 1)
-        buf_add_string(&text, text_ends_with(noun, "s") || text_ends_with(noun, "ch") ? "es" : "s");
+    counted_add(&text, sqlite3_value_double(argv[0]), sql_text(argv[1]));
     sql_result_buf(context, &text);
 }
 
@@ -89,23 +83,11 @@ static void stable(sqlite3_context *context, int argc, sqlite3_value **argv)
     result_shortened(context, argv[0], stable_path);
 }
 
-static void add_frame_label(struct buf *out, const char *symbol, const char *file, int line)
-{
-    shorten_symbol(out, symbol);
-    if (!file)
-        return;
-    buf_add_string(out, " (");
-    shorten_path(out, file);
-    if (line > 0)
-        buf_printf(out, ":%d", line);
-    buf_add_char(out, ')');
-}
-
 static void frame_label(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
     struct buf text = {0};
     if (!sql_is_null(argv[0]))
-        add_frame_label(&text, sql_text(argv[0]), sql_text(argv[1]), sqlite3_value_int(argv[2]));
+        frame_label_add(&text, sql_text(argv[0]), sql_text(argv[1]), sqlite3_value_int(argv[2]));
     sql_result_buf(context, &text);
 }
 
@@ -117,40 +99,25 @@ static void frame_name(sqlite3_context *context, int argc, sqlite3_value **argv)
     sql_result_buf(context, &text);
 }
 
-/* Where the ":line" of "file:line" or "file:line:column" starts, or the end of the text. */
-static const char *line_suffix(const char *location)
-{
-    const char *suffix = location + strlen(location);
-    for (int parts = 0; parts < 2; parts++) {
-        const char *digits = suffix;
-        while (digits > location && digits[-1] >= '0' && digits[-1] <= '9')
-            digits--;
-        if (digits == suffix || digits == location || digits[-1] != ':')
-            break;
-        suffix = digits - 1;
-    }
-    return suffix;
-}
-
 static void loc_file(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
     const char *location = sql_text(argv[0]);
     if (location)
-        sqlite3_result_text(context, location, (int)(line_suffix(location) - location),
+        sqlite3_result_text(context, location, (int)location_file_length(location),
                             SQLITE_TRANSIENT);
 }
 
 static void loc_line(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
     const char *location = sql_text(argv[0]);
-    if (location && *line_suffix(location))
-        sqlite3_result_int64(context, strtoll(line_suffix(location) + 1, NULL, 10));
+    if (location && location[location_file_length(location)])
+        sqlite3_result_int64(context, location_line(location));
 }
 
 static void add_chain_line(struct buf *out, sqlite3_stmt *frame)
 {
     struct buf line = {0};
-    add_frame_label(&line, sql_column_text(frame, 0), sql_column_text(frame, 1),
+    frame_label_add(&line, sql_column_text(frame, 0), sql_column_text(frame, 1),
                     sqlite3_column_int(frame, 2));
     buf_separate(out, "\n");
     /* A newline in a symbol must not pass for the end of a frame. */
@@ -203,7 +170,6 @@ bool wording_register(sqlite3 *db)
         {"loc_line", 1, loc_line},
         {"call_chain", 1, call_chain},
         {"call_chain", 2, call_chain},
-
     };
-    return sql_functions_add(db, functions, COUNT_OF(functions));
+    return sql_functions_add(db, functions, COUNT_OF(functions), NULL);
 }

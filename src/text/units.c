@@ -50,6 +50,12 @@ enum unit unit_of_name(const char *name)
     return UNIT_NONE;
 }
 
+bool name_is_instant(const char *name)
+{
+    return text_ends_with(name, "start_ns") || text_equal(name, "end_ns") ||
+           text_equal(name, "ts_ns");
+}
+
 size_t unit_stem_length(const char *name)
 {
     return strlen(name) - strlen(units[unit_of_name(name)].suffix);

@@ -19,6 +19,9 @@ struct quantity {
 /* The unit that a column's or metric's suffix declares: _ns, _bytes or _pct. */
 enum unit unit_of_name(const char *name);
 
+/* Whether a column of that name holds a point in time. */
+bool name_is_instant(const char *name);
+
 /* The length of `name` without that suffix. */
 size_t unit_stem_length(const char *name);
 

@@ -294,8 +294,10 @@ bool yaml_expect(const struct yaml *node, enum yaml_kind kind, const char *what,
         [YAML_TEXT] = "a single value",
         [YAML_LIST] = "a list, such as [a, b]",
         [YAML_MAP] = "a map of 'key: value' pairs",
+        [YAML_TEXT_OR_LIST] = "a single value or a list",
     };
-    return node->kind == kind || node->kind == YAML_NOTHING ||
+    return node->kind == kind || (kind == YAML_TEXT_OR_LIST && node->kind != YAML_MAP) ||
+           node->kind == YAML_NOTHING ||
            YAML_FAIL(node, err, "%s must be %s%s", what, kinds[kind],
                      node->text && strstr(node->text, "\u00a0")
                          ? " (it has a no-break space; type a plain one)"

@@ -7,7 +7,8 @@
 #include "base/error.h"
 #include "containers/vec.h"
 
-enum yaml_kind { YAML_NOTHING, YAML_TEXT, YAML_LIST, YAML_MAP };
+/* No node is of the last kind, which is for what may be one value or several. */
+enum yaml_kind { YAML_NOTHING, YAML_TEXT, YAML_LIST, YAML_MAP, YAML_TEXT_OR_LIST };
 
 struct yaml_entry {
     const struct yaml *key; /* NULL in a list; else text */

@@ -63,7 +63,7 @@ static void start_sweep(struct sweep *sweep)
     sweep->has_delays =
         capture_has(capture, FEATURE_WAKES) || capture_has(capture, FEATURE_RUNTIME_DELAYS);
     sweep->has_queues = capture_has(capture, FEATURE_LOCAL_QUEUE);
-    sweep->keeps_wakes = !pairing->recording->options.is_brief;
+    sweep->keeps_wakes = recording_keeps(pairing->recording, OPTIONAL_WAKES);
     VEC_RESERVE(pairing->model->wakes, sweep->keeps_wakes ? capture->wakes.count : 0);
     sweep->wakes = log_read(&capture->wakes, sizeof(struct wake));
     sweep->next_wake = merge_next(&sweep->wakes);

@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "containers/sort.h"
 #include "derive/pair/pairing.h"
+#include "model/vocabulary.h"
 
 #include <assert.h>
 
@@ -105,11 +106,16 @@ static void add_features(struct pairing *pairing)
 static void add_phrases(struct pairing *pairing)
 {
     struct model *model = pairing->model;
-    const struct format_phrase *entry = pairing->capture->format->phrases;
-    for (; entry && entry->topic; entry++)
-        VEC_PUSH(model->phrases, .process_id = pairing->process.process_id,
-                 .topic = model_string(model, entry->topic),
-                 .phrase = model_string(model, entry->phrase));
+    const char *kind = pairing->capture->format->traits.runtime_kind;
+    if (!kind)
+        return;
+    const struct yaml *maps[] = {vocabulary_of(kind)->nouns, vocabulary_of(kind)->advice};
+    for (size_t i = 0; i < COUNT_OF(maps); i++) {
+        VEC_EACH (entry, maps[i]->entries)
+            VEC_PUSH(model->phrases, .process_id = pairing->process.process_id,
+                     .topic = model_string(model, entry->key->text),
+                     .phrase = model_string(model, entry->value->text));
+    }
 }
 
 static void shift_past(const struct pairing *pairing, struct id_shift *shift)

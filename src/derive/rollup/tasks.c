@@ -7,6 +7,7 @@
  */
 #include "containers/sort.h"
 #include "derive/rollup/rollup.h"
+#include "model/problem_kinds.h"
 #include "model/table.h"
 #include "text/text.h"
 #include "text/units.h"
@@ -221,8 +222,7 @@ static void note_damage(const struct model *model, struct task_counts *all_count
         struct task_counts *counts = input ? counts_of(model, all_counts, input->process_id) : NULL;
         const char *kind = model_text(model, problem->kind);
         if (counts)
-            counts->is_damaged |= text_equal(kind, "truncated") || text_equal(kind, "corrupt") ||
-                                  text_equal(kind, "missing_segment") || text_equal(kind, "paused");
+            counts->is_damaged |= problem_is(kind, PROBLEM_LOSS);
     }
     VEC_EACH (runtime, model->runtimes) {
         struct task_counts *counts = counts_of(model, all_counts, runtime->process_id);

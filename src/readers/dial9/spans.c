@@ -231,7 +231,8 @@ bool bind_span(struct binding *binding, const struct reading *reading, const str
     binding_fill(binding, meaning, schema);
     release_own_fields(binding, schema);
     for (size_t index = 0; index < schema->fields.count; index++) {
-        if (!bind_field(binding, schema, (uint16_t)index) && !reading->recording->options.is_brief)
+        if (!bind_field(binding, schema, (uint16_t)index) &&
+            recording_keeps(reading->recording, OPTIONAL_SPAN_FIELDS))
             VEC_PUSH(binding->extras, (uint16_t)index,
                      strings_add(strings, schema->fields.items[index].name));
     }

@@ -7,48 +7,6 @@
 #define MAGIC "hdrbhetb"
 
 #define LOG_SCHEDULER "run with +RTS -l, which includes the scheduler's events"
-#define ALLOCATE_LESS                                                                              \
-    "Allocate less, or keep less alive. A larger nursery (+RTS -A64m) means fewer collections"
-#define LET_IT_STOP                                                                                \
-    "GHC stops a thread only when it allocates. Compile tight loops with -fno-omit-yields, and "   \
-    "make slow foreign calls safe. Otherwise check whether the machine is short of CPU."
-#define ADD_CAPABILITIES                                                                           \
-    "Add capabilities (+RTS -N) if there are cores to spare, or keep fewer threads busy at once."
-
-static const struct format_phrase phrases[] = {
-    {"worker", "capability"},
-    {"workers", "capabilities"},
-    {"task", "thread"},
-    {"tasks", "threads"},
-    {"poll", "run"},
-    {"polls", "runs"},
-    {"polled", "run"},
-
-    {"gc_time", ALLOCATE_LESS "."},
-    {"gc_pause",
-     "A pause grows with the live data that is copied. Keep less alive, move it to a "
-     "compact region, or try +RTS --nonmoving-gc. If little was copied, the collector's "
-     "threads were short of CPU: try +RTS -qg."},
-    {"gc_sync", LET_IT_STOP},
-    {"gc", ALLOCATE_LESS "."},
-    {"not_preempted", LET_IT_STOP},
-    {"never_yielded", LET_IT_STOP},
-    {"long_poll", "A thread keeps its capability for a time slice, 20 ms by default, and longer "
-                  "if it does not allocate. Shorten the slice (+RTS -C), or add capabilities."},
-    {"backlog", ADD_CAPABILITIES},
-    {"saturated", ADD_CAPABILITIES},
-    {"parked", "The capability was slow to start it. Check whether the machine is short of CPU."},
-    {"stuck_task", "Look for a thread that keeps its capability: a loop that does not allocate, "
-                   "or an unsafe foreign call."},
-    {"task_leak", "Give what they wait for a timeout, or tie them to their parent with withAsync."},
-    {"damaged_input", "The runtime writes its log in blocks, and the last as it exits. Let the "
-                      "program exit normally, and copy the log after that."},
-    {"partly_observed",
-     "Let the program exit normally, so that every capability's events are written."},
-    {"no_symbols", "Compile with -finfo-table-map, and keep the IPE events in the same log."},
-    {"assumed_stack_order", "If it was 0.1 or 0.2, give --stack-layout old."},
-    {0},
-};
 
 static const struct format ghc_format = {
     .name = "GHC eventlog",
@@ -66,7 +24,6 @@ static const struct format ghc_format = {
             [FEATURE_CPU_SAMPLES] = "compile with -prof -fprof-auto and run with +RTS -p -l",
             [FEATURE_WALL_SAMPLES] = "run under ghc-stack-profiler, which needs GHC 9.10 or later",
         },
-    .phrases = phrases,
 };
 
 static bool recognises(struct bytes head)

@@ -1,0 +1,131 @@
+# Words for any runtime. The file of a runtime's own kind, beside this one, replaces whichever it has.
+# Its `nouns` replace worker, task and poll in these and in every analyzer's messages.
+
+# Parts of sentences that analyzers share. Queries get one with say().
+messages:
+  task_label: task {task_id}[ ({name})]
+  system_call: '{syscall}()'
+  suspect: thread {thread}[ in {place}]
+  function_line: '{function} at {file}:{line}'
+  function_start: '{function}, which starts at {file}:{line}'
+  partly_recorded: '{feature}[ (in {processes:process})]'
+  blocker_label: '{call}[ at {own_site}][, spawned at {spawn_loc}]'
+  placed: '{reason}[, in {place}]'
+  spawned_at: spawned at {spawn_loc}
+
+  # Each completes "a poll was ...", by its `why`.
+  poll_blocked: blocked in {call}[{detail}][ ({kernel_path})][, called from {called_from}]
+  poll_on_cpu: busy on the CPU[ in {function}][{is_recorder?} inside the recorder]
+  poll_preempted: 'preempted: the kernel gave its CPU to another thread'
+  poll_off_cpu: off the CPU, blocked or preempted; no kernel stack says which
+  poll_unknown: slow for a reason that was not recorded
+  poll_not_preempted: not preempted in that time
+
+  # The same, for a table.
+  verdict_blocked: blocked in {call}
+  verdict_on_cpu: on CPU[ in {leaf_symbol}][{is_recorder?} in the recorder][ ({samples:sample})]
+  verdict_preempted: preempted
+  verdict_off_cpu: off CPU, cause not recorded
+  verdict_unknown: ended by {stop_reason}
+
+  # Each follows "blocked in futex()", by the stack's `wait_kind`.
+  blocked_fd_table: ' while the kernel grew the fd table'
+  blocked_allocator: " on the allocator's lock"
+  blocked_c_lock: ' on a pthread mutex'
+  blocked_lock: ', waiting for a lock or for another thread'
+  blocked_spawn: ' while a thread or a process was started or waited for'
+  blocked_memory: " on the process's memory map"
+  blocked_file: ' on file I/O'
+  blocked_network: ' on a blocking socket, pipe or DNS lookup'
+  blocked_recorder: ' inside the recorder'
+
+  # Each completes "a ready task waited ...", by the delay's `cause`.
+  delay_long_poll: '[{is_partial?}mostly ]behind a poll[ of {task_label}][ that took {culprit_ns}]'
+  delay_gc: through {cause_ns} of GC pauses
+  delay_after_stall: in the backlog that a stall left, behind {polls_ahead:poll}
+  delay_backlog: behind {polls_ahead:other poll}
+  delay_kernel_wait: while its worker waited for the kernel to give it a CPU
+  delay_parked: while its worker stayed parked
+  delay_unknown: for a worker
+
+  # By the `unmeasured` of a poll.
+  unmeasured_no_wake: '{polls} with no recorded wake'
+  unmeasured_lost_events: '{polls} while a worker was unobserved'
+  unmeasured_after_unfinished: '{polls} after an unfinished poll'
+
+  # What a worker was doing.
+  doing_poll: poll {poll_id}[ of task {task_id}], {dur_ns}, {verdict}
+  doing_open_poll: a poll[ of task {task_id}] that never ended
+  doing_park: parked for {dur_ns}
+
+  # A gate's offenders.
+  worst_poll: A poll of {dur_ns} was {reason}.
+  worst_open_poll: A poll never ended, and lasted at least {dur_ns}.
+
+# What to try, by a finding's message or rule, a stack's wait_kind, or the cause of a delay.
+advice:
+  blocked_fd_table: >-
+    Grow the table once, before the runtime starts: dup2() a descriptor to the highest number that you expect,
+    then close it. Reusing connections helps too.
+  blocked_sleep: Use the runtime's own timer, which gives the worker back.
+  blocked_allocator: Allocate less here, or use an allocator with per-thread caches, such as jemalloc or mimalloc.
+  blocked_c_lock: &hold_less Hold the lock for less time, or share it between fewer threads.
+  blocked_lock: *hold_less
+  blocked_spawn: &elsewhere Do this on a thread of its own, or before serving begins.
+  blocked_memory: Allocate up front or reuse buffers. Check whether the machine is short of memory.
+  blocked_file: *elsewhere
+  blocked_network: *elsewhere
+  blocked_recorder: This is the recorder's own cost. Record less, or sample less often.
+  blocked_other: *elsewhere
+  on_cpu: Make the work cheaper, split it up, or move it to a thread of its own.
+  preempted: &short_of_cpu The machine is short of CPU. Check its load and any CPU quota, or run fewer threads.
+  off_cpu: Record kernel stacks to see why.
+  record_more: 'Record more to see why: {remedies}.'
+  unexplained: >-
+    No sample explains it. Sample more often, with kernel stacks, and check whether the machine itself was paused.
+  open_poll: Look for a deadlock or an endless loop.
+  hung_poll: Look for a deadlock, or a call with no timeout.
+  never_yielded: Give this work a thread of its own.
+  stuck_task: Check that its runtime is still running, and that no worker hangs.
+
+  scheduling_delay: &open_it Open it to see what the workers were doing.
+  late_start: *open_it
+  backlog: Add workers or cores, or limit how many tasks become ready at once.
+  kernel_wait: *short_of_cpu
+  parked: The worker was slow to wake. Check the load on the machine.
+  saturated: Add workers or cores, shed load, or make the busiest tasks cheaper.
+  worker_imbalance: Look for long polls, or for tasks that keep waking each other on one worker.
+  cpu_contention: >-
+    If the blocking section does not explain it, the machine is short of CPU: check its load and any quota.
+  global_queue: Look for long polls at that time. Otherwise add workers, or limit how much is spawned at once.
+  accept_queue: Keep the accept loop free of other work, or listen with a longer backlog.
+  spinning: 'Unless there really is that much to do, this is a busy-wait: wait on a channel or a timer.'
+  self_wakes: That is fine for a task that yields on purpose. Otherwise it is spinning instead of waiting.
+
+  task_leak: Give what they wait for a timeout, or end them when their work is dropped.
+  memory_growth: Bound the collection that holds it, or remove entries when their work is done.
+  gc_pause: &allocate_less Allocate less, or keep less alive.
+  gc_time: *allocate_less
+  spans_per_poll: A loop may be running without yielding.
+  span_never_exited: Look for a span that is never ended, or for lost events.
+
+  crash_without_line: For source lines, build the program with -g and give it with --binary.
+  crash_near_line: >-
+    The faulting line was not recorded: it is in this function, or in untraced code that it called. A debugger or
+    a core dump will show it.
+  damaged_input: Copy the files again, once the recorder has finished writing them.
+  binary_mismatch: Give the binaries that were recorded, with --binary or --sysroot.
+  lost_samples: Record at a lower frequency, or with a larger buffer.
+  partly_observed: If events were lost, give the recorder more room, or record less.
+  no_frame_pointers: >-
+    Build with [{is_rust?}RUSTFLAGS="-C force-frame-pointers=yes"][{is_other?}frame pointers, such as with
+    -fno-omit-frame-pointer].
+  no_callers: >-
+    Have the recorder take call stacks, and build with
+    [{is_rust?}RUSTFLAGS="-C force-frame-pointers=yes"][{is_other?}frame pointers, such as with
+    -fno-omit-frame-pointer].
+  no_symbols: Do not strip the binary[, and {remedy}].
+  no_kernel_symbols: Set kernel.kptr_restrict to 0 with sysctl, or record as root.
+  no_source_lines: 'List your libraries or namespaces under own: in a --config file.'
+  no_rust_source_lines: >-
+    Set debug = "line-tables-only" in the Cargo profile, or list your crates under own: in a --config file.
