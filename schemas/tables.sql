@@ -335,7 +335,14 @@ CREATE TABLE spans OF span (
   fields PAYLOAD FILLED BY span_fields_fill, -- a JSON object of the latest values: read it with fields ->> 'name'
   field_set ID PRIVATE, -- what `fields` is made from
   queued_ns INT64, -- how much of it its task waited for a worker; NULL if a delay is not known
-  crosses_loss FLAG -- 1 if damage to the input may hide some of it; its durations are then NULL
+  crosses_loss FLAG, -- 1 if damage to the input may hide some of it; its durations are then NULL
+  enclosing_id ID REFERENCES spans SINCE 2, -- its parent_id, or else the span that its task was inside when it began
+  end_task_id INT64 SINCE 2, -- the task that was last in it
+  is_open FLAG SINCE 2, -- 1 if it never exited, or the recorder writes closes and it had none by the end
+  was_dropped FLAG SINCE 2, -- 1 if it was entered in polls, and last outside any, as when shutdown drops a future
+  source_loc TEXT SINCE 2, -- its own file:line
+  first_poll_id ID PRIVATE, -- the poll of its first enter
+  ends_in_poll FLAG PRIVATE -- 1 if its last enter is known to be in a poll
 );
 
 -- Each enter of a span, with its exit.

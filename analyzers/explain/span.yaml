@@ -43,4 +43,6 @@ text:
   - says: 'Fields: {fields}'
     sql: SELECT fields FROM spans WHERE span_id = :span_id AND fields != '{}'
   - says: 'Parent: span {parent_id}[, {name}]'
-    sql: SELECT s.parent_id, p.name FROM spans s JOIN spans p ON p.span_id = s.parent_id WHERE s.span_id = :span_id
+    sql: |
+      SELECT p.span_id AS parent_id, p.name FROM spans s JOIN spans p ON p.span_id = s.enclosing_id
+      WHERE s.span_id = :span_id

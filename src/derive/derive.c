@@ -6,6 +6,7 @@
 #include "derive/frames/classify.h"
 #include "derive/pair/process.h"
 #include "derive/rollup/rollup.h"
+#include "derive/span_relations.h"
 #include "derive/why.h"
 #include "memory/growth.h"
 #include "model/table.h"
@@ -50,7 +51,12 @@ static void derive_polls(void *context)
 
 static void derive_spans(void *context)
 {
-    pair_spans(((struct derivation *)context)->pairing);
+    struct derivation *derivation = context;
+    pair_spans(derivation->pairing);
+    if (!derivation->is_last_process)
+        return;
+    milestone_wait(&derivation->tracks_made, 0);
+    relate_spans(derivation->model);
 }
 
 static void derive_verdicts(void *context)

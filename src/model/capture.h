@@ -101,7 +101,7 @@ struct span_event {
         int64_t worker_id; /* NULL_SMALL if unknown */
         int64_t active_ns; /* NULL_INT if unknown */
     };
-    str_id name;
+    uint32_t site;                         /* of an enter; see span_fields.h */
     uint32_t field_set : INTERNED_ID_BITS; /* see span_fields.h */
     uint32_t kind : SPAN_KIND_BITS;
 };

@@ -17,6 +17,17 @@ static field_list fields_of(const struct interner *sets, uint32_t set)
     return (field_list){found.bytes, found.length / sizeof(struct span_field)};
 }
 
+const char *span_source_in(const char *event_name)
+{
+    const char *colon = strrchr(event_name, ':');
+    if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "0123456789")])
+        return NULL;
+    const char *file = colon;
+    while (file > event_name && file[-1] != ':')
+        file--;
+    return file > event_name && file < colon ? file : NULL;
+}
+
 uint32_t field_set_update(struct interner *sets, uint32_t old_set, uint32_t new_set)
 {
     if (!old_set || !new_set || old_set == new_set)

@@ -13,6 +13,19 @@ struct span_field {
     uint32_t is_json; /* else the value is a string, yet to be quoted */
 };
 
+/* What an enter says of its span besides the fields. It is interned among the sets. */
+struct span_site {
+    str_id name, source_loc;
+};
+
+static inline struct span_site span_site_get(const struct interner *sets, uint32_t site)
+{
+    return *(const struct span_site *)interner_get(sets, site).bytes;
+}
+
+/* The file:line that ends an event's name such as SpanEnter:app::get:src/get.rs:3, or NULL. */
+const char *span_source_in(const char *event_name);
+
 /* The set that has the values of `new_set`, and those of `old_set` that it lacks. */
 uint32_t field_set_update(struct interner *sets, uint32_t old_set, uint32_t new_set);
 

@@ -3,6 +3,7 @@
  * out NULL or empty, and stays so unless a step here can derive it from the rows that it has.
  * Rollups need no step.
  */
+#include "derive/span_relations.h"
 #include "sql/saved.h"
 #include "text/text.h"
 
@@ -30,12 +31,21 @@ static void name_traits(struct model *model)
     }
 }
 
+/* Closes were not saved, so of a span that exited it is not known whether it was still open. */
+static void mark_open_spans(struct model *model)
+{
+    VEC_EACH (span, model->spans)
+        span->is_open = span->dur_ns == NULL_INT && span->crosses_loss != 1 ? 1 : NULL_SMALL;
+}
+
 /* Each is run, in this order, on a file that is older than its version. */
 static const struct {
     int version;
     void (*derive)(struct model *model);
 } steps[] = {
     {2, name_traits},
+    {2, relate_spans},
+    {2, mark_open_spans},
 };
 
 void saved_upgrade(struct model *model, int version)

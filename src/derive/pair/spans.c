@@ -23,7 +23,7 @@ struct task_progress {
 struct open_span {
     row_id span_id;
     int64_t recorded_id;
-    uint32_t field_set;
+    uint32_t site, field_set;
     uint32_t innermost; /* 1 + the index of its latest segment that has no exit yet */
     int64_t task_id;    /* at its latest event, and that task's waiting by then */
     struct waiting waiting;
@@ -157,7 +157,10 @@ static struct span *row_of(const struct span_sweep *sweep, const struct open_spa
 
 static void close_span(struct span_sweep *sweep, struct open_span *open)
 {
-    row_of(sweep, open)->field_set = open->field_set;
+    struct span *span = row_of(sweep, open);
+    span->field_set = open->field_set;
+    span->ends_in_poll = open->seen_in != 0;
+    span->is_open = span->dur_ns == NULL_INT && !span->crosses_loss;
     int64_t closed_id = open->recorded_id;
     *open = sweep->spans.items[--sweep->spans.count];
     map_put(&sweep->span_numbers, (uint64_t)open->recorded_id,
@@ -177,13 +180,14 @@ static struct open_span *begin_span(struct span_sweep *sweep, const struct span_
     struct model *model = sweep->model;
     const struct open_span *parent =
         sweep->next_parent_id != NULL_INT ? find_span(sweep, sweep->next_parent_id) : NULL;
+    struct span_site site = span_site_get(&model->field_sets, event->site);
     row_id span_id = (row_id)model->spans.count + 1;
     VEC_PUSH(model->spans, .span_id = span_id, .process_id = sweep->process_id,
-             .parent_id = parent ? parent->span_id : 0, .task_id = task_id, .name = event->name,
-             .start_ns = event->ts_ns, .dur_ns = NULL_INT, .busy_ns = NULL_INT,
-             .queued_ns = NULL_INT);
+             .parent_id = parent ? parent->span_id : 0, .task_id = task_id, .name = site.name,
+             .source_loc = site.source_loc, .start_ns = event->ts_ns, .dur_ns = NULL_INT,
+             .busy_ns = NULL_INT, .queued_ns = NULL_INT);
     const struct task_progress *task = progress_of(sweep, task_id);
-    VEC_PUSH(sweep->spans, span_id, event->span_id, .task_id = task_id,
+    VEC_PUSH(sweep->spans, span_id, event->span_id, event->site, .task_id = task_id,
              .waiting = task ? task->waiting : (struct waiting){0});
     map_put(&sweep->span_numbers, (uint64_t)event->span_id, (uint32_t)sweep->spans.count);
     return VEC_LAST(sweep->spans);
@@ -194,12 +198,15 @@ static void enter_span(struct span_sweep *sweep, struct open_span *open,
 {
     const struct poll *poll = enclosing_poll(sweep, event);
     int64_t task_id = poll ? poll->task_id : task_named_by(sweep, event);
-    if (open && row_of(sweep, open)->name != event->name) {
+    if (open && open->site != event->site &&
+        row_of(sweep, open)->name != span_site_get(&sweep->model->field_sets, event->site).name) {
         close_span(sweep, open);
         open = NULL;
     }
-    if (!open)
+    if (!open) {
         open = begin_span(sweep, event, task_id);
+        row_of(sweep, open)->first_poll_id = poll ? poll->poll_id : 0;
+    }
     sweep->next_parent_id = NULL_INT;
     note_waiting(sweep, open, task_id);
     note_fields(sweep, open, event);
@@ -304,9 +311,13 @@ void pair_spans(struct pairing *pairing)
     merge_release(&events);
     while (sweep.spans.count > 0) {
         struct open_span *open = VEC_LAST(sweep.spans);
-        if (sweep.has_closes || open->innermost) /* then there was more to come */
+        struct span *span = row_of(&sweep, open);
+        bool has_more_to_come = sweep.has_closes || open->innermost;
+        if (has_more_to_come)
             check_for_loss(&sweep, open, pairing->process.end_ns);
         close_span(&sweep, open);
+        if (has_more_to_come)
+            span->is_open = span->crosses_loss ? NULL_SMALL : 1;
     }
     VEC_RELEASE(sweep.tasks);
     VEC_RELEASE(sweep.spans);

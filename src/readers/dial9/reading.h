@@ -35,6 +35,8 @@ struct binding {
     int64_t count;
     bool is_usual;                  /* its events have times that are part of the process's life */
     VEC(struct extra_field) extras; /* a span's own fields */
+    struct span_site site;          /* of its latest span, and that site's id */
+    uint32_t site_id;
 };
 
 /* The state of reading one file. */

@@ -75,9 +75,10 @@ static uint32_t field_set_of(struct reading *reading, struct bound_event event)
 
 /* `subject` is the task, the worker or the running time, as the kind requires. */
 static inline void log_span_event(struct reading *reading, enum span_event_kind kind, int64_t ts_ns,
-                                  int64_t span_id, int64_t subject, str_id name, uint32_t field_set)
+                                  int64_t span_id, int64_t subject, uint32_t site,
+                                  uint32_t field_set)
 {
-    LOG_PUSH(reading->capture->span_events, struct span_event, ts_ns, span_id, {subject}, name,
+    LOG_PUSH(reading->capture->span_events, struct span_event, ts_ns, span_id, {subject}, site,
              field_set % (1U << INTERNED_ID_BITS), kind % (1U << SPAN_KIND_BITS));
 }
 
@@ -86,14 +87,25 @@ static inline uint32_t fields_of(struct reading *reading, struct bound_event eve
     return event.binding->extras.count > 0 ? field_set_of(reading, event) : 0;
 }
 
+static inline uint32_t site_of(struct reading *reading, const struct binding *bound, str_id name)
+{
+    struct binding *binding = &reading->bindings.items[bound - reading->bindings.items];
+    if (!binding->site_id || binding->site.name != name) {
+        binding->site.name = name;
+        binding->site_id =
+            interner_add(reading->recording->field_sets, &binding->site, sizeof binding->site);
+    }
+    return binding->site_id;
+}
+
 static inline void log_enter(struct reading *reading, struct bound_event event, int64_t ts_ns,
                              int64_t span_id, str_id name)
 {
     int64_t task_id = slot_task(event, SPAN_TASK);
     bool has_task = task_id != NULL_INT;
     log_span_event(reading, has_task ? SPAN_ENTER_IN_TASK : SPAN_ENTER_ON_WORKER, ts_ns, span_id,
-                   has_task ? task_id : real_worker(slot_integer(event, SPAN_WORKER)), name,
-                   fields_of(reading, event));
+                   has_task ? task_id : real_worker(slot_integer(event, SPAN_WORKER)),
+                   site_of(reading, event.binding, name), fields_of(reading, event));
     capture_note_feature(reading->capture, FEATURE_SPANS);
 }
 
@@ -230,6 +242,9 @@ bool bind_span(struct binding *binding, const struct reading *reading, const str
         return false;
     binding_fill(binding, meaning, schema);
     release_own_fields(binding, schema);
+    binding->site.source_loc =
+        strings_add(strings, span_source_in(strings_get(strings, schema->name)));
+    binding->site_id = 0;
     for (size_t index = 0; index < schema->fields.count; index++) {
         if (!bind_field(binding, schema, (uint16_t)index) &&
             recording_keeps(reading->recording, OPTIONAL_SPAN_FIELDS))
