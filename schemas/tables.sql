@@ -36,6 +36,7 @@ CREATE TYPE delay_cause PREFIX CAUSE AS ENUM (long_poll, after_stall, backlog, k
 CREATE TYPE source AS ENUM (cpu, sched, task_dump, wall, other);
 CREATE TYPE thread_state PREFIX THREAD AS ENUM (running, runnable, blocked, foreign_call);
 CREATE TYPE kind AS ENUM (kernel, libc, allocator, runtime, app, unknown);
+CREATE TYPE factor PREFIX FACTOR AS ENUM (value, number, moment);
 CREATE TYPE owner AS ENUM (own, dependency, std);
 
 -- A row for each file and each process in it.
@@ -482,6 +483,34 @@ CREATE ROLLUP task_load OF task_load (
   start_ns TIME, -- where the bucket starts
   peak INT64 -- the most live at once in it
 );
+
+-- Rollup: the counts behind tail_factors.
+CREATE ROLLUP tail_counts OF tail_count SINCE 2 (
+  process_id ID REFERENCES processes, -- the process
+  name TEXT, -- the spans' name
+  rank INT32, -- 1 for the row that best matches the slow spans
+  factor factor, -- a field's value, a number that grows with the duration, or a moment
+  field TEXT, -- the field; NULL for a moment
+  value PAYLOAD, -- its value, or the least of the large numbers; without Debug's quotes, and masked if it is a secret
+  one_in INT64, -- chance gives such a match at most once in this many times, counting all that was tried for the name
+  spans INT64, -- how many were examined: all, or a sample of about 4,096
+  slow_spans INT64, -- how many of those are slow
+  matching INT64, -- how many of the examined spans have the factor
+  slow_matching INT64, -- how many of those are slow
+  slow_from_ns INT64, -- the duration from which a span counts as slow
+  slow_p50_ns INT64, -- the median of the slow spans
+  other_p50_ns INT64, -- the median of the rest
+  span_id ID REFERENCES spans, -- a slow span that has it
+  start_ns TIME, -- when the first span of a moment began
+  end_ns TIME, -- when its last began
+  is_step FLAG -- 1 if the moment lasts to the end
+);
+
+-- What sets the slow spans of a name apart: up to three rows of tail_counts, with the factor's share of all spans and of the slow ones.
+CREATE VIEW tail_factors SINCE 2 AS
+  SELECT *, round(100.0 * matching / spans, 1) AS all_pct, round(100.0 * slow_matching / slow_spans, 1) AS slow_pct,
+         1.0 / one_in AS p_value
+  FROM tail_counts;
 
 -- Rollup: calls by function, over all processes.
 CREATE ROLLUP call_stats OF call_stat (

@@ -160,4 +160,5 @@ static void roll_up(void *model, size_t index)
 void derive_rollups(struct model *model)
 {
     run_each(roll_up, COUNT_OF(rollups), model);
+    roll_up_tail(model);
 }

@@ -5,6 +5,7 @@
 #include "analysis/section.h"
 #include "analysis/sentences.h"
 #include "sql/connection.h"
+#include "text/secrets.h"
 #include "text/text.h"
 
 #include <ctype.h>
@@ -27,7 +28,17 @@ static bool analyze(struct meter *meter, const struct analyzer *only, struct rep
             only ? analyzer != only : scope_unsuited_to(&meter->view->selection, analyzer) != NULL;
     params shared = {0};
     VEC_PUSH(shared, "verbose", cell_integer(0));
+    struct model *model = &meter->view->model;
+    VEC(str_id) values = {0};
+    /* Built-in findings quote these values of fields, which a gate must not print. */
+    VEC_EACH (factor, model->tail_counts) {
+        VEC_ADD(values, factor->value);
+        factor->value = factor->value ? model_string(model, SECRET_MASK) : 0;
+    }
     bool ok = run_analyzers(meter->view->db, meter->analyzers, &shared, report, meter->err);
+    for (size_t i = 0; i < values.count; i++)
+        model->tail_counts.items[i].value = values.items[i];
+    VEC_RELEASE(values);
     VEC_RELEASE(shared);
     return ok;
 }

@@ -6,6 +6,7 @@
 #include "text/text.h"
 
 #include <string.h>
+#include <strings.h>
 
 typedef SLICE(const struct span_field) field_list;
 
@@ -74,6 +75,62 @@ void span_fields_fill(struct model *model)
             span->fields = field_set_json(model, span->field_set, &json);
     }
     buf_release(&json);
+}
+
+static void list_json_fields(struct model *model, const char *text, span_field_vec *fields)
+{
+    struct json_reader json = {.window = {(const uint8_t *)text, strlen(text)}};
+    json_start(&json);
+    for (size_t level = json_enter(&json, JSON_OBJECT); json_next(&json, level);) {
+        if (json.type != JSON_OBJECT && json.type != JSON_ARRAY)
+            VEC_PUSH(*fields, model_string(model, buf_string(&json.key)),
+                     model_string(model, buf_string(&json.text)));
+    }
+    json_reader_release(&json);
+}
+
+void span_fields_list(struct model *model, const struct span *span, span_field_vec *fields)
+{
+    fields->count = 0;
+    if (!span->field_set && span->fields) /* it is from a database */
+        list_json_fields(model, model_text(model, span->fields), fields);
+    field_list recorded = fields_of(&model->field_sets, span->field_set);
+    VEC_EACH (field, recorded) {
+        if (!field->is_json || !strchr("[{", *model_text(model, field->value)))
+            VEC_ADD(*fields, *field);
+    }
+}
+
+/* Whether the key's last words are one of these, as http.status_code ends in status_code. */
+static bool ends_in_any(const char *key, const char *const *endings)
+{
+    size_t length = strlen(key);
+    for (; *endings; endings++) {
+        size_t at = length - MIN(strlen(*endings), length);
+        if (strcasecmp(key + at, *endings) == 0 && (at == 0 || strchr("._-", key[at - 1])))
+            return true;
+    }
+    return false;
+}
+
+bool span_field_may_explain(const char *key)
+{
+    static const char *const request_ids[] = {
+        "request_id", "request.id", "request-id",     "req_id",      "trace_id",
+        "span_id",    "parent_id",  "correlation_id", "traceparent", NULL};
+    static const char *const outcomes[] = {
+        "status",    "status_code", "error",      "error.type", "err",        "result",
+        "outcome",   "ok",          "success",    "failed",     "slow",       "timed_out",
+        "cancelled", "completed",   "poll_count", "idle_ns",    "elapsed",    "latency",
+        "duration",  "elapsed_ms",  "elapsed_us", "latency_ms", "latency_us", "duration_ms",
+        "took_ms",   NULL};
+    return !ends_in_any(key, request_ids) && !ends_in_any(key, outcomes);
+}
+
+bool span_field_is_id(const char *key)
+{
+    static const char *const ids[] = {"id", "port", "seq", NULL};
+    return ends_in_any(key, ids);
 }
 
 void span_field_add_plain(struct buf *out, const char *value)

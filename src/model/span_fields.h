@@ -13,6 +13,8 @@ struct span_field {
     uint32_t is_json; /* else the value is a string, yet to be quoted */
 };
 
+typedef VEC(struct span_field) span_field_vec;
+
 /* What an enter says of its span besides the fields. It is interned among the sets. */
 struct span_site {
     str_id name, source_loc;
@@ -31,6 +33,18 @@ uint32_t field_set_update(struct interner *sets, uint32_t old_set, uint32_t new_
 
 /* Makes the `fields` of every span that lacks them. */
 void span_fields_fill(struct model *model);
+
+/* Replaces `fields` with those of the span that have one text, number or truth value. */
+void span_fields_list(struct model *model, const struct span *span, span_field_vec *fields);
+
+/*
+ * False for a key that names one request, or tells how it went: neither can be why it was slow.
+ * Readers keep the other fields even when no query reads any.
+ */
+bool span_field_may_explain(const char *key);
+
+/* Whether the key's numbers only name things, so that their size means nothing. */
+bool span_field_is_id(const char *key);
 
 /*
  * Copies a field's value as its program meant it. Rust's tracing records some strings in their

@@ -12,13 +12,19 @@ static bool is_schema_pragma(const char *name)
     return sqlite3_strglob("table_*", name) == 0 || sqlite3_strglob("index_*", name) == 0;
 }
 
+static bool holds_fields(const char *table, const char *column)
+{
+    bool is_tail = sqlite3_stricmp(table, "tail_counts") == 0;
+    return sqlite3_stricmp(column, is_tail ? "value" : "fields") == 0;
+}
+
 static int authorize(void *context, int action, const char *object, const char *detail,
                      const char *database, const char *trigger)
 {
     bool *reads_fields = context;
     switch (action) {
     case SQLITE_READ:
-        if (reads_fields && sqlite3_stricmp(detail, "fields") == 0)
+        if (reads_fields && holds_fields(object, detail))
             *reads_fields = true;
         return SQLITE_OK;
     case SQLITE_ATTACH: /* VACUUM INTO too */

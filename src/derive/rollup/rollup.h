@@ -24,6 +24,9 @@ void roll_up_polls(struct model *model);
 /* task_sites and task_load. */
 void roll_up_tasks(struct model *model);
 
+/* tail_counts. It needs duration_stats, and adds strings. */
+void roll_up_tail(struct model *model);
+
 /* call_stats. */
 void roll_up_calls(struct model *model);
 

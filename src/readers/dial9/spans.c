@@ -247,7 +247,8 @@ bool bind_span(struct binding *binding, const struct reading *reading, const str
     binding->site_id = 0;
     for (size_t index = 0; index < schema->fields.count; index++) {
         if (!bind_field(binding, schema, (uint16_t)index) &&
-            recording_keeps(reading->recording, OPTIONAL_SPAN_FIELDS))
+            (recording_keeps(reading->recording, OPTIONAL_SPAN_FIELDS) ||
+             span_field_may_explain(schema->fields.items[index].name)))
             VEC_PUSH(binding->extras, (uint16_t)index,
                      strings_add(strings, schema->fields.items[index].name));
     }
