@@ -1,5 +1,5 @@
 name: tail
-title: What slow spans share
+title: Slow spans
 about: The field's value, the number or the moment that sets a name's slow spans apart
 order: 92
 reads: []
@@ -37,3 +37,6 @@ messages:
   tail_step: >-
     Spans[ named {name}] became slow at {start_ns} and stayed so: they typically take {slow_p50_ns} against
     {other_p50_ns}.
+
+gate:
+  narrow_by: [runtime, spawn_loc, span]

@@ -340,9 +340,10 @@ CREATE TABLE spans OF span (
   enclosing_id ID REFERENCES spans SINCE 2, -- its parent_id, or else the span that its task was inside when it began
   end_task_id INT64 SINCE 2, -- the task that was last in it
   is_open FLAG SINCE 2, -- 1 if it never exited, or the recorder writes closes and it had none by the end
-  was_dropped FLAG SINCE 2, -- 1 if it was entered in polls, and last outside any, as when shutdown drops a future
+  was_dropped FLAG SINCE 2, -- 1 if it was entered in polls, and then once outside any, as when shutdown drops a future
   source_loc TEXT SINCE 2, -- its own file:line
   first_poll_id ID PRIVATE, -- the poll of its first enter
+  was_in_poll FLAG PRIVATE, -- 1 if the latest of its segments to be looked at is in a poll
   ends_in_poll FLAG PRIVATE -- 1 if its last enter is known to be in a poll
 );
 

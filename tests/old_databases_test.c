@@ -83,3 +83,14 @@ TEST(version_1_gives_its_report)
     assert_contains(json_query(report, "SELECT file, line FROM all_findings"), "src/main.rs,20");
     assert_text(report_of("old.db.gz"), report);
 }
+
+TEST(version_1_gets_the_lines_of_spans_whose_name_has_only_one)
+{
+    const char *query = "SELECT source_loc, end_task_id = task_id, was_dropped FROM spans";
+    edit(version_1(), "UPDATE event_types SET name = 'SpanEnter:app::checkout:src/pay.rs:9'"
+                      " WHERE name LIKE 'SpanEnter:%'");
+    assert_sql("old.db", query, "src/pay.rs:9,1,0");
+    edit("old.db", "UPDATE event_types SET name = 'SpanEnter:app::checkout:src/cart.rs:4'"
+                   " WHERE name LIKE 'SpanExit:%'");
+    assert_sql("old.db", query, ",1,0");
+}

@@ -69,8 +69,12 @@ TEST(a_span_ends_in_a_task_by_a_drop_or_not_at_all)
     visit(t, 17, 18, 1, 4, "guarded");
     visit(t, 19, 101, 1, 4, "guarded");
     trace_span_close(t, MS(102), 4);
+    visit(t, 21, 22, 1, 5, "blocking");
+    visit(t, 60, 70, 1, 5, "blocking");
+    visit(t, 71, 72, 1, 5, "blocking");
+    trace_span_close(t, MS(73), 5);
     assert_sql(save(t), "SELECT name, end_task_id, is_open, was_dropped FROM spans",
-               "moved,2,0,0\ndropped,1,0,1\npending,1,1,0\nguarded,1,0,0");
+               "moved,2,0,0\ndropped,1,0,1\npending,1,1,0\nguarded,1,0,0\nblocking,1,0,0");
 }
 
 TEST(a_span_has_the_line_in_its_events_name)

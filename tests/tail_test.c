@@ -61,7 +61,9 @@ TEST(a_gate_prints_no_value)
     struct outcome run = gate("metric: tail.explained, max: 0", trace);
     assert_contains(run.out, "tenant = [masked]");
     assert_lacks(run.out, "initech");
-    run = gate("sql: SELECT 1, max: 0, evidence: SELECT value AS message FROM tail_factors", trace);
+    run = gate("sql: SELECT 1, needs: [spans], max: 0,"
+               " evidence: SELECT value AS message FROM tail_factors",
+               trace);
     assert_contains(run.out, "left out");
     assert_lacks(run.out, "initech");
 }

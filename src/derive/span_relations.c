@@ -150,7 +150,9 @@ void relate_spans(struct model *model)
         struct span *span = table_find(&tables[TABLE_spans], model, segment->span_id);
         const struct poll *poll =
             segment->poll_id ? table_find(&tables[TABLE_polls], model, segment->poll_id) : NULL;
-        span->was_dropped = !poll && span->end_task_id != NULL_INT && span->ends_in_poll != 1;
+        /* A drop enters once. More enters are from a poll that has no row, or another thread. */
+        span->was_dropped = !poll && span->was_in_poll == 1 && span->ends_in_poll != 1;
+        span->was_in_poll = poll != NULL;
         if (poll)
             span->end_task_id = poll->task_id;
         /* Outside polls, a later enter may be on any thread. */

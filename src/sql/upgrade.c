@@ -3,7 +3,9 @@
  * out NULL or empty, and stays so unless a step here can derive it from the rows that it has.
  * Rollups need no step.
  */
+#include "containers/map.h"
 #include "derive/span_relations.h"
+#include "model/span_fields.h"
 #include "sql/saved.h"
 #include "text/text.h"
 
@@ -38,6 +40,36 @@ static void mark_open_spans(struct model *model)
         span->is_open = span->dur_ns == NULL_INT && span->crosses_loss != 1 ? 1 : NULL_SMALL;
 }
 
+/* The span's name in an event's name such as SpanEnter:app::get:src/get.rs:3, or 0. */
+static str_id span_named_in(const struct model *model, const char *event, const char *source)
+{
+    const char *end = source - 1, *name = end;
+    while (name > event && name[-1] != ':')
+        name--;
+    return strings_find(&model->strings, name, (size_t)(end - name));
+}
+
+/* Only events' names have the lines, so a span gets one if its name has just one. */
+static void locate_spans(struct model *model)
+{
+    struct map sources = {0}, is_ambiguous = {0};
+    VEC_EACH (type, model->event_types) {
+        const char *event = type->name ? model_text(model, type->name) : "";
+        const char *source = text_starts_with(event, "SpanEnter:") ? span_source_in(event) : NULL;
+        str_id name = source ? span_named_in(model, event, source) : 0;
+        uint64_t key = map_pair(type->process_id, name);
+        if (name)
+            map_put(map_get(&sources, key) ? &is_ambiguous : &sources, key,
+                    model_string(model, source));
+    }
+    VEC_EACH (span, model->spans) {
+        uint64_t key = map_pair(span->process_id, span->name);
+        span->source_loc = map_get(&is_ambiguous, key) ? 0 : map_get(&sources, key);
+    }
+    map_release(&sources);
+    map_release(&is_ambiguous);
+}
+
 /* Each is run, in this order, on a file that is older than its version. */
 static const struct {
     int version;
@@ -46,6 +78,7 @@ static const struct {
     {2, name_traits},
     {2, relate_spans},
     {2, mark_open_spans},
+    {2, locate_spans},
 };
 
 void saved_upgrade(struct model *model, int version)
