@@ -10,6 +10,7 @@
 #include "base/cleanup.h"
 #include "base/macros.h"
 #include "base/thread.h"
+#include "memory/sanitizers.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -158,6 +159,7 @@ void *spill_map(size_t bytes)
         cleanup_and_exit("cannot map a temporary file in %s: %s", spill_directory(),
                          errno == ENOMEM ? "out of memory or address space" : strerror(errno));
     close(descriptor);
+    LSAN_ADD_ROOT(start, bytes);
 
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_watching);
@@ -180,6 +182,7 @@ void spill_unmap(void *start)
     struct mapping *mapping = *link;
     assert(mapping);
     *link = mapping->next;
+    LSAN_REMOVE_ROOT(start, mapping->bytes);
     /*
      * Unmap under the lock: once off the list, its pages can no longer be dropped by the watcher.
      */
