@@ -3,7 +3,7 @@
 # With "fetch", only downloads their crates.
 set -eu
 cd "$(dirname "$0")/.."
-manifests='samples/shop/Cargo.toml samples/stackpulse/recorder/Cargo.toml'
+manifests='samples/inn/Cargo.toml samples/shop/Cargo.toml samples/stackpulse/recorder/Cargo.toml'
 if ! cargo clippy --version >/dev/null 2>&1; then
     echo "No cargo clippy here: the Rust samples are not linted."
     manifests=
