@@ -5,6 +5,8 @@
 #include "containers/sort.h"
 #include "text/text.h"
 
+#include <assert.h>
+
 enum { PROCESS_ID, PROCESS_START, PROCESS_RUNTIME_KIND };
 
 struct runner {
@@ -136,6 +138,7 @@ static bool add_line(struct runner *runner, const struct yaml *message, const st
                      size_t row, struct grid *lines)
 {
     if (!message->text) {
+        assert(rows); /* a text has a query, a message or both */
         grid_add_cell(lines, *grid_cell(rows, row, 0));
         return true;
     }
