@@ -151,8 +151,8 @@ void relate_spans(struct model *model)
         const struct poll *poll =
             segment->poll_id ? table_find(&tables[TABLE_polls], model, segment->poll_id) : NULL;
         /* A drop enters once. More enters are from a poll that has no row, or another thread. */
-        span->was_dropped = !poll && span->was_in_poll == 1 && span->ends_in_poll != 1;
-        span->was_in_poll = poll != NULL;
+        span->was_dropped = (int8_t)(!poll && span->was_in_poll == 1 && span->ends_in_poll != 1);
+        span->was_in_poll = (int8_t)(poll != NULL);
         if (poll)
             span->end_task_id = poll->task_id;
         /* Outside polls, a later enter may be on any thread. */

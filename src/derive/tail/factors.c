@@ -136,7 +136,7 @@ static void add_moment(struct tail_count *row, const struct span_sample *sample,
 {
     row->start_ns = sample->spans.items[moment->first]->start_ns;
     row->end_ns = sample->spans.items[moment->last]->start_ns;
-    row->is_step = sample->spans.count - 1 - moment->last < FEWEST_SLOW;
+    row->is_step = (int8_t)(sample->spans.count - 1 - moment->last < FEWEST_SLOW);
 }
 
 static void add_row(struct model *model, const struct span_sample *sample,
