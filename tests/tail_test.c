@@ -43,6 +43,12 @@ TEST(a_value_that_the_slow_spans_share_is_named_without_its_quotes)
     assert_sql("saved.db --from 1ms", FACTORS, "value,tenant,big,4,100");
 }
 
+TEST(a_requests_own_id_is_skipped_but_not_that_of_its_tenant)
+{
+    assert_sql(slow_with("id", "7"), FACTORS, "");
+    assert_sql(slow_with("tenant_id", "7"), FACTORS, "value,tenant_id,7,4,100");
+}
+
 TEST(an_outcome_follows_from_being_slow)
 {
     assert_sql(slow_with("http.status_code", "504"), FACTORS, "");

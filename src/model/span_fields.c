@@ -124,7 +124,8 @@ bool span_field_may_explain(const char *key)
         "cancelled", "completed",   "poll_count", "idle_ns",    "elapsed",    "latency",
         "duration",  "elapsed_ms",  "elapsed_us", "latency_ms", "latency_us", "duration_ms",
         "took_ms",   NULL};
-    return !ends_in_any(key, request_ids) && !ends_in_any(key, outcomes);
+    bool is_own_id = strcasecmp(key, "id") == 0 || strcasecmp(key, "uuid") == 0;
+    return !is_own_id && !ends_in_any(key, request_ids) && !ends_in_any(key, outcomes);
 }
 
 bool span_field_is_id(const char *key)
