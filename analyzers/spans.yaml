@@ -43,6 +43,9 @@ findings:
     FROM duration_stats n CROSS JOIN spans s
       ON s.process_id = n.process_id AND s.name IS n.name AND dur_ns > max(p50_ns * :outlier, :least)
     WHERE measure = 'span' AND per = 'name' AND count >= 10 AND max_ns > max(p50_ns * :outlier, :least)
+      AND NOT EXISTS (SELECT 1 FROM wait_causes c WHERE c.process_id = n.process_id AND c.name IS n.name
+                        AND c.max_ns * 2 >= n.max_ns - p50_ns AND c.max_ns >= max(10000000, 4 * typical_ns)
+                        AND (cause != 'long_poll' OR process_id IN (SELECT process_id FROM processes WHERE NOT preemptive)))
     GROUP BY s.process_id, s.name ORDER BY 5 DESC, 3, 4 LIMIT :top
   - |
     SELECT 'spans_per_poll' AS rule, 'info' AS severity, process_id, start_ns, dur_ns, runtime, poll_id,

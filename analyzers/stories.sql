@@ -119,20 +119,6 @@ SELECT stack_id, own_file, own_line, short_symbol(leaf_symbol) AS waits_on,
          AS await_point
 FROM stack_blame;
 
--- For a subquery on one poll_id: the dumps of the wait after that poll. A dump is stamped at the start of the poll
--- that took it. Taking it wakes the task once more, from no task, for a short poll that leaves it at the same await.
-CREATE TEMP VIEW wait_dumps AS
-SELECT p.poll_id, s.sample_id, s.ts_ns, a.*
-FROM polls p CROSS JOIN samples s ON s.task_id = p.task_id AND s.source = 'task_dump'
-  AND s.ts_ns >= ifnull(
-    (SELECT b.start_ns FROM polls b
-     WHERE b.poll_id = (SELECT max(poll_id) FROM polls x WHERE x.task_id = p.task_id AND x.poll_id < p.poll_id)
-       AND p.start_ns - p.delay_ns - b.start_ns - b.dur_ns <= 250000 AND p.dur_ns < b.dur_ns
-       AND NOT EXISTS (SELECT 1 FROM polls w WHERE w.task_id = p.waker_task_id AND w.task_id != p.task_id)),
-    p.start_ns)
-  AND s.ts_ns < ifnull((SELECT min(start_ns) FROM polls x WHERE x.task_id = p.task_id AND x.poll_id > p.poll_id), 9e18)
-CROSS JOIN await_points a ON a.stack_id = s.stack_id;
-
 -- For a subquery on one task_id: the await that the task kept returning to, if its next turn was not overdue.
 CREATE TEMP VIEW loop_dumps AS
 SELECT task_id, (SELECT stack_id FROM samples s WHERE s.task_id = t.task_id AND source = 'task_dump'
@@ -140,6 +126,41 @@ SELECT task_id, (SELECT stack_id FROM samples s WHERE s.task_id = t.task_id AND 
                  HAVING count(*) >= 2 AND ifnull(t.end_ns, z.end_ns) - max(ts_ns) <= 3 * (max(ts_ns) - min(ts_ns)) / (count(*) - 1)
                  ORDER BY max(ts_ns) DESC, stack_id LIMIT 1) AS stack_id
 FROM tasks t JOIN processes z USING (process_id);
+
+-- For a subquery on one stack_id: its first three functions of one's own, from the leaf. The first is often a helper
+-- that all calls go through.
+CREATE TEMP VIEW own_chains AS
+SELECT stack_id, (SELECT group_concat(label, ' < ') FROM (
+                    SELECT frame_label(symbol, file, line) AS label, min(depth + iif(line IS NULL, 2, 0))
+                    FROM stack_frames x CROSS JOIN frames USING (frame_id)
+                    WHERE x.stack_id = k.stack_id AND owner = 'own' AND k.own_frame_id IS NOT NULL
+                    GROUP BY short_symbol(symbol) ORDER BY 2 LIMIT 3)) AS own_chain
+FROM stacks k;
+
+-- For a subquery on one task_id: "the task spawned at ...", or else its label.
+CREATE TEMP VIEW task_places AS
+SELECT task_id, ifnull(place(NULL, NULL, NULL, spawn_loc), say('task_label', 'task_id', task_id, 'name', name)) AS task_place
+FROM tasks;
+
+-- A cause of waiting, in words. `victims` starts a sentence, and `culprit_did` completes "the culprit ...".
+-- `is_of_parent` is 1 if the enclosing spans have the same cause, of which it is then told.
+CREATE TEMP VIEW cause_stories AS
+SELECT c.*, b.own_symbol, b.own_file, b.own_line, h.own_symbol AS culprit_symbol, h.own_file AS culprit_file,
+       h.own_line AS culprit_line,
+       say(CASE WHEN c.span_id IS NOT NULL THEN 'victims_spans' WHEN c.spawn_loc IS NOT NULL THEN 'victims_tasks'
+                ELSE 'victims_waits' END,
+           'requests', requests, 'name', c.name, 'spawn_loc', c.spawn_loc, 'is_estimate', is_estimate) AS victims,
+       say('waiting_' || reason) AS waiting,
+       (SELECT own_chain FROM own_chains k WHERE k.stack_id = c.stack_id) AS waiting_at,
+       (SELECT task_place FROM task_places t WHERE t.task_id = culprit_task_id) AS culprit,
+       say('did_' || coalesce(culprit_reason, culprit_state)) AS culprit_did,
+       (SELECT own_chain FROM own_chains k WHERE k.stack_id = culprit_stack_id) AS culprit_at,
+       EXISTS (SELECT 1 FROM spans s CROSS JOIN spans p ON p.span_id = s.enclosing_id CROSS JOIN wait_causes o
+               WHERE s.span_id = c.span_id AND o.process_id = c.process_id AND o.name = p.name AND o.name != c.name
+                 AND o.cause = c.cause AND o.lost_ns * 2 >= c.lost_ns) AS is_of_parent,
+       cause_key(cause, b.own_file || ':' || b.own_line, c.name, c.spawn_loc) AS cause_key
+FROM wait_causes c LEFT JOIN stack_blame b ON b.stack_id = c.stack_id
+LEFT JOIN stack_blame h ON h.stack_id = culprit_stack_id;
 
 -- For a subquery on one span_id: the polls in which it was entered. One enter may last for many.
 CREATE TEMP VIEW span_polls AS

@@ -20,8 +20,9 @@ tables:
 findings: |
   SELECT 'tail_' || factor AS rule, iif(is_step, 'tail_step', 'tail_' || factor) AS says, 'info' AS severity,
          process_id, name, field, value, all_pct, slow_pct, p_value, slow_from_ns, slow_p50_ns, other_p50_ns,
-         start_ns, end_ns, cause_key('tail', name) AS cause_key, span_id
-  FROM tail_factors WHERE rank = 1 AND slow_p50_ns - other_p50_ns >= :least
+         start_ns, end_ns, cause_key('tail', name) AS cause_key, span_id,
+         (SELECT runtime FROM spans s CROSS JOIN task_runtimes ON polled_task_id = task_id WHERE s.span_id = t.span_id) AS runtime
+  FROM tail_factors t WHERE rank = 1 AND slow_p50_ns - other_p50_ns >= :least
   ORDER BY slow_p50_ns DESC, process_id, name LIMIT :top
 
 messages:

@@ -44,9 +44,8 @@ findings:
       ORDER BY growth DESC, process_id, spawn_loc LIMIT :top
     ), leaked AS (
       SELECT t.process_id, t.spawn_loc, task_id, spawn_ns,
-             ifnull((SELECT stack_id FROM wait_dumps
-                     WHERE poll_id = (SELECT max(poll_id) FROM polls p WHERE p.task_id = t.task_id)
-                     ORDER BY own_file IS NULL, ts_ns DESC, sample_id LIMIT 1),
+             ifnull((SELECT stack_id FROM wait_stacks
+                     WHERE after_poll_id = (SELECT max(poll_id) FROM polls p WHERE p.task_id = t.task_id)),
                     (SELECT stack_id FROM loop_dumps d WHERE d.task_id = t.task_id)) AS stack_id
       FROM leaks l CROSS JOIN tasks t ON t.process_id = l.process_id AND t.spawn_loc IS l.spawn_loc
       WHERE ifnull(end_ns, late_ns) >= late_ns

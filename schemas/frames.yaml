@@ -199,6 +199,22 @@ recorder:
     file: *dial9_file
   - symbol: '^(?=<*dial9(_\w+)?::)(?!.*(>::poll|::wake(_by_ref)?|::spawn\w*|::block_on\w*)(::\{\{closure\}\})*$)'
 
+# What a waiting task waits for: the rule of the frame nearest the leaf that has one. Tokio's locks and bounded
+# channels are built on one semaphore, so its own frames have no rule.
+waits:
+  - {symbol: '^<?tokio::sync::(mutex|rwlock|once_cell)::', name: lock}
+  - {symbol: '^<?tokio::sync::semaphore::', name: semaphore}
+  - {symbol: '^<?tokio::sync::(mpsc|oneshot|broadcast)::', name: channel}
+  - {symbol: '^<?tokio::sync::(notify|watch|barrier)::', name: condition}
+  - {symbol: '^<?tokio::(runtime::task::join|task::join_set|fs)::', name: join}
+  - {symbol: '^<?tokio::time::(sleep|interval)::', name: timer}
+  - {symbol: '^<?tokio::(runtime::io|io::poll_evented|net)::', name: network}
+  # With line tables alone, an inlined function has no path in its name.
+  - {file: '/tokio[^/]*/src/sync/(mutex|rwlock|once_cell)\.rs$', name: lock}
+  - {file: '/tokio[^/]*/src/sync/semaphore\.rs$', name: semaphore}
+  - {file: '/tokio[^/]*/src/sync/(mpsc/\w+|oneshot|broadcast)\.rs$', name: channel}
+  - {file: '/tokio[^/]*/src/sync/(notify|watch|barrier)\.rs$', name: condition}
+
 # Where a task's own stack ends. Code beyond it, such as a main() in block_on, is not to blame.
 task_root:
   - {symbol: '^<?tokio::runtime::task::(core::Core|harness::|raw::).*poll'}

@@ -37,6 +37,11 @@ CREATE TYPE source AS ENUM (cpu, sched, task_dump, wall, other);
 CREATE TYPE thread_state PREFIX THREAD AS ENUM (running, runnable, blocked, foreign_call);
 CREATE TYPE kind AS ENUM (kernel, libc, allocator, runtime, app, unknown);
 CREATE TYPE factor PREFIX FACTOR AS ENUM (value, number, moment);
+CREATE TYPE reason AS ENUM (lock, semaphore, channel, select, condition, join, timer, network, syscall, gc, other);
+CREATE TYPE wait_cut PREFIX CUT AS ENUM (start, end, both);
+CREATE TYPE woken_by AS ENUM (task, driver, thread, unknown);
+CREATE TYPE path_state PREFIX PATH AS ENUM (running, queued, waiting, unknown);
+CREATE TYPE wait_cause_kind PREFIX WAIT AS ENUM (holder, contention, bottleneck, repeated, blocking_pool, slow_call, hang, long_poll);
 CREATE TYPE owner AS ENUM (own, dependency, std);
 
 -- A row for each file and each process in it.
@@ -167,7 +172,8 @@ CREATE TABLE polls OF poll (
   why why, -- where most of its time went: on_cpu, blocked, preempted, off_cpu or unknown
   why_stack_id ID REFERENCES stacks, -- the sampled stack that best shows that
   ready_worker_id INT32 REFERENCES workers, -- the worker that issued the wake; with processes.own_queues, the one that queued the task
-  inflicted_ns INT64 -- the time that other tasks spent waiting behind it, added up
+  inflicted_ns INT64, -- the time that other tasks spent waiting behind it, added up
+  is_echo FLAG SINCE 2 -- 1 if taking a task dump caused it, and it left the task at the same await
 );
 
 -- Polls that began a second or more before the process ended and are their worker's last event.
@@ -254,7 +260,8 @@ CREATE TABLE tasks OF task (
   name TEXT, -- its name, where the runtime has names
   spawn_loc TEXT, -- where in the source it was spawned
   spawn_ns INT64 WINDOW START, -- when it was spawned, if the trace saw that
-  end_ns TIME WINDOW END -- when it ended, if the trace saw that
+  end_ns TIME WINDOW END, -- when it ended, if the trace saw that
+  spawn_worker_id INT32 REFERENCES workers SINCE 2 -- the worker whose poll spawned it
 );
 
 -- Tasks that were woken, and then not polled for the second or more that was left to them.
@@ -264,6 +271,16 @@ CREATE TABLE stuck_tasks OF stuck_task (
   start_ns TIME NOT NULL WINDOW START, -- the wake
   dur_ns TIME WINDOW LENGTH, -- until the task or the process ends
   maybe_lost FLAG -- 1 if its poll or its end could be among events that are missing
+);
+
+-- What stacks show of single waits. The waits table has the same, with the times.
+CREATE TABLE wait_stacks OF wait_stack SINCE 2 (
+  process_id ID NOT NULL OWNED BY processes, -- the process
+  task_id INT64 NARROWED BY tasks, -- the task
+  after_poll_id ID OWNED BY polls, -- the poll that the wait follows; NULL for one before the task's first
+  stack_id ID REFERENCES stacks, -- where the task waited
+  waker_stack_id ID REFERENCES stacks, -- where its waker was
+  reason reason -- what the stack waits for
 );
 
 -- Stack samples.
@@ -537,4 +554,71 @@ CREATE ROLLUP stack_stats OF stack_stat (
   off_cpu_ns INT64, -- the sum of their off_cpu_ns
   longest_ns INT64, -- the largest off_cpu_ns
   longest_ts_ns INT64 -- when that one was, or else the first
+);
+
+-- Rollup: each time that a task was neither running nor ready.
+CREATE ROLLUP waits OF wait SINCE 2 (
+  wait_id INT64 PRIMARY KEY, -- in the order of the polls beside it
+  process_id ID NOT NULL OWNED BY processes, -- the process
+  task_id INT64 NARROWED BY tasks, -- the task
+  start_ns TIME NOT NULL WINDOW START, -- the end of its poll
+  dur_ns TIME WINDOW LENGTH, -- until it was ready again, or else until its next poll
+  cut wait_cut, -- start, end or both, where the edge of the trace or a gap hides the rest of it
+  reason reason, -- lock, semaphore, channel, select, condition, join, timer, network, syscall, gc or other
+  stack_id ID REFERENCES stacks, -- a stack that was recorded in this very wait
+  waker_task_id INT64 REFERENCES tasks, -- the task that ended it
+  waker_stack_id ID REFERENCES stacks, -- where that task was
+  woken_by woken_by, -- task, driver (a timer or I/O), thread (outside the runtime) or unknown
+  before_echo FLAG -- 1 if it only lasted until an echo poll, so that the await goes on in the next wait
+);
+
+-- Rollup: what each span waited for, in segments that tile it. For the 50 slowest and 50 typical of each name.
+CREATE ROLLUP critical_paths OF path_segment SINCE 2 (
+  span_id ID NOT NULL OWNED BY spans, -- the span
+  start_ns TIME NOT NULL, -- where the segment starts
+  dur_ns TIME, -- its length
+  depth INT32, -- 0 for the span's own task, 1 for the task that woke it, and so on
+  task_id INT64 REFERENCES tasks, -- the task; NULL if the segment stands for those of several
+  state path_state, -- running, queued, waiting or unknown
+  wait_id INT64, -- the wait, if it was waiting
+  poll_id ID REFERENCES polls, -- the poll that ran, or for which it was queued
+  reason reason, -- that of the wait
+  stack_id ID REFERENCES stacks, -- that of the wait, or the one that best shows the poll
+  segments INT32 -- 1, or how many short ones it stands for in a path of over 10,000
+);
+
+-- Rollup: why requests lost time waiting. A row for each cause and kind of request.
+CREATE ROLLUP wait_causes OF wait_cause SINCE 2 (
+  cause_id ID PRIMARY KEY, -- the row's id
+  process_id ID NOT NULL OWNED BY processes, -- the process
+  cause wait_cause_kind, -- holder, contention, bottleneck, repeated, blocking_pool, slow_call, hang or long_poll
+  other_cause wait_cause_kind, -- one that fits 30% or more of the same waits
+  follows_id ID, -- a larger cause, if this one struck only at the same times
+  name TEXT, -- the requests' span name
+  spawn_loc TEXT, -- or, for tasks, where they were spawned. With neither, the requests are lock waits
+  all_requests INT64, -- how many there were
+  all_ns INT64, -- their total time
+  typical_ns INT64, -- how long one usually took
+  requests INT64, -- how many were hurt
+  lost_ns INT64, -- the time that they lost
+  max_ns INT64, -- the most that one lost
+  is_estimate FLAG, -- 1 if those three come from a sample of the requests
+  span_id ID REFERENCES spans, -- the worst request
+  task_id INT64 REFERENCES tasks, -- its task
+  start_ns TIME, -- when its wait began, or when a hang began
+  reason reason, -- what they waited for
+  woken_by woken_by, -- what ended the worst wait
+  stack_id ID REFERENCES stacks, -- where most of the waits that have a stack were
+  culprit_task_id INT64 REFERENCES tasks, -- the task that kept them waiting, or one that stopped as a hang began
+  partner_task_id INT64 REFERENCES tasks, -- another that stopped with it
+  culprit_state path_state, -- what the culprit did for longest meanwhile
+  culprit_reason reason, -- what it waited for
+  culprit_stack_id ID REFERENCES stacks, -- where
+  culprit_ns INT64, -- for how long at a time
+  culprit_poll_id ID REFERENCES polls, -- the long poll that is to blame, if one is
+  busy_ns INT64, -- for a bottleneck, how long it had work
+  at_once INT64, -- how many held the permit, or how many jobs ran, at a time
+  queue_length INT64, -- the most that waited at once
+  waits INT64, -- for repeated calls, how many waits a slow request had
+  usual_waits INT64 -- and how many a typical one had
 );

@@ -271,9 +271,8 @@ static const char *window_of(const char *input, const struct selection *window)
     struct model model = {0};
     struct error err;
     require_model(&model, ARGS(input));
-    if (!selection_apply(window, &model, &err))
+    if (!derive_selection(&model, window, 0, &err))
         fail_at(HERE, "%s", err.message);
-    derive_rollups(&model);
     const char *text = whole_model(&model, "");
     model_release(&model);
     return text;

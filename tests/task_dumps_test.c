@@ -44,14 +44,14 @@ static const char *explain_dumped_task(int64_t waker, int64_t again_ns)
 
 TEST(a_dump_is_not_taken_for_a_later_wait)
 {
-    assert_lacks(explain_dumped_task(0, MS(700)), "watch.rs:10");
+    assert_lacks(explain_dumped_task(0, MS(700)), "Last seen idle");
     assert_contains(explain_dumped_task(0, MS(700)), "earlier waits");
-    assert_lacks(explain_dumped_task(2, MS(1) + US(60)), "watch.rs:10");
+    assert_lacks(explain_dumped_task(2, MS(1) + US(60)), "Last seen idle");
 }
 
 TEST(a_dump_outlasts_the_poll_that_taking_it_causes)
 {
-    assert_contains(explain_dumped_task(0, MS(1) + US(60)), "watch.rs:10");
+    assert_contains(explain_dumped_task(0, MS(1) + US(60)), "Last seen idle");
 }
 
 TEST(a_span_has_the_dump_of_its_first_await_and_not_of_the_wait_after_it)

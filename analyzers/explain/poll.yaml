@@ -1,6 +1,6 @@
 name: poll
 title: Poll
-order: 4
+order: 5
 
 text:
   - says: >-

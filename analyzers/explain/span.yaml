@@ -30,8 +30,7 @@ text:
                max(max(dur_ns, ifnull(delay_ns, 0))) OVER () AS costliest_ns
         FROM span_polls WHERE span_id = :span_id WINDOW in_order AS (ORDER BY poll_id)
       ), longest AS (
-        SELECT *, (SELECT stack_id FROM wait_dumps d WHERE d.poll_id = awaits.poll_id
-                   ORDER BY own_file IS NULL, ts_ns DESC, sample_id LIMIT 1) AS stack_id
+        SELECT *, (SELECT stack_id FROM wait_stacks WHERE after_poll_id = awaits.poll_id) AS stack_id
         FROM (SELECT * FROM awaits ORDER BY idle_ns DESC, poll_id LIMIT 1) AS awaits
       )
       SELECT idle_ns, idle_from_ns AS start_ns, next_poll_id, next_poll_id = :poll_id AS is_below,

@@ -1,6 +1,6 @@
 name: spans
 title: Spans inside
-order: 7
+order: 8
 
 tables:
   spans: |

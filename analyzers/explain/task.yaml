@@ -1,6 +1,6 @@
 name: task
 title: Task
-order: 3
+order: 4
 
 text:
   - says: >-
@@ -32,17 +32,17 @@ text:
       SELECT p.start_ns + p.dur_ns AS start_ns, ifnull(t.end_ns, z.end_ns) - p.start_ns - p.dur_ns AS idle_ns,
              (SELECT remedy FROM not_recorded WHERE process_id = :process_id AND feature = 'task_dumps') AS remedy,
              EXISTS (SELECT 1 FROM samples WHERE task_id = :task_id AND source = 'task_dump')
-               AND NOT EXISTS (SELECT 1 FROM wait_dumps d WHERE d.poll_id = p.poll_id) AS has_stale_dumps
+               AND NOT EXISTS (SELECT 1 FROM wait_stacks WHERE after_poll_id = p.poll_id) AS has_stale_dumps
       FROM tasks t CROSS JOIN processes z USING (process_id)
       CROSS JOIN polls p ON p.poll_id = (SELECT max(poll_id) FROM polls WHERE task_id = :task_id)
       WHERE :subject = 'task' AND t.task_id = :task_id AND idle_ns >= 100000000
         AND :task_id NOT IN (SELECT task_id FROM open_polls UNION SELECT task_id FROM stuck_tasks)
   - says: Last seen idle at {ts_ns}, waiting on {waits_on}[ in {await_point}]
     sql: |
-      SELECT ts_ns, waits_on, await_point FROM wait_dumps
+      SELECT start_ns + dur_ns AS ts_ns, waits_on, await_point
+      FROM polls p CROSS JOIN wait_stacks ON after_poll_id = poll_id CROSS JOIN await_points USING (stack_id)
       WHERE :subject = 'task' AND poll_id = (SELECT max(poll_id) FROM polls WHERE task_id = :task_id)
         AND :task_id NOT IN (SELECT task_id FROM open_polls)
-      ORDER BY own_file IS NULL, ts_ns DESC, sample_id LIMIT 1
 
 tables:
   costliest_polls: |
@@ -50,3 +50,14 @@ tables:
     WHERE :subject IN ('task', 'span') AND task_id = :task_id
       AND (:subject = 'task' OR (start_ns <= :to_ns AND start_ns + dur_ns >= :from_ns))
     ORDER BY max(dur_ns, ifnull(delay_ns, 0)) DESC, poll_id LIMIT CASE WHEN :verbose THEN 20 ELSE 3 END
+  waits:
+    show: [start_ns, dur_ns, reason, ended_by]
+    notes: [at]
+    sql: |
+      SELECT process_id, start_ns, dur_ns, wait_id, reason, waker_task_id,
+             CASE WHEN cut IN ('end', 'both') THEN 'nothing' WHEN woken_by = 'task' THEN
+               (SELECT say('who_task', 'task_id', task_id, 'spawn_loc', spawn_loc) FROM tasks WHERE task_id = w.waker_task_id)
+             ELSE say('woken_by_' || woken_by) END AS ended_by,
+             (SELECT own_chain FROM own_chains k WHERE k.stack_id = w.stack_id) AS at
+      FROM waits w WHERE :subject = 'task' AND task_id = :task_id AND NOT before_echo
+      ORDER BY dur_ns DESC, wait_id LIMIT iif(:verbose, 20, 3)

@@ -1,6 +1,6 @@
 name: timeline
 title: Timeline
-order: 5
+order: 6
 
 text:
   - says: '{start_ns} to {end_ns} ({dur_ns})'

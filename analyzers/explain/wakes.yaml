@@ -1,6 +1,6 @@
 name: wakes
 title: Wake chain
-order: 6
+order: 7
 
 text:
   - says: its last {step:step}; t9 explain --poll {poll_id} goes further back

@@ -9,6 +9,20 @@ nouns:
   polls: runs
   polled: run
 
+# The reason of a wait, by the stop_reason of the poll before it. An MVar is a channel with one place.
+wait_reasons:
+  mvar: channel
+  mvar_read: channel
+  black_hole: lock
+  stm: condition
+  read: network
+  write: network
+  io_request: syscall
+  foreign_call: syscall
+  delay: timer
+  throw_to: other
+  blocked: other
+
 advice:
   gc_time: &allocate_less >-
     Allocate less, or keep less alive. A larger nursery (+RTS -A64m) means fewer collections.

@@ -53,6 +53,56 @@ messages:
   unmeasured_lost_events: '{polls} while a worker was unobserved'
   unmeasured_after_unfinished: '{polls} after an unfinished poll'
 
+  # Who a cause of waiting hurt.
+  victims_spans: '[{is_estimate?}About ]{requests:request}[ ({name})]'
+  victims_tasks: '[{is_estimate?}About ]{requests:task} spawned at {spawn_loc}'
+  victims_waits: '[{is_estimate?}About ]{requests:caller}'
+  held_at: held at {chain}
+  culprit_at: at {chain}
+  span_place: the span {name} ({source_loc})
+
+  # By a wait's reason.
+  waiting_lock: waiting for a lock
+  waiting_semaphore: waiting for a semaphore's permit
+  waiting_channel: waiting on a channel
+  waiting_select: waiting in a select
+  waiting_condition: waiting for a notification
+  waiting_join: waiting for a task or a job to end
+  waiting_timer: waiting on a timer
+  waiting_network: waiting on the network
+  waiting_syscall: waiting in a system call
+  waiting_gc: waiting for the garbage collector
+
+  # What a culprit did: by the reason of its wait, or else by its state.
+  did_lock: waited for another lock
+  did_semaphore: waited for a permit
+  did_channel: waited on a channel
+  did_select: waited in a select
+  did_condition: waited for a notification
+  did_join: waited for a task or a job to end
+  did_timer: waited on a timer
+  did_network: waited on the network
+  did_syscall: waited in a system call
+  did_gc: waited for the garbage collector
+  did_other: waited
+  did_waiting: waited
+  did_running: kept running
+  did_queued: waited for a worker
+
+  # A second cause that fits.
+  or_holder: Much of it also fits one task holding on for long.
+  or_contention: Much of it also fits requests queueing for each other.
+  or_bottleneck: Much of it also fits one task serving too many.
+
+  # The lines of a critical path.
+  woken_by_driver: a timer or I/O
+  woken_by_thread: a thread outside the runtime
+  woken_by_unknown: not recorded
+  who_itself: itself
+  who_task: task {task_id}[ ({spawn_loc})]
+  who_tasks: '{tasks:task}[ ({spawn_loc})]'
+  mostly: '{state}[ ({reason})] {state_ns}[, {times}×]'
+
   # What a worker was doing.
   doing_poll: poll {poll_id}[ of task {task_id}], {dur_ns}, {verdict}
   doing_open_poll: a poll[ of task {task_id}] that never ended
@@ -101,6 +151,20 @@ advice:
   accept_queue: Keep the accept loop free of other work, or listen with a longer backlog.
   spinning: 'Unless there really is that much to do, this is a busy-wait: wait on a channel or a timer.'
   self_wakes: That is fine for a task that yields on purpose. Otherwise it is spinning instead of waiting.
+
+  holder: Do the slow part before taking the lock or after releasing it, and hold it only to swap the result in.
+  laggard: >-
+    If it holds a lock, release that before the slow part. If it serves a queue, move the slow part to another task.
+  contention: Raise the limit, or hold each permit for less time. Otherwise shed load before it queues.
+  hot_lock: Hold it for less time, and never across I/O. Otherwise split it up by key.
+  bottleneck: Have it take its messages in batches, move the slow part out of its loop, or run several of it.
+  blocking_pool: Give the pool more threads, or make the jobs shorter.
+  repeated: Fetch them in one call, or make the calls at the same time.
+  extra_waits: Open one to see its waits. Keep connections open and warm, and combine calls where you can.
+  slow_call: Look at what it calls, and give the call a timeout.
+  slow_job: Profile the job, or give it a timeout.
+  lock_timeout: Look for code that holds it across a slow call.
+  hang: Take locks in one order everywhere, and hold none while waiting for another task.
 
   task_leak: Give what they wait for a timeout, or end them when their work is dropped.
   memory_growth: Bound the collection that holds it, or remove entries when their work is done.

@@ -29,6 +29,14 @@ advice:
     block_on.
   spinning: 'Unless there really is that much to do, this is a busy-wait: await a Notify, a channel or a timer.'
   self_wakes: That is fine for yield_now(). Otherwise a future is spinning instead of waiting.
+  unseen_wakes: >-
+    Spawn them with dial9::spawn instead of tokio::spawn. For axum, enable the axum-08 feature of dial9-utils, and
+    serve with dial9_utils::dial9_axum::axum_0_8::serve(listener, app.into_make_service()).with_executor(|task|
+    drop(dial9::spawn(task))).
+  holder: Drop the guard before the await or the slow part. Compute first, and lock only to swap the result in.
+  hot_lock: Hold it for less time, and never across an await. Otherwise split it up by key.
+  blocking_pool: Raise max_blocking_threads, or make the jobs shorter. tokio::fs uses the same pool.
+  repeated: Fetch them in one call, or await them together with join_all or a JoinSet.
   task_leak: Give what they wait for a timeout, or abort them when their work is dropped.
   span_never_exited: Look for a guard that is held across an await or forgotten, or for lost events.
 

@@ -84,7 +84,7 @@ static void add_to_cause(struct cause *cause, const struct finding *finding)
         cause->findings.items[0] = finding;
     }
     cause->severity = MAX(cause->severity, finding->severity);
-    cause->worst_ns = fmax(cause->worst_ns, finding->dur_ns.real);
+    cause->worst_ns = fmax(cause->worst_ns, fmax(finding->dur_ns.real, finding->lost_ns.real));
 }
 
 void report_merge_findings(struct report *report)

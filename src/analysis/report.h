@@ -14,12 +14,13 @@ extern const char *const severity_names[];
 struct finding {
     const char *analyzer, *rule, *runtime;
     const char *message, *advice;
-    const char *brief;        /* a shorter message, for under a finding at the same place */
-    const char *place, *file; /* where, for people and for tools */
+    const char *brief;         /* a shorter message, for under a finding at the same place */
+    const char *place, *file;  /* where, for people and for tools */
+    const char *culprit_place; /* where whoever caused it was */
     const char *cause_key;
     const char *absorbs; /* cause keys, a line each, whose findings become effects of this one */
     const char *explain; /* the options of the `t9 explain` that opens it */
-    struct cell process_id, start_ns, dur_ns, line;
+    struct cell process_id, start_ns, dur_ns, lost_ns, line;
     enum severity severity;
     const struct grid *rows; /* what its query returned: see column_is_fact() */
     size_t row;

@@ -175,6 +175,8 @@ static bool add_finding(struct runner *runner, const struct grid *rows, size_t r
         .process_id = grid_get(rows, row, "process_id"),
         .start_ns = grid_get(rows, row, "start_ns"),
         .dur_ns = grid_get(rows, row, "dur_ns"),
+        .lost_ns = grid_get(rows, row, "lost_ns"),
+        .culprit_place = grid_get(rows, row, "culprit_place").text,
         .rows = rows,
         .row = row,
     };

@@ -7,6 +7,8 @@
 #include "commands/inputs.h"
 #include "commands/reporting.h"
 #include "derive/select.h"
+#include "derive/waiting/waiting.h"
+#include "model/table.h"
 
 #include <string.h>
 
@@ -96,6 +98,14 @@ static bool find_focus(struct dataset *dataset, struct subject *subject, struct 
     return ok && (grid_rows(focus) > 0 || fail_to_find(dataset->view.db, subject, err));
 }
 
+static void add_path_of_focus(struct model *model, const struct grid *focus)
+{
+    const struct span *span =
+        table_find(&tables[TABLE_spans], model, grid_get(focus, 0, "span_id").integer);
+    if (span)
+        add_critical_path_of(model, span);
+}
+
 static bool tell_story(struct invocation *invocation, sqlite3 *db, const struct grid *focus,
                        struct error *err)
 {
@@ -121,8 +131,10 @@ static bool run(struct invocation *invocation, struct error *err)
     struct grid focus = {0};
     bool ok = parse_subject(&invocation->arguments, &subject, err) &&
               dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
-              find_focus(&dataset, &subject, &focus, err) &&
-              tell_story(invocation, dataset.view.db, &focus, err);
+              find_focus(&dataset, &subject, &focus, err);
+    if (ok)
+        add_path_of_focus(&dataset.view.model, &focus);
+    ok = ok && tell_story(invocation, dataset.view.db, &focus, err);
     grid_release(&focus);
     dataset_release(&dataset);
     return ok;

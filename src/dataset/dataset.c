@@ -35,7 +35,7 @@ bool dataset_load(struct dataset *dataset, const struct dataset_request *request
                   struct frame_rules *rules, struct load_progress *progress, struct error *err)
 {
     assert(request->input_count > 0);
-    *dataset = (struct dataset){.selection = request->selection};
+    *dataset = (struct dataset){.selection = request->selection, .view.unread = request->unread};
     struct model *model = &dataset->view.model;
     struct load_request load = {request->inputs, request->input_count, request->sample, progress};
     struct recording recording = {

@@ -30,7 +30,7 @@ struct poll_history {
     int32_t *waiter_changes; /* for each poll: waits that cover it, less the previous poll's */
 };
 
-struct wait {
+struct delay {
     int64_t from_ns, to_ns;
 };
 
@@ -45,7 +45,7 @@ struct poll_range {
  * Most waits span only a few polls, so the search goes back from the latest in doubling steps, and
  * then bisects.
  */
-static struct poll_range polls_during(const struct poll_history *history, struct wait wait)
+static struct poll_range polls_during(const struct poll_history *history, struct delay wait)
 {
     struct poll *const *polls = history->track->polls.items;
     size_t low = history->polls_seen;
@@ -64,7 +64,7 @@ static struct poll_range polls_during(const struct poll_history *history, struct
     return (struct poll_range){low, history->polls_seen};
 }
 
-static void charge_wait(struct poll_history *history, struct wait wait)
+static void charge_wait(struct poll_history *history, struct delay wait)
 {
     struct poll *const *polls = history->track->polls.items;
     struct poll_range range = polls_during(history, wait);
@@ -79,7 +79,7 @@ static void charge_wait(struct poll_history *history, struct wait wait)
 }
 
 static int64_t time_in_polls(const struct poll_history *history, struct poll_range range,
-                             struct wait wait)
+                             struct delay wait)
 {
     if (range.first == range.end)
         return 0;
@@ -89,17 +89,17 @@ static int64_t time_in_polls(const struct poll_history *history, struct poll_ran
            after_wait;
 }
 
-static bool is_half(int64_t part_ns, struct wait wait)
+static bool is_half(int64_t part_ns, struct delay wait)
 {
     return part_ns * 2 >= wait.to_ns - wait.from_ns;
 }
 
-static int64_t midpoint(struct wait wait)
+static int64_t midpoint(struct delay wait)
 {
     return wait.from_ns + (wait.to_ns - wait.from_ns) / 2;
 }
 
-static bool blame_long_poll(const struct poll_history *history, struct wait wait,
+static bool blame_long_poll(const struct poll_history *history, struct delay wait,
                             struct delay_cause_row *row)
 {
     const struct poll *poll = history ? track_poll_at(history->track, midpoint(wait)) : NULL;
@@ -111,7 +111,7 @@ static bool blame_long_poll(const struct poll_history *history, struct wait wait
     return true;
 }
 
-static void blame_park(const struct poll_history *history, struct wait wait,
+static void blame_park(const struct poll_history *history, struct delay wait,
                        struct delay_cause_row *row)
 {
     const struct park *park = track_park_at(history->track, midpoint(wait));
@@ -140,7 +140,7 @@ static struct poll_history *history_of(const struct culprit_search *search, int3
 
 /* Events that arrive during a stall all wake their tasks when it ends, which makes a backlog. */
 static const struct stall *stall_just_before(struct culprit_search *search,
-                                             const struct worker *worker, struct wait wait)
+                                             const struct worker *worker, struct delay wait)
 {
     VEC_EACH_FROM (stall, search->model->stalls, search->next_stall) {
         if (stall->process_id > worker->process_id ||
@@ -156,7 +156,7 @@ static const struct stall *stall_just_before(struct culprit_search *search,
 }
 
 static void blame_backlog_or_park(struct culprit_search *search, const struct poll_history *runner,
-                                  struct wait wait, struct delay_cause_row *row)
+                                  struct delay wait, struct delay_cause_row *row)
 {
     int64_t busy_ns = time_in_polls(runner, polls_during(runner, wait), wait);
     if (!is_half(busy_ns, wait)) {
@@ -174,7 +174,7 @@ static void blame_backlog_or_park(struct culprit_search *search, const struct po
  * up all the others. Like explain_wait(), this returns the history of the worker to blame.
  */
 static struct poll_history *blame_pauses(const struct culprit_search *search,
-                                         struct poll_history *runner, struct wait wait,
+                                         struct poll_history *runner, struct delay wait,
                                          int64_t paused_ns, struct delay_cause_row *row)
 {
     row_id process_id = runner->track->worker->process_id;
@@ -192,7 +192,7 @@ static struct poll_history *blame_pauses(const struct culprit_search *search,
 
 /* Returns the history of the worker to blame. */
 static struct poll_history *explain_wait(struct culprit_search *search, const struct poll *poll,
-                                         struct poll_history *runner, struct wait wait)
+                                         struct poll_history *runner, struct delay wait)
 {
     struct poll_history *waker = history_of(search, poll->ready_worker_id);
     if (waker && waker->track->worker->runtime != runner->track->worker->runtime)
@@ -262,7 +262,7 @@ void find_culprits(struct model *model, const struct tracks *tracks)
     VEC_EACH (poll, model->polls) {
         struct poll_history *runner = history_of(&search, poll->worker_id);
         if (poll->delay_ns > 0) {
-            struct wait wait = {poll->start_ns - poll->delay_ns, poll->start_ns};
+            struct delay wait = {poll->start_ns - poll->delay_ns, poll->start_ns};
             struct poll_history *blamed = poll->delay_ns >= SHORTEST_EXPLAINED_NS
                                               ? explain_wait(&search, poll, runner, wait)
                                               : runner;

@@ -7,6 +7,8 @@
 #include "derive/pair/process.h"
 #include "derive/rollup/rollup.h"
 #include "derive/span_relations.h"
+#include "derive/waiting/dumps.h"
+#include "derive/waiting/waiting.h"
 #include "derive/why.h"
 #include "memory/growth.h"
 #include "model/table.h"
@@ -137,6 +139,8 @@ void derive_tables(struct model *model, struct recording *recording, struct fram
         recording->captures.items[i] = NULL;
     }
     VEC_SORT(model->tasks, task_id);
+    attach_task_dumps(model, rules);
+    name_wait_reasons(model, rules);
     spend_long_texts(model);
 }
 
@@ -145,6 +149,7 @@ void derive_reclassify(struct model *model, struct frame_rules *rules)
     classify_frames(model, rules);
     blame_stacks(model, rules);
     choose_poll_stacks(model);
+    name_wait_reasons(model, rules);
 }
 
 /* The slowest come first, so that the threads finish at about the same time. */
@@ -152,13 +157,40 @@ static void (*const rollups[])(struct model *model) = {roll_up_durations, roll_u
                                                        roll_up_tasks,     roll_up_workers,
                                                        roll_up_stacks,    roll_up_calls};
 
-static void roll_up(void *model, size_t index)
+struct rolling {
+    struct model *model;
+    const struct selection *selection;
+    bool lists_waits;
+};
+
+/* Index 0 is for the waiting, which is the slowest of all. */
+static void roll_up(void *context, size_t index)
 {
-    rollups[index](model);
+    const struct rolling *rolling = context;
+    if (index > 0)
+        rollups[index - 1](rolling->model);
+    else if (selection_is_everything(rolling->selection))
+        roll_up_waiting(rolling->model, rolling->selection, rolling->lists_waits);
+}
+
+bool derive_selection(struct model *model, const struct selection *selection, unsigned unread,
+                      struct error *err)
+{
+    struct rolling rolling = {model, selection, !(unread >> OPTIONAL_WAITS & 1)};
+    if (!selection_is_everything(selection)) {
+        if (!selection_clip(selection, model, err))
+            return false;
+        roll_up_waiting(model, selection, rolling.lists_waits);
+        if (!selection_drop_rest(selection, model, err))
+            return false;
+    }
+    run_each(roll_up, 1 + COUNT_OF(rollups), &rolling);
+    roll_up_tail(model);
+    return true;
 }
 
 void derive_rollups(struct model *model)
 {
-    run_each(roll_up, COUNT_OF(rollups), model);
-    roll_up_tail(model);
+    struct error impossible;
+    derive_selection(model, &(struct selection){0}, 0, &impossible);
 }

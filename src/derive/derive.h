@@ -2,6 +2,7 @@
 #pragma once
 
 #include "derive/frames/rules.h"
+#include "derive/select.h"
 #include "model/capture.h"
 
 /* Fills the model's base tables from captures that are whole processes. Uses the captures up. */
@@ -10,5 +11,9 @@ void derive_tables(struct model *model, struct recording *recording, struct fram
 /* Redoes all that depends on the frame rules, as for a saved database under another config. */
 void derive_reclassify(struct model *model, struct frame_rules *rules);
 
-/* Fills the rollup tables. Call it once, after any selection. */
+/* Applies a selection and fills the rollup tables. `unread` is as in struct read_options. */
+bool derive_selection(struct model *model, const struct selection *selection, unsigned unread,
+                      struct error *err);
+
+/* The same, for everything. */
 void derive_rollups(struct model *model);

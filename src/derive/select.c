@@ -157,16 +157,19 @@ static void keep_sampling_note(struct model *model)
     }
 }
 
-bool selection_apply(const struct selection *selection, struct model *model, struct error *err)
+bool selection_clip(const struct selection *selection, struct model *model, struct error *err)
 {
-    if (selection_is_everything(selection))
-        return true;
     size_t process_count = model->processes.count;
     if (!select_processes(selection, model, err))
         return false;
     keep_sampling_note(model);
     if (model->processes.count < process_count)
         table_drop_orphans(&tables[TABLE_processes], model);
+    return true;
+}
+
+bool selection_drop_rest(const struct selection *selection, struct model *model, struct error *err)
+{
     keep_window(model);
     return selection_narrow(selection, model, err);
 }

@@ -25,15 +25,17 @@ struct selection {
 
 bool selection_is_everything(const struct selection *selection);
 
-/*
- * Keeps whole every row that overlaps the window. Stacks and frames stay as they
- * are. Selecting nothing is a usage error.
- */
-bool selection_apply(const struct selection *selection, struct model *model, struct error *err);
+/* A selection is applied by these two, in order. Selecting nothing is a usage error. */
+
+/* Drops the other processes, and sets the window of those that stay. */
+bool selection_clip(const struct selection *selection, struct model *model, struct error *err);
+
+/* Keeps whole every row that overlaps the window, and narrows. Stacks and frames stay. */
+bool selection_drop_rest(const struct selection *selection, struct model *model, struct error *err);
 
 bool selection_equals(const struct selection *a, const struct selection *b);
 
-/* narrow.c: the part of selection_apply() that follows runtime, spawn_loc and span. */
+/* narrow.c: the part of selection_drop_rest() that follows runtime, spawn_loc and span. */
 bool selection_narrow(const struct selection *selection, struct model *model, struct error *err);
 
 /* By whole parts: "http.rs:1" is in "src/http.rs:1:5", but not in "src/http.rs:10:5". */

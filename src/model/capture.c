@@ -2,7 +2,7 @@
 
 #include "containers/buf.h"
 
-const char *const optional_data_names[] = {"wakes", "span_fields", NULL};
+const char *const optional_data_names[] = {"wakes", "span_fields", "waits", NULL};
 
 const char *const feature_names[] = {
     [FEATURE_POLLS] = "polls",

@@ -63,8 +63,8 @@ struct format {
 struct task_event {
     int64_t ts_ns, task_id;
     str_id spawn_loc;
-    bool is_spawn;        /* else its end */
-    uint16_t home_worker; /* of a spawn: 1 + the worker whose queue it joined, or 0 */
+    bool is_spawn;    /* else its end */
+    uint16_t spawner; /* of a spawn: 1 + the worker that it was made on, or 0 */
 };
 
 /* Of several for one task, the last is kept. */
@@ -204,7 +204,7 @@ struct capture {
 };
 
 /* What costs much to keep, and what many analyses do without. */
-enum optional_data { OPTIONAL_WAKES, OPTIONAL_SPAN_FIELDS };
+enum optional_data { OPTIONAL_WAKES, OPTIONAL_SPAN_FIELDS, OPTIONAL_WAITS };
 
 /* Ends with NULL. */
 extern const char *const optional_data_names[];

@@ -37,8 +37,9 @@ static void load(struct loaded *entry, const struct embedded_file *source)
         mem_require(NULL); /* a file that the tests read can only lack memory */
     const struct yaml *root = entry->file.root;
     entry->source = source;
-    entry->vocabulary = (struct vocabulary){yaml_get(root, "nouns"), yaml_get(root, "messages"),
-                                            yaml_get(root, "advice")};
+    entry->vocabulary =
+        (struct vocabulary){yaml_get(root, "nouns"), yaml_get(root, "messages"),
+                            yaml_get(root, "advice"), yaml_get(root, "wait_reasons")};
 }
 
 const struct vocabulary *vocabulary_of(const char *runtime_kind)

@@ -7,7 +7,7 @@
 #include "text/message.h"
 
 struct vocabulary {
-    const struct yaml *nouns, *messages, *advice; /* maps, or nothing */
+    const struct yaml *nouns, *messages, *advice, *wait_reasons; /* maps, or nothing */
 };
 
 /* NULL, or a kind that has no file, gives the neutral one. It lasts for ever. */

@@ -163,6 +163,8 @@ void cause_write_details(const struct report *report, const struct cause *cause,
     flush_detail(&text, "When", write, context);
     finding_add_where(&text, lead);
     flush_detail(&text, "Where", write, context);
+    buf_add_string(&text, lead->culprit_place ? lead->culprit_place : "");
+    flush_detail(&text, "Cause", write, context);
     for (size_t i = 1; i < cause->findings.count && i <= effects; i++) {
         finding_add_effect(&text, cause->findings.items[i], lead);
         flush_detail(&text, "Also", write, context);

@@ -39,7 +39,7 @@ static uint8_t integer_type(int64_t value)
     return type;
 }
 
-/* With so few values, the header's own size fits in its first byte. */
+/* Few values are text, and the rest take a byte each, so the header's own size fits in one byte. */
 void record_encode(record_bytes *record, const struct record_value *values, size_t count)
 {
     assert(count <= MAX_RECORD_VALUES);
@@ -58,6 +58,7 @@ void record_encode(record_bytes *record, const struct record_value *values, size
         body_size += sizes[i];
     }
     size_t header_size = (size_t)(at - header);
+    assert(header_size < 0x80);
     header[0] = (uint8_t)header_size;
 
     record->count = 0;

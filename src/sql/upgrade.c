@@ -5,6 +5,7 @@
  */
 #include "containers/map.h"
 #include "derive/span_relations.h"
+#include "derive/waiting/dumps.h"
 #include "model/span_fields.h"
 #include "sql/saved.h"
 #include "text/text.h"
@@ -70,15 +71,26 @@ static void locate_spans(struct model *model)
     map_release(&is_ambiguous);
 }
 
+static void describe_waits(struct model *model)
+{
+    struct frame_rules rules = {0};
+    struct error err;
+    if (!frame_rules_add_builtin(&rules, &err))
+        mem_require(NULL); /* rules that the tests read can only lack memory */
+    VEC_EACH (poll, model->polls)
+        poll->is_echo = false;
+    attach_task_dumps(model, &rules);
+    name_wait_reasons(model, &rules);
+    frame_rules_release(&rules);
+}
+
 /* Each is run, in this order, on a file that is older than its version. */
 static const struct {
     int version;
     void (*derive)(struct model *model);
 } steps[] = {
-    {2, name_traits},
-    {2, relate_spans},
-    {2, mark_open_spans},
-    {2, locate_spans},
+    {2, name_traits},     {2, describe_waits}, {2, relate_spans},
+    {2, mark_open_spans}, {2, locate_spans},
 };
 
 void saved_upgrade(struct model *model, int version)

@@ -9,9 +9,8 @@
 
 bool view_open(struct view *view, const struct selection *selection, struct error *err)
 {
-    if (!selection_apply(selection, &view->model, err))
+    if (!derive_selection(&view->model, selection, view->unread, err))
         return false;
-    derive_rollups(&view->model);
     view->db = connect_to_model(&view->model, err);
     return view->db != NULL;
 }

@@ -12,6 +12,7 @@ struct view {
     struct selection selection;
     struct model whole; /* a copy of the tables as they were opened, once it is needed */
     bool has_whole;
+    unsigned unread; /* see struct read_options */
 };
 
 /* What this selection drops is gone for good. */

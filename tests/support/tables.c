@@ -111,16 +111,22 @@ const char *facts_of(struct model *model, const char *const *facts)
     return buf_string(out);
 }
 
-static void add_table(struct buf *out, struct model *model, const struct table *table)
+static void add_table(struct buf *out, struct model *model, const struct table *table,
+                      const char *except)
 {
     const struct column *end = table->columns + table->column_count;
+    const struct column *skipped = NULL;
     for (const struct column *column = table->columns; column < end; column++) {
+        if (strstr(except, textf(" %s.%s ", table->name, column->name)))
+            skipped = column;
         if (column->fill)
             column->fill(model);
     }
     for (size_t row = 0; row < table_rows(table, model)->count; row++) {
         buf_add_string(out, table->name);
         for (const struct column *column = table->columns; column < end; column++) {
+            if (column == skipped)
+                continue;
             buf_printf(out, " %s=", column->name);
             add_cell(out, model, column, column_get(column, table_row(table, model, row)));
         }
@@ -134,7 +140,7 @@ const char *whole_model(struct model *model, const char *except)
     const char *padded = textf(" %s ", except);
     for (const struct table *table = tables; table->name; table++) {
         if (!strstr(padded, textf(" %s ", table->name)))
-            add_table(out, model, table);
+            add_table(out, model, table, padded);
     }
     return buf_string(out);
 }

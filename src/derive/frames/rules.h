@@ -18,6 +18,7 @@ enum rule_list {
     RULES_PAGE_FAULT,
     RULES_RECORDER,
     RULES_TASK_ROOT,
+    RULES_WAITS,
     RULES_OWN, /* made from a config's `own` */
     RULE_LIST_COUNT
 };

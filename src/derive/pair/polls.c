@@ -166,6 +166,7 @@ static void take_poll(struct sweep *sweep, const struct lane_cursor *at)
         .ready_by = 0,
         .unmeasured = 0,
         .why = 0,
+        .is_echo = false,
     };
     if (state && !state->task.spawn_loc)
         state->task.spawn_loc = start->spawn_loc;

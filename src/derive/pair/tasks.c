@@ -10,6 +10,7 @@ uint32_t add_task_state(struct pairing *pairing, int64_t recorded_id)
         .process_id = pairing->process.process_id,
         .spawn_ns = NULL_INT,
         .end_ns = NULL_INT,
+        .spawn_worker_id = NULL_SMALL,
     };
     VEC_PUSH(pairing->tasks, task, .last_poll_end_ns = NULL_INT, .home_worker = NULL_SMALL,
              .ready_ns = NULL_INT, .woke_itself_ns = NULL_INT, .woken_ns = NULL_INT);
@@ -32,7 +33,9 @@ void note_spawns_and_ends(struct pairing *pairing)
         } else if (state->task.spawn_ns == NULL_INT || event->ts_ns < state->task.spawn_ns) {
             state->task.spawn_ns = event->ts_ns;
             state->task.spawn_loc = event->spawn_loc;
-            state->home_worker = shifted_worker(pairing, event->home_worker - 1);
+            state->task.spawn_worker_id = shifted_worker(pairing, event->spawner - 1);
+            if (pairing->process.own_queues)
+                state->home_worker = state->task.spawn_worker_id;
         }
     }
     VEC_RELEASE(capture->task_events);

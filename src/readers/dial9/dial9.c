@@ -36,7 +36,8 @@ static const struct format dial9_format = {
                  "or with kernel.perf_event_paranoid at most 1"),
             [FEATURE_SYMBOLS] = "use a sealed segment of a profiled run: .active files have none",
             [FEATURE_SPANS] = "add Dial9TracingLayer, from dial9-utils, to the tracing subscriber",
-            [FEATURE_TASK_DUMPS] = "enable the taskdump feature and set task_dump_config()",
+            [FEATURE_TASK_DUMPS] =
+                "enable the taskdump feature and set task_dump_config(TaskDumpConfig::default())",
             [FEATURE_ALLOCATIONS] =
                 "enable the memory-profiling feature and install Dial9Allocator",
             [FEATURE_FREES] = "set track_liveset(true) in the memory profiler's config",

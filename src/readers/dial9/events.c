@@ -88,7 +88,10 @@ static void handle_wake(struct reading *reading, struct bound_event event)
 
 static void handle_spawn(struct reading *reading, struct bound_event event)
 {
+    /* A batch is one thread's, so a poll that is open in it made the spawn. */
+    int32_t worker = reading->is_in_poll ? reading->lane->recorded_id : NULL_SMALL;
     VEC_PUSH(reading->capture->task_events, .ts_ns = event.wire->ts_ns, .is_spawn = true,
+             .spawner = worker < UINT16_MAX ? (uint16_t)(worker + 1) : 0,
              .task_id = slot_task(event, TASK_ID), .spawn_loc = slot_string(event, TASK_SPAWN_LOC));
 }
 

@@ -75,7 +75,7 @@ static uint32_t state_after(const struct step *stop, uint32_t state)
 static void create(struct replay *replay, const struct step *step)
 {
     VEC_PUSH(replay->capture->task_events, step->ts_ns, step->thread, .is_spawn = true,
-             .home_worker = (uint16_t)(step->capability + 1));
+             .spawner = (uint16_t)(step->capability + 1));
     map_put(&replay->thread_states, step->thread, THREAD_RUNNABLE);
 }
 

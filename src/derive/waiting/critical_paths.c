@@ -1,0 +1,118 @@
+/* Writes paths into the `critical_paths` table. */
+#include "containers/ranks.h"
+#include "derive/waiting/parts.h"
+#include "derive/waiting/path.h"
+#include "derive/waiting/waiting.h"
+
+enum { PATHS_OF_A_KIND = 50, MOST_SEGMENTS = 10000 };
+
+static struct path_segment segment_of(struct histories *histories, const struct path *path,
+                                      const struct step *step)
+{
+    const struct hop *hop = &path->hops.items[step->hop];
+    struct path_segment segment = {.start_ns = step->start_ns,
+                                   .dur_ns = step->end_ns - step->start_ns,
+                                   .depth = (int32_t)hop->depth,
+                                   .task_id = hop->task_id,
+                                   .state = (label)step->state,
+                                   .wait_id = NULL_INT,
+                                   .segments = 1};
+    if (step->state == PATH_WAITING) {
+        struct wait_story story = wait_story(histories, hop->task_id, step->before);
+        segment.wait_id =
+            step->before ? wait_id_after(step->before) : wait_id_after(step->poll) - 1;
+        segment.reason = story.reason;
+        segment.stack_id = story.stack_id;
+    } else if (step->poll && step->state != PATH_UNKNOWN) {
+        segment.poll_id = step->poll->poll_id;
+        segment.stack_id = step->state == PATH_RUNNING ? step->poll->why_stack_id : 0;
+    }
+    return segment;
+}
+
+/* The two keep only what they share, but for the state, which is that of the longer. */
+static void fold_into(struct path_segment *run, struct path_segment next)
+{
+    *run = (struct path_segment){.span_id = run->span_id,
+                                 .start_ns = run->start_ns,
+                                 .dur_ns = run->dur_ns + next.dur_ns,
+                                 .depth = MAX(run->depth, next.depth),
+                                 .task_id = run->task_id == next.task_id ? run->task_id : NULL_INT,
+                                 .state = next.dur_ns * run->segments > run->dur_ns ? next.state
+                                                                                    : run->state,
+                                 .wait_id = NULL_INT,
+                                 .segments = run->segments + 1};
+}
+
+static void add_path(struct model *model, struct histories *histories, struct path *path,
+                     struct request request)
+{
+    path_walk(path, histories, request.task_id, request.start_ns, END_NS(&request));
+    int64_t least_ns =
+        path->steps.count > MOST_SEGMENTS ? request.dur_ns / (MOST_SEGMENTS / 10) : 0;
+    bool can_fold = false;
+    for (size_t i = path->steps.count; i-- > 0;) {
+        struct path_segment segment = segment_of(histories, path, &path->steps.items[i]);
+        segment.span_id = request.span_id;
+        if (can_fold && segment.dur_ns < least_ns)
+            fold_into(VEC_LAST(model->critical_paths), segment);
+        else
+            VEC_ADD(model->critical_paths, segment);
+        can_fold = VEC_LAST(model->critical_paths)->dur_ns < least_ns;
+    }
+}
+
+/* The least duration among the slowest, and among the typical, which lie around the median. */
+static void find_bounds(const struct request_group *group, int64_t *slow_ns, int64_t *typical_ns)
+{
+    value_list durations = {0};
+    VEC_EACH (request, group->finished)
+        VEC_ADD(durations, request->dur_ns);
+    size_t slow = durations.count - PATHS_OF_A_KIND;
+    size_t typical = MIN((durations.count - PATHS_OF_A_KIND) / 2, slow - PATHS_OF_A_KIND);
+    select_rank(durations.items, durations.count, slow);
+    *slow_ns = durations.items[slow];
+    select_rank(durations.items, slow, typical + PATHS_OF_A_KIND - 1);
+    typical_ns[1] = durations.items[typical + PATHS_OF_A_KIND - 1];
+    select_rank(durations.items, slow, typical);
+    typical_ns[0] = durations.items[typical];
+    VEC_RELEASE(durations);
+}
+
+void add_critical_paths(struct model *model, struct histories *histories,
+                        const struct request_group *group)
+{
+    struct path path = {0};
+    int64_t slow_ns = -1, typical_ns[2] = {0};
+    if (group->finished.count > 2 * (size_t)PATHS_OF_A_KIND)
+        find_bounds(group, &slow_ns, typical_ns);
+    /* Any number may tie at a bound. */
+    size_t ties = 0, typical = 0;
+    VEC_EACH (request, group->finished) {
+        int64_t dur_ns = request->dur_ns;
+        if (dur_ns > slow_ns || (dur_ns == slow_ns && ties++ < PATHS_OF_A_KIND) ||
+            (dur_ns >= typical_ns[0] && dur_ns <= typical_ns[1] && typical++ < PATHS_OF_A_KIND))
+            add_path(model, histories, &path, *request);
+    }
+    for (size_t i = 0; i < MIN(group->unfinished.count, PATHS_OF_A_KIND); i++) {
+        if (group->unfinished.items[i]->dur_ns != NULL_INT)
+            add_path(model, histories, &path, request_of_span(group->unfinished.items[i]));
+    }
+    path_release(&path);
+}
+
+void add_critical_path_of(struct model *model, const struct span *span)
+{
+    VEC_EACH (segment, model->critical_paths) {
+        if (segment->span_id == span->span_id)
+            return;
+    }
+    if (span->dur_ns == NULL_INT || model->polls.count == 0)
+        return;
+    struct histories histories;
+    struct path path = {0};
+    histories_init(&histories, model);
+    add_path(model, &histories, &path, request_of_span(span));
+    path_release(&path);
+    histories_release(&histories);
+}

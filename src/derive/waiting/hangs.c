@@ -1,0 +1,158 @@
+/*
+ * Finds hangs: requests that stop until the end, and waits that from some moment on all time out.
+ * Tasks that stopped for good at that moment are the suspects.
+ */
+#include "derive/waiting/study.h"
+
+#define LEAST_HANG_NS (300 * MILLISECOND)
+/* How long before the first victim the suspects may have stopped, and how far apart. */
+#define SUSPECTS_BEFORE_NS (200 * MILLISECOND)
+#define SUSPECTS_APART_NS (25 * MILLISECOND)
+
+enum { FEWEST_TIMEOUTS = 3 };
+
+/* Shutdown drops every task, so one that ends then has not finished. */
+static bool outlives(const struct process *process, const struct task *task)
+{
+    return task->end_ns == NULL_INT ||
+           task->end_ns >= process->end_ns - (process->end_ns - process->start_ns) / 10;
+}
+
+/* The poll after which the task never ran again, if it was left waiting for long. */
+static const struct poll *final_poll(const struct study *study, const struct task *task)
+{
+    const struct process *process = study->group->process;
+    struct history history = history_of(study->histories, task ? task->task_id : NULL_INT);
+    size_t count = history.count;
+    /* Shutdown may poll it once more, to drop it. */
+    if (count > 1 && task->end_ns != NULL_INT &&
+        history_poll(history, count - 1)->start_ns >= task->end_ns - MILLISECOND)
+        count--;
+    const struct poll *last = history_poll(history, count - 1);
+    struct blackout hidden;
+    if (!last || !outlives(process, task) || open_poll_of(study->histories, task->task_id) ||
+        find_blackout(study->histories,
+                      (struct blackout){task->process_id, END_NS(last), process->end_ns}, &hidden))
+        return NULL;
+    return process->end_ns - END_NS(last) >= LEAST_HANG_NS ? last : NULL;
+}
+
+/* The last two tasks, unlike those that serve the requests, to stop for good by `moment_ns`. */
+static void find_suspects(const struct study *study, int64_t moment_ns, struct wait_cause *row)
+{
+    const struct task *victim = model_task(study->model, row->task_id);
+    const struct poll *latest[2] = {0};
+    VEC_EACH (task, study->model->tasks) {
+        if (task->process_id != row->process_id || (victim && task->spawn_loc == victim->spawn_loc))
+            continue;
+        const struct poll *last = final_poll(study, task);
+        /* One that has done nothing since it started up is most likely just idle. */
+        if (!last ||
+            END_NS(last) - MAX(task->spawn_ns, study->group->process->start_ns) <
+                SUSPECTS_APART_NS ||
+            END_NS(last) < moment_ns - SUSPECTS_BEFORE_NS ||
+            END_NS(last) > moment_ns + SUSPECTS_APART_NS)
+            continue;
+        if (!latest[0] || END_NS(last) > END_NS(latest[0])) {
+            latest[1] = latest[0];
+            latest[0] = last;
+        } else if (!latest[1] || END_NS(last) > END_NS(latest[1])) {
+            latest[1] = last;
+        }
+    }
+    if (!latest[0])
+        return;
+    struct wait_story story = wait_story(study->histories, latest[0]->task_id, latest[0]);
+    row->culprit_task_id = latest[0]->task_id;
+    row->culprit_stack_id = story.stack_id;
+    row->culprit_reason = story.reason;
+    if (latest[1] && END_NS(latest[0]) - END_NS(latest[1]) <= SUSPECTS_APART_NS) {
+        row->partner_task_id = latest[1]->task_id;
+        row->start_ns = END_NS(latest[0]);
+    }
+}
+
+static int64_t usual_longest(const struct study *study)
+{
+    value_list durations = {0};
+    VEC_EACH (request, study->group->finished)
+        VEC_ADD(durations, request->dur_ns);
+    int64_t longest_ns = quantile_of(&durations, 0.99);
+    VEC_RELEASE(durations);
+    return longest_ns;
+}
+
+static void judge_unfinished(struct study *study)
+{
+    const struct request_group *group = study->group;
+    int64_t least_ns =
+        group->unfinished.count ? MAX(2 * usual_longest(study), 20 * study->typical_ns) : 0;
+    VEC(struct await) stops = {0};
+    await_list evidence = {0};
+    struct harm harm = harm_start(study, WAIT_HANG);
+    VEC_EACH (span, group->unfinished) {
+        struct studied_request stopped = {request_of_span(*span), 1};
+        const struct poll *last =
+            final_poll(study, model_task(study->model, stopped.request.task_id));
+        /* If the task ran on after it, the span is merely kept alive by something else. */
+        if (!last || END_NS(last) < (*span)->start_ns ||
+            group->process->end_ns - END_NS(last) < least_ns ||
+            ((*span)->dur_ns != NULL_INT && END_NS(*span) < last->start_ns))
+            continue;
+        struct wait_story story = wait_story(study->histories, last->task_id, last);
+        VEC_PUSH(stops, END_NS(last), group->process->end_ns - END_NS(last),
+                 .stack_id = story.stack_id, .reason = story.reason);
+        harm_add(&harm, &stopped, VEC_LAST(stops)->dur_ns, VEC_LAST(stops));
+        harm.hurt.count = 0; /* it is none of the studied ones */
+    }
+    VEC_EACH (stop, stops)
+        VEC_ADD(evidence, stop);
+    harm.row.is_estimate = false;
+    if (stops.count > 0)
+        find_suspects(study, harm.row.start_ns, &harm.row);
+    harm_finish(study, &harm, &evidence);
+    VEC_RELEASE(evidence);
+    VEC_RELEASE(stops);
+}
+
+/* Whether the calls began to be slow at a moment, and stayed so to the end, each for as long. */
+static bool keep_timing_out(const struct study *study, const struct harm *harm, int64_t *first_ns)
+{
+    int64_t last_ns = NULL_INT;
+    *first_ns = INT64_MAX;
+    VEC_EACH (hurt, harm->hurt) {
+        *first_ns = MIN(*first_ns, (*hurt)->request.start_ns);
+        last_ns = MAX(last_ns, (*hurt)->request.start_ns);
+    }
+    int64_t usual_gap_ns = (last_ns - *first_ns) / harm->row.requests;
+    return harm->row.requests >= FEWEST_TIMEOUTS && last_ns - *first_ns >= LEAST_HANG_NS &&
+           (harm->row.reason ||
+            *first_ns - study->group->finished.items->start_ns >= 6 * usual_gap_ns) &&
+           VEC_LAST(study->group->finished)->start_ns - last_ns <= 4 * usual_gap_ns &&
+           harm->lost_ns >= 0.8 * harm->requests * (double)harm->row.max_ns;
+}
+
+/* Only a timeout ends a wait for a lock without a task. With no stack, it takes suspects to tell.
+ */
+static void judge_timeouts(const struct study *study, struct harm *harm)
+{
+    bool is_exclusion = harm->row.reason == REASON_LOCK || harm->row.reason == REASON_SEMAPHORE;
+    int64_t first_ns;
+    if (harm->row.cause != WAIT_SLOW_CALL || harm->row.woken_by == WOKEN_BY_TASK ||
+        (harm->row.reason && !is_exclusion) || !keep_timing_out(study, harm, &first_ns))
+        return;
+    struct wait_cause row = harm->row;
+    row.cause = WAIT_HANG;
+    row.start_ns = first_ns;
+    row.woken_by = WOKEN_BY_DRIVER;
+    find_suspects(study, first_ns, &row);
+    if (is_exclusion || row.partner_task_id != NULL_INT)
+        harm->row = row;
+}
+
+void judge_hangs(struct study *study)
+{
+    VEC_EACH (harm, study->harms)
+        judge_timeouts(study, harm);
+    judge_unfinished(study);
+}

@@ -1,0 +1,190 @@
+#include "derive/waiting/histories.h"
+
+#include "containers/sort.h"
+#include "model/table.h"
+#include "model/vocabulary.h"
+
+#include <string.h>
+
+/* A counting sort, which keeps each task's polls in their order. */
+static void order_polls(struct histories *histories)
+{
+    const struct model *model = histories->model;
+    uint32_t *numbers = mem_zeroed(model->polls.count + 1, sizeof *numbers);
+    VEC_EACH (poll, model->polls) {
+        uint32_t *number = id_map_at(&histories->numbers, poll->task_id);
+        if (!*number) {
+            VEC_ADD(histories->ends, 0);
+            *number = (uint32_t)histories->ends.count;
+        }
+        numbers[poll - model->polls.items] = *number;
+        histories->ends.items[*number - 1]++;
+    }
+    uint32_t total = 0;
+    VEC_EACH (end, histories->ends) {
+        uint32_t count = *end;
+        *end = total; /* a start for now: filling moves it to the end */
+        total += count;
+    }
+    histories->order = mem_zeroed(model->polls.count + 1, sizeof *histories->order);
+    for (uint32_t i = 0; i < model->polls.count; i++)
+        histories->order[histories->ends.items[numbers[i] - 1]++] = i;
+    mem_free(numbers);
+}
+
+static void merge_gaps(struct histories *histories)
+{
+    VEC(struct blackout) gaps = {0};
+    VEC_EACH (gap, histories->model->gaps)
+        VEC_PUSH(gaps, gap->process_id, gap->start_ns, END_NS(gap));
+    VEC_SORT(gaps, start_ns);
+    VEC_SORT(gaps, process_id);
+    VEC_EACH (gap, gaps) {
+        struct blackout *last = histories->blackouts.count ? VEC_LAST(histories->blackouts) : NULL;
+        if (last && last->process_id == gap->process_id && last->end_ns >= gap->start_ns)
+            last->end_ns = MAX(last->end_ns, gap->end_ns);
+        else
+            VEC_ADD(histories->blackouts, *gap);
+    }
+    VEC_RELEASE(gaps);
+}
+
+void histories_init(struct histories *histories, const struct model *model)
+{
+    *histories = (struct histories){model};
+    order_polls(histories);
+    tracks_init(&histories->tracks, model);
+    merge_gaps(histories);
+    for (uint32_t i = 0; i < model->wait_stacks.count; i++) {
+        const struct wait_stack *row = &model->wait_stacks.items[i];
+        if (row->after_poll_id)
+            map_put(&histories->stacks_after, row->after_poll_id, i + 1);
+        else
+            map_put(&histories->stacks_before, (uint64_t)row->task_id, i + 1);
+    }
+    for (uint32_t i = 0; i < model->open_polls.count; i++)
+        map_put(&histories->open_polls, (uint64_t)model->open_polls.items[i].task_id, i + 1);
+}
+
+void histories_release(struct histories *histories)
+{
+    id_map_release(&histories->numbers);
+    VEC_RELEASE(histories->ends);
+    mem_free(histories->order);
+    tracks_release(&histories->tracks);
+    map_release(&histories->stacks_after);
+    map_release(&histories->stacks_before);
+    map_release(&histories->open_polls);
+    map_release(&histories->stop_reasons);
+    VEC_RELEASE(histories->blackouts);
+}
+
+struct history history_of(const struct histories *histories, int64_t task_id)
+{
+    uint32_t number = task_id == NULL_INT ? 0 : id_map_get(&histories->numbers, task_id);
+    if (!number)
+        return (struct history){0};
+    uint32_t start = number > 1 ? histories->ends.items[number - 2] : 0;
+    return (struct history){histories->model->polls.items, histories->order + start,
+                            histories->ends.items[number - 1] - start};
+}
+
+size_t history_count_before(struct history history, int64_t ts_ns)
+{
+    size_t low = 0;
+    for (size_t high = history.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (history_poll(history, middle)->start_ns < ts_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static label reason_of_stop(struct histories *histories, const struct poll *poll)
+{
+    uint64_t key = map_pair(poll->process_id, poll->stop_reason);
+    if (!map_get(&histories->stop_reasons, key)) {
+        const struct model *model = histories->model;
+        const char *kind = model_text(model, model_process(model, poll->process_id)->runtime_kind);
+        const char *name =
+            yaml_get(vocabulary_of(kind)->wait_reasons, model_text(model, poll->stop_reason))->text;
+        int64_t reason =
+            name ? column_code(table_known_column(TABLE_waits, "reason"), model, name, strlen(name))
+                 : 0;
+        map_put(&histories->stop_reasons, key, 1 + (uint32_t)MAX(reason, 0));
+    }
+    return (label)(map_get(&histories->stop_reasons, key) - 1);
+}
+
+struct wait_story wait_story(struct histories *histories, int64_t task_id,
+                             const struct poll *before)
+{
+    struct wait_story story = {0};
+    uint32_t number = before ? map_get(&histories->stacks_after, before->poll_id)
+                             : map_get(&histories->stacks_before, (uint64_t)task_id);
+    if (number) {
+        const struct wait_stack *row = &histories->model->wait_stacks.items[number - 1];
+        story = (struct wait_story){row->stack_id, row->waker_stack_id, row->reason};
+    }
+    if (!story.reason && before && before->stop_reason)
+        story.reason = reason_of_stop(histories, before);
+    return story;
+}
+
+struct waker waker_of(const struct histories *histories, const struct poll *poll)
+{
+    if (poll->ready_by != READY_BY_WAKE)
+        return (struct waker){WOKEN_BY_UNKNOWN, NULL_INT};
+    int64_t ts_ns = poll_ready_ns(poll);
+    struct history history = history_of(histories, poll->waker_task_id);
+    if (history.count > 0) {
+        const struct poll *last = history_poll(history, history_count_before(history, ts_ns) - 1);
+        return (struct waker){WOKEN_BY_TASK, poll->waker_task_id,
+                              last && END_NS(last) >= ts_ns ? last : NULL};
+    }
+    if (model_process(histories->model, poll->process_id)->workers_drive_io != 1)
+        return (struct waker){WOKEN_BY_DRIVER, NULL_INT};
+    if (poll->ready_worker_id == NULL_SMALL)
+        return (struct waker){WOKEN_BY_THREAD, NULL_INT};
+    /* A task that ends wakes its parent without being named. The driver runs only between polls. */
+    const struct poll *during =
+        track_poll_at(track_of(&histories->tracks, poll->ready_worker_id), ts_ns);
+    if (during && during->start_ns < ts_ns && during->task_id != poll->task_id &&
+        during->task_id != NULL_INT)
+        return (struct waker){WOKEN_BY_TASK, during->task_id, during};
+    return (struct waker){WOKEN_BY_DRIVER, NULL_INT};
+}
+
+const struct poll *spawning_poll(const struct histories *histories, const struct task *task)
+{
+    if (task->spawn_ns == NULL_INT || task->spawn_worker_id == NULL_SMALL)
+        return NULL;
+    const struct poll *poll =
+        track_poll_at(track_of(&histories->tracks, task->spawn_worker_id), task->spawn_ns);
+    return poll && poll->start_ns < task->spawn_ns && poll->task_id != NULL_INT ? poll : NULL;
+}
+
+const struct open_poll *open_poll_of(const struct histories *histories, int64_t task_id)
+{
+    uint32_t number = map_get(&histories->open_polls, (uint64_t)task_id);
+    return number ? &histories->model->open_polls.items[number - 1] : NULL;
+}
+
+bool find_blackout(const struct histories *histories, struct blackout within,
+                   struct blackout *found)
+{
+    size_t first = VEC_COUNT_BELOW(histories->blackouts, process_id, within.process_id);
+    size_t end = VEC_COUNT_BELOW(histories->blackouts, process_id, within.process_id + 1);
+    if (first == end)
+        return false;
+    SLICE(const struct blackout) own = {histories->blackouts.items + first, end - first};
+    first = VEC_COUNT_BELOW(own, end_ns, within.start_ns + 1);
+    end = VEC_COUNT_BELOW(own, start_ns, within.end_ns);
+    if (first >= end)
+        return false;
+    *found = (struct blackout){within.process_id, MAX(own.items[first].start_ns, within.start_ns),
+                               MIN(own.items[end - 1].end_ns, within.end_ns)};
+    return true;
+}

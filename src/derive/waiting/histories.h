@@ -1,0 +1,88 @@
+/*
+ * Each task's polls in order. A wait is the stretch between two of them, so it is stored nowhere:
+ * all that is known of one is worked out here, when it is asked for.
+ */
+#pragma once
+
+#include "containers/id_map.h"
+#include "derive/tracks.h"
+
+struct history {
+    const struct poll *polls; /* the model's */
+    const uint32_t *items;    /* indexes in those */
+    size_t count;
+};
+
+/* A time in which some worker of a process was not observed. */
+struct blackout {
+    int64_t process_id, start_ns, end_ns;
+};
+
+/* Valid until the model's polls, tasks or workers change. */
+struct histories {
+    const struct model *model;
+    struct id_map numbers; /* task id to 1 + its index in `ends` */
+    VEC(uint32_t) ends;    /* where each task's part of `order` ends */
+    uint32_t *order;
+    struct tracks tracks;
+    struct map stacks_after;  /* poll id to 1 + an index in `wait_stacks` */
+    struct map stacks_before; /* the same by task id, for a wait before the task's first poll */
+    struct map open_polls;    /* task id to 1 + an index in `open_polls` */
+    struct map stop_reasons;  /* a process and a stop_reason to 1 + the wait's reason */
+    VEC(struct blackout) blackouts; /* by process and time; none overlap */
+};
+
+void histories_init(struct histories *histories, const struct model *model);
+void histories_release(struct histories *histories);
+
+/* Empty for a task that has no polls. */
+struct history history_of(const struct histories *histories, int64_t task_id);
+
+/* NULL past either end. */
+static inline const struct poll *history_poll(struct history history, size_t position)
+{
+    return position < history.count ? &history.polls[history.items[position]] : NULL;
+}
+
+/* How many of the polls start before `ts_ns`. */
+size_t history_count_before(struct history history, int64_t ts_ns);
+
+/* When the wait before a poll ended. With no wake recorded, that is the poll's start. */
+static inline int64_t poll_ready_ns(const struct poll *poll)
+{
+    return poll->start_ns - MAX(poll->delay_ns, 0);
+}
+
+/* The id of the wait after a poll. The id before it is that of a wait, cut short, before the poll.
+ */
+static inline int64_t wait_id_after(const struct poll *poll)
+{
+    return 2 * (int64_t)poll->poll_id + 1;
+}
+
+struct wait_story {
+    row_id stack_id, waker_stack_id;
+    label reason;
+};
+
+/* Of the wait after `before`, or with NULL of the one before the task's first poll. */
+struct wait_story wait_story(struct histories *histories, int64_t task_id,
+                             const struct poll *before);
+
+struct waker {
+    enum woken_by by;
+    int64_t task_id;         /* NULL_INT unless a task did it */
+    const struct poll *poll; /* in which it did; NULL if the trace lacks that */
+};
+
+/* What ended the wait before a poll. */
+struct waker waker_of(const struct histories *histories, const struct poll *poll);
+
+/* The poll in which a task was spawned, or NULL. */
+const struct poll *spawning_poll(const struct histories *histories, const struct task *task);
+
+const struct open_poll *open_poll_of(const struct histories *histories, int64_t task_id);
+
+/* From the start of the first blackout between two times to the end of the last. False if none. */
+bool find_blackout(const struct histories *histories, struct blackout within,
+                   struct blackout *found);

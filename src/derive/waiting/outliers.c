@@ -1,0 +1,199 @@
+/* Judges the slow requests that no queue explains, by what they have and typical ones lack. */
+#include "containers/sort.h"
+#include "derive/waiting/study.h"
+
+struct usual {
+    int64_t awaits, waited_ns;
+    int64_t longest_ns; /* of the awaits that no task or thread ended */
+};
+
+struct verdict {
+    int64_t key; /* the same for those that make one finding */
+    enum wait_cause_kind cause;
+    const struct studied_request *request;
+    const struct await *await;
+    int64_t lost_ns;
+    row_id poll_id;
+};
+
+typedef SLICE(const struct await) await_slice;
+
+static await_slice awaits_of(const struct study *study, const struct studied_request *request)
+{
+    return (await_slice){request->awaits ? study->awaits.items + request->first_await : NULL,
+                         request->awaits};
+}
+
+static const struct await *longest_call(await_slice awaits)
+{
+    const struct await *longest = NULL;
+    VEC_EACH (await, awaits) {
+        bool is_call = await->woken_by == WOKEN_BY_DRIVER || await->woken_by == WOKEN_BY_UNKNOWN;
+        if (is_call && (!longest || await->dur_ns > longest->dur_ns))
+            longest = await;
+    }
+    return longest;
+}
+
+static int64_t total_of(await_slice awaits, int64_t *longest_ns)
+{
+    int64_t total_ns = *longest_ns = 0;
+    VEC_EACH (await, awaits) {
+        total_ns += await->dur_ns;
+        *longest_ns = MAX(*longest_ns, await->dur_ns);
+    }
+    return total_ns;
+}
+
+static struct usual find_usual(const struct study *study)
+{
+    value_list counts = {0}, totals = {0}, calls = {0};
+    VEC_EACH (request, study->requests) {
+        if (request->is_slow)
+            continue;
+        int64_t longest_ns;
+        const struct await *call = longest_call(awaits_of(study, request));
+        VEC_ADD(counts, (int64_t)request->awaits);
+        VEC_ADD(totals, total_of(awaits_of(study, request), &longest_ns));
+        VEC_ADD(calls, call ? call->dur_ns : 0);
+    }
+    struct usual usual = {quantile_of(&counts, 0.5), quantile_of(&totals, 0.5),
+                          quantile_of(&calls, 0.5)};
+    VEC_RELEASE(counts);
+    VEC_RELEASE(totals);
+    VEC_RELEASE(calls);
+    return usual;
+}
+
+/* No timer or I/O is seen to during a stall, so a wait that ends with one lasted because of it. */
+static const struct stall *stall_ending(const struct study *study, const struct await *await)
+{
+    VEC_EACH (stall, study->model->stalls) {
+        if (stall->process_id == study->group->process->process_id &&
+            END_NS(await) >= END_NS(stall) - MILLISECOND &&
+            END_NS(await) <= END_NS(stall) + SHORTEST_STALL_NS &&
+            overlap_ns(await->start_ns, END_NS(await), stall->start_ns, END_NS(stall)) * 2 >=
+                await->dur_ns)
+            return stall;
+    }
+    return NULL;
+}
+
+static struct verdict blame_poll(const struct study *study, row_id poll_id, struct verdict verdict)
+{
+    const struct poll *poll = model_poll(study->model, poll_id);
+    if (!poll)
+        return (struct verdict){0};
+    verdict.cause = WAIT_LONG_POLL;
+    verdict.poll_id = poll_id;
+    verdict.key =
+        (int64_t)(poll->why_stack_id ? site_of(study->model, poll->why_stack_id) : poll->spawn_loc);
+    return verdict;
+}
+
+static struct verdict judge(const struct study *study, const struct usual *usual,
+                            const struct studied_request *request)
+{
+    int64_t excess_ns = request->request.dur_ns - study->typical_ns, longest_ns;
+    int64_t waited_ns = total_of(awaits_of(study, request), &longest_ns);
+    const struct await *call = longest_call(awaits_of(study, request));
+    const struct doing *work = request->longest_poll.dur_ns > request->longest_delay.dur_ns
+                                   ? &request->longest_poll
+                                   : &request->longest_delay;
+    if (work->dur_ns * 2 >= excess_ns)
+        return blame_poll(
+            study, poll_to_blame(study->model, *work),
+            (struct verdict){.request = request, .lost_ns = MIN(work->dur_ns, excess_ns)});
+    if (call && (call->dur_ns - usual->longest_ns) * 2 >= excess_ns) {
+        struct verdict verdict = {(int64_t)site_of(study->model, call->stack_id), WAIT_SLOW_CALL,
+                                  request, call, MIN(call->dur_ns - usual->longest_ns, excess_ns)};
+        const struct stall *stall = stall_ending(study, call);
+        return stall ? blame_poll(study, stall->lead_poll_id, verdict) : verdict;
+    }
+    if ((int64_t)request->awaits >= MAX(2 * usual->awaits, usual->awaits + 3) &&
+        longest_ns * 2 < excess_ns && (waited_ns - usual->waited_ns) * 2 >= excess_ns)
+        return (struct verdict){0, WAIT_REPEATED, request, call,
+                                .lost_ns = MIN(waited_ns - usual->waited_ns, excess_ns)};
+    return (struct verdict){0};
+}
+
+static void add_harm(struct study *study, const struct usual *usual, const struct verdict *first,
+                     const struct verdict *end)
+{
+    struct harm harm = harm_start(study, first->cause);
+    await_list evidence = {0};
+    value_list counts = {0};
+    for (const struct verdict *verdict = first; verdict < end; verdict++) {
+        if (verdict->lost_ns > harm.row.max_ns)
+            harm.row.culprit_poll_id = verdict->poll_id;
+        harm_add(&harm, verdict->request, verdict->lost_ns, verdict->await);
+        VEC_ADD(counts, (int64_t)verdict->request->awaits);
+        await_slice awaits = awaits_of(study, verdict->request);
+        VEC_EACH (await, awaits) {
+            if (first->cause == WAIT_REPEATED || await == verdict->await)
+                VEC_ADD(evidence, await);
+        }
+    }
+    if (first->cause == WAIT_REPEATED) {
+        harm.row.waits = quantile_of(&counts, 0.5);
+        harm.row.usual_waits = usual->awaits;
+    }
+    harm_finish(study, &harm, &evidence);
+    VEC_RELEASE(evidence);
+    VEC_RELEASE(counts);
+}
+
+/* A connection or a loop lives for as long as its peer likes, and its own waits are idleness. */
+static bool are_sessions(const struct study *study)
+{
+    const struct process *process = study->group->process;
+    int64_t length_ns = process->end_ns - process->start_ns, lasting_ns = 0;
+    VEC_EACH (request, study->group->finished)
+        lasting_ns += request->dur_ns > length_ns / 2 ? request->dur_ns : 0;
+    return study->group->kind != REQUESTS_SPANS || study->typical_ns > length_ns / 10 ||
+           lasting_ns > study->group->total_ns / 2;
+}
+
+/* A stack that has no frame of one's own is a server waiting for its client. */
+static bool is_idleness(const struct study *study, const struct await *await)
+{
+    const struct stack *stack = await ? model_stack(study->model, await->stack_id) : NULL;
+    return stack && !stack->own_frame_id;
+}
+
+static bool *list_explained(const struct study *study)
+{
+    bool *explained = mem_zeroed(study->requests.count + 1, sizeof *explained);
+    VEC_EACH (harm, study->harms) {
+        VEC_EACH (request, harm->hurt)
+            explained[*request - study->requests.items] = true;
+    }
+    return explained;
+}
+
+void judge_outliers(struct study *study)
+{
+    if (are_sessions(study))
+        return;
+    struct usual usual = find_usual(study);
+    bool *explained = list_explained(study);
+    VEC(struct verdict) verdicts = {0};
+    VEC_EACH (request, study->requests) {
+        if (request->request.dur_ns < study->outlier_ns ||
+            explained[request - study->requests.items])
+            continue;
+        struct verdict verdict = judge(study, &usual, request);
+        verdict.key = (int64_t)(hash_mix((uint64_t)verdict.key * 16 + verdict.cause) >> 1);
+        if (verdict.cause && verdict.lost_ns >= LEAST_LOSS_NS && !is_idleness(study, verdict.await))
+            VEC_ADD(verdicts, verdict);
+    }
+    VEC_SORT(verdicts, key);
+    for (size_t first = 0, end; first < verdicts.count; first = end) {
+        for (end = first;
+             end < verdicts.count && verdicts.items[end].key == verdicts.items[first].key;)
+            end++;
+        add_harm(study, &usual, verdicts.items + first, verdicts.items + end);
+    }
+    VEC_RELEASE(verdicts);
+    mem_free(explained);
+}

@@ -1,0 +1,15 @@
+/* The steps of roll_up_waiting(). */
+#pragma once
+
+#include "derive/waiting/requests.h"
+
+/* waits.c */
+void list_waits(struct model *model, struct histories *histories);
+
+/* critical_paths.c */
+void add_critical_paths(struct model *model, struct histories *histories,
+                        const struct request_group *group);
+
+/* causes.c */
+void add_wait_causes(struct model *model, struct histories *histories,
+                     const struct request_group *group);

@@ -1,0 +1,153 @@
+#include "derive/waiting/path.h"
+
+#include <assert.h>
+
+struct walk {
+    struct path *path;
+    const struct histories *histories;
+};
+
+static void enter_hop(struct walk *walk, struct hop hop)
+{
+    struct history history = history_of(walk->histories, hop.task_id);
+    VEC_PUSH(walk->path->stack, (uint32_t)walk->path->hops.count, history,
+             history_count_before(history, hop.end_ns), hop.end_ns);
+    VEC_ADD(walk->path->hops, hop);
+}
+
+/* Goes back to `start_ns`, or to the start of the hop if that comes first. */
+static void step_back(struct walk *walk, int64_t start_ns, struct step step)
+{
+    struct walker *walker = VEC_LAST(walk->path->stack);
+    step.hop = walker->hop;
+    step.start_ns = MAX(start_ns, walk->path->hops.items[walker->hop].start_ns);
+    step.end_ns = walker->at_ns;
+    if (step.start_ns < step.end_ns) {
+        VEC_ADD(walk->path->steps, step);
+        walker->at_ns = step.start_ns;
+    }
+}
+
+/* Hands the time back to `hop.start_ns` over to another task. */
+static void branch(struct walk *walk, struct hop hop)
+{
+    struct walker *walker = VEC_LAST(walk->path->stack);
+    const struct hop *own = &walk->path->hops.items[walker->hop];
+    hop.parent = walker->hop;
+    hop.depth = own->depth + (hop.after != NULL);
+    hop.start_ns = MAX(hop.start_ns, own->start_ns);
+    hop.end_ns = walker->at_ns;
+    walker->at_ns = hop.start_ns;
+    if (hop.start_ns == own->start_ns)
+        walk->path->stack.count--; /* done, so a chain of any length needs one walker */
+    enter_hop(walk, hop);
+}
+
+static bool is_hidden(const struct walk *walk, const struct poll *before, const struct poll *after,
+                      int64_t start_ns)
+{
+    const struct poll *either = after ? after : before;
+    struct blackout found,
+        within = {either->process_id, start_ns, VEC_LAST(walk->path->stack)->at_ns};
+    return (after && after->unmeasured && after->unmeasured != UNMEASURED_NO_WAKE) ||
+           find_blackout(walk->histories, within, &found);
+}
+
+/* One of the two polls may be NULL. */
+static void cross_wait(struct walk *walk, const struct poll *before, const struct poll *after)
+{
+    int64_t start_ns = before ? END_NS(before) : NULL_INT;
+    struct step step = {.state = PATH_WAITING, .before = before, .poll = after};
+    struct waker waker = {0};
+    if (after && poll_ready_ns(after) == VEC_LAST(walk->path->stack)->at_ns)
+        waker = waker_of(walk->histories, after);
+    if (waker.poll) {
+        branch(walk, (struct hop){.task_id = waker.task_id,
+                                  .start_ns = start_ns,
+                                  .before = before,
+                                  .after = after});
+        return;
+    }
+    if (is_hidden(walk, before, after, start_ns))
+        step.state = PATH_UNKNOWN;
+    step_back(walk, start_ns, step);
+}
+
+/* Before a task existed, whoever spawned it was on the way. Else its waiter was just waiting. */
+static void cross_spawn(struct walk *walk, const struct task *task)
+{
+    struct path *path = walk->path;
+    const struct poll *spawner = spawning_poll(walk->histories, task);
+    if (spawner && VEC_LAST(path->stack)->at_ns == task->spawn_ns) {
+        branch(walk, (struct hop){.task_id = spawner->task_id, .start_ns = NULL_INT});
+        return;
+    }
+    const struct hop *hop = &path->hops.items[VEC_LAST(path->stack)->hop];
+    while (!hop->after && hop != path->hops.items)
+        hop = &path->hops.items[hop->parent];
+    step_back(walk, NULL_INT,
+              (struct step){.state = hop->after ? PATH_WAITING : PATH_UNKNOWN,
+                            .before = hop->before,
+                            .poll = hop->after});
+    if (hop->after)
+        VEC_LAST(path->steps)->hop = hop->parent;
+}
+
+static void cross_first_stretch(struct walk *walk, int64_t task_id, const struct poll *first)
+{
+    const struct task *task = model_task(walk->histories->model, task_id);
+    bool was_spawned = task && task->spawn_ns != NULL_INT;
+    if (was_spawned && VEC_LAST(walk->path->stack)->at_ns <= task->spawn_ns)
+        cross_spawn(walk, task);
+    else if (first && !was_spawned)
+        cross_wait(walk, NULL, first);
+    else
+        step_back(walk, was_spawned ? task->spawn_ns : NULL_INT,
+                  (struct step){.state = PATH_UNKNOWN});
+}
+
+/* Adds one step, or one hop. Either way the walk moves back in time, or past a poll. */
+static void advance(struct walk *walk)
+{
+    struct walker *walker = VEC_LAST(walk->path->stack);
+    int64_t task_id = walk->path->hops.items[walker->hop].task_id;
+    const struct poll *before = history_poll(walker->history, walker->begun - 1);
+    const struct poll *after = history_poll(walker->history, walker->begun);
+    const struct open_poll *open = after ? NULL : open_poll_of(walk->histories, task_id);
+    if (before && END_NS(before) >= walker->at_ns) {
+        walker->begun--;
+        step_back(walk, before->start_ns, (struct step){.state = PATH_RUNNING, .poll = before});
+    } else if (open && open->start_ns < walker->at_ns) {
+        step_back(walk, open->start_ns, (struct step){.state = PATH_RUNNING});
+    } else if (after && poll_ready_ns(after) < walker->at_ns) {
+        step_back(walk, MAX(poll_ready_ns(after), before ? END_NS(before) : NULL_INT),
+                  (struct step){.state = PATH_QUEUED, .poll = after});
+    } else if (before) {
+        cross_wait(walk, before, after);
+    } else {
+        cross_first_stretch(walk, task_id, after);
+    }
+}
+
+void path_walk(struct path *path, const struct histories *histories, int64_t task_id,
+               int64_t start_ns, int64_t end_ns)
+{
+    struct walk walk = {path, histories};
+    path->hops.count = path->steps.count = 0;
+    enter_hop(&walk, (struct hop){.task_id = task_id, .start_ns = start_ns, .end_ns = end_ns});
+    while (path->stack.count > 0) {
+        const struct walker *walker = VEC_LAST(path->stack);
+        if (walker->at_ns <= path->hops.items[walker->hop].start_ns)
+            path->stack.count--;
+        else
+            advance(&walk);
+    }
+    assert(start_ns >= end_ns || VEC_LAST(path->steps)->start_ns == start_ns);
+}
+
+void path_release(struct path *path)
+{
+    VEC_RELEASE(path->hops);
+    VEC_RELEASE(path->steps);
+    VEC_RELEASE(path->stack);
+}

@@ -1,0 +1,44 @@
+/*
+ * A critical path: what a task was doing between two times, and wherever it waited for another
+ * task, what that one was doing meanwhile, and so on.
+ */
+#pragma once
+
+#include "derive/waiting/histories.h"
+
+/* A stretch of the path that goes on in one task. */
+struct hop {
+    uint32_t parent; /* the index of the hop that it branches from; its own for the first */
+    uint32_t depth;
+    int64_t task_id, start_ns, end_ns;
+    /* The parent's polls around the wait that this task ended. `after` is NULL for a spawner. */
+    const struct poll *before, *after;
+};
+
+struct step {
+    int64_t start_ns, end_ns;
+    enum path_state state;
+    uint32_t hop;
+    const struct poll *before; /* if it waited, the poll before that; may be NULL */
+    const struct poll *poll;   /* that ran, or that followed; may be NULL */
+};
+
+/* Where the walk stands in one hop. */
+struct walker {
+    uint32_t hop;
+    struct history history;
+    size_t begun;  /* how many of those polls start before at_ns */
+    int64_t at_ns; /* all after this has its steps */
+};
+
+/* A zeroed one is empty. It can be walked again and again. */
+struct path {
+    VEC(struct hop) hops;   /* each after its parent */
+    VEC(struct step) steps; /* from the end backwards; they tile the time */
+    VEC(struct walker) stack;
+};
+
+/* It takes time in proportion to the steps, and no C stack. */
+void path_walk(struct path *path, const struct histories *histories, int64_t task_id,
+               int64_t start_ns, int64_t end_ns);
+void path_release(struct path *path);

@@ -1,0 +1,35 @@
+/*
+ * Most waiting is idleness, so it counts only within a request. Spans are requests. In a process
+ * that has none, short-lived tasks are, and the lock waits of all other tasks.
+ */
+#pragma once
+
+#include "derive/select.h"
+#include "derive/waiting/histories.h"
+
+struct request {
+    int64_t start_ns, dur_ns;
+    int64_t task_id; /* the task that ended it */
+    row_id span_id;  /* 0 unless it is a span */
+};
+
+enum request_kind { REQUESTS_SPANS, REQUESTS_TASKS, REQUESTS_LOCK_WAITS };
+
+/* The requests of one process that are alike: by span name or spawn location. */
+struct request_group {
+    enum request_kind kind;
+    const struct process *process;
+    str_id name, spawn_loc;
+    VEC(struct request) finished;        /* in order of their starts */
+    VEC(const struct span *) unfinished; /* open at the end, or dropped at shutdown */
+    int64_t total_ns;
+};
+
+typedef VEC(struct request_group) request_groups;
+
+/* Those that the selection will keep. Its processes must be clipped already. */
+void find_requests(request_groups *groups, struct histories *histories,
+                   const struct selection *selection);
+void request_groups_release(request_groups *groups);
+
+struct request request_of_span(const struct span *span);
