@@ -117,7 +117,7 @@ $(BUILD)/embedded_files.o $(BUILD)/generated_tables.o: %.o: %.c $(BUILD)/setting
 	@$(COMPILE) -c -o $@ $<
 
 demo: $(BUILD)/t9
-	$(EMULATOR) $(BUILD)/t9 analyze samples/faulty.bin
+	$(EMULATOR) $(BUILD)/t9 analyze samples/inn/lock.bin.gz
 
 # t9 prints its own man page. A cross build runs it under EMULATOR, or runs a NATIVE_T9 instead.
 $(BUILD)/t9.1: $(BUILD)/t9
@@ -201,6 +201,9 @@ $(BUILD)/tests/bench/%.o: TEST_CFLAGS = -iquote tests
 $(BUILD)/generate: $(addprefix $(BUILD)/tests/,bench/generate.o support/trace.o support/wire.o) $(LIBRARY_OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS)
 
+$(BUILD)/convoy: $(addprefix $(BUILD)/tests/,bench/convoy.o support/convoy.o support/trace.o support/wire.o) $(LIBRARY_OBJECTS)
+	@$(LINK) -o $@ $^ $(LIBS)
+
 $(BUILD)/run-bench: $(BUILD)/tests/bench/bench.o $(LIBRARY_OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS)
 
@@ -212,6 +215,10 @@ $(BUILD)/bench/%-events: tests/bench/generate.c | $(BUILD)/generate
 	@rm -rf $@ $@.part && mkdir -p $@.part
 	$(BUILD)/generate $* 1 $@.part
 	@mv $@.part $@
+
+$(BUILD)/bench/%-waiters.bin.gz: $(BUILD)/convoy
+	@mkdir -p $(@D)
+	$< $* $@
 
 bench: $(BUILD)/t9 $(BUILD)/run-bench $(INPUT)
 	@mkdir -p $(BUILD)/bench/scratch

@@ -57,7 +57,7 @@ findings:
            at_once, queue_length, waits, usual_waits, say('or_' || other_cause) AS alternative,
            percent(busy_ns, (SELECT to_ns - from_ns FROM processes z WHERE z.process_id = c.process_id)) AS busy_pct,
            (SELECT remedy FROM not_recorded n WHERE n.process_id = c.process_id AND feature = 'task_dumps') AS dumps_remedy,
-           coalesce(waiting_at, say('span_place', 'name', name, 'source_loc', source_loc),
+           coalesce(say('seen_at', 'chain', waiting_at, 'has_few_stacks', has_few_stacks), say('span_place', 'name', name, 'source_loc', source_loc),
                     place(NULL, NULL, NULL, task_loc)) AS place,
            coalesce(own_file, loc_file(source_loc), loc_file(task_loc)) AS file,
            coalesce(own_line, loc_line(source_loc), loc_line(task_loc)) AS line,

@@ -609,6 +609,7 @@ CREATE ROLLUP wait_causes OF wait_cause SINCE 2 (
   reason reason, -- what they waited for
   woken_by woken_by, -- what ended the worst wait
   stack_id ID REFERENCES stacks, -- where most of the waits that have a stack were
+  has_few_stacks FLAG, -- 1 if most of the time is in waits that have none
   culprit_task_id INT64 REFERENCES tasks, -- the task that kept them waiting, or one that stopped as a hang began
   partner_task_id INT64 REFERENCES tasks, -- another that stopped with it
   culprit_state path_state, -- what the culprit did for longest meanwhile

@@ -57,6 +57,7 @@ messages:
   victims_spans: '[{is_estimate?}About ]{requests:request}[ ({name})]'
   victims_tasks: '[{is_estimate?}About ]{requests:task} spawned at {spawn_loc}'
   victims_waits: '[{is_estimate?}About ]{requests:caller}'
+  seen_at: '{chain}[{has_few_stacks?}, going by the few of these waits that have a stack]'
   held_at: held at {chain}
   culprit_at: at {chain}
   span_place: the span {name} ({source_loc})

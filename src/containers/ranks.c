@@ -110,3 +110,12 @@ void find_quantiles(const value_list *const *lists, size_t list_count, const dou
     mem_free(values);
     mem_free(ranks);
 }
+
+int64_t quantile_of(value_list *values, double q)
+{
+    if (values->count == 0)
+        return 0;
+    size_t rank = quantile_rank(q, values->count);
+    select_rank(values->items, values->count, rank);
+    return values->items[rank];
+}

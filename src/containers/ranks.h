@@ -13,6 +13,9 @@ void select_rank(int64_t *values, size_t count, size_t rank);
 
 typedef VEC(int64_t) value_list;
 
+/* Reorders them. 0 if there are none. */
+int64_t quantile_of(value_list *values, double q);
+
 /* Of all the values of several lists, which are left as they are. `quantiles` must ascend. */
 void find_quantiles(const value_list *const *lists, size_t list_count, const double *quantiles,
                     size_t count, int64_t *found);

@@ -92,7 +92,8 @@ const char *orders_recording(void)
 
 int planted_line(const char *file, const char *fault)
 {
-    const char *source = buf_string(read_file(project_path(textf("samples/shop/src/%s", file))));
+    const char *folder = strchr(file, '/') ? "samples" : "samples/shop/src";
+    const char *source = buf_string(read_file(project_path(textf("%s/%s", folder, file))));
     const char *mark = strstr(source, textf("// planted: %s\n", fault));
     if (!mark)
         fail_at(HERE, "no line of %s is marked as the planted %s", file, fault);

@@ -65,7 +65,7 @@ const char *sample_recording(const char *name);
 /* The same for the directory samples/orders. */
 const char *orders_recording(void);
 
-/* The line of a file in samples/shop/src that ends with `// planted: FAULT`. */
+/* The line that ends with `// planted: FAULT`, of a path in samples or a name in its shop/src. */
 int planted_line(const char *file, const char *fault);
 
 /* The next block of Markdown that is fenced as `language`, or NULL. Moves `*text` past it. */

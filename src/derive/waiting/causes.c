@@ -94,12 +94,21 @@ static const struct await *commonest(const await_list *awaits)
     return best;
 }
 
+static bool mostly_lack_stacks(const await_list *awaits)
+{
+    int64_t balance_ns = 0;
+    VEC_EACH (await, *awaits)
+        balance_ns += (*await)->stack_id ? (*await)->dur_ns : -(*await)->dur_ns;
+    return balance_ns < 0;
+}
+
 void harm_finish(struct study *study, struct harm *harm, const await_list *awaits)
 {
     const struct await *usual = awaits ? commonest(awaits) : NULL;
     if (usual) {
         harm->row.stack_id = usual->stack_id;
         harm->row.reason = usual->reason;
+        harm->row.has_few_stacks = usual->stack_id && mostly_lack_stacks(awaits);
     }
     harm->row.requests = llround(harm->requests);
     harm->row.lost_ns = llround(fmin(harm->lost_ns, (double)LATEST_TIME));

@@ -6,6 +6,7 @@
 #include "derive/waiting/dumps.h"
 
 #include "containers/id_map.h"
+#include "containers/ranks.h"
 #include "model/table.h"
 #include "text/units.h"
 
@@ -82,6 +83,7 @@ struct sweep {
     struct id_map numbers; /* task id to 1 + index */
     VEC(struct dumped_task) tasks;
     size_t next_sample;
+    struct map longest_echoes; /* by process and spawn location, in nanoseconds */
 };
 
 /*
@@ -146,6 +148,37 @@ static bool follows_at_once(const struct sweep *sweep, const struct poll *last,
            (poll->ready_by == READY_BY_SELF || !id_map_get(&sweep->numbers, poll->waker_task_id));
 }
 
+/*
+ * An echo that finds nothing ready is about the quickest poll that a task has, and nearly half of
+ * its polls are such. One that takes much longer has made progress, and left its dump stale.
+ */
+static void measure_echoes(struct sweep *sweep)
+{
+    enum { ENOUGH_POLLS = 1000 };
+    struct map numbers = {0};
+    VEC(struct site {
+        uint64_t key;
+        value_list durations;
+    }) sites = {0};
+    VEC_EACH (poll, sweep->reasons.model->polls) {
+        uint64_t key = map_pair(poll->process_id, poll->spawn_loc);
+        if (!map_get(&numbers, key)) {
+            VEC_PUSH(sites, key);
+            map_put(&numbers, key, (uint32_t)sites.count);
+        }
+        value_list *durations = &sites.items[map_get(&numbers, key) - 1].durations;
+        if (durations->count < ENOUGH_POLLS)
+            VEC_ADD(*durations, poll->dur_ns);
+    }
+    VEC_EACH (site, sites) {
+        int64_t usual_ns = MIN(quantile_of(&site->durations, 0.2), MILLISECOND);
+        map_put(&sweep->longest_echoes, site->key, (uint32_t)(3 * usual_ns + 5 * MICROSECOND));
+        VEC_RELEASE(site->durations);
+    }
+    VEC_RELEASE(sites);
+    map_release(&numbers);
+}
+
 static void take_poll(struct sweep *sweep, struct poll *poll)
 {
     uint32_t *number = id_map_at(&sweep->numbers, poll->task_id);
@@ -156,8 +189,9 @@ static void take_poll(struct sweep *sweep, struct poll *poll)
     }
     struct dumped_task *task = &sweep->tasks.items[*number - 1];
     bool may_be_echo = !task->was_skipped && follows_at_once(sweep, task->last_poll, poll);
-    /* Taking a dump is slow, and an echo quick, unless it makes progress. */
-    poll->is_echo = may_be_echo && poll->dur_ns < task->last_poll->dur_ns / 4;
+    poll->is_echo = may_be_echo && poll->dur_ns < task->last_poll->dur_ns / 2 &&
+                    poll->dur_ns <= map_get(&sweep->longest_echoes,
+                                            map_pair(poll->process_id, poll->spawn_loc));
     task->was_skipped = may_be_echo;
     task->last_poll = poll;
     if (poll->is_echo && task->row)
@@ -174,6 +208,8 @@ void attach_task_dumps(struct model *model, struct frame_rules *rules)
             map_put(&dumped, sample->process_id, 1);
     }
     struct sweep sweep = {{model, rules}};
+    if (dumped.count > 0)
+        measure_echoes(&sweep);
     for (size_t i = 0; dumped.count > 0 && i < model->polls.count; i++) {
         struct poll *poll = &model->polls.items[i];
         take_dumps_before(&sweep, poll);
@@ -184,5 +220,6 @@ void attach_task_dumps(struct model *model, struct frame_rules *rules)
     reasons_release(&sweep.reasons);
     id_map_release(&sweep.numbers);
     VEC_RELEASE(sweep.tasks);
+    map_release(&sweep.longest_echoes);
     map_release(&dumped);
 }

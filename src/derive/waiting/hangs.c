@@ -11,11 +11,11 @@
 
 enum { FEWEST_TIMEOUTS = 3 };
 
-/* Shutdown drops every task, so one that ends then has not finished. */
-static bool outlives(const struct process *process, const struct task *task)
+/* Shutdown drops whatever hangs, so what ends then has not finished. NULL_INT never ended. */
+static bool lasts_to_shutdown(const struct process *process, int64_t end_ns)
 {
-    return task->end_ns == NULL_INT ||
-           task->end_ns >= process->end_ns - (process->end_ns - process->start_ns) / 10;
+    return end_ns == NULL_INT ||
+           end_ns >= process->end_ns - (process->end_ns - process->start_ns) / 10;
 }
 
 /* The poll after which the task never ran again, if it was left waiting for long. */
@@ -30,7 +30,8 @@ static const struct poll *final_poll(const struct study *study, const struct tas
         count--;
     const struct poll *last = history_poll(history, count - 1);
     struct blackout hidden;
-    if (!last || !outlives(process, task) || open_poll_of(study->histories, task->task_id) ||
+    if (!last || !lasts_to_shutdown(process, task->end_ns) ||
+        open_poll_of(study->histories, task->task_id) ||
         find_blackout(study->histories,
                       (struct blackout){task->process_id, END_NS(last), process->end_ns}, &hidden))
         return NULL;
@@ -98,6 +99,9 @@ static void judge_unfinished(struct study *study)
         if (!last || END_NS(last) < (*span)->start_ns ||
             group->process->end_ns - END_NS(last) < least_ns ||
             ((*span)->dur_ns != NULL_INT && END_NS(*span) < last->start_ns))
+            continue;
+        if ((*span)->was_dropped == 1 &&
+            !lasts_to_shutdown(group->process, END_NS(&stopped.request)))
             continue;
         struct wait_story story = wait_story(study->histories, last->task_id, last);
         VEC_PUSH(stops, END_NS(last), group->process->end_ns - END_NS(last),

@@ -171,6 +171,23 @@ static bool *list_explained(const struct study *study)
     return explained;
 }
 
+/* Stacks are sampled. Calls that have none join the one line at which the others were, if one. */
+static void place_unlabelled(struct verdict *verdicts, size_t count)
+{
+    int64_t only_key = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (verdicts[i].cause != WAIT_SLOW_CALL || !verdicts[i].await->stack_id)
+            continue;
+        if (only_key && only_key != verdicts[i].key)
+            return;
+        only_key = verdicts[i].key;
+    }
+    for (size_t i = 0; only_key && i < count; i++) {
+        if (verdicts[i].cause == WAIT_SLOW_CALL)
+            verdicts[i].key = only_key;
+    }
+}
+
 void judge_outliers(struct study *study)
 {
     if (are_sessions(study))
@@ -187,6 +204,7 @@ void judge_outliers(struct study *study)
         if (verdict.cause && verdict.lost_ns >= LEAST_LOSS_NS && !is_idleness(study, verdict.await))
             VEC_ADD(verdicts, verdict);
     }
+    place_unlabelled(verdicts.items, verdicts.count);
     VEC_SORT(verdicts, key);
     for (size_t first = 0, end; first < verdicts.count; first = end) {
         for (end = first;

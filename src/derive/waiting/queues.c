@@ -105,13 +105,15 @@ struct line {
 
 static void weigh_causes(const struct study *study, struct line *line, judged_slice judged)
 {
-    double by_cause[WAIT_LONG_POLL + 1] = {0}, total = 0, excluded = 0, labelled = 0, shared = 0;
+    double by_cause[WAIT_LONG_POLL + 1] = {0}, total = 0, excluded = 0, labelled = 0, shared = 0,
+                                     handed_on = 0;
     VEC_EACH (each, judged) {
         const struct await *await = each->await;
         double time = (double)await->dur_ns * study->requests.items[await->request].weight;
         by_cause[each->cause] += time;
         total += time;
         shared += each->is_shared ? time : 0;
+        handed_on += await->peer_turns > 0 ? time : 0;
         labelled += await->reason ? time : 0;
         excluded += await->reason == REASON_LOCK || await->reason == REASON_SEMAPHORE ? time : 0;
     }
@@ -121,7 +123,8 @@ static void weigh_causes(const struct study *study, struct line *line, judged_sl
         if (cause != line->cause && by_cause[cause] >= 0.3 * total)
             line->other_cause = cause;
     }
-    line->is_exclusion = excluded * 2 > labelled;
+    /* With no stack, waiters that wake each other in turn show a lock. */
+    line->is_exclusion = labelled > 0 ? excluded * 2 > labelled : handed_on * 2 > total;
     line->is_shared = shared * 2 > total;
 }
 

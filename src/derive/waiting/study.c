@@ -3,15 +3,6 @@
 /* Each of these holds for the slow requests and for the rest. */
 enum { FEWEST_STUDIED = 16, MOST_STUDIED = 2000, MOST_STEPS = 300000 };
 
-int64_t quantile_of(value_list *values, double q)
-{
-    if (values->count == 0)
-        return 0;
-    size_t rank = quantile_rank(q, values->count);
-    select_rank(values->items, values->count, rank);
-    return values->items[rank];
-}
-
 static int64_t quantile_between(const struct request_group *group, size_t first, size_t end,
                                 double q)
 {

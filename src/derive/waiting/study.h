@@ -75,7 +75,6 @@ typedef VEC(const struct await *) await_list;
 void study_init(struct study *study, struct histories *histories,
                 const struct request_group *group);
 void study_release(struct study *study);
-int64_t quantile_of(value_list *values, double q); /* 0 if there are none; reorders them */
 
 /* awaits.c: adds the request's awaits. */
 void read_path(struct study *study, const struct path *path, struct studied_request *request);
