@@ -83,6 +83,13 @@ struct raw_sample {
     label thread_state;
 };
 
+/* For a recorder that takes a stack as a task begins to wait, or as another wakes it. */
+struct raw_wait_stack {
+    int64_t ts_ns; /* after the start of the poll before the wait, and at most that of the next */
+    int64_t task_id;
+    uint32_t chain_id, waker_chain_id; /* either may be 0; two of one wait are put together */
+};
+
 enum span_event_kind {
     SPAN_PARENT_OF_NEXT, /* comes just before an enter that names a parent */
     SPAN_ENTER_IN_TASK,
@@ -177,6 +184,7 @@ static inline bool origins_differ(const struct segment_name *a, const struct seg
     X(task_names, task_name)                                                                       \
     X(gc_pauses, gc_pause)                                                                         \
     X(samples, raw_sample)                                                                         \
+    X(wait_stacks, raw_wait_stack)                                                                 \
     X(symbols, symbol)                                                                             \
     X(calls, raw_call)                                                                             \
     X(threads, raw_thread)                                                                         \
