@@ -72,7 +72,19 @@ messages:
 gate:
   narrow_by: [runtime, spawn_loc, span]
   observations: SELECT count(dur_ns) FROM spans
+  # The place is the await that took most of the span's time, if one took a quarter of it.
   offenders: |
-    SELECT 'slowest' AS says, span_id, s.name, max(dur_ns) AS dur_ns, busy_ns, spawn_loc
-    FROM spans s LEFT JOIN tasks USING (task_id) WHERE dur_ns IS NOT NULL
-    GROUP BY s.name ORDER BY dur_ns DESC, span_id LIMIT 3
+    WITH slowest AS (
+      SELECT process_id, span_id, name, max(dur_ns) AS dur_ns, busy_ns, source_loc FROM spans WHERE dur_ns IS NOT NULL
+      GROUP BY name ORDER BY dur_ns DESC, span_id LIMIT 3
+    ), placed AS (
+      SELECT *, (SELECT min(stack_id) FROM wait_sites w JOIN stacks USING (stack_id)
+                 WHERE w.process_id = s.process_id AND w.name IS s.name AND own_frame_id IS NOT NULL AND in_slowest_ns > 0
+                 GROUP BY own_frame_id HAVING 4 * sum(in_slowest_ns) >= s.dur_ns ORDER BY sum(in_slowest_ns) DESC) AS stack_id
+      FROM slowest s
+    )
+    SELECT 'slowest' AS says, span_id, name, dur_ns, busy_ns,
+           ifnull((SELECT own_chain FROM own_chains k WHERE k.stack_id = p.stack_id),
+                  say('span_place', 'name', name, 'source_loc', source_loc)) AS place,
+           ifnull(own_file, loc_file(source_loc)) AS file, iif(own_file IS NULL, loc_line(source_loc), own_line) AS line
+    FROM placed p LEFT JOIN stack_blame b ON b.stack_id = p.stack_id ORDER BY dur_ns DESC, span_id

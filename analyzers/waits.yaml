@@ -8,6 +8,30 @@ needs: [polls]
 # Being held up by others for `warning` at once is one at any share. Calls vary by nature, so they take twice `least`.
 settings: {warning: 100ms, critical: 1s, least: 10ms, share: 5%, top: 20}
 
+# A wait without a reason counts for every reason, so those metrics are upper bounds. If no wait has one, they are NULL.
+metrics: |
+  WITH measured AS (
+    SELECT * FROM request_waits
+    WHERE NOT EXISTS (SELECT 1 FROM processes WHERE process_id NOT IN (SELECT process_id FROM recorded WHERE feature = 'spans'))
+      AND (reason IS NULL OR unexplained_ns = 0 OR unexplained_ns < (SELECT max(total_ns) FROM request_waits))
+  )
+  SELECT a.requests, a.p50_ns, a.p99_ns, a.max_ns, a.total_ns, percent(a.unexplained_ns, a.total_ns) AS unexplained_pct,
+         l.p50_ns AS lock_p50_ns, l.p99_ns AS lock_p99_ns,
+         l.max_ns AS lock_max_ns, l.total_ns AS lock_total_ns,
+         s.p50_ns AS semaphore_p50_ns, s.p99_ns AS semaphore_p99_ns,
+         s.max_ns AS semaphore_max_ns, s.total_ns AS semaphore_total_ns,
+         c.p50_ns AS channel_p50_ns, c.p99_ns AS channel_p99_ns,
+         c.max_ns AS channel_max_ns, c.total_ns AS channel_total_ns,
+         n.p50_ns AS network_p50_ns, n.p99_ns AS network_p99_ns,
+         n.max_ns AS network_max_ns, n.total_ns AS network_total_ns,
+         (SELECT ifnull(sum(lost_ns), 0) FROM cause_stories WHERE NOT is_of_parent) AS lost_ns,
+         (SELECT count(*) FROM cause_stories WHERE cause = 'hang' AND NOT is_of_parent) AS hangs
+  FROM (SELECT 1) LEFT JOIN measured a ON a.reason IS NULL
+  LEFT JOIN measured l ON l.reason = 'lock'
+  LEFT JOIN measured s ON s.reason = 'semaphore'
+  LEFT JOIN measured c ON c.reason = 'channel'
+  LEFT JOIN measured n ON n.reason = 'network'
+
 tables:
   causes:
     show: [process_id, lost_ns, requests, max_ns, cause, name, waiting_at]
@@ -137,6 +161,32 @@ messages:
   slowed_requests: >-
     {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] to a poll that was {reason}.
   slowed_requests_brief: '{victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] to it.'
+  waited: A request[ ({name})] spent up to {dur_ns} {waiting}; all of them, {total_ns}.
+  waited_unexplained: >-
+    A request[ ({name})] spent up to {dur_ns} in waits of no recorded reason[{is_bound?}, which count for every reason]; all
+    of them, {total_ns}.
+  lost: '{victims} lost {total_ns}[ {waiting}][{is_hang?} in a hang].'
 
 gate:
   narrow_by: [runtime, spawn_loc, span]
+  observations: SELECT ifnull(max(requests), (SELECT count(*) FROM polls)) FROM request_waits
+  offenders: |
+    WITH asked AS (
+      SELECT :metric IN ('waits.lost_ns', 'waits.hangs') AS is_of_causes, :metric REGEXP 'p50|total' AS is_of_all,
+             (SELECT reason FROM request_waits WHERE :metric GLOB 'waits.' || reason || '_*') AS wanted
+    ), places AS (
+      SELECT iif(reason IS NULL, 'waited_unexplained', 'waited') AS says, name, reason, stack_id, span_id, max(max_ns) AS dur_ns,
+             sum(total_ns) AS total_ns, NULL AS victims, 0 AS is_hang
+      FROM asked, wait_sites LEFT JOIN stacks USING (stack_id)
+      WHERE NOT is_of_causes AND is_counted AND total_ns > 0 AND ifnull(reason = wanted, 1) GROUP BY name, reason, own_frame_id
+      UNION ALL
+      SELECT 'lost', name, reason, stack_id, span_id, lost_ns, lost_ns, victims, cause = 'hang'
+      FROM asked, cause_stories WHERE is_of_causes AND NOT is_of_parent AND (cause = 'hang' OR :metric = 'waits.lost_ns')
+    )
+    SELECT says, p.name, p.dur_ns, total_ns, victims, is_hang, wanted IS NOT NULL AS is_bound,
+           say('waiting_' || reason) AS waiting,
+           ifnull((SELECT own_chain FROM own_chains k WHERE k.stack_id = p.stack_id),
+                  say('span_place', 'name', p.name, 'source_loc', source_loc)) AS place,
+           ifnull(own_file, loc_file(source_loc)) AS file, iif(own_file IS NULL, loc_line(source_loc), own_line) AS line
+    FROM asked, places p LEFT JOIN stack_blame b ON b.stack_id = p.stack_id LEFT JOIN spans s USING (span_id)
+    ORDER BY iif(is_of_all, total_ns, p.dur_ns) * iif(own_file IS NULL, 1, 2) DESC, p.name, p.stack_id LIMIT 3

@@ -624,3 +624,28 @@ CREATE ROLLUP wait_causes OF wait_cause SINCE 2 (
   waits INT64, -- for repeated calls, how many waits a slow request had
   usual_waits INT64 -- and how many a typical one had
 );
+
+-- Rollup: how long each request's own task waited, over all processes. Requests are the outermost spans, or those of a budget's `span`.
+CREATE ROLLUP request_waits OF request_wait SINCE 2 (
+  reason reason, -- lock, semaphore, channel or network, each with the waits that have no reason; NULL for all waits
+  requests INT64, -- how many there were, finished or not
+  p50_ns INT64, -- the median of a request's time in such waits
+  p99_ns INT64, -- the 99th percentile
+  max_ns INT64, -- the most
+  total_ns INT64, -- the sum
+  unexplained_ns INT64 -- how much of the sum is of waits that have no reason
+);
+
+-- Rollup: where the spans of each name waited. Each name has a row without a stack or a reason.
+CREATE ROLLUP wait_sites OF wait_site SINCE 2 (
+  process_id ID NOT NULL OWNED BY processes, -- the process
+  name TEXT, -- the spans' name
+  is_counted FLAG, -- 1 if they are requests in request_waits
+  stack_id ID REFERENCES stacks, -- the stack of the waits
+  reason reason, -- their reason
+  requests INT64, -- how many such spans there were, wherever they waited
+  total_ns INT64, -- how long they waited here
+  max_ns INT64, -- the most that one did
+  span_id ID REFERENCES spans, -- that one
+  in_slowest_ns INT64 -- how long the slowest span of the name did
+);

@@ -49,3 +49,28 @@ SELECT *, ifnull(after_ns, 0) - ifnull(before_ns, 0) AS change_ns
 FROM (SELECT p.*, CAST(round(amount_before * before_scale) AS INTEGER) AS before_ns,
              CAST(round(amount_after * after_scale) AS INTEGER) AS after_ns
       FROM pairs p, lengths);
+
+-- Where a function has as many awaits of one reason on both sides, they are paired in order, and else by line.
+-- If only one side has task dumps, places cannot be compared.
+CREATE TEMP VIEW wait_pairs AS
+WITH sites AS (
+  SELECT side, key ->> 0 AS name, count, amount, is_placed, iif(is_placed, key, NULL) AS key,
+         iif(is_placed, label, NULL) AS place, key ->> 1 AS reason
+  FROM figures, (SELECT count(*) != 1 AS is_placed FROM figures WHERE topic = 'feature' AND key = 'task_dumps')
+  WHERE topic = 'wait'
+), numbered AS (
+  SELECT *, CASE WHEN place IS NULL THEN NULL
+                 WHEN sum(side = 'after') OVER alike = sum(side = 'before') OVER alike
+                   THEN row_number() OVER (PARTITION BY side, key ORDER BY loc_line(place))
+                 ELSE loc_line(place) END AS position
+  FROM sites WINDOW alike AS (PARTITION BY key)
+), names AS (
+  SELECT name, max(count) AS requests FROM sites GROUP BY name HAVING count(DISTINCT side) = 2
+)
+SELECT *, after_ns - before_ns AS change_ns
+FROM (SELECT name, requests, ifnull(max(place) FILTER (WHERE side = 'after'), max(place)) AS place,
+             CASE WHEN NOT is_placed THEN 'in all' ELSE ifnull(say('waiting_' || reason), 'in waits without a stack') END
+               AS otherwise,
+             CAST(total(amount) FILTER (WHERE side = 'before') AS INTEGER) AS before_ns,
+             CAST(total(amount) FILTER (WHERE side = 'after') AS INTEGER) AS after_ns
+      FROM numbered JOIN names USING (name) GROUP BY name, key, position);

@@ -25,3 +25,10 @@ SELECT 'own_function', short_symbol(symbol), short_symbol(symbol), sum(samples),
                              WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event))), NULL, NULL
 FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = own_frame_id
 WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event) GROUP BY 2
+UNION ALL
+SELECT 'wait', json_array(name, reason, stable_path(file), short_symbol(symbol)),
+       coalesce(short_path(file) || ':' || line, short_symbol(symbol)), all_requests, sum(total_ns) / all_requests, NULL, NULL
+FROM (SELECT *, sum(requests) FILTER (WHERE stack_id IS NULL AND reason IS NULL) OVER (PARTITION BY name) AS all_requests
+      FROM wait_sites WHERE is_counted AND name IS NOT NULL)
+LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = coalesce(own_frame_id, trigger_frame_id, leaf_frame_id)
+GROUP BY 2, 3

@@ -28,7 +28,8 @@ tables:
         FROM (SELECT *, unequal AND key REGEXP
                 '\.(count|spawned|events|samples|preempted|possible|major_faults|\w+_switches|allocated_bytes'
                 || '|(total|preempted|\w+_cpu)_ns)$' AS per_second
-              FROM pairs, lengths WHERE topic = 'metric' AND key != 'summary.duration_ns')
+              FROM pairs, lengths WHERE topic = 'metric' AND key != 'summary.duration_ns'
+                AND (:verbose OR key NOT GLOB 'waits.*_*_ns'))
       )
       SELECT metric, before, after, per_second, percent(after - before, before) AS change_pct,
              quantity(metric, before) || CASE WHEN per_second THEN '/s' ELSE '' END AS was,

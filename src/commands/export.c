@@ -85,6 +85,8 @@ static bool choose_weight(struct request *request, const struct model *model, st
     struct path_query *query = &request->query;
     if (request->weight == WEIGHT_COUNT && query->source == PATHS_CALLS)
         return FAIL(err, STATUS_USAGE, "calls are weighed by time; 't9 tree' counts them");
+    if (request->weight == WEIGHT_COUNT && query->source == PATHS_WAITING)
+        return FAIL(err, STATUS_USAGE, "waiting is weighed by time");
     bool has_amount = (query->source != PATHS_CPU && query->unit != UNIT_NONE) ||
                       path_query_needs_weights(query, model);
     query->weighs_count =
@@ -169,7 +171,7 @@ static bool run(struct invocation *invocation, struct error *err)
     struct dataset dataset = {0};
     struct buf contents = {0};
     bool ok = parse_request(&invocation->arguments, &request, err) &&
-              dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
+              open_for_paths(&dataset, invocation, &request.query, err) &&
               prepare(&contents, &invocation->arguments, &request, &dataset.view.model, err) &&
               write_out(destination, &contents, &dataset.view.model, err);
     buf_release(&contents);

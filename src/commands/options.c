@@ -31,8 +31,8 @@ static const struct option_info options[OPTION_COUNT] = {
                       "inside spans with this span_id, name or FIELD=VALUE"},
     [OPTION_MIN_POLL] = {"--min-poll", NULL, "DURATION", "polls that took at least this long"},
     [OPTION_SOURCE] = {"--source", NULL, "SOURCE",
-                       "calls, cpu, wall, blocked, task_dumps, allocations or other; by default "
-                       "the first of these that the input has"},
+                       "calls, cpu, wall, blocked, task_dumps, allocations, other or waiting; by "
+                       "default the first of these that the input has"},
     [OPTION_EVENT] = {"--event", NULL, "NAME", "samples of this event; by default the commonest"},
     [OPTION_WEIGHT] = {"--weight", NULL, "count|amount",
                        "count samples, or add up their time, bytes or periods; the amount by "

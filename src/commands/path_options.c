@@ -53,3 +53,12 @@ bool parse_scope(const struct arguments *arguments, struct scope *scope, struct 
            parse_id(arguments, OPTION_TASK, &scope->task_id, err) &&
            parse_id(arguments, OPTION_POLL, &scope->poll_id, err);
 }
+
+bool open_for_paths(struct dataset *dataset, struct invocation *invocation,
+                    const struct path_query *query, struct error *err)
+{
+    struct dataset_request request = dataset_operands(invocation, 0);
+    /* A critical path leads through polls outside the window. */
+    request.only_clips = query->source == PATHS_WAITING;
+    return dataset_open(dataset, invocation, request, err);
+}

@@ -1,6 +1,7 @@
 /* The options that `t9 tree` and `t9 export` share. */
 #pragma once
 
+#include "commands/inputs.h"
 #include "commands/options.h"
 #include "tree/filter.h"
 #include "tree/scope.h"
@@ -16,3 +17,7 @@ bool parse_path_options(const struct arguments *arguments, struct path_query *qu
                         struct path_filter *filter, struct error *err);
 
 bool parse_scope(const struct arguments *arguments, struct scope *scope, struct error *err);
+
+/* dataset_open() on all operands, keeping what the query's source needs. */
+bool open_for_paths(struct dataset *dataset, struct invocation *invocation,
+                    const struct path_query *query, struct error *err);

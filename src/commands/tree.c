@@ -38,7 +38,7 @@ static bool run(struct invocation *invocation, struct error *err)
     struct buf text = {0};
     bool ok = parse_request(&invocation->arguments, &request, err) &&
               parse_scope(&invocation->arguments, &scope, err) &&
-              dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
+              open_for_paths(&dataset, invocation, &request.query, err) &&
               path_query_resolve(&request.query, &dataset.view.model, err) &&
               scope_narrow_paths(&scope, &request.query, &dataset.view.model, err);
     if (ok) {

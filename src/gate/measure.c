@@ -58,12 +58,14 @@ static bool may_print_fields(struct meter *meter, const char *analyzer_name)
     return reads_fields || !ok;
 }
 
-static bool ask(struct meter *meter, const struct analyzer *analyzer, const struct yaml *query,
+static bool ask(struct meter *meter, const struct budget *budget, const struct yaml *query,
                 struct grid *rows)
 {
     params values = {0};
-    if (analyzer)
-        analyzer_add_settings(analyzer, &values);
+    if (budget->analyzer) {
+        analyzer_add_settings(budget->analyzer, &values);
+        VEC_PUSH(values, "metric", cell_text(budget->metric));
+    }
     bool ok = query_run(meter->view->db, query->text, &values, rows, meter->err) ||
               yaml_blame(query, meter->err);
     VEC_RELEASE(values);
@@ -105,7 +107,7 @@ static bool read_metric(struct meter *meter, const struct budget *budget, struct
     struct grid observed = {0};
     bool ok =
         analyze(meter, analyzer, &report) &&
-        (!analyzer->observations->text || ask(meter, analyzer, analyzer->observations, &observed));
+        (!analyzer->observations->text || ask(meter, budget, analyzer->observations, &observed));
     if (ok) {
         struct cell value =
             grid_get(&report.sections.items[0].metrics, 0, strchr(budget->metric, '.') + 1);
@@ -134,7 +136,7 @@ static bool read_query(struct meter *meter, const struct budget *budget, struct 
 {
     struct grid rows = {0};
     bool ok =
-        ask(meter, NULL, budget->sql, &rows) && check_answer(budget, &rows, reading, meter->err);
+        ask(meter, budget, budget->sql, &rows) && check_answer(budget, &rows, reading, meter->err);
     if (ok && grid_rows(&rows) == 0) {
         buf_add_string(&reading->missing, "the query gave no row");
     } else if (ok) {
@@ -261,10 +263,11 @@ static bool check_unused_queries(struct meter *meter, const struct budget *budge
     struct grid answer = {0}, evidence = {0};
     size_t column;
     bool selected_nothing = !meter->view->db;
-    bool ok = !selected_nothing || (view_select(meter->view, &(struct selection){0}, meter->err) &&
-                                    (!budget->sql->text || ask(meter, NULL, budget->sql, &answer)));
+    bool ok =
+        !selected_nothing || (view_select(meter->view, &(struct selection){0}, meter->err) &&
+                              (!budget->sql->text || ask(meter, budget, budget->sql, &answer)));
     if (ok && budget->evidence->text)
-        ok = ask(meter, budget->analyzer, budget->evidence, &evidence) &&
+        ok = ask(meter, budget, budget->evidence, &evidence) &&
              (grid_find_column(&evidence, "message", &column) ||
               YAML_FAIL(budget->evidence, meter->err, "evidence needs a column named message"));
     grid_release(&answer);
@@ -370,7 +373,7 @@ static bool ask_for_offenders(struct meter *meter, struct result *result, const 
     struct grid rows = {0};
     bool reads_fields = false;
     connection_watch_fields(meter->view->db, &reads_fields);
-    bool ok = ask(meter, result->budget->analyzer, query, &rows);
+    bool ok = ask(meter, result->budget, query, &rows);
     connection_watch_fields(meter->view->db, NULL);
     if (reads_fields && grid_rows(&rows) > 0) {
         add_withheld_offender(result, "the query of offenders");

@@ -5,6 +5,8 @@
  */
 #include "gate/propose.h"
 
+#include "sql/query.h"
+#include "text/json.h"
 #include "text/text.h"
 
 #include <math.h>
@@ -20,12 +22,20 @@ static const struct proposal {
      "The longest poll. A busy CI machine can stretch one; then set level: warning."},
     {"polls.p99_ns", 3, 1e6, "Ordinary polls."},
     {"delays.p99_ns", 3, 2e6, "How long ready tasks wait for a worker."},
-    {"spans.p99_ns", 3, 2e6,
-     "All spans together. Add span: NAME to hold one kind of request to a limit."},
+    {"spans.p99_ns", 3, 2e6, "All spans together."},
     {"utilization.mean_pct", 2, 20, "How busy the workers are."},
     {"long_polls.open", 1, 0, "Polls that never ended, as in a deadlock."},
     {"tasks.leaking_sites", 1, 0, "Spawn locations whose tasks pile up."},
+    {"waits.hangs", 1, 0, "Requests that stop for good, or keep timing out."},
 };
+
+/* This one follows those, once for each span name. */
+static const struct proposal span_proposal = {"spans.p99_ns", 3, 2e6, "One kind of span."};
+
+static const struct proposal *proposal_at(size_t index)
+{
+    return index < COUNT_OF(proposals) ? &proposals[index] : &span_proposal;
+}
 
 /* Up to two significant digits. */
 static double round_up(double value)
@@ -53,7 +63,12 @@ static void add_proposal(struct buf *out, const struct proposal *proposal,
         worst = fmax(worst, *run);
     buf_printf(out, "\n  # %s\n  # The worst run had ", proposal->why);
     quantity_add(out, result->unit, worst);
-    buf_printf(out, ".\n  - metric: %s\n    max: ", proposal->metric);
+    buf_printf(out, ".\n  - metric: %s", proposal->metric);
+    if (result->budget->scope.span) {
+        buf_add_string(out, "\n    span: ");
+        json_add_string(out, result->budget->scope.span);
+    }
+    buf_add_string(out, "\n    max: ");
     add_limit(out, result->unit, round_up(fmax(worst * proposal->headroom, proposal->floor)));
     buf_add_char(out, '\n');
     /* A run that did a fraction of the usual work proves little. */
@@ -74,9 +89,9 @@ static size_t add_proposals(struct buf *out, const struct gate *gate)
     for (size_t i = 0; i < gate->results.count; i++) {
         const struct result *result = &gate->results.items[i];
         if (!result->missing && result->runs.count == gate->processes) {
-            add_proposal(out, &proposals[i], result, gate->processes);
+            add_proposal(out, proposal_at(i), result, gate->processes);
             proposed++;
-        } else {
+        } else if (!result->budget->scope.span) {
             buf_printf(out, "\n  # %s was not measured:\n  # %s.\n", proposals[i].metric,
                        result->missing ? result->missing : "some runs lack it");
         }
@@ -110,6 +125,27 @@ bool propose_check_health(struct meter *meter)
     return ok;
 }
 
+/* Each budget takes a pass over the trace, so of very many names the weightiest are taken. */
+static bool draft_span_budgets(struct meter *meter, struct buf *draft)
+{
+    /* A name that would need masking, or that YAML cannot hold, stays out of the file. */
+    static const char query[] =
+        "SELECT name FROM duration_stats WHERE measure = 'span' AND per = 'name' AND name != ''"
+        " AND count > 0 AND name = masked(name) AND name NOT GLOB '*[^ -~' || char(160) || '-' || "
+        "char(65533) || ']*'"
+        " GROUP BY name ORDER BY sum(total_ns) DESC, name LIMIT 50";
+    struct grid names = {0};
+    bool ok = view_select(meter->view, &(struct selection){0}, meter->err) &&
+              query_run(meter->view->db, query, &(params){0}, &names, meter->err);
+    VEC_EACH (name, names.cells) {
+        buf_printf(draft, "- {metric: %s, min: 0, span: ", span_proposal.metric);
+        json_add_string(draft, name->text);
+        buf_add_string(draft, "}\n");
+    }
+    grid_release(&names);
+    return ok;
+}
+
 bool propose_budgets(struct meter *meter, struct buf *out)
 {
     struct buf draft = {0};
@@ -118,7 +154,8 @@ bool propose_budgets(struct meter *meter, struct buf *out)
     buf_add_string(&draft, "budgets:\n");
     for (size_t i = 0; i < COUNT_OF(proposals); i++)
         buf_printf(&draft, "- {metric: %s, min: 0}\n", proposals[i].metric);
-    bool ok = yaml_file_parse(&budgets.file, "--init", draft.data, draft.length, meter->err) &&
+    bool ok = draft_span_budgets(meter, &draft) &&
+              yaml_file_parse(&budgets.file, "--init", draft.data, draft.length, meter->err) &&
               budgets_parse(&budgets, meter->analyzers, meter->err);
     if (ok)
         gate_init(&gate, &budgets);

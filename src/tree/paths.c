@@ -7,8 +7,8 @@
 /* Past this, callers in the middle of a path are left out, so that no recursion is quadratic. */
 enum { DEEPEST_CALL_PATH = 512 };
 
-const char *const path_source_names[] = {"calls",      "cpu",         "wall",  "blocked",
-                                         "task_dumps", "allocations", "other", NULL};
+const char *const path_source_names[] = {"calls",       "cpu",   "wall",    "blocked", "task_dumps",
+                                         "allocations", "other", "waiting", NULL};
 
 static const struct {
     const char *noun, *feature;
@@ -20,6 +20,7 @@ static const struct {
     [PATHS_TASK_DUMPS] = {"task dumps", "task_dumps"},
     [PATHS_ALLOCATIONS] = {"sampled allocations", "allocations"},
     [PATHS_OTHER] = {"samples", NULL},
+    [PATHS_WAITING] = {"samples of waiting", "polls"},
 };
 
 const char *path_source_noun(enum path_source source)
@@ -34,11 +35,10 @@ const char *path_source_feature(enum path_source source)
 
 static bool is_of_source(const struct sample *sample, enum path_source source)
 {
-    static const label sources[] = {[PATHS_CPU] = SOURCE_CPU,
-                                    [PATHS_WALL] = SOURCE_WALL,
-                                    [PATHS_BLOCKED] = SOURCE_SCHED,
-                                    [PATHS_TASK_DUMPS] = SOURCE_TASK_DUMP,
-                                    [PATHS_OTHER] = SOURCE_OTHER};
+    static const label sources[] = {
+        [PATHS_CPU] = SOURCE_CPU,       [PATHS_WALL] = SOURCE_WALL,
+        [PATHS_BLOCKED] = SOURCE_SCHED, [PATHS_TASK_DUMPS] = SOURCE_TASK_DUMP,
+        [PATHS_OTHER] = SOURCE_OTHER,   [PATHS_WAITING] = SOURCE_OTHER};
     /* Where there are polls, a switch outside them is idleness. */
     bool is_idle = source == PATHS_BLOCKED &&
                    (sample->preempted > 0 || (sample->worker_id != NULL_SMALL && !sample->poll_id));
@@ -107,6 +107,10 @@ static bool fail_without_paths(enum path_source source, const struct model *mode
 
 bool path_query_resolve(struct path_query *query, const struct model *model, struct error *err)
 {
+    if (query->source == PATHS_WAITING) {
+        query->unit = UNIT_NS;
+        return !query->event || FAIL(err, STATUS_USAGE, "source waiting has no events");
+    }
     for (enum path_source source = PATHS_CALLS; source <= PATHS_OTHER; source++) {
         if ((!query->source || query->source == source) && has_paths(query, source, model)) {
             query->source = source;
@@ -193,7 +197,8 @@ static void tally_samples(struct tallies *tallies, const struct model *model,
         if (!path_query_takes(query, model, sample))
             continue;
         int64_t weight = sample->weight;
-        if (query->unit == UNIT_NS && query->source != PATHS_OTHER)
+        if (query->unit == UNIT_NS && query->source != PATHS_OTHER &&
+            query->source != PATHS_WAITING)
             weight = query->source == PATHS_BLOCKED
                          ? sample->off_cpu_ns
                          : model_process(model, sample->process_id)->cpu_period_ns;

@@ -13,6 +13,7 @@ enum path_source {
     PATHS_TASK_DUMPS,
     PATHS_ALLOCATIONS,
     PATHS_OTHER,
+    PATHS_WAITING, /* never the default; scope_narrow_paths() makes its samples */
 };
 
 /* From PATHS_CALLS on, ending with NULL. */

@@ -1,6 +1,8 @@
 #include "tree/scope.h"
 
 #include "derive/select.h"
+#include "derive/waiting/own_waits.h"
+#include "derive/waiting/profile.h"
 #include "model/table.h"
 #include "tree/span_set.h"
 
@@ -139,9 +141,38 @@ static bool check_samples_left(const struct path_query *query, const struct mode
                 path_source_noun(query->source));
 }
 
+static bool keeps_request(const struct model *model, const struct request *request,
+                          const void *context)
+{
+    const struct narrowing *narrowing = context;
+    const struct task *task = model_task(model, request->task_id);
+    struct activity runner = {.task_id = request->task_id, .spawn_loc = task ? task->spawn_loc : 0};
+    return admits_runner(narrowing->scope, model, &runner) &&
+           (narrowing->scope->span ? map_get(&narrowing->spans.ids, request->span_id) != 0
+                                   : !request_is_inner(model, request));
+}
+
+static bool narrow_waiting(const struct scope *scope, struct model *model, struct error *err)
+{
+    if (scope->worker_id.is_given || asks_for_polls(scope))
+        return FAIL(err, STATUS_USAGE,
+                    "waiting belongs to no worker or poll, so it cannot be narrowed that way");
+    if (model->polls.count == 0)
+        return FAIL(err, STATUS_USAGE, "the input has no polls, so its waiting is not known");
+    struct narrowing narrowing = {scope};
+    bool ok = narrowing_prepare(&narrowing, model, false, err);
+    if (ok)
+        sample_waiting(model, keeps_request, &narrowing);
+    narrowing_release(&narrowing);
+    return ok && (model->samples.count > 0 ||
+                  FAIL(err, STATUS_USAGE, "no request waited in what was asked for"));
+}
+
 bool scope_narrow_paths(const struct scope *scope, const struct path_query *query,
                         struct model *model, struct error *err)
 {
+    if (query->source == PATHS_WAITING)
+        return narrow_waiting(scope, model, err);
     if (is_everything(scope))
         return true;
     const char *tie = missing_tie(scope, query, model);

@@ -33,3 +33,6 @@ void find_requests(request_groups *groups, struct histories *histories,
 void request_groups_release(request_groups *groups);
 
 struct request request_of_span(const struct span *span);
+
+/* Stepping by this visits each of `count` items once, and spreads any first few evenly. */
+size_t even_stride(size_t count);

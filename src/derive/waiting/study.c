@@ -44,8 +44,7 @@ static size_t greatest_common_divisor(size_t a, size_t b)
     return a;
 }
 
-/* Stepping by this visits each of `count` items once, and spreads any first few evenly. */
-static size_t even_stride(size_t count)
+size_t even_stride(size_t count)
 {
     size_t stride = MAX((size_t)((double)count * 0.618), 1);
     while (greatest_common_divisor(stride, count) != 1)

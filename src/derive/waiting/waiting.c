@@ -1,5 +1,6 @@
 #include "derive/waiting/waiting.h"
 
+#include "derive/waiting/own_waits.h"
 #include "derive/waiting/parts.h"
 
 void roll_up_waiting(struct model *model, const struct selection *selection, bool lists_waits)
@@ -17,6 +18,7 @@ void roll_up_waiting(struct model *model, const struct selection *selection, boo
             add_critical_paths(model, &histories, group);
         add_wait_causes(model, &histories, group);
     }
+    add_own_waits(model, &histories, &groups, selection->span != NULL);
     request_groups_release(&groups);
     histories_release(&histories);
 }

@@ -1,0 +1,207 @@
+#include "derive/waiting/own_waits.h"
+
+#include "containers/ranks.h"
+#include "model/table.h"
+
+/* Those that have a row in `request_waits`. The first stands for all waits. */
+static const label reasons[] = {0, REASON_LOCK, REASON_SEMAPHORE, REASON_CHANNEL, REASON_NETWORK};
+
+struct site {
+    struct wait_site row;
+    row_id latest_span_id;
+    int64_t latest_ns; /* how long that request waited here */
+};
+
+struct counting {
+    struct model *model;
+    struct histories *histories;
+    bool counts_inner;
+    value_list waited[COUNT_OF(reasons)]; /* for each request that did */
+    int64_t requests, unexplained_ns;
+    /* Of the group at hand. The first two are for waits of which nothing is known. */
+    VEC(struct site) sites;
+    struct map site_numbers;
+    row_id slowest_span_id;
+};
+
+struct request request_so_far(const struct histories *histories, const struct span *span)
+{
+    struct request request = request_of_span(span);
+    if (span->was_dropped == 1 && span->dur_ns != NULL_INT)
+        return request;
+    const struct task *task = model_task(histories->model, request.task_id);
+    int64_t end_ns = task && task->end_ns != NULL_INT
+                         ? task->end_ns
+                         : model_process(histories->model, span->process_id)->end_ns;
+    if (span->dur_ns != NULL_INT) {
+        struct history history = history_of(histories, request.task_id);
+        const struct poll *next =
+            history_poll(history, history_count_before(history, END_NS(span)));
+        end_ns = MAX(next ? next->start_ns : end_ns, END_NS(span));
+    }
+    request.dur_ns = MAX(end_ns - span->start_ns, 0);
+    return request;
+}
+
+static const struct span *span_of(const struct model *model, const struct request *request)
+{
+    return table_find(&tables[TABLE_spans], model, request->span_id);
+}
+
+bool request_is_inner(const struct model *model, const struct request *request)
+{
+    return request->span_id && span_of(model, request)->enclosing_id;
+}
+
+struct wait_story trusted_story(struct histories *histories, int64_t task_id,
+                                const struct poll *before, const struct poll *after)
+{
+    if (!before || (after && after->unmeasured && after->unmeasured != UNMEASURED_NO_WAKE))
+        return (struct wait_story){0};
+    struct wait_story story = wait_story(histories, task_id, before);
+    /* If a task ended the wait, a stack in a timer or I/O shows another of its pending leaves. */
+    bool is_other_leaf = (story.reason == REASON_TIMER || story.reason == REASON_NETWORK) &&
+                         after && waker_of(histories, after).by == WOKEN_BY_TASK;
+    return is_other_leaf ? (struct wait_story){0} : story;
+}
+
+static struct site *site_for(struct counting *counting, struct wait_story story, bool is_counted)
+{
+    if (!story.stack_id && !story.reason)
+        return &counting->sites.items[is_counted];
+    uint64_t key = map_pair(story.stack_id, 2U * story.reason + is_counted);
+    if (!map_get(&counting->site_numbers, key)) {
+        VEC_PUSH(
+            counting->sites,
+            .row = {.is_counted = is_counted, .stack_id = story.stack_id, .reason = story.reason});
+        map_put(&counting->site_numbers, key, (uint32_t)counting->sites.count);
+    }
+    return &counting->sites.items[map_get(&counting->site_numbers, key) - 1];
+}
+
+static void add_to_site(struct site *site, row_id span_id, bool is_slowest, int64_t dur_ns)
+{
+    site->latest_ns = dur_ns + (site->latest_span_id == span_id ? site->latest_ns : 0);
+    site->latest_span_id = span_id;
+    site->row.total_ns += dur_ns;
+    site->row.in_slowest_ns += is_slowest ? dur_ns : 0;
+    if (site->latest_ns > site->row.max_ns) {
+        site->row.max_ns = site->latest_ns;
+        site->row.span_id = span_id;
+    }
+}
+
+/* How much of the time between two polls, either of which may be NULL, the request waited. */
+static int64_t wait_within(const struct counting *counting, const struct request *request,
+                           const struct poll *before, const struct poll *after)
+{
+    const struct open_poll *open =
+        after ? NULL : open_poll_of(counting->histories, request->task_id);
+    int64_t end_ns = after ? poll_ready_ns(after) : open ? open->start_ns : END_NS(request);
+    int64_t dur_ns = overlap_ns(before ? END_NS(before) : request->start_ns, end_ns,
+                                request->start_ns, END_NS(request));
+    /* Outside any task, a span waits whenever it is not entered. */
+    return before || after ? dur_ns : dur_ns - MAX(span_of(counting->model, request)->busy_ns, 0);
+}
+
+static void count_request(struct counting *counting, const struct request *request)
+{
+    bool is_counted = counting->counts_inner || !request_is_inner(counting->model, request);
+    struct history history = history_of(counting->histories, request->task_id);
+    int64_t waited_ns[COUNT_OF(reasons)] = {0};
+    for (size_t i = history_count_before(history, request->start_ns); i <= history.count; i++) {
+        const struct poll *before = history_poll(history, i - 1), *after = history_poll(history, i);
+        if (before && END_NS(before) >= END_NS(request))
+            break;
+        int64_t dur_ns = wait_within(counting, request, before, after);
+        if (dur_ns <= 0)
+            continue;
+        struct wait_story story =
+            trusted_story(counting->histories, request->task_id, before, after);
+        add_to_site(site_for(counting, story, is_counted), request->span_id,
+                    request->span_id == counting->slowest_span_id, dur_ns);
+        /* A wait without a reason could have had any. */
+        for (size_t r = 0; r < COUNT_OF(reasons); r++)
+            waited_ns[r] += !reasons[r] || !story.reason || story.reason == reasons[r] ? dur_ns : 0;
+        counting->unexplained_ns += is_counted && !story.reason ? dur_ns : 0;
+    }
+    counting->sites.items[is_counted].row.requests++;
+    counting->requests += is_counted;
+    for (size_t r = 0; is_counted && r < COUNT_OF(reasons); r++) {
+        if (waited_ns[r] > 0)
+            VEC_ADD(counting->waited[r], waited_ns[r]);
+    }
+}
+
+static row_id slowest_of(const struct request_group *group)
+{
+    struct request slowest = {0};
+    VEC_EACH (request, group->finished)
+        slowest = request->dur_ns > slowest.dur_ns ? *request : slowest;
+    VEC_EACH (span, group->unfinished)
+        slowest = (*span)->dur_ns > slowest.dur_ns ? request_of_span(*span) : slowest;
+    return slowest.span_id;
+}
+
+static void count_group(struct counting *counting, const struct request_group *group)
+{
+    counting->slowest_span_id = slowest_of(group);
+    VEC_PUSH(counting->sites, .row.is_counted = false);
+    VEC_PUSH(counting->sites, .row.is_counted = true);
+    VEC_EACH (request, group->finished)
+        count_request(counting, request);
+    VEC_EACH (span, group->unfinished) {
+        struct request request = request_so_far(counting->histories, *span);
+        count_request(counting, &request);
+    }
+    VEC_EACH (site, counting->sites) {
+        site->row.process_id = group->process->process_id;
+        site->row.name = group->name;
+        site->row.requests = counting->sites.items[site->row.is_counted].row.requests;
+        if (site->row.requests > 0)
+            VEC_ADD(counting->model->wait_sites, site->row);
+    }
+    counting->sites.count = 0;
+    map_release(&counting->site_numbers);
+}
+
+/* The requests that are not listed waited for 0 ns. */
+static int64_t quantile_among(value_list *waited, int64_t requests, double q)
+{
+    size_t rank = quantile_rank(q, (size_t)requests), zeros = (size_t)requests - waited->count;
+    if (rank < zeros)
+        return 0;
+    select_rank(waited->items, waited->count, rank - zeros);
+    return waited->items[rank - zeros];
+}
+
+static struct request_wait summary_of(const struct counting *counting, value_list *waited)
+{
+    struct request_wait row = {.requests = counting->requests,
+                               .p50_ns = quantile_among(waited, counting->requests, 0.5),
+                               .p99_ns = quantile_among(waited, counting->requests, 0.99),
+                               .unexplained_ns = counting->unexplained_ns};
+    VEC_EACH (dur_ns, *waited) {
+        row.total_ns += *dur_ns;
+        row.max_ns = MAX(row.max_ns, *dur_ns);
+    }
+    return row;
+}
+
+void add_own_waits(struct model *model, struct histories *histories, const request_groups *groups,
+                   bool counts_inner)
+{
+    struct counting counting = {model, histories, counts_inner};
+    VEC_EACH (group, *groups) {
+        if (group->kind == REQUESTS_SPANS)
+            count_group(&counting, group);
+    }
+    for (size_t r = 0; r < COUNT_OF(reasons); r++) {
+        if (counting.requests > 0) {
+            VEC_ADD(model->request_waits, summary_of(&counting, &counting.waited[r]));
+            VEC_LAST(model->request_waits)->reason = reasons[r];
+        }
+        VEC_RELEASE(counting.waited[r]);
+    }
+    VEC_RELEASE(counting.sites);
+}

@@ -1,0 +1,209 @@
+/*
+ * A path is as long as the queue that it waits in, so walking all of them would take quadratic
+ * time. Past a number of steps in proportion to the trace, a sample stands for the requests.
+ */
+#include "derive/waiting/profile.h"
+
+#include "derive/waiting/own_waits.h"
+#include "derive/waiting/path.h"
+#include "model/table.h"
+
+enum { FEWEST_WALKED = 16, FREE_STEPS = 2000000, STEPS_PER_POLL = 4 };
+
+typedef VEC(struct request) request_list;
+
+/* Part of a stack: one that was recorded, or else a frame that says what is known. */
+struct part {
+    row_id stack_id;
+    uint32_t state, reason;
+    str_id spawn_loc;
+};
+
+struct profiler {
+    struct model *model;
+    struct histories histories;
+    struct path path;
+    VEC(uint32_t) own_hops;  /* by hop: the one that branches from the request's own wait */
+    struct interner stacks;  /* pairs of parts, numbered from last_stack_id on */
+    VEC(size_t) last_sample; /* by that number: 1 + an index in the samples */
+    struct map frames;       /* by name */
+    row_id last_stack_id;
+    struct map leaves; /* a recorded stack to 1 + the index of its leaf in stack_frames */
+};
+
+static void add_link(struct model *model, row_id stack_id, row_id frame_id)
+{
+    const struct stack_frame *last =
+        model->stack_frames.count ? VEC_LAST(model->stack_frames) : NULL;
+    int32_t depth = last && last->stack_id == stack_id ? last->depth + 1 : 0;
+    VEC_PUSH(model->stack_frames, .stack_id = stack_id, .depth = depth, .frame_id = frame_id);
+}
+
+/* Adds the frame "[what detail]". */
+static void add_note(struct profiler *profiler, row_id stack_id, const char *what,
+                     const char *detail)
+{
+    struct model *model = profiler->model;
+    struct buf text = {0};
+    buf_printf(&text, "[%s%s%s]", what, detail ? " " : "", detail ? detail : "");
+    str_id name = model_string(model, text.data);
+    buf_release(&text);
+    if (!map_get(&profiler->frames, name)) {
+        row_id frame_id = model->frames.count ? VEC_LAST(model->frames)->frame_id + 1 : 1;
+        VEC_PUSH(model->frames, .frame_id = frame_id, .address = NULL_INT, .symbol = name,
+                 .line = NULL_SMALL, .col = NULL_SMALL, .function_line = NULL_SMALL,
+                 .kind = KIND_APP);
+        map_put(&profiler->frames, name, frame_id);
+    }
+    add_link(model, stack_id, map_get(&profiler->frames, name));
+}
+
+static void add_part(struct profiler *profiler, row_id stack_id, struct part part)
+{
+    static const char *const states[] = {[PATH_RUNNING] = "running",
+                                         [PATH_QUEUED] = "queued for a worker",
+                                         [PATH_WAITING] = "waiting, no stack recorded",
+                                         [PATH_UNKNOWN] = "not observed"};
+    struct model *model = profiler->model;
+    if (part.stack_id) {
+        for (size_t i = map_get(&profiler->leaves, part.stack_id) - 1;
+             i < model->stack_frames.count &&
+             model->stack_frames.items[i].stack_id == part.stack_id;
+             i++)
+            add_link(model, stack_id, model->stack_frames.items[i].frame_id);
+    } else if (part.reason) {
+        add_note(profiler, stack_id, "waiting:",
+                 column_text(table_known_column(TABLE_waits, "reason"), model, part.reason));
+    } else {
+        add_note(profiler, stack_id, states[part.state], NULL);
+    }
+}
+
+/* Frames are added from the leaf. `other` has no state unless another task was on the path. */
+static void add_stack(struct profiler *profiler, row_id stack_id, struct part own,
+                      struct part other)
+{
+    if (other.state) {
+        add_part(profiler, stack_id, other);
+        add_note(profiler, stack_id,
+                 other.spawn_loc ? "held up by a task spawned at" : "held up by another task",
+                 model_text(profiler->model, other.spawn_loc));
+    }
+    add_part(profiler, stack_id, own);
+    if (!own.stack_id && own.spawn_loc)
+        add_note(profiler, stack_id, "task spawned at", model_text(profiler->model, own.spawn_loc));
+}
+
+static struct part part_of(struct profiler *profiler, int64_t task_id, const struct step *step)
+{
+    const struct task *task = model_task(profiler->model, task_id);
+    struct wait_story story = {0};
+    if (step->state == PATH_WAITING)
+        story = trusted_story(&profiler->histories, task_id, step->before, step->poll);
+    return (struct part){story.stack_id, step->state, story.reason, task ? task->spawn_loc : 0};
+}
+
+/* From 1. */
+static uint32_t stack_number(struct profiler *profiler, const struct step *step)
+{
+    const struct hop *hops = profiler->path.hops.items, *hop = &hops[step->hop];
+    struct part parts[2] = {part_of(profiler, hop->task_id, step)};
+    if (hop->depth > 0) {
+        const struct hop *own = &hops[profiler->own_hops.items[step->hop]];
+        struct step wait = {.state = PATH_WAITING, .before = own->before, .poll = own->after};
+        parts[1] = parts[0];
+        parts[0] = part_of(profiler, hops[own->parent].task_id, &wait);
+    }
+    uint32_t number = interner_add(&profiler->stacks, parts, sizeof parts);
+    if (number > profiler->last_sample.count) {
+        VEC_ADD(profiler->last_sample, 0);
+        add_stack(profiler, profiler->last_stack_id + number, parts[0], parts[1]);
+    }
+    return number;
+}
+
+static void sample_request(struct profiler *profiler, const struct request *request,
+                           row_id process_id)
+{
+    struct model *model = profiler->model;
+    struct path *path = &profiler->path;
+    size_t first = model->samples.count;
+    path_walk(path, &profiler->histories, request->task_id, request->start_ns, END_NS(request));
+    profiler->own_hops.count = 0;
+    for (uint32_t i = 0; i < path->hops.count; i++) {
+        uint32_t parent = path->hops.items[i].parent;
+        uint32_t own = path->hops.items[parent].depth > 0 ? profiler->own_hops.items[parent] : i;
+        VEC_ADD(profiler->own_hops, own);
+    }
+    VEC_EACH (step, path->steps) {
+        if (step->state != PATH_WAITING && path->hops.items[step->hop].depth == 0)
+            continue;
+        uint32_t number = stack_number(profiler, step);
+        size_t *last = &profiler->last_sample.items[number - 1];
+        if (*last <= first) {
+            VEC_PUSH(model->samples, .process_id = process_id, .ts_ns = step->start_ns,
+                     .source = SOURCE_OTHER, .worker_id = NULL_SMALL, .task_id = request->task_id,
+                     .stack_id = profiler->last_stack_id + number);
+            *last = model->samples.count;
+        }
+        model->samples.items[*last - 1].weight += step->end_ns - step->start_ns;
+    }
+}
+
+static void sample_some(struct profiler *profiler, const request_list *requests, row_id process_id,
+                        double most_steps)
+{
+    size_t first = profiler->model->samples.count, steps = 0;
+    size_t stride = even_stride(requests->count);
+    double all_ns = 0, walked_ns = 0;
+    for (size_t i = 0; i < requests->count; i++) {
+        const struct request *request = &requests->items[i * stride % requests->count];
+        all_ns += (double)request->dur_ns;
+        if (i >= FEWEST_WALKED && (double)steps > most_steps)
+            continue;
+        sample_request(profiler, request, process_id);
+        steps += profiler->path.steps.count;
+        walked_ns += (double)request->dur_ns;
+    }
+    VEC_EACH_FROM (sample, profiler->model->samples, first)
+        sample->weight = (int64_t)((double)sample->weight * (all_ns / walked_ns));
+}
+
+void sample_waiting(struct model *model, request_test *is_wanted, const void *context)
+{
+    struct profiler profiler = {model};
+    request_groups groups = {0};
+    request_list wanted = {0};
+    profiler.last_stack_id = model->stacks.count ? VEC_LAST(model->stacks)->stack_id : 0;
+    for (size_t i = model->stack_frames.count; i > 0; i--)
+        map_put(&profiler.leaves, model->stack_frames.items[i - 1].stack_id, (uint32_t)i);
+    model->samples.count = 0;
+    histories_init(&profiler.histories, model);
+    find_requests(&groups, &profiler.histories, &(struct selection){0});
+    double requests = 0, most_steps = FREE_STEPS + STEPS_PER_POLL * (double)model->polls.count;
+    VEC_EACH (group, groups) {
+        VEC_EACH (span, group->unfinished)
+            VEC_ADD(group->finished, request_so_far(&profiler.histories, *span));
+        VEC_EACH (request, group->finished)
+            requests += is_wanted(model, request, context);
+    }
+    VEC_EACH (group, groups) {
+        wanted.count = 0;
+        VEC_EACH (request, group->finished) {
+            if (request->dur_ns > 0 && is_wanted(model, request, context))
+                VEC_ADD(wanted, *request);
+        }
+        if (wanted.count > 0)
+            sample_some(&profiler, &wanted, group->process->process_id,
+                        most_steps * (double)wanted.count / requests);
+    }
+    VEC_RELEASE(wanted);
+    request_groups_release(&groups);
+    histories_release(&profiler.histories);
+    path_release(&profiler.path);
+    VEC_RELEASE(profiler.own_hops);
+    VEC_RELEASE(profiler.last_sample);
+    interner_release(&profiler.stacks);
+    map_release(&profiler.frames);
+    map_release(&profiler.leaves);
+}

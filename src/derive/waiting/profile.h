@@ -1,0 +1,13 @@
+/* The waiting on requests' critical paths as a profile, for trees and flame graphs. */
+#pragma once
+
+#include "derive/waiting/requests.h"
+
+typedef bool request_test(const struct model *model, const struct request *request,
+                          const void *context);
+
+/*
+ * Replaces the model's samples with one for each wanted request and stack, weighed in nanoseconds.
+ * A stack is that of the request's own wait, and then of the task at the end of the chain.
+ */
+void sample_waiting(struct model *model, request_test *is_wanted, const void *context);
