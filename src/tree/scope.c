@@ -1,7 +1,6 @@
 #include "tree/scope.h"
 
 #include "derive/select.h"
-#include "derive/waiting/own_waits.h"
 #include "derive/waiting/profile.h"
 #include "model/table.h"
 #include "tree/span_set.h"
@@ -149,7 +148,7 @@ static bool keeps_request(const struct model *model, const struct request *reque
     struct activity runner = {.task_id = request->task_id, .spawn_loc = task ? task->spawn_loc : 0};
     return admits_runner(narrowing->scope, model, &runner) &&
            (narrowing->scope->span ? map_get(&narrowing->spans.ids, request->span_id) != 0
-                                   : !request_is_inner(model, request));
+                                   : !request->is_inner);
 }
 
 static bool narrow_waiting(const struct scope *scope, struct model *model, struct error *err)

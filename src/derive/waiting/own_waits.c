@@ -48,11 +48,6 @@ static const struct span *span_of(const struct model *model, const struct reques
     return table_find(&tables[TABLE_spans], model, request->span_id);
 }
 
-bool request_is_inner(const struct model *model, const struct request *request)
-{
-    return request->span_id && span_of(model, request)->enclosing_id;
-}
-
 struct wait_story trusted_story(struct histories *histories, int64_t task_id,
                                 const struct poll *before, const struct poll *after)
 {
@@ -106,7 +101,7 @@ static int64_t wait_within(const struct counting *counting, const struct request
 
 static void count_request(struct counting *counting, const struct request *request)
 {
-    bool is_counted = counting->counts_inner || !request_is_inner(counting->model, request);
+    bool is_counted = counting->counts_inner || !request->is_inner;
     struct history history = history_of(counting->histories, request->task_id);
     int64_t waited_ns[COUNT_OF(reasons)] = {0};
     for (size_t i = history_count_before(history, request->start_ns); i <= history.count; i++) {

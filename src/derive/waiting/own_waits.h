@@ -13,9 +13,6 @@ void add_own_waits(struct model *model, struct histories *histories, const reque
 /* As much as the trace shows of an unfinished span, with the wait in which it was left. */
 struct request request_so_far(const struct histories *histories, const struct span *span);
 
-/* Whether it lies inside another span. */
-bool request_is_inner(const struct model *model, const struct request *request);
-
 /* Of the wait between two polls, either of which may be NULL. Empty if the evidence is unsound. */
 struct wait_story trusted_story(struct histories *histories, int64_t task_id,
                                 const struct poll *before, const struct poll *after);

@@ -13,7 +13,8 @@ struct finder {
 struct request request_of_span(const struct span *span)
 {
     int64_t task_id = span->end_task_id != NULL_INT ? span->end_task_id : span->task_id;
-    return (struct request){span->start_ns, span->dur_ns, task_id, span->span_id};
+    return (struct request){span->start_ns, span->dur_ns, task_id, span->span_id,
+                            span->enclosing_id != 0};
 }
 
 static struct request_group *group_of(struct finder *finder, enum request_kind kind,

@@ -11,6 +11,7 @@ struct request {
     int64_t start_ns, dur_ns;
     int64_t task_id; /* the task that ended it */
     row_id span_id;  /* 0 unless it is a span */
+    bool is_inner;   /* it lies inside another span */
 };
 
 enum request_kind { REQUESTS_SPANS, REQUESTS_TASKS, REQUESTS_LOCK_WAITS };
