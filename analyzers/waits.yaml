@@ -47,7 +47,8 @@ findings:
       SELECT *, CASE WHEN cause = 'hang' THEN 1
                      WHEN lost_ns < :warning OR max_ns < :least THEN 0
                      WHEN cause IN ('slow_call', 'repeated')
-                       THEN max_ns >= 2 * :least AND percent(lost_ns, all_ns) >= :share AND (requests >= 3 OR max_ns >= 2 * :warning)
+                       THEN max_ns >= 2 * :least AND percent(lost_ns, all_ns) >= :share
+                            AND (requests >= 3 OR max_ns >= 2 * :warning)
                      ELSE percent(lost_ns, all_ns) >= :share OR max_ns >= :warning END AS is_harmful,
              cause = 'repeated' AND waits < usual_waits + 8 AS is_few,
              max_ns = max(max_ns) OVER (PARTITION BY process_id, name) AS is_worst
@@ -81,8 +82,8 @@ findings:
            at_once, queue_length, waits, usual_waits, say('or_' || other_cause) AS alternative,
            percent(busy_ns, (SELECT to_ns - from_ns FROM processes z WHERE z.process_id = c.process_id)) AS busy_pct,
            (SELECT remedy FROM not_recorded n WHERE n.process_id = c.process_id AND feature = 'task_dumps') AS dumps_remedy,
-           coalesce(say('seen_at', 'chain', waiting_at, 'has_few_stacks', has_few_stacks), say('span_place', 'name', name, 'source_loc', source_loc),
-                    place(NULL, NULL, NULL, task_loc)) AS place,
+           coalesce(say('seen_at', 'chain', waiting_at, 'has_few_stacks', has_few_stacks),
+                    say('span_place', 'name', name, 'source_loc', source_loc), place(NULL, NULL, NULL, task_loc)) AS place,
            coalesce(own_file, loc_file(source_loc), loc_file(task_loc)) AS file,
            coalesce(own_line, loc_line(source_loc), loc_line(task_loc)) AS line,
            say(iif(cause IN ('holder', 'contention') AND is_exclusion, 'held_at', 'culprit_at'), 'chain', culprit_at)

@@ -28,7 +28,8 @@ tables:
         FROM (SELECT *, ifnull(kind != lag(kind) OVER (PARTITION BY side_run, kind IS NULL ORDER BY start_ns), 0) AS is_new_kind
               FROM sides)
       ), states AS (
-        SELECT side_run, kind_run, state, min(start_ns) AS start_ns, sum(dur_ns) AS state_ns, total(segments) FILTER (WHERE dur_ns >= 50000) AS segments,
+        SELECT side_run, kind_run, state, min(start_ns) AS start_ns, sum(dur_ns) AS state_ns,
+               total(segments) FILTER (WHERE dur_ns >= 50000) AS segments,
                min(task_id) AS task_id, count(DISTINCT task_id) AS tasks, min(side) AS side, min(spawn_loc) AS spawn_loc,
                substr(max(iif(stack_id IS NULL, NULL, printf('%020d%d', dur_ns, stack_id))), 21) AS stack_id,
                substr(max(iif(reason IS NULL, NULL, printf('%020d%s', dur_ns, reason))), 21) AS reason

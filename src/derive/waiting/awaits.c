@@ -3,6 +3,7 @@
  * ahead. So a task that was itself in the queue passes the blame on to the task that woke it. One
  * that was waiting for anything else keeps it, since it held on to something meanwhile.
  */
+#include "derive/waiting/own_waits.h"
 #include "derive/waiting/study.h"
 
 /* A shorter wait is no await worth counting. */
@@ -84,15 +85,6 @@ static int64_t add_await(struct reading *reading, int64_t start_ns, int64_t end_
     return (int64_t)study->awaits.count - 1;
 }
 
-/* If a task ended the wait, a stack in a timer or I/O shows another of its pending leaves. */
-static struct wait_story story_of_hop(const struct reading *reading, const struct hop *hop)
-{
-    int64_t waiter_id = reading->path->hops.items[hop->parent].task_id;
-    struct wait_story story = wait_story(reading->study->histories, waiter_id, hop->before);
-    bool is_beside_the_point = story.reason == REASON_TIMER || story.reason == REASON_NETWORK;
-    return is_beside_the_point ? (struct wait_story){0} : story;
-}
-
 static struct role role_of(struct reading *reading, uint32_t index)
 {
     const struct hop *hop = &reading->path->hops.items[index];
@@ -101,7 +93,8 @@ static struct role role_of(struct reading *reading, uint32_t index)
     struct role inherited = {parent->await, parent->blamed};
     if (!hop->after || (parent->await == OWN && is_child(reading, hop, waiter_id)))
         return inherited;
-    struct wait_story story = story_of_hop(reading, hop);
+    struct wait_story story =
+        trusted_story(reading->study->histories, waiter_id, hop->before, hop->after);
     struct role own_turn = {parent->await, index, {hop->task_id, hop->start_ns, hop->end_ns}};
     own_turn.turn.is_peer =
         is_peer(reading, hop->task_id, parent->await == OWN ? waiter_id : NULL_INT);

@@ -12,6 +12,10 @@ struct site {
     int64_t latest_ns; /* how long that request waited here */
 };
 
+#define LONG_WAIT_NS (10 * MILLISECOND)
+
+enum { MOST_SURVEYED = 20000 };
+
 struct counting {
     struct model *model;
     struct histories *histories;
@@ -22,6 +26,7 @@ struct counting {
     VEC(struct site) sites;
     struct map site_numbers;
     row_id slowest_span_id;
+    struct map waker_reasons; /* by waker_kind(): a bit for each reason */
 };
 
 struct request request_so_far(const struct histories *histories, const struct span *span)
@@ -58,6 +63,47 @@ struct wait_story trusted_story(struct histories *histories, int64_t task_id,
     bool is_other_leaf = (story.reason == REASON_TIMER || story.reason == REASON_NETWORK) &&
                          after && waker_of(histories, after).by == WOKEN_BY_TASK;
     return is_other_leaf ? (struct wait_story){0} : story;
+}
+
+static uint64_t waker_kind(const struct model *model, const struct poll *after)
+{
+    const struct task *waker = model_task(model, after->waker_task_id);
+    return map_pair(after->process_id, waker ? waker->spawn_loc : 0);
+}
+
+/* Notes the reasons of the waits that tasks from each spawn location were seen to end. */
+static void survey_wakers(struct counting *counting)
+{
+    const struct model *model = counting->model;
+    size_t stride = 1 + model->wait_stacks.count / MOST_SURVEYED;
+    for (size_t i = 0; i < model->wait_stacks.count; i += stride) {
+        const struct wait_stack *row = &model->wait_stacks.items[i];
+        const struct poll *before = model_poll(model, row->after_poll_id);
+        struct history history = history_of(counting->histories, row->task_id);
+        const struct poll *after =
+            before ? history_poll(history, history_count_before(history, before->start_ns + 1))
+                   : NULL;
+        if (!after || !row->reason ||
+            history_of(counting->histories, after->waker_task_id).count == 0)
+            continue;
+        uint64_t kind = waker_kind(model, after);
+        map_put(&counting->waker_reasons, kind,
+                map_get(&counting->waker_reasons, kind) | 1U << row->reason);
+    }
+}
+
+/* Whether a wait that has no reason could have had this one. A long one may have any. */
+static bool could_be_for(const struct counting *counting, label reason, const struct poll *after,
+                         int64_t dur_ns)
+{
+    if (!after || after->ready_by != READY_BY_WAKE || dur_ns >= LONG_WAIT_NS)
+        return true;
+    if (history_of(counting->histories, after->waker_task_id).count == 0)
+        return reason == REASON_NETWORK;
+    uint32_t seen = counting->waker_reasons.count
+                        ? map_get(&counting->waker_reasons, waker_kind(counting->model, after))
+                        : 0;
+    return reason != REASON_NETWORK && (!seen || seen >> reason & 1);
 }
 
 static struct site *site_for(struct counting *counting, struct wait_story story, bool is_counted)
@@ -115,9 +161,11 @@ static void count_request(struct counting *counting, const struct request *reque
             trusted_story(counting->histories, request->task_id, before, after);
         add_to_site(site_for(counting, story, is_counted), request->span_id,
                     request->span_id == counting->slowest_span_id, dur_ns);
-        /* A wait without a reason could have had any. */
-        for (size_t r = 0; r < COUNT_OF(reasons); r++)
-            waited_ns[r] += !reasons[r] || !story.reason || story.reason == reasons[r] ? dur_ns : 0;
+        for (size_t r = 0; r < COUNT_OF(reasons); r++) {
+            if (!reasons[r] || story.reason == reasons[r] ||
+                (!story.reason && could_be_for(counting, reasons[r], after, dur_ns)))
+                waited_ns[r] += dur_ns;
+        }
         counting->unexplained_ns += is_counted && !story.reason ? dur_ns : 0;
     }
     counting->sites.items[is_counted].row.requests++;
@@ -187,6 +235,7 @@ void add_own_waits(struct model *model, struct histories *histories, const reque
                    bool counts_inner)
 {
     struct counting counting = {model, histories, counts_inner};
+    survey_wakers(&counting);
     VEC_EACH (group, *groups) {
         if (group->kind == REQUESTS_SPANS)
             count_group(&counting, group);
@@ -198,5 +247,6 @@ void add_own_waits(struct model *model, struct histories *histories, const reque
         }
         VEC_RELEASE(counting.waited[r]);
     }
+    map_release(&counting.waker_reasons);
     VEC_RELEASE(counting.sites);
 }
