@@ -12,7 +12,8 @@ struct site {
     int64_t latest_ns; /* how long that request waited here */
 };
 
-#define LONG_WAIT_NS (10 * MILLISECOND)
+/* A wait for a lock that no task ends has timed out. */
+#define SHORTEST_TIMEOUT_NS (50 * MILLISECOND)
 
 enum { MOST_SURVEYED = 20000 };
 
@@ -92,14 +93,14 @@ static void survey_wakers(struct counting *counting)
     }
 }
 
-/* Whether a wait that has no reason could have had this one. A long one may have any. */
+/* Whether a wait that has no reason could have had this one. */
 static bool could_be_for(const struct counting *counting, label reason, const struct poll *after,
                          int64_t dur_ns)
 {
-    if (!after || after->ready_by != READY_BY_WAKE || dur_ns >= LONG_WAIT_NS)
+    if (!after || after->ready_by != READY_BY_WAKE)
         return true;
     if (history_of(counting->histories, after->waker_task_id).count == 0)
-        return reason == REASON_NETWORK;
+        return reason == REASON_NETWORK || dur_ns >= SHORTEST_TIMEOUT_NS;
     uint32_t seen = counting->waker_reasons.count
                         ? map_get(&counting->waker_reasons, waker_kind(counting->model, after))
                         : 0;
