@@ -32,6 +32,18 @@ frames:
   - {language: haskell, symbol: '^[^\W_]+zm\d+zi', owner: dependency}
   - {language: haskell, symbol: '.', owner: own}
 
+  # Go is named import/path.name. A module's name needs no dot, so the standard library is listed.
+  - {language: go, symbol: '^runtime\.(mallocgc\w*|newobject|newarray|makeslice|growslice)$', kind: allocator}
+  - {language: go, symbol: '^(internal/)?runtime[./]|^[^.]*$', kind: runtime}
+  - language: go
+    symbol: >-
+      (?x) ^ ( archive|bufio|bytes|cmp|compress|container|context|crypto|database|debug|embed|encoding|errors|expvar
+      |flag|fmt|go|hash|html|image|index|internal|io|iter|log|maps|math|mime|net|os|path|plugin|reflect|regexp|slices
+      |sort|strconv|strings|structs|sync|syscall|testing|text|time|unicode|unique|vendor|weak ) (/|\.(?![\w.-]+/))
+    owner: std
+  - {language: go, file: '@v\d[^/]*/|(^|/)vendor/', owner: dependency}
+  - {language: go, owner: own}
+
   - {language: ocaml, symbol: '^(caml)?(Stdlib|Camlinternal|Std_exit)', owner: std}
   - {language: ocaml, file: '(^|/)[._]opam/', owner: dependency}
   - {language: ocaml, symbol: '^caml_', kind: runtime}
@@ -214,6 +226,16 @@ waits:
   - {file: '/tokio[^/]*/src/sync/semaphore\.rs$', name: semaphore}
   - {file: '/tokio[^/]*/src/sync/(mpsc/\w+|oneshot|broadcast)\.rs$', name: channel}
   - {file: '/tokio[^/]*/src/sync/(notify|watch|barrier)\.rs$', name: condition}
+  # Go's select has no rule, so that a pool or a semaphore that is built on one gets its own.
+  - {language: go, symbol: '^runtime\.(gc[A-Z]|GC$|mallocgc)', name: gc}
+  - {language: go, symbol: '^(internal/)?sync\.\(\*(RW)?Mutex\)\.R?[Ll]ock|^internal/poll\.\(\*fdMutex\)', name: lock}
+  - {language: go, symbol: '^sync\.\(\*WaitGroup\)\.Wait$', name: join}
+  - {language: go, symbol: '^sync\.\(\*Cond\)\.Wait$', name: condition}
+  - {language: go, symbol: '^runtime\.chan(send|recv)', name: channel}
+  - {language: go, symbol: '^time\.Sleep$', name: timer}
+  - {language: go, symbol: '^syscall\.|^runtime\.cgocall$|\._Cfunc_|^golang\.org/x/sys/', name: syscall}
+  - {language: go, symbol: '^internal/poll\.\(\*pollDesc\)\.wait|^net\.', name: network}
+  - {language: go, symbol: '^golang\.org/x/sync/semaphore\.|^database/sql\.\(\*DB\)\.conn$', name: semaphore}
 
 # Where a task's own stack ends. Code beyond it, such as a main() in block_on, is not to blame.
 task_root:

@@ -43,6 +43,7 @@ struct lane {
     VEC(struct mark) marks;
     uint32_t losses; /* how many of its capture's came before `piece` */
     uint8_t piece;   /* for the next mark. It is 0 only before the first loss */
+    bool begins_with_worker; /* the worker did nothing in the trace before its first mark */
 };
 
 enum { NO_WHOLE_DELAY = INT32_MAX };

@@ -179,6 +179,8 @@ static bool starts_with_first_task(struct pairing *pairing, const struct timelin
 static bool is_new_worker(const struct pairing *pairing, const struct timeline *timeline)
 {
     int64_t first_ns = timeline->worker.first_ns;
+    if (timeline->lane->begins_with_worker)
+        return true;
     if (pairing->process.parks_inferred)
         return true; /* the first of them starts as the worker does */
     if (first_ns - pairing->process.start_ns < SECOND)

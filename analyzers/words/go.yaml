@@ -1,0 +1,76 @@
+# Words for Go. See neutral.yaml.
+
+nouns:
+  worker: P
+  workers: Ps
+  task: goroutine
+  tasks: goroutines
+  poll: run
+  polls: runs
+  polled: run
+
+# The reason of a wait, by the stop_reason of the run before it. Its stack tells a WaitGroup from a lock.
+wait_reasons:
+  sync: lock
+  sync.(*Cond).Wait: condition
+  chan send: channel
+  chan receive: channel
+  select: select
+  sleep: timer
+  network: network
+  syscall: syscall
+  suspended: gc
+  GC mark assist wait for work: gc
+  GC weak to strong wait: gc
+  wait until GC ends: gc
+  GC background sweeper wait: other
+  system goroutine wait: other
+  wait for debug call: other
+  coroutine: other
+  forever: other
+  synctest: other
+  unspecified: other
+
+advice:
+  gc_time: &allocate_less >-
+    Allocate less: a heap profile with -sample_index=alloc_space shows where. A higher GOGC, under a GOMEMLIMIT,
+    means fewer collections.
+  gc: *allocate_less
+  gc_pause: &slow_to_stop >-
+    Go's pauses are short unless a thread is slow to stop. Check whether the machine is short of CPU, and that
+    GOMAXPROCS is within any CPU quota.
+  gc_sync: *slow_to_stop
+  not_preempted: &not_preempted >-
+    Go preempts a goroutine after about 10 ms. Check whether the machine is short of CPU, and look for a huge copy
+    or allocation, which cannot be interrupted.
+  never_yielded: *not_preempted
+  long_poll: >-
+    A goroutine keeps its P for 10 to 20 ms before it is preempted. Keep fewer of them computing at once than
+    GOMAXPROCS, or add cores.
+  backlog: &add_procs >-
+    Raise GOMAXPROCS if there are cores to spare, or limit how many goroutines compute at once.
+  saturated: *add_procs
+  parked: &short_of_cpu A thread was slow to take the idle P. Check the machine's load, and any CPU quota.
+  stuck_task: *short_of_cpu
+  on_cpu: Make the work cheaper. A CPU profile that runs with the trace shows where it goes.
+  spinning: 'Unless there really is that much to do, this is a busy-wait: block on a channel, a sync.Cond or a ticker.'
+  holder: >-
+    Do the slow part before Lock or after Unlock, and lock only to swap the result in. A deferred Unlock holds it
+    until the function returns.
+  laggard: >-
+    If it holds a lock, unlock before the slow part. If it drains a channel, move the slow part to another
+    goroutine, or let senders give up with a select.
+  contention: >-
+    Raise the limit, such as the channel's capacity or SetMaxOpenConns, or hold each place for less time. Otherwise
+    shed load before it queues.
+  hot_lock: Hold it for less time, and never across I/O. Otherwise shard it by key, or use a sync.RWMutex for reads.
+  bottleneck: Have it drain its channel in batches, move the slow part out of its loop, or start several of it.
+  repeated: Fetch them in one call, or make the calls at the same time with a sync.WaitGroup or an errgroup.
+  slow_call: Look at what it calls, and give the call a deadline with context.WithTimeout.
+  hang: Take locks in one order everywhere, and hold none while sending, receiving or waiting for a goroutine.
+  task_leak: >-
+    Give them a way out: select on ctx.Done(), close the channel that they read, or give the one that they send on
+    a buffer.
+  span_never_exited: Look for a trace.NewTask or trace.StartRegion whose End is not called on every path.
+  damaged_input: &stop_it Call trace.Stop before the program exits, and close the file after that.
+  partly_observed: *stop_it

@@ -1,0 +1,130 @@
+/* What a program says through runtime/trace: tasks and regions are spans, and logs are events. */
+#include "readers/go/reading.h"
+#include "text/json.h"
+
+enum { REGION_DEPTH_BITS = 20 };
+
+/* Regions have no ids. They nest within a goroutine, so theirs is a depth, below all tasks' ids. */
+static int64_t innermost_region(const struct goroutine *goroutine)
+{
+    return -(goroutine->id << REGION_DEPTH_BITS) - goroutine->regions;
+}
+
+static void add_event(struct reading *reading, enum span_event_kind kind, int64_t span_id,
+                      int64_t task_id, uint32_t site)
+{
+    LOG_PUSH(reading->capture->span_events, struct span_event, reading->now_ns, .span_id = span_id,
+             .task_id = task_id, .site = site, .kind = kind);
+}
+
+/* Returns the span's site, or 0 if a cut took its name. */
+static uint32_t enter(struct reading *reading, const struct goroutine *goroutine, int64_t span_id,
+                      int64_t parent_id, const uint64_t name_and_stack[2])
+{
+    struct span_site site = {string_of(reading, name_and_stack[0]),
+                             find_stack(reading, name_and_stack[1]).spawn_loc};
+    if (!site.name && name_and_stack[0])
+        return 0;
+    uint32_t site_id = interner_add(reading->recording->field_sets, &site, sizeof site);
+    capture_note_feature(reading->capture, FEATURE_SPANS);
+    if (parent_id)
+        add_event(reading, SPAN_PARENT_OF_NEXT, parent_id, 0, 0);
+    add_event(reading, SPAN_ENTER_IN_TASK, span_id, goroutine->id, site_id);
+    return site_id;
+}
+
+static void leave(struct reading *reading, int64_t span_id, enum span_event_kind exit_kind)
+{
+    add_event(reading, exit_kind, span_id, NULL_INT, 0);
+    add_event(reading, SPAN_CLOSE, span_id, 0, 0);
+}
+
+static uint32_t owner_mark(const struct goroutine *goroutine)
+{
+    return (uint32_t)(goroutine->id % UINT32_MAX) + 1;
+}
+
+static void begin_task(struct reading *reading, const struct goroutine *goroutine,
+                       const struct go_event *event)
+{
+    uint64_t id = event->args[0];
+    int64_t parent_id = (int64_t)(event->args[1] & INT64_MAX);
+    uint32_t site = enter(reading, goroutine, (int64_t)id, parent_id, &event->args[2]);
+    if (!site)
+        return;
+    map_put(&reading->task_sites, id, site);
+    map_put(&reading->task_owners, id, owner_mark(goroutine));
+}
+
+/*
+ * A goroutine that ends another's task enters it for that instant, so that its path starts there.
+ * How long such a task was busy is unknown.
+ */
+static void end_task(struct reading *reading, const struct goroutine *goroutine, uint64_t id)
+{
+    uint32_t site = map_get(&reading->task_sites, id);
+    if (!site) /* it is older than the trace */
+        return;
+    bool is_own = map_get(&reading->task_owners, id) == owner_mark(goroutine);
+    if (!is_own) {
+        add_event(reading, SPAN_ENTER_IN_TASK, (int64_t)id, goroutine->id, site);
+        add_event(reading, SPAN_EXIT_AFTER_POLLS, (int64_t)id, NULL_INT, 0);
+    }
+    leave(reading, (int64_t)id, is_own ? SPAN_EXIT : SPAN_EXIT_AFTER_POLLS);
+    map_remove(&reading->task_sites, id);
+    map_remove(&reading->task_owners, id);
+}
+
+static void begin_region(struct reading *reading, struct goroutine *goroutine,
+                         const struct go_event *event)
+{
+    uint64_t task = event->args[0];
+    bool is_nested = goroutine->regions > 0 && (!task || task == goroutine->region_task);
+    int64_t parent_id = is_nested ? innermost_region(goroutine) : (int64_t)task;
+    goroutine->regions++;
+    goroutine->region_task = task;
+    enter(reading, goroutine, innermost_region(goroutine), parent_id, &event->args[1]);
+}
+
+static void end_region(struct reading *reading, struct goroutine *goroutine)
+{
+    if (goroutine->regions == 0) /* it is older than the trace */
+        return;
+    leave(reading, innermost_region(goroutine), SPAN_EXIT);
+    goroutine->regions--;
+}
+
+static void add_log(struct reading *reading, const struct goroutine *goroutine,
+                    const struct go_event *event)
+{
+    struct strings *strings = reading->capture->strings;
+    struct buf *fields = &reading->scratch;
+    buf_truncate(fields, 0);
+    buf_add_char(fields, '{');
+    json_add_string_member(fields, "category",
+                           strings_get(strings, string_of(reading, event->args[1])));
+    json_add_string_member(fields, "message",
+                           strings_get(strings, string_of(reading, event->args[2])));
+    json_add_integer(fields, "goroutine", goroutine->id);
+    buf_add_char(fields, '}');
+    VEC_PUSH(reading->capture->events, .name = strings_add(strings, "log"),
+             .fields = strings_add(strings, fields->data), .ts_ns = reading->now_ns);
+}
+
+bool replay_annotation(struct reading *reading, struct goroutine *goroutine,
+                       const struct go_event *event)
+{
+    if (event->args[0] > INT64_MAX) /* each begins with a task's id */
+        return false;
+    if (event->tag == TAG_TASK_BEGIN)
+        begin_task(reading, goroutine, event);
+    else if (event->tag == TAG_TASK_END)
+        end_task(reading, goroutine, event->args[0]);
+    else if (event->tag == TAG_REGION_BEGIN)
+        begin_region(reading, goroutine, event);
+    else if (event->tag == TAG_REGION_END)
+        end_region(reading, goroutine);
+    else
+        add_log(reading, goroutine, event);
+    return true;
+}

@@ -1,0 +1,136 @@
+/* Ps, which are the workers. One is parked while no thread holds it. */
+#include "readers/go/reading.h"
+
+static struct lane *lane_of(struct reading *reading, uint32_t proc)
+{
+    return capture_lane(reading->capture, (int32_t)proc - 1);
+}
+
+void add_mark(struct reading *reading, uint32_t proc, struct mark mark)
+{
+    struct lane *lane = lane_of(reading, proc);
+    VEC_ADD(lane->marks, mark);
+}
+
+static void add_idle_mark(struct reading *reading, uint32_t proc, enum mark_kind kind,
+                          int64_t ts_ns)
+{
+    add_mark(reading, proc,
+             (struct mark){ts_ns, .cpu_time_ns = NULL_INT, .sched_wait_ns = NULL_INT,
+                           .kind = (uint8_t)kind});
+}
+
+static void park(struct reading *reading, uint32_t number)
+{
+    struct proc *proc = proc_at(reading, number);
+    if (proc->runner)
+        leave_for_syscall(reading, goroutine_at(reading, proc->runner));
+    const struct lane *lane = lane_of(reading, number);
+    if (VEC_LAST(lane->marks)->kind != MARK_PARK)
+        add_idle_mark(reading, number, MARK_PARK, reading->now_ns);
+    proc->status = PROC_IDLE;
+}
+
+void abandon_proc(struct reading *reading, struct go_thread *thread)
+{
+    park(reading, thread->proc);
+    proc_at(reading, thread->proc)->status = PROC_ABANDONED;
+    thread->proc = 0;
+}
+
+/* A status is written when it is first needed, and has held since the generation began. */
+static bool note_status(struct reading *reading, struct go_thread *thread, uint64_t id,
+                        uint64_t status)
+{
+    if (id >= MOST_PROCS || status < PROC_RUNNING || status > PROC_ABANDONED)
+        return false;
+    uint32_t number = (uint32_t)id + 1;
+    VEC_EXTEND(reading->procs, number);
+    struct proc *proc = proc_at(reading, number);
+    bool is_held = status == PROC_RUNNING || status == PROC_SYSCALL;
+    if (!proc->status) {
+        bool is_added = reading->procs_added_ns && id >= reading->first_proc_count;
+        proc->status = (enum proc_status)status;
+        lane_of(reading, number)->begins_with_worker = true;
+        add_idle_mark(reading, number, is_held ? MARK_UNPARK : MARK_PARK,
+                      is_added ? reading->procs_added_ns : reading->start_ns);
+    }
+    proc->sequence = (struct sequence){reading->generation.number};
+    if (is_held)
+        thread->proc = number;
+    return true;
+}
+
+/* A P that GOMAXPROCS removes is not idle: its last park ends there, unless it comes back. */
+static void set_removed(struct reading *reading, uint32_t number, bool is_removed)
+{
+    struct proc *proc = proc_at(reading, number);
+    if (proc->status != PROC_IDLE || proc->is_removed == is_removed)
+        return;
+    proc->is_removed = is_removed;
+    if (is_removed)
+        add_idle_mark(reading, number, MARK_UNPARK, reading->now_ns);
+    else
+        lane_of(reading, number)->marks.count--;
+}
+
+static bool change_count(struct reading *reading, uint64_t count)
+{
+    struct capture *capture = reading->capture;
+    if (count == 0 || count > MOST_PROCS)
+        return false;
+    if (count == reading->proc_count)
+        return true;
+    if (!reading->proc_count)
+        reading->first_proc_count = count;
+    else if (count > reading->proc_count)
+        reading->procs_added_ns = reading->now_ns;
+    reading->proc_count = count;
+    for (uint32_t number = 1; number <= reading->procs.count; number++)
+        set_removed(reading, number, number > count);
+    VEC_PUSH(capture->counters, .name = strings_add(capture->strings, "gomaxprocs"),
+             .ts_ns = reading->now_ns, .value = (int64_t)count);
+    return true;
+}
+
+static void start(struct reading *reading, struct go_thread *thread, uint32_t number)
+{
+    struct proc *proc = proc_at(reading, number);
+    set_removed(reading, number, false);
+    proc->status = PROC_RUNNING;
+    proc->sequence.count++;
+    thread->proc = number;
+    add_idle_mark(reading, number, MARK_UNPARK, reading->now_ns);
+}
+
+static void steal(struct reading *reading, uint32_t number, uint64_t victim_id)
+{
+    struct go_thread *victim = find_thread(reading, victim_id);
+    if (victim->proc == number)
+        victim->proc = 0;
+    proc_at(reading, number)->sequence.count++;
+    park(reading, number);
+}
+
+bool replay_proc_event(struct reading *reading, struct go_thread *thread,
+                       const struct go_event *event)
+{
+    switch (event->tag) {
+    case TAG_PROCS_CHANGE:
+        return change_count(reading, event->args[0]);
+    case TAG_PROC_STATUS:
+        return note_status(reading, thread, event->args[0], event->args[1]);
+    case TAG_PROC_START:
+        start(reading, thread, (uint32_t)event->args[0] + 1);
+        return true;
+    case TAG_PROC_STEAL:
+        steal(reading, (uint32_t)event->args[0] + 1, event->args[2]);
+        return true;
+    default:
+        if (!thread->proc)
+            return false;
+        park(reading, thread->proc);
+        thread->proc = 0;
+        return true;
+    }
+}
