@@ -47,10 +47,15 @@ tables:
       SELECT process_id, name AS runtime, count, p50_ns, p99_ns, max_ns
       FROM duration_stats WHERE measure = 'delay' AND per = 'runtime' ORDER BY process_id, name
 
+# The runtime's own tasks are no victims. Waiting out their work, or a time slice, is ordinary unless it is critical.
 findings: |
   WITH alike AS (
     SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits, process_id, worker_id, cause, culprit_poll_id
     FROM polls LEFT JOIN delay_causes USING (poll_id) WHERE delay_ns >= min(:warning, :critical)
+      AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = polls.task_id AND is_internal)
+      AND (delay_ns >= :critical OR NOT EXISTS (
+        SELECT 1 FROM polls c CROSS JOIN tasks USING (task_id)
+        WHERE c.poll_id = culprit_poll_id AND (is_internal OR c.stop_reason = 'preempted')))
     GROUP BY worker_id, cause, culprit_poll_id
   ), culprits AS (
     SELECT poll_id, cause_key, dur_ns, preemptive, reason, advice, place, file, line

@@ -22,7 +22,8 @@ findings:
            iif(maybe_lost, 'info', 'warning') AS severity, s.process_id,
            (SELECT runtime FROM task_runtimes WHERE polled_task_id = s.task_id) AS runtime,
            start_ns, max(dur_ns) AS dur_ns, count(*) AS tasks, maybe_lost, task_id, spawn_loc
-    FROM stuck_tasks s LEFT JOIN tasks USING (task_id) GROUP BY s.process_id, spawn_loc, maybe_lost
+    FROM stuck_tasks s LEFT JOIN tasks USING (task_id) WHERE is_internal IS NOT 1
+    GROUP BY s.process_id, spawn_loc, maybe_lost
     ORDER BY maybe_lost, dur_ns DESC, s.process_id, start_ns LIMIT :top
   - |
     WITH damaged AS (
@@ -38,7 +39,7 @@ findings:
     SELECT 'never_yielded' AS rule, 'warning' AS severity, f.process_id, runtime, start_ns, max(dur_ns) AS dur_ns,
            task_id, f.spawn_loc, cause_key
     FROM first_polls f CROSS JOIN tasks t USING (task_id) CROSS JOIN workers USING (worker_id)
-    WHERE spawn_ns IS NOT NULL
+    WHERE spawn_ns IS NOT NULL AND is_internal IS NOT 1
       AND NOT EXISTS (SELECT 1 FROM polls e WHERE e.task_id = f.task_id AND e.start_ns < f.start_ns)
     GROUP BY f.process_id, runtime, cause_key ORDER BY dur_ns DESC, f.process_id, start_ns LIMIT :top
 

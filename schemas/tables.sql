@@ -261,7 +261,8 @@ CREATE TABLE tasks OF task (
   spawn_loc TEXT, -- where in the source it was spawned
   spawn_ns INT64 WINDOW START, -- when it was spawned, if the trace saw that
   end_ns TIME WINDOW END, -- when it ended, if the trace saw that
-  spawn_worker_id INT32 REFERENCES workers SINCE 2 -- the worker whose poll spawned it
+  spawn_worker_id INT32 REFERENCES workers SINCE 2, -- the worker whose poll spawned it
+  is_internal FLAG SINCE 2 -- 1 if the runtime runs it for itself, as for its collector
 );
 
 -- Tasks that were woken, and then not polled for the second or more that was left to them.

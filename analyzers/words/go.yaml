@@ -9,6 +9,9 @@ nouns:
   polls: runs
   polled: run
 
+messages:
+  verdict_unknown: 'stopped: {stop_reason}'
+
 # The reason of a wait, by the stop_reason of the run before it. Its stack tells a WaitGroup from a lock.
 wait_reasons:
   sync: lock

@@ -71,6 +71,7 @@ struct task_event {
 struct task_name {
     int64_t task_id; /* not NULL_INT */
     str_id name;
+    bool is_internal; /* see the column of `tasks` */
 };
 
 struct raw_sample {

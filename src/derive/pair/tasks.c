@@ -43,8 +43,11 @@ void note_spawns_and_ends(struct pairing *pairing)
 
 void name_tasks(struct pairing *pairing)
 {
-    VEC_EACH (entry, pairing->capture->task_names)
-        task_state_of(pairing, entry->task_id)->task.name = entry->name;
+    VEC_EACH (entry, pairing->capture->task_names) {
+        struct task *task = &task_state_of(pairing, entry->task_id)->task;
+        task->name = entry->name;
+        task->is_internal = (int8_t)entry->is_internal;
+    }
 }
 
 void add_gc_pauses(struct pairing *pairing)

@@ -44,7 +44,8 @@ static void find_suspects(const struct study *study, int64_t moment_ns, struct w
     const struct task *victim = model_task(study->model, row->task_id);
     const struct poll *latest[2] = {0};
     VEC_EACH (task, study->model->tasks) {
-        if (task->process_id != row->process_id || (victim && task->spawn_loc == victim->spawn_loc))
+        if (task->process_id != row->process_id || task->is_internal == 1 ||
+            (victim && task->spawn_loc == victim->spawn_loc))
             continue;
         const struct poll *last = final_poll(study, task);
         /* One that has done nothing since it started up is most likely just idle. */
@@ -83,31 +84,44 @@ static int64_t usual_longest(const struct study *study)
     return longest_ns;
 }
 
+typedef VEC(struct await) stop_list;
+
+static void add_stop(const struct study *study, struct harm *harm, stop_list *stops,
+                     struct request request, const struct poll *last)
+{
+    struct wait_story story = wait_story(study->histories, last->task_id, last);
+    VEC_PUSH(*stops, END_NS(last), study->group->process->end_ns - END_NS(last),
+             .stack_id = story.stack_id, .reason = story.reason);
+    harm_add(harm, &(struct studied_request){request, 1}, VEC_LAST(*stops)->dur_ns,
+             VEC_LAST(*stops));
+    harm->hurt.count = 0; /* it is none of the studied ones */
+}
+
 static void judge_unfinished(struct study *study)
 {
     const struct request_group *group = study->group;
-    int64_t least_ns =
-        group->unfinished.count ? MAX(2 * usual_longest(study), 20 * study->typical_ns) : 0;
-    VEC(struct await) stops = {0};
+    int64_t least_ns = group->unfinished.count + group->locked_out.count > 0
+                           ? MAX(2 * usual_longest(study), 20 * study->typical_ns)
+                           : 0;
+    stop_list stops = {0};
     await_list evidence = {0};
     struct harm harm = harm_start(study, WAIT_HANG);
     VEC_EACH (span, group->unfinished) {
-        struct studied_request stopped = {request_of_span(*span), 1};
-        const struct poll *last =
-            final_poll(study, model_task(study->model, stopped.request.task_id));
+        struct request request = request_of_span(*span);
+        const struct poll *last = final_poll(study, model_task(study->model, request.task_id));
         /* If the task ran on after it, the span is merely kept alive by something else. */
         if (!last || END_NS(last) < (*span)->start_ns ||
             group->process->end_ns - END_NS(last) < least_ns ||
             ((*span)->dur_ns != NULL_INT && END_NS(*span) < last->start_ns))
             continue;
-        if ((*span)->was_dropped == 1 &&
-            !lasts_to_shutdown(group->process, END_NS(&stopped.request)))
+        if ((*span)->was_dropped == 1 && !lasts_to_shutdown(group->process, END_NS(&request)))
             continue;
-        struct wait_story story = wait_story(study->histories, last->task_id, last);
-        VEC_PUSH(stops, END_NS(last), group->process->end_ns - END_NS(last),
-                 .stack_id = story.stack_id, .reason = story.reason);
-        harm_add(&harm, &stopped, VEC_LAST(stops)->dur_ns, VEC_LAST(stops));
-        harm.hurt.count = 0; /* it is none of the studied ones */
+        add_stop(study, &harm, &stops, request, last);
+    }
+    VEC_EACH (wait, group->locked_out) {
+        const struct poll *last = final_poll(study, model_task(study->model, wait->task_id));
+        if (last && wait->dur_ns >= least_ns)
+            add_stop(study, &harm, &stops, *wait, last);
     }
     VEC_EACH (stop, stops)
         VEC_ADD(evidence, stop);

@@ -150,7 +150,7 @@ static bool are_sessions(const struct study *study)
     int64_t length_ns = process->end_ns - process->start_ns, lasting_ns = 0;
     VEC_EACH (request, study->group->finished)
         lasting_ns += request->dur_ns > length_ns / 2 ? request->dur_ns : 0;
-    return study->group->kind != REQUESTS_SPANS || study->typical_ns > length_ns / 10 ||
+    return study->group->kind == REQUESTS_LOCK_WAITS || study->typical_ns > length_ns / 10 ||
            lasting_ns > study->group->total_ns / 2;
 }
 
@@ -159,6 +159,26 @@ static bool is_idleness(const struct study *study, const struct await *await)
 {
     const struct stack *stack = await ? model_stack(study->model, await->stack_id) : NULL;
     return stack && !stack->own_frame_id;
+}
+
+/*
+ * A short-lived task may be a connection, which waits for its peer again and again. So only a call
+ * counts that it is seen to make once, and only where every wait has a stack.
+ */
+static bool is_single_call(const struct study *study, const struct verdict *verdict)
+{
+    if (verdict->cause != WAIT_SLOW_CALL)
+        return false;
+    uint64_t site = site_of(study->model, verdict->await->stack_id);
+    size_t alike = 0;
+    await_slice awaits = awaits_of(study, verdict->request);
+    VEC_EACH (await, awaits) {
+        if (!await->stack_id)
+            return false;
+        alike += site_of(study->model, await->stack_id) == site &&
+                 await->reason == verdict->await->reason;
+    }
+    return alike == 1;
 }
 
 static bool *list_explained(const struct study *study)
@@ -200,6 +220,8 @@ void judge_outliers(struct study *study)
             explained[request - study->requests.items])
             continue;
         struct verdict verdict = judge(study, &usual, request);
+        if (study->group->kind == REQUESTS_TASKS && !is_single_call(study, &verdict))
+            continue;
         verdict.key = (int64_t)(hash_mix((uint64_t)verdict.key * 16 + verdict.cause) >> 1);
         if (verdict.cause && verdict.lost_ns >= LEAST_LOSS_NS && !is_idleness(study, verdict.await))
             VEC_ADD(verdicts, verdict);

@@ -91,6 +91,12 @@ static void find_lock_waits(struct finder *finder, const struct process *process
             wait_story(finder->histories, task->task_id, before).reason == REASON_LOCK)
             add_request(group_of(finder, REQUESTS_LOCK_WAITS, process, 0), wait);
     }
+    const struct poll *last = history_poll(history, history.count - 1);
+    if (last && task->end_ns == NULL_INT && END_NS(last) <= process->to_ns &&
+        wait_story(finder->histories, task->task_id, last).reason == REASON_LOCK) {
+        struct request_group *group = group_of(finder, REQUESTS_LOCK_WAITS, process, 0);
+        VEC_PUSH(group->locked_out, END_NS(last), process->end_ns - END_NS(last), task->task_id);
+    }
 }
 
 static void find_tasks(struct finder *finder, const struct map *processes_with_spans)
@@ -98,7 +104,7 @@ static void find_tasks(struct finder *finder, const struct map *processes_with_s
     const struct model *model = finder->histories->model;
     VEC_EACH (task, model->tasks) {
         const struct process *process = model_process(model, task->process_id);
-        if (!process || map_get(processes_with_spans, task->process_id) ||
+        if (!process || map_get(processes_with_spans, task->process_id) || task->is_internal == 1 ||
             !is_selected_task(finder, task->task_id))
             continue;
         bool is_whole = task->spawn_ns != NULL_INT && task->end_ns != NULL_INT;
@@ -133,6 +139,7 @@ void request_groups_release(request_groups *groups)
     VEC_EACH (group, *groups) {
         VEC_RELEASE(group->finished);
         VEC_RELEASE(group->unfinished);
+        VEC_RELEASE(group->locked_out);
     }
     VEC_RELEASE(*groups);
 }

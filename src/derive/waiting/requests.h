@@ -23,6 +23,7 @@ struct request_group {
     str_id name, spawn_loc;
     VEC(struct request) finished;        /* in order of their starts */
     VEC(const struct span *) unfinished; /* open at the end, or dropped at shutdown */
+    VEC(struct request) locked_out;      /* lock waits that last to the end */
     int64_t total_ns;
 };
 

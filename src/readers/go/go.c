@@ -53,6 +53,18 @@ static struct names intern_names(struct strings *strings)
     };
 }
 
+static void count_events(const struct reading *reading)
+{
+    struct capture *capture = reading->capture;
+    for (size_t tag = 0; tag < COUNT_OF(event_kinds); tag++) {
+        int64_t count = reading->event_counts[tag];
+        if (count > 0)
+            VEC_PUSH(capture->event_types,
+                     .name = strings_add(capture->strings, event_kinds[tag].name), .count = count);
+        capture->inputs.items[0].events += count;
+    }
+}
+
 static void finish_capture(struct reading *reading, int version)
 {
     struct capture *capture = reading->capture;
@@ -101,6 +113,7 @@ static bool read_trace(struct stream *stream, const char *path, struct recording
     struct reading reading = {recording, recording_add_capture(recording, &go_format, path),
                               intern_names(recording->strings)};
     read_generations(stream, &reading, version >= FIRST_TO_MARK_ENDS);
+    count_events(&reading);
     finish_capture(&reading, version);
     reading_release(&reading);
     return true;

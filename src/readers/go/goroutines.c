@@ -1,5 +1,6 @@
 /* Goroutines' births, ends and changes of status. */
 #include "readers/go/reading.h"
+#include "text/text.h"
 #include "text/units.h"
 
 /* A shorter system call that keeps its P is part of the run: it did work, and did not wait. */
@@ -23,13 +24,20 @@ static struct goroutine *add_goroutine(struct reading *reading, uint64_t id,
     return goroutine;
 }
 
+/* The collector's, the tracer's and the profiler's. */
+static bool is_runtimes_own(const char *entry)
+{
+    return text_starts_with(entry, "runtime.") || text_starts_with(entry, "runtime/");
+}
+
 /* One that is older than the trace is named by the first of its stacks to be seen. */
 static void name_after(struct reading *reading, struct goroutine *goroutine, struct go_stack stack)
 {
     if (goroutine->is_named || !stack.entry)
         return;
     goroutine->is_named = true;
-    VEC_PUSH(reading->capture->task_names, goroutine->id, stack.entry);
+    VEC_PUSH(reading->capture->task_names, goroutine->id, stack.entry,
+             is_runtimes_own(strings_get(reading->capture->strings, stack.entry)));
 }
 
 static bool create(struct reading *reading, struct go_thread *thread, const struct go_event *event)

@@ -6,60 +6,6 @@
 #include "containers/tournament.h"
 #include "readers/go/reading.h"
 
-/* How many numbers follow each event's tag, counting its time. 0 for what is no thread's event. */
-static const uint8_t number_counts[UINT8_MAX + 1] = {
-    [TAG_PROCS_CHANGE] = 3,
-    [TAG_PROC_START] = 3,
-    [TAG_PROC_STOP] = 1,
-    [TAG_PROC_STEAL] = 4,
-    [TAG_PROC_STATUS] = 3,
-    [TAG_CREATE] = 4,
-    [TAG_CREATE_IN_SYSCALL] = 2,
-    [TAG_START] = 3,
-    [TAG_DESTROY] = 1,
-    [TAG_DESTROY_IN_SYSCALL] = 1,
-    [TAG_STOP] = 3,
-    [TAG_BLOCK] = 3,
-    [TAG_UNBLOCK] = 4,
-    [TAG_SYSCALL_BEGIN] = 3,
-    [TAG_SYSCALL_END] = 1,
-    [TAG_SYSCALL_END_BLOCKED] = 1,
-    [TAG_STATUS] = 4,
-    [TAG_PAUSE_BEGIN] = 3,
-    [TAG_PAUSE_END] = 1,
-    [TAG_GC_ACTIVE] = 2,
-    [TAG_GC_BEGIN] = 3,
-    [TAG_GC_END] = 2,
-    [TAG_SWEEP_ACTIVE] = 2,
-    [TAG_SWEEP_BEGIN] = 2,
-    [TAG_SWEEP_END] = 3,
-    [TAG_ASSIST_ACTIVE] = 2,
-    [TAG_ASSIST_BEGIN] = 2,
-    [TAG_ASSIST_END] = 1,
-    [TAG_HEAP_ALLOC] = 2,
-    [TAG_HEAP_GOAL] = 2,
-    [TAG_LABEL] = 2,
-    [TAG_TASK_BEGIN] = 5,
-    [TAG_TASK_END] = 3,
-    [TAG_REGION_BEGIN] = 4,
-    [TAG_REGION_END] = 4,
-    [TAG_LOG] = 5,
-    [TAG_SWITCH] = 3,
-    [TAG_SWITCH_DESTROY] = 3,
-    [TAG_CREATE_BLOCKED] = 4,
-    [TAG_STATUS_WITH_STACK] = 5,
-    /* That a heap span, an object or a stack exists, is allocated, or is freed. */
-    [TAG_FIRST_EXPERIMENT] = 4,
-    4,
-    2,
-    3,
-    3,
-    2,
-    3,
-    3,
-    2,
-};
-
 struct merger {
     struct reading *reading;
     struct tournament earliest;
@@ -94,10 +40,10 @@ static bool load_event(struct merger *merger, struct go_thread *thread)
     *event = (struct go_event){.tag = (uint8_t)cursor_uint(&events, 1)};
     thread->ticks += cursor_leb128(&events);
     event->ts_ns = time_of(merger->reading, thread->ticks);
-    for (size_t i = 1; i < number_counts[event->tag]; i++)
+    for (size_t i = 1; i < event_kinds[event->tag].numbers; i++)
         event->args[i - 1] = cursor_leb128(&events);
     thread->events = events;
-    bool is_valid = !events.fault && number_counts[event->tag] && event->ts_ns != NULL_INT;
+    bool is_valid = !events.fault && event_kinds[event->tag].numbers && event->ts_ns != NULL_INT;
     merger->is_damaged |= !is_valid;
     return is_valid;
 }
@@ -170,6 +116,7 @@ static void replay_next(struct reading *reading, uint32_t index)
     if (!reading->has_events)
         reading->start_ns = reading->now_ns;
     reading->has_events = true;
+    reading->event_counts[event.tag]++;
     reading->malformed += !dispatch(reading, thread, &event);
     capture_note_time(reading->capture, reading->now_ns);
 }

@@ -73,6 +73,14 @@ enum { MOST_ARGUMENTS = 4, MOST_FRAMES = 128, MOST_PROCS = UINT16_MAX - 1 };
 /* Ids are given out in order, so no program gets this far. */
 #define MOST_GOROUTINES (UINT64_C(1) << 42)
 
+struct event_kind {
+    const char *name;
+    uint8_t numbers; /* how many follow the tag, counting the time. 0 if it is no thread's event */
+};
+
+/* By tag. */
+extern const struct event_kind event_kinds[UINT8_MAX + 1];
+
 struct go_event {
     int64_t ts_ns; /* as stamped */
     uint64_t args[MOST_ARGUMENTS];
@@ -164,7 +172,8 @@ struct reading {
     VEC(struct goroutine) goroutines;
     VEC(uint32_t) free_goroutines;
     struct map goroutine_numbers;
-    struct map task_sites, task_owners; /* of the user's tasks that are open, by id */
+    struct map task_sites, task_owners;  /* of the user's tasks that are open, by id */
+    int64_t event_counts[UINT8_MAX + 1]; /* by tag */
     int64_t malformed;
     struct buf scratch;
 };

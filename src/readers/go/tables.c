@@ -145,6 +145,7 @@ static void take_sample(struct reading *reading, struct cursor *entry)
     struct go_stack stack = find_stack(reading, cursor_leb128(entry));
     if (entry->fault || ts_ns == NULL_INT)
         return;
+    reading->event_counts[TAG_SAMPLE]++;
     capture_note_time(capture, ts_ns);
     capture->process.cpu_period_ns = CPU_PERIOD_NS;
     VEC_PUSH(capture->samples, ts_ns, .weight = 1, .chain_id = stack.chain_id,
