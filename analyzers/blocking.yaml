@@ -15,11 +15,20 @@ metrics: |
          ifnull(max(longest_ns) FILTER (WHERE NOT preemption), 0) AS max_ns
   FROM (SELECT samples, off_cpu_ns, longest_ns, ifnull(is_preemption, 0) AS preemption
         FROM stack_stats LEFT JOIN stacks USING (stack_id) WHERE source = 'sched' AND in_poll = 1)
+  HAVING EXISTS (SELECT 1 FROM processes WHERE NOT shares_workers)
 
 text:
   - says: '[{is_none?}none inside polls][{count?}{count:switch} inside polls, at most {total_ns}][{preempted?};
       {preempted:preemption}, at most {preempted_ns}]'
-    sql: SELECT :count = 0 AS is_none
+    sql: SELECT :count = 0 AS is_none WHERE :count IS NOT NULL
+  # A thread's poll ends when it blocks, so its time off the CPU lies between polls. Most of that is idleness.
+  - says: Tasks were blocked for {blocked_ns} in all, idleness included, and ready but off the CPU for {ready_ns}.
+    sql: |
+      WITH shared AS (SELECT process_id FROM processes WHERE shares_workers)
+      SELECT (SELECT ifnull(sum(off_cpu_ns), 0) FROM samples
+              WHERE process_id IN shared AND source = 'sched' AND NOT preempted) AS blocked_ns,
+             (SELECT ifnull(sum(delay_ns), 0) FROM polls WHERE process_id IN shared) AS ready_ns
+      FROM shared LIMIT 1
   - says: Only one switch in {rate} was sampled, so there were more.
     sql: SELECT max(switches_per_sample) AS rate FROM processes WHERE switches_per_sample > 1
   - says: They have no kernel stacks, so some may be preemptions.
@@ -41,6 +50,20 @@ tables:
       WHERE source = 'sched' AND in_poll = 1 AND is_preemption IS NOT 1
       GROUP BY process_id, call, blocker_symbol, site
       ORDER BY at_most_ns DESC, process_id, site, call, blocker_symbol LIMIT :top
+  off_cpu:
+    show: [process_id, blocked_ns, switches, longest_ns, call, site]
+    notes: [chain]
+    sql: |
+      WITH stacked AS (
+        SELECT process_id, stack_id, sum(off_cpu_ns) AS blocked_ns, count(*) AS switches, max(off_cpu_ns) AS longest_ns
+        FROM (SELECT process_id FROM processes WHERE shares_workers) CROSS JOIN samples USING (process_id)
+        WHERE source = 'sched' AND NOT preempted AND off_cpu_ns > 0 GROUP BY process_id, stack_id
+      )
+      SELECT process_id, sum(blocked_ns) AS blocked_ns, sum(switches) AS switches, max(longest_ns) AS longest_ns,
+             blocking_call AS call, own_symbol, own_file, own_line, ifnull(short_path(own_site), own_symbol) AS site,
+             CASE WHEN :verbose THEN call_chain(stack_id) END AS chain
+      FROM stacked LEFT JOIN stack_stories USING (stack_id)
+      GROUP BY process_id, call, site ORDER BY 2 DESC, process_id, site, call LIMIT :top
 
 # Many short waits can add up without any long poll. Long ones are left to long_polls.
 findings: |

@@ -48,6 +48,8 @@ tables:
       FROM duration_stats WHERE measure = 'delay' AND per = 'runtime' ORDER BY process_id, name
 
 # The runtime's own tasks are no victims. Waiting out their work, or a time slice, is ordinary unless it is critical.
+# Threads take turns at CPUs with the whole machine. Only a critically long wait is told, and it is a warning only if
+# woken threads lost a tenth of the time in such waits.
 findings: |
   WITH alike AS (
     SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits, process_id, worker_id, cause, culprit_poll_id
@@ -56,6 +58,7 @@ findings: |
       AND (delay_ns >= :critical OR NOT EXISTS (
         SELECT 1 FROM polls c CROSS JOIN tasks USING (task_id)
         WHERE c.poll_id = culprit_poll_id AND (is_internal OR c.stop_reason = 'preempted')))
+      AND (delay_ns >= :critical OR process_id IN (SELECT process_id FROM processes WHERE NOT shares_workers))
     GROUP BY worker_id, cause, culprit_poll_id
   ), culprits AS (
     SELECT poll_id, cause_key, dur_ns, preemptive, reason, advice, place, file, line
@@ -67,16 +70,19 @@ findings: |
     FROM alike a CROSS JOIN workers w USING (worker_id) LEFT JOIN culprits c ON c.poll_id = culprit_poll_id
     GROUP BY a.process_id, w.runtime, key ORDER BY longest_ns DESC, a.poll_id LIMIT :top
   )
-  SELECT 'scheduling_delay' AS rule, CASE WHEN d.delay_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity,
+  SELECT 'scheduling_delay' AS rule,
+         CASE WHEN shares_workers
+                THEN iif((SELECT total(delay_ns) FROM polls p WHERE p.process_id = d.process_id AND p.ready_by = 'wake'
+                            AND p.delay_ns >= :critical) * 10 >= z.to_ns - z.from_ns, 'warning', 'info')
+              WHEN d.delay_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity,
          d.process_id, d.runtime, d.start_ns - d.delay_ns AS start_ns, d.delay_ns AS dur_ns,
          d.poll_id, d.task_id, t.name, cause, meanwhile, culprit_poll_id, waits, waits > 1 AS is_repeated,
-         :warning AS warning_ns,
+         iif(shares_workers, :critical, :warning) AS warning_ns,
          iif(cause = 'long_poll' AND c.dur_ns < 10000000 AND NOT c.preemptive, c.reason, NULL) AS culprit_reason,
-         ifnull(c.advice, advice((SELECT runtime_kind FROM processes z WHERE z.process_id = d.process_id), cause))
-           AS advice,
+         ifnull(c.advice, advice(z.runtime_kind, cause)) AS advice,
          c.place, c.file, c.line, d.spawn_loc, key AS cause_key
   FROM causes CROSS JOIN delay_stories d USING (poll_id) LEFT JOIN culprits c ON c.poll_id = d.culprit_poll_id
-  LEFT JOIN tasks t ON t.task_id = d.task_id
+  LEFT JOIN tasks t ON t.task_id = d.task_id JOIN processes z ON z.process_id = d.process_id
   ORDER BY d.delay_ns DESC, d.poll_id
 
 messages:

@@ -40,6 +40,7 @@ findings:
            task_id, f.spawn_loc, cause_key
     FROM first_polls f CROSS JOIN tasks t USING (task_id) CROSS JOIN workers USING (worker_id)
     WHERE spawn_ns IS NOT NULL AND is_internal IS NOT 1
+      AND f.process_id IN (SELECT process_id FROM processes WHERE NOT shares_workers)
       AND NOT EXISTS (SELECT 1 FROM polls e WHERE e.task_id = f.task_id AND e.start_ns < f.start_ns)
     GROUP BY f.process_id, runtime, cause_key ORDER BY dur_ns DESC, f.process_id, start_ns LIMIT :top
 

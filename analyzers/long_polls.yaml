@@ -62,13 +62,14 @@ findings:
            own_symbol, own_file, own_line, spawn_loc, cause_key('open', own_site, spawn_loc) AS cause_key
     FROM open LEFT JOIN stack_stories USING (stack_id) ORDER BY dur_ns DESC, process_id, start_ns
   # A time-sliced poll is a finding only if it is critically long, others waited for it, and it is not the
-  # runtime's own or ended by preemption.
+  # runtime's own or ended by preemption. No thread keeps a CPU against the kernel's will, so a thread's never is.
   - |
     WITH alike AS (
       SELECT poll_id, max(dur_ns), count(*) AS polls, sum(dur_ns) AS total_ns
       FROM polls WHERE dur_ns >= min(:warning, :critical) AND dur_ns > :threshold
         AND (process_id IN (SELECT process_id FROM processes WHERE NOT preemptive)
              OR (dur_ns >= :critical AND inflicted_ns >= :warning AND stop_reason IS NOT 'preempted'
+                 AND process_id IN (SELECT process_id FROM processes WHERE NOT shares_workers)
                  AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = polls.task_id AND is_internal)))
       GROUP BY worker_id, spawn_loc, why, why_stack_id, CASE WHEN stop_reason IS NOT NULL THEN task_id END
     ), causes AS (

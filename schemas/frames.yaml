@@ -125,6 +125,7 @@ frames:
     kind: runtime
   # libc, where it is linked in or has no module. A program may have a read() of its own.
   - {symbol: '^(__libc_|__GI_|_dl_|_IO_|_Unwind_|__cxa_|_start$|__(mem|str)\w+_(sse|avx|evex))|@plt$', kind: libc}
+  - {symbol: '^(_+(lll_|futex_|pthread_|new_sem_)|pthread_(mutex|cond|rwlock|barrier|join))', kind: libc}
   - module: '^$'
     file: '^$'
     symbol: >-
@@ -236,6 +237,41 @@ waits:
   - {language: go, symbol: '^syscall\.|^runtime\.cgocall$|\._Cfunc_|^golang\.org/x/sys/', name: syscall}
   - {language: go, symbol: '^internal/poll\.\(\*pollDesc\)\.wait|^net\.', name: network}
   - {language: go, symbol: '^golang\.org/x/sync/semaphore\.|^database/sql\.\(\*DB\)\.conn$', name: semaphore}
+  # Rust's standard library, and parking_lot. Without debug info, a generic method is <Type<T>>::name.
+  - {symbol: '^<?std::(sys|sync)::(\w+::)*(Mutex|RwLock|ReentrantLock)\b|^<?parking_lot::raw_(mutex|rwlock)::', name: lock}
+  - {symbol: '^<?(std::(sys|sync)|parking_lot)::(\w+::)*(Condvar|Barrier)\b', name: condition}
+  - {symbol: '^<?(std::sync::(mpsc|mpmc)|crossbeam_channel)::', name: channel}
+  - {symbol: '^<?std::(sys|thread)::(\w+::)*(Thread|JoinInner|JoinHandle)\b.*::join\b|^std::thread::scoped::scope', name: join}
+  # C++. Its mutexes and conditions are libc's.
+  - {symbol: '^std::(__1::)?(__atomic_futex_unsigned\w*::_M_futex_wait|__assoc_sub_state::\w*wait)', name: join}
+  - {symbol: '^std::(__1::)?__shared_mutex_(base|cv)::lock', name: lock}
+  # The JVM builds everything on conditions. Java's own frames need a perf map.
+  - {symbol: '^(ObjectMonitor::([eE]nter|Reenter|exit|ExitEpilog)|ObjectSynchronizer::(enter|exit))', name: lock}
+  - {symbol: '^(ObjectMonitor::wait|JVM_MonitorWait|Monitor::wait)', name: condition}
+  - {symbol: '^(JVM_Sleep|JavaThread::sleep|os::sleep)', name: timer}
+  - {symbol: '^(SafepointSynchronize::block|VMThread::execute)', name: gc}
+  - {symbol: 'concurrent.locks.\w+\$ConditionObject\W+await|concurrent.(CountDownLatch|CyclicBarrier)\W+await', name: condition}
+  - {symbol: 'concurrent.locks.(Reentrant|Stamped)[\w$]+\W+(lock|unlock|readLock|writeLock)', name: lock}
+  - {symbol: 'concurrent.Semaphore\W+acquire', name: semaphore}
+  - {symbol: 'concurrent.(FutureTask|CompletableFuture|ForkJoinTask)\W+(get|join)', name: join}
+
+# The same, for a stack that no rule of `waits` fits: the kernel's and libc's ways to wait, which the others are built on.
+# A futex alone could be anything. The rules for unlocking are for the stack of the waker.
+wait_primitives:
+  - {symbol: '^(do_nanosleep|hrtimer_nanosleep)', name: timer}
+  - {symbol: '^(sk_wait_data|sk_stream_wait_\w+|inet_csk_accept|inet_wait_for_connect|unix_stream_\w+|__skb_wait_\w+)', name: network}
+  - {symbol: '^__(x64|ia32|arm64|riscv|s390x|se|do)_sys_(epoll_p?wait|p?poll|p?select)', name: select}
+  - {symbol: '^__(x64|ia32|arm64|riscv|s390x|se|do)_sys_wait(4|id)', name: join}
+  - {symbol: '^__(x64|ia32|arm64|riscv|s390x|se|do)_sys_(?!futex|restart_syscall)', name: syscall}
+  - {symbol: '^(__GI_)?_*(lll_lock_wa(it|ke)|pthread_(mutex|rwlock)_\w*lock|futex_lock_pi|mtx_(un|timed)?lock)', name: lock}
+  - {symbol: '^(__GI_)?_*(pthread_(cond_\w*wait|barrier_wait)|cnd_(timed)?wait)|^std::(__1::)?condition_variable', name: condition}
+  # Threads mostly wait at a semaphore for work, not for a permit.
+  - {symbol: '^(__GI_)?_*(new_)?sem_(timed|clock)?wait', name: condition}
+  - {symbol: '^(__GI_)?_*(pthread_\w*join|thrd_join|wait(4|pid|id)\b)', name: join}
+  - {symbol: '^(__GI_)?(__libc_|_+)?((clock_)?nanosleep|u?sleep)\b', name: timer}
+  - {symbol: '^(__GI_)?(__libc_|_+)?(epoll_p?wait|p?poll|p?select)\b', name: select}
+  - {symbol: '^(__GI_)?(__libc_|_+)?(accept4?|connect|recv(from|m?msg)?|send(to|m?msg)?)\b', name: network}
+  - {symbol: '^(__GI_)?(__libc_|_+)?(p?(read|write)v?|open(at)?|f(data)?sync|flock|ioctl)(64)?(_nocancel)?\b', name: syscall}
 
 # Where a task's own stack ends. Code beyond it, such as a main() in block_on, is not to blame.
 task_root:

@@ -96,10 +96,11 @@ CREATE TABLE processes OF process (
   switches_per_sample INT64, -- 1 when every context switch was sampled
   preemptive FLAG, -- 1 if its tasks are time-sliced, so that long polls are ordinary
   parks_inferred FLAG, -- 1 if its parks were not recorded, but inferred from gaps between polls
-  runtime_kind TEXT SINCE 2, -- what schedules its tasks: tokio, go or ghc; NULL for a profile
+  runtime_kind TEXT SINCE 2, -- what schedules its tasks: tokio, go, ghc or threads; NULL for a profile
   own_queues FLAG NOT NULL SINCE 2, -- 1 if a ready task waits on the worker that last ran it
   workers_drive_io FLAG NOT NULL SINCE 2, -- 1 if I/O and timers wait for a free worker, so that it can stall
   has_spawn_locs FLAG NOT NULL SINCE 2, -- 1 if its runtime says where tasks are spawned
+  shares_workers FLAG NOT NULL SINCE 2, -- 1 if its workers are CPUs, which other processes use too
   logs_per_worker FLAG NOT NULL SINCE 2 -- 1 if a worker whose events stop early may hide the ends of tasks
 );
 

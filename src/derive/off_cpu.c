@@ -12,6 +12,13 @@ static bool can_be_of(const struct sample *sample, int64_t task_id)
     return sample->source != SOURCE_WALL || sample->task_id == task_id;
 }
 
+/* Where workers are CPUs, a context switch is no part of a poll, but what comes after one. */
+static bool ends_poll(const struct model *model, const struct sample *sample)
+{
+    return sample->source == SOURCE_SCHED &&
+           model_process(model, sample->process_id)->shares_workers == 1;
+}
+
 static void find_open_poll_stacks(struct model *model)
 {
     struct map open_by_worker = {0};
@@ -30,7 +37,7 @@ void place_samples_in_polls(struct model *model, const struct tracks *tracks)
 {
     VEC_EACH (sample, model->samples) {
         const struct poll *poll = track_poll_at(track_of(tracks, sample->worker_id), sample->ts_ns);
-        if (poll && can_be_of(sample, poll->task_id)) {
+        if (poll && can_be_of(sample, poll->task_id) && !ends_poll(model, sample)) {
             sample->poll_id = poll->poll_id;
             sample->task_id = poll->task_id;
         }
@@ -94,8 +101,48 @@ static void bound_by_cpu_clock(struct model *model, const struct tracks *tracks)
     mem_free(claimed);
 }
 
+/* `next` is the thread's next poll, or NULL. */
+static void measure_switch(const struct model *model, struct sample *sample,
+                           const struct poll *next)
+{
+    const struct task *task = model_task(model, sample->task_id);
+    int64_t back_ns = model_process(model, sample->process_id)->end_ns;
+    if (next && next->ready_by)
+        sample->preempted = (int8_t)(next->ready_by == READY_BY_YIELD);
+    if (next)
+        back_ns = next->start_ns - (sample->preempted ? 0 : MAX(next->delay_ns, 0));
+    else if (task && task->end_ns != NULL_INT)
+        back_ns = sample->ts_ns;
+    if (task && !(next && next->unmeasured == UNMEASURED_LOST_EVENTS))
+        sample->off_cpu_ns = MAX(back_ns - sample->ts_ns, 0);
+}
+
+static bool starts_after(const struct poll *poll, const struct sample *sample)
+{
+    return poll->process_id != sample->process_id ? poll->process_id > sample->process_id
+                                                  : poll->start_ns > sample->ts_ns;
+}
+
+/* A switch that ends a poll needs no bound: it lasts until the thread is woken, or runs again. */
+static void measure_between_polls(struct model *model)
+{
+    struct map next_polls = {0}; /* by task */
+    size_t polls = model->polls.count;
+    for (size_t i = model->samples.count; i-- > 0;) {
+        struct sample *sample = &model->samples.items[i];
+        if (!ends_poll(model, sample))
+            continue;
+        for (; polls > 0 && starts_after(&model->polls.items[polls - 1], sample); polls--)
+            map_put(&next_polls, (uint64_t)model->polls.items[polls - 1].task_id, (uint32_t)polls);
+        uint32_t number = map_get(&next_polls, (uint64_t)sample->task_id);
+        measure_switch(model, sample, number ? &model->polls.items[number - 1] : NULL);
+    }
+    map_release(&next_polls);
+}
+
 void bound_off_cpu_time(struct model *model, const struct tracks *tracks)
 {
     bound_by_next_sample(model);
     bound_by_cpu_clock(model, tracks);
+    measure_between_polls(model);
 }

@@ -38,9 +38,16 @@ static bool refill(struct source_file *source)
     return source->transfer.in_left > 0;
 }
 
-struct source_file *source_open(const char *path, struct error *err)
+struct source_file *source_of_file(FILE *file)
 {
     struct source_file *source = mem_zeroed(1, sizeof *source);
+    source->file = file;
+    return source;
+}
+
+struct source_file *source_open(const char *path, struct error *err)
+{
+    struct source_file *source = source_of_file(NULL);
     source->file = text_equal(path, "-") ? stdin : fopen(path, "rb");
     if (!source->file || (!refill(source) && ferror(source->file))) {
         error_set(err, STATUS_IO, "%s", strerror(errno));

@@ -6,6 +6,7 @@
 struct source_file;
 
 struct source_file *source_open(const char *path, struct error *err);
+struct source_file *source_of_file(FILE *file); /* never gunzipped */
 void source_close(struct source_file *source);
 void source_count_into(struct source_file *source, _Atomic int64_t *count);
 

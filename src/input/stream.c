@@ -15,16 +15,24 @@ struct stream {
     enum stream_end ending;
 };
 
-struct stream *stream_open(const char *path, struct error *err)
+static struct stream *stream_of_source(struct source_file *source)
 {
-    struct source_file *source = source_open(path, err);
-    if (!source)
-        return NULL;
     struct stream *stream = mem_zeroed(1, sizeof *stream);
     stream->source = source;
     stream->capacity = 2 * (size_t)CHUNK_BYTES;
     stream->window = mem_resize(NULL, stream->capacity, 1);
     return stream;
+}
+
+struct stream *stream_open(const char *path, struct error *err)
+{
+    struct source_file *source = source_open(path, err);
+    return source ? stream_of_source(source) : NULL;
+}
+
+struct stream *stream_of_file(FILE *file)
+{
+    return stream_of_source(source_of_file(file));
 }
 
 void stream_close(struct stream *stream)

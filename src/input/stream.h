@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "containers/cursor.h"
 
+#include <stdio.h>
+
 /* Why the bytes ended. */
 enum stream_end {
     STREAM_OPEN,
@@ -17,6 +19,9 @@ struct stream;
 
 /* "-" is standard input. NULL on failure. */
 struct stream *stream_open(const char *path, struct error *err);
+
+/* Takes over a pipe or a file that is open already. */
+struct stream *stream_of_file(FILE *file);
 void stream_close(struct stream *stream);
 
 /* Adds the bytes that are read from the file to *count. Call it before the first peek. */

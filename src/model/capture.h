@@ -48,6 +48,7 @@ extern const char *const feature_names[];
 struct traits {
     const char *runtime_kind;
     bool preemptive, parks_inferred, own_queues, workers_drive_io, has_spawn_locs, logs_per_worker;
+    bool shares_workers;
 };
 
 struct capture;

@@ -29,6 +29,7 @@ static void name_traits(struct model *model)
         bool is_tokio = !is_ghc && was_read_as(model, process, "dial9");
         if (is_ghc || is_tokio)
             process->runtime_kind = model_string(model, is_ghc ? "ghc" : "tokio");
+        process->shares_workers = false;
         process->own_queues = process->logs_per_worker = (int8_t)is_ghc;
         process->workers_drive_io = process->has_spawn_locs = (int8_t)is_tokio;
     }

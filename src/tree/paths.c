@@ -39,9 +39,10 @@ static bool is_of_source(const struct sample *sample, enum path_source source)
         [PATHS_CPU] = SOURCE_CPU,       [PATHS_WALL] = SOURCE_WALL,
         [PATHS_BLOCKED] = SOURCE_SCHED, [PATHS_TASK_DUMPS] = SOURCE_TASK_DUMP,
         [PATHS_OTHER] = SOURCE_OTHER,   [PATHS_WAITING] = SOURCE_OTHER};
-    /* Where there are polls, a switch outside them is idleness. */
+    /* Where there are polls, a switch outside them is idleness, unless it is what ends one. */
     bool is_idle = source == PATHS_BLOCKED &&
-                   (sample->preempted > 0 || (sample->worker_id != NULL_SMALL && !sample->poll_id));
+                   (sample->preempted > 0 ||
+                    (sample->worker_id != NULL_SMALL && sample->off_cpu_ns == NULL_INT));
     return sample->source == sources[source] && !is_idle;
 }
 

@@ -15,7 +15,7 @@ static const char *const builtin_lists[RULE_LIST_COUNT] = {
     [RULES_PLUMBING] = "plumbing",     [RULES_ENTRY] = "entry",
     [RULES_PREEMPTION] = "preemption", [RULES_PAGE_FAULT] = "page_fault",
     [RULES_RECORDER] = "recorder",     [RULES_TASK_ROOT] = "task_root",
-    [RULES_WAITS] = "waits",
+    [RULES_WAITS] = "waits",           [RULES_PRIMITIVES] = "wait_primitives",
 };
 
 static char *copy_of(const struct yaml *node, const char *key)

@@ -19,6 +19,7 @@ enum rule_list {
     RULES_RECORDER,
     RULES_TASK_ROOT,
     RULES_WAITS,
+    RULES_PRIMITIVES,
     RULES_OWN, /* made from a config's `own` */
     RULE_LIST_COUNT
 };

@@ -164,6 +164,7 @@ static void set_traits(struct model *model, struct process *process, const struc
     process->own_queues = (int8_t)traits->own_queues;
     process->workers_drive_io = (int8_t)traits->workers_drive_io;
     process->has_spawn_locs = (int8_t)traits->has_spawn_locs;
+    process->shares_workers = (int8_t)traits->shares_workers;
     process->logs_per_worker = (int8_t)traits->logs_per_worker;
 }
 

@@ -34,15 +34,14 @@ static size_t first_frame_of(const struct model *model, row_id stack_id)
     return low;
 }
 
-static label find_reason(const struct reasons *reasons, row_id stack_id)
+static label find_reason(const struct reasons *reasons, enum rule_list list, row_id stack_id)
 {
     const struct model *model = reasons->model;
     VEC_EACH_FROM (link, model->stack_frames, first_frame_of(model, stack_id)) {
         const struct frame *frame = model_frame(model, link->frame_id);
         if (link->stack_id != stack_id || frame->owner == OWNER_OWN)
             break;
-        const struct frame_rule *rule =
-            frame_rules_match(reasons->rules, RULES_WAITS, model, frame);
+        const struct frame_rule *rule = frame_rules_match(reasons->rules, list, model, frame);
         if (rule)
             return (label)column_code(table_known_column(TABLE_waits, "reason"), model, rule->name,
                                       strlen(rule->name));
@@ -52,8 +51,11 @@ static label find_reason(const struct reasons *reasons, row_id stack_id)
 
 static label reason_of(struct reasons *reasons, row_id stack_id)
 {
-    if (!map_get(&reasons->by_stack, stack_id))
-        map_put(&reasons->by_stack, stack_id, 1U + find_reason(reasons, stack_id));
+    if (!map_get(&reasons->by_stack, stack_id)) {
+        label reason = find_reason(reasons, RULES_WAITS, stack_id);
+        reason = reason ? reason : find_reason(reasons, RULES_PRIMITIVES, stack_id);
+        map_put(&reasons->by_stack, stack_id, 1U + reason);
+    }
     return (label)(map_get(&reasons->by_stack, stack_id) - 1);
 }
 
@@ -66,8 +68,13 @@ static void reasons_release(struct reasons *reasons)
 void name_wait_reasons(struct model *model, struct frame_rules *rules)
 {
     struct reasons reasons = {model, rules};
-    VEC_EACH (row, model->wait_stacks)
+    VEC_EACH (row, model->wait_stacks) {
         row->reason = reason_of(&reasons, row->stack_id);
+        /* Without frame pointers a stack may show just a futex. An unlock that ends it tells. */
+        if (!row->reason && row->waker_stack_id &&
+            reason_of(&reasons, row->waker_stack_id) == REASON_LOCK)
+            row->reason = REASON_LOCK;
+    }
     reasons_release(&reasons);
 }
 

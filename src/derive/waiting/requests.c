@@ -114,7 +114,8 @@ static void find_tasks(struct finder *finder, const struct map *processes_with_s
             is_whole && life.dur_ns > 0 && life.dur_ns * 2 < process->end_ns - process->start_ns;
         if (is_short && task->spawn_loc && is_in_window(process, life))
             add_request(group_of(finder, REQUESTS_TASKS, process, task->spawn_loc), life);
-        else if (!is_short && (model->wait_stacks.count > 0 || process->preemptive == 1))
+        else if (!(is_short && task->spawn_loc) &&
+                 (model->wait_stacks.count > 0 || process->preemptive == 1))
             find_lock_waits(finder, process, task);
     }
 }

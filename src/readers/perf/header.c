@@ -12,8 +12,12 @@ enum { LONGEST_COMM = 15 };
 /* perf record --off-cpu stamps its totals with the last 2^32 ns that 64 bits can count. */
 #define OFF_CPU_SECONDS INT64_C(18446744069)
 
-const struct header empty_header = {
-    .pid = NULL_INT, .tid = NULL_INT, .ts_ns = NULL_INT, .period = NULL_INT, .is_sample = true};
+const struct header empty_header = {.pid = NULL_INT,
+                                    .tid = NULL_INT,
+                                    .ts_ns = NULL_INT,
+                                    .period = NULL_INT,
+                                    .cpu = NULL_SMALL,
+                                    .is_sample = true};
 
 /* The thread: all that comes before the time. */
 
@@ -76,15 +80,17 @@ static bool is_latency_cpu(struct field field, struct bytes before)
     return parse_ids(ids, &unused) && (field.width == CPU_WIDTH || contains(ids, "/"));
 }
 
-static void drop_cpu(struct bytes *text)
+static void take_cpu(struct bytes *text, struct header *header)
 {
     struct bytes before = *text;
     struct field field = take_last_field(&before);
     int64_t cpu;
     bool has_brackets = drop_prefix(&field.word, "[") && drop_suffix(&field.word, "]");
     if (parse_id(field.word, &cpu) &&
-        (has_brackets ? field.word.length >= 3 : is_latency_cpu(field, before)))
+        (has_brackets ? field.word.length >= 3 : is_latency_cpu(field, before))) {
         *text = before;
+        header->cpu = cpu >= 0 && cpu < INT16_MAX ? (int32_t)cpu : NULL_SMALL;
+    }
 }
 
 /* Where the next field is padded, an id would be too: so "worker 1" is a name. */
@@ -95,7 +101,7 @@ static void parse_thread(struct bytes text, struct layout layout, struct header 
     struct bytes whole = trimmed(text);
     drop_time_of_day(&text);
     drop_mode(&text);
-    drop_cpu(&text);
+    take_cpu(&text, header);
     header->comm = trimmed(text);
     is_next_padded &= header->comm.length == whole.length;
     struct field ids = take_last_field(&text);

@@ -3,6 +3,7 @@
 #include "readers/perf/layout.h"
 #include "readers/perf/lines.h"
 #include "readers/perf/profile.h"
+#include "readers/perf/script.h"
 #include "readers/perf/words.h"
 
 #include <inttypes.h>
@@ -117,18 +118,17 @@ static int64_t read_lines(struct reading *reading, struct stream *stream)
     return profile->is_open ? reading->sample_offset : cut_offset;
 }
 
-static bool read_script(struct stream *stream, const char *path, struct recording *recording,
-                        struct error *err)
+static struct bytes head_of(struct stream *stream)
 {
-    struct bytes head = at_most(stream_peek(stream, SURVEY_BYTES), SURVEY_BYTES);
-    if (is_perf_data(head))
-        return FAIL(err, STATUS_IO,
-                    "a raw perf recording; convert it with: perf script -F +pid -i %s > perf.txt",
-                    path);
-    if (ends_lines_with_cr(head))
-        return FAIL(err, STATUS_IO, "its lines end with CR alone; convert it with: tr '\\r' '\\n'");
+    return at_most(stream_peek(stream, SURVEY_BYTES), SURVEY_BYTES);
+}
+
+/* Returns the capture for the file's problems. */
+static struct capture *read_text(struct stream *stream, const char *path,
+                                 struct recording *recording)
+{
     struct reading reading = {.profile = {recording, path}};
-    layout_survey(head, &reading.layout);
+    layout_survey(head_of(stream), &reading.layout);
     int64_t cut_offset = read_lines(&reading, stream);
     struct capture *capture = profile_finish(&reading.profile);
     if (reading.bad_lines > 0)
@@ -137,6 +137,40 @@ static bool read_script(struct stream *stream, const char *path, struct recordin
                             " of the lines, which are neither samples nor their frames",
                             reading.first_bad_offset, reading.bad_lines);
     reader_note_ending(capture, stream, cut_offset);
+    return capture;
+}
+
+/* If perf fails on the way, what it printed until then is kept. */
+static bool read_raw(const char *path, struct recording *recording, struct error *err)
+{
+    struct script script;
+    if (!script_start(&script, path, err))
+        return false;
+    struct capture *capture =
+        head_of(script.text).length > 0 ? read_text(script.text, path, recording) : NULL;
+    bool is_whole = script_finish(&script, err);
+    if (!capture)
+        return is_whole && FAIL(err, STATUS_IO, "perf script finds no events in it");
+    if (!is_whole)
+        capture_add_problem(capture, "truncated", 1, NULL_INT, "read only in part: %s",
+                            err->message);
+    return true;
+}
+
+static bool read_script(struct stream *stream, const char *path, struct recording *recording,
+                        struct error *err)
+{
+    struct bytes head = head_of(stream);
+    if (is_perf_data(head) && stream_is_plain_file(stream))
+        return read_raw(path, recording, err);
+    if (is_perf_data(head))
+        return FAIL(err, STATUS_IO,
+                    "perf reads a raw recording only from a plain file; give t9 that, or the text "
+                    "of: " SCRIPT_COMMAND,
+                    "perf.data");
+    if (ends_lines_with_cr(head))
+        return FAIL(err, STATUS_IO, "its lines end with CR alone; convert it with: tr '\\r' '\\n'");
+    read_text(stream, path, recording);
     return true;
 }
 

@@ -13,13 +13,28 @@
 /* Addresses from here up are marks in a call chain, such as where unwinding gave up. */
 #define FIRST_MARKER (UINT64_MAX - 4094)
 
+#define RECORD_CPU "record with perf record -g -e cpu-clock"
+#define FIND_SYMBOLS "run perf script where the unstripped binaries are, or with --symfs"
+
 static const struct format perf_format = {
     .name = "perf script",
+    .remedies = {[FEATURE_CPU_SAMPLES] = RECORD_CPU, [FEATURE_SYMBOLS] = FIND_SYMBOLS},
+};
+
+/* A file that says when each thread was on a CPU. */
+static const struct format threads_format = {
+    .name = "perf script",
+    .traits = {.runtime_kind = "threads",
+               .preemptive = true,
+               .parks_inferred = true,
+               .shares_workers = true},
     .remedies =
         {
-            [FEATURE_CPU_SAMPLES] = "record with perf record -g -e cpu-clock",
-            [FEATURE_SYMBOLS] =
-                "run perf script where the unstripped binaries are, or with --symfs",
+            [FEATURE_CPU_SAMPLES] = "add -e cpu-clock to perf record",
+            [FEATURE_SCHED_SAMPLES] = "add -g -e sched:sched_switch to perf record",
+            [FEATURE_WAKES] = "add -e sched:sched_waking to perf record",
+            [FEATURE_TASKS] = "give t9 the perf.data, or add --show-task-events to perf script",
+            [FEATURE_SYMBOLS] = FIND_SYMBOLS,
         },
 };
 
@@ -188,6 +203,43 @@ static void count_event(struct profile *profile, uint32_t number, str_id event)
     capture->inputs.items[0].events++;
 }
 
+static bool is_in_interrupt(const struct profile *profile)
+{
+    VEC_EACH (frame, profile->frames) {
+        bool is_kernel = frame->symbol.address > INT64_MAX;
+        if (is_kernel &&
+            is_interrupt_function(strings_get(profile->recording->strings, frame->symbol.name)))
+            return true;
+    }
+    return false;
+}
+
+/* For the sample that was just added to that capture. */
+static void schedule_sample(struct profile *profile, uint32_t number)
+{
+    struct sched_event event = profile->event;
+    event.process = number;
+    event.sample = (uint32_t)profile->captures.items[number - 1]->samples.count;
+    event.name = profile->sample.thread_name;
+    event.in_interrupt =
+        (event.kind == SCHED_WAKING || event.kind == SCHED_WAKEUP) && is_in_interrupt(profile);
+    if (event.kind != SCHED_NONE)
+        VEC_ADD(profile->schedule, event);
+}
+
+/* Only a switch makes a process: other records are also written for those that were not watched. */
+static void schedule_record(struct profile *profile, const struct header *header)
+{
+    struct sched_event event = profile->event;
+    event.name = add_text(profile, header->comm);
+    if (event.kind == SCHED_IN && event.tid)
+        capture_number(profile, header->pid);
+    if (event.kind != SCHED_LOST)
+        event.process = map_get(&profile->capture_numbers, (uint64_t)header->pid);
+    if (event.kind != SCHED_NONE)
+        VEC_ADD(profile->schedule, event);
+}
+
 void profile_end_sample(struct profile *profile)
 {
     if (!profile->is_open)
@@ -201,14 +253,18 @@ void profile_end_sample(struct profile *profile)
         capture_note_time(capture, profile->sample.ts_ns);
     profile->last_ns = MAX(profile->last_ns, profile->sample.ts_ns);
     count_event(profile, number, profile->sample.event);
+    schedule_sample(profile, number);
 }
 
 void profile_start_sample(struct profile *profile, const struct header *header)
 {
     profile_end_sample(profile);
     profile->lost += MIN(header->lost, INT32_MAX);
-    if (!header->is_sample)
+    profile->event = parse_sched_event(header);
+    if (!header->is_sample) {
+        schedule_record(profile, header);
         return;
+    }
     str_id event = add_text(profile, header->event);
     profile->is_open = true;
     profile->pid = header->pid;
@@ -233,7 +289,11 @@ void profile_start_sample(struct profile *profile, const struct header *header)
 /* Its main thread's latest name, or else the one that all its samples have. */
 static str_id process_name(const struct capture *capture)
 {
-    str_id of_main = 0, of_all = capture->samples.items[0].thread_name;
+    str_id of_main = 0, of_all = capture->samples.count ? capture->samples.items[0].thread_name : 0;
+    VEC_EACH (task, capture->task_names) {
+        if (task->task_id == capture->process.pid)
+            of_main = task->name;
+    }
     VEC_EACH (sample, capture->samples) {
         if (sample->tid == capture->process.pid)
             of_main = sample->thread_name;
@@ -289,13 +349,41 @@ static void describe_process(struct capture *capture)
  */
 static void share_recording(struct capture *to, const struct capture *from)
 {
-    capture_note_time(to, from->process.start_ns);
-    capture_note_time(to, from->process.end_ns);
+    if (from->process.start_ns != NULL_INT) {
+        capture_note_time(to, from->process.start_ns);
+        capture_note_time(to, from->process.end_ns);
+    }
     to->features |= from->features;
+}
+
+static void describe_threads(struct capture *capture, const struct sched_survey *survey)
+{
+    capture->format = &threads_format;
+    capture_note_feature(capture, FEATURE_POLLS);
+    capture_note_feature(capture, FEATURE_PARKS);
+    if (survey->counts[SCHED_WAKING] > 0 || survey->counts[SCHED_WAKEUP] > 0)
+        capture_note_feature(capture, FEATURE_WAKES);
+    if (survey->counts[SCHED_SWITCH] > 0)
+        capture_note_feature(capture, FEATURE_SCHED_SAMPLES);
+    if (capture->task_events.count > 0)
+        capture_note_feature(capture, FEATURE_TASKS);
+}
+
+static void add_threads(struct profile *profile)
+{
+    struct sched_survey survey;
+    if (survey_schedule(&profile->schedule, &survey)) {
+        replay_schedule(&profile->schedule, &survey, profile->captures.items);
+        VEC_EACH (capture, profile->captures)
+            describe_threads(*capture, &survey);
+    }
+    map_release(&survey.tids);
+    VEC_RELEASE(profile->schedule);
 }
 
 struct capture *profile_finish(struct profile *profile)
 {
+    add_threads(profile);
     VEC_EACH (capture, profile->captures) {
         place_untimed_samples(*capture, profile->last_ns);
         describe_process(*capture);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/capture.h"
-#include "readers/perf/syntax.h"
+#include "readers/perf/schedule.h"
 
 struct sample_frame {
     struct symbol symbol;
@@ -23,6 +23,7 @@ struct profile {
     struct map type_numbers;    /* capture and event name to 1 + index in its event_types */
     struct map sources;         /* event name to enum source */
     int64_t lost, last_ns;
+    sched_events schedule;
 
     /* Most frame lines repeat, so each is parsed once. */
     struct interner frame_lines;
@@ -34,6 +35,7 @@ struct profile {
     bool frame_is_from_header;
     int64_t pid;
     struct raw_sample sample;
+    struct sched_event event;
     VEC(struct sample_frame) frames;
     VEC(uint64_t) keys;
 };

@@ -45,6 +45,7 @@ struct header {
     struct bytes payload; /* a tracepoint's fields, or all that follows a record's name */
     struct bytes frame;   /* when there are no call chains */
     int64_t pid, tid, ts_ns, period;
+    int32_t cpu;    /* or NULL_SMALL */
     bool has_ids;   /* even if they are -1 */
     bool is_sample; /* else a record */
     int64_t lost;   /* how many samples a record says were lost, or 0 */

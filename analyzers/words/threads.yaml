@@ -1,0 +1,45 @@
+# Words for threads under the Linux scheduler. See neutral.yaml.
+
+nouns:
+  worker: CPU
+  workers: CPUs
+  task: thread
+  tasks: threads
+  poll: run
+  polls: runs
+  polled: run
+
+# The kernel's states say only that a thread waits. Its stack says what for.
+wait_reasons:
+  blocked: other
+  uninterruptible: other
+  suspended: other
+
+messages:
+  poll_not_preempted: on the CPU throughout
+  delay_parked: while a CPU ran other programs, or woke from idle
+  waiting_timer: sleeping
+  waiting_select: waiting for a descriptor to be ready
+  waiting_condition: waiting on a condition
+  waiting_join: waiting for a thread or a process to end
+  did_timer: slept
+  did_select: waited for a descriptor to be ready
+  did_condition: waited on a condition
+  did_join: waited for a thread or a process to end
+  woken_by_driver: an interrupt or another process
+
+advice:
+  long_poll: &short_of_cpu >-
+    More threads were ready than there were CPUs. Check the machine's load, the threads' affinity and priority, and
+    any CPU quota.
+  not_preempted: *short_of_cpu
+  parked: *short_of_cpu
+  backlog: *short_of_cpu
+  stuck_task: *short_of_cpu
+  saturated: Run fewer threads at once, make their work cheaper, or add CPUs.
+  task_leak: Join threads when their work is done, or use a pool of a fixed size.
+  lost_samples: Give perf record a larger buffer, such as -m 64M, or record smaller stacks.
+  partly_observed: If events were lost, give perf record a larger buffer, such as -m 64M.
+  no_frame_pointers: &unwind Record with --call-graph dwarf, or build with -fno-omit-frame-pointer.
+  no_callers: *unwind
+  no_source_lines: Build with -g, and add +srcline to the -F of perf script.

@@ -1,0 +1,41 @@
+#include "containers/sort.h"
+#include "readers/perf/schedule.h"
+
+/*
+ * A recording of one program has only the switches away from its threads. In one of the whole
+ * machine, each is from the thread that the last one on its CPU was to, or even from idleness.
+ */
+static bool is_whole_machine(const sched_events *events)
+{
+    struct map running = {0}; /* CPU to 1 + a thread */
+    size_t followed = 0, broken = 0;
+    bool leaves_idle = false;
+    VEC_EACH (event, *events) {
+        if (event->kind != SCHED_SWITCH || event->cpu == NULL_SMALL)
+            continue;
+        uint32_t expected = map_get(&running, (uint64_t)event->cpu);
+        followed += expected == event->subject + 1;
+        broken += expected && expected != event->subject + 1;
+        leaves_idle |= !event->subject && event->next;
+        map_put(&running, (uint64_t)event->cpu, event->next + 1);
+    }
+    map_release(&running);
+    return leaves_idle || followed > 100 * broken;
+}
+
+bool survey_schedule(sched_events *events, struct sched_survey *survey)
+{
+    *survey = (struct sched_survey){0};
+    VEC_EACH (event, *events) {
+        survey->counts[event->kind]++;
+        if (event->kind == SCHED_SWITCH && event->tid && event->subject) {
+            map_put(&survey->tids, event->subject, event->tid);
+            survey->in_namespace |= event->subject != event->tid;
+        }
+    }
+    if (survey->counts[SCHED_SWITCH] == 0 && survey->counts[SCHED_IN] == 0)
+        return false;
+    VEC_SORT(*events, ts_ns);
+    survey->is_whole_machine = is_whole_machine(events);
+    return survey->is_whole_machine || survey->counts[SCHED_IN] > 0;
+}

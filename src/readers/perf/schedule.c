@@ -1,0 +1,362 @@
+/*
+ * Only a thread's own events say which process it is in. So a run, and the wake or the fork that
+ * led to it, are written when it ends. Threads that perf did not watch never get that far.
+ */
+#include "readers/perf/schedule.h"
+
+#include "text/units.h"
+
+/* A shorter gap between two runs is the switch itself. */
+#define SHORTEST_PARK_NS (10 * MICROSECOND)
+
+/* A thread can be woken this long before its switch is logged, and then runs again soon. */
+#define LONGEST_RACE_NS (50 * MICROSECOND)
+#define SOON_NS (5 * MILLISECOND)
+
+static const char *const stop_reasons[] = {
+    [STOP_PREEMPTED] = "preempted",
+    [STOP_BLOCKED] = "blocked",
+    [STOP_UNINTERRUPTIBLE] = "uninterruptible",
+    [STOP_SUSPENDED] = "suspended",
+    [STOP_EXITED] = "finished",
+};
+
+/* What made a thread ready. */
+struct cause {
+    int64_t ts_ns; /* 0 if nothing did */
+    int64_t task_id;
+    uint32_t process, chain_id;
+    int32_t worker;
+    bool is_spawn;
+};
+
+struct sched_thread {
+    int64_t task_id;
+    uint32_t process; /* 0 until it has an event of its own */
+    str_id name;
+    int32_t worker;            /* NULL_SMALL while it is off the CPU */
+    int64_t since_ns, seen_ns; /* its last switch, and its last event */
+    enum stop stop;            /* of its last run */
+    bool has_run, is_exiting, follows_loss;
+    uint32_t chain_id;  /* where this run is about to stop */
+    struct cause cause; /* of this run, or of the next while it is off */
+    struct cause early; /* a wake that came while it ran */
+};
+
+struct sched_replay {
+    const struct sched_survey *survey;
+    struct capture *const *captures;
+    VEC(struct sched_thread) threads;
+    struct map numbers; /* tid to 1 + index */
+    struct map running; /* worker to a tid */
+    int64_t now_ns;
+};
+
+static struct sched_thread new_thread(int64_t task_id)
+{
+    return (struct sched_thread){task_id, .worker = NULL_SMALL};
+}
+
+/* NULL for id 0. Adding a thread moves the others. */
+static struct sched_thread *thread_of(struct sched_replay *replay, uint32_t tid)
+{
+    if (!tid)
+        return NULL;
+    if (!map_get(&replay->numbers, tid)) {
+        VEC_ADD(replay->threads, new_thread(tid));
+        map_put(&replay->numbers, tid, (uint32_t)replay->threads.count);
+    }
+    return &replay->threads.items[map_get(&replay->numbers, tid) - 1];
+}
+
+static uint32_t tid_of(const struct sched_replay *replay, uint32_t kernel_id)
+{
+    return replay->survey->in_namespace ? map_get(&replay->survey->tids, kernel_id) : kernel_id;
+}
+
+static bool is_running(const struct sched_thread *thread)
+{
+    return thread && thread->worker != NULL_SMALL;
+}
+
+/* Writing a run. */
+
+static void add_idle_mark(struct lane *lane, enum mark_kind kind, int64_t ts_ns)
+{
+    VEC_PUSH(lane->marks, ts_ns, .cpu_time_ns = NULL_INT, .sched_wait_ns = NULL_INT,
+             .kind = (uint8_t)kind, .piece = lane->piece);
+}
+
+/* To a process, a CPU is parked whenever it runs none of its threads. */
+static void add_poll(struct capture *capture, const struct sched_thread *thread, int64_t end_ns)
+{
+    struct lane *lane = capture_lane(capture, thread->worker);
+    const struct mark *park = lane->marks.count > 0 ? VEC_LAST(lane->marks) : NULL;
+    lane->piece = piece_after(lane->piece, thread->follows_loss);
+    if (park && park->piece == lane->piece && thread->since_ns - park->ts_ns < SHORTEST_PARK_NS)
+        lane->marks.count--;
+    else
+        add_idle_mark(lane, MARK_UNPARK, thread->since_ns);
+    const char *reason = stop_reasons[thread->stop];
+    VEC_PUSH(lane->marks, thread->since_ns, .task_id = thread->task_id, .delay_ns = NULL_INT,
+             .kind = MARK_POLL_START, .piece = lane->piece);
+    VEC_PUSH(lane->marks, end_ns, .stays_ready = thread->stop == STOP_PREEMPTED,
+             .stop_reason = reason ? strings_add(capture->strings, reason) : 0,
+             .kind = MARK_POLL_END, .piece = lane->piece);
+    add_idle_mark(lane, MARK_PARK, end_ns);
+    capture_note_time(capture, thread->since_ns);
+    capture_note_time(capture, end_ns);
+}
+
+static void add_cause(struct capture *capture, const struct sched_thread *thread)
+{
+    struct cause cause = thread->cause;
+    if (cause.process != thread->process)
+        cause =
+            (struct cause){cause.ts_ns, NULL_INT, .worker = NULL_SMALL, .is_spawn = cause.is_spawn};
+    capture_note_time(capture, cause.ts_ns);
+    if (cause.is_spawn) {
+        VEC_PUSH(capture->task_events, cause.ts_ns, thread->task_id, .is_spawn = true,
+                 .spawner = (uint16_t)(cause.worker < UINT16_MAX ? cause.worker + 1 : 0));
+        return;
+    }
+    LOG_PUSH(capture->wakes, struct wake, cause.ts_ns, .task_id = thread->task_id,
+             .waker_task_id = cause.task_id, .waker_worker_id = cause.worker);
+    if (cause.chain_id)
+        VEC_PUSH(capture->wait_stacks, cause.ts_ns, thread->task_id,
+                 .waker_chain_id = cause.chain_id);
+}
+
+static void add_run(struct capture *capture, const struct sched_thread *thread, int64_t end_ns)
+{
+    if (thread->cause.ts_ns)
+        add_cause(capture, thread);
+    add_poll(capture, thread, end_ns);
+    if (thread->stop == STOP_EXITED)
+        VEC_PUSH(capture->task_events, end_ns, thread->task_id);
+    else if (thread->chain_id && thread->stop != STOP_PREEMPTED && thread->stop != STOP_UNSEEN)
+        VEC_PUSH(capture->wait_stacks, end_ns, thread->task_id, thread->chain_id);
+}
+
+static void name_task(const struct sched_replay *replay, const struct sched_thread *thread)
+{
+    if (thread->process && thread->has_run)
+        VEC_PUSH(replay->captures[thread->process - 1]->task_names, thread->task_id, thread->name);
+}
+
+/* Runs. */
+
+static void end_run(struct sched_replay *replay, struct sched_thread *thread, enum stop stop,
+                    int64_t end_ns)
+{
+    thread->stop = stop == STOP_UNSEEN && thread->is_exiting ? STOP_EXITED : stop;
+    if (thread->process)
+        add_run(replay->captures[thread->process - 1], thread, end_ns);
+    map_put(&replay->running, (uint64_t)thread->worker, 0);
+    thread->worker = NULL_SMALL;
+    thread->since_ns = end_ns;
+    thread->has_run = true;
+    thread->follows_loss = thread->stop == STOP_UNSEEN;
+    thread->chain_id = 0;
+    thread->cause.ts_ns = 0;
+}
+
+/* For a run whose switch is not in the file: it lasted at least until its last event. */
+static void abandon_run(struct sched_replay *replay, struct sched_thread *thread)
+{
+    if (is_running(thread))
+        end_run(replay, thread, STOP_UNSEEN, MAX(thread->since_ns, thread->seen_ns));
+}
+
+static void clear_worker(struct sched_replay *replay, int32_t worker)
+{
+    abandon_run(replay, thread_of(replay, map_get(&replay->running, (uint64_t)worker)));
+}
+
+/* Where not every wake is recorded, one that the thread has used up must not end its next sleep. */
+static bool was_woken_early(const struct sched_replay *replay, const struct sched_thread *thread)
+{
+    return thread->early.ts_ns && thread->stop != STOP_PREEMPTED &&
+           thread->since_ns - thread->early.ts_ns <= LONGEST_RACE_NS &&
+           (replay->survey->is_whole_machine || replay->now_ns - thread->since_ns <= SOON_NS);
+}
+
+/* Where CPUs are not printed, each thread is a worker of its own. */
+static void start_run(struct sched_replay *replay, uint32_t tid, int32_t cpu)
+{
+    struct sched_thread *thread = thread_of(replay, tid);
+    if (!thread || (is_running(thread) && (cpu == NULL_SMALL || cpu == thread->worker)))
+        return;
+    int32_t worker = cpu != NULL_SMALL ? cpu : (int32_t)(thread - replay->threads.items);
+    abandon_run(replay, thread);
+    clear_worker(replay, worker);
+    if (!thread->cause.ts_ns && was_woken_early(replay, thread))
+        thread->cause = thread->early;
+    thread->early.ts_ns = 0;
+    thread->worker = worker;
+    thread->since_ns = replay->now_ns;
+    map_put(&replay->running, (uint64_t)worker, tid);
+}
+
+static void switch_out(struct sched_replay *replay, uint32_t tid, const struct sched_event *event)
+{
+    struct sched_thread *thread = thread_of(replay, tid);
+    if (!thread)
+        return;
+    if (!is_running(thread)) {
+        if (event->kind == SCHED_OUT && replay->survey->counts[SCHED_SWITCH] > 0)
+            return;
+        thread->follows_loss = thread->has_run;
+        start_run(replay, tid, event->cpu);
+    }
+    /* Its stack is known to be of this run by being later than its start. */
+    replay->now_ns = MAX(replay->now_ns, thread->since_ns + 1);
+    end_run(replay, thread, event->stop, replay->now_ns);
+}
+
+/* Wakes and forks. */
+
+static struct raw_sample *sample_of(const struct sched_replay *replay,
+                                    const struct sched_event *event)
+{
+    return event->sample ? &replay->captures[event->process - 1]->samples.items[event->sample - 1]
+                         : NULL;
+}
+
+static struct cause cause_in(struct sched_replay *replay, const struct sched_event *event)
+{
+    const struct sched_thread *waker = thread_of(replay, event->tid);
+    if (!is_running(waker) || event->in_interrupt)
+        return (struct cause){replay->now_ns, NULL_INT, .worker = NULL_SMALL};
+    const struct raw_sample *sample = sample_of(replay, event);
+    return (struct cause){replay->now_ns, waker->task_id, waker->process,
+                          sample ? sample->chain_id : 0, waker->worker};
+}
+
+static void wake(struct sched_replay *replay, const struct sched_event *event)
+{
+    struct cause cause = cause_in(replay, event);
+    uint32_t tid = tid_of(replay, event->subject);
+    struct sched_thread *thread = thread_of(replay, tid);
+    if (!thread || tid == event->tid)
+        return;
+    if (is_running(thread) && !thread->is_exiting)
+        thread->early = cause;
+    else if (!is_running(thread) && !thread->cause.ts_ns && thread->stop != STOP_PREEMPTED)
+        thread->cause = cause;
+}
+
+/* Up to three events tell of one fork. A thread that takes over an id is another task. */
+static void spawn(struct sched_replay *replay, uint32_t tid, const struct sched_event *event)
+{
+    struct cause cause = cause_in(replay, event);
+    struct sched_thread *thread = thread_of(replay, tid);
+    if (!thread || (thread->cause.is_spawn && !thread->has_run && !thread->is_exiting))
+        return;
+    abandon_run(replay, thread);
+    if (thread->has_run) {
+        name_task(replay, thread);
+        *thread = new_thread(thread->task_id + (INT64_C(1) << 32));
+    }
+    thread->cause = cause;
+    thread->cause.is_spawn = true;
+}
+
+/* Without ends, every thread that was seen to start would look like a leak. */
+static bool shows_exits(const struct sched_survey *survey)
+{
+    return survey->is_whole_machine || survey->counts[SCHED_EXIT] > 0 ||
+           survey->counts[SCHED_FORK_RECORD] > 0;
+}
+
+/* Events. */
+
+/* Any event shows its thread on a CPU. One that was there all along starts its run with it. */
+static void note_own_event(struct sched_replay *replay, const struct sched_event *event)
+{
+    struct sched_thread *thread = thread_of(replay, event->tid);
+    if (!thread || !event->process)
+        return;
+    if (event->kind == SCHED_IN || (!thread->has_run && !is_running(thread)))
+        start_run(replay, event->tid, event->cpu);
+    thread->process = event->process;
+    thread->name = event->name;
+    thread->seen_ns = replay->now_ns;
+    thread->is_exiting |= event->kind == SCHED_EXIT;
+    struct raw_sample *sample = sample_of(replay, event);
+    if (!sample)
+        return;
+    sample->task_id = thread->task_id;
+    sample->worker_id = thread->worker;
+    if (sample->source == SOURCE_SCHED && (is_running(thread) || event->kind == SCHED_SWITCH))
+        thread->chain_id = sample->chain_id;
+}
+
+/* Any thread may have run on that CPU meanwhile, so no wait across the loss is sure. */
+static void note_loss(struct sched_replay *replay, int32_t cpu)
+{
+    if (cpu != NULL_SMALL)
+        clear_worker(replay, cpu);
+    VEC_EACH (thread, replay->threads)
+        thread->follows_loss |= !is_running(thread) && thread->has_run;
+}
+
+static void replay_event(struct sched_replay *replay, const struct sched_event *event)
+{
+    const struct sched_survey *survey = replay->survey;
+    /* Times in microseconds can be equal, and the order of the events must survive. */
+    replay->now_ns = MAX(event->ts_ns, replay->now_ns + 1);
+    note_own_event(replay, event);
+    switch (event->kind) {
+    case SCHED_SWITCH:
+        switch_out(replay, event->tid ? event->tid : tid_of(replay, event->subject), event);
+        start_run(replay, tid_of(replay, event->next), event->cpu);
+        break;
+    case SCHED_OUT:
+        switch_out(replay, event->tid, event);
+        break;
+    case SCHED_WAKING:
+    case SCHED_WAKEUP:
+        if (event->kind == SCHED_WAKING || survey->counts[SCHED_WAKING] == 0)
+            wake(replay, event);
+        break;
+    case SCHED_FIRST_WAKE:
+    case SCHED_FORK:
+        if (shows_exits(survey))
+            spawn(replay, tid_of(replay, event->subject), event);
+        else
+            wake(replay, event);
+        break;
+    case SCHED_FORK_RECORD:
+        spawn(replay, event->subject, event);
+        break;
+    case SCHED_LOST:
+        note_loss(replay, event->cpu);
+        break;
+    default:
+        break;
+    }
+}
+
+static void finish_thread(struct sched_replay *replay, struct sched_thread *thread)
+{
+    if (replay->survey->is_whole_machine && !thread->is_exiting)
+        thread->seen_ns = replay->now_ns;
+    abandon_run(replay, thread);
+    if (thread->process && thread->cause.ts_ns && replay->survey->is_whole_machine)
+        add_cause(replay->captures[thread->process - 1], thread);
+    name_task(replay, thread);
+}
+
+void replay_schedule(const sched_events *events, const struct sched_survey *survey,
+                     struct capture *const *captures)
+{
+    struct sched_replay replay = {survey, captures};
+    VEC_EACH (event, *events)
+        replay_event(&replay, event);
+    VEC_EACH (thread, replay.threads)
+        finish_thread(&replay, thread);
+    VEC_RELEASE(replay.threads);
+    map_release(&replay.numbers);
+    map_release(&replay.running);
+}
