@@ -60,7 +60,8 @@ tables:
         WHERE source = 'sched' AND NOT preempted AND off_cpu_ns > 0 GROUP BY process_id, stack_id
       )
       SELECT process_id, sum(blocked_ns) AS blocked_ns, sum(switches) AS switches, max(longest_ns) AS longest_ns,
-             blocking_call AS call, own_symbol, own_file, own_line, ifnull(short_path(own_site), own_symbol) AS site,
+             iif(syscall IS NULL AND blocker_symbol IS NULL, NULL, blocking_call) AS call,
+             own_symbol, own_file, own_line, ifnull(short_path(own_site), own_symbol) AS site,
              CASE WHEN :verbose THEN call_chain(stack_id) END AS chain
       FROM stacked LEFT JOIN stack_stories USING (stack_id)
       GROUP BY process_id, call, site ORDER BY 2 DESC, process_id, site, call LIMIT :top

@@ -34,7 +34,9 @@ findings:
              ('no_source_lines', 'no_source_lines', 'info'), ('no_source_lines', 'no_rust_source_lines', 'info'),
              ('no_symbols', 'no_symbols', 'warning')
     )
-    SELECT rule, says, severity, process_id, printf('%.1f', 1.0 * addresses / stacks) AS mean_depth,
+    -- Threads' waits are measured with any stacks, and a whole machine has programs that are not one's own.
+    SELECT rule, says, iif((SELECT min(shares_workers) FROM processes), 'info', severity) AS severity,
+           process_id, printf('%.1f', 1.0 * addresses / stacks) AS mean_depth,
            percent(named, addresses) AS named_pct, is_rust, NOT is_rust AS is_other,
            (SELECT min(remedy) FROM not_recorded n
             WHERE feature = 'symbols' AND n.process_id = ifnull(user_code.process_id, n.process_id)) AS remedy

@@ -12,7 +12,8 @@ metrics: |
             JOIN (SELECT process_id, min(path) AS path FROM inputs GROUP BY process_id) USING (process_id)
             GROUP BY iif(process_id IN (SELECT process_id FROM workers), process_id, path)
             HAVING max(end_ns) > 0)) AS duration_ns,
-         (SELECT count(*) FROM workers) AS workers,
+         (SELECT count(DISTINCT iif(shares_workers, -1 - recorded_id, worker_id))
+          FROM workers JOIN processes USING (process_id)) AS workers,
          (SELECT sum(count) FROM event_types) AS events,
          (SELECT count(*) FROM processes) AS processes
 

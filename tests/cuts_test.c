@@ -131,6 +131,19 @@ TEST(perf_script)
         ARGS("samples ts_ns weight event", "threads tid name", "frames address symbol module")});
 }
 
+TEST(perf_scheduler)
+{
+    sweep((struct specimen){
+        buf_of("a 1/1 [000] 1.000010: PERF_RECORD_SWITCH IN\n"
+               "a 1/1 [000] 1.000020: sched:sched_waking: comm=b pid=2 prio=120 target_cpu=000\n"
+               "\t10 unlock (/bin/a)\n\n"
+               "a 1/1 [000] 1.000030: PERF_RECORD_SWITCH OUT preempt\n"
+               "b 1/2 [000] 1.000040: PERF_RECORD_SWITCH IN\n"
+               "b 1/2 [000] 1.000050: PERF_RECORD_SWITCH OUT\n"),
+        ENDS_AT_ANY_LINE,
+        ARGS("polls task_id start_ns delay_ns waker_task_id", "tasks task_id name")});
+}
+
 TEST(stackpulse)
 {
     struct spool_writer s = new_spool(4, 0);

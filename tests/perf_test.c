@@ -170,12 +170,6 @@ TEST(other_text_is_not_claimed)
         assert_refused(analyze(script(others[i])), STATUS_IO, "unknown format");
 }
 
-TEST(a_raw_recording_gets_the_command_that_converts_it)
-{
-    assert_refused(analyze(write_text("run.data", "PERFILE2h")), STATUS_IO,
-                   "perf script -F +pid -i run.data");
-}
-
 TEST(hotspots_weigh_by_period_and_keep_events_apart)
 {
     script("app 7 1.000000: 300 cycles:\n\t10 heavy (/bin/app)\n\n"

@@ -17,6 +17,7 @@ wait_reasons:
 
 messages:
   poll_not_preempted: on the CPU throughout
+  verdict_unknown: on the CPU[, then {stop_reason}]
   delay_parked: while a CPU ran other programs, or woke from idle
   waiting_timer: sleeping
   waiting_select: waiting for a descriptor to be ready

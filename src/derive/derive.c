@@ -139,6 +139,7 @@ void derive_tables(struct model *model, struct recording *recording, struct fram
         recording->captures.items[i] = NULL;
     }
     VEC_SORT(model->tasks, task_id);
+    measure_switches_between_polls(model);
     attach_recorded_stacks(model);
     attach_task_dumps(model, rules);
     name_wait_reasons(model, rules);

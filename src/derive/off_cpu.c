@@ -124,7 +124,7 @@ static bool starts_after(const struct poll *poll, const struct sample *sample)
 }
 
 /* A switch that ends a poll needs no bound: it lasts until the thread is woken, or runs again. */
-static void measure_between_polls(struct model *model)
+void measure_switches_between_polls(struct model *model)
 {
     struct map next_polls = {0}; /* by task */
     size_t polls = model->polls.count;
@@ -144,5 +144,4 @@ void bound_off_cpu_time(struct model *model, const struct tracks *tracks)
 {
     bound_by_next_sample(model);
     bound_by_cpu_clock(model, tracks);
-    measure_between_polls(model);
 }

@@ -9,6 +9,9 @@ void place_samples_in_polls(struct model *model, const struct tracks *tracks);
 /* off_cpu.c: sets samples.off_cpu_ns. */
 void bound_off_cpu_time(struct model *model, const struct tracks *tracks);
 
+/* off_cpu.c: the same, exactly, where workers are CPUs. It needs the tasks, so it may come last. */
+void measure_switches_between_polls(struct model *model);
+
 /* why.c: sets polls.why. */
 void judge_polls(struct model *model, const struct tracks *tracks);
 

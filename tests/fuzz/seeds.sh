@@ -30,6 +30,8 @@ ends faulty.bin 8000 >dial9/faulty
 ends "$samples/ghc/pauses.eventlog" 8000 >ghc/pauses
 head -c 16000 "$samples/ghc/profiled.eventlog" >ghc/profiled
 gzip -dc "$samples/perf/mill.txt.gz" | head -c 4000 >perf/mill
+gzip -dc "$samples/perf/ferry.txt.gz" | head -c 8000 >perf/ferry
+gzip -dc "$samples/perf/ferry.txt.gz" | grep ': ' | head -c 8000 >perf/switches
 cp "$samples"/stackpulse/*.spool stackpulse
 for name in bakery crash unnamed; do
     tr -d ' \n' <"$samples/calltrace/$name.json" | head -c 12000 >"calltrace/$name"

@@ -16,6 +16,9 @@ struct role {
     int64_t await;    /* the index of the await that it is part of, or OWN */
     uint32_t blamed;  /* the hop whose turn it is part of */
     struct turn turn; /* if that is this hop */
+    /* Of that turn, where tasks are time-sliced: */
+    int64_t ran_ns, preempted_ns;
+    const struct poll *best_slice;
 };
 
 struct reading {
@@ -138,6 +141,43 @@ static void read_own_step(struct reading *reading, const struct step *step)
     }
 }
 
+/* The slice that shows best where the task was: the longest, and one with a stack if any. */
+static bool is_better_slice(const struct poll *poll, const struct poll *best)
+{
+    if (!best || !poll->why_stack_id != !best->why_stack_id)
+        return !best || poll->why_stack_id;
+    return poll->dur_ns > best->dur_ns;
+}
+
+static void note_slice(struct role *role, const struct step *step)
+{
+    if (step->state == PATH_QUEUED && step->poll->ready_by == READY_BY_YIELD)
+        role->preempted_ns += step->end_ns - step->start_ns;
+    if (step->state != PATH_RUNNING || !step->poll)
+        return;
+    role->ran_ns += step->end_ns - step->start_ns;
+    if (is_better_slice(step->poll, role->best_slice))
+        role->best_slice = step->poll;
+}
+
+/*
+ * Time slices cut one computation into many polls, so they count as one thing, unless the task
+ * hardly ran. With no sample of it, where it woke its waiter is the nearest place known.
+ */
+static void join_slices(const struct reading *reading, struct role *role, const struct hop *hop)
+{
+    struct doing *longest = &role->turn.longest;
+    int64_t busy_ns = role->ran_ns + role->preempted_ns;
+    if (role->ran_ns * 10 > busy_ns && busy_ns > longest->dur_ns && role->preempted_ns > 0)
+        *longest =
+            (struct doing){busy_ns, role->best_slice, role->best_slice->why_stack_id, PATH_RUNNING};
+    if (longest->state != PATH_WAITING && !longest->stack_id) {
+        int64_t waiter_id = reading->path->hops.items[hop->parent].task_id;
+        longest->stack_id =
+            wait_story(reading->study->histories, waiter_id, hop->before).waker_stack_id;
+    }
+}
+
 static void add_turn(struct await *await, const struct turn *turn)
 {
     if (turn->dur_ns > await->main_turn.dur_ns)
@@ -164,11 +204,16 @@ void read_path(struct study *study, const struct path *path, struct studied_requ
         turn->dur_ns += step->end_ns - step->start_ns;
         if (role->blamed == step->hop && step->end_ns - step->start_ns > turn->longest.dur_ns)
             turn->longest = doing_of(&reading, step);
+        if (role->blamed == step->hop)
+            note_slice(&reading.roles[step->hop], step);
     }
     for (uint32_t hop = 1; hop < path->hops.count; hop++) {
-        const struct role *role = &reading.roles[hop];
-        if (role->await != OWN && role->blamed == hop)
-            add_turn(&study->awaits.items[role->await], &role->turn);
+        struct role *role = &reading.roles[hop];
+        if (role->await == OWN || role->blamed != hop)
+            continue;
+        if (study->group->process->preemptive == 1)
+            join_slices(&reading, role, &path->hops.items[hop]);
+        add_turn(&study->awaits.items[role->await], &role->turn);
     }
     request->awaits = study->awaits.count - request->first_await;
     mem_free(reading.roles);

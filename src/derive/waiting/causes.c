@@ -38,7 +38,8 @@ struct harm harm_start(const struct study *study, enum wait_cause_kind cause)
          .cause = (label)cause,
          .name = group->name,
          .spawn_loc = group->spawn_loc,
-         .all_requests = (int64_t)(group->finished.count + group->unfinished.count),
+         .all_requests =
+             (int64_t)(group->finished.count + group->unfinished.count + group->locked_out.count),
          .all_ns = group->total_ns,
          .typical_ns = study->typical_ns,
          .is_estimate = study->is_sample,

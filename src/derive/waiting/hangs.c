@@ -22,13 +22,7 @@ static bool lasts_to_shutdown(const struct process *process, int64_t end_ns)
 static const struct poll *final_poll(const struct study *study, const struct task *task)
 {
     const struct process *process = study->group->process;
-    struct history history = history_of(study->histories, task ? task->task_id : NULL_INT);
-    size_t count = history.count;
-    /* Shutdown may poll it once more, to drop it. */
-    if (count > 1 && task->end_ns != NULL_INT &&
-        history_poll(history, count - 1)->start_ns >= task->end_ns - MILLISECOND)
-        count--;
-    const struct poll *last = history_poll(history, count - 1);
+    const struct poll *last = task ? last_live_poll(study->histories, task) : NULL;
     struct blackout hidden;
     if (!last || !lasts_to_shutdown(process, task->end_ns) ||
         open_poll_of(study->histories, task->task_id) ||

@@ -184,6 +184,7 @@ void sample_waiting(struct model *model, request_test *is_wanted, const void *co
     VEC_EACH (group, groups) {
         VEC_EACH (span, group->unfinished)
             VEC_ADD(group->finished, request_so_far(&profiler.histories, *span));
+        VEC_ABSORB(group->finished, group->locked_out);
         VEC_EACH (request, group->finished)
             requests += is_wanted(model, request, context);
     }

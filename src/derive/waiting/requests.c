@@ -3,6 +3,8 @@
 #include "containers/sort.h"
 #include "text/text.h"
 
+#define LONGEST_EXIT_NS (50 * MILLISECOND)
+
 struct finder {
     request_groups *groups;
     struct histories *histories;
@@ -79,23 +81,47 @@ static void find_spans(struct finder *finder, struct map *processes_with_spans)
     }
 }
 
+const struct poll *last_live_poll(const struct histories *histories, const struct task *task)
+{
+    struct history history = history_of(histories, task->task_id);
+    size_t count = history.count;
+    if (count < 2 || task->end_ns == NULL_INT)
+        return history_poll(history, count - 1);
+    if (model_process(histories->model, task->process_id)->shares_workers != 1) {
+        bool is_drop = history_poll(history, count - 1)->start_ns >= task->end_ns - MILLISECOND;
+        return history_poll(history, count - 1 - is_drop);
+    }
+    /* A thread that is killed is woken by no task, and may need a few polls to exit. */
+    size_t first = MAX(history_count_before(history, task->end_ns - LONGEST_EXIT_NS), 1);
+    const struct poll *woken = history_poll(history, first);
+    bool is_killed = woken && woken->ready_by != READY_BY_YIELD &&
+                     waker_of(histories, woken).by != WOKEN_BY_TASK;
+    return history_poll(history, (is_killed ? first : count) - 1);
+}
+
 static void find_lock_waits(struct finder *finder, const struct process *process,
                             const struct task *task)
 {
     struct history history = history_of(finder->histories, task->task_id);
+    const struct poll *last = last_live_poll(finder->histories, task);
     for (size_t i = 1; i < history.count; i++) {
         const struct poll *before = history_poll(history, i - 1), *after = history_poll(history, i);
+        if (before == last && process->shares_workers == 1)
+            break;
         struct request wait = {END_NS(before), poll_ready_ns(after) - END_NS(before),
                                task->task_id};
         if (wait.dur_ns > 0 && after->is_echo != 1 && is_in_window(process, wait) &&
             wait_story(finder->histories, task->task_id, before).reason == REASON_LOCK)
             add_request(group_of(finder, REQUESTS_LOCK_WAITS, process, 0), wait);
     }
-    const struct poll *last = history_poll(history, history.count - 1);
-    if (last && task->end_ns == NULL_INT && END_NS(last) <= process->to_ns &&
+    bool was_cut_short =
+        task->end_ns == NULL_INT ||
+        (process->shares_workers == 1 && last != history_poll(history, history.count - 1));
+    if (last && was_cut_short && END_NS(last) <= process->to_ns &&
         wait_story(finder->histories, task->task_id, last).reason == REASON_LOCK) {
         struct request_group *group = group_of(finder, REQUESTS_LOCK_WAITS, process, 0);
-        VEC_PUSH(group->locked_out, END_NS(last), process->end_ns - END_NS(last), task->task_id);
+        int64_t end_ns = task->end_ns != NULL_INT ? task->end_ns : process->end_ns;
+        VEC_PUSH(group->locked_out, END_NS(last), end_ns - END_NS(last), task->task_id);
     }
 }
 

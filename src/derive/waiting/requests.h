@@ -36,5 +36,8 @@ void request_groups_release(request_groups *groups);
 
 struct request request_of_span(const struct span *span);
 
+/* The task's last poll, but for any in which it was only dropped or killed. NULL if it has none. */
+const struct poll *last_live_poll(const struct histories *histories, const struct task *task);
+
 /* Stepping by this visits each of `count` items once, and spreads any first few evenly. */
 size_t even_stride(size_t count);

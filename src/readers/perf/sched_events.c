@@ -137,11 +137,12 @@ struct sched_event parse_sched_event(const struct header *header)
 bool is_interrupt_function(const char *name)
 {
     static const char *const parts[] = {
-        "sysvec_",  "_interrupt", "softirq",        "do_IRQ",        "irq_exit",
-        "_64_irq",  "el1_irq",    "hrtimer_wakeup", "call_timer_fn", "handle_irq",
-        "irq_work", "el0_irq",    "ttwu_pending",
+        "sysvec_",       "_interrupt",        "softirq",        "do_IRQ",
+        "irq_exit",      "_64_irq",           "el1_irq",        "hrtimer_wakeup",
+        "call_timer_fn", "handle_irq",        "irq_work",       "el0_irq",
+        "ttwu_pending",  "zap_other_threads", "signal_wake_up", "complete_signal",
     };
-    /* A sleep that a signal may end is no interrupt. */
+    /* As in wake_up_interruptible(), which any thread may call. */
     if (!name || strstr(name, "interruptible"))
         return false;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {

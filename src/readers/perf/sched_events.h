@@ -48,5 +48,8 @@ struct sched_event {
 /* Fills in what the header alone says. */
 struct sched_event parse_sched_event(const struct header *header);
 
-/* Whether a kernel stack with this function is an interrupt's, which only borrows its thread. */
+/*
+ * Whether a wake from this kernel function is an interrupt's, which only borrows the thread that it
+ * runs on, or a signal's. Neither hands over what the woken thread was waiting for.
+ */
 bool is_interrupt_function(const char *name);

@@ -1,0 +1,233 @@
+/* Threads under the Linux scheduler, from the text of `perf script`, and raw recordings. */
+#include "support/test.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define POLLS                                                                                      \
+    "SELECT task_id, start_ns / 1000 - 1000000, dur_ns / 1000, stop_reason, delay_ns / 1000, "     \
+    "waker_task_id FROM polls ORDER BY start_ns"
+#define ALARMS "SELECT rule FROM findings WHERE severity != 'info'"
+
+#define FUTEX "\tffffffff81000010 __x64_sys_futex ([kernel.kallsyms])\n"
+#define LIBC(name) "\t20 " name " (/lib/libc.so.6)\n"
+#define OWN(name) "\t30 " name " (/bin/app)\n"
+#define LOCKING FUTEX LIBC("__lll_lock_wait") OWN("take")
+#define UNLOCKING FUTEX LIBC("__lll_lock_wake") OWN("give")
+#define SLEEPING LIBC("clock_nanosleep") OWN("nap")
+
+/* Times are in microseconds, and all threads are of process 1. Each has a CPU of its own. */
+static void line(struct buf *text, int tid, int us, const char *event)
+{
+    buf_printf(text, "app 1/%d [%03d] %d.%06d000: %s\n", tid, tid, 1 + us / 1000000, us % 1000000,
+               event);
+}
+
+static void run(struct buf *text, int tid, int us)
+{
+    line(text, tid, us, "PERF_RECORD_SWITCH IN");
+}
+
+static void stop(struct buf *text, int tid, int us, const char *state, const char *stack)
+{
+    line(text, tid, us,
+         textf("sched:sched_switch: prev_comm=app prev_pid=%d prev_prio=120 prev_state=%s ==> "
+               "next_comm=other next_pid=99 next_prio=120\n%s",
+               tid, state, stack));
+    line(text, tid, us + 1,
+         *state == 'R' ? "PERF_RECORD_SWITCH OUT preempt" : "PERF_RECORD_SWITCH OUT");
+}
+
+static void wake(struct buf *text, int tid, int us, int woken, const char *stack)
+{
+    line(text, tid, us,
+         textf("sched:sched_waking: comm=app pid=%d prio=120 target_cpu=000\n%s", woken, stack));
+}
+
+static const char *saved(const struct buf *text)
+{
+    return write_text("perf.txt", text->data);
+}
+
+/* Thread 2 waits from 100 to `until_us`, when thread 3 wakes it. */
+static struct buf *one_wait(const char *stack, int until_us, const char *waker_stack)
+{
+    struct buf *text = new_buf();
+    run(text, 2, 0);
+    run(text, 3, 10);
+    stop(text, 2, 100, "S", stack);
+    wake(text, 3, until_us, 2, waker_stack);
+    run(text, 2, until_us + 20);
+    stop(text, 3, until_us + 50, "S", SLEEPING);
+    stop(text, 2, until_us + 60, "S", SLEEPING);
+    return text;
+}
+
+static const char *reason_of(const char *stack, const char *waker_stack)
+{
+    return rows_of(saved(one_wait(stack, 500, waker_stack)),
+                   "SELECT reason FROM waits WHERE task_id = 2 AND cut IS NULL");
+}
+
+TEST(time_off_the_cpu_is_blocked_and_then_runnable)
+{
+    struct buf *text = one_wait(LOCKING, 500, UNLOCKING);
+    run(text, 2, 700);
+    stop(text, 2, 800, "R+", "");
+    run(text, 2, 950);
+    line(text, 2, 1000, "PERF_RECORD_EXIT(1:2):(1:1)");
+    assert_sql(saved(text), POLLS,
+               "2,0,100,blocked,,\n3,10,540,blocked,,\n2,520,40,blocked,20,3\n"
+               "2,700,100,preempted,,\n2,950,50,finished,150,");
+    assert_sql("perf.txt",
+               "SELECT off_cpu_ns / 1000, preempted, weight FROM samples WHERE source = 'sched'",
+               "400,0,1\n450,0,1\n140,0,1\n150,1,1");
+    assert_contains(
+        output_of(T9("export", "perf.txt", "--source", "blocked", "--format", "folded")),
+        "take;__lll_lock_wait;__x64_sys_futex 400000\n");
+}
+
+TEST(the_whole_machine_needs_no_records_in_either_style)
+{
+    write_text(
+        "perf.txt",
+        "swapper 0/0 [000] 1.000000: sched:sched_switch: swapper/0:0 [120] R ==> a:b:7 [120]\n"
+        "a:b 7/7 [000] 1.000100: sched:sched_switch: a:b:7 [120] D ==> swapper/0:0 [120]\n"
+        "swapper 0/0 [000] 1.000300: sched:sched_wakeup: a:b:7 [120] success=1 CPU:000\n"
+        "swapper 0/0 [000] 1.000340: sched:sched_switch: prev_comm=swapper/0 prev_pid=0 "
+        "prev_prio=120 prev_state=R ==> next_comm=a:b next_pid=7 next_prio=120\n"
+        ":-1 -1/-1 [000] 1.000400: sched:sched_switch: a:b:7 [120] X ==> swapper/0:0 [120]\n");
+    assert_sql("perf.txt",
+               "SELECT name, dur_ns, stop_reason, delay_ns FROM polls JOIN tasks USING (task_id)",
+               "a:b,100000,uninterruptible,\na:b,60000,finished,40000");
+}
+
+TEST(switches_away_alone_are_a_profile)
+{
+    write_text("perf.txt", "a 7/7 [000] 1.000100: sched:sched_switch: a:7 [120] S ==> b:9 [120]\n"
+                           "a 7/7 [000] 1.000900: sched:sched_switch: a:7 [120] S ==> b:9 [120]\n");
+    assert_sql("perf.txt", "SELECT count(*), (SELECT count(*) FROM samples) FROM polls", "0,2");
+}
+
+TEST(a_container_has_ids_of_its_own)
+{
+    write_text("perf.txt",
+               "a 1/1 [000] 1.000000: PERF_RECORD_SWITCH IN\n"
+               "a 1/1 [000] 1.000100: sched:sched_switch: a:501 [120] S ==> a:502 [120]\n"
+               "a 1/2 [000] 1.000200: sched:sched_waking: a:501 [120] CPU:000\n"
+               "a 1/2 [000] 1.000300: sched:sched_switch: a:502 [120] S ==> a:501 [120]\n"
+               "a 1/1 [000] 1.000400: sched:sched_switch: a:501 [120] S ==> b:2 [120]\n");
+    assert_sql("perf.txt", POLLS,
+               "1,0,100,blocked,,\n2,100,200,blocked,,\n1,300,100,blocked,100,2");
+}
+
+TEST(an_interrupt_wakes_for_no_thread)
+{
+    saved(one_wait(SLEEPING, 500,
+                   "\tffffffff81000020 hrtimer_wakeup ([kernel.kallsyms])\n" OWN("busy")));
+    assert_sql("perf.txt", "SELECT waker_task_id, woken_by FROM waits WHERE cut IS NULL",
+               ",driver");
+}
+
+TEST(nothing_is_measured_across_lost_events)
+{
+    struct buf *text = one_wait(LOCKING, 500, UNLOCKING);
+    line(text, 2, 5000, "PERF_RECORD_LOST lost 9");
+    run(text, 2, 9000);
+    stop(text, 2, 9100, "S", "");
+    assert_sql(saved(text), "SELECT count(*) FROM waits WHERE task_id = 2 AND dur_ns > 1e6", "0");
+}
+
+TEST(a_stack_says_what_a_thread_waits_for)
+{
+    static const char *const cases[][2] = {
+        {LOCKING, "lock"},
+        {FUTEX LIBC("__futex_abstimed_wait_common") LIBC("pthread_rwlock_wrlock"), "lock"},
+        {FUTEX LIBC("pthread_cond_wait@@GLIBC_2.3.2"), "condition"},
+        {FUTEX OWN("__futex_abstimed_wait_common") OWN("__pthread_clockjoin_ex"), "join"},
+        {SLEEPING, "timer"},
+        {LIBC("epoll_wait"), "select"},
+        {"\tffffffff81000030 __x64_sys_fsync ([kernel.kallsyms])\n", "syscall"},
+        {FUTEX LIBC("syscall") OWN("std::sys::sync::mutex::futex::Mutex::lock_contended"), "lock"},
+        {FUTEX LIBC("syscall") OWN("std::sys::sync::condvar::futex::Condvar::wait"), "condition"},
+        {FUTEX LIBC("pthread_cond_wait") "\t40 ObjectMonitor::enter (/jdk/libjvm.so)\n", "lock"},
+        {FUTEX, "other"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_text(reason_of(cases[i][0], FUTEX), cases[i][1]);
+    assert_text(reason_of(FUTEX, UNLOCKING), "lock");
+}
+
+TEST(waiting_for_work_and_long_runs_are_no_findings)
+{
+    saved(one_wait(FUTEX LIBC("pthread_cond_wait") OWN("idle"), 3000000, FUTEX));
+    assert_text(json_query(report_of("perf.txt"), ALARMS), "");
+}
+
+TEST(a_holder_that_is_time_sliced_kept_running)
+{
+    struct buf *text = new_buf();
+    run(text, 2, 0);
+    run(text, 3, 10);
+    stop(text, 2, 100, "S", LOCKING);
+    for (int us = 2000; us < 200000; us += 5000) {
+        stop(text, 3, us, "R", "");
+        run(text, 3, us + 3000);
+    }
+    wake(text, 3, 201000, 2, UNLOCKING);
+    run(text, 2, 201020);
+    assert_findings(report_of(saved(text)), "message LIKE '%held it and kept running%'", "1");
+    assert_contains(output_of(analyze("perf.txt")), "held at give");
+}
+
+TEST(a_lock_wait_that_only_a_kill_ends_is_a_hang)
+{
+    struct buf *text =
+        one_wait(LOCKING, 900000, "\tffffffff81000020 zap_other_threads ([kernel.kallsyms])\n");
+    run(text, 2, 900100);
+    line(text, 2, 900200, "PERF_RECORD_EXIT(1:2):(1:1)");
+    assert_text(json_query(report_of(saved(text)), ALARMS), "hang");
+}
+
+TEST(the_sample_names_the_holder)
+{
+    const char *ferry = sample_recording("perf/ferry.txt.gz");
+    assert_text(json_query(report_of(ferry), ALARMS), "holder");
+    const char *report = output_of(analyze(ferry));
+    assert_contains(report, "Where: sell_ticket < clerk");
+    assert_contains(report, "held at update_fares < purser");
+    assert_sql(ferry,
+               "SELECT DISTINCT reason FROM waits JOIN tasks USING (task_id) "
+               "WHERE name = 'deckhand' AND dur_ns > 1e8",
+               "condition");
+}
+
+/* Makes a shell script the only perf on the PATH. */
+static void install_perf(const char *body)
+{
+    chmod(write_text("bin/perf", textf("#!/bin/sh\n%s\n", body)), 0755);
+    setenv("PATH", "bin", 1);
+}
+
+#define PRINT_SAMPLE "echo 'app 7/7 1.000000: 5 cycles:  401136 copy (/bin/app)'"
+
+TEST(a_raw_recording_is_read_through_perf)
+{
+    write_text("run/a $b.data", "PERFILE2h");
+    install_perf("for last; do :; done; [ \"$last\" = '--input=run/a $b.data' ] && " PRINT_SAMPLE);
+    assert_sql("run", "SELECT weight, path FROM samples, inputs", "5,run/a $b.data");
+}
+
+TEST(a_perf_that_is_missing_or_fails_is_reported)
+{
+    write_text("perf.data", "PERFILE2h");
+    setenv("PATH", "bin", 1);
+    assert_refused(analyze("perf.data"), STATUS_IO, "install linux-perf");
+    install_perf("echo 'incompatible file format' >&2; exit 1");
+    assert_refused(analyze("perf.data"), STATUS_IO,
+                   "perf.data: perf script failed: incompatible file format");
+    install_perf(PRINT_SAMPLE "; exit 1");
+    assert_sql("perf.data", "SELECT kind, (SELECT count(*) FROM samples) FROM problems",
+               "truncated,1");
+    assert_refused(run_t9("perf.data", ARGS("analyze", "-"), ""), STATUS_IO, "plain file");
+}
