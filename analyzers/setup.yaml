@@ -73,8 +73,12 @@ findings:
     FROM input_problems JOIN severities USING (kind)
     WHERE kind != 'unflushed' OR process_id NOT IN (SELECT process_id FROM recorded WHERE feature = 'polls')
     GROUP BY process_id, kind ORDER BY process_id, kind
+  - |
+    SELECT 'unnamed_waits' AS rule, 'info' AS severity, count(*) AS waits FROM unnamed_waits
+    HAVING waits >= 5 AND waits > (SELECT count(*) FROM wait_stacks WHERE reason IS NOT NULL AND waker_stack_id IS NOT NULL)
 
 messages:
+  unnamed_waits: Tasks woke each other from {waits:wait} whose stacks do not show what for, so a slow lock may be missed.
   no_callers: Samples have no callers.
   no_frame_pointers: Stacks are only {mean_depth} frames deep on average, so callers may be missing.
   no_symbols: Only {named_pct} of the sampled addresses have a name.

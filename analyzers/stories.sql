@@ -187,3 +187,10 @@ SELECT task_id AS polled_task_id, runtime FROM polls CROSS JOIN workers USING (w
 -- Weights of different events cannot be added up, so CPU shares are of the commonest one.
 CREATE TEMP VIEW main_cpu_event AS
 SELECT event FROM stack_stats WHERE source = 'cpu' GROUP BY 1 ORDER BY sum(samples) DESC, 1 LIMIT 1;
+
+-- Threads' waits that another thread ended, and whose stacks show a futex or less. Any could have been for a lock.
+CREATE TEMP VIEW unnamed_waits AS
+SELECT w.* FROM (SELECT process_id FROM processes WHERE shares_workers) CROSS JOIN wait_stacks w USING (process_id)
+LEFT JOIN stacks s ON s.stack_id = w.stack_id
+WHERE reason IS NULL AND waker_stack_id IS NOT NULL
+  AND (syscall = 'futex' OR (syscall IS NULL AND blocker_frame_id IS NULL));

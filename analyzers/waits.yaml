@@ -14,6 +14,10 @@ metrics: |
     SELECT * FROM request_waits
     WHERE NOT EXISTS (SELECT 1 FROM processes WHERE process_id NOT IN (SELECT process_id FROM recorded WHERE feature = 'spans'))
       AND (reason IS NULL OR unexplained_ns = 0 OR unexplained_ns < (SELECT max(total_ns) FROM request_waits))
+  ), of_threads AS (
+    SELECT ifnull(p50_ns, 0) AS p50_ns, ifnull(p99_ns, 0) AS p99_ns, ifnull(max_ns, 0) AS max_ns, ifnull(total_ns, 0) AS total_ns
+    FROM (SELECT 1 WHERE (SELECT min(shares_workers) FROM processes)) LEFT JOIN request_waits ON reason = 'lock'
+    WHERE requests > 0 OR (EXISTS (SELECT 1 FROM wait_stacks WHERE reason IS NOT NULL) AND NOT EXISTS (SELECT 1 FROM unnamed_waits))
   )
   SELECT a.requests, a.p50_ns, a.p99_ns, a.max_ns, a.total_ns, percent(a.unexplained_ns, a.total_ns) AS unexplained_pct,
          l.p50_ns AS lock_p50_ns, l.p99_ns AS lock_p99_ns,
@@ -27,7 +31,7 @@ metrics: |
          (SELECT ifnull(sum(lost_ns), 0) FROM cause_stories WHERE NOT is_of_parent) AS lost_ns,
          (SELECT count(*) FROM cause_stories WHERE cause = 'hang' AND NOT is_of_parent) AS hangs
   FROM (SELECT 1) LEFT JOIN measured a ON a.reason IS NULL
-  LEFT JOIN measured l ON l.reason = 'lock'
+  LEFT JOIN (SELECT p50_ns, p99_ns, max_ns, total_ns FROM measured WHERE reason = 'lock' UNION ALL SELECT * FROM of_threads) l
   LEFT JOIN measured s ON s.reason = 'semaphore'
   LEFT JOIN measured c ON c.reason = 'channel'
   LEFT JOIN measured n ON n.reason = 'network'

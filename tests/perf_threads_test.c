@@ -10,11 +10,11 @@
 #define ALARMS "SELECT rule FROM findings WHERE severity != 'info'"
 
 #define FUTEX "\tffffffff81000010 __x64_sys_futex ([kernel.kallsyms])\n"
-#define LIBC(name) "\t20 " name " (/lib/libc.so.6)\n"
-#define OWN(name) "\t30 " name " (/bin/app)\n"
-#define LOCKING FUTEX LIBC("__lll_lock_wait") OWN("take")
-#define UNLOCKING FUTEX LIBC("__lll_lock_wake") OWN("give")
-#define SLEEPING LIBC("clock_nanosleep") OWN("nap")
+#define IN_LIBC(name) "\t20 " name " (/lib/libc.so.6)\n"
+#define IN_APP(name) "\t30 " name " (/bin/app)\n"
+#define LOCKING FUTEX IN_LIBC("__lll_lock_wait") IN_APP("take")
+#define UNLOCKING FUTEX IN_LIBC("__lll_lock_wake") IN_APP("give")
+#define SLEEPING IN_LIBC("clock_nanosleep") IN_APP("nap")
 
 /* Times are in microseconds, and all threads are of process 1. Each has a CPU of its own. */
 static void line(struct buf *text, int tid, int us, const char *event)
@@ -124,7 +124,7 @@ TEST(a_container_has_ids_of_its_own)
 TEST(an_interrupt_wakes_for_no_thread)
 {
     saved(one_wait(SLEEPING, 500,
-                   "\tffffffff81000020 hrtimer_wakeup ([kernel.kallsyms])\n" OWN("busy")));
+                   "\tffffffff81000020 hrtimer_wakeup ([kernel.kallsyms])\n" IN_APP("busy")));
     assert_sql("perf.txt", "SELECT waker_task_id, woken_by FROM waits WHERE cut IS NULL",
                ",driver");
 }
@@ -142,15 +142,17 @@ TEST(a_stack_says_what_a_thread_waits_for)
 {
     static const char *const cases[][2] = {
         {LOCKING, "lock"},
-        {FUTEX LIBC("__futex_abstimed_wait_common") LIBC("pthread_rwlock_wrlock"), "lock"},
-        {FUTEX LIBC("pthread_cond_wait@@GLIBC_2.3.2"), "condition"},
-        {FUTEX OWN("__futex_abstimed_wait_common") OWN("__pthread_clockjoin_ex"), "join"},
+        {FUTEX IN_LIBC("__futex_abstimed_wait_common") IN_LIBC("pthread_rwlock_wrlock"), "lock"},
+        {FUTEX IN_LIBC("pthread_cond_wait@@GLIBC_2.3.2"), "condition"},
+        {FUTEX IN_APP("__futex_abstimed_wait_common") IN_APP("__pthread_clockjoin_ex"), "join"},
         {SLEEPING, "timer"},
-        {LIBC("epoll_wait"), "select"},
+        {IN_LIBC("epoll_wait"), "select"},
         {"\tffffffff81000030 __x64_sys_fsync ([kernel.kallsyms])\n", "syscall"},
-        {FUTEX LIBC("syscall") OWN("std::sys::sync::mutex::futex::Mutex::lock_contended"), "lock"},
-        {FUTEX LIBC("syscall") OWN("std::sys::sync::condvar::futex::Condvar::wait"), "condition"},
-        {FUTEX LIBC("pthread_cond_wait") "\t40 ObjectMonitor::enter (/jdk/libjvm.so)\n", "lock"},
+        {FUTEX IN_LIBC("syscall") IN_APP("std::sys::sync::mutex::futex::Mutex::lock_contended"),
+         "lock"},
+        {FUTEX IN_LIBC("syscall") IN_APP("std::sys::sync::condvar::futex::Condvar::wait"),
+         "condition"},
+        {FUTEX IN_LIBC("pthread_cond_wait") "\t40 ObjectMonitor::enter (/jdk/libjvm.so)\n", "lock"},
         {FUTEX, "other"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -158,9 +160,17 @@ TEST(a_stack_says_what_a_thread_waits_for)
     assert_text(reason_of(FUTEX, UNLOCKING), "lock");
 }
 
+TEST(lock_metrics_need_stacks_that_show_locks)
+{
+    assert_metric(report_of(saved(one_wait(LOCKING, 500, UNLOCKING))), "waits.lock_max_ns",
+                  "400000");
+    assert_metric(report_of(saved(one_wait(SLEEPING, 500, ""))), "waits.lock_max_ns", "0");
+    assert_metric(report_of(saved(one_wait(FUTEX, 500, FUTEX))), "waits.lock_max_ns", "null");
+}
+
 TEST(waiting_for_work_and_long_runs_are_no_findings)
 {
-    saved(one_wait(FUTEX LIBC("pthread_cond_wait") OWN("idle"), 3000000, FUTEX));
+    saved(one_wait(FUTEX IN_LIBC("pthread_cond_wait") IN_APP("idle"), 3000000, FUTEX));
     assert_text(json_query(report_of("perf.txt"), ALARMS), "");
 }
 

@@ -43,4 +43,5 @@ advice:
   partly_observed: If events were lost, give perf record a larger buffer, such as -m 64M.
   no_frame_pointers: &unwind Record with --call-graph dwarf, or build with -fno-omit-frame-pointer.
   no_callers: *unwind
+  unnamed_waits: Record with --call-graph dwarf.
   no_source_lines: Build with -g, and add +srcline to the -F of perf script.

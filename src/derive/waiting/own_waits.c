@@ -123,7 +123,7 @@ static struct site *site_for(struct counting *counting, struct wait_story story,
 
 static void add_to_site(struct site *site, row_id span_id, bool is_slowest, int64_t dur_ns)
 {
-    site->latest_ns = dur_ns + (site->latest_span_id == span_id ? site->latest_ns : 0);
+    site->latest_ns = dur_ns + (span_id && site->latest_span_id == span_id ? site->latest_ns : 0);
     site->latest_span_id = span_id;
     site->row.total_ns += dur_ns;
     site->row.in_slowest_ns += is_slowest ? dur_ns : 0;
@@ -194,6 +194,8 @@ static void count_group(struct counting *counting, const struct request_group *g
     VEC_PUSH(counting->sites, .row.is_counted = true);
     VEC_EACH (request, group->finished)
         count_request(counting, request);
+    VEC_EACH (request, group->locked_out)
+        count_request(counting, request);
     VEC_EACH (span, group->unfinished) {
         struct request request = request_so_far(counting->histories, *span);
         count_request(counting, &request);
@@ -238,7 +240,8 @@ void add_own_waits(struct model *model, struct histories *histories, const reque
     struct counting counting = {model, histories, counts_inner};
     survey_wakers(&counting);
     VEC_EACH (group, *groups) {
-        if (group->kind == REQUESTS_SPANS)
+        /* Threads have no spans, and every wait of theirs is seen. */
+        if (group->kind == REQUESTS_SPANS || group->process->shares_workers == 1)
             count_group(&counting, group);
     }
     for (size_t r = 0; r < COUNT_OF(reasons); r++) {
