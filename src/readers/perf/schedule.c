@@ -279,6 +279,8 @@ static void note_own_event(struct sched_replay *replay, const struct sched_event
         return;
     if (event->kind == SCHED_IN || (!thread->has_run && !is_running(thread)))
         start_run(replay, event->tid, event->cpu);
+    if (thread->process != event->process)
+        thread->chain_id = 0; /* its frames are another capture's */
     thread->process = event->process;
     thread->name = event->name;
     thread->seen_ns = replay->now_ns;
