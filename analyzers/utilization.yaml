@@ -18,7 +18,9 @@ text:
   - says: no worker was observed
     sql: SELECT 1 WHERE :mean_pct IS NULL
   - says: 'Parks are inferred: they are the gaps with no poll and no garbage collection.'
-    sql: SELECT 1 WHERE (SELECT max(parks_inferred) FROM processes)
+    sql: SELECT 1 WHERE (SELECT max(parks_inferred AND NOT shares_workers) FROM processes)
+  - says: A worker counts as parked whenever it runs no task of that process.
+    sql: SELECT 1 WHERE (SELECT max(shares_workers) FROM processes)
 
 tables:
   workers:

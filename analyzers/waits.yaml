@@ -17,7 +17,8 @@ metrics: |
   ), of_threads AS (
     SELECT ifnull(p50_ns, 0) AS p50_ns, ifnull(p99_ns, 0) AS p99_ns, ifnull(max_ns, 0) AS max_ns, ifnull(total_ns, 0) AS total_ns
     FROM (SELECT 1 WHERE (SELECT min(shares_workers) FROM processes)) LEFT JOIN request_waits ON reason = 'lock'
-    WHERE requests > 0 OR (EXISTS (SELECT 1 FROM wait_stacks WHERE reason IS NOT NULL) AND NOT EXISTS (SELECT 1 FROM unnamed_waits))
+    WHERE requests > 0 OR (EXISTS (SELECT 1 FROM wait_stacks WHERE reason IS NOT NULL)
+                           AND NOT EXISTS (SELECT 1 FROM unnamed_waits))
   )
   SELECT a.requests, a.p50_ns, a.p99_ns, a.max_ns, a.total_ns, percent(a.unexplained_ns, a.total_ns) AS unexplained_pct,
          l.p50_ns AS lock_p50_ns, l.p99_ns AS lock_p99_ns,

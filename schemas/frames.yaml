@@ -259,12 +259,13 @@ waits:
 # A futex alone could be anything. The rules for unlocking are for the stack of the waker.
 wait_primitives:
   - {symbol: '^(do_nanosleep|hrtimer_nanosleep)', name: timer}
-  - {symbol: '^(sk_wait_data|sk_stream_wait_\w+|inet_csk_accept|inet_wait_for_connect|unix_stream_\w+|__skb_wait_\w+)', name: network}
+  - {symbol: '^(sk_wait_data|sk_stream_wait_|inet_csk_accept|inet_wait_for_connect|unix_stream_|__skb_wait_)', name: network}
   - {symbol: '^__(x64|ia32|arm64|riscv|s390x|se|do)_sys_(epoll_p?wait|p?poll|p?select)', name: select}
   - {symbol: '^__(x64|ia32|arm64|riscv|s390x|se|do)_sys_wait(4|id)', name: join}
   - {symbol: '^__(x64|ia32|arm64|riscv|s390x|se|do)_sys_(?!futex|restart_syscall)', name: syscall}
   - {symbol: '^(__GI_)?_*(lll_lock_wa(it|ke)|pthread_(mutex|rwlock)_\w*lock|futex_lock_pi|mtx_(un|timed)?lock)', name: lock}
-  - {symbol: '^(__GI_)?_*(pthread_(cond_\w*wait|barrier_wait)|cnd_(timed)?wait)|^std::(__1::)?condition_variable', name: condition}
+  - {symbol: '^(__GI_)?_*(pthread_(cond_\w*wait|barrier_wait)|cnd_(timed)?wait)', name: condition}
+  - {symbol: '^std::(__1::)?condition_variable', name: condition}
   # Threads mostly wait at a semaphore for work, not for a permit.
   - {symbol: '^(__GI_)?_*(new_)?sem_(timed|clock)?wait', name: condition}
   - {symbol: '^(__GI_)?_*(pthread_\w*join|thrd_join|wait(4|pid|id)\b)', name: join}

@@ -106,7 +106,7 @@ static void find_lock_waits(struct finder *finder, const struct process *process
     const struct poll *last = last_live_poll(finder->histories, task);
     for (size_t i = 1; i < history.count; i++) {
         const struct poll *before = history_poll(history, i - 1), *after = history_poll(history, i);
-        if (before == last && process->shares_workers == 1)
+        if (last && before == last && process->shares_workers == 1)
             break;
         struct request wait = {END_NS(before), poll_ready_ns(after) - END_NS(before),
                                task->task_id};
