@@ -55,7 +55,8 @@ findings: |
          sync_ns, generation, copied_bytes, pauses, pauses > 1 AS is_repeated, :warning AS warning_ns,
          ifnull(task_label, reworded('every worker')) AS holdout, NULL AS time_pct, allocator, set_off,
          iif(slow_to_stop, task_label, allocator) AS place,
-         iif(slow_to_stop, cause_key('held', holdout_task_id), 'gc') AS cause_key
+         iif(slow_to_stop, ifnull((SELECT cause_key FROM holding_keys WHERE task_id = holdout_task_id), 'held'),
+             'gc') AS cause_key
   FROM long LEFT JOIN allocators USING (process_id) LEFT JOIN task_labels l ON l.task_id = holdout_task_id
   UNION ALL
   SELECT 'gc_time', 'warning', process_id, NULL, NULL, sync_ns, NULL, NULL, pauses, NULL, NULL,

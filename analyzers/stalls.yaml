@@ -42,15 +42,17 @@ findings:
   # The workers of one runtime have consecutive ids.
   - |
     WITH unplaced AS (
-      SELECT poll_id, process_id, start_ns, start_ns + dur_ns AS end_ns, recorded_id
+      SELECT poll_id, process_id, start_ns, start_ns + dur_ns AS end_ns, recorded_id,
+             row_number() OVER (PARTITION BY process_id ORDER BY dur_ns DESC, poll_id) AS rank
       FROM (SELECT DISTINCT process_id FROM input_problems WHERE kind = 'unnamed_runtimes')
       CROSS JOIN polls USING (process_id) CROSS JOIN workers USING (process_id, worker_id)
-      WHERE dur_ns >= 10000000 AND runtime IS NULL ORDER BY dur_ns DESC, poll_id LIMIT 500
+      WHERE dur_ns >= 10000000 AND runtime IS NULL
     ), neighbours AS (
       SELECT a.poll_id, max(a.start_ns, b.start_ns) AS from_ns,
              max(min(a.end_ns, b.end_ns) - max(a.start_ns, b.start_ns)) AS shared_ns
       FROM unplaced a JOIN unplaced b ON b.process_id = a.process_id AND b.recorded_id = a.recorded_id + 1
-      WHERE a.poll_id NOT IN (SELECT poll_id FROM stall_polls) GROUP BY a.process_id HAVING shared_ns >= 10000000
+      WHERE a.rank <= 500 AND b.rank <= 500 AND a.poll_id NOT IN (SELECT poll_id FROM stall_polls)
+      GROUP BY a.process_id HAVING shared_ns >= 10000000
     )
     SELECT 'possible_stall' AS rule, 'unnamed_stall' AS says, 'warning' AS severity, process_id, from_ns AS start_ns,
            shared_ns AS dur_ns, poll_id, advice, place, file, line, cause_key

@@ -10,6 +10,10 @@ SELECT reworded('worker') AS worker_noun, reworded('workers') AS workers_noun, r
 CREATE TEMP VIEW task_labels AS
 SELECT task_id, say('task_label', 'task_id', task_id, 'name', name) AS task_label FROM tasks;
 
+-- For a subquery on one task_id: the cause_key of a task that would not stop. Other processes match what precedes the tab.
+CREATE TEMP VIEW holding_keys AS
+SELECT task_id, cause_key('held', spawn_loc, name) || char(9) || task_id AS cause_key FROM tasks;
+
 -- Each problem, with the file and the process that have it.
 CREATE TEMP VIEW input_problems AS
 SELECT process_id, input_id, path, kind, count, message FROM problems JOIN inputs USING (input_id);
@@ -75,7 +79,7 @@ SELECT p.*, w.runtime, r.preemptive, r.runtime_kind, s.syscall, s.kernel_path, s
          AS place,
        CASE WHEN s.own_symbol IS NULL THEN loc_file(p.spawn_loc) ELSE s.own_file END AS file,
        CASE WHEN s.own_symbol IS NULL THEN loc_line(p.spawn_loc) ELSE s.own_line END AS line,
-       CASE WHEN r.preemptive THEN cause_key('held', p.task_id)
+       CASE WHEN r.preemptive THEN (SELECT cause_key FROM holding_keys h WHERE h.task_id = p.task_id)
             WHEN p.why = 'blocked' THEN cause_key(s.blocking_call, s.own_site, p.spawn_loc)
             WHEN p.why = 'preempted' THEN 'cpu_shortage'
             ELSE cause_key(p.why, s.own_symbol, p.spawn_loc) END AS cause_key,

@@ -10,7 +10,7 @@ metrics: |
   SELECT (SELECT sum(dur_ns) FROM (
             SELECT max(to_ns) - min(from_ns) AS dur_ns FROM processes
             JOIN (SELECT process_id, min(path) AS path FROM inputs GROUP BY process_id) USING (process_id)
-            GROUP BY iif(process_id IN (SELECT process_id FROM workers), process_id, path)
+            GROUP BY iif(NOT shares_workers AND process_id IN (SELECT process_id FROM workers), process_id, path)
             HAVING max(end_ns) > 0)) AS duration_ns,
          (SELECT count(DISTINCT iif(shares_workers, -1 - recorded_id, worker_id))
           FROM workers JOIN processes USING (process_id)) AS workers,

@@ -77,6 +77,7 @@ findings:
            :start_warning AS warning_ns, c.advice, c.place, c.file, c.line, d.spawn_loc,
            ifnull(c.cause_key, 'late start') AS cause_key
     FROM late_starts CROSS JOIN delay_stories d USING (poll_id) LEFT JOIN culprits c ON c.poll_id = d.culprit_poll_id
+    ORDER BY d.delay_ns DESC, d.poll_id
 
 messages:
   task_leak: >-

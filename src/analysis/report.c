@@ -1,9 +1,11 @@
 #include "analysis/report.h"
 
+#include "analysis/across.h"
 #include "containers/intern.h"
 #include "containers/sort.h"
 #include "text/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +47,8 @@ static size_t cause_of(struct report *report, struct cause_index *index,
         return cause;
     cause = report->causes.count;
     VEC_PUSH(report->causes, .severity = SEVERITY_INFO, .arrival = cause);
+    if (finding->process_id.type == CELL_INTEGER)
+        VEC_ADD(VEC_LAST(report->causes)->process_ids, finding->process_id.integer);
     return cause;
 }
 
@@ -70,8 +74,19 @@ static int worst_first(const void *first, const void *second)
     const struct cause *a = first, *b = second;
     if (a->severity != b->severity)
         return COMPARE(b->severity, a->severity);
-    int order = COMPARE(b->worst_ns, a->worst_ns);
+    int order = COMPARE(b->lost_ns, a->lost_ns);
     return order ? order : COMPARE(a->arrival, b->arrival);
+}
+
+static void rank_causes(struct report *report)
+{
+    if (report->causes.count > 1)
+        qsort(report->causes.items, report->causes.count, sizeof(struct cause), worst_first);
+}
+
+double finding_lost_ns(const struct finding *finding)
+{
+    return fmax(finding->dur_ns.real, finding->lost_ns.real);
 }
 
 /* Analyzers run from causes to symptoms, so the earliest finding leads, unless it is a mere info.
@@ -84,7 +99,18 @@ static void add_to_cause(struct cause *cause, const struct finding *finding)
         cause->findings.items[0] = finding;
     }
     cause->severity = MAX(cause->severity, finding->severity);
-    cause->worst_ns = fmax(cause->worst_ns, fmax(finding->dur_ns.real, finding->lost_ns.real));
+    cause->lost_ns = fmax(cause->lost_ns, finding_lost_ns(finding));
+}
+
+static void word_cause(struct cause *cause)
+{
+    const char *lead = cause->findings.items[0]->message;
+    struct buf message = {0};
+    buf_add_string(&message, lead ? lead : "");
+    if (cause->process_ids.count > 1)
+        buf_printf(&message, " Found in %zu processes; this is process %" PRId64 ", the worst.",
+                   cause->process_ids.count, cause->process_ids.items[0]);
+    cause->message = buf_detach(&message);
 }
 
 void report_merge_findings(struct report *report)
@@ -97,8 +123,13 @@ void report_merge_findings(struct report *report)
             claim_keys(&index, finding, cause);
         }
     }
-    if (report->causes.count > 1)
-        qsort(report->causes.items, report->causes.count, sizeof(struct cause), worst_first);
+    rank_causes(report);
+    if (report->several_processes) {
+        causes_merge_across_processes(report);
+        rank_causes(report);
+    }
+    VEC_EACH (cause, report->causes)
+        word_cause(cause);
     interner_release(&index.keys);
     VEC_RELEASE(index.causes);
     buf_release(&index.scratch);
@@ -169,8 +200,11 @@ void report_release(struct report *report)
 {
     VEC_EACH (section, report->sections)
         section_release(section);
-    VEC_EACH (cause, report->causes)
+    VEC_EACH (cause, report->causes) {
         VEC_RELEASE(cause->findings);
+        VEC_RELEASE(cause->process_ids);
+        mem_free(cause->message);
+    }
     VEC_RELEASE(report->sections);
     VEC_RELEASE(report->causes);
     grid_release(&report->inputs);

@@ -18,8 +18,10 @@ struct finding {
     const char *place, *file;  /* where, for people and for tools */
     const char *culprit_place; /* where whoever caused it was */
     const char *cause_key;
-    const char *absorbs; /* cause keys, a line each, whose findings become effects of this one */
-    const char *explain; /* the options of the `t9 explain` that opens it */
+    const char *identity; /* the same for one cause in any process or run: see identity.h */
+    const char *service;  /* the name of its process, or NULL */
+    const char *absorbs;  /* cause keys, a line each, whose findings become effects of this one */
+    const char *explain;  /* the options of the `t9 explain` that opens it */
     struct cell process_id, start_ns, dur_ns, lost_ns, line;
     enum severity severity;
     const struct grid *rows; /* what its query returned: see column_is_fact() */
@@ -29,9 +31,11 @@ struct finding {
 /* The findings of one cause. The first tells the story, and the others are its effects. */
 struct cause {
     VEC(const struct finding *) findings;
-    enum severity severity; /* the worst among them */
-    double worst_ns;
-    size_t arrival; /* how many were found before it, which breaks ties */
+    char *message;            /* the first one's, and in how many processes if there are several */
+    enum severity severity;   /* the worst among them */
+    double lost_ns;           /* the most that a finding lost in each process, added up */
+    VEC(int64_t) process_ids; /* those that have it, worst first */
+    size_t arrival;           /* how many were found before it, which breaks ties */
 };
 
 typedef VEC(size_t) column_list;
@@ -70,6 +74,9 @@ struct report {
     bool several_processes, several_runtimes, has_workers;
     bool is_story; /* made by `t9 explain` or `t9 diff`: it has sections only */
 };
+
+/* How long it lasted or how much time it cost, whichever is more. */
+double finding_lost_ns(const struct finding *finding);
 
 /* Fills `causes` from the sections' findings. */
 void report_merge_findings(struct report *report);

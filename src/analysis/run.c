@@ -33,19 +33,19 @@ static bool describe_inputs(sqlite3 *db, struct work_queue *queue, struct error 
     struct report *report = queue->report;
     struct grid runtimes = {0};
     report->vocabulary = queue->input.vocabulary = connection_vocabulary(db, err);
-    bool ok = report->vocabulary &&
-              query_run(db, "SELECT * FROM inputs", NULL, &report->inputs, err) &&
-              query_run(db, "SELECT * FROM problems", NULL, &report->problems, err) &&
-              query_run(db,
-                        "SELECT process_id, pid, name, end_ns - start_ns AS dur_ns,"
-                        " strftime('%Y-%m-%dT%H:%M:%fZ', (start_ns + wall_offset_ns) / 1e9,"
-                        " 'unixepoch') AS started FROM processes",
-                        NULL, &report->processes, err) &&
-              query_run(db, "SELECT process_id, start_ns, runtime_kind FROM processes ORDER BY 1",
-                        NULL, &queue->input.processes, err) &&
-              query_run(db, "SELECT DISTINCT runtime FROM workers", NULL, &runtimes, err) &&
-              query_run(db, "SELECT * FROM nouns", NULL, &queue->input.nouns, err) &&
-              features_load(db, false, &queue->input.features, err);
+    bool ok =
+        report->vocabulary && query_run(db, "SELECT * FROM inputs", NULL, &report->inputs, err) &&
+        query_run(db, "SELECT * FROM problems", NULL, &report->problems, err) &&
+        query_run(db,
+                  "SELECT process_id, pid, name, end_ns - start_ns AS dur_ns,"
+                  " strftime('%Y-%m-%dT%H:%M:%fZ', (start_ns + wall_offset_ns) / 1e9,"
+                  " 'unixepoch') AS started FROM processes",
+                  NULL, &report->processes, err) &&
+        query_run(db, "SELECT process_id, start_ns, runtime_kind, name FROM processes ORDER BY 1",
+                  NULL, &queue->input.processes, err) &&
+        query_run(db, "SELECT DISTINCT runtime FROM workers", NULL, &runtimes, err) &&
+        query_run(db, "SELECT * FROM nouns", NULL, &queue->input.nouns, err) &&
+        features_load(db, false, &queue->input.features, err);
     grid_mask(&report->inputs, NULL);
     grid_mask(&report->problems, NULL);
     grid_mask(&report->processes, NULL);

@@ -1,13 +1,15 @@
 #include "analysis/section.h"
 
+#include "analysis/identity.h"
 #include "analysis/needs.h"
 #include "analysis/sentences.h"
 #include "containers/sort.h"
 #include "text/text.h"
 
 #include <assert.h>
+#include <string.h>
 
-enum { PROCESS_ID, PROCESS_START, PROCESS_RUNTIME_KIND };
+enum { PROCESS_ID, PROCESS_START, PROCESS_RUNTIME_KIND, PROCESS_NAME };
 
 struct runner {
     const struct analyzer *analyzer;
@@ -163,6 +165,18 @@ static bool run_text(struct runner *runner, const struct text_line *line, struct
     return ok;
 }
 
+static void identify(struct finding *finding, const char *service, text_pool *pool)
+{
+    struct buf identity = {0};
+    finding_add_identity(&identity, finding);
+    VEC_ADD(*pool, buf_detach(&identity));
+    finding->identity = *VEC_LAST(*pool);
+    if (service) {
+        VEC_ADD(*pool, mem_copy_string(service));
+        finding->service = *VEC_LAST(*pool);
+    }
+}
+
 static bool add_finding(struct runner *runner, const struct grid *rows, size_t row,
                         struct section *section)
 {
@@ -189,22 +203,56 @@ static bool add_finding(struct runner *runner, const struct grid *rows, size_t r
         !word_finding(&finding, &facts, &section->sentences, runner->err))
         return false;
     finding.severity = (enum severity)index;
+    identify(&finding, of_process(runner, rows, row, PROCESS_NAME).text, &section->sentences);
     VEC_ADD(section->findings, finding);
     return true;
+}
+
+/*
+ * `LIMIT :top` would let one process crowd out the findings of another. So with
+ * several it runs with no limit, and the limit is applied to each process here.
+ */
+static bool run_uncut(struct runner *runner, const struct yaml *query, struct grid *rows,
+                      size_t *most_per_process)
+{
+    struct cell *top = (struct cell *)params_find(&runner->values, "top", strlen("top"));
+    *most_per_process = SIZE_MAX;
+    if (!top || grid_rows(&runner->input->processes) < 2 || !strcasestr(query->text, "LIMIT :top"))
+        return run_query(runner, query, rows);
+    struct cell setting = *top;
+    *most_per_process = (size_t)setting.integer;
+    *top = cell_integer(INT32_MAX);
+    bool ok = run_query(runner, query, rows);
+    *top = setting;
+    return ok;
+}
+
+static bool run_finding_query(struct runner *runner, const struct yaml *query, struct grid *rows,
+                              struct section *section)
+{
+    size_t most;
+    if (!run_uncut(runner, query, rows, &most))
+        return false;
+    VEC(size_t) taken = {0}; /* by the process's id, or 0 for none */
+    bool ok = true;
+    for (size_t row = 0; ok && row < grid_rows(rows); row++) {
+        size_t process = (size_t)of_process(runner, rows, row, PROCESS_ID).integer;
+        while (taken.count <= process)
+            VEC_ADD(taken, 0);
+        if (taken.items[process]++ < most)
+            ok = add_finding(runner, rows, row, section);
+    }
+    VEC_RELEASE(taken);
+    return ok || yaml_blame(query, runner->err);
 }
 
 static bool run_findings(struct runner *runner, struct section *section)
 {
     VEC_EXTEND(section->finding_rows, runner->analyzer->findings.count);
     for (size_t i = 0; i < section->finding_rows.count; i++) {
-        const struct yaml *query = runner->analyzer->findings.items[i];
-        struct grid *rows = &section->finding_rows.items[i];
-        if (!run_query(runner, query, rows))
+        if (!run_finding_query(runner, runner->analyzer->findings.items[i],
+                               &section->finding_rows.items[i], section))
             return false;
-        for (size_t row = 0; row < grid_rows(rows); row++) {
-            if (!add_finding(runner, rows, row, section))
-                return yaml_blame(query, runner->err);
-        }
     }
     return true;
 }

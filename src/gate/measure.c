@@ -397,7 +397,7 @@ static bool take_findings_as_offenders(struct meter *meter, struct result *resul
         if (may_print_fields(meter, lead->analyzer))
             add_withheld_offender(result, lead->analyzer);
         else
-            add_offender(result, lead->message, lead->place, lead->file, lead->line);
+            add_offender(result, cause->message, lead->place, lead->file, lead->line);
     }
     report_release(&report);
     return ok;

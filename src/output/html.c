@@ -84,7 +84,7 @@ static void add_cause(struct buf *out, const struct report *report, const struct
     add_moment(out, lead);
     buf_printf(out, "><p><span class=\"badge\">%zu · %s</span> ",
                (size_t)(cause - report->causes.items) + 1, severity);
-    html_add_text(out, lead->message);
+    html_add_text(out, cause->message);
     buf_add_string(out, "</p><dl>");
     cause_write_details(report, cause, MOST_EFFECTS, add_detail, out);
     if (cause->findings.count - 1 > MOST_EFFECTS)

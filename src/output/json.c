@@ -69,14 +69,13 @@ static void add_facts(struct buf *out, const struct finding *finding)
 }
 
 /* Leaves the object open. */
-static void open_finding(struct buf *out, size_t depth, const struct finding *finding,
-                         enum severity severity)
+static void open_finding(struct buf *out, size_t depth, const struct finding *finding)
 {
     start_line(out, depth, NULL);
     buf_add_char(out, '{');
     add_member(out, "analyzer", cell_text(finding->analyzer));
     add_member(out, "rule", cell_text(finding->rule));
-    add_member(out, "severity", cell_text(severity_names[severity]));
+    add_member(out, "severity", cell_text(severity_names[finding->severity]));
     add_member(out, "process_id", finding->process_id);
     add_member(out, "runtime", cell_text(finding->runtime));
     add_member(out, "start_ns", finding->start_ns);
@@ -89,20 +88,34 @@ static void open_finding(struct buf *out, size_t depth, const struct finding *fi
     add_facts(out, finding);
 }
 
+static void add_processes(struct buf *out, const struct cause *cause)
+{
+    add_member(out, "processes", cell_integer((int64_t)cause->process_ids.count));
+    json_add_key(out, "process_ids");
+    buf_add_char(out, '[');
+    VEC_EACH (id, cause->process_ids)
+        buf_printf(out, "%s%" PRId64, id == cause->process_ids.items ? "" : ",", *id);
+    buf_add_char(out, ']');
+}
+
 static void add_findings(struct buf *out, const struct report *report)
 {
     start_line(out, 1, "findings");
     buf_add_char(out, '[');
     VEC_EACH (cause, report->causes) {
-        open_finding(out, 2, cause->findings.items[0], cause->severity);
+        struct finding lead = *cause->findings.items[0];
+        lead.severity = cause->severity;
+        lead.message = cause->message;
+        open_finding(out, 2, &lead);
         struct buf explain = {0};
-        finding_add_explain(&explain, report, cause->findings.items[0]);
+        finding_add_explain(&explain, report, &lead);
         add_member(out, "explain", cell_text(explain.data));
         buf_release(&explain);
+        add_processes(out, cause);
         json_add_key(out, "also");
         buf_add_char(out, '[');
         VEC_EACH_FROM (effect, cause->findings, 1) {
-            open_finding(out, 3, *effect, (*effect)->severity);
+            open_finding(out, 3, *effect);
             buf_add_char(out, '}');
         }
         buf_add_string(out, "]}");

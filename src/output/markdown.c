@@ -60,7 +60,7 @@ static void add_cause(struct buf *out, const struct report *report, const struct
     struct buf command = {0};
     buf_printf(out, "%zu. **%s** ", (size_t)(cause - report->causes.items) + 1,
                severity_names[cause->severity]);
-    markdown_add_text(out, lead->message);
+    markdown_add_text(out, cause->message);
     buf_add_char(out, '\n');
     cause_write_details(report, cause, SIZE_MAX, add_detail, out);
     finding_add_command(&command, report, lead, style.inputs);

@@ -63,7 +63,7 @@ static void add_cause(struct page *page, size_t number, const struct cause *caus
     buf_printf(page->out, "\n%zu. ", number);
     add_coloured(page, colours[cause->severity], words[cause->severity]);
     buf_add_char(page->out, ' ');
-    layout_wrap(page->out, lead->message, FINDING_INDENT);
+    layout_wrap(page->out, cause->message, FINDING_INDENT);
     cause_write_details(page->report, cause,
                         allow(page, cause->findings.count - 1, page->allowance.effects), add_detail,
                         page);
