@@ -217,7 +217,8 @@ static bool run_uncut(struct runner *runner, const struct yaml *query, struct gr
 {
     struct cell *top = (struct cell *)params_find(&runner->values, "top", strlen("top"));
     *most_per_process = SIZE_MAX;
-    if (!top || grid_rows(&runner->input->processes) < 2 || !strcasestr(query->text, "LIMIT :top"))
+    if (!top || grid_rows(&runner->input->processes) < 2 ||
+        sqlite3_strlike("%LIMIT :top%", query->text, 0) != 0)
         return run_query(runner, query, rows);
     struct cell setting = *top;
     *most_per_process = (size_t)setting.integer;
