@@ -224,7 +224,7 @@ bench: $(BUILD)/t9 $(BUILD)/run-bench $(INPUT)
 	@mkdir -p $(BUILD)/bench/scratch
 	@$(BUILD)/run-bench $(BUILD)/t9 $(INPUT) $(BUILD)/bench/scratch $(RUNS) $(ANALYZE_JS)
 
-FUZZ = dial9 ghc perf stackpulse calltrace fxt database yaml text
+FUZZ = dial9 ghc go perf stackpulse calltrace fxt database yaml text
 FUZZ_SECONDS = 60
 FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/fuzz/*.c))
 

@@ -22,6 +22,13 @@ find samples -name '*.py' -exec flake8 --max-line-length 100 {} +
 find samples -name '*.py' -exec mypy --strict --cache-dir build/mypy {} +
 find samples -name '*.hs' -exec hlint {} +
 
+if command -v go >/dev/null; then
+    test -z "$(gofmt -d samples/go | tee /dev/stderr)"
+    go -C samples/go vet ./...
+else
+    echo "No go here: the Go sample is not linted."
+fi
+
 export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
 for manifest in $manifests; do
     cargo fmt --check --manifest-path "$manifest"

@@ -79,7 +79,8 @@ SELECT p.*, w.runtime, r.preemptive, r.runtime_kind, s.syscall, s.kernel_path, s
          AS place,
        CASE WHEN s.own_symbol IS NULL THEN loc_file(p.spawn_loc) ELSE s.own_file END AS file,
        CASE WHEN s.own_symbol IS NULL THEN loc_line(p.spawn_loc) ELSE s.own_line END AS line,
-       CASE WHEN r.preemptive THEN (SELECT cause_key FROM holding_keys h WHERE h.task_id = p.task_id)
+       CASE WHEN r.preemptive AND r.has_spawn_locs THEN cause_key('held', ifnull(p.spawn_loc, 'older'))
+            WHEN r.preemptive THEN (SELECT cause_key FROM holding_keys h WHERE h.task_id = p.task_id)
             WHEN p.why = 'blocked' THEN cause_key(s.blocking_call, s.own_site, p.spawn_loc)
             WHEN p.why = 'preempted' THEN 'cpu_shortage'
             ELSE cause_key(p.why, s.own_symbol, p.spawn_loc) END AS cause_key,

@@ -1,5 +1,6 @@
 /* A small file of each format, cut at every byte, plain and gzipped. */
 #include "support/ghc_log.h"
+#include "support/go_trace.h"
 #include "support/schedule.h"
 #include "support/stackpulse_writer.h"
 #include "support/tables.h"
@@ -119,6 +120,24 @@ TEST(ghc)
     sweep((struct specimen){read_file(save_log(log)), ENDS_WITH_A_MARK,
                             ARGS("polls worker_id task_id start_ns dur_ns stop_reason",
                                  "polls task_id start_ns delay_ns", "tasks task_id spawn_ns")});
+}
+
+TEST(go)
+{
+    struct go_trace t = new_go_trace(26);
+    for (int proc = 0; proc < 2; proc++) {
+        uint64_t id = (uint64_t)proc + 1;
+        go_running(&t, proc, proc, proc + 1);
+        go_event(&t, 2 + proc, GO_CREATE, id + 2, go_stack(&t, "main.work"), 0);
+        go_event(&t, 4 + proc, GO_BLOCK, go_string(&t, "sleep"), go_stack(&t, "time.Sleep"));
+        go_event(&t, 6 + proc, GO_UNBLOCK, id, 1, 0);
+        go_event(&t, 8 + proc, GO_START, id, 2);
+        go_event(&t, 10 + proc, GO_DESTROY);
+    }
+    sweep(
+        (struct specimen){read_file(save_go_trace(&t)), ENDS_WITH_A_MARK,
+                          ARGS("polls worker_id task_id start_ns dur_ns stop_reason",
+                               "polls task_id start_ns delay_ns", "tasks task_id spawn_ns name")});
 }
 
 TEST(perf_script)

@@ -45,6 +45,7 @@ static void provide_inputs(void)
         {"runs", "samples/orders"},
         {"main-runs", "samples/orders"},
         {"branch-runs", "samples/orders"},
+        {"app.trace", "samples/go/lock.trace.gz"},
         {"Main.eventlog", "samples/ghc/pauses.eventlog"},
         {"perf.txt", "samples/perf/mill.txt.gz"},
         {"perf.data", "samples/perf/mill.txt.gz"},

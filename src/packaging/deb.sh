@@ -32,7 +32,7 @@ Section: devel
 Priority: optional
 Description: analyzer of runtime traces from Tokio services and other programs
  t9 reads runtime traces, reports what is slow and at which line, and lets you
- query everything with SQL. It reads dial9 traces, GHC eventlogs, perf script
+ query everything with SQL. It reads dial9 and Go traces, GHC eventlogs, perf script
  text, stackpulse, calltrace-rs and magic-trace.
 END
 dpkg-deb --root-owner-group --build . "$package" >/dev/null

@@ -5,7 +5,7 @@ project=$1
 samples=$project/samples
 mkdir -p seeds
 cd seeds
-mkdir -p dial9 ghc perf stackpulse calltrace fxt database yaml text
+mkdir -p dial9 ghc go perf stackpulse calltrace fxt database yaml text
 
 # Both ends, since symbols come last.
 ends() {
@@ -29,6 +29,7 @@ head -c 8000 orders.bin >dial9/orders
 ends faulty.bin 8000 >dial9/faulty
 ends "$samples/ghc/pauses.eventlog" 8000 >ghc/pauses
 head -c 16000 "$samples/ghc/profiled.eventlog" >ghc/profiled
+gzip -dc "$samples/go/lock.trace.gz" >go/lock
 gzip -dc "$samples/perf/mill.txt.gz" | head -c 4000 >perf/mill
 gzip -dc "$samples/perf/ferry.txt.gz" | head -c 8000 >perf/ferry
 gzip -dc "$samples/perf/ferry.txt.gz" | grep ': ' | head -c 8000 >perf/switches

@@ -8,6 +8,7 @@
 #include "readers/dial9/dial9.h"
 #include "readers/fxt/fxt.h"
 #include "readers/ghc/ghc.h"
+#include "readers/go/go.h"
 #include "readers/perf/perf.h"
 #include "readers/stackpulse/stackpulse.h"
 #include "text/text.h"
@@ -19,9 +20,13 @@ static const struct reader *reader_named(const char *format)
     static const struct {
         const char *name;
         const struct reader *reader;
-    } readers[] = {{"dial9", &dial9_reader},         {"ghc", &ghc_reader},
-                   {"perf", &perf_reader},           {"stackpulse", &stackpulse_reader},
-                   {"calltrace", &calltrace_reader}, {"fxt", &fxt_reader}};
+    } readers[] = {{"dial9", &dial9_reader},
+                   {"ghc", &ghc_reader},
+                   {"go", &go_reader},
+                   {"perf", &perf_reader},
+                   {"stackpulse", &stackpulse_reader},
+                   {"calltrace", &calltrace_reader},
+                   {"fxt", &fxt_reader}};
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         if (text_equal(readers[i].name, format))
             return readers[i].reader;
