@@ -58,7 +58,7 @@ void histories_init(struct histories *histories, const struct model *model)
     for (uint32_t i = 0; i < model->wait_stacks.count; i++) {
         const struct wait_stack *row = &model->wait_stacks.items[i];
         if (row->after_poll_id)
-            map_put(&histories->stacks_after, row->after_poll_id, i + 1);
+            *id_map_at(&histories->stacks_after, row->after_poll_id) = i + 1;
         else
             map_put(&histories->stacks_before, (uint64_t)row->task_id, i + 1);
     }
@@ -72,7 +72,7 @@ void histories_release(struct histories *histories)
     VEC_RELEASE(histories->ends);
     mem_free(histories->order);
     tracks_release(&histories->tracks);
-    map_release(&histories->stacks_after);
+    id_map_release(&histories->stacks_after);
     map_release(&histories->stacks_before);
     map_release(&histories->open_polls);
     map_release(&histories->stop_reasons);
@@ -122,7 +122,7 @@ struct wait_story wait_story(struct histories *histories, int64_t task_id,
                              const struct poll *before)
 {
     struct wait_story story = {0};
-    uint32_t number = before ? map_get(&histories->stacks_after, before->poll_id)
+    uint32_t number = before ? id_map_get(&histories->stacks_after, before->poll_id)
                              : map_get(&histories->stacks_before, (uint64_t)task_id);
     if (number) {
         const struct wait_stack *row = &histories->model->wait_stacks.items[number - 1];

@@ -25,10 +25,10 @@ struct histories {
     VEC(uint32_t) ends;    /* where each task's part of `order` ends */
     uint32_t *order;
     struct tracks tracks;
-    struct map stacks_after;  /* poll id to 1 + an index in `wait_stacks` */
-    struct map stacks_before; /* the same by task id, for a wait before the task's first poll */
-    struct map open_polls;    /* task id to 1 + an index in `open_polls` */
-    struct map stop_reasons;  /* a process and a stop_reason to 1 + the wait's reason */
+    struct id_map stacks_after; /* poll id to 1 + an index in `wait_stacks` */
+    struct map stacks_before;   /* the same by task id, for a wait before the task's first poll */
+    struct map open_polls;      /* task id to 1 + an index in `open_polls` */
+    struct map stop_reasons;    /* a process and a stop_reason to 1 + the wait's reason */
     VEC(struct blackout) blackouts; /* by process and time; none overlap */
 };
 
