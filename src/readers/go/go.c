@@ -13,8 +13,7 @@ static const struct format go_format = {
     .traits = {.runtime_kind = "go", .preemptive = true, .has_spawn_locs = true},
     .remedies =
         {
-            [FEATURE_CPU_SAMPLES] = "run the CPU profiler while tracing, as with "
-                                    "pprof.StartCPUProfile or go test -cpuprofile",
+            [FEATURE_CPU_SAMPLES] = "run pprof.StartCPUProfile, or go test -cpuprofile, as well",
             [FEATURE_SPANS] = "wrap each request in trace.NewTask or trace.WithRegion",
         },
 };
