@@ -39,6 +39,16 @@ static void copy_base_tables(struct model *to, const struct model *from)
     }
 }
 
+/* A gate selects each process in turn, so this must not cost the rows of the others. */
+static void copy_process(struct view *view, row_id process_id)
+{
+    if (!view->has_slices)
+        slices_make(&view->slices, &view->whole);
+    view->has_slices = true;
+    EACH_TABLE (table)
+        slices_copy(&view->slices, table, process_id, &view->model, &view->whole);
+}
+
 bool view_select(struct view *view, const struct selection *selection, struct error *err)
 {
     if (view->db && selection_equals(&view->selection, selection))
@@ -48,7 +58,10 @@ bool view_select(struct view *view, const struct selection *selection, struct er
     if (!view->has_whole)
         copy_base_tables(&view->whole, &view->model);
     view->has_whole = true;
-    copy_base_tables(&view->model, &view->whole);
+    if (selection->process_id && model_process(&view->whole, selection->process_id))
+        copy_process(view, selection->process_id);
+    else
+        copy_base_tables(&view->model, &view->whole);
     view->selection = *selection;
     return view_open(view, selection, err);
 }
@@ -58,5 +71,6 @@ void view_release(struct view *view)
     sqlite3_close(view->db);
     model_release(&view->model);
     model_release(&view->whole);
+    slices_release(&view->slices);
     *view = (struct view){0};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "derive/select.h"
+#include "model/slices.h"
 
 #include <sqlite3.h>
 
@@ -11,7 +12,8 @@ struct view {
     sqlite3 *db; /* NULL after a selection that failed */
     struct selection selection;
     struct model whole; /* a copy of the tables as they were opened, once it is needed */
-    bool has_whole;
+    struct slices slices; /* of `whole`, once a process is selected */
+    bool has_whole, has_slices;
     unsigned unread; /* see struct read_options */
 };
 
