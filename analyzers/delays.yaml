@@ -54,6 +54,7 @@ findings: |
   WITH alike AS (
     SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits, process_id, worker_id, cause, culprit_poll_id
     FROM polls LEFT JOIN delay_causes USING (poll_id) WHERE delay_ns >= min(:warning, :critical)
+      AND process_id IN (SELECT process_id FROM recorded WHERE feature IN ('wakes', 'runtime_delays'))
       AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = polls.task_id AND is_internal)
       AND (delay_ns >= :critical OR NOT EXISTS (
         SELECT 1 FROM polls c CROSS JOIN tasks USING (task_id)

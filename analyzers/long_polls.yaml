@@ -23,7 +23,8 @@ tables:
     show: [process_id, runtime, start_ns, dur_ns, poll_id, task_id, harm, verdict]
     notes: [kernel, via, in, chain]
     sql: |
-      SELECT process_id, runtime, start_ns, dur_ns, poll_id, worker_id, task_id, spawn_loc, inflicted_ns,
+      SELECT process_id, runtime, start_ns, dur_ns, poll_id,
+             (SELECT number FROM worker_numbers WHERE id = worker_id) AS worker_id, task_id, spawn_loc, inflicted_ns,
              why, verdict, syscall,
              -- No wakes fire during a stall, so the waiting that it inflicts is not in the trace.
              ifnull((SELECT CASE max(certain) WHEN 1 THEN 'a stall' WHEN 0 THEN 'a stall?' END
@@ -57,7 +58,8 @@ findings:
       FROM open_polls o JOIN workers w USING (process_id, worker_id)
     )
     SELECT 'open_poll' AS rule, iif(is_hung, 'hung_poll', 'open_poll') AS says, 'warning' AS severity, process_id, runtime,
-           start_ns, dur_ns, worker_id, task_id, others_slept, kernel_path,
+           start_ns, dur_ns, (SELECT number FROM worker_numbers WHERE id = worker_id) AS worker_id,
+           task_id, others_slept, kernel_path,
            iif(is_hung OR blocker_symbol IS NOT NULL OR syscall IS NOT NULL, blocking_call, NULL) AS blocking_call,
            own_symbol, own_file, own_line, spawn_loc, cause_key('open', own_site, spawn_loc) AS cause_key
     FROM open LEFT JOIN stack_stories USING (stack_id) ORDER BY dur_ns DESC, process_id, start_ns

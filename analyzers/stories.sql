@@ -14,6 +14,10 @@ SELECT task_id, say('task_label', 'task_id', task_id, 'name', name) AS task_labe
 CREATE TEMP VIEW holding_keys AS
 SELECT task_id, cause_key('held', spawn_loc, name) || char(9) || task_id AS cause_key FROM tasks;
 
+-- For a subquery on one id: the number to show. Processes share CPUs, so a CPU goes by the machine's own number.
+CREATE TEMP VIEW worker_numbers AS
+SELECT worker_id AS id, iif(shares_workers, recorded_id, worker_id) AS number FROM workers JOIN processes USING (process_id);
+
 -- Each problem, with the file and the process that have it.
 CREATE TEMP VIEW input_problems AS
 SELECT process_id, input_id, path, kind, count, message FROM problems JOIN inputs USING (input_id);

@@ -61,12 +61,13 @@ findings:
            waits_on, task_id, l.spawn_loc, cause_key('leak', l.spawn_loc) AS cause_key
     FROM leaks l LEFT JOIN awaits a ON a.process_id = l.process_id AND a.spawn_loc IS l.spawn_loc
     ORDER BY growth DESC, l.process_id, l.spawn_loc
-  # A first poll's delay needs no wake. Where there are wakes, the delays analyzer reports it.
+  # A first poll's delay needs no wake. Where a process has wakes, the delays analyzer reports it.
   - |
     WITH late_starts AS (
       SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits
-      FROM (SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM recorded WHERE feature IN ('wakes', 'runtime_delays')) LIMIT 1)
-      CROSS JOIN polls WHERE delay_ns >= min(:start_warning, :start_critical) AND ready_by = 'spawn'
+      FROM (SELECT process_id FROM processes
+            EXCEPT SELECT process_id FROM recorded WHERE feature IN ('wakes', 'runtime_delays'))
+      CROSS JOIN polls USING (process_id) WHERE delay_ns >= min(:start_warning, :start_critical) AND ready_by = 'spawn'
       GROUP BY process_id, spawn_loc ORDER BY longest_ns DESC, poll_id LIMIT :top
     ), culprits AS (
       SELECT poll_id, cause_key, advice, place, file, line FROM poll_stories

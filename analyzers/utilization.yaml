@@ -26,13 +26,14 @@ tables:
   workers:
     show: [process_id, runtime, worker_id, busy_pct, polls, parks, cpu_pct, observed_ns, over_time]
     sql: |
-      SELECT process_id, runtime, worker_id, percent(observed_ns - parked_ns, observed_ns) AS busy_pct,
+      SELECT process_id, runtime, (SELECT number FROM worker_numbers WHERE id = worker_id) AS worker_id,
+             percent(observed_ns - parked_ns, observed_ns) AS busy_pct,
              polls, parks, percent(cpu_ns, active_ns) AS cpu_pct, observed_ns, poll_ns,
              busiest_start_ns, percent(busiest_ns, 100000000) AS busiest_100ms_pct,
              (SELECT sparkline(bucket, percent(l.observed_ns - l.parked_ns, l.observed_ns), 100)
               FROM worker_load l WHERE l.worker_id = w.worker_id) AS over_time
       FROM workers w JOIN worker_stats USING (process_id, worker_id)
-      ORDER BY busy_pct DESC, worker_id
+      ORDER BY busy_pct DESC, w.worker_id
 
 findings:
   - |

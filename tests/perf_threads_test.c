@@ -241,3 +241,17 @@ TEST(a_perf_that_is_missing_or_fails_is_reported)
                "truncated,1");
     assert_refused(run_t9("perf.data", ARGS("analyze", "-"), ""), STATUS_IO, "plain file");
 }
+
+TEST(processes_of_one_recording_share_its_time_and_its_cpus)
+{
+    write_text("perf.txt", "app 1/1 [003] 1.000000000: PERF_RECORD_SWITCH IN\n"
+                           "app 1/1 [003] 1.010000000: PERF_RECORD_SWITCH OUT\n"
+                           "db 2/2 [003] 1.010000000: PERF_RECORD_SWITCH IN\n"
+                           "db 2/2 [003] 1.020000000: PERF_RECORD_SWITCH OUT\n"
+                           "app 1/1 [003] 1.020000000: PERF_RECORD_SWITCH IN\n"
+                           "app 1/1 [003] 1.030000000: PERF_RECORD_SWITCH OUT\n");
+    const char *report = report_of("perf.txt");
+    assert_text(json_at(report, "$.metrics.\"summary.duration_ns\""), "30000000");
+    assert_text(json_at(report, "$.analyzers.utilization.tables.workers[0].worker_id"), "3");
+    assert_text(json_at(report, "$.analyzers.utilization.tables.workers[1].worker_id"), "3");
+}

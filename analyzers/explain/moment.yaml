@@ -19,7 +19,7 @@ text:
 
 tables:
   workers: |
-    SELECT runtime, worker_id, coalesce(
+    SELECT runtime, (SELECT number FROM worker_numbers WHERE id = worker_id) AS worker_id, coalesce(
       (SELECT say('doing_poll', 'poll_id', poll_id, 'task_id', task_id, 'dur_ns', dur_ns, 'verdict', verdict)
        FROM poll_stories p WHERE p.worker_id = w.worker_id AND start_ns <= :at_ns AND start_ns + dur_ns >= :at_ns),
       (SELECT say('doing_open_poll', 'task_id', task_id)

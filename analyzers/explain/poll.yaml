@@ -5,7 +5,9 @@ order: 5
 text:
   - says: >-
       {poll_id}, on worker {worker_id}[ of runtime {runtime}] at {start_ns}, took {dur_ns}[, ended by {stop_reason}]
-    sql: SELECT worker_id, runtime, start_ns, dur_ns, stop_reason FROM poll_stories WHERE poll_id = :poll_id
+    sql: |
+      SELECT (SELECT number FROM worker_numbers WHERE id = worker_id) AS worker_id, runtime, start_ns, dur_ns, stop_reason
+      FROM poll_stories WHERE poll_id = :poll_id
   - says: 'It was {placed_reason}.[ On CPU meanwhile, and so suspects: {suspects}.]'
     sql: |
       SELECT placed_reason, suspects FROM placed_polls
@@ -22,7 +24,8 @@ text:
       Before it, the task was ready and waited {delay_ns} {meanwhile}.[ The culprit, poll {culprit_poll_id} on worker
       {culprit_worker_id}, was {placed_reason}.]
     sql: |
-      SELECT d.delay_ns, meanwhile, culprit_poll_id, c.worker_id AS culprit_worker_id, placed_reason
+      SELECT d.delay_ns, meanwhile, culprit_poll_id, placed_reason,
+             (SELECT number FROM worker_numbers WHERE id = c.worker_id) AS culprit_worker_id
       FROM delay_stories d
       LEFT JOIN (SELECT worker_id, placed_reason FROM placed_polls
                  WHERE poll_id = (SELECT culprit_poll_id FROM delay_causes WHERE poll_id = :poll_id)) c ON 1

@@ -20,7 +20,8 @@ text:
       Its poll from {start_ns} on worker {worker_id} never ended: it hung, or the later events were lost.[ The thread
       was last seen in {call}[, in {own_frame}].]
     sql: |
-      SELECT start_ns, worker_id, iif(syscall IS NULL, short_symbol(leaf_symbol), blocking_call) AS call, own_frame
+      SELECT start_ns, (SELECT number FROM worker_numbers WHERE id = worker_id) AS worker_id,
+             iif(syscall IS NULL, short_symbol(leaf_symbol), blocking_call) AS call, own_frame
       FROM open_polls LEFT JOIN stack_stories USING (stack_id) WHERE task_id = :task_id
   - says: >-
       It was woken at {start_ns} and not polled in the {dur_ns} after that.[{maybe_lost?} Missing data could explain it.]
@@ -46,7 +47,9 @@ text:
 
 tables:
   costliest_polls: |
-    SELECT process_id, start_ns, poll_id, worker_id, delay_ns, dur_ns, ready_by FROM polls
+    SELECT process_id, start_ns, poll_id, (SELECT number FROM worker_numbers WHERE id = worker_id) AS worker_id,
+           delay_ns, dur_ns, ready_by
+    FROM polls
     WHERE :subject IN ('task', 'span') AND task_id = :task_id
       AND (:subject = 'task' OR (start_ns <= :to_ns AND start_ns + dur_ns >= :from_ns))
     ORDER BY max(dur_ns, ifnull(delay_ns, 0)) DESC, poll_id LIMIT CASE WHEN :verbose THEN 20 ELSE 3 END

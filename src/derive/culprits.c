@@ -169,6 +169,16 @@ static void blame_backlog_or_park(struct culprit_search *search, const struct po
     row->culprit_poll_id = stall ? stall->lead_poll_id : 0;
 }
 
+/* The workers of one process lie side by side. */
+static struct poll_history *first_of_process(const struct culprit_search *search,
+                                             struct poll_history *history)
+{
+    row_id process_id = history->track->worker->process_id;
+    while (history > search->histories && history[-1].track->worker->process_id == process_id)
+        history--;
+    return history;
+}
+
 /*
  * A pause lasts until every worker has stopped, so a poll that runs on through one holds
  * up all the others. Like explain_wait(), this returns the history of the worker to blame.
@@ -180,9 +190,11 @@ static struct poll_history *blame_pauses(const struct culprit_search *search,
     row_id process_id = runner->track->worker->process_id;
     const coverage *pauses = &search->gc_pauses[process_id - 1];
     bool paused_midway = coverage_within(pauses, midpoint(wait), midpoint(wait) + 1) > 0;
-    for (size_t i = 0; paused_midway && i < search->tracks->all.count; i++) {
-        struct poll_history *holdout = &search->histories[i];
-        if (holdout->track->worker->process_id == process_id && blame_long_poll(holdout, wait, row))
+    const struct poll_history *end = search->histories + search->tracks->all.count;
+    for (struct poll_history *holdout = first_of_process(search, runner);
+         paused_midway && holdout < end && holdout->track->worker->process_id == process_id;
+         holdout++) {
+        if (blame_long_poll(holdout, wait, row))
             return holdout;
     }
     row->cause = CAUSE_GC;

@@ -1,14 +1,12 @@
 #include "model/slices.h"
 
-#include "text/text.h"
-
 #include <string.h>
 
 /* That --sample was given is a fact about every process, though one input carries it. */
-static bool is_sampling_note(const struct table *table, const struct model *model, const void *row)
+static bool is_sampling_note(const struct table *table, const void *row, str_id sampled)
 {
-    return table == &tables[TABLE_problems] &&
-           text_equal(model_text(model, ((const struct problem *)row)->kind), "sampled");
+    return sampled && table == &tables[TABLE_problems] &&
+           ((const struct problem *)row)->kind == sampled;
 }
 
 /* Follows the row's owners up to a process. 0 if they lead to none. */
@@ -25,14 +23,15 @@ static row_id process_of(const struct table *table, const struct model *model, c
     return 0;
 }
 
-void slices_make(struct slices *slices, const struct model *model)
+void slices_make(struct slices *slices, const struct model *model, const struct strings *strings)
 {
+    str_id sampled = strings_find(strings, "sampled", strlen("sampled"));
     size_t ids = 1 + (model->processes.count ? VEC_LAST(model->processes)->process_id : 0);
     EACH_TABLE (table) {
         VEC_EXTEND(slices->rows[table - tables], ids);
         for (size_t i = 0; !table->is_rollup && i < table_rows(table, model)->count; i++) {
             const void *row = table_row(table, model, i);
-            row_id id = is_sampling_note(table, model, row) ? 0 : process_of(table, model, row);
+            row_id id = is_sampling_note(table, row, sampled) ? 0 : process_of(table, model, row);
             VEC_ADD(slices->rows[table - tables].items[id], (uint32_t)i);
         }
     }

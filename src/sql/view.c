@@ -43,7 +43,7 @@ static void copy_base_tables(struct model *to, const struct model *from)
 static void copy_process(struct view *view, row_id process_id)
 {
     if (!view->has_slices)
-        slices_make(&view->slices, &view->whole);
+        slices_make(&view->slices, &view->whole, &view->model.strings);
     view->has_slices = true;
     EACH_TABLE (table)
         slices_copy(&view->slices, table, process_id, &view->model, &view->whole);

@@ -11,7 +11,7 @@ struct view {
     struct model model;
     sqlite3 *db; /* NULL after a selection that failed */
     struct selection selection;
-    struct model whole; /* a copy of the tables as they were opened, once it is needed */
+    struct model whole;   /* a copy of the tables as they were opened, once it is needed */
     struct slices slices; /* of `whole`, once a process is selected */
     bool has_whole, has_slices;
     unsigned unread; /* see struct read_options */

@@ -1,6 +1,7 @@
 /* Writes out the `waits` table, for queries. t9's own analyses read the histories instead. */
 #include "containers/sort.h"
 #include "derive/waiting/parts.h"
+#include "text/text.h"
 
 /* A task's end is logged just after its last poll. */
 #define LEAST_LAST_WAIT_NS (100 * MICROSECOND)
@@ -110,13 +111,19 @@ void list_waits(struct model *model, struct histories *histories)
     struct listing listing = {model, histories};
     listing.next_spare_id = model->polls.count ? wait_id_after(VEC_LAST(model->polls)) + 1 : 1;
     VEC_RESERVE(model->waits, model->polls.count);
+    struct map sees_ends = {0};
+    VEC_EACH (row, model->recorded) {
+        if (text_equal(model_text(model, row->feature), "task_ends"))
+            map_put(&sees_ends, row->process_id, true);
+    }
     VEC_EACH (task, model->tasks) {
         if (!listing.process || listing.process->process_id != task->process_id) {
             listing.process = model_process(model, task->process_id);
-            listing.sees_ends = model_has_recorded(model, task->process_id, "task_ends");
+            listing.sees_ends = map_get(&sees_ends, task->process_id);
         }
         if (listing.process)
             add_waits_of(&listing, task);
     }
+    map_release(&sees_ends);
     VEC_SORT(model->waits, wait_id);
 }
