@@ -1,9 +1,10 @@
 //! A small axum service that records itself with dial9. Each mode has one reason to wait, or none.
 //!
-//! Usage: inn healthy|lock|permits|actor|repeats|pool|call|deadlock DIRECTORY
+//! Usage: inn healthy|lock|permits|actor|repeats|pool|call|deadlock|fleet DIRECTORY
 
 mod booking;
 mod faults;
+mod fleet;
 mod healthy;
 mod outside;
 
@@ -29,6 +30,7 @@ fn main() -> io::Result<()> {
         .max_total_size(256 << 20)
         .build()?;
     let recorder = dial9::recorder(files)
+        .segment_metadata(fleet::labels())
         .with_cpu_profiling(CpuProfilingConfig::default())
         .build();
     tracing_subscriber::registry()
@@ -42,7 +44,7 @@ fn main() -> io::Result<()> {
     }
     let options = TokioAttachOptions::builder()
         .task_tracking_enabled(true)
-        .task_dump_config(TaskDumpConfig::default())
+        .maybe_task_dump_config((mode != "fleet").then(TaskDumpConfig::default))
         .build();
     let runtime = recorder.handle().attach_tokio_runtime(builder, options)?;
     let served = dial9::block_on(&runtime, serve(mode.clone()));
@@ -62,11 +64,12 @@ async fn serve(mode: String) -> io::Result<()> {
         "pool" => faults::pool(),
         "call" => faults::call()?,
         "deadlock" => faults::deadlock(),
+        "fleet" => fleet::app(),
         _ => return Err(io::Error::other(format!("no such mode: {mode}"))),
     };
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     // Modes with many awaits in a request run for less time, to keep their traces small.
-    let brief = matches!(mode.as_str(), "healthy" | "repeats");
+    let brief = matches!(mode.as_str(), "healthy" | "repeats" | "fleet");
     let load = Duration::from_millis(if brief { 900 } else { 2000 });
     outside::start_guests(listener.local_addr()?, load);
     let server = axum_0_8::serve(listener, app.into_make_service()).with_executor(|connection| {
