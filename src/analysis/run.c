@@ -113,15 +113,34 @@ static bool run_queue(struct work_queue *queue, sqlite3 *db, struct error *err)
     return first->failed_at == NO_FAILURE;
 }
 
-bool run_analyzers_on(sqlite3 *db, struct model *model, const analyzers *all, const params *shared,
-                      struct report *report, struct error *err)
+static struct work_queue queue_for(const analyzers *all, const params *shared,
+                                   struct report *report)
 {
-    struct work_queue queue = {.input.shared = shared, .model = model, .report = report};
+    struct work_queue queue = {.input.shared = shared, .report = report};
     VEC_EACH (analyzer, *all) {
         if (!analyzer->skipped)
             VEC_ADD(queue.analyzers, analyzer);
     }
     VEC_EXTEND(report->sections, queue.analyzers.count);
+    return queue;
+}
+
+bool run_analyzers_without_model(sqlite3 *db, const analyzers *all, const params *shared,
+                                 struct report *report, struct error *err)
+{
+    struct work_queue queue = queue_for(all, shared, report);
+    report->vocabulary = queue.input.vocabulary = connection_vocabulary(db, err);
+    bool ok = report->vocabulary && run_queue(&queue, db, err);
+    report_merge_findings(report);
+    VEC_RELEASE(queue.analyzers);
+    return ok;
+}
+
+bool run_analyzers_on(sqlite3 *db, struct model *model, const analyzers *all, const params *shared,
+                      struct report *report, struct error *err)
+{
+    struct work_queue queue = queue_for(all, shared, report);
+    queue.model = model;
     bool ok = describe_inputs(db, &queue, err) && run_queue(&queue, db, err);
     report_merge_findings(report);
     VEC_RELEASE(queue.analyzers);

@@ -13,3 +13,7 @@ bool run_analyzers(sqlite3 *db, const analyzers *all, const params *shared, stru
 /* The same, once for a `db`. Other threads connect to its model, and share the built-in ones. */
 bool run_analyzers_on(sqlite3 *db, struct model *model, const analyzers *all, const params *shared,
                       struct report *report, struct error *err);
+
+/* For built-in analyzers of a database that lacks a trace's tables. It lists no inputs. */
+bool run_analyzers_without_model(sqlite3 *db, const analyzers *all, const params *shared,
+                                 struct report *report, struct error *err);

@@ -70,6 +70,8 @@ static const struct option_info options[OPTION_COUNT] = {
          "use temporary files to stay near this, such as 2GiB; by default 75% of what there is"},
     [OPTION_TEMP_DIR] = {"--temp-dir", NULL, "DIR",
                          "where those go; by default $TMPDIR, or else /var/tmp"},
+    [OPTION_BY] = {"--by", NULL, "KEY",
+                   "compare groups of hosts: by service, version or a key of the metadata"},
     [OPTION_BASELINE] = {"--baseline", NULL, "INPUT",
                          "what max_increase compares with: a trace, a database, or JSON from "
                          "analyze or gate; repeatable"},

@@ -4,6 +4,7 @@
 
 #include <assert.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 enum { MOST_EXACT = 60 };
@@ -105,4 +106,29 @@ double rank_test_floor(size_t a_count, size_t b_count)
     for (size_t i = 1; i <= a_count; i++)
         orders = orders * (double)(b_count + i) / (double)i;
     return fmin(2 / orders, 1);
+}
+
+/* The finite series in cos θ of Abramowitz and Stegun, 26.7.3 and 26.7.4. */
+double student_tail(double t, size_t degrees)
+{
+    assert(degrees > 0);
+    double angle = atan(t / sqrt((double)degrees)), cosine = cos(angle);
+    bool is_odd = degrees % 2;
+    double term = is_odd ? cosine : 1, sum = 0;
+    for (size_t power = is_odd; power + 2 <= degrees; power += 2) {
+        sum += term;
+        term *= cosine * cosine * (double)(power + 1) / (double)(power + 2);
+    }
+    double within = is_odd ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
+    return fmax((1 - within) / 2, 0);
+}
+
+/* Chernoff's bound, which is exact when every try hits. */
+double binomial_tail(double hits, double tries, double chance)
+{
+    if (hits <= tries * chance)
+        return 1;
+    double misses = tries - hits;
+    return exp(hits * log(tries * chance / hits) +
+               (misses > 0 ? misses * log(tries * (1 - chance) / misses) : 0));
 }

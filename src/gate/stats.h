@@ -19,3 +19,9 @@ double rank_test(const numbers *a, const numbers *b);
 
 /* The least p-value that sets of these sizes can give. */
 double rank_test_floor(size_t a_count, size_t b_count);
+
+/* The chance that Student's t, with at least 1 degree of freedom, is above `t`. */
+double student_tail(double t, size_t degrees);
+
+/* At least the chance of so many hits or more, in tries that each have the given chance. */
+double binomial_tail(double hits, double tries, double chance);

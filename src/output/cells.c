@@ -194,9 +194,12 @@ void finding_add_explain(struct buf *out, const struct report *report,
 void finding_add_command(struct buf *out, const struct report *report,
                          const struct finding *finding, const char *inputs)
 {
+    const char *whole = grid_get(finding->rows, finding->row, "open_with").text;
     struct buf options = {0};
     finding_add_explain(&options, report, finding);
-    if (options.length > 0)
+    if (whole)
+        buf_add_string(out, whole);
+    else if (options.length > 0)
         buf_printf(out, "t9 explain %s %s", inputs, options.data);
     buf_release(&options);
 }

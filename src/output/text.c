@@ -55,6 +55,14 @@ static void add_detail(void *context, const char *label, const char *text)
     layout_wrap(page->out, text, FINDING_INDENT + LABEL_WIDTH);
 }
 
+/* A command is never wrapped, so that it can be pasted. */
+static void add_command(struct page *page, const char *command, size_t indent)
+{
+    buf_repeat(page->out, ' ', indent);
+    add_coloured(page, COLOUR_DIM, command);
+    buf_add_char(page->out, '\n');
+}
+
 static void add_cause(struct page *page, size_t number, const struct cause *cause)
 {
     static const char *const colours[] = {COLOUR_CYAN, COLOUR_YELLOW, COLOUR_RED};
@@ -68,12 +76,8 @@ static void add_cause(struct page *page, size_t number, const struct cause *caus
                         allow(page, cause->findings.count - 1, page->allowance.effects), add_detail,
                         page);
     finding_add_command(fresh_scratch(page), page->report, lead, page->style.inputs);
-    if (page->scratch.length > 0) {
-        /* The command is never wrapped, so that it can be pasted. */
-        buf_repeat(page->out, ' ', FINDING_INDENT);
-        add_coloured(page, COLOUR_DIM, page->scratch.data);
-        buf_add_char(page->out, '\n');
-    }
+    if (page->scratch.length > 0)
+        add_command(page, page->scratch.data, FINDING_INDENT);
 }
 
 static void add_title(struct page *page, const char *title, const char *text)
@@ -98,6 +102,10 @@ static void add_findings(struct page *page)
 /* A note in a column named `chain` has a line for each frame. */
 static void add_note(struct page *page, const char *column, struct cell cell)
 {
+    if (cell.text && text_equal(column, "open_with")) {
+        add_command(page, cell.text, NOTE_INDENT);
+        return;
+    }
     heading_add(fresh_scratch(page), column);
     buf_add_string(&page->scratch, ": ");
     size_t indent = NOTE_INDENT + text_width(page->scratch.data);

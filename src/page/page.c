@@ -6,6 +6,7 @@
 
 #include "base/embedded.h"
 #include "output/html.h"
+#include "page/heat_map.h"
 #include "text/text.h"
 
 #include <string.h>
@@ -92,6 +93,11 @@ static void add_sections(struct buf *out, const struct page *page)
     html_add_sections(out, page->report);
 }
 
+static void add_heat_maps(struct buf *out, const struct page *page)
+{
+    heat_maps_add(out, &page->pictures->heat);
+}
+
 /* Each is a comment in its language where it can be, so that the template is a valid page. */
 static const struct slot {
     const char *marker;
@@ -104,6 +110,7 @@ static const struct slot {
     {"{{data}}", add_data},
     {"<!--summary-->", add_summary},
     {"<!--findings-->", add_findings},
+    {"<!--heat-->", add_heat_maps},
     {"<!--sections-->", add_sections},
 };
 

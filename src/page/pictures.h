@@ -9,6 +9,7 @@ struct pictures {
     const struct model *model; /* for timelines and histograms; NULL in a comparison */
     int64_t long_poll_ns;
     struct flames flames;
+    struct grid heat; /* of a fleet: see heat_map.h */
 };
 
 void pictures_add_json(struct buf *out, struct pictures *pictures, const struct report *report);

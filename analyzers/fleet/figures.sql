@@ -1,0 +1,121 @@
+-- Boils a fleet database down to a few figures for each host. `asked` holds the key of --by.
+
+-- A process that names no host stands for one. Peers share a service.
+CREATE TEMP TABLE placed AS
+SELECT run_id, r.process_id, coalesce(service, 'unnamed ' || runtime_kind, 'unnamed') AS service,
+       ifnull(host, printf('process %x', r.process_id)) AS host, version, l.value AS asked_value,
+       start_ns, end_ns, has_wall_clock
+FROM runs r LEFT JOIN (SELECT * FROM run_labels WHERE key IN asked) l USING (run_id);
+
+-- A host that was upgraded is a unit before and another after. A cohort's units should be alike.
+CREATE TEMP TABLE units AS
+SELECT row_number() OVER (ORDER BY service, host, version, asked_value) AS unit_id, service, host, version,
+       asked_value, max(sum(end_ns - start_ns), 1) AS recorded_ns,
+       json_array(version, iif('host' IN asked, NULL, asked_value)) AS cohort
+FROM placed GROUP BY service, host, version, asked_value;
+CREATE UNIQUE INDEX temp.units_by_id ON units (unit_id);
+CREATE INDEX temp.units_by_host ON units (service, host);
+
+CREATE TEMP TABLE unit_runs AS
+SELECT p.*, unit_id FROM placed p JOIN units u
+  ON (u.service, u.host, u.version, u.asked_value) IS (p.service, p.host, p.version, p.asked_value);
+CREATE UNIQUE INDEX temp.unit_runs_by_id ON unit_runs (run_id);
+CREATE INDEX temp.unit_runs_by_unit ON unit_runs (unit_id);
+CREATE INDEX temp.unit_runs_by_end ON unit_runs (service, end_ns);
+
+CREATE TEMP TABLE services AS
+SELECT service, count(DISTINCT host) AS hosts, count(DISTINCT version) AS versions,
+       avg(recorded_ns) AS usual_recorded_ns
+FROM units GROUP BY service;
+
+CREATE TEMP VIEW minutes AS
+SELECT r.*, measure, name, minute_ns, count, total_ns, max_ns, histogram
+FROM unit_runs r CROSS JOIN segments USING (run_id) CROSS JOIN histograms USING (segment_id);
+
+-- A bare column beside max() is from the row that has the maximum.
+CREATE TEMP TABLE durations AS
+SELECT unit_id, service, measure, name, sum(count) AS count, sum(total_ns) AS total_ns,
+       histogram_merge(histogram) AS histogram, max(max_ns) AS max_ns, run_id AS worst_run_id
+FROM minutes GROUP BY unit_id, measure, name;
+
+CREATE TEMP VIEW totals AS
+SELECT measure, sum(count) AS count, sum(total_ns) AS total_ns, max(max_ns) AS max_ns,
+       histogram_quantile(histogram_merge(histogram), 0.5) AS p50_ns,
+       histogram_quantile(histogram_merge(histogram), 0.99) AS p99_ns
+FROM durations GROUP BY measure;
+
+CREATE TEMP TABLE totals_by_name AS
+SELECT service, measure, name, sum(count) AS count, sum(total_ns) AS total_ns, max(max_ns) AS max_ns,
+       histogram_quantile(histogram_merge(histogram), 0.5) AS p50_ns,
+       histogram_quantile(histogram_merge(histogram), 0.99) AS p99_ns, worst_run_id,
+       row_number() OVER (PARTITION BY service, measure ORDER BY sum(total_ns) DESC, name) AS rank
+FROM durations GROUP BY service, measure, name;
+
+CREATE TEMP VIEW run_commands AS SELECT run_id, 't9 analyze ' || inputs AS open_with FROM runs;
+
+CREATE TEMP VIEW examples AS
+SELECT f.*, ifnull('t9 explain ' || inputs || ' ' || explain_options, 't9 analyze ' || inputs) AS open_with
+FROM findings f JOIN runs USING (run_id) WHERE effect = 0;
+
+-- Each time that a run's report has a cause. Its example is its longest, so `events` is a lower bound.
+CREATE TEMP TABLE sightings AS
+SELECT r.*, rank, cause, f.start_ns AS example_ns, lost_ns, severity,
+       max(ifnull(round(1.0 * lost_ns / dur_ns), 1), 1) AS events,
+       row_number() OVER (PARTITION BY service, cause
+                          ORDER BY severity = 'info', severity, lost_ns DESC, run_id, rank) AS place_in_service
+FROM findings f JOIN unit_runs r USING (run_id) WHERE effect = 0;
+CREATE INDEX temp.sightings_by_cause ON sightings (service, cause, unit_id);
+
+CREATE TEMP TABLE causes AS
+SELECT *, row_number() OVER (PARTITION BY service ORDER BY severity = 'info', lost_ns DESC, cause) AS rank
+FROM (SELECT service, cause, sum(lost_ns) AS lost_ns, count(DISTINCT host) AS hosts,
+             count(DISTINCT process_id) AS processes,
+             iif(count(DISTINCT version) = 1 AND count(version) = count(*), min(version), NULL) AS only_version,
+             min(example_ns) FILTER (WHERE has_wall_clock) AS first_seen_ns,
+             min(start_ns) FILTER (WHERE has_wall_clock) AS first_run_ns,
+             max(severity) FILTER (WHERE place_in_service = 1) AS severity,
+             max(run_id) FILTER (WHERE place_in_service = 1) AS worst_run_id,
+             max(rank) FILTER (WHERE place_in_service = 1) AS worst_rank
+      FROM sightings GROUP BY service, cause);
+
+-- What hosts are compared on. `level` is a logarithm, with an amount too small to matter added first.
+-- Only each service's 20 heaviest of a kind are tried, which keeps the cost linear.
+CREATE TEMP TABLE figures (unit_id INTEGER, service TEXT, figure TEXT, measure TEXT, name TEXT, statistic TEXT,
+                           value REAL, level REAL, events REAL, run_id INTEGER, rank INTEGER);
+
+-- Waits are left out: a task that waits longer may only have less to do.
+WITH percentiles(statistic, q, least_count) AS (VALUES ('p50', 0.5, 20), ('p99', 0.99, 500)),
+slight(measure, slight_ns) AS (VALUES ('poll', 100e3), ('delay', 500e3), ('span', 500e3))
+INSERT INTO figures
+SELECT unit_id, service, measure || ' ' || statistic || ' ' || name, measure, name, statistic,
+       histogram_quantile(d.histogram, q), ln(histogram_quantile(d.histogram, q) + slight_ns), NULL,
+       d.worst_run_id, NULL
+FROM durations d JOIN totals_by_name t USING (service, measure, name) JOIN slight USING (measure)
+JOIN percentiles ON d.count >= least_count WHERE t.rank <= 20;
+
+-- A cause's value is the share of the time that it cost.
+INSERT INTO figures
+SELECT u.unit_id, u.service, 'cause ' || c.cause, 'cause', c.cause, NULL, total(s.lost_ns) / recorded_ns,
+       ln(total(s.lost_ns) / recorded_ns + max(0.001, 50e6 / usual_recorded_ns)), total(events),
+       iif(max(s.lost_ns) IS NULL, NULL, s.run_id), s.rank
+FROM causes c JOIN services USING (service) JOIN units u USING (service)
+LEFT JOIN sightings s ON (s.service, s.cause, s.unit_id) = (c.service, c.cause, u.unit_id)
+WHERE c.severity != 'info' AND c.lost_ns > 0 AND c.rank <= 20
+GROUP BY u.unit_id, c.cause;
+
+-- The fleet's time in at most 60 slots of whole minutes.
+CREATE TEMP TABLE axis AS
+SELECT first_ns, slot_ns, (last_ns - first_ns) / slot_ns + 1 AS slots
+FROM (SELECT *, ((last_ns - first_ns) / 3600000000000 + 1) * 60000000000 AS slot_ns
+      FROM (SELECT min(start_ns) / 60000000000 * 60000000000 AS first_ns, max(end_ns) AS last_ns
+            FROM runs WHERE has_wall_clock))
+WHERE first_ns IS NOT NULL;
+
+CREATE TEMP VIEW slotted AS
+SELECT m.*, (minute_ns - first_ns) / slot_ns AS slot FROM axis CROSS JOIN minutes m
+WHERE has_wall_clock AND measure != 'wait' AND minute_ns - first_ns BETWEEN 0 AND slots * slot_ns - 1;
+
+CREATE TEMP TABLE trend AS
+SELECT service, measure, slot, utc(first_ns + slot * slot_ns) AS time, sum(count) AS count,
+       histogram_quantile(histogram_merge(histogram), 0.99) AS p99_ns, max(max_ns) AS max_ns, run_id
+FROM slotted, axis WHERE slots > 1 GROUP BY service, measure, slot;

@@ -1,0 +1,49 @@
+name: groups
+title: Groups
+order: 3
+
+metrics: SELECT count(*) AS worse FROM worded_groups WHERE nth_of_group = 1
+
+text:
+  - says: 'by {key}[ in {scope}]: [{too_few?}too few hosts to tell: it takes 2 groups of {least_group} with enough
+      data][{none?}none is clearly worse][{worse?}{worse} of {groups} worse][{untested?}; {untested:group} too small to test]'
+    sql: |
+      SELECT *, tested < 2 AS too_few, tested > 1 AND worse = 0 AS none, iif(tested > 1, groups - tested, 0) AS untested
+      FROM (SELECT key, nullif(scope, '') AS scope, count(*) AS groups,
+                   sum((scope, key, label) IN (SELECT scope, key, label FROM group_tests
+                                               UNION SELECT scope, key, other_label FROM group_tests)) AS tested,
+                   sum((scope, key, label) IN (SELECT scope, key, label FROM worse_groups)) AS worse
+            FROM group_sizes GROUP BY group_sizes.scope, key), rules
+      ORDER BY worse DESC, scope, key LIMIT CASE WHEN :verbose THEN -1 ELSE 8 END
+
+tables:
+  groups: |
+    WITH merged AS (
+      SELECT scope, key, label, measure, histogram_merge(histogram) AS histogram
+      FROM memberships JOIN durations USING (unit_id) WHERE measure != 'wait' GROUP BY scope, key, label, measure)
+    SELECT nullif(scope, '') AS service, key, label AS value, hosts,
+           max(histogram_quantile(histogram, 0.5)) FILTER (WHERE measure = 'poll') AS poll_p50_ns,
+           max(histogram_quantile(histogram, 0.99)) FILTER (WHERE measure = 'poll') AS poll_p99_ns,
+           max(histogram_quantile(histogram, 0.99)) FILTER (WHERE measure = 'delay') AS delay_p99_ns,
+           max(histogram_quantile(histogram, 0.5)) FILTER (WHERE measure = 'span') AS span_p50_ns
+    FROM group_sizes LEFT JOIN merged USING (scope, key, label) GROUP BY scope, key, label
+  worse:
+    only: verbose
+    notes: [open_with]
+    sql: |
+      SELECT key, label AS value, what, amount, other_label AS against, usual_amount AS theirs, open_with
+      FROM worded_groups ORDER BY excess DESC, scope, key, label, figure LIMIT 1000
+
+findings: |
+  SELECT 'group_worse' AS rule, ifnull(severity, 'warning') AS severity, nullif(scope, '') AS service, key, label,
+         hosts, other_label, other_hosts, what, amount, usual_amount, corrected_p, example, place, file, line, advice,
+         open_with,
+         (SELECT group_concat(what, '; ') FROM worded_groups
+          WHERE (scope, key, label) = (g.scope, g.key, g.label) AND nth_of_group BETWEEN 2 AND 3) AS also_on
+  FROM worded_groups g WHERE nth_of_group = 1 ORDER BY excess DESC, scope, key, label LIMIT 20
+
+messages:
+  group_worse: >-
+    Hosts[ of {service}] with {key} {label} are worse than those with {other_label}: {what} is {amount},
+    against {usual_amount} (the medians of {hosts} and {other_hosts:host}).[ {example}][ They are also
+    worse on {also_on}.]

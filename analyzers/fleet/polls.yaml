@@ -1,0 +1,20 @@
+name: polls
+title: Polls
+order: 6
+
+# A poll that never ended is in no histogram, but counts as the longest.
+metrics: |
+  SELECT count, p50_ns, p99_ns, (SELECT max(value) FROM metrics WHERE name = 'polls.max_ns') AS max_ns, total_ns
+  FROM totals WHERE measure = 'poll'
+
+text:
+  - '{count}, p50 {p50_ns}, p99 {p99_ns}[, max {max_ns}]'
+
+tables:
+  by_spawn_loc:
+    only: verbose
+    notes: [open_with]
+    sql: |
+      SELECT service, count, total_ns, p50_ns, p99_ns, max_ns, nullif(name, '') AS spawn_loc, open_with
+      FROM totals_by_name JOIN run_commands ON run_id = worst_run_id
+      WHERE measure = 'poll' ORDER BY total_ns DESC, service, name LIMIT 100
