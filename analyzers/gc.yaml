@@ -22,32 +22,33 @@ tables:
   worst:
     show: [process_id, start_ns, dur_ns, sync_ns, generation, copied_bytes, set_off_by]
     sql: |
-      SELECT g.*, task_label AS set_off_by FROM gc_pauses g LEFT JOIN task_labels USING (task_id)
+      SELECT g.*, (SELECT task_label FROM task_labels l WHERE l.task_id = g.task_id) AS set_off_by FROM gc_pauses g
       ORDER BY dur_ns DESC, g.process_id, start_ns LIMIT :top
   by_task:
     only: verbose
     sql: |
       SELECT process_id, count(*) AS pauses, sum(dur_ns) AS total_ns, task_id, task_label AS set_off_by
-      FROM gc_pauses JOIN task_labels USING (task_id) GROUP BY task_id ORDER BY total_ns DESC, task_id LIMIT :top
+      FROM gc_pauses CROSS JOIN task_labels USING (task_id) GROUP BY task_id ORDER BY total_ns DESC, task_id LIMIT :top
 
 # A pause after the last poll held nothing up: it is the program's exit.
 # One pause is set off by whoever happens to allocate last, so only a majority of many is blamed.
 findings: |
   WITH harmful AS (
-    SELECT * FROM gc_pauses
-    LEFT JOIN (SELECT process_id, max(start_ns) AS last_poll_ns FROM polls GROUP BY process_id) USING (process_id)
-    WHERE (start_ns < last_poll_ns) IS NOT 0 OR task_id IS NOT NULL
+    SELECT * FROM gc_pauses g
+    WHERE task_id IS NOT NULL OR NOT EXISTS (SELECT 1 FROM polls p WHERE p.process_id = g.process_id)
+       OR EXISTS (SELECT 1 FROM polls p WHERE p.process_id = g.process_id AND p.start_ns > g.start_ns)
   ), totals AS (
     SELECT process_id, count(*) AS pauses, to_ns - from_ns AS whole_ns, sum(sync_ns) AS sync_ns,
            sum(max(min(h.start_ns + dur_ns, to_ns) - max(h.start_ns + ifnull(sync_ns, 0), from_ns), 0)) AS total_ns
     FROM harmful h JOIN processes USING (process_id) GROUP BY process_id
   ), allocators AS (
     SELECT process_id, task_id AS allocator_id, task_label AS allocator, count(*) AS set_off
-    FROM harmful JOIN task_labels USING (task_id) JOIN totals USING (process_id)
+    FROM harmful CROSS JOIN task_labels USING (task_id) CROSS JOIN totals USING (process_id)
     GROUP BY task_id HAVING set_off * 2 > pauses AND set_off >= 3
   ), long AS (
     SELECT process_id, start_ns, max(dur_ns) AS dur_ns, sync_ns, generation, copied_bytes, holdout_task_id,
-           count(*) AS pauses, ifnull(sync_ns * 2 > dur_ns, 0) AS slow_to_stop
+           count(*) AS pauses, ifnull(sync_ns * 2 > dur_ns, 0) AS slow_to_stop,
+           (SELECT task_label FROM task_labels WHERE task_id = holdout_task_id) AS task_label
     FROM harmful WHERE dur_ns >= min(:warning, :critical) GROUP BY process_id, slow_to_stop
   )
   SELECT CASE WHEN slow_to_stop THEN 'gc_sync' ELSE 'gc_pause' END AS rule,
@@ -57,7 +58,7 @@ findings: |
          iif(slow_to_stop, task_label, allocator) AS place,
          iif(slow_to_stop, ifnull((SELECT cause_key FROM holding_keys WHERE task_id = holdout_task_id), 'held'),
              'gc') AS cause_key
-  FROM long LEFT JOIN allocators USING (process_id) LEFT JOIN task_labels l ON l.task_id = holdout_task_id
+  FROM long LEFT JOIN allocators USING (process_id)
   UNION ALL
   SELECT 'gc_time', 'warning', process_id, NULL, NULL, sync_ns, NULL, NULL, pauses, NULL, NULL,
          NULL, percent(total_ns, whole_ns), allocator, set_off, allocator, 'gc'
@@ -82,6 +83,6 @@ gate:
   observations: SELECT count(*) FROM gc_pauses
   offenders: |
     SELECT 'worst_allocator' AS says, count(*) AS pauses, sum(dur_ns) AS total_ns, task_label AS place
-    FROM gc_pauses g JOIN task_labels l
+    FROM gc_pauses g CROSS JOIN task_labels l
       ON l.task_id = CASE WHEN sync_ns * 2 > dur_ns THEN holdout_task_id ELSE g.task_id END
     GROUP BY l.task_id ORDER BY sum(dur_ns) DESC, l.task_id LIMIT 3

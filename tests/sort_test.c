@@ -82,6 +82,19 @@ TEST(rows_are_sorted_and_searched_by_a_field)
     assert_int_equal(below_six, 4);
 }
 
+TEST(a_few_rows_out_of_place_are_merged_back_stably)
+{
+    keyed_vec rows = {0};
+    for (int64_t i = 0; i < 1000; i++)
+        VEC_PUSH(rows, i % 17 == 16 ? i * i % 97 : i / 3, (uint64_t)i);
+    VEC_SORT(rows, key);
+    assert_int_equal(rows.count, 1000);
+    VEC_EACH_FROM (row, rows, 1)
+        assert_true(row[-1].key < row->key ||
+                    (row[-1].key == row->key && row[-1].value < row->value));
+    VEC_RELEASE(rows);
+}
+
 TEST(a_rank_is_not_pushed_up_by_rounding_error)
 {
     for (size_t percent = 1; percent <= 100; percent++)

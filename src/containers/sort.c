@@ -106,19 +106,8 @@ size_t count_below(const void *rows, size_t count, size_t size, size_t key_offse
     return low;
 }
 
-static size_t count_runs(const struct vec *rows, size_t size, size_t key_offset)
+static void sort_by_copying(struct vec *rows, size_t size, size_t key_offset)
 {
-    size_t runs = 1;
-    for (size_t i = 1; i < rows->count; i++)
-        runs += key_at((char *)rows->items + key_offset, i, size) <
-                key_at((char *)rows->items + key_offset, i - 1, size);
-    return runs;
-}
-
-void sort_rows(struct vec *rows, size_t size, size_t key_offset)
-{
-    if (count_runs(rows, size, key_offset) == 1)
-        return;
     struct keyed *order = mem_resize(NULL, rows->count, sizeof *order);
     for (size_t i = 0; i < rows->count; i++)
         order[i] = (struct keyed){key_at((char *)rows->items + key_offset, i, size), i};
@@ -130,4 +119,60 @@ void sort_rows(struct vec *rows, size_t size, size_t key_offset)
     mem_free(order);
     vec_release(rows);
     *rows = sorted;
+}
+
+/* A straggler has a smaller key than some row before it. */
+static size_t count_stragglers(const struct vec *rows, size_t size, size_t key_offset)
+{
+    size_t count = 0;
+    int64_t largest = INT64_MIN;
+    for (size_t i = 0; i < rows->count; i++) {
+        int64_t key = key_at((const char *)rows->items + key_offset, i, size);
+        count += key < largest;
+        largest = MAX(largest, key);
+    }
+    return count;
+}
+
+static struct vec take_stragglers(struct vec *rows, size_t size, size_t key_offset)
+{
+    struct vec stragglers = {0};
+    char *items = rows->items;
+    size_t kept = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        bool is_late = kept > 0 && key_at(items + key_offset, i, size) <
+                                       key_at(items + key_offset, kept - 1, size);
+        memmove(is_late ? vec_add(&stragglers, size) : items + kept++ * size, items + i * size,
+                size);
+    }
+    rows->count = kept;
+    return stragglers;
+}
+
+/* Sorts only the stragglers, and merges them back from the end, so the rest need no copy. */
+static void sort_stragglers(struct vec *rows, size_t size, size_t key_offset)
+{
+    struct vec stragglers = take_stragglers(rows, size, key_offset);
+    sort_by_copying(&stragglers, size, key_offset);
+    char *items = rows->items;
+    size_t unmoved = rows->count;
+    for (size_t left = stragglers.count; left > 0; left--) {
+        const char *straggler = (const char *)stragglers.items + (left - 1) * size;
+        size_t place = count_below(items, unmoved, size, key_offset,
+                                   key_at(straggler + key_offset, 0, size) + 1);
+        memmove(items + (place + left) * size, items + place * size, (unmoved - place) * size);
+        memcpy(items + (place + left - 1) * size, straggler, size);
+        unmoved = place;
+    }
+    rows->count += stragglers.count;
+    vec_release(&stragglers);
+}
+
+void sort_rows(struct vec *rows, size_t size, size_t key_offset)
+{
+    size_t stragglers = count_stragglers(rows, size, key_offset);
+    if (stragglers > rows->count / 8)
+        sort_by_copying(rows, size, key_offset);
+    else if (stragglers > 0)
+        sort_stragglers(rows, size, key_offset);
 }

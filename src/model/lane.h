@@ -41,8 +41,8 @@ struct mark {
 struct lane {
     int32_t recorded_id; /* NULL_SMALL for polls that ran on no worker */
     VEC(struct mark) marks;
-    uint32_t losses; /* how many of its capture's came before `piece` */
-    uint8_t piece;   /* for the next mark. It is 0 only before the first loss */
+    uint32_t losses;         /* how many of its capture's came before `piece` */
+    uint8_t piece;           /* for the next mark. It is 0 only before the first loss */
     bool begins_with_worker; /* the worker did nothing in the trace before its first mark */
 };
 

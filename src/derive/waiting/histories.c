@@ -55,10 +55,12 @@ void histories_init(struct histories *histories, const struct model *model)
     order_polls(histories);
     tracks_init(&histories->tracks, model);
     merge_gaps(histories);
+    if (model->wait_stacks.count > 0 && model->polls.count > 0)
+        VEC_EXTEND(histories->stacks_after, (size_t)VEC_LAST(model->polls)->poll_id + 1);
     for (uint32_t i = 0; i < model->wait_stacks.count; i++) {
         const struct wait_stack *row = &model->wait_stacks.items[i];
         if (row->after_poll_id)
-            *id_map_at(&histories->stacks_after, row->after_poll_id) = i + 1;
+            histories->stacks_after.items[row->after_poll_id] = i + 1;
         else
             map_put(&histories->stacks_before, (uint64_t)row->task_id, i + 1);
     }
@@ -72,7 +74,7 @@ void histories_release(struct histories *histories)
     VEC_RELEASE(histories->ends);
     mem_free(histories->order);
     tracks_release(&histories->tracks);
-    id_map_release(&histories->stacks_after);
+    VEC_RELEASE(histories->stacks_after);
     map_release(&histories->stacks_before);
     map_release(&histories->open_polls);
     map_release(&histories->stop_reasons);
@@ -118,11 +120,16 @@ static label reason_of_stop(struct histories *histories, const struct poll *poll
     return (label)(map_get(&histories->stop_reasons, key) - 1);
 }
 
+static uint32_t stack_number_after(const struct histories *histories, const struct poll *poll)
+{
+    return histories->stacks_after.count ? histories->stacks_after.items[poll->poll_id] : 0;
+}
+
 struct wait_story wait_story(struct histories *histories, int64_t task_id,
                              const struct poll *before)
 {
     struct wait_story story = {0};
-    uint32_t number = before ? id_map_get(&histories->stacks_after, before->poll_id)
+    uint32_t number = before ? stack_number_after(histories, before)
                              : map_get(&histories->stacks_before, (uint64_t)task_id);
     if (number) {
         const struct wait_stack *row = &histories->model->wait_stacks.items[number - 1];

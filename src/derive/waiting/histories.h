@@ -25,7 +25,7 @@ struct histories {
     VEC(uint32_t) ends;    /* where each task's part of `order` ends */
     uint32_t *order;
     struct tracks tracks;
-    struct id_map stacks_after; /* poll id to 1 + an index in `wait_stacks` */
+    VEC(uint32_t) stacks_after; /* by poll id: 1 + an index in `wait_stacks`, or 0 */
     struct map stacks_before;   /* the same by task id, for a wait before the task's first poll */
     struct map open_polls;      /* task id to 1 + an index in `open_polls` */
     struct map stop_reasons;    /* a process and a stop_reason to 1 + the wait's reason */
