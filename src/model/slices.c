@@ -1,5 +1,7 @@
 #include "model/slices.h"
 
+#include "containers/map.h"
+
 #include <string.h>
 
 /* That --sample was given is a fact about every process, though one input carries it. */
@@ -23,18 +25,75 @@ static row_id process_of(const struct table *table, const struct model *model, c
     return 0;
 }
 
+/* No process owns stacks and frames, so each goes with the one that uses it. Users come first. */
+static const enum table_id code_tables[] = {TABLE_stacks, TABLE_stack_frames, TABLE_frames};
+
+static bool is_code(const struct table *table)
+{
+    for (size_t i = 0; i < COUNT_OF(code_tables); i++) {
+        if (table == &tables[code_tables[i]])
+            return true;
+    }
+    return false;
+}
+
+struct slicer {
+    struct slices *slices;
+    const struct model *model;
+    str_id sampled;
+    struct map
+        users; /* a stack or frame to 1 + the process that uses it, which is 0 if several do */
+};
+
+static uint64_t code_key(const struct table *table, int64_t id)
+{
+    return map_pair((uint32_t)(table - tables), (uint32_t)id);
+}
+
+static void note_use(struct slicer *slicer, uint64_t key, row_id process_id)
+{
+    uint32_t known = map_get(&slicer->users, key);
+    map_put(&slicer->users, key, !known || known == 1 + process_id ? 1 + process_id : 1);
+}
+
+static row_id slice_of(const struct slicer *slicer, const struct table *table, const void *row)
+{
+    if (is_sampling_note(table, row, slicer->sampled))
+        return 0;
+    if (!is_code(table))
+        return process_of(table, slicer->model, row);
+    const struct column *id = &table->columns[0];
+    uint32_t user =
+        map_get(&slicer->users, code_key(table->has_key ? table : id->target, column_get(id, row)));
+    return user ? user - 1 : 0;
+}
+
+static void slice_table(struct slicer *slicer, const struct table *table)
+{
+    row_numbers *slices = slicer->slices->rows[table - tables].items;
+    for (size_t i = 0; i < table_rows(table, slicer->model)->count; i++) {
+        const void *row = table_row(table, slicer->model, i);
+        row_id process_id = slice_of(slicer, table, row);
+        VEC_ADD(slices[process_id], (uint32_t)i);
+        EACH_COLUMN (column, table) {
+            if (column->target && is_code(column->target) && column_get(column, row) != NULL_INT)
+                note_use(slicer, code_key(column->target, column_get(column, row)), process_id);
+        }
+    }
+}
+
 void slices_make(struct slices *slices, const struct model *model, const struct strings *strings)
 {
-    str_id sampled = strings_find(strings, "sampled", strlen("sampled"));
+    struct slicer slicer = {slices, model, strings_find(strings, "sampled", strlen("sampled"))};
     size_t ids = 1 + (model->processes.count ? VEC_LAST(model->processes)->process_id : 0);
     EACH_TABLE (table) {
         VEC_EXTEND(slices->rows[table - tables], ids);
-        for (size_t i = 0; !table->is_rollup && i < table_rows(table, model)->count; i++) {
-            const void *row = table_row(table, model, i);
-            row_id id = is_sampling_note(table, row, sampled) ? 0 : process_of(table, model, row);
-            VEC_ADD(slices->rows[table - tables].items[id], (uint32_t)i);
-        }
+        if (!table->is_rollup && !is_code(table))
+            slice_table(&slicer, table);
     }
+    for (size_t i = 0; i < COUNT_OF(code_tables); i++)
+        slice_table(&slicer, &tables[code_tables[i]]);
+    map_release(&slicer.users);
 }
 
 void slices_copy(const struct slices *slices, const struct table *table, row_id process_id,
