@@ -45,6 +45,7 @@ CREATE INDEX runs_by_process ON runs (process_id);
 CREATE TABLE segments (
   segment_id INTEGER PRIMARY KEY, -- the same under any path or compression, and for a copy that is cut short
   content_id INTEGER NOT NULL, -- from the first 64 KiB after decompression
+  has_key INTEGER NOT NULL, -- 1 if its path is in one of dial9's S3 layouts
   run_id INTEGER NOT NULL,
   process_id INTEGER NOT NULL,
   path TEXT NOT NULL, -- the copy that was read
@@ -53,7 +54,7 @@ CREATE TABLE segments (
   events INTEGER NOT NULL
 );
 CREATE INDEX segments_by_run ON segments (run_id);
-CREATE INDEX segments_by_content ON segments (content_id);
+CREATE INDEX segments_by_content ON segments (content_id, has_key);
 
 -- Every file that was read, copies included. One with the same path and stamp is not read again.
 CREATE TABLE files (
@@ -106,7 +107,7 @@ CREATE TABLE findings (
   PRIMARY KEY (run_id, rank, effect)
 ) WITHOUT ROWID;
 
--- Durations, by the minute in which they begin. A minute may have rows from several segments.
+-- Durations, by the minute in which they begin, and a delay by its poll's. A minute may have rows from several segments.
 CREATE TABLE histograms (
   segment_id INTEGER NOT NULL,
   process_id INTEGER NOT NULL,

@@ -50,7 +50,10 @@ CREATE TABLE inputs OF input (
   process_id ID OWNED BY processes, -- NULL for a file that could not be used
   path TEXT, -- as it was given, or - for standard input
   format TEXT, -- the recorder that wrote it
-  events INT64 -- how many events were decoded from it
+  events INT64, -- how many events were decoded from it
+  start_ns INT64 PRIVATE, -- its first event
+  end_ns INT64 PRIVATE, -- its last event
+  fingerprint INT64 PRIVATE -- as in struct capture
 );
 
 -- What each process's data can answer.

@@ -1,4 +1,4 @@
-/* Hashes for in-memory tables. They are never stored. */
+/* Hashes for in-memory tables. Only a capture's fingerprint reaches a file: a fleet database. */
 #pragma once
 
 #include <stddef.h>

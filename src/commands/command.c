@@ -62,6 +62,11 @@ static const char *format_of_path(const char *path, const struct command *comman
     return NULL;
 }
 
+static bool names_report(const char *path, const struct command *command)
+{
+    return outfile_is_stream(path) || format_of_path(path, command) || text_ends_with(path, ".txt");
+}
+
 /* A closed pipe ends the run, so the files must be written by then. */
 static void put_files_first(struct invocation *invocation)
 {
@@ -81,14 +86,18 @@ static bool list_destinations(struct invocation *invocation, const struct comman
 {
     const struct arguments *arguments = &invocation->arguments;
     const char *format = option_value(arguments, OPTION_FORMAT);
+    const char *output = option_value(arguments, OPTION_OUTPUT);
+    if (command->saves_database && !names_report(output, command)) {
+        invocation->database = output;
+        output = NULL;
+    }
     if (!format)
-        format = format_of_path(option_value(arguments, OPTION_OUTPUT), command);
+        format = format_of_path(output, command);
     if (!format && command->needs_format)
         return FAIL(err, STATUS_USAGE, "give a --format; 't9 %s --help' lists them", command->name);
     if (!format && command->formats)
         format = command->formats[0];
-    bool ok =
-        add_destination(invocation, command, format, option_value(arguments, OPTION_OUTPUT), err);
+    bool ok = add_destination(invocation, command, format, output, err);
     VEC_EACH (report, arguments->values[OPTION_REPORT]) {
         const char *path;
         char *name = ok ? option_split(OPTION_REPORT, *report, &path, err) : NULL;

@@ -14,6 +14,7 @@ struct destination {
 struct invocation {
     struct arguments arguments;
     struct config config;                 /* with --set and --only applied */
+    const char *database;                 /* what -o names, if the command saves one there */
     struct destination output;            /* of --format and -o */
     VEC(struct destination) destinations; /* that and each --report, in the order to write them */
 };
@@ -37,12 +38,13 @@ struct command {
     option_set options;
     const char *const *formats; /* ends with NULL; the first is the default */
     bool needs_format;          /* there is no default after all */
+    bool saves_database;        /* to -o, unless that is named like a report */
     bool (*run)(struct invocation *invocation, struct error *err);
 };
 
 extern const struct command analyze_command, sql_command, import_command, schema_command,
     analyzers_command, explain_command, tree_command, export_command, gate_command, diff_command,
-    completions_command, man_command;
+    fleet_command, completions_command, man_command;
 
 /* In the order of the help. Ends with NULL. */
 extern const struct command *const commands[];

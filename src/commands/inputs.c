@@ -52,8 +52,8 @@ static bool check_paths(const struct arguments *arguments, struct error *err)
     return true;
 }
 
-static bool parse_read_options(const struct arguments *arguments, struct read_options *options,
-                               struct error *err)
+bool read_options_parse(const struct arguments *arguments, struct read_options *options,
+                        struct error *err)
 {
     *options = (struct read_options){
         .binaries = arguments->values[OPTION_BINARY].items,
@@ -73,7 +73,7 @@ static bool parse_request(const struct arguments *arguments, struct dataset_requ
                           struct error *err)
 {
     return parse_selection(arguments, &request->selection, err) &&
-           parse_read_options(arguments, &request->options, err) &&
+           read_options_parse(arguments, &request->options, err) &&
            option_count(arguments, OPTION_SAMPLE, &request->sample, err);
 }
 

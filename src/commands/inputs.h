@@ -7,6 +7,10 @@
 /* The request for the operands from `first` on. */
 struct dataset_request dataset_operands(const struct invocation *invocation, size_t first);
 
+/* The result borrows from the arguments. */
+bool read_options_parse(const struct arguments *arguments, struct read_options *options,
+                        struct error *err);
+
 /* Under --strict, damage is an error. Release the dataset whether or not this succeeds. */
 bool dataset_open(struct dataset *dataset, struct invocation *invocation,
                   struct dataset_request request, struct error *err);

@@ -63,6 +63,8 @@ static const struct option_info options[OPTION_COUNT] = {
     [OPTION_STACK_LAYOUT] = {"--stack-layout", NULL, "old|new",
                              "ghc-stack-profiler's layout: before 0.3, or since"},
     [OPTION_SAMPLE] = {"--sample", NULL, "N", "read only N evenly spaced files"},
+    [OPTION_ORIGIN] = {"--origin", NULL, "FOLDER=URL",
+                       "save paths below the folder as below the URL"},
     [OPTION_JOBS] = {"--jobs", NULL, "N",
                      "work on at most N threads; by default one for each core"},
     [OPTION_MAX_MEMORY] =

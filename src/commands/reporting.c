@@ -3,37 +3,10 @@
 #include "load/load.h"
 #include "page/page.h"
 #include "text/secrets.h"
+#include "text/shell.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-static bool needs_quotes(const char *word)
-{
-    for (; *word; word++) {
-        if (!isalnum((unsigned char)*word) && !strchr("_-./=:,+@%", *word))
-            return true;
-    }
-    return false;
-}
-
-static void add_shell_word(struct buf *out, const char *argument)
-{
-    struct buf masked = {0};
-    secrets_mask(&masked, argument);
-    const char *word = buf_string(&masked);
-    const char *quote = needs_quotes(word) ? "'" : "";
-    buf_separate(out, " ");
-    buf_printf(out, "%s%s", quote, word[0] == '-' && word[1] ? "./" : "");
-    for (; *word; word++) {
-        if (*word == '\'')
-            buf_add_string(out, "'\\''");
-        else
-            buf_add_char(out, *word);
-    }
-    buf_add_string(out, quote);
-    buf_release(&masked);
-}
 
 static int by_text(const void *a, const void *b)
 {
@@ -49,12 +22,12 @@ static void add_inputs(struct buf *out, const struct arguments *arguments)
     if (inputs.count > 1)
         qsort(inputs.items, inputs.count, sizeof(const char *), by_text);
     VEC_EACH (input, inputs)
-        add_shell_word(out, *input);
+        shell_add_word(out, *input);
     for (enum option option = 0; option < OPTION_COUNT; option++) {
         VEC_EACH (value, arguments->values[option]) {
             if (option_is_in(INPUT_OPTIONS & ~RESOURCE_OPTIONS, option) && **value) {
                 buf_printf(out, " %s", option_name(option));
-                add_shell_word(out, *value);
+                shell_add_word(out, *value);
             }
         }
     }

@@ -11,6 +11,13 @@
 #include <sqlite3.h>
 #include <string.h>
 
+static size_t memory_budget;
+
+size_t resources_memory_budget(void)
+{
+    return memory_budget;
+}
+
 static bool apply_jobs(const struct arguments *arguments, struct error *err)
 {
     size_t jobs = 0;
@@ -44,7 +51,8 @@ static bool apply_budget(const struct arguments *arguments, struct error *err)
     growth_limit(text ? (size_t)fmin(fmax(bytes, FREE_GROWTH_BYTES), (double)(SIZE_MAX / 8))
                       : FREE_GROWTH_BYTES);
     /* A budget above the machine's memory would leave none for SQLite and the other libraries. */
-    mem_set_budget((size_t)fmin(bytes, (double)machine_memory()));
+    memory_budget = (size_t)fmin(bytes, (double)machine_memory());
+    mem_set_budget(memory_budget);
     return true;
 }
 

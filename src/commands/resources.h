@@ -5,3 +5,6 @@
 
 /* Sets the limits for the whole program. */
 bool resources_apply(const struct arguments *arguments, struct error *err);
+
+/* What resources_apply() gave to mem_set_budget(). */
+size_t resources_memory_budget(void);

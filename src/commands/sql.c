@@ -1,4 +1,6 @@
+#include "commands/fleet_report.h"
 #include "commands/inputs.h"
+#include "fleet/store.h"
 #include "output/outfile.h"
 #include "output/rows.h"
 #include "sql/query.h"
@@ -135,6 +137,20 @@ static bool note_unrecorded(sqlite3 *db, const char *query, struct error *err)
     return ok;
 }
 
+static bool open_fleet(struct dataset *dataset, const struct arguments *arguments, const char *path,
+                       struct error *err)
+{
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        if (option_is_in(SELECTION_OPTIONS | OPTION(SAMPLE), option) &&
+            option_given(arguments, option))
+            return FAIL(err, STATUS_USAGE, "%s does not apply to a fleet database; use WHERE",
+                        option_name(option));
+    }
+    dataset->view.db = store_open(path, err);
+    return dataset->view.db && store_equip(dataset->view.db, err) &&
+           fleet_report_equip(dataset->view.db, err);
+}
+
 static bool run(struct invocation *invocation, struct error *err)
 {
     const struct arguments *arguments = &invocation->arguments;
@@ -146,8 +162,11 @@ static bool run(struct invocation *invocation, struct error *err)
     bool ok = read_query(arguments, &query, err) && parse_bindings(arguments, &bindings, err);
     /* SQLite's own indexes lose rows under a collation, in an OR or an IN. */
     request.in_place = !sql_names_collation(buf_string(&query));
-    ok = ok && dataset_open(&dataset, invocation, request, err) &&
-         note_unrecorded(dataset.view.db, buf_string(&query), err);
+    if (request.input_count == 1 && is_fleet_database(request.inputs[0]))
+        ok = ok && open_fleet(&dataset, arguments, request.inputs[0], err);
+    else
+        ok = ok && dataset_open(&dataset, invocation, request, err) &&
+             note_unrecorded(dataset.view.db, buf_string(&query), err);
     VEC_EACH (destination, invocation->destinations)
         ok = ok && answer(dataset.view.db, buf_string(&query), &bindings.values, *destination, err);
     dataset_release(&dataset);

@@ -186,7 +186,7 @@ static void drop_copy(struct run *run, const struct capture *copy)
                         text_of(whole, whole->inputs.items[original].path));
     VEC_LAST(whole->problems)->input_id = (row_id)whole->inputs.count;
     VEC_PUSH(whole->inputs, .path = copy->inputs.items[0].path,
-             .format = copy->inputs.items[0].format);
+             .format = copy->inputs.items[0].format, .start_ns = NULL_INT);
 }
 
 static void extend(struct run *run, struct capture *next)
@@ -257,8 +257,19 @@ static void note_gaps_in_series(struct capture *const *sorted, size_t count)
     }
 }
 
+/* Merging would lose which stretch of a process each file holds. */
+static void describe_input(struct capture *capture)
+{
+    struct input *input = &capture->inputs.items[0];
+    input->start_ns = capture->process.start_ns;
+    input->end_ns = capture->process.end_ns;
+    input->fingerprint = (int64_t)capture->fingerprint;
+}
+
 void group_into_processes(struct recording *recording, bool is_sample)
 {
+    VEC_EACH (capture, recording->captures)
+        describe_input(*capture);
     struct capture **captures = recording->captures.items;
     if (recording->captures.count > 1) {
         qsort(captures, recording->captures.count, sizeof(struct capture *), by_segment);

@@ -56,9 +56,8 @@ static void add_named_values(struct buf *out, const char *key, const struct grid
     buf_add_char(out, '}');
 }
 
-static void add_facts(struct buf *out, const struct finding *finding)
+void finding_add_facts(struct buf *out, const struct finding *finding)
 {
-    json_add_key(out, "facts");
     buf_add_char(out, '{');
     for (size_t column = 0; column < finding->rows->columns.count; column++) {
         const char *name = finding->rows->columns.items[column];
@@ -85,7 +84,8 @@ static void open_finding(struct buf *out, size_t depth, const struct finding *fi
     add_member(out, "place", cell_text(finding->place));
     add_member(out, "file", cell_text(finding->file));
     add_member(out, "line", finding->line);
-    add_facts(out, finding);
+    json_add_key(out, "facts");
+    finding_add_facts(out, finding);
 }
 
 static void add_processes(struct buf *out, const struct cause *cause)

@@ -28,6 +28,10 @@ static bool check_identity(sqlite3 *db, struct error *err)
     if (!read_pragma(db, "PRAGMA application_id", &application, err) ||
         !read_pragma(db, "PRAGMA user_version", &version, err))
         return false;
+    if (application == FLEET_APPLICATION_ID)
+        return FAIL(
+            err, STATUS_IO,
+            "a fleet database; give it as a plain file to 't9 fleet', or alone to 't9 sql'");
     if (application != SAVED_APPLICATION_ID)
         return FAIL(err, STATUS_IO, "a SQLite database, but not one that 't9 import' wrote");
     if (version < 1 || version > SAVED_FORMAT_VERSION)
@@ -55,17 +59,21 @@ static int open_input(const struct database_input *input, sqlite3 **db)
                                SQLITE_DESERIALIZE_READONLY);
 }
 
+void saved_distrust(sqlite3 *db)
+{
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_drop_modules(db, (const char *[]){"json_each", "json_tree", NULL});
+    sqlite3_exec(db, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
+}
+
 sqlite3 *saved_open(const struct database_input *input, struct error *err)
 {
     sqlite3 *db;
     bool ok = open_input(input, &db) == SQLITE_OK || fail_damaged(db, err);
-    if (ok) {
-        sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-        sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-        sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-        sqlite3_drop_modules(db, (const char *[]){"json_each", "json_tree", NULL});
-        sqlite3_exec(db, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
-    }
+    if (ok)
+        saved_distrust(db);
     if (ok && check_identity(db, err) && saved_verify_schema(db, saved_version(db), err))
         return db;
     err->status = STATUS_IO;

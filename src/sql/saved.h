@@ -9,6 +9,7 @@
 
 enum {
     SAVED_APPLICATION_ID = 0x74396462, /* "t9db" */
+    FLEET_APPLICATION_ID = 0x7439666c, /* "t9fl", as in schemas/fleet.sql */
     SAVED_FORMAT_VERSION = SCHEMA_VERSION,
 };
 
@@ -26,6 +27,12 @@ int saved_version(sqlite3 *db);
 
 /* verify.c: fails unless it has every table and view of saved_add_schema(), unchanged. */
 bool saved_verify_schema(sqlite3 *db, int version, struct error *err);
+
+/* verify.c: the same for each CREATE of a script. `writer` is the command to name in an error. */
+bool verify_statements(sqlite3 *db, const char *schema, const char *writer, struct error *err);
+
+/* restore.c: keeps what a file declares from running on the connection. */
+void saved_distrust(sqlite3 *db);
 
 /* restore.c: loads the base tables into an empty model, and upgrades them. */
 bool saved_restore(sqlite3 *db, struct model *model, struct error *err);

@@ -25,21 +25,20 @@ static const char *take_statement(struct buf *out, const char *sql)
     return sql + (*sql == ';');
 }
 
-static bool require_statements(const struct interner *present, int version, struct error *err)
+static bool require_statements(const struct interner *present, const char *schema,
+                               const char *writer, struct error *err)
 {
-    struct buf schema = {0}, statement = {0};
-    saved_add_schema(&schema, version);
+    struct buf statement = {0};
     bool ok = true;
-    for (const char *rest = schema.data; ok && *rest;) {
+    for (const char *rest = schema; ok && *rest;) {
         rest = take_statement(&statement, rest);
         const char *text = buf_string(&statement);
-        if (!*text || interner_find(present, text, statement.length))
+        if (!text_starts_with(text, "CREATE ") || interner_find(present, text, statement.length))
             continue;
         const char *name = strchr(text + strlen("CREATE "), ' ') + 1;
-        ok = FAIL(err, STATUS_IO, "'%.*s' is missing, or is not as 't9 import' wrote it",
-                  (int)strcspn(name, " ("), name);
+        ok = FAIL(err, STATUS_IO, "'%.*s' is missing, or is not as '%s' wrote it",
+                  (int)strcspn(name, " ("), name, writer);
     }
-    buf_release(&schema);
     buf_release(&statement);
     return ok;
 }
@@ -51,7 +50,7 @@ static bool is_reserved(const char *name)
            sqlite3_stricmp(name, "json_each") == 0 || sqlite3_stricmp(name, "json_tree") == 0;
 }
 
-bool saved_verify_schema(sqlite3 *db, int version, struct error *err)
+bool verify_statements(sqlite3 *db, const char *schema, const char *writer, struct error *err)
 {
     struct grid objects = {0};
     struct interner present = {0};
@@ -66,9 +65,18 @@ bool saved_verify_schema(sqlite3 *db, int version, struct error *err)
         if (name && is_reserved(name))
             ok = FAIL(err, STATUS_IO, "'%s' hides a function of SQLite's", name);
     }
-    ok = ok && require_statements(&present, version, err);
+    ok = ok && require_statements(&present, schema, writer, err);
     buf_release(&statement);
     interner_release(&present);
     grid_release(&objects);
     return ok || FAIL_IN(err, "the database's schema was changed");
+}
+
+bool saved_verify_schema(sqlite3 *db, int version, struct error *err)
+{
+    struct buf schema = {0};
+    saved_add_schema(&schema, version);
+    bool ok = verify_statements(db, schema.data, "t9 import", err);
+    buf_release(&schema);
+    return ok;
 }

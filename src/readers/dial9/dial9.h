@@ -9,3 +9,9 @@ extern const struct reader dial9_reader;
  * Whether the path, which must include a directory, names a segment that the recorder has closed.
  */
 bool dial9_names_sealed_segment(const char *path);
+
+/* What the path alone says. Its ORIGIN_OF_PATH is SERVICE/INSTANCE. */
+struct segment_name segment_name_from_path(struct strings *strings, const char *path);
+
+/* With its directory resolved, so that every way to write a path gives one. The caller frees it. */
+char *absolute_path(const char *path);

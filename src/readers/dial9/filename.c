@@ -22,8 +22,7 @@
     "(?|.*/service=([^/]+)/(?:.+/)?instance=(.+)/boot=[^/]+"                                       \
     "|.*/\\d{4}-\\d\\d-\\d\\d/\\d{4}/([^/]+)/(.+))/\\d+-\\d+\\.bin[^/]*$"
 
-/* With its directory resolved, so that every way to write a path gives one series. */
-static char *absolute_path(const char *path)
+char *absolute_path(const char *path)
 {
     const char *slash = strrchr(path, '/');
     char *directory = slash ? mem_copy_text(path, (size_t)(slash + 1 - path)) : NULL;

@@ -146,7 +146,3 @@ void cut_out_pauses(struct capture *capture);
 
 /* runtimes.c */
 void split_unnamed_runtimes(struct capture *capture);
-
-/* filename.c: reads the segment number from a path, and the boot id and origin if they are there.
- */
-struct segment_name segment_name_from_path(struct strings *strings, const char *path);

@@ -1,0 +1,117 @@
+/* Says which service, host, boot and version a process is. */
+#include "fleet/run.h"
+#include "fleet/store.h"
+#include "text/secrets.h"
+#include "text/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_KEYS = 6, BOOT_LETTERS = 4 };
+
+/* The metadata keys that give each label, best first. The first is the label's own name. */
+static const char *const label_keys[LABEL_COUNT][MOST_KEYS] = {
+    [LABEL_SERVICE] = {"service", "service_name", "service.name"},
+    [LABEL_HOST] = {"host", "instance_path", "hostname", "host.name"},
+    [LABEL_BOOT_ID] = {"boot_id"},
+    [LABEL_VERSION] = {"version", "app.version", "service.version", "app_version",
+                       "service_version"},
+};
+
+static const char *metadata_value(const struct model *model, const char *key)
+{
+    VEC_EACH (entry, model->metadata) {
+        if (text_equal(model_text(model, entry->key), key))
+            return model_text(model, entry->value);
+    }
+    return NULL;
+}
+
+/* The first offer that is not empty stays. */
+static void offer(struct fleet_run *run, enum run_label which, const char *value)
+{
+    if (value && *value && !run->labels[which].data)
+        secrets_mask(&run->labels[which], value);
+}
+
+/* Hive's layout writes such characters as / and = as %2F and %3D. */
+static void offer_escaped(struct fleet_run *run, enum run_label which, const char *text,
+                          size_t length)
+{
+    struct buf bytes = {0}, valid = {0};
+    for (const char *end = text + length; text < end; text++) {
+        bool is_escape = *text == '%' && end - text > 2 && isxdigit((unsigned char)text[1]) &&
+                         isxdigit((unsigned char)text[2]);
+        buf_add_char(&bytes,
+                     (char)(is_escape ? strtol((char[]){text[1], text[2], 0}, NULL, 16) : *text));
+        text += is_escape ? 2 : 0;
+    }
+    text_add_valid(&valid, buf_string(&bytes), bytes.length);
+    offer(run, which, valid.data);
+    buf_release(&bytes);
+    buf_release(&valid);
+}
+
+/* dial9's are four letters, and in later versions a dash and the pid. */
+static bool is_boot_id(const struct fleet_run *run, const char *folder)
+{
+    if (text_equal(folder, run->labels[LABEL_BOOT_ID].data))
+        return true;
+    if (strspn(folder, "abcdefghijklmnopqrstuvwxyz") != BOOT_LETTERS)
+        return false;
+    const char *rest = folder + BOOT_LETTERS;
+    return !*rest || (*rest == '-' && !rest[1 + strspn(rest + 1, "0123456789")]);
+}
+
+/* The origin is SERVICE/INSTANCE. In the layout without Hive's names, the boot id may follow. */
+static void offer_key(struct fleet_run *run, const char *origin, const char *boot_id)
+{
+    const char *instance = strchr(origin, '/') + 1, *last = strrchr(instance, '/');
+    bool ends_in_boot_id = last && text_equal(last + 1, boot_id) && is_boot_id(run, boot_id);
+    offer_escaped(run, LABEL_SERVICE, origin, (size_t)(instance - 1 - origin));
+    offer_escaped(run, LABEL_HOST, instance,
+                  ends_in_boot_id ? (size_t)(last - instance) : strlen(instance));
+    offer_escaped(run, LABEL_BOOT_ID, boot_id, strlen(boot_id));
+}
+
+void run_find_labels(struct fleet_run *run, const struct strings *names)
+{
+    for (enum run_label which = 0; which < LABEL_COUNT; which++) {
+        for (const char *const *key = label_keys[which]; *key; key++)
+            offer(run, which, metadata_value(run->model, *key));
+    }
+    const struct segment_name *name = &run->segments.items[0].trace->file->name;
+    if (name->origin[ORIGIN_OF_PATH])
+        offer_key(run, strings_get(names, name->origin[ORIGIN_OF_PATH]),
+                  strings_get(names, name->boot_id));
+    offer(run, LABEL_SERVICE, model_text(run->model, run->process->name));
+    offer(run, LABEL_HOST, metadata_value(run->model, "cpu.profile.machine_hostname"));
+}
+
+static bool save_label(const struct fleet_run *run, const char *key, const char *value,
+                       struct error *err)
+{
+    if (!key || !value)
+        return true;
+    struct buf masked_key = {0}, masked_value = {0};
+    secrets_mask(&masked_key, key);
+    secrets_mask_field(&masked_value, key, value, NULL);
+    bool ok = PART_INSERT(run->part, "run_labels", err, cell_integer(run->id),
+                          cell_text(buf_string(&masked_key)), cell_text(buf_string(&masked_value)));
+    buf_release(&masked_key);
+    buf_release(&masked_value);
+    return ok;
+}
+
+bool run_save_labels(const struct fleet_run *run, struct error *err)
+{
+    const struct model *model = run->model;
+    bool ok = true;
+    for (enum run_label which = 0; ok && which < LABEL_COUNT; which++)
+        ok = save_label(run, label_keys[which][0], run->labels[which].data, err);
+    VEC_EACH (entry, model->metadata)
+        ok = ok &&
+             save_label(run, model_text(model, entry->key), model_text(model, entry->value), err);
+    return ok;
+}

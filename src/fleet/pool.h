@@ -1,0 +1,11 @@
+/* Summarizes batches in child processes, so that one that fails takes no other with it. */
+#pragma once
+
+#include "fleet/summary.h"
+
+/*
+ * Merges each of the plan's batches into `db`, thread_limit() at a time. The children share
+ * `memory_bytes`. Call it while no other thread runs.
+ */
+bool summarize_plan(struct plan *plan, const struct summary_settings *settings, size_t memory_bytes,
+                    sqlite3 *db, struct error *err);

@@ -1,0 +1,42 @@
+/* Fleet databases, whose tables are in schemas/fleet.sql. Those that open one give NULL on failure.
+ */
+#pragma once
+
+#include "load/load.h"
+#include "sql/query.h"
+
+/* Whether the path is a plain file with a fleet database's application id. */
+bool is_fleet_database(const char *path);
+
+/* Read-only. Refuses a foreign, newer or tampered one. */
+sqlite3 *store_open(const char *path, struct error *err);
+
+/* Opens one to merge into, and makes it if there is none. A NULL path gives a temporary one. */
+sqlite3 *store_open_for_merging(const char *path, struct error *err);
+
+/* Each merge is whole or absent, however the program ends. */
+bool store_merge_file(sqlite3 *db, const char *path, struct error *err);
+bool store_merge_image(sqlite3 *db, const struct buf *image, struct error *err);
+
+/* Ends the merging, so that the file stands alone again. */
+void store_settle(sqlite3 *db);
+
+/* Adds t9's SQL functions. After that, it can only be queried. */
+bool store_equip(sqlite3 *db, struct error *err);
+
+/* An empty one in memory, to be filled with inserts and turned into an image. */
+sqlite3 *part_new(struct error *err);
+void part_add_image(struct buf *image, sqlite3 *part);
+
+/* Appends a row to a table of a part, with a cell for each column. */
+#define PART_INSERT(part, table, err, ...)                                                         \
+    part_insert(part, table, (const struct cell[]){__VA_ARGS__},                                   \
+                sizeof((const struct cell[]){__VA_ARGS__}) / sizeof(struct cell), NULL, err)
+
+/* `blob`, unless it is NULL, follows the cells. */
+bool part_insert(sqlite3 *part, const char *table, const struct cell *cells, size_t count,
+                 const struct buf *blob, struct error *err);
+
+/* For a file that gave no run. */
+bool part_add_failure(sqlite3 *part, const char *path, const char *kind, const char *message,
+                      struct error *err);

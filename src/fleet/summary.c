@@ -1,0 +1,261 @@
+#include "fleet/summary.h"
+
+#include "analysis/run.h"
+#include "containers/sort.h"
+#include "dataset/dataset.h"
+#include "fleet/digest.h"
+#include "fleet/run.h"
+#include "fleet/store.h"
+#include "load/strays.h"
+#include "model/table.h"
+#include "readers/reader.h"
+#include "text/secrets.h"
+#include "text/shell.h"
+#include "text/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { CONTENT_ID_BYTES = 64 * 1024 };
+
+struct summary {
+    const struct summary_settings *settings;
+    sqlite3 *part;
+    VEC(struct trace_file) traces;
+    VEC(const char *) paths; /* of the traces */
+    struct dataset dataset;
+    size_t process_count;
+};
+
+/* NULL for a file that was never meant as a trace, such as a note beside them. */
+static const char *why_unreadable(const struct fleet_file *file, const struct stream *stream,
+                                  struct bytes head)
+{
+    if (stream_end(stream) == STREAM_DAMAGED)
+        return stream_damage(stream);
+    if (stream_end(stream) == STREAM_CUT)
+        return "truncated before anything could be read";
+    const char *disguise = stray_disguise(head);
+    if (disguise || !(file->named || reader_expects(file->path)))
+        return disguise;
+    return head.length == 0 ? "the file is empty" : "unknown format";
+}
+
+static bool look_at(struct summary *summary, const struct fleet_file *file, struct error *err)
+{
+    struct error cause;
+    struct stream *stream = stream_open(file->path, &cause);
+    if (!stream)
+        return part_add_failure(summary->part, file->saved_path, "unreadable", cause.message, err);
+    struct bytes head = stream_peek(stream, CONTENT_ID_BYTES);
+    const char *why = NULL;
+    if (reader_for(head)) {
+        uint64_t digest = digest_bytes(DIGEST_START, head.data, MIN(head.length, CONTENT_ID_BYTES));
+        VEC_PUSH(summary->traces, file, digest_id(digest));
+        VEC_ADD(summary->paths, file->path);
+    } else {
+        why = why_unreadable(file, stream, head);
+    }
+    bool ok = !why || part_add_failure(summary->part, file->saved_path, "unreadable", why, err);
+    stream_close(stream);
+    return ok;
+}
+
+static const struct trace_file *trace_of(const struct summary *summary, const struct input *input)
+{
+    const struct strings *strings = &summary->dataset.view.model.strings;
+    const struct trace_file *found = NULL;
+    VEC_EACH (trace, summary->traces) {
+        struct buf valid = {0};
+        text_add_valid(&valid, trace->file->path, strlen(trace->file->path));
+        if (text_equal(valid.data, strings_get(strings, input->path)))
+            found = trace;
+        buf_release(&valid);
+    }
+    assert(found);
+    return found;
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct input *a = ((const struct run_segment *)left)->input;
+    const struct input *b = ((const struct run_segment *)right)->input;
+    return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns)
+                                      : COMPARE(a->input_id, b->input_id);
+}
+
+/* A copy that the loader dropped has no first event. */
+static void list_segments(struct fleet_run *run, const struct summary *summary)
+{
+    VEC_EACH (input, run->model->inputs) {
+        if (input->process_id == run->process->process_id && input->start_ns != NULL_INT)
+            VEC_PUSH(run->segments, .input = input, .trace = trace_of(summary, input));
+    }
+    assert(run->segments.count > 0);
+    qsort(run->segments.items, run->segments.count, sizeof(struct run_segment), by_start);
+}
+
+/* With a boot id, the first event tells segments apart, however short a copy was cut. */
+static void assign_ids(struct fleet_run *run, const char *inputs)
+{
+    bool has_boot_id = run->labels[LABEL_BOOT_ID].data;
+    uint64_t origin = DIGEST_START, whole = digest_text(DIGEST_START, inputs);
+    for (enum run_label which = LABEL_SERVICE; which <= LABEL_BOOT_ID; which++)
+        origin = digest_text(origin, run->labels[which].data);
+    VEC_EACH (segment, run->segments) {
+        const struct input *input = segment->input;
+        uint64_t digest = has_boot_id ? origin : digest_integer(origin, segment->trace->content_id);
+        digest = digest_integer(digest, input->fingerprint ? input->fingerprint : input->start_ns);
+        segment->id = digest_id(digest_integer(digest, run->process->pid));
+        whole = digest_integer(digest_integer(whole, segment->id), input->events);
+    }
+    run->id = digest_id(whole);
+    run->process_id = has_boot_id ? digest_id(origin) : run->segments.items[0].id;
+}
+
+/* A process's number holds only among all the files of the batch. */
+static void add_inputs(struct buf *out, const struct fleet_run *run, const struct summary *summary)
+{
+    if (summary->process_count == 1) {
+        VEC_EACH (segment, run->segments)
+            shell_add_word(out, segment->trace->file->saved_path);
+        return;
+    }
+    VEC_EACH (trace, summary->traces)
+        shell_add_word(out, trace->file->saved_path);
+    buf_printf(out, " --process %" PRIu32, run->process->process_id);
+}
+
+static bool save_run(const struct fleet_run *run, const char *inputs, struct error *err)
+{
+    const struct process *process = run->process;
+    int64_t events = 0;
+    bool ok = true;
+    VEC_EACH (segment, run->segments) {
+        const struct fleet_file *file = segment->trace->file;
+        events += segment->input->events;
+        ok = ok && PART_INSERT(run->part, "segments", err, cell_integer(segment->id),
+                               cell_integer(segment->trace->content_id),
+                               cell_integer(file->name.origin[ORIGIN_OF_PATH] != 0),
+                               cell_integer(run->id), cell_integer(run->process_id),
+                               cell_text(file->saved_path),
+                               cell_integer(run_time(run, segment->input->start_ns)),
+                               cell_integer(run_time(run, segment->input->end_ns)),
+                               cell_integer(segment->input->events));
+    }
+    return ok &&
+           PART_INSERT(
+               run->part, "runs", err, cell_integer(run->id), cell_integer(run->process_id),
+               cell_text(run->labels[LABEL_SERVICE].data), cell_text(run->labels[LABEL_HOST].data),
+               cell_text(run->labels[LABEL_BOOT_ID].data),
+               cell_text(run->labels[LABEL_VERSION].data),
+               cell_text(model_text(run->model, process->runtime_kind)),
+               cell_integer(run_time(run, process->start_ns)),
+               cell_integer(run_time(run, process->end_ns)),
+               cell_integer(process->wall_offset_ns != NULL_INT),
+               cell_integer((int64_t)run->segments.count), cell_integer(events), cell_text(inputs));
+}
+
+static bool save_problem(const struct fleet_run *run, const struct summary *summary,
+                         const struct grid *problems, size_t row, struct error *err)
+{
+    const struct input *input =
+        table_find(&tables[TABLE_inputs], run->model, grid_get(problems, row, "input_id").integer);
+    struct buf message = {0};
+    secrets_mask(&message, grid_get(problems, row, "message").text);
+    bool ok = PART_INSERT(run->part, "problems", err, cell_integer(run->id),
+                          cell_text(trace_of(summary, input)->file->saved_path),
+                          grid_get(problems, row, "kind"), cell_text(buf_string(&message)),
+                          grid_get(problems, row, "count"));
+    buf_release(&message);
+    return ok;
+}
+
+/* Copies are to be expected in a fleet, and `files` lists them. */
+static bool save_problems(const struct fleet_run *run, const struct summary *summary,
+                          struct error *err)
+{
+    struct grid problems = {0};
+    bool ok = query_run(summary->dataset.view.db,
+                        "SELECT input_id, kind, ifnull(message, kind) AS message,"
+                        " sum(ifnull(count, 1)) AS count FROM problems JOIN inputs USING (input_id)"
+                        " WHERE problem_is(kind, 'noteworthy') AND kind != 'duplicate'"
+                        " GROUP BY 1, 2, 3",
+                        NULL, &problems, err);
+    for (size_t row = 0; ok && row < grid_rows(&problems); row++)
+        ok = save_problem(run, summary, &problems, row, err);
+    grid_release(&problems);
+    return ok;
+}
+
+static bool analyze(const struct fleet_run *run, struct summary *summary, struct error *err)
+{
+    struct view *view = &summary->dataset.view;
+    struct report report = {0};
+    params shared = {0};
+    VEC_PUSH(shared, "verbose", cell_integer(0));
+    bool ok = run_analyzers_on(view->db, &view->model, &summary->settings->config->analyzers,
+                               &shared, &report, err) &&
+              run_save_report(run, &report, err);
+    report_release(&report);
+    VEC_RELEASE(shared);
+    return ok;
+}
+
+/* The view must hold one process. */
+static bool summarize_process(struct summary *summary, struct error *err)
+{
+    const struct model *model = &summary->dataset.view.model;
+    struct fleet_run run = {summary->part, model, &model->processes.items[0]};
+    struct buf inputs = {0};
+    list_segments(&run, summary);
+    run_find_labels(&run, summary->settings->names);
+    add_inputs(&inputs, &run, summary);
+    assign_ids(&run, inputs.data);
+    bool ok = save_run(&run, inputs.data, err) && run_save_labels(&run, err) &&
+              save_problems(&run, summary, err) && run_save_histograms(&run, err) &&
+              analyze(&run, summary, err);
+    for (enum run_label which = 0; which < LABEL_COUNT; which++)
+        buf_release(&run.labels[which]);
+    VEC_RELEASE(run.segments);
+    buf_release(&inputs);
+    return ok;
+}
+
+static bool summarize_traces(struct summary *summary, struct error *err)
+{
+    struct config *config = summary->settings->config;
+    struct dataset_request request = {
+        summary->paths.items, summary->paths.count, .options = summary->settings->options,
+        .unread = analyzers_unread_data(&config->analyzers) & ~(1U << OPTIONAL_WAITS)};
+    struct load_progress unwatched = {0};
+    struct view *view = &summary->dataset.view;
+    bool ok = dataset_load(&summary->dataset, &request, &config->rules, &unwatched, err);
+    summary->process_count = view->model.processes.count;
+    for (row_id id = 1; ok && id <= summary->process_count; id++)
+        ok = (summary->process_count == 1 ||
+              view_select(view, &(struct selection){.process_id = id}, err)) &&
+             summarize_process(summary, err);
+    VEC_EACH (trace, summary->traces)
+        ok = ok && PART_INSERT(summary->part, "files", err, cell_text(trace->file->saved_path),
+                               cell_integer(trace->file->stamp), cell_integer(trace->file->bytes),
+                               cell_integer(trace->content_id));
+    dataset_release(&summary->dataset);
+    return ok;
+}
+
+bool summarize_batch(struct batch batch, const struct summary_settings *settings, struct buf *image,
+                     struct error *err)
+{
+    struct summary summary = {settings, part_new(err)};
+    bool ok = summary.part != NULL;
+    VEC_EACH (file, batch)
+        ok = ok && look_at(&summary, file, err);
+    ok = ok && (summary.traces.count == 0 || summarize_traces(&summary, err));
+    if (ok)
+        part_add_image(image, summary.part);
+    sqlite3_close(summary.part);
+    VEC_RELEASE(summary.traces);
+    VEC_RELEASE(summary.paths);
+    return ok;
+}
