@@ -1,6 +1,6 @@
 name: causes
 title: Causes
-order: 4
+order: 5
 settings: {top: 200}
 
 metrics: SELECT count(*) AS count, ifnull(sum(lost_ns), 0) AS lost_ns FROM causes WHERE severity != 'info'

@@ -1,6 +1,6 @@
 name: trend
 title: Trend
-order: 5
+order: 4
 
 metrics: SELECT slot_ns, slots FROM axis
 
