@@ -52,7 +52,8 @@ tables:
 # woken threads lost a tenth of the time in such waits.
 findings: |
   WITH alike AS (
-    SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits, process_id, worker_id, cause, culprit_poll_id
+    SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits, sum(delay_ns) AS total_ns,
+           process_id, worker_id, cause, culprit_poll_id
     FROM polls LEFT JOIN delay_causes USING (poll_id) WHERE delay_ns >= min(:warning, :critical)
       AND process_id IN (SELECT process_id FROM recorded WHERE feature IN ('wakes', 'runtime_delays'))
       AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = polls.task_id AND is_internal)
@@ -65,7 +66,7 @@ findings: |
     SELECT poll_id, cause_key, dur_ns, preemptive, reason, advice, place, file, line
     FROM poll_stories WHERE poll_id IN (SELECT culprit_poll_id FROM alike)
   ), causes AS (
-    SELECT a.poll_id, max(longest_ns) AS longest_ns, sum(waits) AS waits,
+    SELECT a.poll_id, max(longest_ns) AS longest_ns, sum(waits) AS waits, sum(a.total_ns) AS total_ns,
            ifnull(c.cause_key, CASE WHEN cause IN ('backlog', 'after_stall') THEN 'overload'
                                     WHEN cause = 'kernel_wait' THEN 'cpu_shortage' ELSE cause END) AS key
     FROM alike a CROSS JOIN workers w USING (worker_id) LEFT JOIN culprits c ON c.poll_id = culprit_poll_id
@@ -77,7 +78,7 @@ findings: |
                             AND p.delay_ns >= :critical) * 10 >= z.to_ns - z.from_ns, 'warning', 'info')
               WHEN d.delay_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity,
          d.process_id, d.runtime, d.start_ns - d.delay_ns AS start_ns, d.delay_ns AS dur_ns,
-         d.poll_id, d.task_id, t.name, cause, meanwhile, culprit_poll_id, waits, waits > 1 AS is_repeated,
+         d.poll_id, d.task_id, t.name, cause, meanwhile, culprit_poll_id, waits, causes.total_ns, waits > 1 AS is_repeated,
          iif(shares_workers, :critical, :warning) AS warning_ns,
          iif(cause = 'long_poll' AND c.dur_ns < 10000000 AND NOT c.preemptive, c.reason, NULL) AS culprit_reason,
          ifnull(c.advice, advice(z.runtime_kind, cause)) AS advice,

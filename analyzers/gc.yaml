@@ -47,20 +47,20 @@ findings: |
     GROUP BY task_id HAVING set_off * 2 > pauses AND set_off >= 3
   ), long AS (
     SELECT process_id, start_ns, max(dur_ns) AS dur_ns, sync_ns, generation, copied_bytes, holdout_task_id,
-           count(*) AS pauses, ifnull(sync_ns * 2 > dur_ns, 0) AS slow_to_stop,
+           count(*) AS pauses, sum(dur_ns) AS total_ns, ifnull(sync_ns * 2 > dur_ns, 0) AS slow_to_stop,
            (SELECT task_label FROM task_labels WHERE task_id = holdout_task_id) AS task_label
     FROM harmful WHERE dur_ns >= min(:warning, :critical) GROUP BY process_id, slow_to_stop
   )
   SELECT CASE WHEN slow_to_stop THEN 'gc_sync' ELSE 'gc_pause' END AS rule,
          CASE WHEN dur_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity, process_id, start_ns, dur_ns,
-         sync_ns, generation, copied_bytes, pauses, pauses > 1 AS is_repeated, :warning AS warning_ns,
+         sync_ns, generation, copied_bytes, pauses, total_ns, pauses > 1 AS is_repeated, :warning AS warning_ns,
          ifnull(task_label, reworded('every worker')) AS holdout, NULL AS time_pct, allocator, set_off,
          iif(slow_to_stop, task_label, allocator) AS place,
          iif(slow_to_stop, ifnull((SELECT cause_key FROM holding_keys WHERE task_id = holdout_task_id), 'held'),
              'gc') AS cause_key
   FROM long LEFT JOIN allocators USING (process_id)
   UNION ALL
-  SELECT 'gc_time', 'warning', process_id, NULL, NULL, sync_ns, NULL, NULL, pauses, NULL, NULL,
+  SELECT 'gc_time', 'warning', process_id, NULL, NULL, sync_ns, NULL, NULL, pauses, total_ns, NULL, NULL,
          NULL, percent(total_ns, whole_ns), allocator, set_off, allocator, 'gc'
   FROM totals LEFT JOIN allocators USING (process_id)
   WHERE percent(total_ns, whole_ns) >= :share AND total_ns >= :least

@@ -27,13 +27,13 @@ tables:
 findings:
   - |
     WITH worst AS (
-      SELECT stall_id, max(s.dur_ns) AS longest_ns, count(*) AS stalls
+      SELECT stall_id, max(s.dur_ns) AS longest_ns, count(*) AS stalls, sum(s.dur_ns) AS total_ns
       FROM stalls s CROSS JOIN poll_stories p ON p.poll_id = lead_poll_id
       GROUP BY s.process_id, s.runtime, certain, cause_key ORDER BY certain DESC, longest_ns DESC, stall_id LIMIT :top
     )
     SELECT iif(certain, 'stall', 'possible_stall') AS rule,
            CASE WHEN NOT certain THEN 'info' WHEN s.dur_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity,
-           s.process_id, s.runtime, s.start_ns, s.dur_ns, stalls, stalls > 1 AS is_repeated,
+           s.process_id, s.runtime, s.start_ns, s.dur_ns, stalls, worst.total_ns, stalls > 1 AS is_repeated,
            poll_id, p.dur_ns AS poll_ns, why, reason, syscall, own_symbol, suspects, advice, place, file, line, cause_key,
            (SELECT group_concat(m.cause_key, char(10)) FROM stall_polls x CROSS JOIN poll_stories m USING (poll_id)
             WHERE x.stall_id = s.stall_id) AS absorbs

@@ -10,8 +10,8 @@ findings: |
   WITH top AS MATERIALIZED (
     SELECT * FROM causes ORDER BY severity = 'info', lost_ns DESC, service, cause LIMIT :top)
   SELECT e.rule, t.severity, 'cause' AS says, t.service, t.cause, t.hosts, s.hosts AS all_hosts, t.processes,
-         t.lost_ns, r.host AS worst_host, t.hosts > 1 AS is_shared,
-         iif(s.versions > 1, only_version, NULL) AS only_version, utc(first_seen_ns) AS first_seen,
+         t.lost_ns, r.host AS worst_host, t.hosts > 1 AS is_shared, t.hosts = 1 AS is_alone,
+         iif(s.versions > 1 AND t.hosts > 2, only_version, NULL) AS only_version, utc(first_seen_ns) AS first_seen,
          iif(first_seen_ns IS NULL, NULL,
              (SELECT iif(first_run_ns - min(start_ns) >= 60e9, utc(first_run_ns), NULL) FROM unit_runs
               WHERE service = t.service AND has_wall_clock AND end_ns <= first_run_ns
@@ -25,4 +25,4 @@ messages:
   cause: >-
     [{lost_ns?}{lost_ns} lost. ]On {hosts} of {all_hosts:host} of {service}[, only with version
     {only_version}][, first seen {first_seen}].[ It is new: the same hosts were free of it until
-    {absent_until}.] [{is_shared?}Worst on ]{worst_host}: {example}
+    {absent_until}.] [{is_shared?}Worst on][{is_alone?}On] {worst_host}: {example}

@@ -57,13 +57,18 @@ CREATE TEMP VIEW examples AS
 SELECT f.*, ifnull('t9 explain ' || inputs || ' ' || explain_options, 't9 analyze ' || inputs) AS open_with
 FROM findings f JOIN runs USING (run_id) WHERE effect = 0;
 
--- Each time that a run's report has a cause. Its example is its longest, so `events` is a lower bound.
+-- Each time that a run's report has a cause. `events` estimates from below how often it struck: its example is
+-- its longest, and everyone in a queue was held up by the same event.
 CREATE TEMP TABLE sightings AS
+WITH leads AS (
+  SELECT run_id, rank, cause, severity, start_ns, dur_ns * max(ifnull(facts ->> 'queue_length', 1), 1) AS event_ns,
+         nullif(max(ifnull(lost_ns, 0), ifnull(facts ->> 'total_ns', 0)), 0) AS lost_ns
+  FROM findings WHERE effect = 0)
 SELECT r.*, rank, cause, f.start_ns AS example_ns, lost_ns, severity,
-       max(ifnull(round(1.0 * lost_ns / dur_ns), 1), 1) AS events,
+       max(ifnull(round(1.0 * lost_ns / event_ns), 1), 1) AS events,
        row_number() OVER (PARTITION BY service, cause
                           ORDER BY severity = 'info', severity, lost_ns DESC, run_id, rank) AS place_in_service
-FROM findings f JOIN unit_runs r USING (run_id) WHERE effect = 0;
+FROM leads f JOIN unit_runs r USING (run_id);
 CREATE INDEX temp.sightings_by_cause ON sightings (service, cause, unit_id);
 
 CREATE TEMP TABLE causes AS

@@ -41,6 +41,6 @@ findings: |
 messages:
   host_outlier: >-
     Host {host}[ (version {version})] of {service} stands out from its {peers:peer}: {what} is {amount},
-    against their {usual_amount}.[ {example}][ It also stands out on {also_on}.][ The same goes for
+    against their median of {usual_amount}.[ {example}][ It also stands out on {also_on}.][ The same goes for
     {more_hosts:more host}: {more_host_names}.][{lacks_peers?} Too few hosts share its version or group to
     tell whether the host itself is at fault.]

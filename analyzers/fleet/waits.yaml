@@ -2,6 +2,10 @@ name: waits
 title: Waits
 order: 9
 
+text:
+  - says: '{count}, p50 {p50_ns}, p99 {p99_ns}, max {max_ns}'
+    sql: SELECT * FROM totals WHERE measure = 'wait'
+
 tables:
   by_spawn_loc:
     only: verbose
