@@ -71,7 +71,7 @@ C_FILES := $(sort $(shell find src -name '*.[ch]') $(wildcard tests/*.[ch] tests
 PAGE_TOOLS := tests/browser/node_modules/.package-lock.json
 
 .PHONY: install uninstall dist deb test-install FORCE
-.PHONY: all deps deps-dev demo test test-asan test-tsan test-page coverage bench fuzz format clean
+.PHONY: all deps deps-dev demo test test-asan test-tsan test-page coverage bench bench-fleet fuzz format clean
 .PHONY: downloads lint lint-c lint-scripts lint-samples lint-page
 .DELETE_ON_ERROR:
 
@@ -204,7 +204,8 @@ $(BUILD)/generate: $(addprefix $(BUILD)/tests/,bench/generate.o support/trace.o 
 $(BUILD)/convoy: $(addprefix $(BUILD)/tests/,bench/convoy.o support/convoy.o support/trace.o support/wire.o) $(LIBRARY_OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS)
 
-$(BUILD)/run-bench: $(BUILD)/tests/bench/bench.o $(LIBRARY_OBJECTS)
+$(BUILD)/run-bench $(BUILD)/run-fleet: $(BUILD)/run-%: $(BUILD)/tests/bench/%.o $(BUILD)/tests/bench/measure.o \
+		$(LIBRARY_OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS)
 
 EVENTS = 2000000
@@ -223,6 +224,11 @@ $(BUILD)/bench/%-waiters.bin.gz: $(BUILD)/convoy
 bench: $(BUILD)/t9 $(BUILD)/run-bench $(INPUT)
 	@mkdir -p $(BUILD)/bench/scratch
 	@$(BUILD)/run-bench $(BUILD)/t9 $(INPUT) $(BUILD)/bench/scratch $(RUNS) $(ANALYZE_JS)
+	@$(MAKE) --no-print-directory bench-fleet
+
+bench-fleet: $(BUILD)/t9 $(BUILD)/run-fleet $(BUILD)/bench/20000-events $(BUILD)/bench/1000000-events
+	@mkdir -p $(BUILD)/bench/scratch
+	@$(BUILD)/run-fleet $(BUILD)/t9 $(filter %-events,$^) $(BUILD)/bench/scratch
 
 FUZZ = dial9 ghc go perf stackpulse calltrace fxt database yaml text
 FUZZ_SECONDS = 60

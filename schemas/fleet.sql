@@ -35,7 +35,7 @@ CREATE TABLE runs (
   runtime_kind TEXT, -- tokio, go, ghc or threads; NULL for a profile
   start_ns INTEGER NOT NULL, -- its first event
   end_ns INTEGER NOT NULL, -- its last event
-  has_wall_clock INTEGER NOT NULL,
+  has_wall_clock INTEGER NOT NULL, -- 1 if the trace tells the time of day, or else its S3 key does
   segments INTEGER NOT NULL, -- how many were analyzed together
   events INTEGER NOT NULL, -- how many they hold
   inputs TEXT NOT NULL -- what follows `t9 analyze` or `t9 explain` to open it, quoted for a shell

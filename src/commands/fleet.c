@@ -102,8 +102,8 @@ const struct command fleet_command = {
     .summary = "summarize the traces of many hosts, and compare them",
     .usage = "INPUT...",
     .examples = "t9 fleet traces/\n"
-                "t9 fleet traces/ -o fleet.db --by version\n"
-                "t9 fleet monday.db tuesday.db -o week.db\n",
+                "t9 fleet traces/ -o fleet.db\n"
+                "t9 fleet fleet.db --format html -o fleet.html\n",
     .options = OUTPUT_OPTIONS | (INPUT_OPTIONS & ~OPTION(SAMPLE)) | FLEET_REPORT_OPTIONS |
                OPTION(SET) | OPTION(ORIGIN),
     .formats = (const char *const[]){"text", "json", "markdown", "html", NULL},

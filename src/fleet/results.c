@@ -28,12 +28,20 @@ static int64_t start_of(const struct fleet_run *run, const struct finding *findi
     return run->process->start_ns + (int64_t)finding->start_ns.real;
 }
 
+/* A finding that stands for several like it gives their sum as the fact total_ns. */
+static double time_lost(const struct cause *cause, size_t effect)
+{
+    const struct finding *finding = cause->findings.items[effect];
+    double lost_ns = effect == 0 ? cause->lost_ns : finding_lost_ns(finding);
+    return round(fmax(lost_ns, grid_get(finding->rows, finding->row, "total_ns").real));
+}
+
 static bool save_finding(const struct fleet_run *run, const struct report *report,
                          const struct cause *cause, size_t effect, struct error *err)
 {
     const struct finding *lead = cause->findings.items[0], *finding = cause->findings.items[effect];
     const struct cell none = {0};
-    double lost_ns = effect == 0 ? cause->lost_ns : finding_lost_ns(finding);
+    double lost_ns = time_lost(cause, effect);
     struct buf facts = {0}, explain = {0};
     finding_add_facts(&facts, finding);
     finding_add_explain(&explain, report, finding);
@@ -47,9 +55,9 @@ static bool save_finding(const struct fleet_run *run, const struct report *repor
         cell_text(finding->runtime),
         cell_is_number(finding->start_ns) ? cell_integer(run_time(run, start_of(run, finding)))
                                           : none,
-        finding->dur_ns, lost_ns > 0 ? cell_number(round(lost_ns)) : none,
-        cell_text(finding->message), cell_text(finding->advice), cell_text(finding->place),
-        cell_text(finding->file), finding->line, cell_text(facts.data), cell_text(explain.data));
+        finding->dur_ns, lost_ns > 0 ? cell_number(lost_ns) : none, cell_text(finding->message),
+        cell_text(finding->advice), cell_text(finding->place), cell_text(finding->file),
+        finding->line, cell_text(facts.data), cell_text(explain.data));
     buf_release(&facts);
     buf_release(&explain);
     return ok;

@@ -23,6 +23,7 @@ struct fleet_run {
     const struct model *model; /* narrowed to the process */
     const struct process *process;
     int64_t id, process_id;
+    int64_t wall_offset_ns;           /* NULL_INT if the time of day is not known */
     VEC(struct run_segment) segments; /* in order of their first events */
     struct buf labels[LABEL_COUNT];   /* masked. `data` is NULL for one that is not known */
 };
@@ -39,7 +40,7 @@ static inline size_t run_segment_at(const struct fleet_run *run, int64_t ts_ns)
 /* A moment of the process, as the database has it. */
 static inline int64_t run_time(const struct fleet_run *run, int64_t ts_ns)
 {
-    return ts_ns + (run->process->wall_offset_ns == NULL_INT ? 0 : run->process->wall_offset_ns);
+    return ts_ns + (run->wall_offset_ns == NULL_INT ? 0 : run->wall_offset_ns);
 }
 
 /* labels.c: fills `labels`. `names` holds the texts of the files' names. */

@@ -12,6 +12,7 @@
 #include "text/secrets.h"
 #include "text/shell.h"
 #include "text/text.h"
+#include "text/units.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -95,6 +96,18 @@ static void list_segments(struct fleet_run *run, const struct summary *summary)
     qsort(run->segments.items, run->segments.count, sizeof(struct run_segment), by_start);
 }
 
+/* In an S3 key, a segment's name starts with the second in which it began. */
+static int64_t find_wall_offset(const struct fleet_run *run)
+{
+    const struct run_segment *first = &run->segments.items[0];
+    const struct fleet_file *file = first->trace->file;
+    if (run->process->wall_offset_ns != NULL_INT || !file->name.origin[ORIGIN_OF_PATH])
+        return run->process->wall_offset_ns;
+    int64_t seconds = strtoll(strrchr(file->saved_path, '/') + 1, NULL, 10);
+    return seconds > 0 && seconds <= UINT32_MAX ? seconds * SECOND - first->input->start_ns
+                                                : NULL_INT;
+}
+
 /* With a boot id, the first event tells segments apart, however short a copy was cut. */
 static void assign_ids(struct fleet_run *run, const char *inputs)
 {
@@ -152,7 +165,7 @@ static bool save_run(const struct fleet_run *run, const char *inputs, struct err
                cell_text(model_text(run->model, process->runtime_kind)),
                cell_integer(run_time(run, process->start_ns)),
                cell_integer(run_time(run, process->end_ns)),
-               cell_integer(process->wall_offset_ns != NULL_INT),
+               cell_integer(run->wall_offset_ns != NULL_INT),
                cell_integer((int64_t)run->segments.count), cell_integer(events), cell_text(inputs));
 }
 
@@ -209,6 +222,7 @@ static bool summarize_process(struct summary *summary, struct error *err)
     struct fleet_run run = {summary->part, model, &model->processes.items[0]};
     struct buf inputs = {0};
     list_segments(&run, summary);
+    run.wall_offset_ns = find_wall_offset(&run);
     run_find_labels(&run, summary->settings->names);
     add_inputs(&inputs, &run, summary);
     assign_ids(&run, inputs.data);
