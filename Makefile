@@ -9,6 +9,8 @@
 # make test-tsan  run the tests of threaded code under ThreadSanitizer
 # make test-page  drive the HTML report in Chromium (needs `make deps-dev`)
 # make test-install  try the installation, the completions and the packages (needs `make deps-dev`)
+# make test-spark  run the Spark job on a small cluster (needs Java 17, and installs PySpark in build/)
+# make test-spark-s3  run it against an S3 server (also needs mvn, and SeaweedFS's weed)
 # make coverage   run the tests, and list the lines of src/ that they reach (needs gcc and gcovr)
 # make bench      time the commands; takes EVENTS=N or INPUT=PATH, RUNS=N and ANALYZE_JS=PATH
 # make fuzz       run the libFuzzer targets (needs clang); takes FUZZ=NAME and FUZZ_SECONDS=N
@@ -28,6 +30,7 @@ BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 DOCDIR ?= $(DATADIR)/doc/t9
+SPARKDIR ?= $(DATADIR)/t9
 BASHDIR ?= $(DATADIR)/bash-completion/completions
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
 FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
@@ -70,9 +73,9 @@ TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 C_FILES := $(sort $(shell find src -name '*.[ch]') $(wildcard tests/*.[ch] tests/*/*.[ch]))
 PAGE_TOOLS := tests/browser/node_modules/.package-lock.json
 
-.PHONY: install uninstall dist deb test-install FORCE
+.PHONY: install uninstall dist deb test-install test-spark test-spark-s3 FORCE
 .PHONY: all deps deps-dev demo test test-asan test-tsan test-page coverage bench bench-fleet fuzz format clean
-.PHONY: downloads lint lint-c lint-scripts lint-samples lint-page
+.PHONY: downloads lint lint-c lint-scripts lint-samples lint-page lint-spark
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/t9
@@ -124,10 +127,11 @@ $(BUILD)/t9.1: $(BUILD)/t9
 	$(or $(NATIVE_T9),$(EMULATOR) $<) man > $@
 
 install: $(BUILD)/t9 $(BUILD)/t9.1
-	umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)" "$(DESTDIR)$(MANDIR)/man1" \
+	umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)" "$(DESTDIR)$(MANDIR)/man1" "$(DESTDIR)$(SPARKDIR)" \
 		"$(DESTDIR)$(BASHDIR)" "$(DESTDIR)$(ZSHDIR)" "$(DESTDIR)$(FISHDIR)"
 	$(INSTALL) -m 755 $(BUILD)/t9 "$(DESTDIR)$(BINDIR)/t9"
 	$(INSTALL) -m 644 $(BUILD)/t9.1 "$(DESTDIR)$(MANDIR)/man1/t9.1"
+	$(INSTALL) -m 644 src/spark/t9_spark.py "$(DESTDIR)$(SPARKDIR)/t9_spark.py"
 	$(INSTALL) -m 644 src/commands/assets/t9.bash "$(DESTDIR)$(BASHDIR)/t9"
 	$(INSTALL) -m 644 src/commands/assets/t9.zsh "$(DESTDIR)$(ZSHDIR)/_t9"
 	$(INSTALL) -m 644 src/commands/assets/t9.fish "$(DESTDIR)$(FISHDIR)/t9.fish"
@@ -136,8 +140,9 @@ install: $(BUILD)/t9 $(BUILD)/t9.1
 
 # Folders that other programs share are left.
 uninstall:
-	rm -f "$(DESTDIR)$(BINDIR)/t9" "$(DESTDIR)$(MANDIR)/man1/t9.1" \
+	rm -f "$(DESTDIR)$(BINDIR)/t9" "$(DESTDIR)$(MANDIR)/man1/t9.1" "$(DESTDIR)$(SPARKDIR)/t9_spark.py" \
 		"$(DESTDIR)$(BASHDIR)/t9" "$(DESTDIR)$(ZSHDIR)/_t9" "$(DESTDIR)$(FISHDIR)/t9.fish"
+	@rmdir "$(DESTDIR)$(SPARKDIR)" 2>/dev/null || :
 	@for page in $(DOCS); do rm -f "$(DESTDIR)$(DOCDIR)/$$page" || exit; done
 	@for folder in $$(find docs -depth -type d) ''; do rmdir "$(DESTDIR)$(DOCDIR)/$$folder" 2>/dev/null || :; done
 
@@ -195,6 +200,29 @@ coverage:
 
 test-install: $(BUILD)/t9
 	MAKE='$(MAKE)' sh tests/install/check.sh $(abspath $(BUILD))
+
+SPARK = $(BUILD)/spark
+SPARK_FILES = $(wildcard src/spark/*.py tests/spark/*.py)
+SPARK_TEST = T9=$(abspath $(BUILD)/t9) S3_JARS=$(abspath $(SPARK)/s3) \
+	$(abspath $(SPARK))/bin/python -B -m unittest discover -s tests/spark -p
+
+$(SPARK)/installed: tests/spark/requirements.txt
+	python3 -m venv $(SPARK)
+	$(SPARK)/bin/pip install --quiet -r $<
+	@touch $@
+
+# The connector has to be of the Hadoop version that PySpark comes with.
+$(SPARK)/s3/installed:
+	for jar in org.apache.hadoop:hadoop-aws:3.4.1 software.amazon.awssdk:bundle:2.24.6; do \
+		mvn -q -B dependency:copy -Dartifact=$$jar -DoutputDirectory=$(@D) || exit; done
+	@touch $@
+
+test-spark: $(BUILD)/t9 $(SPARK)/installed
+	$(SPARK)/bin/mypy --strict --cache-dir $(SPARK)/mypy $(SPARK_FILES)
+	$(SPARK_TEST) cluster_test.py
+
+test-spark-s3: $(BUILD)/t9 $(SPARK)/installed $(SPARK)/s3/installed
+	$(SPARK_TEST) s3_test.py
 
 $(BUILD)/tests/bench/%.o: TEST_CFLAGS = -iquote tests
 
@@ -254,7 +282,7 @@ downloads: $(PAGE_TOOLS)
 test-page: $(BUILD)/t9 $(PAGE_TOOLS)
 	T9=$(abspath $(BUILD)/t9) node --test tests/browser/page.test.mjs
 
-lint: lint-samples lint-c lint-page lint-scripts
+lint: lint-samples lint-c lint-page lint-scripts lint-spark
 
 # The static analyzer leaves a function after this many steps. A function with loops uses all that it
 # is given, so clang's own 225000 takes several times as long.
@@ -269,6 +297,11 @@ lint-c:
 lint-scripts:
 	shellcheck .ci/run $(wildcard .ci/*.sh src/*/*.sh src/*/*/*.bash samples/*.sh samples/*/*.sh tests/*/*.sh)
 	yamllint --strict -c .ci/yamllint.yaml analyzers schemas
+
+# Without PySpark, which is a large download. `make test-spark` checks against its types too.
+lint-spark:
+	flake8 --max-line-length 100 $(SPARK_FILES)
+	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy $(SPARK_FILES)
 
 lint-samples:
 	sh .ci/lint-samples.sh

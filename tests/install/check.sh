@@ -24,6 +24,7 @@ check_installation() {
     mandoc -Tlint "$stage/opt/t9/share/man/man1/t9.1" >"$scratch/lint" || [ -s "$scratch/lint" ]
     # Whether the release date has come is no fault of the page.
     if grep -v 'date in the future' "$scratch/lint"; then fail "the man page has faults"; fi
+    cmp src/spark/t9_spark.py "$stage/opt/t9/share/t9/t9_spark.py"
     sh tests/install/completions.sh "$stage/opt/t9"
     $MAKE -s uninstall DESTDIR="$stage" PREFIX=/opt/t9
     left=$(find "$stage/opt/t9"/* ! -type d -o -name t9)
@@ -36,6 +37,7 @@ check_package() {
     dpkg-deb --field "$package" Depends | grep -q libsqlite3 || fail "the package needs no SQLite"
     dpkg-deb --extract "$package" "$scratch/deb"
     check_program "$scratch/deb/usr/bin/t9"
+    cmp src/spark/t9_spark.py "$scratch/deb/usr/share/t9/t9_spark.py"
 }
 
 # This build tries what no other does: clang, no optional library, and aarch64's unsigned char.
