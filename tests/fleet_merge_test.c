@@ -94,6 +94,16 @@ TEST(rows_depend_on_neither_jobs_nor_the_local_path_nor_when_files_came)
     assert_sql("one.db", "SELECT count(*) FROM files WHERE path LIKE 's3://bucket/date=%'", "4");
 }
 
+TEST(a_finding_about_a_damaged_file_names_its_origin)
+{
+    const struct buf *whole = read_file(save_as(segment(0), "whole.bin"));
+    write_bytes(key("staged", "a", 0), whole->data, whole->length - 31);
+    FLEET("staged -o f.db --origin staged=s3://bucket");
+    assert_sql("f.db", "SELECT facts ->> 'path' FROM findings WHERE rule = 'damaged_input'",
+               key("s3://bucket", "a", 0));
+    assert_lacks(all_rows("f.db"), "staged");
+}
+
 TEST(a_copy_under_another_path_or_compression_counts_once)
 {
     upload("s3", "a", 0, 1);

@@ -41,7 +41,7 @@ static const char *saved_path_of(struct plan *plan, const char *path)
     struct buf real = {0}, masked = {0};
     const char *rest = absolute, *folder = plan->origin_folder;
     if (folder && text_starts_with(absolute, folder) && absolute[strlen(folder)] == '/') {
-        buf_add_string(&real, plan->origin_url);
+        text_add_valid(&real, plan->origin_url, strlen(plan->origin_url));
         rest += strlen(folder) + text_ends_with(plan->origin_url, "/");
     }
     text_add_valid(&real, rest, strlen(rest));

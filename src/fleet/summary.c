@@ -62,16 +62,26 @@ static bool look_at(struct summary *summary, const struct fleet_file *file, stru
     return ok;
 }
 
+/* Findings name files, and the local path must not be stored. */
+static void use_saved_paths(struct summary *summary)
+{
+    struct model *model = &summary->dataset.view.model;
+    VEC_EACH (input, model->inputs) {
+        str_id local = input->path;
+        VEC_EACH (trace, summary->traces) {
+            if (strings_add(&model->strings, trace->file->path) == local)
+                input->path = strings_add(&model->strings, trace->file->saved_path);
+        }
+    }
+}
+
 static const struct trace_file *trace_of(const struct summary *summary, const struct input *input)
 {
-    const struct strings *strings = &summary->dataset.view.model.strings;
+    const char *path = model_text(&summary->dataset.view.model, input->path);
     const struct trace_file *found = NULL;
     VEC_EACH (trace, summary->traces) {
-        struct buf valid = {0};
-        text_add_valid(&valid, trace->file->path, strlen(trace->file->path));
-        if (text_equal(valid.data, strings_get(strings, input->path)))
+        if (text_equal(trace->file->saved_path, path))
             found = trace;
-        buf_release(&valid);
     }
     assert(found);
     return found;
@@ -245,6 +255,7 @@ static bool summarize_traces(struct summary *summary, struct error *err)
     struct load_progress unwatched = {0};
     struct view *view = &summary->dataset.view;
     bool ok = dataset_load(&summary->dataset, &request, &config->rules, &unwatched, err);
+    use_saved_paths(summary);
     summary->process_count = view->model.processes.count;
     for (row_id id = 1; ok && id <= summary->process_count; id++)
         ok = (summary->process_count == 1 ||
