@@ -81,7 +81,7 @@ class T9:
                     raise Failure(f"{url}: the path leads out of its file system")
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 if content is None:
-                    # t9 cannot open this either, and so judges by the name if a trace is lost.
+                    # t9 cannot open this either, and so makes it a problem.
                     copy.symlink_to(Path(folder, ".nowhere"))
                 else:
                     copy.write_bytes(content)
