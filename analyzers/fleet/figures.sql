@@ -8,16 +8,17 @@ SELECT run_id, r.process_id, coalesce(service, 'unnamed ' || runtime_kind, 'unna
 FROM runs r LEFT JOIN (SELECT * FROM run_labels WHERE key IN asked) l USING (run_id);
 
 -- A host that was upgraded is a unit before and another after. A cohort's units should be alike.
-CREATE TEMP TABLE units AS
-SELECT row_number() OVER (ORDER BY service, host, version, asked_value) AS unit_id, service, host, version,
-       asked_value, max(sum(end_ns - start_ns), 1) AS recorded_ns,
-       json_array(version, iif('host' IN asked, NULL, asked_value)) AS cohort
+CREATE TEMP TABLE units (unit_id INTEGER PRIMARY KEY, service TEXT, host TEXT, version TEXT, asked_value TEXT,
+                         recorded_ns INTEGER, cohort TEXT);
+INSERT INTO units
+SELECT NULL, service, host, version, asked_value, max(sum(end_ns - start_ns), 1),
+       json_array(version, iif('host' IN asked, NULL, asked_value))
 FROM placed GROUP BY service, host, version, asked_value;
-CREATE UNIQUE INDEX temp.units_by_id ON units (unit_id);
 CREATE INDEX temp.units_by_host ON units (service, host);
 
 CREATE TEMP TABLE unit_runs AS
-SELECT p.*, unit_id FROM placed p JOIN units u
+SELECT run_id, process_id, start_ns, end_ns, has_wall_clock, unit_id, u.service, u.host, u.version
+FROM placed p CROSS JOIN units u
   ON (u.service, u.host, u.version, u.asked_value) IS (p.service, p.host, p.version, p.asked_value);
 CREATE UNIQUE INDEX temp.unit_runs_by_id ON unit_runs (run_id);
 CREATE INDEX temp.unit_runs_by_unit ON unit_runs (unit_id);
@@ -38,18 +39,19 @@ SELECT unit_id, service, measure, name, sum(count) AS count, sum(total_ns) AS to
        histogram_merge(histogram) AS histogram, max(max_ns) AS max_ns, run_id AS worst_run_id
 FROM minutes GROUP BY unit_id, measure, name;
 
-CREATE TEMP VIEW totals AS
-SELECT measure, sum(count) AS count, sum(total_ns) AS total_ns, max(max_ns) AS max_ns,
-       histogram_quantile(histogram_merge(histogram), 0.5) AS p50_ns,
-       histogram_quantile(histogram_merge(histogram), 0.99) AS p99_ns
-FROM durations GROUP BY measure;
-
 CREATE TEMP TABLE totals_by_name AS
 SELECT service, measure, name, sum(count) AS count, sum(total_ns) AS total_ns, max(max_ns) AS max_ns,
        histogram_quantile(histogram_merge(histogram), 0.5) AS p50_ns,
        histogram_quantile(histogram_merge(histogram), 0.99) AS p99_ns, worst_run_id,
+       histogram_merge(histogram) AS histogram,
        row_number() OVER (PARTITION BY service, measure ORDER BY sum(total_ns) DESC, name) AS rank
 FROM durations GROUP BY service, measure, name;
+
+CREATE TEMP VIEW totals AS
+SELECT measure, sum(count) AS count, sum(total_ns) AS total_ns, max(max_ns) AS max_ns,
+       histogram_quantile(histogram_merge(histogram), 0.5) AS p50_ns,
+       histogram_quantile(histogram_merge(histogram), 0.99) AS p99_ns
+FROM totals_by_name GROUP BY measure;
 
 CREATE TEMP VIEW run_commands AS SELECT run_id, 't9 analyze ' || inputs AS open_with FROM runs;
 

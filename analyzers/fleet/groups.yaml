@@ -17,16 +17,22 @@ text:
       ORDER BY worse DESC, scope, key LIMIT CASE WHEN :verbose THEN -1 ELSE 8 END
 
 tables:
-  groups: |
-    WITH merged AS (
-      SELECT scope, key, label, measure, histogram_merge(histogram) AS histogram
-      FROM memberships JOIN durations USING (unit_id) WHERE measure != 'wait' GROUP BY scope, key, label, measure)
-    SELECT nullif(scope, '') AS service, key, label AS value, hosts,
-           max(histogram_quantile(histogram, 0.5)) FILTER (WHERE measure = 'poll') AS poll_p50_ns,
-           max(histogram_quantile(histogram, 0.99)) FILTER (WHERE measure = 'poll') AS poll_p99_ns,
-           max(histogram_quantile(histogram, 0.99)) FILTER (WHERE measure = 'delay') AS delay_p99_ns,
-           max(histogram_quantile(histogram, 0.5)) FILTER (WHERE measure = 'span') AS span_p50_ns
-    FROM group_sizes LEFT JOIN merged USING (scope, key, label) GROUP BY scope, key, label
+  groups:
+    notes: [open_with]
+    sql: |
+      WITH merged AS MATERIALIZED (
+        SELECT scope, key, label, measure, max(max_ns), worst_run_id AS run_id,
+               histogram_quantile(histogram_merge(histogram), 0.5) AS p50_ns,
+               histogram_quantile(histogram_merge(histogram), 0.99) AS p99_ns
+        FROM memberships JOIN durations USING (unit_id) WHERE measure != 'wait' GROUP BY scope, key, label, measure)
+      SELECT nullif(scope, '') AS service, key, label AS value, hosts,
+             max(p50_ns) FILTER (WHERE measure = 'poll') AS poll_p50_ns,
+             max(p99_ns) FILTER (WHERE measure = 'poll') AS poll_p99_ns,
+             max(p99_ns) FILTER (WHERE measure = 'delay') AS delay_p99_ns,
+             max(p50_ns) FILTER (WHERE measure = 'span') AS span_p50_ns,
+             max(open_with) FILTER (WHERE measure = 'poll') AS open_with
+      FROM group_sizes LEFT JOIN merged USING (scope, key, label) LEFT JOIN run_commands USING (run_id)
+      GROUP BY scope, key, label
   worse:
     only: verbose
     notes: [open_with]

@@ -169,7 +169,9 @@ bool store_merge_image(sqlite3 *db, const struct buf *image, struct error *err)
 
 bool store_equip(sqlite3 *db, struct error *err)
 {
-    return (histogram_functions_register(db) || fail(db, err)) && connection_equip(db, err);
+    /* Small caches keep memory flat. Sorting spills at the size of the first. */
+    return execute(db, "PRAGMA main.cache_size = -256; PRAGMA temp.cache_size = -512", err) &&
+           (histogram_functions_register(db) || fail(db, err)) && connection_equip(db, err);
 }
 
 sqlite3 *part_new(struct error *err)
