@@ -2,7 +2,7 @@
  * Usage: run-fleet T9 SMALL_TRACE LARGE_TRACE SCRATCH_DIRECTORY
  *
  * Prints a Markdown table of what `t9 fleet` costs. Each trace is a directory of segments, which
- * every host of a fleet gets as hard links, so it must be on the scratch directory's file system.
+ * every host of a fleet gets a copy of.
  */
 #include "bench/measure.h"
 #include "containers/buf.h"
@@ -20,7 +20,7 @@ static void lay_out_hosts(const char *trace, int hosts)
                "set -e; rm -rf hosts fleet.db; host=0; while [ $((host += 1)) -le %d ]; do"
                " to=hosts/service=api/instance=$host/boot=benc-1; mkdir -p $to; n=0;"
                " while [ -f \"$%s/trace.$n.bin.gz\" ]; do"
-               " ln \"$%s/trace.$n.bin.gz\" $to/1786736220-$n.bin.gz; n=$((n + 1)); done; done;"
+               " cp \"$%s/trace.$n.bin.gz\" $to/1786736220-$n.bin.gz; n=$((n + 1)); done; done;"
                " find hosts -type f -exec cat {} + | wc -c > bytes",
                hosts, trace, trace);
     run_command(script.data);
