@@ -22,7 +22,7 @@ trap 'rm -rf "$scratch"' EXIT
 # record MODE HOST FILE
 record() {
     rm -rf "$scratch/trace"
-    unshare --uts sh -c 'hostname "$0" && exec "$@"' "$2" "$target/release/inn" "$1" "$scratch/trace"
+    unshare --uts sh -c "hostname $2"' && exec "$@"' - "$target/release/inn" "$1" "$scratch/trace"
     gzip -cdf "$scratch"/trace/trace.*.bin* | gzip -9n >"$3"
 }
 
