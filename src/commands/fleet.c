@@ -42,11 +42,14 @@ static bool merge_databases(const struct plan *plan, sqlite3 *db, const char *ow
 static bool report_problems(sqlite3 *db, bool strict, struct error *err)
 {
     struct grid rows = {0};
+    params values = {0};
+    VEC_PUSH(values, "most", cell_integer(MOST_WARNINGS));
     bool ok = query_run(db,
                         "SELECT path, message, count(*) OVER () AS total FROM problems"
                         " WHERE run_id = 0 OR problem_is(kind, 'damage')"
-                        " ORDER BY run_id != 0, path, message LIMIT 11",
-                        NULL, &rows, err);
+                        " ORDER BY run_id != 0, path, message LIMIT :most + 1",
+                        &values, &rows, err);
+    VEC_RELEASE(values);
     for (size_t row = 0; ok && row < grid_rows(&rows); row++) {
         const char *path = grid_get(&rows, row, "path").text;
         const char *message = grid_get(&rows, row, "message").text;

@@ -28,11 +28,13 @@ bool plan_set_origin(struct plan *plan, const char *folder, const char *url, str
     return true;
 }
 
+/* Byte for byte, since a path need not be UTF-8. */
 static const char *keep(struct plan *plan, const char *text)
 {
-    return interner_get(&plan->strings.interner,
-                        interner_add(&plan->strings.interner, text, strlen(text)))
-        .bytes;
+    struct interner *texts = &plan->strings.interner;
+    uint32_t id = interner_add(texts, text, strlen(text));
+    assert(texts->entries.items);
+    return interner_get(texts, id).bytes;
 }
 
 static const char *saved_path_of(struct plan *plan, const char *path)
