@@ -92,6 +92,8 @@ class Timeline {
     range.value = `${formatOffset(from, step)} to ${formatOffset(to, step)} (${formatDuration(to - from)})`;
     Object.assign(range.dataset, { from, to });
     byId("timeline-note", HTMLElement).textContent = this.omissions();
+    const { data } = painter;
+    shownRange.announce({ process: data.process, from, to, isWhole: to - from >= data.to - data.from });
   }
 
   /**
