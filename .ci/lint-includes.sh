@@ -2,7 +2,7 @@
 # A folder of src/ may include only from itself and from those above it in the architecture's table.
 set -eu
 # shellcheck disable=SC2016
-folders=$(sed -n 's/^| `\([a-z]*\)` |.*/\1/p' docs/architecture.md)
+folders=$(sed -n '/^| `base` /,/^$/s/^| `\([a-z]*\)` |.*/\1/p' docs/architecture.md)
 allowed=
 status=0
 for folder in $folders; do

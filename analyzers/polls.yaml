@@ -45,7 +45,7 @@ tables:
 
 findings:
   # Tokio defers the wake of yield_now(), which then seems to come from outside. So spinning goes by its rate:
-  # polls of one task in a second.
+  # polls of one task in a second. A goroutine or a thread runs that often whenever it hands work on.
   - |
     SELECT 'spinning' AS rule, iif(peak = 1, 'spinning', 'spinning_tasks') AS says, 'warning' AS severity, s.process_id,
            runtime, peak AS tasks, polls, to_ns - from_ns AS window_ns, p50_ns, s.spawn_loc, worst_poll_id AS poll_id,
@@ -53,6 +53,7 @@ findings:
     FROM poll_sites s CROSS JOIN processes USING (process_id) CROSS JOIN task_sites USING (process_id, spawn_loc)
     CROSS JOIN duration_stats d ON d.process_id = s.process_id AND measure = 'poll' AND per = 'spawn_loc' AND d.name = s.spawn_loc
     WHERE s.polls >= 10000 AND s.polls >= 100 * spawned AND s.polls * 1e9 >= :spinning * peak * (to_ns - from_ns)
+      AND NOT preemptive
     ORDER BY polls DESC, s.process_id, runtime, s.spawn_loc LIMIT :top
   - |
     SELECT 'self_wakes' AS rule, 'info' AS severity, process_id, runtime, percent(self_wakes, wakes) AS self_pct, wakes,

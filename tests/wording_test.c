@@ -13,6 +13,9 @@ static const char *next_sample(void)
                                           "ghc/pauses.eventlog",
                                           "ghc/profiled.eventlog",
                                           "perf/mill.txt.gz",
+                                          "perf/ferry.txt.gz",
+                                          "go/lock.trace.gz",
+                                          "inn/permits.bin.gz",
                                           "calltrace/bakery.json",
                                           "calltrace/crash.json",
                                           "calltrace/unnamed.json",
@@ -38,7 +41,7 @@ static int64_t any_moment(struct dice *dice, const char *input)
                               "SELECT p.start_ns + dur_ns - z.start_ns FROM polls p, processes z"
                               " WHERE max(dur_ns, ifnull(delay_ns, 0)) > 5e6");
     int64_t length =
-        strtoll(rows_of(input, "SELECT max(end_ns - start_ns) FROM processes"), NULL, 10);
+        strtoll(rows_of(input, "SELECT end_ns - start_ns FROM processes LIMIT 1"), NULL, 10);
     int64_t moment = *edge && roll(dice, 4) ? strtoll(edge, NULL, 10) + 1
                                             : length * (int64_t)roll(dice, 1000) / 1000;
     return MIN(moment, length);
@@ -124,7 +127,7 @@ static void sentences_are_whole(struct dice *dice)
 
 TEST(no_window_or_selector_leaves_a_hole_in_a_sentence)
 {
-    for_each_seed(22, sentences_are_whole);
+    for_each_seed(28, sentences_are_whole);
 }
 
 TEST(a_delay_is_told_though_its_culprit_is_not_selected)

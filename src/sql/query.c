@@ -33,7 +33,10 @@ bool query_fail(sqlite3 *db, struct error *err)
 {
     static const char no_column[] = "no such column: ";
     static const char no_table[] = "no such table: ";
+    static const char bad_token[] = "unrecognized token: ";
     const char *message = sqlite3_errmsg(db);
+    if (text_starts_with(message, bad_token)) /* what follows "token:" is masked as a secret */
+        return FAIL(err, STATUS_USAGE, "cannot read the query at %s", message + strlen(bad_token));
     if (text_starts_with(message, no_column))
         return fail_unknown_name(message + strlen(no_column), "column", err);
     if (text_starts_with(message, no_table))
