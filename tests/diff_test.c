@@ -88,11 +88,11 @@ static struct trace *sampled(const char *functions, int line)
     return t;
 }
 
-TEST(functions_are_matched_by_name_and_compared_by_share)
+TEST(functions_are_matched_by_name_and_ranked_by_time)
 {
     const char *json = diff(sampled("aabbbbcc", 10), sampled("bbbbbbbbdddaaaad", 30));
     assert_text(changed(json, "functions", "v ->> 'name', v ->> 'status'"),
-                "app::c,vanished\napp::d,new");
+                "app::b,\napp::d,new\napp::a,\napp::c,vanished");
 }
 
 static struct trace *sleeping(int line, int ms)

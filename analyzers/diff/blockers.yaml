@@ -1,6 +1,6 @@
 name: blockers
 title: Blockers
-order: 4
+order: 9
 settings: {top: 6}
 
 text:

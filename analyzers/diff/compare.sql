@@ -1,5 +1,8 @@
 -- Both sides' figures, and the views that pair them up.
-CREATE TEMP TABLE figures (side, topic, key, label, count, amount, p50_ns, p99_ns);
+CREATE TEMP TABLE figures (side, topic, key, label, count, amount, share_pct, p50_ns, p90_ns, p99_ns);
+
+-- An outline is an identity without its line numbers. A finding that does not lead is an effect of one that does.
+CREATE TEMP TABLE findings (side, identity, outline, leads, analyzer, rule, severity, lost_ns, message, place, culprit);
 
 -- Totals are compared as they are while the runs are about as long, and otherwise by the second.
 CREATE TEMP VIEW lengths AS
@@ -28,7 +31,7 @@ WITH sites AS (
                   ELSE key END AS site_key
   FROM sites WINDOW in_file AS (PARTITION BY file), at_column AS (PARTITION BY file, col)
 )
-SELECT side, topic, ifnull(site_key, key) AS key, label, count, amount, p50_ns, p99_ns
+SELECT side, topic, ifnull(site_key, key) AS key, label, count, amount, share_pct, p50_ns, p90_ns, p99_ns
 FROM figures LEFT JOIN site_keys ON id = figures.rowid;
 
 CREATE TEMP VIEW pairs AS
@@ -37,6 +40,7 @@ SELECT topic, key, ifnull(max(label) FILTER (WHERE side = 'after'), max(label)) 
        max(count) FILTER (WHERE side = 'before') AS count_before, max(count) FILTER (WHERE side = 'after') AS count_after,
        max(amount) FILTER (WHERE side = 'before') AS amount_before,
        max(amount) FILTER (WHERE side = 'after') AS amount_after,
+       max(share_pct) FILTER (WHERE side = 'before') AS before_pct, max(share_pct) FILTER (WHERE side = 'after') AS after_pct,
        max(p50_ns) FILTER (WHERE side = 'before') AS p50_before_ns,
        max(p50_ns) FILTER (WHERE side = 'after') AS p50_after_ns,
        max(p99_ns) FILTER (WHERE side = 'before') AS p99_before_ns,
@@ -49,6 +53,16 @@ SELECT *, ifnull(after_ns, 0) - ifnull(before_ns, 0) AS change_ns
 FROM (SELECT p.*, CAST(round(amount_before * before_scale) AS INTEGER) AS before_ns,
              CAST(round(amount_after * after_scale) AS INTEGER) AS after_ns
       FROM pairs p, lengths);
+
+-- Functions that changed: in time, or in share if either side's samples give no time.
+CREATE TEMP VIEW function_pairs AS
+SELECT topic, key, label, status, count_before, count_after, before_pct, after_pct, before_ns, after_ns,
+       iif(is_timed, change_ns, NULL) AS change_ns, abs(iif(is_timed, change_ns, points)) AS size,
+       iif(is_timed, iif(change_ns < 0, '-', '+') || duration(abs(change_ns)), printf('%+.1f points', points)) AS change
+FROM (SELECT *, ifnull(after_pct, 0) - ifnull(before_pct, 0) AS points,
+             topic = 'call' OR NOT EXISTS (SELECT 1 FROM figures WHERE topic = 'function' AND amount IS NULL) AS is_timed
+      FROM time_pairs WHERE topic IN ('function', 'own_function', 'call'))
+WHERE size > 1e-9;
 
 -- Where a function has as many awaits of one reason on both sides, they are paired in order, and else by line.
 -- If only one side has task dumps, places cannot be compared.

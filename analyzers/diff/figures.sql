@@ -1,34 +1,53 @@
--- What is compared of each side, beside its metrics. Keys hold no address and no line number.
-SELECT 'feature' AS topic, feature AS key, NULL AS label, NULL AS count, NULL AS amount, NULL AS p50_ns, NULL AS p99_ns
-FROM recorded GROUP BY feature
+-- What is compared of each side, beside its metrics and findings. Keys hold no address and no line number.
+WITH durations AS (
+  SELECT CASE measure WHEN 'poll' THEN 'spawn_loc' ELSE measure END AS topic,
+         CASE measure WHEN 'poll' THEN stable_path(name) WHEN 'span' THEN name ELSE 'all' END AS key, *
+  FROM duration_stats
+  WHERE (measure, per) IN (VALUES ('poll', 'spawn_loc'), ('span', 'name')) AND name IS NOT NULL
+     OR (measure, per) = ('delay', 'all')
+), cpu AS (
+  -- A clock's periods are nanoseconds. Those of a counter, such as cycles, give no time.
+  SELECT samples, weight, leaf_frame_id, own_frame_id, percent(weight, sum(weight) OVER ()) AS pct,
+         CASE WHEN event REGEXP '^(cpu|task)-clock' AND weight > samples THEN weight ELSE samples * cpu_period_ns END AS ns
+  FROM stack_stats JOIN processes USING (process_id) LEFT JOIN stacks USING (stack_id)
+  WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event)
+), counted (topic, key, label, count, amount, share_pct) AS (
+  SELECT 'feature', feature, NULL, NULL, NULL, NULL FROM recorded GROUP BY feature
+  UNION ALL
+  SELECT DISTINCT 'request', name, name, NULL, NULL, NULL FROM wait_sites WHERE is_counted AND name IS NOT NULL
+  UNION ALL
+  SELECT 'span_' || column1, name, name, NULL, iif(column1 = 'running', running_ns, queued_ns), NULL
+  FROM (SELECT name, avg(busy_ns) AS running_ns, avg(queued_ns) AS queued_ns
+        FROM spans WHERE name IS NOT NULL AND dur_ns IS NOT NULL GROUP BY name), (VALUES ('running'), ('queued'))
+  UNION ALL
+  SELECT 'blocker', cause_key(blocking_call, short_symbol(own_symbol), stable_path(loc_file(spawn_loc))),
+         min(say('blocker_label', 'call', blocking_call, 'own_site', own_site,
+                 'spawn_loc', iif(own_site IS NULL, spawn_loc, NULL))),
+         sum(samples), sum(off_cpu_ns), NULL
+  FROM stack_stats JOIN stack_stories USING (stack_id)
+  WHERE source = 'sched' AND in_poll = 1 AND NOT is_preemption GROUP BY 2
+  UNION ALL
+  SELECT 'function', ifnull(short_symbol(symbol), '(no name)'), ifnull(short_symbol(symbol), '(no name)'),
+         sum(samples), sum(ns), sum(pct)
+  FROM cpu LEFT JOIN frames ON frame_id = leaf_frame_id GROUP BY 2
+  UNION ALL
+  SELECT 'own_function', short_symbol(symbol), short_symbol(symbol), sum(samples), sum(ns), sum(pct)
+  FROM cpu JOIN frames ON frame_id = own_frame_id GROUP BY 2
+  UNION ALL
+  SELECT 'call', short_symbol(symbol), short_symbol(symbol), sum(calls), sum(self_ns),
+         percent(sum(self_ns), sum(sum(self_ns)) OVER ())
+  FROM call_stats WHERE symbol IS NOT NULL GROUP BY 2
+  UNION ALL
+  SELECT 'wait', json_array(name, reason, stable_path(file), short_symbol(symbol)),
+         coalesce(short_path(file) || ':' || line, short_symbol(symbol)), all_requests, sum(total_ns) / all_requests, NULL
+  FROM (SELECT *, sum(requests) FILTER (WHERE stack_id IS NULL AND reason IS NULL) OVER (PARTITION BY name) AS all_requests
+        FROM wait_sites WHERE is_counted AND name IS NOT NULL)
+  LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = coalesce(own_frame_id, trigger_frame_id, leaf_frame_id)
+  GROUP BY 2, 3
+)
+SELECT *, NULL AS p50_ns, NULL AS p90_ns, NULL AS p99_ns FROM counted
 UNION ALL
-SELECT 'spawn_loc', stable_path(name), min(name), sum(count), sum(total_ns),
-       CAST(avg(p50_ns) AS INTEGER), CAST(avg(p99_ns) AS INTEGER)
-FROM duration_stats WHERE measure = 'poll' AND per = 'spawn_loc' AND name IS NOT NULL GROUP BY 2
-UNION ALL
-SELECT 'span', name, name, sum(count), sum(total_ns), CAST(avg(p50_ns) AS INTEGER), CAST(avg(p99_ns) AS INTEGER)
-FROM duration_stats WHERE measure = 'span' AND per = 'name' AND name IS NOT NULL GROUP BY name
-UNION ALL
-SELECT 'blocker', cause_key(blocking_call, short_symbol(own_symbol), stable_path(loc_file(spawn_loc))),
-       min(say('blocker_label', 'call', blocking_call, 'own_site', own_site, 'spawn_loc', iif(own_site IS NULL, spawn_loc, NULL))),
-       sum(samples), sum(off_cpu_ns), NULL, NULL
-FROM stack_stats JOIN stack_stories USING (stack_id)
-WHERE source = 'sched' AND in_poll = 1 AND NOT is_preemption GROUP BY 2
-UNION ALL
-SELECT 'function', ifnull(short_symbol(symbol), '(no name)'), ifnull(short_symbol(symbol), '(no name)'),
-       sum(samples), percent(sum(weight), sum(sum(weight)) OVER ()), NULL, NULL
-FROM stack_stats LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = leaf_frame_id
-WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event) GROUP BY 2
-UNION ALL
-SELECT 'own_function', short_symbol(symbol), short_symbol(symbol), sum(samples),
-       percent(sum(weight), (SELECT sum(weight) FROM stack_stats
-                             WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event))), NULL, NULL
-FROM stack_stats JOIN stacks USING (stack_id) JOIN frames ON frame_id = own_frame_id
-WHERE source = 'cpu' AND event IS (SELECT event FROM main_cpu_event) GROUP BY 2
-UNION ALL
-SELECT 'wait', json_array(name, reason, stable_path(file), short_symbol(symbol)),
-       coalesce(short_path(file) || ':' || line, short_symbol(symbol)), all_requests, sum(total_ns) / all_requests, NULL, NULL
-FROM (SELECT *, sum(requests) FILTER (WHERE stack_id IS NULL AND reason IS NULL) OVER (PARTITION BY name) AS all_requests
-      FROM wait_sites WHERE is_counted AND name IS NOT NULL)
-LEFT JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = coalesce(own_frame_id, trigger_frame_id, leaf_frame_id)
-GROUP BY 2, 3
+-- The percentiles of several processes are averaged, each by its count.
+SELECT topic, key, min(name), sum(count), sum(total_ns), NULL, CAST(total(1.0 * p50_ns * count) / sum(count) AS INTEGER),
+       CAST(total(1.0 * p90_ns * count) / sum(count) AS INTEGER), CAST(total(1.0 * p99_ns * count) / sum(count) AS INTEGER)
+FROM durations GROUP BY topic, key

@@ -1,7 +1,7 @@
 name: metrics
 title: Metrics
-order: 1
-settings: {top: 14}
+order: 5
+settings: {top: 12}
 
 text:
   - says: '{before_ns} before, {after_ns} after[{unequal?}; the runs differ in length, so totals are compared per second]'
@@ -13,10 +13,11 @@ text:
   - says: No metric changed.
     sql: SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM pairs WHERE topic = 'metric' AND amount_before != amount_after)
 
-# Ranked by the factor of change, after adding a floor under which a value is noise.
+# Ranked by the factor of change, after adding a floor under which a value is noise. A main percentile that has
+# doubled or halved is shown whatever its rank, since a total that starts from zero outranks any factor.
 tables:
   changed:
-    show: [metric, was, now, change]
+    show: [what, was, now, change]
     sql: |
       WITH scaled AS (
         SELECT key AS metric, per_second,
@@ -30,14 +31,19 @@ tables:
                 || '|(total|preempted|\w+_cpu)_ns)$' AS per_second
               FROM pairs, lengths WHERE topic = 'metric' AND key != 'summary.duration_ns'
                 AND (:verbose OR key NOT GLOB 'waits.*_*_ns'))
+      ), ranked AS (
+        SELECT *, row_number() OVER (ORDER BY max((after + floor) / (before + floor), (before + floor) / (after + floor)) DESC,
+                                              metric) AS rank,
+               metric GLOB '*.p[0-9][0-9]_ns' AND max(after, before) >= 2 * min(after, before) AS is_main
+        FROM scaled WHERE abs(after - before) > abs(before) / 1000.0
       )
-      SELECT metric, before, after, per_second, percent(after - before, before) AS change_pct,
+      SELECT metric, ifnull(reworded(words), metric) AS what, before, after, per_second,
+             percent(after - before, before) AS change_pct,
              quantity(metric, before) || CASE WHEN per_second THEN '/s' ELSE '' END AS was,
              quantity(metric, after) || CASE WHEN per_second THEN '/s' ELSE '' END AS now,
              CASE WHEN before = 0 THEN 'new' WHEN after = 0 THEN 'vanished'
                   WHEN metric GLOB '*_pct' THEN printf('%+.1f points', after - before)
                   WHEN after >= 3 * before THEN printf('×%.1f', 1.0 * after / before)
                   ELSE printf('%+.1f%%', percent(after - before, before)) END AS change
-      FROM scaled WHERE abs(after - before) > abs(before) / 1000.0
-      ORDER BY max((after + floor) / (before + floor), (before + floor) / (after + floor)) DESC, metric
-      LIMIT CASE WHEN :verbose THEN -1 ELSE :top END
+      FROM ranked LEFT JOIN metric_words USING (metric) WHERE :verbose OR is_main OR rank <= :top
+      ORDER BY is_main DESC, rank

@@ -1,6 +1,6 @@
 name: spans
 title: Spans
-order: 3
+order: 7
 settings: {top: 6}
 
 text:

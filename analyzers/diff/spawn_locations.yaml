@@ -1,6 +1,6 @@
 name: spawn_locations
 title: Spawn locations
-order: 2
+order: 6
 settings: {top: 6}
 
 text:

@@ -1,6 +1,6 @@
 name: waits
 title: Waiting
-order: 3
+order: 8
 settings: {top: 6}
 
 text:

@@ -71,6 +71,7 @@ struct report {
     const struct vocabulary *vocabulary;
     VEC(struct section) sections;
     VEC(struct cause) causes; /* worst first */
+    const char *verdict;      /* of `t9 diff`, whose first section gives it in words; else NULL */
     bool several_processes, several_runtimes, has_workers;
     bool is_story; /* made by `t9 explain` or `t9 diff`: it has sections only */
 };

@@ -51,8 +51,18 @@ static void add_reworded(struct buf *out, const struct report *report, struct bu
     buf_release(text);
 }
 
+static void add_verdict(struct buf *out, const struct grid *lines)
+{
+    add_element(out, "<p id=\"verdict\"><strong>Verdict: ", grid_cell(lines, 0, 0)->text,
+                "</strong></p>");
+    for (size_t row = 1; row < grid_rows(lines); row++)
+        add_element(out, "<p>", grid_cell(lines, row, 0)->text, "</p>");
+}
+
 void html_add_summary(struct buf *out, const struct report *report)
 {
+    if (report->verdict)
+        add_verdict(out, &report->sections.items[0].text);
     VEC_EACH (section, report->sections) {
         if (text_equal(section->name, "summary") && grid_rows(&section->text) > 0)
             add_element(out, "<p>", grid_cell(&section->text, 0, 0)->text, "</p>");
@@ -219,7 +229,7 @@ static void add_section(struct buf *out, const struct report *report, const stru
 
 void html_add_sections(struct buf *out, const struct report *report)
 {
-    VEC_EACH (section, report->sections) {
+    VEC_EACH_FROM (section, report->sections, report->verdict ? 1 : 0) {
         if (!section->unmeasured)
             add_section(out, report, section);
     }

@@ -153,6 +153,10 @@ static void add_sections(struct buf *out, const struct report *report)
 void report_add_json(struct buf *out, const struct report *report)
 {
     buf_printf(out, "{\n  \"version\": %d", REPORT_VERSION);
+    if (report->verdict) {
+        start_line(out, 1, "verdict");
+        json_add_string(out, report->verdict);
+    }
     add_grid(out, 1, "inputs", &report->inputs);
     add_grid(out, 1, "problems", &report->problems);
     add_grid(out, 1, "processes", &report->processes);

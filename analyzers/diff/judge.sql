@@ -1,0 +1,123 @@
+-- Tells changes from noise, once both sides are in. docs/gates.md gives the rules.
+
+CREATE TEMP TABLE sides AS
+SELECT 'before' AS side, -1 AS direction, max(before_ns, 1) AS length_ns, max(after_ns, 1) AS other_ns FROM lengths
+UNION ALL
+SELECT 'after', 1, max(after_ns, 1), max(before_ns, 1) FROM lengths;
+
+-- Findings
+
+CREATE INDEX temp.findings_by_identity ON findings (identity, side);
+CREATE INDEX temp.findings_by_outline ON findings (outline, side);
+
+-- An edit above a finding moves its line, so one that has no twin is matched by its outline.
+CREATE TEMP TABLE keyed_findings AS
+SELECT *, iif(EXISTS (SELECT 1 FROM findings o WHERE o.identity = f.identity AND o.side != f.side),
+              identity, 'like ' || outline) AS key
+FROM findings f WHERE analyzer NOT IN ('setup', 'summary');
+CREATE INDEX temp.keyed_findings_by_key ON keyed_findings (key, side);
+
+-- The side that alone has the spans or the wakes from which the causes of waiting are read.
+CREATE TEMP VIEW sees_more_waiting AS
+SELECT side FROM figures WHERE topic = 'feature' AND key IN ('spans', 'wakes') AND key NOT IN in_both
+UNION
+SELECT side FROM sides
+WHERE side NOT IN (SELECT side FROM findings WHERE rule = 'unseen_wakes')
+  AND EXISTS (SELECT 1 FROM findings WHERE rule = 'unseen_wakes');
+
+-- What a run lost is scaled down to the length of the other, which had less time to show a rare fault.
+CREATE TEMP TABLE changed_findings AS
+WITH costs AS (
+  SELECT f.*, direction, other_ns * 2 >= length_ns AS had_time, lost_ns * min(1.0 * other_ns / length_ns, 1) AS cost_ns,
+         (SELECT max(lost_ns) FROM keyed_findings o WHERE o.key = f.key AND o.side != f.side)
+           * min(1.0 * length_ns / other_ns, 1) AS other_cost_ns
+  FROM keyed_findings f JOIN sides USING (side)
+  WHERE leads AND analyzer IN (SELECT key FROM figures WHERE topic = 'analyzer' GROUP BY key HAVING count(*) = 2)
+)
+SELECT *, CASE WHEN other_cost_ns IS NULL THEN iif(side = 'after', 'new', 'gone')
+               ELSE iif(side = 'after', 'grew', 'shrank') END AS status
+FROM costs WHERE other_cost_ns IS NULL OR cost_ns >= max(3 * other_cost_ns, 50e6);
+
+-- One that takes the place of another of about its size may be the same fault, recorded another way. So may any
+-- cause of waiting where the two were not recorded alike.
+CREATE TEMP VIEW weighed_findings AS
+SELECT *, severity != 'info' AND rule NOT IN ('preempted', 'cpu_contention', 'kernel_wait')
+          AND NOT (analyzer = 'waits' AND (side IN sees_more_waiting OR EXISTS (
+                SELECT 1 FROM sees_more_waiting JOIN findings o USING (side) WHERE o.analyzer = 'waits' AND o.severity != 'info')))
+          AND CASE WHEN lost_ns = 0 THEN severity = 'critical' OR had_time
+                   WHEN severity = 'critical' THEN cost_ns >= 25e6
+                   ELSE cost_ns >= max(50e6, (SELECT min(length_ns) / 50 FROM sides)) END
+          AND NOT EXISTS (SELECT 1 FROM changed_findings o
+                          WHERE o.side != f.side AND o.analyzer = f.analyzer AND o.severity != 'info'
+                            AND o.cost_ns * 3 >= f.cost_ns) AS is_clear
+FROM changed_findings f;
+
+-- Durations
+
+-- A row for each whose slower side is clearly so. The mean must move too, since a percentile that lies between
+-- two kinds of work jumps by chance. Durations that last much of both runs only tell how long the runs were.
+CREATE TEMP TABLE shifts AS
+WITH timed AS MATERIALIZED (
+  SELECT m.*, direction, 1.0 * amount / count AS mean_ns, p50_ns * 4 > length_ns AS is_lifelong,
+         iif(topic = 'spawn_loc', 2e5, 5e5) AS floor_ns, 1.0 * amount / sum(amount) OVER (PARTITION BY side, topic) AS share
+  FROM matched m JOIN sides USING (side) WHERE topic IN ('span', 'spawn_loc', 'delay') AND count > 0
+), tested AS (
+  SELECT topic, key, slow.direction, iif(slow.direction > 0, slow.label, fast.label) AS label,
+         (slow.mean_ns - fast.mean_ns) * min(slow.count, fast.count) AS cost_ns,
+         CASE WHEN slow.p50_ns + slow.floor_ns >= 1.3 * (fast.p50_ns + fast.floor_ns)
+                   AND min(slow.count, fast.count) >= iif(slow.p50_ns > 3 * fast.p99_ns, 5, 20)
+                   AND slow.p50_ns - fast.p50_ns >= 3 * sqrt(pow(slow.p90_ns - slow.p50_ns, 2) / slow.count
+                                                             + pow(fast.p90_ns - fast.p50_ns, 2) / fast.count) THEN 'p50'
+              WHEN min(slow.count, fast.count) >= 50 AND slow.p90_ns >= max(2 * fast.p90_ns, fast.p90_ns + 5e6, fast.p99_ns)
+                THEN 'p90'
+              WHEN min(slow.count, fast.count) >= 100 AND slow.p99_ns >= max(3 * fast.p99_ns, fast.p99_ns + 25e6)
+                THEN 'p99' END AS percentile
+  FROM timed slow JOIN timed fast USING (topic, key)
+  WHERE slow.side != fast.side AND slow.mean_ns >= 1.2 * fast.mean_ns AND NOT (slow.is_lifelong AND fast.is_lifelong)
+    AND (topic != 'spawn_loc' OR slow.share >= 0.1)
+)
+SELECT t.*, (SELECT iif(percentile = 'p50', p50_ns, iif(percentile = 'p90', p90_ns, p99_ns)) FROM timed
+             WHERE (topic, key, side) = (t.topic, t.key, 'before')) AS before_ns,
+       (SELECT iif(percentile = 'p50', p50_ns, iif(percentile = 'p90', p90_ns, p99_ns)) FROM timed
+        WHERE (topic, key, side) = (t.topic, t.key, 'after')) AS after_ns,
+       topic = 'span' AND key IN (SELECT key FROM figures WHERE topic = 'request') AS is_request
+FROM tested t WHERE percentile IS NOT NULL;
+
+-- Functions, for profiles that have nothing else. More load or a longer run leaves a function's share as it was.
+
+CREATE TEMP VIEW function_shifts AS
+WITH changes AS (
+  SELECT *, sign(change_ns) AS direction, ifnull(count_after, 0) - ifnull(count_before, 0) AS more_samples,
+         ifnull(amount_after, 0) - ifnull(amount_before, 0) AS more_ns, ifnull(after_pct, 0) - ifnull(before_pct, 0) AS points,
+         total(before_ns) OVER all_of AS all_before_ns, total(after_ns) OVER all_of AS all_after_ns
+  FROM time_pairs
+  WHERE 'polls' NOT IN in_both AND (topic = 'function' AND 'cpu_samples' IN in_both OR topic = 'call' AND 'calls' IN in_both)
+  WINDOW all_of AS (PARTITION BY topic)
+)
+SELECT * FROM changes
+WHERE direction * points >= 10 AND direction * more_ns >= 10e6
+  AND iif(direction > 0, all_after_ns >= 1.3 * all_before_ns, all_before_ns >= 1.3 * all_after_ns)
+  AND (topic = 'call' OR direction * more_samples >= 4 * sqrt(ifnull(count_before, 0) + ifnull(count_after, 0)));
+
+-- The verdict
+
+-- Findings and requests come first. The rest speak only if those have not moved.
+CREATE TEMP TABLE reasons AS
+WITH every (tier, direction, cost_ns, reason) AS (
+  SELECT 1, direction, sum(cost_ns),
+         counted(count(*), 'finding') || CASE WHEN status IN ('grew', 'shrank') THEN ' ' WHEN count(*) = 1 THEN ' is ' ELSE ' are ' END
+           || status
+  FROM weighed_findings WHERE is_clear GROUP BY status
+  UNION ALL
+  SELECT iif(is_request, 1, 2), direction, cost_ns,
+         printf('the %s of %s went from %s to %s', iif(percentile = 'p50', 'median', percentile),
+                CASE topic WHEN 'span' THEN label WHEN 'delay' THEN 'scheduling delays'
+                           ELSE 'the time on a worker at ' || short_path(label) END, duration(before_ns), duration(after_ns))
+  FROM shifts
+  UNION ALL
+  SELECT 2, direction, abs(change_ns),
+         printf('%s takes %s %s%s', label, duration(abs(change_ns)), iif(direction > 0, 'more', 'less'),
+                iif(unequal, ' a second', ''))
+  FROM function_shifts, lengths
+)
+SELECT * FROM every WHERE tier = (SELECT min(tier) FROM every);
