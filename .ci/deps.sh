@@ -37,6 +37,7 @@ command:fish         fish          fish                fish
 command:mandoc       mandoc        mandoc              mandoc
 command:dpkg-shlibdeps dpkg-dev    -                   -
 command:chromium     chromium      chromium            -
+command:firefox      firefox-esr   firefox             -
 END
 }
 

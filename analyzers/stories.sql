@@ -174,13 +174,13 @@ LEFT JOIN stack_blame h ON h.stack_id = culprit_stack_id;
 -- For a subquery on one span_id: the polls in which it was entered. One enter may last for many.
 CREATE TEMP VIEW span_polls AS
 SELECT s.span_id, p.poll_id, p.start_ns, p.dur_ns, p.delay_ns
-FROM spans s CROSS JOIN span_segments g USING (span_id)
-CROSS JOIN polls p ON p.poll_id = g.poll_id
-UNION
-SELECT s.span_id, p.poll_id, p.start_ns, p.dur_ns, p.delay_ns
-FROM spans s CROSS JOIN span_segments g ON g.span_id = s.span_id AND g.poll_id IS NULL
-CROSS JOIN polls p ON p.task_id = s.task_id AND p.start_ns <= g.start_ns + ifnull(g.dur_ns, 0)
-                      AND p.start_ns + p.dur_ns >= g.start_ns;
+FROM spans s CROSS JOIN polls p ON p.poll_id IN (
+  SELECT g.poll_id FROM span_segments g WHERE g.span_id = s.span_id
+  UNION ALL
+  SELECT q.poll_id FROM span_segments g
+  CROSS JOIN polls q ON q.task_id = s.task_id AND q.start_ns <= g.start_ns + ifnull(g.dur_ns, 0)
+                        AND q.start_ns + q.dur_ns >= g.start_ns
+  WHERE g.span_id = s.span_id AND g.poll_id IS NULL);
 
 -- The poll in which the wake was sent: the waker's last before the woken task was ready.
 CREATE TEMP VIEW waker_polls AS

@@ -10,10 +10,9 @@ WITH subject (process_id, task_id, span_id, at_ns, from_ns, to_ns) AS (
   UNION ALL
   SELECT :process, NULL, NULL, :id, :id, :id WHERE :subject = 'at'
   UNION ALL
-  SELECT * FROM (
-    SELECT process_id, task_id, span_id, NULL, start_ns, start_ns + ifnull(dur_ns, 0) FROM spans
-    WHERE :subject = 'span' AND CASE WHEN :id IS NOT NULL THEN span_id = :id ELSE name = :text OR has_field(fields, :text) END
-    ORDER BY dur_ns DESC, span_id LIMIT 1)
+  SELECT process_id, task_id, span_id, NULL, start_ns, start_ns + ifnull(dur_ns, 0) FROM spans
+  WHERE :subject = 'span' AND span_id = ifnull(:id, (SELECT span_id FROM spans WHERE name = :text OR has_field(fields, :text)
+                                                     ORDER BY dur_ns DESC, span_id LIMIT 1))
 ), focus AS (
   SELECT s.*, CASE WHEN :subject = 'poll' THEN :id
                    WHEN :subject = 'task' AND task_id IN (SELECT task_id FROM open_polls) THEN NULL

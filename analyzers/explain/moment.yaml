@@ -19,15 +19,19 @@ text:
 
 tables:
   workers: |
+    WITH running AS MATERIALIZED (
+      SELECT poll_id, worker_id FROM polls WHERE start_ns <= :at_ns AND start_ns + dur_ns >= :at_ns
+    ), parked AS MATERIALIZED (
+      SELECT worker_id, dur_ns FROM parks WHERE start_ns <= :at_ns AND start_ns + dur_ns >= :at_ns
+    )
     SELECT runtime, (SELECT number FROM worker_numbers WHERE id = worker_id) AS worker_id, coalesce(
       (SELECT say('doing_poll', 'poll_id', poll_id, 'task_id', task_id, 'dur_ns', dur_ns, 'verdict', verdict)
-       FROM poll_stories p WHERE p.worker_id = w.worker_id AND start_ns <= :at_ns AND start_ns + dur_ns >= :at_ns),
+       FROM poll_stories WHERE poll_id = (SELECT min(poll_id) FROM running r WHERE r.worker_id = w.worker_id)),
       (SELECT say('doing_open_poll', 'task_id', task_id)
        FROM open_polls o WHERE o.worker_id = w.worker_id AND start_ns <= :at_ns),
       (SELECT 'stopped for garbage collection' FROM gc_pauses
        WHERE process_id = :process_id AND :at_ns BETWEEN start_ns AND start_ns + dur_ns),
-      (SELECT say('doing_park', 'dur_ns', dur_ns) FROM parks k
-       WHERE k.worker_id = w.worker_id AND start_ns <= :at_ns AND start_ns + dur_ns >= :at_ns),
+      (SELECT say('doing_park', 'dur_ns', dur_ns) FROM parked k WHERE k.worker_id = w.worker_id),
       CASE WHEN :at_ns BETWEEN first_ns AND last_ns AND NOT EXISTS (
              SELECT 1 FROM gaps g WHERE g.worker_id = w.worker_id AND :at_ns BETWEEN start_ns AND start_ns + dur_ns)
            THEN reworded('between polls') ELSE 'not observed' END) AS doing

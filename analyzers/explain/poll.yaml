@@ -24,12 +24,11 @@ text:
       Before it, the task was ready and waited {delay_ns} {meanwhile}.[ The culprit, poll {culprit_poll_id} on worker
       {culprit_worker_id}, was {placed_reason}.]
     sql: |
-      SELECT d.delay_ns, meanwhile, culprit_poll_id, placed_reason,
-             (SELECT number FROM worker_numbers WHERE id = c.worker_id) AS culprit_worker_id
-      FROM delay_stories d
-      LEFT JOIN (SELECT worker_id, placed_reason FROM placed_polls
-                 WHERE poll_id = (SELECT culprit_poll_id FROM delay_causes WHERE poll_id = :poll_id)) c ON 1
-      WHERE d.poll_id = :poll_id
+      SELECT delay_ns, meanwhile, culprit_poll_id,
+             (SELECT placed_reason FROM placed_polls c WHERE c.poll_id = d.culprit_poll_id) AS placed_reason,
+             (SELECT number FROM worker_numbers
+              WHERE id = (SELECT worker_id FROM polls c WHERE c.poll_id = d.culprit_poll_id)) AS culprit_worker_id
+      FROM delay_stories d WHERE poll_id = :poll_id
   - says: >-
       How long the task waited before it is not known: [{no_wake?}no wake was recorded][{lost_events?}not every worker
       was observed then][{after_unfinished?}its previous poll has no end].
@@ -37,3 +36,11 @@ text:
       SELECT unmeasured = 'no_wake' AS no_wake, unmeasured = 'lost_events' AS lost_events,
              unmeasured = 'after_unfinished' AS after_unfinished
       FROM polls WHERE poll_id = :poll_id AND delay_ns IS NULL
+
+tables:
+  delayed:
+    only: verbose
+    sql: |
+      SELECT p.process_id, start_ns, poll_id, task_id, delay_ns, dur_ns, spawn_loc
+      FROM delay_causes CROSS JOIN polls p USING (poll_id) WHERE culprit_poll_id = :poll_id
+      ORDER BY delay_ns DESC, poll_id LIMIT 10

@@ -22,6 +22,7 @@ struct finding {
     const char *service;  /* the name of its process, or NULL */
     const char *absorbs;  /* cause keys, a line each, whose findings become effects of this one */
     const char *explain;  /* the options of the `t9 explain` that opens it */
+    const char *sql;      /* its query, which can be run as it is */
     struct cell process_id, start_ns, dur_ns, lost_ns, line;
     enum severity severity;
     const struct grid *rows; /* what its query returned: see column_is_fact() */
@@ -49,6 +50,7 @@ struct report_table {
     struct grid grid;
     column_list shown; /* for people; JSON has every column */
     column_list notes; /* each on a line of its own, under its row */
+    size_t rows_cut;   /* by its LIMIT, where report_count_cut_rows() has looked */
     bool verbose_only;
 };
 

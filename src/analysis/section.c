@@ -177,7 +177,7 @@ static void identify(struct finding *finding, const char *service, text_pool *po
     }
 }
 
-static bool add_finding(struct runner *runner, const struct grid *rows, size_t row,
+static bool add_finding(struct runner *runner, const struct grid *rows, size_t row, const char *sql,
                         struct section *section)
 {
     struct finding finding = {
@@ -191,6 +191,7 @@ static bool add_finding(struct runner *runner, const struct grid *rows, size_t r
         .dur_ns = grid_get(rows, row, "dur_ns"),
         .lost_ns = grid_get(rows, row, "lost_ns"),
         .culprit_place = grid_get(rows, row, "culprit_place").text,
+        .sql = sql,
         .rows = rows,
         .row = row,
     };
@@ -234,6 +235,8 @@ static bool run_finding_query(struct runner *runner, const struct yaml *query, s
     size_t most;
     if (!run_uncut(runner, query, rows, &most))
         return false;
+    char *sql = query_expand(query->text, &runner->shown_values);
+    VEC_ADD(section->sentences, sql);
     VEC(size_t) taken = {0}; /* by the process's id, or 0 for none */
     bool ok = true;
     for (size_t row = 0; ok && row < grid_rows(rows); row++) {
@@ -241,7 +244,7 @@ static bool run_finding_query(struct runner *runner, const struct yaml *query, s
         while (taken.count <= process)
             VEC_ADD(taken, 0);
         if (taken.items[process]++ < most)
-            ok = add_finding(runner, rows, row, section);
+            ok = add_finding(runner, rows, row, sql, section);
     }
     VEC_RELEASE(taken);
     return ok || yaml_blame(query, runner->err);

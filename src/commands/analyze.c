@@ -1,5 +1,6 @@
 #include "analysis/conditions.h"
 #include "analysis/run.h"
+#include "analysis/totals.h"
 #include "commands/inputs.h"
 #include "commands/progress.h"
 #include "commands/reporting.h"
@@ -18,15 +19,29 @@ static int64_t long_poll_threshold(const analyzers *all)
     return MILLISECOND;
 }
 
-static bool write_with_pictures(const struct invocation *invocation, const struct report *report,
-                                struct model *model, struct error *err)
+static bool prepare_page(const struct invocation *invocation, struct dataset *dataset,
+                         struct report *report, struct pictures *pictures, struct error *err)
 {
-    struct pictures pictures = {model, long_poll_threshold(&invocation->config.analyzers)};
-    if (invocation_writes(invocation, FORMAT_HTML)) {
-        model_mask_names(model);
-        flames_add_side(&pictures.flames, model);
-    }
-    bool ok = write_report(invocation, report, &pictures, err);
+    struct model *model = &dataset->view.model;
+    struct story_request request = {report, model, selection_is_everything(&dataset->selection),
+                                    option_given(&invocation->arguments, OPTION_VERBOSE)};
+    report_count_cut_rows(report, dataset->view.db);
+    if (!stories_gather(&pictures->stories, request, err))
+        return false;
+    model_mask_names(model);
+    flames_add_side(&pictures->flames, model);
+    return true;
+}
+
+static bool write_with_pictures(const struct invocation *invocation, struct dataset *dataset,
+                                struct report *report, struct error *err)
+{
+    struct pictures pictures = {&dataset->view.model,
+                                long_poll_threshold(&invocation->config.analyzers)};
+    bool ok = (!invocation_writes(invocation, FORMAT_HTML) ||
+               prepare_page(invocation, dataset, report, &pictures, err)) &&
+              write_report(invocation, report, &pictures, err);
+    stories_release(&pictures.stories);
     flames_release(&pictures.flames);
     return ok;
 }
@@ -49,11 +64,13 @@ static bool run(struct invocation *invocation, struct error *err)
     VEC_PUSH(shared, "verbose", cell_integer(option_given(&invocation->arguments, OPTION_VERBOSE)));
     struct dataset_request request = dataset_operands(invocation, 0);
     request.unread = analyzers_unread_data(&invocation->config.analyzers);
+    if (invocation_writes(invocation, FORMAT_HTML))
+        request.unread &= 1U << OPTIONAL_WAKES; /* its stories read the rest */
     bool ok = dataset_open(&dataset, invocation, request, err) &&
               analyze(invocation, &dataset.view, &shared, &report, err) &&
               conditions_list(&invocation->config, &dataset.selection, dataset.view.db,
                               &report.conditions, err) &&
-              write_with_pictures(invocation, &report, &dataset.view.model, err);
+              write_with_pictures(invocation, &dataset, &report, err);
     report_release(&report);
     dataset_release(&dataset);
     VEC_RELEASE(shared);

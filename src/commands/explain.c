@@ -2,8 +2,7 @@
  * Finds the subject, and then tells its story with the analyzers of analyzers/explain/.
  * focus.sql there turns the subject into the parameters that they share.
  */
-#include "analysis/run.h"
-#include "base/embedded.h"
+#include "analysis/story.h"
 #include "commands/inputs.h"
 #include "commands/reporting.h"
 #include "derive/select.h"
@@ -13,51 +12,44 @@
 #include <string.h>
 
 static const enum option subjects[] = {OPTION_POLL, OPTION_TASK, OPTION_SPAN, OPTION_AT};
-static const char *const subject_names[] = {"poll", "task", "span", "at"};
-
-struct subject {
-    size_t kind; /* an index in `subjects` */
-    const char *text;
-    int64_t id;
-    struct moment moment;
-};
 
 static bool parse_subject(const struct arguments *arguments, struct subject *subject,
-                          struct error *err)
+                          struct moment *moment, struct error *err)
 {
     size_t given = 0;
     for (size_t i = 0; i < COUNT_OF(subjects); i++) {
         given += arguments->values[subjects[i]].count;
         if (option_given(arguments, subjects[i]))
-            *subject = (struct subject){i, option_value(arguments, subjects[i]), NULL_INT};
+            *subject = (struct subject){i, NULL_INT, .text = option_value(arguments, subjects[i])};
     }
     if (given != 1)
         return FAIL(err, STATUS_USAGE, "give one of --poll, --task, --span and --at");
     enum option option = subjects[subject->kind];
     if (option == OPTION_AT)
-        return moment_parse(subject->text, &subject->moment, err) || option_blame(option, err);
+        return moment_parse(subject->text, moment, err) || option_blame(option, err);
     return integer_parse(subject->text, &subject->id) || option == OPTION_SPAN ||
            FAIL(err, STATUS_USAGE, "--%s: '%s' is not an id", subject_names[subject->kind],
                 subject->text);
 }
 
 /* Sets `id` to the moment on its process's clock. */
-static bool find_moment(const struct model *model, struct subject *subject, row_id *process_id,
+static bool find_moment(const struct model *model, struct subject *subject, struct moment moment,
                         struct error *err)
 {
     VEC_EACH (process, model->processes) {
         int64_t ts_ns;
-        if (!moment_resolve(subject->moment, process, &ts_ns, err))
+        if (!moment_resolve(moment, process, &ts_ns, err))
             return false;
         if (ts_ns < process->start_ns || ts_ns > process->end_ns + MICROSECOND)
             continue;
-        if (*process_id)
+        if (subject->process_id)
             return FAIL(err, STATUS_USAGE, "several processes were running at %s; add --process",
                         subject->text);
-        *process_id = process->process_id;
+        subject->process_id = process->process_id;
         subject->id = ts_ns;
     }
-    return *process_id || FAIL(err, STATUS_USAGE, "%s lies outside the trace", subject->text);
+    return subject->process_id ||
+           FAIL(err, STATUS_USAGE, "%s lies outside the trace", subject->text);
 }
 
 /* If no subject of its kind was recorded at all, says how to record them. */
@@ -80,22 +72,12 @@ static bool fail_to_find(sqlite3 *db, const struct subject *subject, struct erro
                       subject->text, name);
 }
 
-static bool find_focus(struct dataset *dataset, struct subject *subject, struct grid *focus,
-                       struct error *err)
+static bool find_focus(struct view *view, struct subject *subject, struct moment moment,
+                       struct grid *focus, struct error *err)
 {
-    row_id process_id = 0;
-    if (subjects[subject->kind] == OPTION_AT &&
-        !find_moment(&dataset->view.model, subject, &process_id, err))
-        return false;
-    params values = {0};
-    VEC_PUSH(values, "subject", cell_text(subject_names[subject->kind]));
-    VEC_PUSH(values, "id", subject->id == NULL_INT ? (struct cell){0} : cell_integer(subject->id));
-    VEC_PUSH(values, "text", cell_text(subject->text));
-    VEC_PUSH(values, "process", cell_integer(process_id));
-    bool ok = query_run(dataset->view.db, embedded_file("analyzers/explain/focus.sql")->text,
-                        &values, focus, err);
-    VEC_RELEASE(values);
-    return ok && (grid_rows(focus) > 0 || fail_to_find(dataset->view.db, subject, err));
+    return (subject->kind != SUBJECT_MOMENT || find_moment(&view->model, subject, moment, err)) &&
+           story_find_focus(view->db, subject, focus, err) &&
+           (grid_rows(focus) > 0 || fail_to_find(view->db, subject, err));
 }
 
 static void add_path_of_focus(struct model *model, const struct grid *focus)
@@ -103,35 +85,32 @@ static void add_path_of_focus(struct model *model, const struct grid *focus)
     const struct span *span =
         table_find(&tables[TABLE_spans], model, grid_get(focus, 0, "span_id").integer);
     if (span)
-        add_critical_path_of(model, span);
+        add_critical_paths_of(model, &span, 1);
 }
 
 static bool tell_story(struct invocation *invocation, sqlite3 *db, const struct grid *focus,
                        struct error *err)
 {
     analyzers chapters = {0};
-    struct report report = {.is_story = true};
-    params shared = {0};
-    VEC_PUSH(shared, "verbose", cell_integer(option_given(&invocation->arguments, OPTION_VERBOSE)));
-    for (size_t column = 0; column < focus->columns.count; column++)
-        VEC_PUSH(shared, focus->columns.items[column], *grid_cell(focus, 0, column));
+    struct report report = {0};
+    bool verbose = option_given(&invocation->arguments, OPTION_VERBOSE);
     bool ok = analyzers_add_builtin(&chapters, "analyzers/explain/", err) &&
-              run_analyzers(db, &chapters, &shared, &report, err) &&
+              story_tell(db, &chapters, focus, verbose, &report, err) &&
               write_report(invocation, &report, NULL, err);
     report_release(&report);
     analyzers_release(&chapters);
-    VEC_RELEASE(shared);
     return ok;
 }
 
 static bool run(struct invocation *invocation, struct error *err)
 {
     struct subject subject = {0};
+    struct moment moment = {0};
     struct dataset dataset = {0};
     struct grid focus = {0};
-    bool ok = parse_subject(&invocation->arguments, &subject, err) &&
+    bool ok = parse_subject(&invocation->arguments, &subject, &moment, err) &&
               dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
-              find_focus(&dataset, &subject, &focus, err);
+              find_focus(&dataset.view, &subject, moment, &focus, err);
     if (ok)
         add_path_of_focus(&dataset.view.model, &focus);
     ok = ok && tell_story(invocation, dataset.view.db, &focus, err);

@@ -2,6 +2,7 @@
 
 #include "analysis/mask.h"
 #include "analysis/run.h"
+#include "analysis/totals.h"
 #include "base/embedded.h"
 #include "commands/reporting.h"
 #include "containers/sort.h"
@@ -116,6 +117,8 @@ bool fleet_report(const struct invocation *invocation, sqlite3 *db, struct error
              &report.problems, err) &&
         (!invocation_writes(invocation, FORMAT_HTML) ||
          list(db, embedded_file(FOLDER "heat.sql")->text, &pictures.heat, err));
+    if (ok && invocation_writes(invocation, FORMAT_HTML))
+        report_count_cut_rows(&report, db);
     keep_analyzers_order(&report);
     ok = ok && write_report(invocation, &report, &pictures, err);
     grid_release(&pictures.heat);

@@ -1,5 +1,7 @@
 #include "output/html.h"
 
+#include "analysis/story.h"
+#include "analysis/totals.h"
 #include "output/cells.h"
 #include "text/text.h"
 
@@ -69,9 +71,9 @@ void html_add_summary(struct buf *out, const struct report *report)
     }
 }
 
-static void add_detail(void *out, const char *label, const char *text)
+static void add_detail(void *out, const char *term, const char *text)
 {
-    buf_printf(out, "<dt>%s</dt>", label);
+    buf_printf(out, "<dt>%s</dt>", term);
     add_element(out, "<dd>", text, "</dd>");
 }
 
@@ -84,14 +86,75 @@ static void add_moment(struct buf *out, const struct finding *finding)
                    finding->dur_ns.real);
 }
 
+static void add_subject(struct buf *out, const struct report *report, const struct grid *rows,
+                        size_t row)
+{
+    struct subject subject = subject_of_row(report, rows, row);
+    if (subject.kind == SUBJECT_NONE)
+        return;
+    buf_add_string(out, " data-story=\"");
+    subject_add_options(out, &subject);
+    buf_add_char(out, '"');
+}
+
+static void add_sql(struct buf *out, const char *sql)
+{
+    buf_add_string(out, "<details class=\"sql\"><summary>SQL</summary><pre>");
+    add_lines(out, sql);
+    buf_add_string(out, "</pre></details>");
+}
+
+static bool has_content(const struct section *section)
+{
+    bool any = (section->applies && section->unmeasured) || grid_rows(&section->text) > 0;
+    VEC_EACH (table, section->tables)
+        any |= grid_rows(&table->grid) > 0;
+    return any;
+}
+
+static void add_title(struct buf *out, const struct report *report, const struct section *section)
+{
+    struct buf title = {0};
+    buf_add_string(&title, section->title);
+    add_reworded(out, report, &title);
+}
+
+static bool has_found(const struct section *section, const struct cause *cause)
+{
+    VEC_EACH (finding, cause->findings) {
+        if (text_equal((*finding)->analyzer, section->name))
+            return true;
+    }
+    return false;
+}
+
+static void add_evidence_links(struct buf *out, const struct report *report,
+                               const struct cause *cause)
+{
+    size_t links = 0;
+    VEC_EACH (section, report->sections) {
+        if (!has_found(section, cause) || !has_content(section))
+            continue;
+        buf_add_string(out, links++ ? ", " : "<dt>Evidence</dt><dd>");
+        add_element(out, "<a href=\"#evidence-", section->name, "\">");
+        add_title(out, report, section);
+        buf_add_string(out, "</a>");
+    }
+    if (links > 0)
+        buf_add_string(out, "</dd>");
+}
+
 static void add_cause(struct buf *out, const struct report *report, const struct cause *cause,
-                      struct style style)
+                      struct style style, enum html_kind kind)
 {
     const struct finding *lead = cause->findings.items[0];
     const char *severity = severity_names[cause->severity];
     struct buf command = {0};
     buf_printf(out, "<li class=\"finding %s\"", severity);
+    add_element(out, " data-rule=\"", lead->rule, "\"");
     add_moment(out, lead);
+    if (kind != HTML_PLAIN)
+        add_subject(out, report, lead->rows, lead->row);
     buf_printf(out, "><p><span class=\"badge\">%zu · %s</span> ",
                (size_t)(cause - report->causes.items) + 1, severity);
     html_add_text(out, cause->message);
@@ -100,10 +163,13 @@ static void add_cause(struct buf *out, const struct report *report, const struct
     if (cause->findings.count - 1 > MOST_EFFECTS)
         buf_printf(out, "<dt>Cut</dt><dd>The first %d effects of %zu are shown.</dd>", MOST_EFFECTS,
                    cause->findings.count - 1);
+    add_evidence_links(out, report, cause);
     buf_add_string(out, "</dl>");
     finding_add_command(&command, report, lead, style.inputs);
     add_element(out, "<code>", command.data, "</code>");
     buf_release(&command);
+    if (kind == HTML_RUNNABLE)
+        add_sql(out, lead->sql);
     buf_add_string(out, "</li>\n");
 }
 
@@ -112,7 +178,8 @@ size_t html_findings_shown(const struct report *report)
     return MIN(report->causes.count, MOST_FINDINGS);
 }
 
-void html_add_findings(struct buf *out, const struct report *report, struct style style)
+void html_add_findings(struct buf *out, const struct report *report, struct style style,
+                       enum html_kind kind)
 {
     if (report->is_story)
         return;
@@ -127,7 +194,7 @@ void html_add_findings(struct buf *out, const struct report *report, struct styl
                    shown, report->causes.count);
     buf_add_string(out, "<ol>\n");
     for (size_t i = 0; i < shown; i++)
-        add_cause(out, report, &report->causes.items[i], style);
+        add_cause(out, report, &report->causes.items[i], style, kind);
     buf_add_string(out, "</ol></section>");
 }
 
@@ -168,8 +235,8 @@ static void add_headings(struct buf *out, const struct report *report, const str
     buf_add_string(out, "</tr></thead>\n");
 }
 
-static void add_rows(struct buf *out, const struct grid *grid, const column_list *columns,
-                     size_t rows)
+static void add_rows(struct buf *out, const struct report *report, const struct grid *grid,
+                     const column_list *columns, size_t rows, enum html_kind kind)
 {
     buf_add_string(out, "<tbody>");
     for (size_t row = 0; row < rows; row++) {
@@ -177,6 +244,11 @@ static void add_rows(struct buf *out, const struct grid *grid, const column_list
         add_moment(out, &(struct finding){.process_id = grid_get(grid, row, "process_id"),
                                           .start_ns = grid_get(grid, row, "start_ns"),
                                           .dur_ns = grid_get(grid, row, "dur_ns")});
+        struct cell worker = grid_get(grid, row, "worker_id");
+        if (kind == HTML_STORY && worker.type == CELL_INTEGER)
+            buf_printf(out, " data-worker=\"%" PRId64 "\"", worker.integer);
+        if (kind != HTML_PLAIN)
+            add_subject(out, report, grid, row);
         buf_add_char(out, '>');
         VEC_EACH (column, *columns)
             add_cell(out, grid->columns.items[*column], *grid_cell(grid, row, *column));
@@ -185,56 +257,66 @@ static void add_rows(struct buf *out, const struct grid *grid, const column_list
     buf_add_string(out, "</tbody>");
 }
 
+static void add_cut(struct buf *out, const struct report_table *table, size_t rows)
+{
+    size_t all = grid_rows(&table->grid) + table->rows_cut;
+    bool is_uncounted = table->rows_cut > 0 && all > MOST_ROWS_COUNTED;
+    if (rows == all)
+        return;
+    buf_printf(out, ": %zu of %s", rows, is_uncounted ? "over " : "");
+    quantity_add(out, UNIT_NONE, (double)(all - is_uncounted));
+    buf_add_string(out, "<span class=\"cut\">. Sorting ranks only the rows shown</span>");
+}
+
 static void add_table(struct buf *out, const struct report *report,
-                      const struct report_table *table)
+                      const struct report_table *table, enum html_kind kind)
 {
     size_t rows = MIN(grid_rows(&table->grid), MOST_ROWS);
     column_list columns = table_and_note_columns(report, table, rows);
     struct buf name = {0};
     heading_add(&name, table->name);
-    buf_printf(out, "<details class=\"table\"%s><summary>", table->verbose_only ? "" : " open");
+    buf_printf(out, "<details class=\"table\"%s><summary>",
+               table->verbose_only && kind != HTML_STORY ? "" : " open");
     add_reworded(out, report, &name);
-    if (rows < grid_rows(&table->grid))
-        buf_printf(out, ": the first %zu rows of %zu", rows, grid_rows(&table->grid));
+    add_cut(out, table, rows);
     buf_add_string(out, "</summary><div class=\"rows\" tabindex=\"0\"><table>");
     add_headings(out, report, &table->grid, &columns);
-    add_rows(out, &table->grid, &columns, rows);
-    buf_add_string(out, "</table></div><details class=\"sql\"><summary>SQL</summary><pre>");
-    add_lines(out, table->sql);
-    buf_add_string(out, "</pre></details></details>\n");
+    add_rows(out, report, &table->grid, &columns, rows, kind);
+    buf_add_string(out, "</table></div>");
+    if (kind == HTML_RUNNABLE)
+        add_sql(out, table->sql);
+    buf_add_string(out, "</details>\n");
     VEC_RELEASE(columns);
 }
 
-static void add_section(struct buf *out, const struct report *report, const struct section *section)
+static void add_section(struct buf *out, const struct report *report, const struct section *section,
+                        enum html_kind kind)
 {
-    size_t start = out->length;
-    struct buf title = {0};
-    buf_add_string(&title, section->title);
-    buf_printf(out, "<section class=\"%s\"><h3>", section->unmeasured ? "unmeasured" : "analyzer");
-    add_reworded(out, report, &title);
+    if (!has_content(section))
+        return;
+    buf_printf(out, "<section class=\"%s\"", section->unmeasured ? "unmeasured" : "analyzer");
+    add_element(out, kind == HTML_STORY ? " data-chapter=\"" : " id=\"evidence-", section->name,
+                "\"><h3>");
+    add_title(out, report, section);
     buf_add_string(out, "</h3>\n");
-    size_t body = out->length;
     add_element(out, "<p>Not measured: ", section->applies ? section->unmeasured : NULL, "</p>\n");
     for (size_t row = 0; row < grid_rows(&section->text); row++)
         add_element(out, "<p>", grid_cell(&section->text, row, 0)->text, "</p>\n");
     VEC_EACH (table, section->tables) {
         if (grid_rows(&table->grid) > 0)
-            add_table(out, report, table);
+            add_table(out, report, table, kind);
     }
-    if (out->length == body)
-        buf_truncate(out, start);
-    else
-        buf_add_string(out, "</section>\n");
+    buf_add_string(out, "</section>\n");
 }
 
-void html_add_sections(struct buf *out, const struct report *report)
+void html_add_sections(struct buf *out, const struct report *report, enum html_kind kind)
 {
     VEC_EACH_FROM (section, report->sections, report->verdict ? 1 : 0) {
         if (!section->unmeasured)
-            add_section(out, report, section);
+            add_section(out, report, section, kind);
     }
     VEC_EACH (section, report->sections) {
         if (section->unmeasured)
-            add_section(out, report, section);
+            add_section(out, report, section, kind);
     }
 }

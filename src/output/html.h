@@ -9,8 +9,15 @@ void html_add_text(struct buf *out, const char *text);
 /* The first line of the first section, which says what the input is. */
 void html_add_summary(struct buf *out, const struct report *report);
 
-void html_add_findings(struct buf *out, const struct report *report, struct style style);
-void html_add_sections(struct buf *out, const struct report *report);
+enum html_kind {
+    HTML_PLAIN,
+    HTML_RUNNABLE, /* of a trace: its queries run in `t9 sql`, and its rows have stories */
+    HTML_STORY,    /* of one thing in a trace: its rows have stories, and its tables are all open */
+};
+
+void html_add_findings(struct buf *out, const struct report *report, struct style style,
+                       enum html_kind kind);
+void html_add_sections(struct buf *out, const struct report *report, enum html_kind kind);
 
 /* How many of the causes the page lists. They are the first, and so the worst. */
 size_t html_findings_shown(const struct report *report);

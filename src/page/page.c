@@ -83,14 +83,30 @@ static void add_summary(struct buf *out, const struct page *page)
     html_add_summary(out, page->report);
 }
 
+/* The queries of a comparison or a fleet read tables that exist only while it is made. */
+static enum html_kind kind_of(const struct page *page)
+{
+    return page->pictures->model ? HTML_RUNNABLE : HTML_PLAIN;
+}
+
 static void add_findings(struct buf *out, const struct page *page)
 {
-    html_add_findings(out, page->report, page->style);
+    html_add_findings(out, page->report, page->style, kind_of(page));
 }
 
 static void add_sections(struct buf *out, const struct page *page)
 {
-    html_add_sections(out, page->report);
+    html_add_sections(out, page->report, kind_of(page));
+}
+
+static void add_requests(struct buf *out, const struct page *page)
+{
+    buf_add_string(out, buf_string(&page->pictures->stories.requests));
+}
+
+static void add_stories(struct buf *out, const struct page *page)
+{
+    buf_add_string(out, buf_string(&page->pictures->stories.templates));
 }
 
 static void add_heat_maps(struct buf *out, const struct page *page)
@@ -112,6 +128,8 @@ static const struct slot {
     {"<!--findings-->", add_findings},
     {"<!--heat-->", add_heat_maps},
     {"<!--sections-->", add_sections},
+    {"<!--requests-->", add_requests},
+    {"<!--stories-->", add_stories},
 };
 
 void page_add(struct buf *out, const struct report *report, struct style style,

@@ -3,12 +3,14 @@
 
 #include "analysis/report.h"
 #include "page/flames.h"
+#include "page/stories.h"
 
 /* A zeroed one draws nothing. */
 struct pictures {
     const struct model *model; /* for timelines and histograms; NULL in a comparison */
     int64_t long_poll_ns;
     struct flames flames;
+    struct stories stories;
     struct grid heat; /* of a fleet: see heat_map.h */
 };
 

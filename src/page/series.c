@@ -115,6 +115,31 @@ static void add_live_tasks(struct buf *out, const struct model *model, const str
     VEC_RELEASE(changes);
 }
 
+/* An estimate, from sampled allocations. Without their frees, all would seem to leak. */
+static void add_sampled_heap(struct buf *out, const struct model *model, const struct axis *axis)
+{
+    const struct process *process = axis->process;
+    if (!model_has_recorded(model, process->process_id, "frees"))
+        return;
+    struct series series = series_new(axis);
+    int64_t *changes = mem_zeroed(axis->bins, sizeof *changes);
+    VEC_EACH (allocation, model->allocations) {
+        if (allocation->process_id != process->process_id || allocation->ts_ns == NULL_INT ||
+            allocation->estimated_bytes == NULL_INT)
+            continue;
+        changes[axis_bin(axis, allocation->ts_ns)] += allocation->estimated_bytes;
+        if (allocation->freed_ns != NULL_INT && allocation->freed_ns <= process->to_ns)
+            changes[axis_bin(axis, allocation->freed_ns)] -= allocation->estimated_bytes;
+    }
+    int64_t live = 0;
+    for (size_t bin = 0; bin < axis->bins; bin++) {
+        live += changes[bin];
+        note_value(&series, bin, live);
+    }
+    finish(out, &series, "sampled_heap_bytes", NULL);
+    mem_free(changes);
+}
+
 /* In wide bins, since a count of one or none in each would show no shape. */
 static void add_samples(struct buf *out, const struct model *model, const struct process *process)
 {
@@ -138,6 +163,7 @@ void series_add_json(struct buf *out, const struct model *model, const struct ax
     add_local_queues(out, model, axis);
     add_live_tasks(out, model, axis);
     add_counter(out, model, axis, "heap_live_bytes");
+    add_sampled_heap(out, model, axis);
     if (!model_has_recorded(model, axis->process->process_id, "polls"))
         add_samples(out, model, axis->process);
     buf_add_char(out, ']');

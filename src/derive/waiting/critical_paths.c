@@ -101,18 +101,26 @@ void add_critical_paths(struct model *model, struct histories *histories,
     path_release(&path);
 }
 
-void add_critical_path_of(struct model *model, const struct span *span)
+static bool has_path(const struct model *model, const struct span *span)
 {
     VEC_EACH (segment, model->critical_paths) {
         if (segment->span_id == span->span_id)
-            return;
+            return true;
     }
-    if (span->dur_ns == NULL_INT || model->polls.count == 0)
+    return false;
+}
+
+void add_critical_paths_of(struct model *model, const struct span *const *spans, size_t count)
+{
+    if (count == 0 || model->polls.count == 0)
         return;
     struct histories histories;
     struct path path = {0};
     histories_init(&histories, model);
-    add_path(model, &histories, &path, request_of_span(span));
+    for (size_t i = 0; i < count; i++) {
+        if (spans[i]->dur_ns != NULL_INT && !has_path(model, spans[i]))
+            add_path(model, &histories, &path, request_of_span(spans[i]));
+    }
     path_release(&path);
     histories_release(&histories);
 }

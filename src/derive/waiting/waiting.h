@@ -10,5 +10,5 @@
  */
 void roll_up_waiting(struct model *model, const struct selection *selection, bool lists_waits);
 
-/* Adds one span's path to `critical_paths`, unless it is there. */
-void add_critical_path_of(struct model *model, const struct span *span);
+/* Adds these spans' paths to `critical_paths`, but for those that are there. */
+void add_critical_paths_of(struct model *model, const struct span *const *spans, size_t count);

@@ -1,47 +1,29 @@
-// Leads from findings, and from rows with a time, to the timeline.
+// The findings, as the timeline needs them.
 
-/** @param {string} selector */
-function timedElements(selector) {
-  return [...document.querySelectorAll(`${selector}[data-start]`)].filter((found) => found instanceof HTMLElement);
+/** @type {Record<string, string>} by rule: the series that is the evidence, as no one moment is */
+const SERIES_OF_RULES = { memory_growth: "sampled_heap_bytes", task_leak: "live_tasks" };
+
+function allFindings() {
+  return [...document.querySelectorAll(".finding")].filter((found) => found instanceof HTMLElement);
+}
+
+/**
+ * @param {HTMLElement} source
+ * @returns {string | undefined}
+ */
+function seriesOf({ dataset }) {
+  return Object.hasOwn(SERIES_OF_RULES, dataset.rule ?? "") ? SERIES_OF_RULES[dataset.rule ?? ""] : undefined;
 }
 
 /**
  * @param {number} process
- * @returns {Marker[]}
+ * @returns {Marker[]} the topmost first, which is the selected one
  */
 function findingMarkers(process) {
-  const all = [...document.querySelectorAll(".finding")];
-  return timedElements(".finding")
-    .filter(({ dataset }) => Number(dataset.process) === process)
-    .map((finding) => ({
-      number: all.indexOf(finding) + 1,
-      severity: finding.classList[1],
-      start: Number(finding.dataset.start),
-      dur: Number(finding.dataset.dur),
-    }));
-}
-
-/** @param {Timeline} timeline */
-function linkToTimeline(timeline) {
-  const { processes, timelines } = timeline.pictures;
-  for (const source of timedElements(":is(.finding, tr)")) {
-    const process = Number(source.dataset.process ?? (processes === 1 ? timelines[0].process : 0));
-    if (!timeline.has(process)) continue;
-    const jump = () => {
-      document.querySelector(".finding.current")?.classList.remove("current");
-      source.classList.add("current");
-      timeline.jumpTo(process, Number(source.dataset.start), Number(source.dataset.dur));
-    };
-    source.classList.add("jumps");
-    // A click that ends a selection of text is for copying it.
-    source.addEventListener("click", (event) => {
-      if (event.target instanceof HTMLButtonElement || getSelection()?.isCollapsed !== false) jump();
-    });
-    if (source instanceof HTMLTableRowElement) {
-      source.tabIndex = 0;
-      onKeys(source, { Enter: jump });
-    } else {
-      source.append(Object.assign(element("button", "Show on the timeline"), { type: "button" }));
-    }
-  }
+  const markers = allFindings().flatMap((finding, index) => {
+    const stretch = Number(finding.dataset.process) === process && stretchOf(finding);
+    return stretch ? [{ number: index + 1, severity: finding.classList[1], ...stretch }] : [];
+  });
+  const current = 1 + allFindings().findIndex(({ classList }) => classList.contains("current"));
+  return markers.sort((a, b) => Number(b.number === current) - Number(a.number === current));
 }

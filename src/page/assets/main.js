@@ -2,10 +2,10 @@
 
 async function start() {
   setUpTheme();
-  makeTablesSortable();
+  makeTablesSortable(document.body);
   const pictures = await loadPictures();
   pictures.timelines = pictures.timelines.filter(({ lanes, series }) => lanes.length + series.length > 0);
-  if (pictures.timelines.length > 0) linkToTimeline(new Timeline(pictures, findingMarkers));
+  new Selector(pictures.timelines.length > 0 ? new Timeline(pictures, findingMarkers) : null);
   for (const histogram of pictures.histograms) new Histogram(histogram, pictures.words);
   if (pictures.flames.length > 0) new FlameGraph(pictures);
   document.body.dataset.ready = "";

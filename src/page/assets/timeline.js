@@ -20,6 +20,12 @@ class Timeline {
     this.painter = new TimelinePainter(this.surface, pictures.timelines[0], pictures.words);
     /** @type {?PollRef} */
     this.selection = null;
+    /** @type {Emphasis} */
+    this.emphasis = { polls: [] };
+    /** @type {(id: ?number) => void} */
+    this.onPoll = () => {};
+    /** @type {(number: number) => void} */
+    this.onMarker = () => {};
     this.fillPicker();
     this.listenToPointer();
     this.listenToKeys();
@@ -32,7 +38,15 @@ class Timeline {
     this.picker.hidden = processes < 2;
     this.picker.append(...timelines.map(({ process, name }) =>
       new Option(`process ${process}${name ? `: ${name.slice(0, 40)}` : ""}`, String(process))));
-    this.picker.addEventListener("change", () => this.showProcess(Number(this.picker.value)));
+    this.picker.addEventListener("change", () => {
+      this.showProcess(Number(this.picker.value));
+      this.onPoll(null);
+    });
+  }
+
+  /** The process that a row which names none must be of, or 0. */
+  onlyProcess() {
+    return this.pictures.processes === 1 ? this.pictures.timelines[0].process : 0;
   }
 
   /** @param {number} process */
@@ -46,6 +60,7 @@ class Timeline {
     if (!data || data === this.painter.data) return;
     this.picker.value = String(process);
     this.painter = new TimelinePainter(this.surface, data, this.pictures.words);
+    this.emphasis = { polls: [] };
     this.explain();
     this.select(null);
   }
@@ -86,6 +101,7 @@ class Timeline {
     const { painter, selection } = this;
     const { from, to } = painter.view;
     painter.paint(this.markersOf(painter.data.process));
+    painter.paintEmphasis(this.emphasis);
     if (selection) painter.paintSelection(selection.lane, selection.index);
     const step = (to - from) / 100;
     const range = byId("timeline-range", HTMLOutputElement);
@@ -127,29 +143,27 @@ class Timeline {
 
   /**
    * Shows a stretch with as much again on either side, or the surroundings of an instant.
-   * @param {number} process
    * @param {number} start
    * @param {number} dur
    */
-  jumpTo(process, start, dur) {
-    this.showProcess(process);
+  jumpTo(start, dur) {
     const { data } = this.painter;
     const margin = dur > 0 ? dur : (data.to - data.from) / 100;
-    this.select(null);
     this.setView(start - margin, dur + 2 * margin);
-    this.section.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {?PollRef} poll */
   select(poll) {
-    const line = byId("timeline-selection", HTMLElement);
     this.selection = poll;
-    line.replaceChildren();
-    if (poll) {
-      const command = `t9 explain ${document.body.dataset.inputs} --poll ${poll.lane.pollIds[poll.index]}`;
-      line.append(`${poll.lane.describePoll(poll.index, this.pictures.words).join(". ")}. `, element("code", command));
-    }
+    byId("timeline-selection", HTMLElement).textContent =
+      poll ? `${poll.lane.describePoll(poll.index, this.pictures.words).join(". ")}.` : "";
     this.paint();
+  }
+
+  /** @param {number} id of a poll; one that is not drawn selects nothing */
+  selectById(id) {
+    const lane = this.painter.lanes.find(({ pollIds }) => pollIds.includes(id));
+    this.select(lane ? { lane, index: lane.pollIds.indexOf(id) } : null);
   }
 
   /** @param {1 | -1} direction */
@@ -163,8 +177,8 @@ class Timeline {
       ? direction * (lane.pollIds[index] - current) > 0
       : direction * (lane.polls.start[index] - (direction > 0 ? view.from : view.to)) >= 0));
     if (!next) return;
-    this.jumpTo(data.process, next.lane.polls.start[next.index], next.lane.polls.dur[next.index]);
-    this.select(next);
+    this.jumpTo(next.lane.polls.start[next.index], next.lane.polls.dur[next.index]);
+    this.onPoll(next.lane.pollIds[next.index]);
   }
 
   /**
@@ -207,6 +221,17 @@ class Timeline {
     ];
   }
 
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  click(x, y) {
+    const marker = this.painter.markerAt(this.markersOf(this.painter.data.process), x, y);
+    const poll = this.pollAt(x, y);
+    if (marker) this.onMarker(marker.number);
+    else this.onPoll(poll ? poll.lane.pollIds[poll.index] : null);
+  }
+
   listenToPointer() {
     const { canvas } = this.surface;
     let [lastX, dragged] = [0, 0];
@@ -221,7 +246,7 @@ class Timeline {
       [lastX, dragged] = [event.clientX, dragged + Math.abs(lastX - event.clientX)];
     });
     canvas.addEventListener("click", (event) => {
-      if (dragged <= GRAB_PIXELS) this.select(this.pollAt(event.offsetX, event.offsetY));
+      if (dragged <= GRAB_PIXELS) this.click(event.offsetX, event.offsetY);
     });
     canvas.addEventListener("dblclick", (event) => this.zoom(1 / 4, event.offsetX));
     // A plain scroll is left to the page. A pinch arrives as Ctrl+scroll.

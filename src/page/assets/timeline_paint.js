@@ -3,6 +3,7 @@
 const GUTTER = 104;
 const AXIS_HEIGHT = 44;
 const SERIES_HEIGHT = 46;
+const MARKER_WIDTH = 18;
 
 /** @type {Record<Band["kind"], {colour: string, opacity: number, name: string}>} */
 const BAND_STYLES = {
@@ -24,6 +25,7 @@ function seriesStyle(series, words) {
     local_queue: "local queues",
     live_tasks: `live ${words.tasks}`,
     heap_live_bytes: "live heap",
+    sampled_heap_bytes: "heap, estimated",
   };
   const name = names[series.name] ?? series.name;
   return { name: series.scope ? `${series.scope}: ${name}` : name, unit: series.name.endsWith("bytes") ? "bytes" : "count" };
@@ -43,6 +45,13 @@ function highestIn({ values, binNs }, from, to) {
 }
 
 /** @typedef {{number: number, severity: string, start: number, dur: number}} Marker */
+
+/**
+ * @typedef {object} Emphasis
+ * @property {(Stretch & {worker: number})[]} polls those of a span or a task
+ * @property {?Stretch} [stretch] a span's
+ * @property {string} [series] the name of one
+ */
 
 class TimelinePainter {
   /**
@@ -135,14 +144,34 @@ class TimelinePainter {
     surface.box("faint", GUTTER + (view.from - data.from) * scale, 0, Math.max((view.to - view.from) * scale, 3), 4, 0.6);
   }
 
+  /**
+   * The left edge of its number, or NaN if it is out of view.
+   * @param {Marker} marker
+   */
+  markerLeft({ start, dur }) {
+    if (start > this.view.to || start + dur < this.view.from) return NaN;
+    return Math.min(this.extent(start, dur)[0], this.surface.width - MARKER_WIDTH);
+  }
+
+  /**
+   * @param {Marker[]} markers
+   * @param {number} x
+   * @param {number} y
+   */
+  markerAt(markers, x, y) {
+    const isInRow = y >= AXIS_HEIGHT - 19 && y < AXIS_HEIGHT;
+    return markers.find((marker) => isInRow && x >= this.markerLeft(marker) && x <= this.markerLeft(marker) + MARKER_WIDTH);
+  }
+
   /** @param {Marker} marker */
-  paintMarker({ number, severity, start, dur }) {
-    if (start > this.view.to || start + dur < this.view.from) return;
+  paintMarker(marker) {
+    const { number, severity, start, dur } = marker;
+    const left = this.markerLeft(marker);
+    if (Number.isNaN(left)) return;
     const [x, width] = this.extent(start, dur);
-    const left = Math.min(x, this.surface.width - 18);
     this.surface.box(severity, x, AXIS_HEIGHT - 5, Math.max(width, 2), 3);
-    this.surface.box(severity, left, AXIS_HEIGHT - 19, 18, 15);
-    this.surface.label("card", String(number), left + 9, AXIS_HEIGHT - 11, { align: "center" });
+    this.surface.box(severity, left, AXIS_HEIGHT - 19, MARKER_WIDTH, 15);
+    this.surface.label("card", String(number), left + MARKER_WIDTH / 2, AXIS_HEIGHT - 11, { align: "center" });
   }
 
   /** @param {Lane} lane */
@@ -252,6 +281,30 @@ class TimelinePainter {
       const height = ((SERIES_HEIGHT - 10) * value) / Math.max(highest, 1);
       if (value > 0) surface.box("series", x, bottom - height, 1, height, 0.35);
       if (value >= 0) surface.box("series", x, bottom - height - 0.5, 1, 1.5);
+    }
+  }
+
+  /**
+   * Fades the lanes, so that a long poll which only happens to be near does not look like the cause.
+   * @param {Emphasis} emphasis
+   */
+  paintEmphasis({ polls, stretch, series }) {
+    const { surface, view } = this;
+    const lanesHeight = this.lanes.length * this.laneHeight;
+    const seriesAt = this.data.series.findIndex(({ name }) => name === series);
+    if (polls.length > 0 || stretch || seriesAt >= 0) surface.box("card", GUTTER, AXIS_HEIGHT, this.plotWidth, lanesHeight, 0.7);
+    if (seriesAt >= 0) surface.outline(GUTTER, this.seriesTop + seriesAt * SERIES_HEIGHT, this.plotWidth - 1, SERIES_HEIGHT - 2);
+    if (stretch) {
+      const [x, width] = this.extent(stretch.start, stretch.dur);
+      surface.box("accent", x, AXIS_HEIGHT, width, lanesHeight, 0.12);
+      surface.box("accent", x, AXIS_HEIGHT + lanesHeight, width, 3);
+    }
+    for (const { worker, start, dur } of polls) {
+      const lane = this.lanes.find(({ data }) => data.worker === worker);
+      if (!lane || start > view.to || start + dur < view.from) continue;
+      const [[x, width], [top, height]] = [this.extent(start, dur), this.rowOf(lane)];
+      surface.box(dur > this.data.longPollNs ? "long-poll" : "poll", x, top, Math.max(width, 3), height);
+      surface.outline(x, top, Math.max(width, 3), height);
     }
   }
 
