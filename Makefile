@@ -62,7 +62,7 @@ LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LIBIBERTY) -lm -pthread \
 
 SOURCES := $(sort $(shell find src -name '*.c'))
 EMBEDDED := $(sort $(wildcard analyzers/*.yaml analyzers/*.sql analyzers/*/* schemas/indexes.sql schemas/*.yaml \
-	schemas/fleet.sql src/fleet/*.sql src/page/assets/* src/commands/assets/*))
+	schemas/fleet.sql src/fleet/*.sql src/export/svg.js src/page/assets/* src/commands/assets/*))
 DOCS := README.md $(sort $(shell find docs -type f))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o $(BUILD)/generated_tables.o
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
@@ -280,7 +280,7 @@ downloads: $(PAGE_TOOLS)
 	sh .ci/lint-samples.sh fetch
 
 test-page: $(BUILD)/t9 $(PAGE_TOOLS)
-	T9=$(abspath $(BUILD)/t9) node --test tests/browser/page.test.mjs
+	T9=$(abspath $(BUILD)/t9) node --test tests/browser/*.test.mjs
 
 lint: lint-samples lint-c lint-page lint-scripts lint-spark
 

@@ -157,7 +157,7 @@ TEST(periods_weigh_every_flame_graph_and_tree_by_default)
         write_text("perf.txt", buf_string(text));
         assert_text(folded("perf.txt", ""), "busy 980\nwoken 20\n");
         assert_text(folded("perf.txt", "--to 1500ms"), "woken 10\n");
-        assert_contains(output_of(export("svg", "perf.txt", "")), "busy\n980, 98.0%");
+        assert_contains(output_of(export("svg", "perf.txt", "")), "busy\n980 cycles, 98.0%");
         assert_contains(output_of(run_t9(NULL, ARGS("tree"), "perf.txt")), "98.0%");
     }
 }
@@ -232,7 +232,7 @@ TEST(names_stay_text_in_svg)
                  STACK(CODE("</title><script>&\x01\xef\xbf\xbf", "src/<b>.rs", 1)));
     const char *svg = output_of(export("svg", save(t), "--ignore <i>"));
     assert_contains(svg, "<title>&lt;/title&gt;&lt;script&gt;&amp;\\x01\\uffff\n");
-    assert_lacks(svg, "<script");
+    assert_lacks(svg, "<script>&");
     assert_lacks(svg, "<b>");
     assert_contains(svg, "--ignore &lt;i&gt;");
 }

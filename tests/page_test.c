@@ -140,8 +140,8 @@ TEST(a_comparison_shows_blocking_that_only_one_side_has)
         data_of(output_of(T9("diff", "--format", "html", sample_recording("healthy.bin"),
                              sample_recording("faulty.bin"))));
     assert_data(data, "$.flames[1].source", "blocked");
-    assert_text(json_query(data, "SELECT value ->> 2, value ->> 4 > 5e8"
-                                 " FROM json_each(:json, '$.flames[1].folded.nodes') LIMIT 1"),
+    assert_text(json_query(data, "SELECT sum(value ->> 2), sum(value ->> 3) > 5e8"
+                                 " FROM json_each(:json, '$.flames[1].stacks')"),
                 "0,1");
 }
 

@@ -113,7 +113,7 @@ static bool add_stacks(struct buf *out, const struct arguments *arguments, struc
                        struct model *model, struct error *err)
 {
     struct buf narrowing = {0};
-    struct flame flame = {0};
+    struct flame flame = {.marks_recorder = request->format == FORMAT_SVG};
     add_narrowing(&narrowing, arguments);
     model_mask_names(model);
     flame_add(&flame, 0, model, &request->query, &request->filter);
@@ -122,7 +122,8 @@ static bool add_stacks(struct buf *out, const struct arguments *arguments, struc
     if (has_weight && request->format == FORMAT_FOLDED)
         folded_add(out, &flame);
     else if (has_weight && request->format == FORMAT_SVG)
-        svg_add(out, &flame, &request->query, narrowing.data);
+        svg_add(out, &flame, &request->query, flame_unit_of(&request->query, model),
+                narrowing.data);
     else if (has_weight)
         pprof_add(out, model, &request->query, &request->filter, narrowing.data);
     flame_release(&flame);

@@ -1,9 +1,11 @@
 #include "export/svg.h"
 
+#include "base/embedded.h"
 #include "export/folded.h"
 #include "text/shorten.h"
 #include "text/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* In pixels. A box narrower than a tenth of one is left out. */
@@ -19,6 +21,7 @@ enum shade {
     SHADE_ALLOCATOR,
     SHADE_KERNEL,
     SHADE_UNKNOWN,
+    SHADE_RECORDER,
     SHADE_COUNT
 };
 
@@ -27,19 +30,22 @@ static const struct {
 } shades[SHADE_COUNT] = {
     {"own code", "#f2a03d"}, {"dependency", "#e8cd5c"}, {"standard library", "#d9b99b"},
     {"runtime", "#7fb2e5"},  {"libc", "#8fcf9a"},       {"allocator", "#c9a0e8"},
-    {"kernel", "#ef8a80"},   {"unknown", "#bfc4cb"},
+    {"kernel", "#ef8a80"},   {"unknown", "#bfc4cb"},    {"recorder", "#7fd6d0"},
 };
 
 struct drawing {
     struct buf *out;
     const struct flame *flame;
     const struct path_query *query;
+    struct flame_unit unit;
     int64_t whole;
     int32_t deepest; /* of the boxes that are drawn */
 };
 
 static enum shade shade_of(const struct flame_node *node)
 {
+    if (node->is_recorder)
+        return SHADE_RECORDER;
     switch (node->kind) {
     case KIND_APP:
         return node->owner == OWNER_OWN   ? SHADE_OWN
@@ -85,10 +91,12 @@ static double pixels(const struct drawing *drawing, int64_t weight)
 
 static void add_weight(const struct drawing *drawing, int64_t weight)
 {
-    const struct path_query *query = drawing->query;
-    quantity_add(drawing->out, query->weighs_count ? UNIT_NONE : query->unit, (double)weight);
-    if (query->weighs_count)
-        buf_add_string(drawing->out, weight == 1 ? " sample" : " samples");
+    const char *noun = drawing->unit.noun;
+    quantity_add(drawing->out, drawing->unit.unit, (double)weight);
+    if (noun) {
+        buf_add_char(drawing->out, ' ');
+        add_text(drawing->out, weight == 1 && text_equal(noun, "samples") ? "sample" : noun, 60);
+    }
 }
 
 /* A tiny one is written with a "<". */
@@ -104,14 +112,13 @@ static void add_title(const struct drawing *drawing)
 {
     const struct path_query *query = drawing->query;
     struct buf *out = drawing->out;
-    if (query->weighs_count) {
+    if (text_equal(drawing->unit.noun, "samples")) {
         quantity_add(out, UNIT_NONE, (double)drawing->whole);
         buf_add_char(out, ' ');
     } else {
-        buf_add_string(out, query->unit == UNIT_NONE         ? "A weight of "
-                            : query->source == PATHS_BLOCKED ? "At most "
-                            : query->source == PATHS_CALLS   ? ""
-                                                             : "About ");
+        buf_add_string(out, query->source == PATHS_BLOCKED ? "At most "
+                            : query->source == PATHS_CALLS ? ""
+                                                           : "About ");
         add_weight(drawing, drawing->whole);
         buf_add_string(out, " in ");
     }
@@ -131,6 +138,8 @@ static void add_legend(const struct drawing *drawing)
         weights[shade_of(node)] += node->self[0];
     double x = MARGIN;
     for (enum shade shade = 0; shade < SHADE_COUNT; shade++) {
+        if (shade == SHADE_RECORDER && weights[shade] == 0)
+            continue;
         buf_printf(drawing->out,
                    "<rect x=\"%.0f\" y=\"52\" width=\"12\" height=\"12\" fill=\"%s\"/>"
                    "<text x=\"%.0f\" y=\"62\">",
@@ -138,7 +147,7 @@ static void add_legend(const struct drawing *drawing)
         size_t start = drawing->out->length;
         buf_printf(drawing->out, "%s ", shades[shade].name);
         add_share(drawing, weights[shade]);
-        x += 30 + character_width * (double)(drawing->out->length - start);
+        x += 24 + character_width * (double)(drawing->out->length - start);
         buf_add_string(drawing->out, "</text>\n");
     }
     buf_printf(drawing->out, "<text x=\"%.0f\" y=\"62\">(by leaf)</text>\n", x);
@@ -197,6 +206,17 @@ static void add_label(struct buf *out, const char *symbol, size_t columns)
     buf_release(&name);
 }
 
+/* For the script, which labels a box anew at each width. */
+static void add_short_name(struct buf *out, const char *symbol)
+{
+    struct buf name = {0};
+    shorten_symbol(&name, symbol);
+    buf_add_string(out, "<desc>");
+    add_text(out, buf_string(&name), (size_t)(GRAPH_WIDTH / character_width));
+    buf_add_string(out, "</desc>");
+    buf_release(&name);
+}
+
 static void add_box(const struct drawing *drawing, const struct flame_node *node, int64_t before)
 {
     enum { PADDING = 3, FEWEST_COLUMNS = 4 };
@@ -204,7 +224,8 @@ static void add_box(const struct drawing *drawing, const struct flame_node *node
     int y = HEADER + ROW * (drawing->deepest - node->depth);
     if (width < narrowest_box)
         return;
-    buf_add_string(drawing->out, "<g>");
+    buf_printf(drawing->out, "<g data-start=\"%" PRId64 "\" data-weight=\"%" PRId64 "\">", before,
+               node->total[0]);
     add_hover(drawing, node);
     /* The thin white gap separates neighbouring boxes of the same colour. */
     buf_printf(drawing->out, "<rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>",
@@ -215,14 +236,15 @@ static void add_box(const struct drawing *drawing, const struct flame_node *node
         add_label(drawing->out, node->name, (size_t)columns);
         buf_add_string(drawing->out, "</text>");
     }
+    add_short_name(drawing->out, node->name);
     buf_add_string(drawing->out, "</g>\n");
 }
 
 void svg_add(struct buf *out, const struct flame *flame, const struct path_query *query,
-             const char *subtitle)
+             struct flame_unit unit, const char *subtitle)
 {
     const struct flame_node *root = flame->nodes.items;
-    struct drawing drawing = {out, flame, query, root->total[0], .deepest = 1};
+    struct drawing drawing = {out, flame, query, unit, root->total[0], .deepest = 1};
     VEC_EACH (node, flame->nodes) {
         if (pixels(&drawing, node->total[0]) >= narrowest_box)
             drawing.deepest = MAX(drawing.deepest, node->depth);
@@ -238,6 +260,7 @@ void svg_add(struct buf *out, const struct flame *flame, const struct path_query
     }
     add_box(&drawing, &(struct flame_node){.name = NO_STACK, .depth = 1, .total = {root->self[0]}},
             drawing.whole - root->self[0]);
-    buf_add_string(out, "</svg>\n");
+    buf_printf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n",
+               embedded_file("src/export/svg.js")->text);
     VEC_RELEASE(before);
 }

@@ -1,18 +1,31 @@
 #include "tree/flame.h"
 
-#include "containers/map.h"
 #include "containers/sort.h"
+#include "text/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct flame_builder {
-    struct flame *flame;
-    size_t side;
-    const struct model *model;
-    struct path_filter *filter;
-    struct map names; /* by frame id */
-};
+/* perf's clocks count nanoseconds, so a period of theirs is one too. */
+static bool is_clock(const char *event)
+{
+    return text_starts_with(event, "cpu-clock") || text_starts_with(event, "task-clock");
+}
+
+struct flame_unit flame_unit_of(const struct path_query *query, const struct model *model)
+{
+    static const struct flame_unit samples = {UNIT_NONE, "samples"};
+    if (query->weighs_count)
+        return samples;
+    if (query->unit != UNIT_NONE)
+        return (struct flame_unit){query->unit};
+    VEC_EACH (sample, model->samples) {
+        if (sample->weight > 1 && query->event && path_query_takes(query, model, sample))
+            return is_clock(query->event) ? (struct flame_unit){UNIT_NS}
+                                          : (struct flame_unit){UNIT_NONE, query->event};
+    }
+    return samples;
+}
 
 static uint32_t keep_text(struct flame *flame, const char *text)
 {
@@ -39,19 +52,23 @@ static uint32_t name_of(struct flame_builder *builder, const struct frame *frame
     return number;
 }
 
+/* A NULL frame is the mark of the recorder's work. */
 static uint32_t child_of(struct flame_builder *builder, uint32_t parent, const struct frame *frame)
 {
     struct flame *flame = builder->flame;
-    uint32_t key[] = {parent, name_of(builder, frame), frame->kind};
+    uint32_t name = frame ? name_of(builder, frame) : keep_text(flame, "[the recorder's own work]");
+    uint32_t key[] = {parent, name, frame ? frame->kind : KIND_RUNTIME};
     uint32_t index = interner_add(&flame->node_keys, key, sizeof key);
     if (index < flame->nodes.count)
         return index;
-    struct flame_node node = {.name = interner_get(&flame->texts, key[1]).bytes,
+    struct flame_node node = {.name = interner_get(&flame->texts, name).bytes,
                               .parent = parent,
+                              .id = index,
                               .depth = flame->nodes.items[parent].depth + 1,
-                              .kind = frame->kind,
-                              .owner = frame->owner};
-    if (frame->file) {
+                              .kind = (label)key[2],
+                              .owner = frame ? frame->owner : 0,
+                              .is_recorder = !frame || flame->nodes.items[parent].is_recorder};
+    if (frame && frame->file) {
         uint32_t file = keep_text(flame, model_text(builder->model, frame->file));
         node.file = interner_get(&flame->texts, file).bytes;
     }
@@ -59,30 +76,69 @@ static uint32_t child_of(struct flame_builder *builder, uint32_t parent, const s
     return index;
 }
 
-static void add_path(struct path *path, void *context)
+/* The recorder takes every dump and allocation itself, so there its frames do not mean its work. */
+static bool is_recorders_work(const struct flame_builder *builder, const struct path *path)
 {
-    struct flame_builder *builder = context;
+    enum path_source source = builder->query->source;
+    const struct stack *stack = model_stack(builder->model, path->stack_id);
+    return source != PATHS_TASK_DUMPS && source != PATHS_ALLOCATIONS && source != PATHS_WAITING &&
+           stack && stack->is_recorder > 0;
+}
+
+/* The mark goes under the last of the program's own frames, which is where it called the recorder.
+ */
+static void mark_recorder(struct path *path)
+{
+    size_t at = path->steps.count;
+    VEC_PUSH(path->steps, NULL);
+    for (; at > 0 && path->steps.items[at - 1].frame->owner != OWNER_OWN; at--)
+        path->steps.items[at] = path->steps.items[at - 1];
+    path->steps.items[at] = (struct path_step){0};
+}
+
+static void add_root(struct flame *flame)
+{
+    if (flame->nodes.count == 0)
+        VEC_PUSH(flame->nodes, .name = "all");
+}
+
+uint32_t flame_builder_add(struct flame_builder *builder, struct path *path)
+{
+    struct flame *flame = builder->flame;
     bool last_is_shown;
     if (path->weight == 0 ||
         !path_filter_apply(builder->filter, builder->model, path, &last_is_shown))
-        return;
+        return 0;
+    if (flame->marks_recorder && is_recorders_work(builder, path))
+        mark_recorder(path);
+    add_root(flame);
     uint32_t at = 0;
-    builder->flame->nodes.items[at].total[builder->side] += path->weight;
+    flame->nodes.items[at].total[builder->side] += path->weight;
     VEC_EACH (step, path->steps) {
         at = child_of(builder, at, step->frame);
-        builder->flame->nodes.items[at].total[builder->side] += path->weight;
+        flame->nodes.items[at].total[builder->side] += path->weight;
     }
-    builder->flame->nodes.items[at].self[builder->side] += path->weight;
+    flame->nodes.items[at].self[builder->side] += path->weight;
+    return at;
+}
+
+void flame_builder_finish(struct flame_builder *builder)
+{
+    add_root(builder->flame);
+    map_release(&builder->names);
+}
+
+static void add_path(struct path *path, void *builder)
+{
+    flame_builder_add(builder, path);
 }
 
 void flame_add(struct flame *flame, size_t side, const struct model *model,
                const struct path_query *query, struct path_filter *filter)
 {
-    struct flame_builder builder = {flame, side, model, filter};
-    if (flame->nodes.count == 0)
-        VEC_PUSH(flame->nodes, .name = "all");
+    struct flame_builder builder = {flame, side, model, query, filter};
     paths_visit(model, query, add_path, &builder);
-    map_release(&builder.names);
+    flame_builder_finish(&builder);
 }
 
 struct sibling {

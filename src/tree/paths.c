@@ -139,6 +139,16 @@ bool path_query_takes(const struct path_query *query, const struct model *model,
            text_equal(model_text(model, sample->event), query->event);
 }
 
+int64_t path_query_weight(const struct path_query *query, const struct model *model,
+                          const struct sample *sample)
+{
+    if (query->unit == UNIT_NS && query->source == PATHS_BLOCKED)
+        return MAX(sample->off_cpu_ns, 0);
+    if (query->unit == UNIT_NS && query->source == PATHS_CPU)
+        return MAX(model_process(model, sample->process_id)->cpu_period_ns, 0);
+    return MAX(sample->weight, 0);
+}
+
 bool path_query_needs_weights(const struct path_query *query, const struct model *model)
 {
     int64_t common = 0;
@@ -197,14 +207,8 @@ static void tally_samples(struct tallies *tallies, const struct model *model,
     VEC_EACH (sample, model->samples) {
         if (!path_query_takes(query, model, sample))
             continue;
-        int64_t weight = sample->weight;
-        if (query->unit == UNIT_NS && query->source != PATHS_OTHER &&
-            query->source != PATHS_WAITING)
-            weight = query->source == PATHS_BLOCKED
-                         ? sample->off_cpu_ns
-                         : model_process(model, sample->process_id)->cpu_period_ns;
         struct tally tally = {query->by_thread ? sample->thread_id : 0, sample->stack_id,
-                              MAX(weight, 0), 1};
+                              path_query_weight(query, model, sample), 1};
         if (query->by_task)
             tally.activity = activity_of_sample(model, sample);
         add_to_tally(tallies, tally);
@@ -281,6 +285,7 @@ void paths_visit(const struct model *model, const struct path_query *query, path
         map_put(&last_links, model->stack_frames.items[i].stack_id, (uint32_t)i + 1);
     VEC_EACH (tally, tallies.all) {
         path.thread_id = tally->thread_id;
+        path.stack_id = tally->stack_id;
         path.activity = tally->activity;
         path.weight = query->weighs_count ? tally->count : tally->weight;
         path.count = tally->count;

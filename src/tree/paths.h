@@ -32,6 +32,7 @@ struct path_step {
 
 struct path {
     row_id thread_id;
+    row_id stack_id;          /* 0 for calls */
     struct activity activity; /* of its first sample under by_task; else its process_id is 0 */
     int64_t weight, count;
     VEC(struct path_step) steps; /* from the root */
@@ -52,6 +53,10 @@ bool path_query_resolve(struct path_query *query, const struct model *model, str
 /* Whether a resolved query reads the sample. */
 bool path_query_takes(const struct path_query *query, const struct model *model,
                       const struct sample *sample);
+
+/* What a sample that the query takes weighs, in the query's unit. */
+int64_t path_query_weight(const struct path_query *query, const struct model *model,
+                          const struct sample *sample);
 
 /* Whether its samples stand for periods that may differ, so that their counts would mislead. */
 bool path_query_needs_weights(const struct path_query *query, const struct model *model);

@@ -6,7 +6,7 @@ export default [
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-shadow": "error", "max-lines-per-function": ["error", 60] } },
   {
     // These files share one scope, so the type checker looks for unknown names instead.
-    files: ["src/page/assets/*.js"],
+    files: ["src/page/assets/*.js", "src/export/svg.js"],
     languageOptions: { sourceType: "script" },
     rules: {
       "no-undef": "off",

@@ -197,7 +197,7 @@ test("a comparison has a differential flame graph", async (t) => {
     for (const key of keys) await page.locator("#flame-canvas").press(key);
     return page.locator("#flame-selection").innerText();
   };
-  assert.match(await selectionAfter("ArrowDown", "ArrowDown", "ArrowDown"), /^kept · 200\.0% more · Before: 1 .* After: 3 /);
+  assert.match(await selectionAfter("ArrowDown", "ArrowDown", "ArrowDown"), /^kept · 200\.0% more · Before: 1 sample .* After: 3 samples /);
   assert.match(await selectionAfter("ArrowRight"), /^gone · Only before/);
 });
 

@@ -66,11 +66,21 @@
 
 /** @typedef {"count" | "ns" | "bytes"} Unit */
 
-/** @typedef {{source: string, event: ?string, unit: Unit, folded: FlameData, whole: FlameData}} FlameSource */
+/**
+ * @typedef {object} FlameSource
+ * @property {string} source
+ * @property {?string} event
+ * @property {Unit} unit
+ * @property {?string} noun what a count is of
+ * @property {FlameData} folded
+ * @property {FlameData} whole
+ * @property {number[][]} stacks the last node in each graph, or ~ its nearest listed caller; then each side's weight
+ * @property {?{binNs: number, runs: number[][]}} moments a run is a process, a stack, and pairs of a step in bins and a weight
+ */
 
 /**
  * @typedef {object} FlameData
- * @property {number[][]} nodes in preorder: depth, function, and each side's total and self
+ * @property {number[][]} nodes in preorder: depth and function
  * @property {string[][]} functions short name, full name, file and kind
  * @property {number} leftOut
  */

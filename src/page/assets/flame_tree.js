@@ -15,34 +15,71 @@
  * @property {number} weight
  */
 
+/** @param {number} place of a stack's last node */
+const listedPlace = (place) => (place < 0 ? ~place : place);
+
+/**
+ * By node: whether its name or file has the text, and whether it or any of its callers does.
+ * @param {FlameData} data
+ * @param {string} wanted in lower case
+ */
+function findFrames({ nodes, functions }, wanted) {
+  const found = functions.map((parts) => parts.slice(0, 3).some((part) => part.toLowerCase().includes(wanted)));
+  const itself = nodes.map(([depth, index]) => depth > 0 && found[index]);
+  const byDepth = [false];
+  return { itself, onPath: nodes.map(([depth], i) => (byDepth[depth + 1] = byDepth[depth] || itself[i])) };
+}
+
 class FlameTree {
   /**
    * In a comparison, a node is as wide as its two sides together, so that what is gone still shows.
-   * @param {FlameData} data
-   * @param {Unit} unit
+   * @param {FlameSource} source
+   * @param {boolean} isWhole whether plumbing is shown
+   * @param {number[][]} weights by stack and side
    * @param {(side: number, total: number) => number} divisorOf what puts a side on the common scale
    */
-  constructor(data, unit, divisorOf) {
-    this.unit = unit;
+  constructor(source, isWhole, weights, divisorOf) {
+    this.source = source;
+    this.weights = weights;
+    this.data = isWhole ? source.whole : source.folded;
+    this.ends = source.stacks.map(([folded, whole]) => (isWhole ? whole : folded));
     /** @type {FlameNode[]} */
     const path = [];
-    this.nodes = data.nodes.map(([depth, index, ...weights]) => {
-      const [label, name, file, kind] = data.functions[index];
-      const [total, self] = [0, 1].map((parity) => weights.filter((_, i) => i % 2 === parity));
-      /** @type {FlameNode} */
-      const node = { label, name, file, kind, depth, total, self, parent: path[depth - 1] ?? null, children: [], offset: 0, weight: 0 };
-      node.parent?.children.push(node);
-      path[depth] = node;
-      return node;
+    this.nodes = this.data.nodes.map(([depth, index]) => {
+      const [label, name, file, kind] = this.data.functions[index];
+      const [total, self] = [weights[0].map(() => 0), weights[0].map(() => 0)];
+      path[depth] = { label, name, file, kind, depth, total, self, parent: path[depth - 1] ?? null, children: [], offset: 0, weight: 0 };
+      return path[depth];
     });
     this.root = this.nodes[0];
+    this.addUp();
     this.isComparison = this.root.total.length > 1;
     this.divisors = this.root.total.map((total, side) => divisorOf(side, total) || 1);
-    for (const node of this.nodes) node.weight = this.scaled(node).reduce((sum, weight) => sum + weight);
+    for (const node of this.nodes) {
+      node.weight = this.scaled(node).reduce((sum, weight) => sum + weight);
+      if (node.weight > 0) node.parent?.children.push(node);
+    }
     for (const node of this.nodes) {
       node.children.sort((a, b) => b.weight - a.weight);
       node.children.reduce((offset, child) => (child.offset = offset) + child.weight, node.offset);
     }
+  }
+
+  addUp() {
+    this.ends.forEach((place, stack) => this.weights[stack].forEach((weight, side) => {
+      const node = this.nodes[listedPlace(place)];
+      node.total[side] += weight;
+      if (place >= 0) node.self[side] += weight;
+    }));
+    for (const { parent, total } of [...this.nodes].reverse()) {
+      if (parent) total.forEach((weight, side) => { parent.total[side] += weight; });
+    }
+  }
+
+  /** @param {number} weight */
+  format(weight) {
+    const { unit, noun } = this.source;
+    return noun ? `${formatCount(weight)} ${weight === 1 && noun === "samples" ? "sample" : noun}` : formatAmount(weight, unit);
   }
 
   /** @param {FlameNode} node */
@@ -60,21 +97,23 @@ class FlameTree {
   }
 
   /**
-   * The nodes whose name or file has the text, and their share of each side, counting none twice.
+   * The share of each side whose stacks have the text, in a frame that is shown or in one that is folded away.
+   * `hosts` are the last shown frames of the stacks that have it only in the second way.
    * @param {string} text
    */
   search(text) {
-    const wanted = text.toLowerCase();
-    const matches = new Set(this.nodes.slice(1).filter(({ label, name, file }) =>
-      wanted && [label, name, file].some((part) => part.toLowerCase().includes(wanted))));
+    const [shown, whole, folded] = [this.data, this.source.whole, this.source.folded].map((data) => findFrames(data, text.toLowerCase()));
     const shares = this.root.total.map(() => 0);
-    let countedDepth = Infinity;
-    for (const node of this.nodes) {
-      if (node.depth > countedDepth) continue;
-      countedDepth = matches.has(node) ? node.depth : Infinity;
-      if (matches.has(node)) node.total.forEach((total, side) => { shares[side] += total / (this.root.total[side] || 1); });
-    }
-    return { matches, shares };
+    /** @type {Set<FlameNode>} */
+    const hosts = new Set();
+    this.source.stacks.forEach(([foldedEnd, wholeEnd], stack) => {
+      const weights = this.weights[stack];
+      if (!weights.some(Boolean) || !(whole.onPath[listedPlace(wholeEnd)] || folded.onPath[listedPlace(foldedEnd)])) return;
+      weights.forEach((weight, side) => { shares[side] += weight / (this.root.total[side] || 1); });
+      const end = listedPlace(this.ends[stack]);
+      if (!shown.onPath[end]) hosts.add(this.nodes[end]);
+    });
+    return { matches: new Set(this.nodes.filter((_, i) => shown.itself[i])), hosts, shares };
   }
 
   /**
@@ -83,7 +122,7 @@ class FlameTree {
    */
   describeSide(node, side) {
     const share = formatShare(node.total[side] / (this.root.total[side] || 1));
-    return `${formatAmount(node.total[side], this.unit)} (${share}), of which ${formatAmount(node.self[side], this.unit)} in itself`;
+    return `${this.format(node.total[side])} (${share}), of which ${this.format(node.self[side])} in itself`;
   }
 
   /** @param {FlameNode} node */

@@ -12,9 +12,13 @@ const FLAME_SOURCES = {
   task_dumps: { name: "Task dumps", about: "Where idle tasks were waiting, by number of dumps." },
   allocations: { name: "Allocations", about: "Bytes allocated, estimated from samples." },
   other: { name: "Other events", about: "Where the samples fell." },
+  waiting: { name: "Waiting", about: "Where requests waited, and under that what held them up. Many requests can wait at once." },
 };
 
-const FRAME_KINDS = ["own", "dependency", "std", "runtime", "libc", "allocator", "kernel", "unknown"];
+const FRAME_KINDS = ["own", "dependency", "std", "runtime", "libc", "allocator", "kernel", "unknown", "recorder"];
+
+/** @type {Record<string, string>} */
+const KIND_NAMES = { own: "own code", recorder: "the recorder's own work" };
 
 class FlameGraph {
   /** @param {Pictures} pictures with at least one flame graph */
@@ -28,12 +32,13 @@ class FlameGraph {
     this.surface = new Surface(byId("flame-canvas", HTMLCanvasElement), () => this.paint());
     this.scale.hidden = pictures.sideDurations.length < 2;
     if (!pictures.sideDurations.every((ns) => ns > 0)) this.scale.options[0].remove();
+    this.bins = flameBinsOf(this.source, shownRange.current);
     this.tree = this.buildTree();
     this.focus = this.tree.root;
     /** @type {?FlameNode} */
     this.cursor = null;
-    /** @type {Set<FlameNode>} */
-    this.matches = new Set();
+    /** @type {?ReturnType<FlameTree["search"]>} */
+    this.found = null;
     this.listen();
     this.show(this.source);
   }
@@ -45,12 +50,13 @@ class FlameGraph {
       share: (_, total) => total,
       amount: () => 1,
     };
-    return new FlameTree(this.whole.checked ? this.source.whole : this.source.folded, this.source.unit, divisors[this.scale.value]);
+    return new FlameTree(this.source, this.whole.checked, stackWeights(this.source, this.bins), divisors[this.scale.value]);
   }
 
   /** @param {FlameSource} source */
   show(source) {
     this.source = source;
+    this.bins = flameBinsOf(source, shownRange.current);
     this.tree = this.buildTree();
     this.focus = this.tree.root;
     [...byId("flame-sources", HTMLElement).children].forEach((choice, i) => {
@@ -61,27 +67,42 @@ class FlameGraph {
     this.select(null);
   }
 
+  /** Keeps the zoom, if the frame is in the new range too. */
+  followTimeline() {
+    if (JSON.stringify(flameBinsOf(this.source, shownRange.current)) === JSON.stringify(this.bins)) {
+      this.explain();
+      return;
+    }
+    const place = this.tree.nodes.indexOf(this.focus);
+    this.show(this.source);
+    if (place > 0 && this.tree.nodes[place].weight > 0) this.zoomTo(this.tree.nodes[place]);
+  }
+
   explain() {
     const { tree, source } = this;
-    const { leftOut } = this.whole.checked ? source.whole : source.folded;
+    const { leftOut } = tree.data;
+    byId("flame-range", HTMLElement).textContent = describeFlameRange(this.pictures, source, this.bins);
     byId("flame-about", HTMLElement).textContent = [
+      tree.root.weight === 0 && "Nothing was sampled in it.",
       FLAME_SOURCES[source.source].about,
-      source.unit === "count" && source.event && `The event is ${source.event}.`,
+      this.bins && ["blocked", "waiting"].includes(source.source) && "A wait counts whole, at the moment it begins.",
+      (source.unit === "count" || source.source === "other") && source.event && `The event is ${source.event}.`,
       !this.whole.checked && "Runtime and library plumbing is folded into its callers.",
       tree.isComparison && "A frame is as wide as both runs together. A change of a few samples is noise.",
       leftOut > 0 && `The ${formatCount(leftOut)} narrowest frames are left out.`,
     ].filter(Boolean).join(" ");
-    const kinds = FRAME_KINDS.filter((kind) => tree.nodes.some((node) => node.parent && node.kind === kind));
+    const kinds = FRAME_KINDS.filter((kind) => tree.nodes.some((node) => node.parent && node.weight > 0 && node.kind === kind));
     fillLegend("flame-legend", tree.isComparison
       ? [["more", "more after"], ["same", "unchanged"], ["less", "less after"]]
-      : kinds.map((kind) => [kind, kind === "own" ? "own code" : kind]));
+      : kinds.map((kind) => [kind, KIND_NAMES[kind] ?? kind]));
   }
 
   find() {
-    const { matches, shares } = this.tree.search(this.search.value);
-    this.matches = matches;
+    this.found = this.search.value ? this.tree.search(this.search.value) : null;
+    const shares = this.found?.shares.map(formatShare) ?? [];
+    const folded = this.found?.hosts.size ? ", counting what is folded into the frames with a pink foot" : "";
     byId("flame-matches", HTMLOutputElement).value =
-      this.search.value ? `Matches: ${shares.map(formatShare).join(" before, ")}${shares.length > 1 ? " after" : ""}` : "";
+      this.found ? `Matches: ${shares.join(" before, ")}${shares.length > 1 ? " after" : ""}${folded}` : "";
   }
 
   /**
@@ -89,8 +110,9 @@ class FlameGraph {
    * @param {FlameNode} node
    */
   extent(node) {
-    const scale = this.surface.canvas.clientWidth / this.focus.weight;
-    if (node.depth < this.focus.depth) return [0, this.focus.weight * scale];
+    const { clientWidth } = this.surface.canvas;
+    if (node.depth <= this.focus.depth) return [0, clientWidth];
+    const scale = clientWidth / this.focus.weight;
     return [(node.offset - this.focus.offset) * scale, node.weight * scale];
   }
 
@@ -117,7 +139,7 @@ class FlameGraph {
     const top = node.depth * FRAME_HEIGHT;
     const fill = (/** @type {string} */ name, opacity = 1) =>
       surface.box(name, x, top, width > 2 ? width - 1 : width, FRAME_HEIGHT - 1, opacity);
-    if (this.matches.has(node)) {
+    if (this.found?.matches.has(node)) {
       fill("match");
     } else if (tree.isComparison) {
       fill("same");
@@ -125,8 +147,9 @@ class FlameGraph {
     } else {
       fill(node.parent ? node.kind : "same");
     }
+    if (this.found?.hosts.has(node)) surface.box("match", x, top + FRAME_HEIGHT - 5, width > 2 ? width - 1 : width, 4);
     if (node.depth < this.focus.depth) fill("same", 0.6);
-    const totals = node.total.map((total) => formatAmount(total, tree.unit)).join(" → ");
+    const totals = node.total.map((total) => tree.format(total)).join(" → ");
     if (width > 24) surface.label("on-frame", node.parent ? node.label : `all: ${totals}`, x + 4, top + FRAME_HEIGHT / 2, { room: width - 7 });
   }
 
@@ -174,6 +197,7 @@ class FlameGraph {
     byId("flame-sources", HTMLElement).append(...this.pictures.flames.map((source) =>
       button(FLAME_SOURCES[source.source].name, () => this.show(source))));
     byId("flame-all", HTMLElement).addEventListener("click", showAll);
+    shownRange.follow(() => this.followTimeline());
     this.whole.addEventListener("change", showAll);
     this.scale.addEventListener("change", showAll);
     this.search.addEventListener("input", () => {
