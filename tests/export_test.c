@@ -1,5 +1,6 @@
 /* t9 export: what is chosen and weighed, folded stacks and SVG. See also pprof and perfetto. */
 #include "support/test.h"
+#include "text/text.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -157,7 +158,9 @@ TEST(periods_weigh_every_flame_graph_and_tree_by_default)
         write_text("perf.txt", buf_string(text));
         assert_text(folded("perf.txt", ""), "busy 980\nwoken 20\n");
         assert_text(folded("perf.txt", "--to 1500ms"), "woken 10\n");
-        assert_contains(output_of(export("svg", "perf.txt", "")), "busy\n980 cycles, 98.0%");
+        const char *unit = text_equal(events[i], "cpu-clock") ? "ns" : events[i];
+        assert_contains(output_of(export("svg", "perf.txt", "")),
+                        textf("busy\n980 %s, 98.0%%", unit));
         assert_contains(output_of(run_t9(NULL, ARGS("tree"), "perf.txt")), "98.0%");
     }
 }

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-enum { MOST_MOMENTS = 50000, FINEST_BIN_NS = 1000 };
+/* More than a few moments are worth their room only while there are not yet enough bins. */
+enum { FEW_MOMENTS = 8000, MOST_MOMENTS = 40000, ENOUGH_BINS = 1000, FINEST_BIN_NS = 1000 };
 
 static void add_moment(flame_moments *moments, const struct process *process, uint32_t number,
                        int64_t ts_ns, int64_t weight)
@@ -43,21 +44,21 @@ static int by_stack_and_time(const void *a, const void *b)
     return COMPARE(first->at, second->at);
 }
 
-/* They stay sorted. Returns whether any lies past the first bin. */
-static bool widen_bins(flame_moments *moments, int64_t factor)
+/* They stay sorted. Returns the last bin that has any. */
+static int64_t widen_bins(flame_moments *moments, int64_t factor)
 {
     size_t kept = 0;
-    bool has_several = false;
+    int64_t last_bin = 0;
     VEC_EACH (moment, *moments) {
         moment->at /= factor;
-        has_several |= moment->at > 0;
+        last_bin = MAX(last_bin, moment->at);
         if (kept > 0 && by_stack_and_time(&moments->items[kept - 1], moment) == 0)
             moments->items[kept - 1].weight += moment->weight;
         else
             moments->items[kept++] = *moment;
     }
     moments->count = kept;
-    return has_several;
+    return last_bin;
 }
 
 /* A run for each process and stack. Steps between bins compress better than the bins would. */
@@ -81,14 +82,16 @@ static void add_runs(struct buf *out, const flame_moments *moments)
     buf_add_string(out, "]]");
 }
 
-/* Returns the length of a bin, or 0 if there are too many even in a single one. */
+/* Returns the length of a bin, or 0 if there are too many however long it is. */
 static int64_t fit_bins(flame_moments *moments)
 {
     qsort(moments->items, moments->count, sizeof *moments->items, by_stack_and_time);
     int64_t bin_ns = FINEST_BIN_NS;
-    bool can_widen = widen_bins(moments, bin_ns);
-    for (; can_widen && moments->count > MOST_MOMENTS && bin_ns < INT64_MAX / 2; bin_ns *= 2)
-        can_widen = widen_bins(moments, 2);
+    int64_t last_bin = widen_bins(moments, bin_ns);
+    while (last_bin > 1 && moments->count > (last_bin > ENOUGH_BINS ? FEW_MOMENTS : MOST_MOMENTS)) {
+        last_bin = widen_bins(moments, 2);
+        bin_ns *= 2;
+    }
     return moments->count <= MOST_MOMENTS ? bin_ns : 0;
 }
 

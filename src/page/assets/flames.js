@@ -12,7 +12,7 @@ const FLAME_SOURCES = {
   task_dumps: { name: "Task dumps", about: "Where idle tasks were waiting, by number of dumps." },
   allocations: { name: "Allocations", about: "Bytes allocated, estimated from samples." },
   other: { name: "Other events", about: "Where the samples fell." },
-  waiting: { name: "Waiting", about: "Where requests waited, and under that what held them up. Many requests can wait at once." },
+  waiting: { name: "Waiting", about: "Where requests waited, and under that what held them up. Many can wait at once. In a large trace it is an estimate." },
 };
 
 const FRAME_KINDS = ["own", "dependency", "std", "runtime", "libc", "allocator", "kernel", "unknown", "recorder"];
@@ -85,7 +85,7 @@ class FlameGraph {
     byId("flame-about", HTMLElement).textContent = [
       tree.root.weight === 0 && "Nothing was sampled in it.",
       FLAME_SOURCES[source.source].about,
-      this.bins && ["blocked", "waiting"].includes(source.source) && "A wait counts whole, at the moment it begins.",
+      this.bins && ["blocked", "waiting"].includes(source.source) && "A wait counts whole, at one moment of it.",
       (source.unit === "count" || source.source === "other") && source.event && `The event is ${source.event}.`,
       !this.whole.checked && "Runtime and library plumbing is folded into its callers.",
       tree.isComparison && "A frame is as wide as both runs together. A change of a few samples is noise.",
