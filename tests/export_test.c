@@ -257,7 +257,7 @@ TEST(a_tiny_share_does_not_open_a_tag)
     write_text("perf.txt", "app 7 1.000000: 9999 cycles:\n\t1000 f (/bin/app)\n\n"
                            "app 7 1.100000: 1 cycles:\n\t2000 g (/bin/app)\n\n");
     const char *svg = output_of(export("svg", "perf.txt", "--weight amount"));
-    assert_contains(svg, "g\n1, &lt;0.1%");
+    assert_contains(svg, "g\n1 cycles, &lt;0.1%");
     assert_lacks(svg, "<0");
 }
 
