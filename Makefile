@@ -7,7 +7,7 @@
 # make deb        build a Debian package in build/
 # make test-asan  run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 # make test-tsan  run the tests of threaded code under ThreadSanitizer
-# make test-page  drive the HTML report in Chromium (needs `make deps-dev`)
+# make test-page  drive the HTML report in Chromium and Firefox (needs `make deps-dev`)
 # make test-install  try the installation, the completions and the packages (needs `make deps-dev`)
 # make test-spark  run the Spark job on a small cluster (needs Java 17, and installs PySpark in build/)
 # make test-spark-s3  run it against an S3 server (also needs mvn, and SeaweedFS's weed)

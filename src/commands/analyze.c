@@ -23,7 +23,7 @@ static bool prepare_page(const struct invocation *invocation, struct dataset *da
                          struct report *report, struct pictures *pictures, struct error *err)
 {
     struct model *model = &dataset->view.model;
-    struct story_request request = {report, model, selection_is_everything(&dataset->selection),
+    struct story_request request = {report, &dataset->view,
                                     option_given(&invocation->arguments, OPTION_VERBOSE)};
     report_count_cut_rows(report, dataset->view.db);
     if (!stories_gather(&pictures->stories, request, err))
@@ -64,8 +64,11 @@ static bool run(struct invocation *invocation, struct error *err)
     VEC_PUSH(shared, "verbose", cell_integer(option_given(&invocation->arguments, OPTION_VERBOSE)));
     struct dataset_request request = dataset_operands(invocation, 0);
     request.unread = analyzers_unread_data(&invocation->config.analyzers);
-    if (invocation_writes(invocation, FORMAT_HTML))
-        request.unread &= 1U << OPTIONAL_WAKES; /* its stories read the rest */
+    if (invocation_writes(invocation, FORMAT_HTML)) {
+        /* A page's stories read all that `t9 explain` does. */
+        request.unread &= 1U << OPTIONAL_WAKES;
+        request.keeps_whole = true;
+    }
     bool ok = dataset_open(&dataset, invocation, request, err) &&
               analyze(invocation, &dataset.view, &shared, &report, err) &&
               conditions_list(&invocation->config, &dataset.selection, dataset.view.db,

@@ -3,6 +3,7 @@
  * Both sides go into the same tables, which the analyzers of analyzers/diff/ compare.
  */
 #include "analysis/run.h"
+#include "analysis/totals.h"
 #include "base/embedded.h"
 #include "commands/inputs.h"
 #include "commands/reporting.h"
@@ -166,8 +167,10 @@ static bool run(struct invocation *invocation, struct error *err)
     bool ok = db && query_execute(db, embedded_file("analyzers/diff/compare.sql")->text, err) &&
               add_side(invocation, 0, db, &shared, &pictures.flames, err) &&
               add_side(invocation, 1, db, &shared, &pictures.flames, err) &&
-              compare(db, &comparisons, &shared, &report, err) &&
-              write_report(invocation, &report, &pictures, err);
+              compare(db, &comparisons, &shared, &report, err);
+    if (ok && invocation_writes(invocation, FORMAT_HTML))
+        report_count_cut_rows(&report, db);
+    ok = ok && write_report(invocation, &report, &pictures, err);
     flames_release(&pictures.flames);
     report_release(&report);
     analyzers_release(&comparisons);

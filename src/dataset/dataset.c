@@ -47,6 +47,8 @@ bool dataset_load(struct dataset *dataset, const struct dataset_request *request
     else if (ok)
         derive_tables(model, &recording, rules);
     recording_release(&recording);
+    if (ok && request->keeps_whole && !selection_is_everything(&dataset->selection))
+        return view_select(&dataset->view, &dataset->selection, err);
     return ok && (dataset->view.db || view_open(&dataset->view, &dataset->selection, err));
 }
 

@@ -66,7 +66,7 @@ static void choose_subjects(struct teller *teller, const struct report *requests
 
 static void add_paths(struct teller *teller)
 {
-    struct model *model = teller->request.model;
+    struct model *model = &teller->request.view->model;
     VEC(const struct span *) spans = {0};
     VEC_EACH (subject, teller->subjects) {
         const struct span *span = subject->kind == SUBJECT_SPAN
@@ -96,16 +96,13 @@ static void add_template(struct buf *out, const struct teller *teller,
                          const struct report *story)
 {
     row_id process_id = (row_id)grid_get(focus, 0, "process_id").integer;
-    int64_t start_ns = model_process(teller->request.model, process_id)->start_ns;
+    int64_t start_ns = model_process(&teller->request.view->model, process_id)->start_ns;
     buf_add_string(out, "<template data-story=\"");
     subject_add_options(out, subject);
     buf_printf(out,
                "\" data-process=\"%" PRIu32 "\" data-from=\"%" PRId64 "\" data-to=\"%" PRId64 "\">",
                process_id, grid_get(focus, 0, "from_ns").integer - start_ns,
                grid_get(focus, 0, "to_ns").integer - start_ns);
-    if (!teller->request.is_whole)
-        buf_add_string(out, "<p class=\"help\">This tells only of what the report selected. "
-                            "The command reads the whole trace.</p>");
     html_add_sections(out, story, HTML_STORY);
     buf_add_string(out, "</template>\n");
 }
@@ -114,7 +111,7 @@ static void add_template(struct buf *out, const struct teller *teller,
 static bool tell(struct buf *out, struct teller *teller, size_t index, struct error *err)
 {
     struct subject subject = teller->subjects.items[index], on_clock = subject;
-    const struct process *process = model_process(teller->request.model, subject.process_id);
+    const struct process *process = model_process(&teller->request.view->model, subject.process_id);
     if (process)
         on_clock.id += process->start_ns;
     struct grid focus = {0};
@@ -141,33 +138,39 @@ static bool plan(struct buf *out, struct teller *teller, struct error *err)
 {
     analyzers listing = {0};
     struct report requests = {0};
-    sqlite3 *db = connect_to_model(teller->request.model, err);
-    bool ok = db && analyzers_add_builtin(&listing, "analyzers/page/", err) &&
-              run_analyzers(db, &listing, &(params){0}, &requests, err);
+    bool ok = analyzers_add_builtin(&listing, "analyzers/page/", err) &&
+              run_analyzers(teller->request.view->db, &listing, &(params){0}, &requests, err);
     if (ok) {
         html_add_sections(out, &requests, HTML_RUNNABLE);
         choose_subjects(teller, &requests);
     }
     report_release(&requests);
     analyzers_release(&listing);
-    sqlite3_close(db);
+    return ok;
+}
+
+static bool tell_all(struct buf *out, struct teller *teller, struct error *err)
+{
+    add_paths(teller);
+    /* That changed the model, and so the view's own connection may have stale indexes. */
+    teller->db = connect_to_model(&teller->request.view->model, err);
+    bool ok = teller->db && analyzers_add_builtin(&teller->chapters, "analyzers/explain/", err) &&
+              analyzers_add_builtin(&teller->chapters, "analyzers/page_story/", err);
+    for (size_t i = 0; ok && i < teller->subjects.count; i++)
+        ok = tell(out, teller, i, err);
+    sqlite3_close(teller->db);
+    analyzers_release(&teller->chapters);
     return ok;
 }
 
 bool stories_gather(struct stories *stories, struct story_request request, struct error *err)
 {
     struct teller teller = {request};
-    bool ok = plan(&stories->requests, &teller, err);
-    /* A path leads through any row. Adding one changes the model, so the connection is new. */
-    if (ok && request.is_whole)
-        add_paths(&teller);
-    ok = ok && (teller.db = connect_to_model(request.model, err)) &&
-         analyzers_add_builtin(&teller.chapters, "analyzers/explain/", err) &&
-         analyzers_add_builtin(&teller.chapters, "analyzers/page_story/", err);
-    for (size_t i = 0; ok && i < teller.subjects.count; i++)
-        ok = tell(&stories->templates, &teller, i, err);
-    sqlite3_close(teller.db);
-    analyzers_release(&teller.chapters);
+    struct selection selected = request.view->selection;
+    bool ok = plan(&stories->requests, &teller, err) &&
+              view_select(request.view, &(struct selection){0}, err) &&
+              tell_all(&stories->templates, &teller, err) &&
+              view_select(request.view, &selected, err);
     interner_release(&teller.seen);
     VEC_RELEASE(teller.subjects);
     return ok;

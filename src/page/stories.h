@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/story.h"
+#include "sql/view.h"
 
 /* As markup. A zeroed one has none. */
 struct stories {
@@ -10,10 +11,10 @@ struct stories {
 
 struct story_request {
     const struct report *report;
-    struct model *model; /* gains the critical paths of the spans that are told */
-    bool is_whole;       /* no selection has dropped any of its rows */
+    struct view *view;
     bool verbose;
 };
 
+/* Stories are of the whole trace, so a view with a selection must come from view_select(). */
 bool stories_gather(struct stories *stories, struct story_request request, struct error *err);
 void stories_release(struct stories *stories);

@@ -1,33 +1,24 @@
 // Drives the HTML report in headless Chromium. $CHROMIUM names one that is not on the PATH.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
+import { findBrowser, t9 } from "./programs.mjs";
 
 const HOSTILE = "</script><img src=x onerror=alert(1)><!--\"'&amp;{{data}}";
 const directory = mkdtempSync(join(tmpdir(), "t9-page-"));
 let browser;
 
-function findChromium() {
-  const candidates = process.env.PATH.split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)));
-  return process.env.CHROMIUM ?? candidates.find(existsSync) ?? assert.fail("there is no chromium on the PATH");
-}
-
-before(async () => { browser = await chromium.launch({ executablePath: findChromium() }); });
+before(async () => { browser = await chromium.launch({ executablePath: findBrowser("chromium") }); });
 
 after(async () => {
   await browser?.close();
   rmSync(directory, { recursive: true });
 });
-
-function t9(...args) {
-  return execFileSync(process.env.T9, args, { encoding: "utf8", stdio: "pipe" });
-}
 
 /** Whatever the test does, the page must log nothing, ask for nothing, and open no dialog. */
 async function openPage(t, args, options = {}) {
@@ -97,13 +88,14 @@ test("the keyboard reaches findings and every long poll", async (t) => {
   const whole = await viewOf(page);
   await page.locator(".finding button").first().press("Enter");
   assert.ok(lengthOf(await viewOf(page)) < 2e8);
-  await page.locator("#timeline-canvas").press("0");
+  await page.keyboard.press("0");
+  await page.locator("#story-close").click();
   assert.deepEqual(await viewOf(page), whole);
   const longPolls = JSON.parse(t9("sql", "--format", "json", "SELECT poll_id FROM polls WHERE dur_ns > 1e6", "samples/faulty.bin"));
   assert.equal(longPolls.length, 17);
   for (const { poll_id: id } of longPolls) {
     await page.keyboard.press("n");
-    assert.equal(await page.locator("#timeline-selection code").innerText(), `t9 explain samples/faulty.bin --poll ${id}`);
+    assert.equal(await page.locator("#story-command").innerText(), `t9 explain samples/faulty.bin --poll ${id}`);
   }
 });
 
@@ -134,6 +126,9 @@ test("tables sort by value, and their SQL runs as it is", async (t) => {
   for (const table of await page.locator("details.table").all()) {
     const rows = JSON.parse(t9("sql", "--format", "json", "--", await table.locator("pre").textContent(), "samples/faulty.bin"));
     assert.equal(rows.length, await table.locator("tbody tr").count());
+  }
+  for (const sql of await page.locator(".finding pre").allTextContents()) {
+    assert.ok(JSON.parse(t9("sql", "--format", "json", "--", sql, "samples/faulty.bin")).some(({ rule }) => rule));
   }
 });
 
