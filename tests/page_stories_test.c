@@ -62,7 +62,7 @@ TEST(a_poll_says_whom_it_delayed)
 
 TEST(a_window_cuts_no_story)
 {
-    const char *trace = sample_recording("orders");
+    const char *trace = project_path("samples/orders");
     const char *windowed =
         output_of(T9("analyze", "--format", "html", "--from", "1.1s", "--to", "1.2s", trace));
     assert_text(story_in(windowed, "--span 401"), story_in(page_of(trace), "--span 401"));
@@ -76,6 +76,6 @@ TEST(pages_whose_queries_cannot_be_run_offer_none)
     assert_contains(page_of(faulty), "<summary>SQL");
     assert_lacks(output_of(T9("diff", "--format", "html", sample_recording("healthy.bin"), faulty)),
                  "<summary>SQL");
-    assert_lacks(output_of(T9("fleet", "--format", "html", sample_recording("fleet"))),
+    assert_lacks(output_of(T9("fleet", "--format", "html", project_path("samples/fleet"))),
                  "<summary>SQL");
 }

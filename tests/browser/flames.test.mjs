@@ -1,29 +1,24 @@
 // Drives the page's flame graphs, and the stand-alone SVG, in headless Chromium.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
+import { findBrowser, t9 } from "./programs.mjs";
 
 const FAULTY = "samples/faulty.bin";
 const directory = mkdtempSync(join(tmpdir(), "t9-flames-"));
 let browser;
 
-before(async () => {
-  const candidates = process.env.PATH.split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)));
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? candidates.find(existsSync) });
-});
+before(async () => { browser = await chromium.launch({ executablePath: findBrowser("chromium") }); });
 
 after(async () => {
   await browser?.close();
   rmSync(directory, { recursive: true });
 });
 
-const t9 = (...args) => execFileSync(process.env.T9, args, { encoding: "utf8", stdio: "pipe" });
 const ask = (sql, input = FAULTY) => t9("sql", "--format", "csv", sql, input).trim().split(/\s+/).at(-1);
 
 async function open(t, format, args, options = {}) {
