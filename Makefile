@@ -42,7 +42,7 @@ ISAL ?= $(shell $(PKG_CONFIG) --exists libisal && echo libisal)
 LIBDW ?= $(shell $(PKG_CONFIG) --exists libdw && echo libdw)
 LIBIBERTY ?= $(shell echo 'int main(void) { return 0; }' | $(CC) $(CPPFLAGS) $(LDFLAGS) \
 	-include libiberty/demangle.h -x c - -liberty -o /dev/null 2>/dev/null && echo -liberty)
-PACKAGES = sqlite3 zlib yaml-0.1 libpcre2-8 libutf8proc $(ISAL) $(LIBDW)
+PACKAGES = sqlite3 zlib yaml-0.1 libpcre2-8 libutf8proc libarchive libedit $(ISAL) $(LIBDW)
 OPTIONAL = $(if $(ISAL),-DHAVE_ISAL) $(if $(LIBDW),-DHAVE_LIBDW) $(if $(LIBIBERTY),-DHAVE_LIBIBERTY)
 
 # The libraries are probed once, at first use, which is after `make deps` has installed them.
@@ -258,7 +258,7 @@ bench-fleet: $(BUILD)/t9 $(BUILD)/run-fleet $(BUILD)/bench/20000-events $(BUILD)
 	@mkdir -p $(BUILD)/bench/scratch
 	@$(BUILD)/run-fleet $(BUILD)/t9 $(filter %-events,$^) $(BUILD)/bench/scratch
 
-FUZZ = dial9 ghc go perf stackpulse calltrace fxt database yaml text
+FUZZ = dial9 ghc go perf stackpulse calltrace fxt archive database yaml text
 FUZZ_SECONDS = 60
 FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/fuzz/*.c))
 

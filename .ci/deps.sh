@@ -14,6 +14,8 @@ library:zlib       zlib1g-dev      zlib-devel          zlib
 library:yaml-0.1   libyaml-dev     libyaml-devel       libyaml
 library:libpcre2-8 libpcre2-dev    pcre2-devel         pcre2
 library:libutf8proc libutf8proc-dev utf8proc-devel     utf8proc
+library:libarchive libarchive-dev  libarchive-devel    libarchive
+library:libedit    libedit-dev     libedit-devel       libedit
 library:libisal    libisal-dev     -                   -
 library:libdw      libdw-dev       elfutils-devel      -
 header:libiberty/demangle.h libiberty-dev - -

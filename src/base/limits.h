@@ -6,9 +6,10 @@ enum {
     FREE_GROWTH_BYTES = 512 << 20,
     MOST_GROWTH_RATIO = 256,
 
-    /* Of a gzipped file. The format itself stops at about 1,030 to 1. */
+    /* Of a compressed file, or all of an archive. gzip itself stops at about 1,030 to 1. */
     FREE_INFLATED_BYTES = 64 << 20,
     MOST_INFLATION_RATIO = 500,
+    MOST_ARCHIVE_DEPTH = 4, /* of archives in archives */
 
     /* Of one record. */
     LONGEST_TEXT_BYTES = 1 << 20,

@@ -6,6 +6,8 @@
 #include "version.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
+#include <archive.h>
+#include <histedit.h>
 #include <pcre2.h>
 #include <sqlite3.h>
 #include <string.h>
@@ -18,19 +20,20 @@ void help_add_overview(struct buf *out)
                         "Usage: t9 COMMAND [OPTION]... [ARGUMENT]...\n\nCommands:\n");
     for (size_t i = 0; commands[i]; i++)
         buf_printf(out, "  %-13s%s\n", commands[i]->name, commands[i]->summary);
-    buf_add_string(out,
-                   "\nAn INPUT is a trace, gzipped or not; a directory; - for standard input;\n"
-                   "or a database from 't9 import'.\n\n"
-                   "Start with 't9 analyze trace.bin'. 't9 COMMAND --help' shows examples.\n");
+    buf_add_string(
+        out, "\nAn INPUT is a trace, plain or compressed; a directory, or a tar or zip of one;\n"
+             "- for standard input; or a database from 't9 import'.\n\n"
+             "Start with 't9 analyze trace.bin'. 't9 COMMAND --help' shows examples.\n");
 }
 
 void help_add_version(struct buf *out)
 {
     buf_printf(out,
-               "t9 " T9_VERSION
-               "\nSQLite %s, zlib %s, libyaml %s, PCRE2 %d.%d; inflates with %s; symbols with %s\n",
+               "t9 " T9_VERSION "\nSQLite %s, zlib %s, libyaml %s, PCRE2 %d.%d, %s, libedit %d.%d; "
+                                "inflates with %s; symbols with %s\n",
                sqlite3_libversion(), zlibVersion(), yaml_get_version_string(), PCRE2_MAJOR,
-               PCRE2_MINOR, gunzip_library(), symbol_libraries);
+               PCRE2_MINOR, archive_version_string(), LIBEDIT_MAJOR, LIBEDIT_MINOR,
+               gunzip_library(), symbol_libraries);
 }
 
 void help_add_formats(struct buf *out, const struct command *command)

@@ -1,5 +1,6 @@
 #include "commands/overwrite.h"
 
+#include "input/members.h"
 #include "load/discover.h"
 #include "load/load.h"
 #include "output/outfile.h"
@@ -84,21 +85,26 @@ static bool check_directories(const struct target *target, const words *paths, s
     return ok;
 }
 
-static bool holds_trace(const char *path)
+/* "a trace", "an archive", or NULL. */
+static const char *input_held_by(const char *path)
 {
     struct error unused;
     struct stream *stream = stream_open(path, &unused);
-    bool is_trace = stream && reader_for(stream_peek(stream, READER_HEAD_BYTES));
+    if (!stream)
+        return NULL;
+    struct bytes head = stream_peek(stream, READER_HEAD_BYTES);
+    const char *what = starts_archive(head) ? "an archive" : reader_for(head) ? "a trace" : NULL;
     stream_close(stream);
-    return is_trace;
+    return what;
 }
 
 /* Only `t9 import` may put a database in the place of another, and it asks for --force. */
 static bool check_contents(const struct target *target, const struct command *command,
                            struct error *err)
 {
-    if (holds_trace(target->name))
-        return refuse(target, "a trace", err);
+    const char *input = input_held_by(target->name);
+    if (input)
+        return refuse(target, input, err);
     if (is_perf_map_path(target->name))
         return refuse(target, "a perf map", err);
     return command == &import_command || input_kind(target->name) != INPUT_DATABASE ||

@@ -4,6 +4,7 @@
 #include "fleet/digest.h"
 #include "fleet/store.h"
 #include "load/discover.h"
+#include "load/listing.h"
 #include "readers/dial9/dial9.h"
 #include "text/secrets.h"
 #include "text/text.h"
@@ -72,6 +73,17 @@ static int64_t stamp_of(const struct found_file *file)
     return digest_id(digest);
 }
 
+/* A member has changed if its archive has. */
+static int64_t stamp_of_member(const struct found_file *member)
+{
+    struct found_file archive = {.path = mem_copy_text(member->path, member->archive_length)};
+    struct stat status;
+    archive.bytes = stat(archive.path, &status) == 0 ? status.st_size : 0;
+    int64_t stamp = stamp_of(&archive);
+    mem_free(archive.path);
+    return stamp;
+}
+
 static bool add_file(struct plan *plan, const struct found_file *file, struct error *err)
 {
     struct stat status;
@@ -89,8 +101,9 @@ static bool add_file(struct plan *plan, const struct found_file *file, struct er
     }
     if (!file->is_special)
         VEC_PUSH(plan->files, path, saved_path_of(plan, path),
-                 segment_name_from_path(&plan->strings, path), file->bytes, stamp_of(file),
-                 file->named);
+                 segment_name_from_path(&plan->strings, path), file->bytes,
+                 file->archive_length ? stamp_of_member(file) : stamp_of(file), file->named,
+                 file->archive_length, file->cause ? keep(plan, file->cause) : NULL);
     return true;
 }
 
@@ -99,6 +112,7 @@ bool plan_find_files(struct plan *plan, const char *const *arguments, size_t cou
 {
     found_files found = {0};
     bool ok = discover_files(arguments, count, &found, err);
+    list_members(&found);
     for (size_t i = 0; ok && i < found.count; i++)
         ok = add_file(plan, &found.items[i], err);
     found_files_release(&found);

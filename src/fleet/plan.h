@@ -10,7 +10,9 @@ struct fleet_file {
     const char *saved_path; /* what the database calls it */
     struct segment_name name;
     int64_t bytes, stamp;
-    bool named; /* by an argument */
+    bool named;            /* by an argument */
+    size_t archive_length; /* these two are as in struct found_file */
+    const char *cause;
     bool is_known;
 };
 

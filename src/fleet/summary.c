@@ -7,6 +7,7 @@
 #include "fleet/run.h"
 #include "fleet/store.h"
 #include "load/strays.h"
+#include "load/walk.h"
 #include "model/table.h"
 #include "readers/reader.h"
 #include "text/secrets.h"
@@ -22,6 +23,7 @@ enum { CONTENT_ID_BYTES = 64 * 1024 };
 struct summary {
     const struct summary_settings *settings;
     sqlite3 *part;
+    struct batch batch;
     VEC(struct trace_file) traces;
     VEC(const char *) paths; /* of the traces */
     struct dataset dataset;
@@ -42,12 +44,9 @@ static const char *why_unreadable(const struct fleet_file *file, const struct st
     return head.length == 0 ? "the file is empty" : "unknown format";
 }
 
-static bool look_at(struct summary *summary, const struct fleet_file *file, struct error *err)
+static bool look_into(struct summary *summary, const struct fleet_file *file, struct stream *stream,
+                      struct error *err)
 {
-    struct error cause;
-    struct stream *stream = stream_open(file->path, &cause);
-    if (!stream)
-        return part_add_failure(summary->part, file->saved_path, "unreadable", cause.message, err);
     struct bytes head = stream_peek(stream, CONTENT_ID_BYTES);
     const char *why = NULL;
     if (reader_for(head)) {
@@ -57,8 +56,53 @@ static bool look_at(struct summary *summary, const struct fleet_file *file, stru
     } else {
         why = why_unreadable(file, stream, head);
     }
-    bool ok = !why || part_add_failure(summary->part, file->saved_path, "unreadable", why, err);
+    return !why || part_add_failure(summary->part, file->saved_path, "unreadable", why, err);
+}
+
+static bool look_at(struct summary *summary, const struct fleet_file *file, struct error *err)
+{
+    struct error cause;
+    struct stream *stream = file->cause ? NULL : stream_open(file->path, &cause);
+    if (!stream)
+        return part_add_failure(summary->part, file->saved_path, "unreadable",
+                                file->cause ? file->cause : cause.message, err);
+    bool ok = look_into(summary, file, stream, err);
     stream_close(stream);
+    return ok;
+}
+
+static bool look_into_member(void *context, const struct found_file *member, struct stream *stream,
+                             struct error *err)
+{
+    struct summary *summary = context;
+    VEC_EACH (file, summary->batch) {
+        if (file->archive_length && text_equal(file->path, member->path))
+            return look_into(summary, file, stream, err);
+    }
+    return FAIL(err, STATUS_IO, "in an archive that is itself a member; name the outer one");
+}
+
+static bool miss_member(void *context, const struct found_file *member, enum miss miss,
+                        const char *cause, struct error *err)
+{
+    return FAIL(err, STATUS_IO, "%s", cause);
+}
+
+/* Members wait until the end, so that one pass over their archive finds them all. */
+static bool look_at_batch(struct summary *summary, struct error *err)
+{
+    found_files members = {0};
+    bool ok = true;
+    VEC_EACH (file, summary->batch) {
+        if (file->archive_length)
+            VEC_PUSH(members, mem_copy_string(file->path), .archive_length = file->archive_length);
+        else
+            ok = ok && look_at(summary, file, err);
+    }
+    found_files_sort(&members);
+    ok = ok && walk_files(members.items, members.count,
+                          &(struct visitor){look_into_member, miss_member, summary}, err);
+    found_files_release(&members);
     return ok;
 }
 
@@ -272,10 +316,8 @@ static bool summarize_traces(struct summary *summary, struct error *err)
 bool summarize_batch(struct batch batch, const struct summary_settings *settings, struct buf *image,
                      struct error *err)
 {
-    struct summary summary = {settings, part_new(err)};
-    bool ok = summary.part != NULL;
-    VEC_EACH (file, batch)
-        ok = ok && look_at(&summary, file, err);
+    struct summary summary = {settings, part_new(err), batch};
+    bool ok = summary.part && look_at_batch(&summary, err);
     ok = ok && (summary.traces.count == 0 || summarize_traces(&summary, err));
     if (ok)
         part_add_image(image, summary.part);

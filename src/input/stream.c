@@ -35,6 +35,11 @@ struct stream *stream_of_file(FILE *file)
     return stream_of_source(source_of_file(file));
 }
 
+struct stream *stream_of_member(struct stream *archive, struct unpacker *unpacker)
+{
+    return stream_of_source(source_of_member(archive->source, unpacker));
+}
+
 void stream_close(struct stream *stream)
 {
     if (!stream)
@@ -84,6 +89,20 @@ void stream_consume(struct stream *stream, size_t count)
     assert(count <= stream->end - stream->start);
     stream->start += count;
     stream->offset += (int64_t)count;
+}
+
+void stream_take_rest(struct stream *stream, struct buf *out)
+{
+    for (struct bytes chunk; (chunk = stream_peek(stream, 1)).length > 0;) {
+        buf_add(out, chunk.data, chunk.length);
+        stream_consume(stream, chunk.length);
+    }
+}
+
+void stream_count_as_read(struct stream *stream)
+{
+    assert(!stream->ahead);
+    source_count_as_read(stream->source);
 }
 
 int64_t stream_offset(const struct stream *stream)

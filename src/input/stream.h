@@ -1,10 +1,12 @@
-/* The bytes of a file, through a sliding window, and gunzipped if they are gzip. */
+/* The bytes of a file, through a sliding window, and decompressed if they are compressed. */
 #pragma once
 
 #include "base/error.h"
+#include "containers/buf.h"
 #include "containers/cursor.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* Why the bytes ended. */
 enum stream_end {
@@ -16,12 +18,21 @@ enum stream_end {
 };
 
 struct stream;
+struct unpacker;
+
+static inline bool bytes_hold(struct bytes bytes, size_t offset, const void *part, size_t length)
+{
+    return bytes.length >= offset + length && memcmp(bytes.data + offset, part, length) == 0;
+}
 
 /* "-" is standard input. NULL on failure. */
 struct stream *stream_open(const char *path, struct error *err);
 
 /* Takes over a pipe or a file that is open already. */
 struct stream *stream_of_file(FILE *file);
+
+/* The member that `unpacker` is at. It shares the limit on inflation with its archive's stream. */
+struct stream *stream_of_member(struct stream *archive, struct unpacker *unpacker);
 void stream_close(struct stream *stream);
 
 /* Adds the bytes that are read from the file to *count. Call it before the first peek. */
@@ -35,6 +46,12 @@ struct bytes stream_peek(struct stream *stream, size_t wanted);
 
 /* Drops bytes that were peeked. */
 void stream_consume(struct stream *stream, size_t count);
+
+/* Consumes all that is left, into `out`. */
+void stream_take_rest(struct stream *stream, struct buf *out);
+
+/* For a plain file that something else will read: the limits on growth go by its whole size. */
+void stream_count_as_read(struct stream *stream);
 
 /* How many bytes were consumed. */
 int64_t stream_offset(const struct stream *stream);

@@ -1,14 +1,16 @@
 #include "load/load.h"
 
-#include "base/limits.h"
+#include "containers/sort.h"
 #include "load/discover.h"
 #include "load/group.h"
 #include "load/sample.h"
 #include "load/strays.h"
+#include "load/walk.h"
 #include "memory/growth.h"
 #include "readers/reader.h"
 #include "text/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -18,7 +20,6 @@ struct loader {
     struct recording *recording;
     struct database_input *database;
     size_t file_count;
-    struct load_progress *progress;
     struct strays strays;
 };
 
@@ -71,10 +72,7 @@ static bool take_database(struct loader *loader, struct stream *stream,
         growth_note_input((size_t)file->bytes);
         return true;
     }
-    for (struct bytes chunk; (chunk = stream_peek(stream, 1)).length > 0;) {
-        buf_add(&loader->database->image, chunk.data, chunk.length);
-        stream_consume(stream, chunk.length);
-    }
+    stream_take_rest(stream, &loader->database->image);
     return stream_end(stream) == STREAM_COMPLETE ||
            FAIL(err, STATUS_IO, "the compressed database is cut or damaged");
 }
@@ -120,49 +118,78 @@ static void note_unreadable(struct recording *recording, const char *path, const
                         NULL_INT, "skipped: %s", cause);
 }
 
-static bool read_file(struct loader *loader, const struct found_file *file, struct error *err)
+static bool read_file(void *context, const struct found_file *file, struct stream *stream,
+                      struct error *err)
 {
-    if (file->is_special) {
-        strays_add(&loader->strays, file->path, "not a regular file", STRAY_OTHER);
-        return true;
-    }
-    growth_name_input(input_display_name(file->path));
-    struct stream *stream = stream_open(file->path, err);
-    if (!stream && !file->named) {
-        strays_add(&loader->strays, file->path, err->message, STRAY_SUSPECT);
-        return true;
-    }
-    int64_t done_before = loader->progress->done_bytes;
-    if (stream)
-        stream_count_into(stream, &loader->progress->done_bytes);
-    bool ok = stream && read_stream(loader, file, stream, err);
-    bool is_refused = stream && stream_end(stream) == STREAM_REFUSED;
-    if (is_refused)
-        ok = FAIL(err, STATUS_IO,
-                  "inflates to more than %d times its size, which is the limit; gunzip it first if "
-                  "you trust it",
-                  MOST_INFLATION_RATIO);
-    stream_close(stream);
-    loader->progress->done_bytes = done_before + file->bytes;
-    if (ok || file->named || is_refused)
-        return ok || FAIL_IN(err, "%s", input_display_name(file->path));
-    note_unreadable(loader->recording, file->path, err->message);
+    struct loader *loader = context;
+    bool ok = read_stream(loader, file, stream, err);
+    if (!ok && !file->named)
+        note_unreadable(loader->recording, file->path, err->message);
+    return ok || !file->named;
+}
+
+static bool note_miss(void *context, const struct found_file *file, enum miss miss,
+                      const char *cause, struct error *err)
+{
+    static const enum stray_kind kinds[] = {
+        [MISS_SPECIAL] = STRAY_OTHER, [MISS_UNOPENED] = STRAY_SUSPECT, [MISS_LOSS] = STRAY_LOST};
+    struct loader *loader = context;
+    if (file->named && miss != MISS_LOSS)
+        return FAIL(err, STATUS_IO, "%s", cause);
+    strays_add(&loader->strays, file->path, cause, kinds[miss]);
     return true;
+}
+
+struct placed_capture {
+    const char *path;
+    size_t index;
+    struct capture *capture;
+};
+
+static int by_place(const void *left, const void *right)
+{
+    const struct placed_capture *a = left, *b = right;
+    int order = strcmp(a->path, b->path);
+    return order ? order : COMPARE(a->index, b->index);
+}
+
+/* Those from `first` on. The order of an archive's members must not decide a tie. */
+static void put_in_path_order(struct recording *recording, size_t first)
+{
+    VEC(struct placed_capture) placed = {0};
+    for (size_t i = first; i < recording->captures.count; i++) {
+        struct capture *capture = recording->captures.items[i];
+        VEC_PUSH(placed, strings_get(capture->strings, capture->inputs.items[0].path), i, capture);
+    }
+    if (placed.count > 1)
+        qsort(placed.items, placed.count, sizeof *placed.items, by_place);
+    VEC_EACH (place, placed)
+        recording->captures.items[first++] = place->capture;
+    VEC_RELEASE(placed);
 }
 
 static void note_lost_traces(struct loader *loader)
 {
+    size_t first = loader->recording->captures.count;
     VEC_EACH (stray, loader->strays.files) {
         if (stray_is_lost_trace(&loader->strays, stray))
             note_unreadable(loader->recording, stray->path, stray->cause);
     }
+    put_in_path_order(loader->recording, first);
+}
+
+static bool is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 static bool require_events(const struct recording *recording, const char *argument,
                            struct error *err)
 {
     if (recording->captures.count == 0)
-        return FAIL(err, STATUS_IO, "%s: no trace found in this directory", argument);
+        return FAIL(err, STATUS_IO, "%s: no trace found in this %s", input_display_name(argument),
+                    is_directory(argument) ? "directory" : "archive");
     const struct capture *first = recording->captures.items[0];
     if (first->process.start_ns != NULL_INT)
         return true;
@@ -177,7 +204,7 @@ static int64_t total_bytes(const found_files *files)
 {
     int64_t total = 0;
     VEC_EACH (file, *files) {
-        if (file->named && file->bytes == 0)
+        if (file->archive_length || (file->named && file->bytes == 0))
             return 0;
         total += file->bytes;
     }
@@ -199,9 +226,10 @@ bool load_inputs(struct load_request request, struct recording *recording,
     bool ok = discover_files(request.arguments, request.count, &files, err);
     size_t skipped = ok && request.sample ? sample_files(&files, request.sample) : 0;
     request.progress->total_bytes = total_bytes(&files);
-    struct loader loader = {recording, database, files.count, request.progress};
-    for (size_t i = 0; ok && i < files.count; i++)
-        ok = read_file(&loader, &files.items[i], err);
+    struct loader loader = {recording, database, files.count};
+    struct visitor visitor = {read_file, note_miss, &loader, &request.progress->done_bytes};
+    ok = ok && walk_files(files.items, files.count, &visitor, err);
+    put_in_path_order(recording, 0);
     note_lost_traces(&loader);
     strays_release(&loader.strays);
     if (files.count > 1)

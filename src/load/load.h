@@ -9,7 +9,7 @@
 /* An input that turned out to be a SQLite file. It is not read here. */
 struct database_input {
     char *path;       /* NULL when the inputs are traces */
-    struct buf image; /* its bytes, when they came through a pipe or gzip */
+    struct buf image; /* its bytes, when they came through a pipe, or packed */
 };
 
 /* For another thread to watch. Bytes are those of the files, before inflating. Starts zeroed. */

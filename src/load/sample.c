@@ -1,6 +1,7 @@
 #include "load/sample.h"
 
 #include "containers/sort.h"
+#include "load/listing.h"
 #include "readers/reader.h"
 
 #include <ctype.h>
@@ -9,6 +10,8 @@
 
 static bool is_trace(const struct found_file *file)
 {
+    if (file->archive_length)
+        return file->is_trace_member;
     struct error unused;
     struct stream *stream = file->bytes > 0 ? stream_open(file->path, &unused) : NULL;
     bool has_reader = stream && reader_for(stream_peek(stream, READER_HEAD_BYTES));
@@ -45,6 +48,7 @@ static void remove_pathless(found_files *files)
 size_t sample_files(found_files *files, size_t wanted)
 {
     VEC(struct found_file *) traces = {0};
+    list_members(files);
     VEC_EACH (file, *files) {
         if (is_trace(file))
             VEC_ADD(traces, file);

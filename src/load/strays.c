@@ -11,9 +11,10 @@
 static const char *const wrappings[] = {".gz",  ".zst", ".xz",  ".bz#",  ".lz#", ".active",
                                         ".tmp", ".bak", ".old", ".part", ".#",   NULL};
 
-static const char *const trace_endings[] = {
-    ".bin", ".trace",  ".eventlog", ".fxt", ".spool", ".perf", "perf.data", "perf.txt",
-    ".db",  ".sqlite", ".sqlite#",  ".tar", ".tgz",   ".zip",  ".#z",       NULL};
+static const char *const trace_endings[] = {".bin",     ".trace",    ".eventlog", ".fxt", ".spool",
+                                            ".perf",    "perf.data", "perf.txt",  ".db",  ".sqlite",
+                                            ".sqlite#", ".tar",      ".tgz",      ".txz", ".tbz#",
+                                            ".tzst",    ".zip",      ".#z",       NULL};
 
 static const char *const note_endings[] = {".md",  ".log",  ".txt",   ".out",   ".err",   ".rst",
                                            ".csv", ".html", ".xml",   ".yaml",  ".yml",   ".toml",
@@ -23,7 +24,9 @@ static const char *const note_endings[] = {".md",  ".log",  ".txt",   ".out",   
 const char *stray_disguise(struct bytes head)
 {
 #define MAGIC(offset, text) offset, text, sizeof(text) - 1
-    static const char archive[] = "an archive, or compressed other than with gzip; unpack it first";
+    static const char archive[] = "an archive under the name of a trace; rename it";
+    static const char foreign[] = "packed in a way that t9 does not read; unpack it first";
+    static const char twice[] = "compressed twice; decompress it first";
     static const struct {
         size_t offset;
         const char *magic;
@@ -35,18 +38,16 @@ const char *stray_disguise(struct bytes head)
         {MAGIC(0, "\0\0\0\0"), "it starts with zeros, where a trace has its header"},
         {MAGIC(0, "PK\3\4"), archive},
         {MAGIC(257, "ustar"), archive},
-        {MAGIC(0, "\x28\xb5\x2f\xfd"), archive}, /* zstd */
-        {MAGIC(0, "\3757zXZ"), archive},
-        {MAGIC(4, "1AY&SY"), archive},           /* bzip2 */
-        {MAGIC(0, "\x04\x22\x4d\x18"), archive}, /* lz4 */
-        {MAGIC(0, "7z\xbc\xaf"), archive},
-        {MAGIC(0, "\x1f\x8b"), "gzipped twice; gunzip it first"},
+        {MAGIC(0, "\x28\xb5\x2f\xfd"), twice}, /* zstd */
+        {MAGIC(0, "\3757zXZ"), twice},
+        {MAGIC(4, "1AY&SY"), twice},             /* bzip2 */
+        {MAGIC(0, "\x04\x22\x4d\x18"), foreign}, /* lz4 */
+        {MAGIC(0, "7z\xbc\xaf"), foreign},
+        {MAGIC(0, "\x1f\x8b"), twice},
     };
 #undef MAGIC
     for (size_t i = 0; i < COUNT_OF(disguises); i++) {
-        size_t offset = disguises[i].offset, length = disguises[i].length;
-        if (head.length >= offset + length &&
-            memcmp(head.data + offset, disguises[i].magic, length) == 0)
+        if (bytes_hold(head, disguises[i].offset, disguises[i].magic, disguises[i].length))
             return disguises[i].what;
     }
     return NULL;
@@ -82,7 +83,7 @@ static struct buf shape_of(const char *path)
 
 void strays_add(struct strays *strays, const char *path, const char *cause, enum stray_kind kind)
 {
-    VEC_PUSH(strays->files, path, mem_copy_string(cause), kind);
+    VEC_PUSH(strays->files, mem_copy_string(path), mem_copy_string(cause), kind);
 }
 
 void strays_note_trace(struct strays *strays, const char *path)
@@ -104,6 +105,8 @@ static bool is_unstarted_segment(const struct strays *strays, const struct stray
 
 bool stray_is_lost_trace(const struct strays *strays, const struct stray *stray)
 {
+    if (stray->kind == STRAY_LOST)
+        return true;
     if (*name_of(stray->path) == '.' || is_unstarted_segment(strays, stray))
         return false;
     struct buf shape = shape_of(stray->path);
@@ -121,8 +124,10 @@ bool stray_is_lost_trace(const struct strays *strays, const struct stray *stray)
 
 void strays_release(struct strays *strays)
 {
-    VEC_EACH (stray, strays->files)
+    VEC_EACH (stray, strays->files) {
+        mem_free(stray->path);
         mem_free(stray->cause);
+    }
     VEC_RELEASE(strays->files);
     interner_release(&strays->trace_shapes);
     interner_release(&strays->trace_stems);

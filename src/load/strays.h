@@ -8,11 +8,12 @@ enum stray_kind {
     STRAY_OTHER,
     STRAY_EMPTY,
     STRAY_SUSPECT, /* it cannot be opened, or its contents may stand for a trace */
+    STRAY_LOST,    /* a problem, whatever its name */
 };
 
 struct stray {
-    const char *path; /* borrowed */
-    char *cause;      /* why it was not read */
+    char *path;
+    char *cause; /* why it was not read */
     enum stray_kind kind;
 };
 

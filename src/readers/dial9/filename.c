@@ -22,13 +22,19 @@
     "(?|.*/service=([^/]+)/(?:.+/)?instance=(.+)/boot=[^/]+"                                       \
     "|.*/\\d{4}-\\d\\d-\\d\\d/\\d{4}/([^/]+)/(.+))/\\d+-\\d+\\.bin[^/]*$"
 
+/* The directories of a member of an archive do not exist, so those stay as they are. */
 char *absolute_path(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    char *directory = slash ? mem_copy_text(path, (size_t)(slash + 1 - path)) : NULL;
-    char *resolved = realpath(directory ? directory : ".", NULL);
+    char *directory = mem_copy_string(path), *resolved = NULL, *slash;
+    while (!resolved && (slash = strrchr(directory, '/'))) {
+        *slash = '\0';
+        resolved = realpath(*directory ? directory : "/", NULL);
+    }
+    const char *rest = resolved ? path + strlen(directory) + 1 : path;
+    if (!resolved)
+        resolved = realpath(".", NULL);
     struct buf absolute = {0};
-    buf_printf(&absolute, "%s/%s", resolved ? resolved : "", slash ? slash + 1 : path);
+    buf_printf(&absolute, "%s/%s", resolved ? resolved : "", rest);
     free(resolved);
     mem_free(directory);
     return buf_detach(&absolute);

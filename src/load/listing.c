@@ -1,0 +1,54 @@
+#include "load/listing.h"
+
+#include "input/members.h"
+#include "load/walk.h"
+#include "readers/reader.h"
+
+static bool add_member(void *list, const struct found_file *file, struct stream *stream,
+                       struct error *err)
+{
+    struct found_file member = *file;
+    member.path = mem_copy_string(file->path);
+    member.is_trace_member = reader_for(stream_peek(stream, READER_HEAD_BYTES)) != NULL;
+    VEC_ADD(*(found_files *)list, member);
+    return true;
+}
+
+static bool add_miss(void *list, const struct found_file *file, enum miss miss, const char *cause,
+                     struct error *err)
+{
+    VEC_PUSH(*(found_files *)list, .path = mem_copy_string(file->path),
+             .is_special = miss == MISS_SPECIAL, .is_lost = miss == MISS_LOSS,
+             .cause = miss == MISS_SPECIAL ? NULL : mem_copy_string(cause));
+    return true;
+}
+
+/* A recorder's segments are not looked into, since a fleet has very many. */
+static bool is_listable(const struct found_file *file)
+{
+    struct error unused;
+    struct stream *stream =
+        file->bytes > 0 && !reader_expects(file->path) ? stream_open(file->path, &unused) : NULL;
+    bool is_archive = stream && starts_archive(stream_peek(stream, READER_HEAD_BYTES));
+    stream_close(stream);
+    return is_archive;
+}
+
+void list_members(found_files *files)
+{
+    found_files listed = {0};
+    struct visitor visitor = {add_member, add_miss, &listed};
+    VEC_EACH (file, *files) {
+        struct error err;
+        if (!is_listable(file)) {
+            VEC_ADD(listed, *file);
+            continue;
+        }
+        if (!walk_files(file, 1, &visitor, &err))
+            add_miss(&listed, file, MISS_LOSS, err.message, &err);
+        mem_free(file->path);
+    }
+    VEC_RELEASE(*files);
+    *files = listed;
+    found_files_sort(files);
+}
