@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *const format_names[] = {
+const char *const format_names[] = {
     [FORMAT_TEXT] = "text",         [FORMAT_JSON] = "json",
     [FORMAT_MARKDOWN] = "markdown", [FORMAT_HTML] = "html",
     [FORMAT_CSV] = "csv",           [FORMAT_TSV] = "tsv",

@@ -5,6 +5,9 @@
 #include "commands/options.h"
 #include "output/format.h"
 
+/* For each enum output_format. Ends with NULL. */
+extern const char *const format_names[];
+
 /* Somewhere to write, from --format and -o, or from a --report. */
 struct destination {
     enum output_format format;
@@ -17,6 +20,7 @@ struct invocation {
     const char *database;                 /* what -o names, if the command saves one there */
     struct destination output;            /* of --format and -o */
     VEC(struct destination) destinations; /* that and each --report, in the order to write them */
+    struct dataset *loaded; /* by the shell, to use in place of reading the operands */
 };
 
 /* What a command's operands are, for shells to complete. */
@@ -42,9 +46,9 @@ struct command {
     bool (*run)(struct invocation *invocation, struct error *err);
 };
 
-extern const struct command analyze_command, sql_command, import_command, schema_command,
-    analyzers_command, explain_command, tree_command, export_command, gate_command, diff_command,
-    fleet_command, completions_command, man_command;
+extern const struct command analyze_command, sql_command, shell_command, import_command,
+    schema_command, analyzers_command, explain_command, tree_command, export_command, gate_command,
+    diff_command, fleet_command, completions_command, man_command;
 
 /* In the order of the help. Ends with NULL. */
 extern const struct command *const commands[];

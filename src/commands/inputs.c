@@ -141,10 +141,14 @@ bool dataset_open(struct dataset *dataset, struct invocation *invocation,
     if (request.only_clips)
         request.selection = (struct selection){.process_id = selection.process_id};
     struct load_progress progress = {0};
-    progress_begin(&progress, "Building the tables");
-    bool ok = dataset_load(dataset, &request, &invocation->config.rules, &progress, err);
+    progress_begin(invocation->loaded ? NULL : &progress, "Building the tables");
+    bool ok = invocation->loaded
+                  ? dataset_copy(dataset, &request, invocation->loaded, err)
+                  : dataset_load(dataset, &request, &invocation->config.rules, &progress, err);
     progress_end();
     ok = ok && (!request.only_clips || selection_clip(&selection, &dataset->view.model, err));
+    if (invocation->loaded)
+        return ok;
     bool strict = request.strict || option_given(&invocation->arguments, OPTION_STRICT);
     return ok && report_problems(dataset, strict, request.strict, err) &&
            report_sampling(dataset, request.strict, err);

@@ -1,16 +1,10 @@
-#include "commands/fleet_report.h"
-#include "commands/inputs.h"
-#include "fleet/store.h"
-#include "output/outfile.h"
-#include "output/rows.h"
+#include "commands/querying.h"
 #include "sql/query.h"
 #include "sql/vtab.h"
 #include "text/text.h"
 
 #include <string.h>
 #include <unistd.h>
-
-enum { ROWS_PER_PART = 4096 };
 
 /* The parameters, and the texts that they point into. */
 struct bindings {
@@ -70,85 +64,16 @@ static bool read_query(const struct arguments *arguments, struct buf *query, str
         buf_add_string(query, arguments->operands.items[0]);
         return true;
     }
-    if (!buf_add_file(query, text_equal(path, "-") ? "/dev/stdin" : path, err))
-        return false;
-    text_decode_file(query);
-    /* SQLite ends a comment only at a line feed. */
-    for (char *at = query->data; at && (at = strchr(at, '\r')); at++)
-        *at = at[1] == '\n' ? '\r' : '\n';
-    return strlen(buf_string(query)) == query->length ||
-           FAIL(err, STATUS_USAGE, "%s: not a text file; save it as UTF-8", path);
-}
-
-static bool write_rows(sqlite3_stmt *statement, enum output_format format, FILE *stream,
-                       struct error *err)
-{
-    struct grid part = {0};
-    struct buf text = {0};
-    size_t most = rows_can_stream(format) ? ROWS_PER_PART : SIZE_MAX;
-    bool ok = true;
-    query_add_columns(statement, &part);
-    for (size_t written = 0; ok && !ferror(stream); written += most) {
-        bool done;
-        grid_clear_rows(&part);
-        buf_truncate(&text, 0);
-        ok = query_fetch(statement, &part, most, &done, err);
-        if (ok)
-            rows_add(&text, format, &part, written, done);
-        fwrite(buf_string(&text), 1, text.length, stream);
-        if (done)
-            break;
-    }
-    grid_release(&part);
-    buf_release(&text);
-    return ok;
+    return read_sql_file(path, query, err);
 }
 
 static bool answer(sqlite3 *db, const char *query, const params *values,
                    struct destination destination, struct error *err)
 {
-    struct outfile file = {0};
     sqlite3_stmt *statement = query_prepare(db, query, values, err);
-    bool ok = statement && outfile_open(&file, destination.path, err) &&
-              write_rows(statement, destination.format, file.stream, err) &&
-              outfile_commit(&file, true, err);
-    outfile_release(&file);
+    bool ok = statement && write_rows(statement, destination, err);
     sqlite3_finalize(statement);
     return ok;
-}
-
-/* Warns if the query reads what was not recorded, since an empty table looks like a real answer. */
-static bool note_unrecorded(sqlite3 *db, const char *query, struct error *err)
-{
-    struct grid rows = {0};
-    params values = {0};
-    VEC_PUSH(values, "query", cell_text(query));
-    bool ok = query_run(db,
-                        "SELECT feature, ifnull(min(remedy), '') AS remedy FROM not_recorded"
-                        " WHERE feature IN ('polls', 'parks', 'wakes', 'spans', 'allocations')"
-                        " AND feature NOT IN (SELECT feature FROM recorded)"
-                        " AND :query REGEXP '(?i)(from|join)\\s+' || feature || '\\b' GROUP BY 1",
-                        &values, &rows, err);
-    for (size_t row = 0; row < grid_rows(&rows); row++)
-        complain("note: no %s were recorded; %s", grid_get(&rows, row, "feature").text,
-                 grid_get(&rows, row, "remedy").text);
-    grid_release(&rows);
-    VEC_RELEASE(values);
-    return ok;
-}
-
-static bool open_fleet(struct dataset *dataset, const struct arguments *arguments, const char *path,
-                       struct error *err)
-{
-    for (enum option option = 0; option < OPTION_COUNT; option++) {
-        if (option_is_in(SELECTION_OPTIONS | OPTION(SAMPLE), option) &&
-            option_given(arguments, option))
-            return FAIL(err, STATUS_USAGE, "%s does not apply to a fleet database; use WHERE",
-                        option_name(option));
-    }
-    dataset->view.db = store_open(path, err);
-    return dataset->view.db && store_equip(dataset->view.db, err) &&
-           fleet_report_equip(dataset->view.db, err);
 }
 
 static bool run(struct invocation *invocation, struct error *err)
@@ -162,11 +87,9 @@ static bool run(struct invocation *invocation, struct error *err)
     bool ok = read_query(arguments, &query, err) && parse_bindings(arguments, &bindings, err);
     /* SQLite's own indexes lose rows under a collation, in an OR or an IN. */
     request.in_place = !sql_names_collation(buf_string(&query));
-    if (request.input_count == 1 && is_fleet_database(request.inputs[0]))
-        ok = ok && open_fleet(&dataset, arguments, request.inputs[0], err);
-    else
-        ok = ok && dataset_open(&dataset, invocation, request, err) &&
-             note_unrecorded(dataset.view.db, buf_string(&query), err);
+    ok = ok && open_for_queries(&dataset, invocation, request, err) &&
+         (request_names_fleet(&request) ||
+          note_unrecorded(dataset.view.db, buf_string(&query), err));
     VEC_EACH (destination, invocation->destinations)
         ok = ok && answer(dataset.view.db, buf_string(&query), &bindings.values, *destination, err);
     dataset_release(&dataset);

@@ -52,6 +52,14 @@ bool dataset_load(struct dataset *dataset, const struct dataset_request *request
     return ok && (dataset->view.db || view_open(&dataset->view, &dataset->selection, err));
 }
 
+bool dataset_copy(struct dataset *dataset, const struct dataset_request *request,
+                  struct dataset *loaded, struct error *err)
+{
+    *dataset = (struct dataset){.selection = request->selection, .view.unread = request->unread};
+    view_copy(&dataset->view, &loaded->view);
+    return view_open(&dataset->view, &dataset->selection, err);
+}
+
 void dataset_release(struct dataset *dataset)
 {
     view_release(&dataset->view);

@@ -27,4 +27,9 @@ struct dataset_request {
 /* Release the dataset whether or not this succeeds. */
 bool dataset_load(struct dataset *dataset, const struct dataset_request *request,
                   struct frame_rules *rules, struct load_progress *progress, struct error *err);
+
+/* The same from a copy of what was loaded before, which must be left alone until the release. */
+bool dataset_copy(struct dataset *dataset, const struct dataset_request *request,
+                  struct dataset *loaded, struct error *err);
+
 void dataset_release(struct dataset *dataset);

@@ -10,6 +10,7 @@
 #include "load/walk.h"
 #include "model/table.h"
 #include "readers/reader.h"
+#include "symbols/elf.h"
 #include "text/secrets.h"
 #include "text/shell.h"
 #include "text/text.h"
@@ -34,6 +35,8 @@ struct summary {
 static const char *why_unreadable(const struct fleet_file *file, const struct stream *stream,
                                   struct bytes head)
 {
+    if (!file->named && *path_last_part(file->path) == '.')
+        return NULL;
     if (stream_end(stream) == STREAM_DAMAGED)
         return stream_damage(stream);
     if (stream_end(stream) == STREAM_CUT)
@@ -82,12 +85,6 @@ static bool look_into_member(void *context, const struct found_file *member, str
     return FAIL(err, STATUS_IO, "in an archive that is itself a member; name the outer one");
 }
 
-static bool miss_member(void *context, const struct found_file *member, enum miss miss,
-                        const char *cause, struct error *err)
-{
-    return FAIL(err, STATUS_IO, "%s", cause);
-}
-
 /* Members wait until the end, so that one pass over their archive finds them all. */
 static bool look_at_batch(struct summary *summary, struct error *err)
 {
@@ -101,7 +98,7 @@ static bool look_at_batch(struct summary *summary, struct error *err)
     }
     found_files_sort(&members);
     ok = ok && walk_files(members.items, members.count,
-                          &(struct visitor){look_into_member, miss_member, summary}, err);
+                          &(struct visitor){look_into_member, fail_on_miss, summary}, err);
     found_files_release(&members);
     return ok;
 }

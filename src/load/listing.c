@@ -52,3 +52,23 @@ void list_members(found_files *files)
     *files = listed;
     found_files_sort(files);
 }
+
+static bool take_contents(void *contents, const struct found_file *file, struct stream *stream,
+                          struct error *err)
+{
+    stream_take_rest(stream, contents);
+    return stream_end(stream) == STREAM_COMPLETE || FAIL(err, STATUS_IO, "cut or damaged");
+}
+
+bool read_member(const char *path, struct buf *contents)
+{
+    found_files files = {0};
+    struct error unused;
+    struct visitor visitor = {take_contents, fail_on_miss, contents};
+    bool ok = discover_files(&path, 1, &files, &unused) && files.count == 1 &&
+              files.items->archive_length > 0 && walk_files(files.items, 1, &visitor, &unused);
+    if (!ok)
+        buf_release(contents);
+    found_files_release(&files);
+    return ok;
+}

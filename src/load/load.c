@@ -3,6 +3,7 @@
 #include "containers/sort.h"
 #include "load/discover.h"
 #include "load/group.h"
+#include "load/listing.h"
 #include "load/sample.h"
 #include "load/strays.h"
 #include "load/walk.h"
@@ -226,6 +227,7 @@ bool load_inputs(struct load_request request, struct recording *recording,
     bool ok = discover_files(request.arguments, request.count, &files, err);
     size_t skipped = ok && request.sample ? sample_files(&files, request.sample) : 0;
     request.progress->total_bytes = total_bytes(&files);
+    recording->options.read_member = read_member;
     struct loader loader = {recording, database, files.count};
     struct visitor visitor = {read_file, note_miss, &loader, &request.progress->done_bytes};
     ok = ok && walk_files(files.items, files.count, &visitor, err);

@@ -33,6 +33,12 @@ static bool miss(struct walk walk, const struct found_file *file, enum miss kind
            FAIL_IN(err, "%s", input_display_name(file->path));
 }
 
+bool fail_on_miss(void *context, const struct found_file *file, enum miss kind, const char *cause,
+                  struct error *err)
+{
+    return FAIL(err, STATUS_IO, "%s", cause);
+}
+
 static bool fail_inflated(const char *path, struct error *err)
 {
     return FAIL(err, STATUS_IO,

@@ -20,6 +20,10 @@ struct visitor {
     _Atomic int64_t *done_bytes; /* may be NULL */
 };
 
+/* For a visitor that needs every file. */
+bool fail_on_miss(void *context, const struct found_file *file, enum miss kind, const char *cause,
+                  struct error *err);
+
 /*
  * The files are in path order, but members come in their archive's. Errors get the file's name.
  * A file that inflates past the limit is an error too.

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "containers/buf.h"
 #include "containers/intern.h"
 #include "containers/log.h"
 #include "containers/map.h"
@@ -226,6 +227,9 @@ struct read_options {
     const char *sysroot, *perf_map_directory, *kallsyms;
     const char *stack_layout; /* "old" or "new", for a GHC log that does not show which */
     unsigned unread;          /* a bit for each enum optional_data that need not be kept */
+
+    /* Reads a file that lies beside a recording in an archive. The loader sets it. */
+    bool (*read_member)(const char *path, struct buf *contents);
 };
 
 /* All that was read, from every file. */

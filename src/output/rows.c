@@ -4,7 +4,9 @@
 #include "output/layout.h"
 #include "output/markdown.h"
 #include "text/json.h"
+#include "text/regex.h"
 #include "text/text.h"
+#include "text/units.h"
 
 #include <string.h>
 
@@ -13,7 +15,24 @@ bool rows_can_stream(enum output_format format)
     return format != FORMAT_TEXT;
 }
 
-static void add_aligned(struct buf *out, const struct grid *grid)
+/* A column named like a duration, or an aggregate of one. Any other expression may be a ratio. */
+static bool holds_durations(const char *heading)
+{
+    struct error unused;
+    struct regex *form = mem_require(regex_new(
+        "(?i)^(?|(\\w+)|(?:min|max|sum|total|avg|quantile)\\((?:\\w+\\.)?(\\w+)(?:,[\\d. ]+)?\\))$",
+        &unused));
+    size_t start, length;
+    bool is_named = regex_matches(form, heading) && regex_group(form, 1, &start, &length);
+    regex_free(form);
+    char *name = is_named ? mem_copy_text(heading + start, length) : NULL;
+    bool holds = name && unit_of_name(name) == UNIT_NS && !name_is_instant(name);
+    mem_free(name);
+    return holds;
+}
+
+/* `is_duration` has a flag for each column, or is NULL. */
+static void add_aligned(struct buf *out, const struct grid *grid, const bool *is_duration)
 {
     struct aligned table = {0};
     struct buf text = {0};
@@ -21,7 +40,11 @@ static void add_aligned(struct buf *out, const struct grid *grid)
         aligned_add_column(&table, *name);
     VEC_EACH (cell, grid->cells) {
         buf_truncate(&text, 0);
-        cell_add_exact(&text, *cell);
+        size_t column = (size_t)(cell - grid->cells.items) % grid->columns.count;
+        if (is_duration && is_duration[column] && cell_is_number(*cell))
+            quantity_add(&text, UNIT_NS, cell->real);
+        else
+            cell_add_exact(&text, *cell);
         aligned_add_cell(&table, cell->type == CELL_NULL ? "NULL" : buf_string(&text),
                          cell_is_number(*cell));
     }
@@ -29,6 +52,15 @@ static void add_aligned(struct buf *out, const struct grid *grid)
         aligned_add_row(out, &table, row);
     aligned_release(&table);
     buf_release(&text);
+}
+
+void rows_add_with_durations(struct buf *out, const struct grid *grid)
+{
+    VEC(bool) is_duration = {0};
+    VEC_EACH (heading, grid->columns)
+        VEC_ADD(is_duration, holds_durations(*heading));
+    add_aligned(out, grid, is_duration.items);
+    VEC_RELEASE(is_duration);
 }
 
 /* Whether a spreadsheet would run the text as a formula. Some skip leading white space first. */
@@ -120,7 +152,7 @@ void rows_add(struct buf *out, enum output_format format, const struct grid *gri
         [FORMAT_TSV] = {"", "\n"},  [FORMAT_MARKDOWN] = {"", "|\n"},
     };
     if (format == FORMAT_TEXT) {
-        add_aligned(out, grid);
+        add_aligned(out, grid, NULL);
         return;
     }
     if (before == 0 && format == FORMAT_JSON)

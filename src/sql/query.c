@@ -9,6 +9,7 @@
 #include "text/text.h"
 
 #include <ctype.h>
+#include <stdatomic.h>
 #include <string.h>
 
 static bool fail_unknown_name(const char *name, const char *what, struct error *err)
@@ -109,8 +110,7 @@ static bool bind_all(sqlite3_stmt *statement, const params *values, struct error
     return true;
 }
 
-/* Whether anything but spaces, semicolons and comments is left. */
-static bool has_statement(const char *sql)
+bool query_has_statement(const char *sql)
 {
     for (;;) {
         sql += strspn(sql, " \t\r\n\f;");
@@ -133,14 +133,14 @@ static bool run_preliminary(sqlite3_stmt *statement, struct error *err)
 
 sqlite3_stmt *query_prepare(sqlite3 *db, const char *sql, const params *values, struct error *err)
 {
-    bool ok = has_statement(sql) || FAIL(err, STATUS_USAGE, "the query is empty");
+    bool ok = query_has_statement(sql) || FAIL(err, STATUS_USAGE, "the query is empty");
     vtab_note_query(sql);
     while (ok) {
         sqlite3_stmt *statement;
         ok = (sqlite3_prepare_v2(db, sql, -1, &statement, &sql) == SQLITE_OK ||
               query_fail(db, err)) &&
              bind_all(statement, values, err);
-        if (ok && !has_statement(sql))
+        if (ok && !query_has_statement(sql))
             return statement;
         ok = ok && (!statement || run_preliminary(statement, err));
         sqlite3_finalize(statement);
@@ -189,9 +189,32 @@ bool query_fetch(sqlite3_stmt *statement, struct grid *grid, size_t most, bool *
 
 enum { STEPS_A_CHECK = 100000 };
 
+static atomic_bool is_interrupted;
+
+void query_set_interrupted(bool is_set)
+{
+    is_interrupted = is_set;
+}
+
+bool query_is_interrupted(void)
+{
+    return is_interrupted;
+}
+
+static int check_interrupted(void *unused)
+{
+    return is_interrupted;
+}
+
+void query_heed_interrupts(sqlite3 *db)
+{
+    enum { STEPS_A_LOOK = 1000 };
+    sqlite3_progress_handler(db, STEPS_A_LOOK, check_interrupted, NULL);
+}
+
 static int is_out_of_steps(void *checks_left)
 {
-    return --*(uint64_t *)checks_left == 0;
+    return --*(uint64_t *)checks_left == 0 || is_interrupted;
 }
 
 static bool run_into(sqlite3 *db, const char *sql, const params *values, struct grid *grid,

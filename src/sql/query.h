@@ -29,6 +29,16 @@ bool query_execute(sqlite3 *db, const char *sql, struct error *err);
  */
 sqlite3_stmt *query_prepare(sqlite3 *db, const char *sql, const params *values, struct error *err);
 
+/* Whether there is anything but spaces, semicolons and comments. */
+bool query_has_statement(const char *sql);
+
+/* While it is set, query_run() gives up, on every thread. A signal handler may set it. */
+void query_set_interrupted(bool is_set);
+bool query_is_interrupted(void);
+
+/* Has the connection's other statements give up too, until its next query_run(). */
+void query_heed_interrupts(sqlite3 *db);
+
 void query_add_columns(sqlite3_stmt *statement, struct grid *grid);
 
 /* Appends up to `most` rows. Sets *done when there are no more. */

@@ -66,9 +66,30 @@ bool view_select(struct view *view, const struct selection *selection, struct er
     return view_open(view, selection, err);
 }
 
+/* Leaves each model with its own tables, and the other's strings and field sets. */
+static void swap_all_but_tables(struct model *a, struct model *b)
+{
+    struct model was_a = *a, was_b = *b;
+    *a = was_b;
+    *b = was_a;
+    EACH_TABLE (table) {
+        *table_rows(table, a) = *table_rows(table, &was_a);
+        *table_rows(table, b) = *table_rows(table, &was_b);
+    }
+}
+
+void view_copy(struct view *view, struct view *original)
+{
+    view->lender = original;
+    swap_all_but_tables(&view->model, &original->model);
+    copy_base_tables(&view->model, &original->model);
+}
+
 void view_release(struct view *view)
 {
     sqlite3_close(view->db);
+    if (view->lender)
+        swap_all_but_tables(&view->model, &view->lender->model);
     model_release(&view->model);
     model_release(&view->whole);
     slices_release(&view->slices);

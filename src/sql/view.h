@@ -14,7 +14,8 @@ struct view {
     struct model whole;   /* a copy of the tables as they were opened, once it is needed */
     struct slices slices; /* of `whole`, once a process is selected */
     bool has_whole, has_slices;
-    unsigned unread; /* see struct read_options */
+    unsigned unread;     /* see struct read_options */
+    struct view *lender; /* of all in the model but its tables: see view_copy() */
 };
 
 /* What this selection drops is gone for good. */
@@ -25,5 +26,8 @@ bool view_open_file(struct view *view, sqlite3 *db, struct error *err);
 
 /* Selects anew from what was opened, and changes `db`. The selection's texts must stay valid. */
 bool view_select(struct view *view, const struct selection *selection, struct error *err);
+
+/* Fills a zeroed one with another's rows. It has the use of the other's strings until released. */
+void view_copy(struct view *view, struct view *original);
 
 void view_release(struct view *view);

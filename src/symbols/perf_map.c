@@ -50,6 +50,18 @@ static bool read_from(struct ranges *map, const char *directory, enum place plac
     return found;
 }
 
+static bool read_from_archive(struct ranges *map, const char *directory, int64_t pid,
+                              const struct read_options *options)
+{
+    struct buf path = {0};
+    buf_printf(&path, "%sperf-%" PRId64 ".map", directory, pid);
+    bool found = options->read_member && options->read_member(path.data, &map->text);
+    if (found)
+        ranges_add_lines(map, add_line);
+    buf_release(&path);
+    return found;
+}
+
 bool perf_map_read(struct ranges *map, const struct read_options *options,
                    const struct recorded_process *process, struct buf *refusal)
 {
@@ -58,6 +70,7 @@ bool perf_map_read(struct ranges *map, const struct read_options *options,
     const char *path = process->recording_path;
     char *beside = mem_copy_text(path, (size_t)(path_last_part(path) - path));
     bool found = read_from(map, beside, PLACE_BESIDE_RECORDING, process, refusal) ||
+                 read_from_archive(map, beside, process->pid, options) ||
                  read_from(map, "/tmp", PLACE_TEMPORARY, process, refusal);
     mem_free(beside);
     return found;

@@ -61,12 +61,9 @@ void ranges_release(struct ranges *ranges)
     buf_release(&ranges->text);
 }
 
-bool ranges_read_lines(struct ranges *ranges, const char *path,
-                       void (*add_line)(struct ranges *, char *line), struct error *err)
+void ranges_add_lines(struct ranges *ranges, void (*add_line)(struct ranges *, char *line))
 {
     struct buf *text = &ranges->text;
-    if (!buf_add_file(text, path, err))
-        return false;
     for (size_t at = 0; at < text->length;) {
         char *line = text->data + at;
         size_t length = strcspn(line, "\r\n");
@@ -75,6 +72,14 @@ bool ranges_read_lines(struct ranges *ranges, const char *path,
         add_line(ranges, line);
     }
     ranges_sort(ranges);
+}
+
+bool ranges_read_lines(struct ranges *ranges, const char *path,
+                       void (*add_line)(struct ranges *, char *line), struct error *err)
+{
+    if (!buf_add_file(&ranges->text, path, err))
+        return false;
+    ranges_add_lines(ranges, add_line);
     return true;
 }
 

@@ -36,5 +36,8 @@ void ranges_release(struct ranges *ranges);
 bool ranges_read_lines(struct ranges *ranges, const char *path,
                        void (*add_line)(struct ranges *, char *line), struct error *err);
 
+/* The same, for lines that are in `text` already. */
+void ranges_add_lines(struct ranges *ranges, void (*add_line)(struct ranges *, char *line));
+
 /* Reads a hexadecimal number and steps over the blanks that have to follow it. */
 bool take_hex_field(char **at, uint64_t *value);

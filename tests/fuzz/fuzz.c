@@ -106,6 +106,8 @@ void fuzz_run_any(const char *path, uint64_t choice)
 
 static bool run_target(const char *target, struct bytes input)
 {
+    if (text_equal(target, "archive"))
+        return fuzz_archive(input);
     if (text_equal(target, "database"))
         return fuzz_database(input);
     if (text_equal(target, "yaml"))

@@ -9,6 +9,7 @@
 
 /* Each gives false for an input that is not worth keeping in the corpus. */
 bool fuzz_trace(struct bytes input, const char *format);
+bool fuzz_archive(struct bytes input);
 bool fuzz_database(struct bytes input);
 bool fuzz_yaml(struct bytes input);
 bool fuzz_text(struct bytes input);

@@ -5,7 +5,7 @@ project=$1
 samples=$project/samples
 mkdir -p seeds
 cd seeds
-mkdir -p dial9 ghc go perf stackpulse calltrace fxt database yaml text
+mkdir -p dial9 ghc go perf stackpulse calltrace fxt archive database yaml text
 
 # Both ends, since symbols come last.
 ends() {
@@ -40,6 +40,15 @@ done
 # The magic number, a string, a thread, and a call's beginning and end.
 words 0016547846040010 0000000100010022 66 0000000000010033 1 2 \
     0001000001020024 10 0001000001030024 20 >fxt/call
+mkdir -p folder
+head -c 600 tiny.bin >folder/trace.0.bin
+gzip -c folder/trace.0.bin >folder/trace.1.bin.gz
+ln -sf trace.0.bin folder/latest.bin
+tar -b 1 -cf archive/tar folder
+for packer in gzip zstd xz bzip2; do
+    if command -v $packer >/dev/null; then $packer -c archive/tar >archive/$packer; fi
+done
+python3 -m zipfile -c archive/zip folder archive/gzip
 gzip -dc "$project/tests/golden/version-1.db.gz" >sound.db
 
 echo 'own: [shop]' >own.yaml
