@@ -143,7 +143,7 @@ TEST(tab_completes_tables_columns_functions_and_commands)
 {
     struct terminal terminal = start_shell();
     enter(terminal, "CREATE TEMP VIEW zebras AS SELECT 41 + 1 AS zygote;");
-    assert_contains(enter(terminal, "SELECT quanti\tzyg\t, 1) FROM zeb\t;"), " 42");
+    assert_contains(enter(terminal, "SELECT quantil\tzyg\t, 1) FROM zeb\t;"), " 42");
     assert_contains(enter(terminal, ".tab\t"), "samples");
     assert_contains(type(terminal, "SELECT 1 FROM poll\t", "t9> "), " polls");
     type(terminal, "\3", "^C\r\nt9> ");

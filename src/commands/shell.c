@@ -36,7 +36,7 @@ const struct command shell_command = {
     .summary = "load a trace once, and ask it many questions",
     .usage = "INPUT...",
     .examples = "t9 shell trace.bin\n"
-                "t9 shell traces.tar.gz --format csv -f questions.sql\n",
+                "echo 'SELECT count(*) FROM polls' | t9 shell trace.bin --format csv\n",
     .options = INPUT_OPTIONS | OPTION(FORMAT) | OPTION(FILE),
     .formats = (const char *const[]){"text", "json", "jsonl", "csv", "tsv", "markdown", NULL},
     .run = run,

@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <termios.h>
 #include <unistd.h>
 
 enum { HISTORY_ENTRIES = 1000 };
@@ -184,9 +185,18 @@ static void open_editor(struct terminal *terminal)
     el_set(editor, EL_ADDFN, "cancel", "Drop the statement", cancel_line);
     el_set(editor, EL_BIND, "^I", "complete", NULL);
     el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
-    /* At the prompt Ctrl-C is a key: a signal that came just before a read would be missed. */
-    el_set(editor, EL_SETTY, "-d", "intr=", NULL);
     el_set(editor, EL_BIND, "^C", "cancel", NULL);
+}
+
+/* At the prompt Ctrl-C is a key, since a signal just before a read would be missed. */
+static void begin_editing(EditLine *editor)
+{
+    struct termios modes;
+    el_set(editor, EL_PREP_TERM, 1);
+    if (tcgetattr(STDIN_FILENO, &modes) != 0)
+        return;
+    modes.c_cc[VINTR] = _POSIX_VDISABLE;
+    tcsetattr(STDIN_FILENO, TCSANOW, &modes);
 }
 
 /* NULL at the end of the input. The caller frees it. */
@@ -196,7 +206,7 @@ static char *read_line(struct terminal *terminal)
     int count;
     terminal->is_cancelled = false;
     do {
-        el_set(terminal->editor, EL_PREP_TERM, 1);
+        begin_editing(terminal->editor);
         line = el_gets(terminal->editor, &count);
     } while (!line && count < 0 && errno == EINTR);
     query_set_interrupted(false);
