@@ -43,8 +43,6 @@ static bool run_on_trace(struct session *session, const struct command *command,
               (arguments->operands.count == 0 ||
                FAIL(err, STATUS_USAGE, ".%s takes only options: the trace is loaded already",
                     command->name));
-    if (ok && option_given(arguments, OPTION_HELP))
-        ok = FAIL(err, STATUS_USAGE, "see 't9 %s --help'", command->name);
     VEC_EACH (input, session->invocation->arguments.operands)
         VEC_ADD(arguments->operands, *input);
     inherit_options(arguments, session, command);
