@@ -208,8 +208,9 @@ static bool grows_too_far(struct source_file *source, size_t length)
     struct inflation *inflation = source->inflation;
     if (source->file)
         inflation->stored_bytes = source->bytes_in - source->transfer.in_left;
-    int64_t grown = inflation->bytes_at_depth[source->depth] += (int64_t)length;
-    return grown > FREE_INFLATED_BYTES + inflation->stored_bytes * MOST_INFLATION_RATIO;
+    inflation->bytes_at_depth[source->depth] += (int64_t)length;
+    return inflation->bytes_at_depth[source->depth] >
+           FREE_INFLATED_BYTES + inflation->stored_bytes * MOST_INFLATION_RATIO;
 }
 
 size_t source_read(struct source_file *source, uint8_t *out, size_t capacity,
