@@ -20,7 +20,8 @@ static bool parse_subject(const struct arguments *arguments, struct subject *sub
     for (size_t i = 0; i < COUNT_OF(subjects); i++) {
         given += arguments->values[subjects[i]].count;
         if (option_given(arguments, subjects[i]))
-            *subject = (struct subject){i, NULL_INT, .text = option_value(arguments, subjects[i])};
+            *subject = (struct subject){(enum subject_kind)i, NULL_INT,
+                                        .text = option_value(arguments, subjects[i])};
     }
     if (given != 1)
         return FAIL(err, STATUS_USAGE, "give one of --poll, --task, --span and --at");

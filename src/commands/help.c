@@ -30,7 +30,7 @@ void help_add_version(struct buf *out)
 {
     buf_printf(out,
                "t9 " T9_VERSION "\nSQLite %s, zlib %s, libyaml %s, PCRE2 %d.%d, %s, libedit %d.%d; "
-                                "inflates with %s; symbols with %s\n",
+               "inflates with %s; symbols with %s\n",
                sqlite3_libversion(), zlibVersion(), yaml_get_version_string(), PCRE2_MAJOR,
                PCRE2_MINOR, archive_version_string(), LIBEDIT_MAJOR, LIBEDIT_MINOR,
                gunzip_library(), symbol_libraries);

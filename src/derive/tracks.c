@@ -43,10 +43,11 @@ void tracks_release(struct tracks *tracks)
     map_release(&tracks->numbers);
 }
 
-struct poll *track_poll_at(const struct track *track, int64_t ts_ns)
+/* The polls before `begun` are known to start by `ts_ns`, and those from `high` on, after it. */
+static struct poll *bisect_polls(const struct track *track, size_t begun, size_t high,
+                                 int64_t ts_ns)
 {
-    size_t begun = 0;
-    for (size_t high = track ? track->polls.count : 0; begun < high;) {
+    while (begun < high) {
         size_t middle = begun + (high - begun) / 2;
         if (track->polls.items[middle]->start_ns <= ts_ns)
             begun = middle + 1;
@@ -55,6 +56,33 @@ struct poll *track_poll_at(const struct track *track, int64_t ts_ns)
     }
     struct poll *poll = begun ? track->polls.items[begun - 1] : NULL;
     return poll && END_NS(poll) >= ts_ns ? poll : NULL;
+}
+
+struct poll *track_poll_at(const struct track *track, int64_t ts_ns)
+{
+    return track ? bisect_polls(track, 0, track->polls.count, ts_ns) : NULL;
+}
+
+/* Rows lie in the order of time, so this compares addresses, and misses no cache by reading one. */
+static size_t count_polls_before(const struct track *track, const struct poll *later)
+{
+    struct poll *const *first = track->polls.items;
+    size_t count = track->polls.count;
+    for (; count > 1; count -= count / 2)
+        first += first[count / 2 - 1] < later ? count / 2 : 0;
+    return count ? (size_t)(first - track->polls.items) + (*first < later) : 0;
+}
+
+struct poll *track_poll_before(const struct track *track, const struct poll *later, int64_t ts_ns)
+{
+    if (!track)
+        return NULL;
+    size_t high = count_polls_before(track, later), begun = high;
+    for (size_t step = 1; begun > 0 && track->polls.items[begun - 1]->start_ns > ts_ns; step *= 2) {
+        high = begun - 1;
+        begun -= MIN(step, begun);
+    }
+    return bisect_polls(track, begun, high, ts_ns);
 }
 
 struct park *track_park_at(const struct track *track, int64_t ts_ns)

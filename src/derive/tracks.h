@@ -40,3 +40,6 @@ static inline struct track *track_of(const struct tracks *tracks, int32_t worker
 struct poll *track_poll_at(const struct track *track, int64_t ts_ns);
 struct park *track_park_at(const struct track *track, int64_t ts_ns);
 struct active *track_active_at(const struct track *track, int64_t ts_ns);
+
+/* Like track_poll_at(), among the polls before `later`. It is quicker the closer that one is. */
+struct poll *track_poll_before(const struct track *track, const struct poll *later, int64_t ts_ns);

@@ -157,7 +157,7 @@ struct waker waker_of(const struct histories *histories, const struct poll *poll
         return (struct waker){WOKEN_BY_THREAD, NULL_INT};
     /* A task that ends wakes its parent without being named. The driver runs only between polls. */
     const struct poll *during =
-        track_poll_at(track_of(&histories->tracks, poll->ready_worker_id), ts_ns);
+        track_poll_before(track_of(&histories->tracks, poll->ready_worker_id), poll, ts_ns);
     if (during && during->start_ns < ts_ns && during->task_id != poll->task_id &&
         during->task_id != NULL_INT)
         return (struct waker){WOKEN_BY_TASK, during->task_id, during};
