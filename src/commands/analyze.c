@@ -41,8 +41,7 @@ static bool write_with_pictures(const struct invocation *invocation, struct data
     bool ok = (!invocation_writes(invocation, FORMAT_HTML) ||
                prepare_page(invocation, dataset, report, &pictures, err)) &&
               write_report(invocation, report, &pictures, err);
-    stories_release(&pictures.stories);
-    flames_release(&pictures.flames);
+    pictures_release(&pictures);
     return ok;
 }
 

@@ -171,7 +171,7 @@ static bool run(struct invocation *invocation, struct error *err)
     if (ok && invocation_writes(invocation, FORMAT_HTML))
         report_count_cut_rows(&report, db);
     ok = ok && write_report(invocation, &report, &pictures, err);
-    flames_release(&pictures.flames);
+    pictures_release(&pictures);
     report_release(&report);
     analyzers_release(&comparisons);
     sqlite3_close(db);

@@ -121,7 +121,7 @@ bool fleet_report(const struct invocation *invocation, sqlite3 *db, struct error
         report_count_cut_rows(&report, db);
     keep_analyzers_order(&report);
     ok = ok && write_report(invocation, &report, &pictures, err);
-    grid_release(&pictures.heat);
+    pictures_release(&pictures);
     report_release(&report);
     analyzers_release(&all);
     VEC_RELEASE(shared);

@@ -29,3 +29,10 @@ void pictures_add_json(struct buf *out, struct pictures *pictures, const struct 
     flames_add_json(out, &pictures->flames);
     buf_add_char(out, '}');
 }
+
+void pictures_release(struct pictures *pictures)
+{
+    flames_release(&pictures->flames);
+    stories_release(&pictures->stories);
+    grid_release(&pictures->heat);
+}

@@ -15,3 +15,4 @@ struct pictures {
 };
 
 void pictures_add_json(struct buf *out, struct pictures *pictures, const struct report *report);
+void pictures_release(struct pictures *pictures);
