@@ -342,6 +342,45 @@ TEST(the_profiled_recording_finds_the_hoarding_function)
         "Main.hoard,Pauses.hs,hoarder");
 }
 
+#define SMITH_CHAINS                                                                               \
+    "SELECT callers, count(*) FROM (SELECT group_concat(symbol || ':' || line, ' < ') AS callers"  \
+    " FROM (SELECT * FROM sample_frames JOIN tasks USING (task_id) WHERE name = 'smith'"           \
+    " AND depth > 0 ORDER BY sample_id, depth) GROUP BY sample_id) GROUP BY 1"
+
+TEST(the_stack_profilers_recording_has_names_lines_and_thread_states)
+{
+    const char *path = recording("forge-0.4.eventlog.gz");
+    assert_sql(path, "SELECT kind FROM problems", "assumed_stack_order");
+    assert_sql(path, SMITH_CHAINS,
+               "Main.hammer:20 < Main.forge:25 < Main.main:39,44\n"
+               "Main.polish:22 < Main.forge:26 < Main.main:39,9");
+    assert_sql(path,
+               "SELECT DISTINCT name, thread_state, symbol, file, line, owner FROM sample_frames"
+               " JOIN tasks USING (task_id)"
+               " WHERE depth = 0 AND name = 'customer'",
+               "customer,blocked,Main.awaitOrder,Forge.hs,31,own");
+    assert_sql(path,
+               "SELECT count(*) FROM samples JOIN tasks USING (task_id)"
+               " WHERE name = 'smith' AND thread_state IN ('running', 'runnable')",
+               "53");
+}
+
+TEST(the_older_stack_profilers_recording_is_leaf_first)
+{
+    assert_sql(textf("%s --stack-layout old", recording("forge-0.2.eventlog.gz")), SMITH_CHAINS,
+               "Main.hammer:20 < Main.forge:25 < Main.main:39,31\n"
+               "Main.polish:22 < Main.forge:26 < Main.main:39,10");
+}
+
+/* The smith was running on the capability that made the customer. */
+TEST(a_thread_from_fork_on_waits_for_the_capability_that_it_was_given)
+{
+    assert_sql(recording("forge-0.4.eventlog.gz"),
+               "SELECT delay_ns, cause FROM delay_stories JOIN tasks USING (task_id)"
+               " WHERE name = 'customer' AND ready_by = 'spawn'",
+               "8677181,parked");
+}
+
 TEST(inputs_of_two_runtimes_share_no_words_but_keep_their_advice)
 {
     const char *text = output_of(analyze(

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Records the sample eventlogs again. Needs Debian's ghc and ghc-prof.
+# Records the eventlogs of Pauses.hs again. Needs Debian's ghc and ghc-prof.
 set -eu
 cd "$(dirname "$0")"
 samples=$PWD

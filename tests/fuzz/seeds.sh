@@ -29,6 +29,8 @@ head -c 8000 orders.bin >dial9/orders
 ends faulty.bin 8000 >dial9/faulty
 ends "$samples/ghc/pauses.eventlog" 8000 >ghc/pauses
 head -c 16000 "$samples/ghc/profiled.eventlog" >ghc/profiled
+gzip -dc "$samples/ghc/forge-0.4.eventlog.gz" >forge.eventlog
+ends forge.eventlog 8000 >ghc/forge
 gzip -dc "$samples/go/lock.trace.gz" >go/lock
 gzip -dc "$samples/perf/mill.txt.gz" | head -c 4000 >perf/mill
 gzip -dc "$samples/perf/ferry.txt.gz" | head -c 8000 >perf/ferry

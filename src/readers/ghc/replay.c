@@ -14,7 +14,6 @@ static void replay_on_capability(struct replay *replay, const struct step *step)
         replay, step->capability, step->tag == TAG_CREATE_CAPABILITY ? step->ts_ns : start_ns);
     switch (step->tag) {
     case TAG_CREATE_CAPABILITY:
-    case TAG_MIGRATE:
         break;
     case TAG_REQUEST_SEQUENTIAL_GC:
     case TAG_REQUEST_PARALLEL_GC:

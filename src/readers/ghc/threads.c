@@ -72,11 +72,24 @@ static uint32_t state_after(const struct step *stop, uint32_t state)
                                                                   : THREAD_BLOCKED;
 }
 
-static void create(struct replay *replay, const struct step *step)
+static void create(struct replay *replay, struct capability *capability, const struct step *step)
 {
     VEC_PUSH(replay->capture->task_events, step->ts_ns, step->thread, .is_spawn = true,
              .spawner = (uint16_t)(step->capability + 1));
+    capability->last_spawn =
+        capability->thread != NULL_INT ? replay->capture->task_events.count : 0;
     map_put(&replay->thread_states, step->thread, THREAD_RUNNABLE);
+}
+
+/* forkOn moves its thread before the caller's run ends, so it never waits where it was made. */
+static void migrate(struct replay *replay, const struct capability *capability,
+                    const struct step *step)
+{
+    if (!capability->last_spawn)
+        return;
+    struct task_event *spawn = &replay->capture->task_events.items[capability->last_spawn - 1];
+    if (spawn->task_id == step->thread)
+        spawn->spawner = (uint16_t)(step->target + 1);
 }
 
 static void run(struct replay *replay, struct capability *capability, const struct step *step)
@@ -104,6 +117,7 @@ static void stop(struct replay *replay, struct capability *capability, const str
                       .stop_reason = stop_reason(replay->reading, (size_t)step->status),
                       .kind = MARK_POLL_END});
     capability->thread = NULL_INT;
+    capability->last_spawn = 0;
     capability->overflowed = step->status == STOP_HEAP_OVERFLOW ? step->thread : NULL_INT;
     capability_set_idle(capability, step->ts_ns);
     collection_note_stop(&replay->collection, step);
@@ -126,7 +140,9 @@ void replay_thread_step(struct replay *replay, struct capability *capability,
                         const struct step *step)
 {
     if (step->tag == TAG_CREATE_THREAD || step->tag == TAG_CREATE_SPARK_THREAD)
-        create(replay, step);
+        create(replay, capability, step);
+    else if (step->tag == TAG_MIGRATE)
+        migrate(replay, capability, step);
     else if (step->tag == TAG_RUN)
         run(replay, capability, step);
     else if (step->tag == TAG_STOP)

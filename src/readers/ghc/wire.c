@@ -1,6 +1,6 @@
 /*
  * The container: a header that declares each type of event with its size, and then
- * the events. Payloads grow between GHC versions, so only the header's sizes are trusted.
+ * the events. Payloads grow between GHC versions, so the header's sizes are followed.
  * There is nothing to find one's place by after damage, so damage ends the log.
  */
 #include "readers/ghc/reading.h"
@@ -9,6 +9,7 @@
 
 enum {
     MARKER_BYTES = 4,
+    IPE_STRINGS = 6,
     END_OF_DATA = 0xffff,
     VARIABLE_SIZE = 0xffff,
     LONGEST_RECORD = 12 + 0xffff, /* a tag, a time, a length and a payload */
@@ -84,6 +85,21 @@ static void begin_block(struct decoder *decoder, struct cursor *payload)
     decoder->block_capability = payload->fault ? NO_CAPABILITY : capability;
 }
 
+/*
+ * GHC 9.10 counts a byte too many in the length of an IPE event, which is an id and six strings.
+ * Nothing follows the last string, so that byte is the first of the next event.
+ */
+static bool is_overstated_ipe(const struct log_event *event)
+{
+    if (event->tag != TAG_IPE)
+        return false;
+    struct cursor payload = event->payload;
+    take_uint(&payload, 8);
+    for (int i = 0; i < IPE_STRINGS; i++)
+        take_text(&payload);
+    return !payload.fault && payload.end - payload.at == 1;
+}
+
 static void decode_event(struct decoder *decoder, struct cursor *cursor)
 {
     uint16_t tag = (uint16_t)take_uint(cursor, 2);
@@ -109,6 +125,8 @@ static void decode_event(struct decoder *decoder, struct cursor *cursor)
         begin_block(decoder, &event.payload);
         return;
     }
+    if (is_overstated_ipe(&event))
+        cursor->at = --event.payload.end;
     type->count++;
     take_event(decoder->reading, &event);
 }
