@@ -1,5 +1,6 @@
 #include "commands/querying.h"
 #include "sql/query.h"
+#include "sql/stand_ins.h"
 #include "sql/vtab.h"
 #include "text/text.h"
 
@@ -67,10 +68,11 @@ static bool read_query(const struct arguments *arguments, struct buf *query, str
     return read_sql_file(path, query, err);
 }
 
-static bool answer(sqlite3 *db, const char *query, const params *values,
+static bool answer(struct view *view, const char *query, const params *values,
                    struct destination destination, struct error *err)
 {
-    sqlite3_stmt *statement = query_prepare(db, query, values, err);
+    sqlite3_stmt *statement = query_prepare_each(
+        view->db, query, values, view->stand_ins ? stand_ins_choose : NULL, view->stand_ins, err);
     bool ok = statement && write_rows(statement, destination, err);
     sqlite3_finalize(statement);
     return ok;
@@ -91,7 +93,7 @@ static bool run(struct invocation *invocation, struct error *err)
          (request_names_fleet(&request) ||
           note_unrecorded(dataset.view.db, buf_string(&query), err));
     VEC_EACH (destination, invocation->destinations)
-        ok = ok && answer(dataset.view.db, buf_string(&query), &bindings.values, *destination, err);
+        ok = ok && answer(&dataset.view, buf_string(&query), &bindings.values, *destination, err);
     dataset_release(&dataset);
     bindings_release(&bindings);
     buf_release(&query);

@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "sql/catalog.h"
 #include "sql/functions.h"
+#include "sql/joins.h"
 #include "sql/query.h"
 #include "sql/vtab.h"
 #include "text/text.h"
@@ -24,6 +25,7 @@ static int authorize(void *context, int action, const char *object, const char *
     bool *reads_fields = context;
     switch (action) {
     case SQLITE_READ:
+        joins_note_read(object, detail);
         if (reads_fields && holds_fields(object, detail))
             *reads_fields = true;
         return SQLITE_OK;
@@ -94,7 +96,7 @@ sqlite3 *connect_to_model(struct model *model, struct error *err)
     sqlite3 *db;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     bool opened = sqlite3_open_v2(":memory:", &db, flags, NULL) == SQLITE_OK;
-    if (((opened && vtab_register(db, model, "")) || query_fail(db, err)) &&
+    if (((opened && vtab_register(db, model, "", NULL)) || query_fail(db, err)) &&
         create_views(db, err) && connection_equip(db, err))
         return db;
     sqlite3_close(db);

@@ -6,31 +6,57 @@
  *
  * Most scans look for the few values over a threshold. Knowing the largest value in
  * each block of rows lets all but the first such scan skip nearly everything.
+ *
+ * A join by time looks for the rows that begin by one instant and reach another, often
+ * on one worker or task. Either bound alone leaves half the table. So its index orders
+ * the rows by group and beginning, and skips the blocks in which none reaches far enough.
  */
 #include "sql/lookup.h"
 
+#include "text/text.h"
+#include "text/units.h"
+
 #include <assert.h>
 
-static_assert(MOST_COLUMNS < 64,
+static_assert(MOST_COLUMNS + 1 < 64,
               "SQLite has a bit for each of the first 63 columns that a query reads");
 
-enum { SCANS_PER_SORT = 24, SAMPLE_ROWS = 64, BLOCK_ROWS = 16 };
+enum { SCANS_PER_SORT = 24, SAMPLE_ROWS = 64 };
+
+static bool is_instant(const struct column *column)
+{
+    return name_is_instant(column->name) || text_equal(column->name, "spawn_ns") ||
+           text_equal(column->name, "freed_ns");
+}
 
 void lookup_init(struct lookup *lookup, struct model *model, const struct table *table)
 {
-    *lookup =
-        (struct lookup){model, table, mem_zeroed(table->column_count, sizeof(struct column_index))};
+    *lookup = (struct lookup){model, table};
+    lookup->indexes = mem_zeroed(table->column_count + 1, sizeof *lookup->indexes);
     if (table->has_key)
         lookup->indexes[0].state = INDEX_READY;
+    for (size_t i = 0; i < table->column_count; i++)
+        lookup->instants |= (uint64_t)is_instant(&table->columns[i]) << i;
+    struct stretch_columns stretch = {table_column(table, "start_ns"),
+                                      table_column(table, "dur_ns")};
+    if (stretch.start && stretch.length) {
+        lookup->stretch = stretch;
+        lookup->instants |= UINT64_C(1) << table->column_count;
+    }
 }
 
 void lookup_release(struct lookup *lookup)
 {
-    for (size_t i = 0; i < lookup->table->column_count; i++) {
+    for (size_t i = 0; i <= lookup->table->column_count; i++) {
         mem_free(lookup->indexes[i].order);
-        mem_free(lookup->indexes[i].block_most);
+        maxima_release(&lookup->indexes[i].maxima);
     }
     mem_free(lookup->indexes);
+    VEC_EACH (index, lookup->time_indexes) {
+        mem_free(index->order);
+        maxima_release(&index->maxima);
+    }
+    VEC_RELEASE(lookup->time_indexes);
 }
 
 void lookup_will_read(struct lookup *lookup, uint64_t columns)
@@ -91,10 +117,10 @@ struct keyed *lookup_sort(const struct lookup *lookup, const size_t *columns, si
     return sorted;
 }
 
-static uint32_t *sort_by(const struct lookup *lookup, size_t column)
+static uint32_t *sort_by(const struct lookup *lookup, const size_t *columns, size_t column_count)
 {
     size_t count = lookup_row_count(lookup);
-    struct keyed *sorted = lookup_sort(lookup, &column, 1);
+    struct keyed *sorted = lookup_sort(lookup, columns, column_count);
     uint32_t *order = mem_resize(NULL, count, sizeof *order);
     for (size_t i = 0; i < count; i++)
         order[i] = (uint32_t)sorted[i].value;
@@ -109,26 +135,39 @@ static bool has_index(struct lookup *lookup, size_t column)
         index->state = is_sorted(lookup, column) ? INDEX_READY : INDEX_ABSENT;
     if (index->state == INDEX_ABSENT &&
         index->rows_walked > SCANS_PER_SORT * lookup_row_count(lookup)) {
-        index->order = sort_by(lookup, column);
+        index->order = sort_by(lookup, &column, 1);
         index->state = INDEX_READY;
     }
     return index->state == INDEX_READY;
 }
 
-/* How many rows of an indexed column are under `value`, or with `inclusive` at most that. */
-static size_t rank_of(const struct lookup *lookup, size_t column, int64_t value, bool inclusive)
+/* Positions in an order of the rows. */
+struct part {
+    size_t first, end;
+};
+
+/* The first position whose value is over `value`, or without `inclusive` at least that. */
+static size_t rank_of(const struct lookup *lookup, const uint32_t *order, struct part part,
+                      size_t column, int64_t value, bool inclusive)
 {
-    const uint32_t *order = lookup->indexes[column].order;
-    size_t low = 0;
-    for (size_t high = lookup_row_count(lookup); low < high;) {
-        size_t middle = low + (high - low) / 2;
+    while (part.first < part.end) {
+        size_t middle = part.first + (part.end - part.first) / 2;
         int64_t found = lookup_value(lookup, column, order ? order[middle] : middle);
         if (found < value || (inclusive && found == value))
-            low = middle + 1;
+            part.first = middle + 1;
         else
-            high = middle;
+            part.end = middle;
     }
-    return low;
+    return part.first;
+}
+
+/* Within the part, the order must be that of the range's column. */
+static struct part narrow_part(const struct lookup *lookup, const uint32_t *order, struct part part,
+                               struct range range)
+{
+    part.first = rank_of(lookup, order, part, range.column, range.least, false);
+    part.end = rank_of(lookup, order, part, range.column, range.most, true);
+    return part;
 }
 
 void scan_narrow(struct scan *scan, struct range range)
@@ -145,77 +184,154 @@ void scan_narrow(struct scan *scan, struct range range)
 
 static void use_index_if_narrower(struct scan *scan, struct lookup *lookup, struct range range)
 {
-    if (range.least > range.most) {
-        scan->end = scan->next;
-        return;
-    }
     if (scan->end - scan->next <= 1 || !has_index(lookup, range.column))
         return;
-    size_t first, end;
+    const uint32_t *order = lookup->indexes[range.column].order;
+    struct part part = {0, lookup_row_count(lookup)};
     if (lookup->table->has_key && range.column == 0 && range.least == range.most) {
         const char *rows = table_rows(lookup->table, lookup->model)->items;
         const char *found = table_find(lookup->table, lookup->model, range.least);
-        first = found ? (size_t)(found - rows) / lookup->table->row_size : 0;
-        end = first + (found != NULL);
+        part.first = found ? (size_t)(found - rows) / lookup->table->row_size : 0;
+        part.end = part.first + (found != NULL);
     } else {
-        first = rank_of(lookup, range.column, range.least, false);
-        end = MAX(rank_of(lookup, range.column, range.most, true), first);
+        part = narrow_part(lookup, order, part, range);
     }
-    if (end - first < scan->end - scan->next) {
-        scan->order = lookup->indexes[range.column].order;
-        scan->next = first;
-        scan->end = end;
+    if (part.end - part.first < scan->end - scan->next) {
+        scan->order = order;
+        scan->next = part.first;
+        scan->end = part.end;
     }
 }
 
-/* For a column of int64_t, as all times and durations are. */
-static int64_t *find_block_maxima(const struct lookup *lookup, size_t column)
+static void find_maxima(struct maxima *maxima, const struct lookup *lookup, size_t column,
+                        const uint32_t *order)
 {
     size_t count = lookup_row_count(lookup);
-    size_t row_size = lookup->table->row_size;
-    size_t offset = lookup->table->columns[column].offset;
-    const char *rows = table_rows(lookup->table, lookup->model)->items;
-    int64_t *maxima = mem_resize(NULL, count / BLOCK_ROWS + 1, sizeof *maxima);
-    for (size_t first = 0; first < count; first += BLOCK_ROWS) {
+    int64_t *blocks = maxima_start(maxima, count);
+    for (size_t first = 0; first < count; first += MAXIMA_BLOCK) {
         int64_t most = NULL_INT;
-        for (size_t row = first, end = MIN(first + BLOCK_ROWS, count); row < end; row++) {
-            int64_t value = *(const int64_t *)(rows + row * row_size + offset);
+        for (size_t at = first, end = MIN(first + MAXIMA_BLOCK, count); at < end; at++) {
+            int64_t value = lookup_value(lookup, column, order ? order[at] : at);
             most = MAX(most, value);
         }
-        maxima[first / BLOCK_ROWS] = most;
+        blocks[first / MAXIMA_BLOCK] = most;
     }
-    return maxima;
+    maxima_finish(maxima);
 }
 
 static void skip_blocks_if_threshold(struct scan *scan, struct lookup *lookup, struct range range)
 {
     struct column_index *index = &lookup->indexes[range.column];
-    if (scan->order || range.most != INT64_MAX || range.least <= 0 ||
-        index->state != INDEX_ABSENT ||
-        lookup->table->columns[range.column].storage != STORED_INT64)
+    if (scan->order || range.most != INT64_MAX || range.least <= 0 || index->state != INDEX_ABSENT)
         return;
-    if (!index->block_most)
-        index->block_most = find_block_maxima(lookup, range.column);
-    scan->block_most = index->block_most;
+    if (!index->maxima.level_count)
+        find_maxima(&index->maxima, lookup, range.column, NULL);
+    scan->maxima = index->maxima;
     scan->least = range.least;
+}
+
+/* The ranges of a scan that a time index serves. */
+struct time_ranges {
+    struct range group, begin, reach;
+};
+
+static struct time_ranges find_time_ranges(const struct scan *scan, struct lookup *lookup)
+{
+    struct time_ranges found = {{NO_COLUMN}, {NO_COLUMN}, {NO_COLUMN}};
+    for (const struct range *range = scan->ranges; range < scan->ranges + scan->range_count;
+         range++) {
+        if (lookup_is_instant(lookup, range->column)) {
+            /* Tables list a row's beginning before its end. */
+            found.reach = range->column < found.begin.column ? found.begin : *range;
+            found.begin = range->column < found.begin.column ? *range : found.begin;
+        } else if (range->least == range->most &&
+                   (found.group.column == NO_COLUMN ||
+                    lookup_match_share(lookup, range->column) <
+                        lookup_match_share(lookup, found.group.column))) {
+            found.group = *range;
+        }
+    }
+    return found;
+}
+
+/* NULL where the index of one column does as well. It is valid until the next call. */
+static struct time_index *find_time_index(struct lookup *lookup, struct time_ranges ranges,
+                                          bool needs_order)
+{
+    size_t group = ranges.group.column, begin = ranges.begin.column, reach = ranges.reach.column;
+    if (begin == NO_COLUMN || (group == NO_COLUMN && reach == NO_COLUMN && !needs_order))
+        return NULL;
+    VEC_EACH (index, lookup->time_indexes) {
+        if (index->group == group && index->begin == begin && index->reach == reach)
+            return index;
+    }
+    VEC_PUSH(lookup->time_indexes, group, begin, reach);
+    return VEC_LAST(lookup->time_indexes);
+}
+
+static void use_time_index(struct scan *scan, struct lookup *lookup, struct time_index *index,
+                           struct time_ranges ranges)
+{
+    bool has_group = index->group != NO_COLUMN;
+    if (!index->order) {
+        index->order =
+            sort_by(lookup, (size_t[]){index->group, index->begin} + !has_group, has_group ? 2 : 1);
+        if (index->reach != NO_COLUMN)
+            find_maxima(&index->maxima, lookup, index->reach, index->order);
+    }
+    struct part part = {0, lookup_row_count(lookup)};
+    if (has_group)
+        part = narrow_part(lookup, index->order, part, ranges.group);
+    part = narrow_part(lookup, index->order, part, ranges.begin);
+    scan->order = index->order;
+    scan->next = part.first;
+    scan->end = part.end;
+    scan->maxima = index->maxima;
+    scan->least = ranges.reach.least;
+}
+
+/* No length is negative, so a row starts by the time that it ends. */
+static void bound_start_by_end(struct scan *scan, const struct lookup *lookup)
+{
+    for (size_t i = 0; i < scan->range_count; i++) {
+        struct range end = scan->ranges[i];
+        if (lookup_is_end(lookup, end.column) && end.least != NULL_INT)
+            scan_narrow(scan,
+                        (struct range){(size_t)(lookup->stretch.start - lookup->table->columns),
+                                       NULL_INT + 1, end.most});
+    }
 }
 
 void scan_start(struct scan *scan, struct lookup *lookup)
 {
+    bound_start_by_end(scan, lookup);
+    for (size_t i = 0; i < scan->range_count; i++) {
+        if (scan->ranges[i].least > scan->ranges[i].most)
+            return;
+    }
+    struct time_ranges ranges = find_time_ranges(scan, lookup);
+    bool needs_order = scan->direction != IN_ANY_ORDER;
+    struct time_index *index = find_time_index(lookup, ranges, needs_order);
     scan->end = lookup_row_count(lookup);
+    if (index && (needs_order || index->rows_walked > SCANS_PER_SORT * scan->end)) {
+        use_time_index(scan, lookup, index, ranges);
+        return;
+    }
     for (size_t i = 0; i < scan->range_count; i++)
         use_index_if_narrower(scan, lookup, scan->ranges[i]);
     for (size_t i = 0; i < scan->range_count; i++) {
         skip_blocks_if_threshold(scan, lookup, scan->ranges[i]);
         lookup->indexes[scan->ranges[i].column].rows_walked += scan->end - scan->next;
     }
+    if (index)
+        index->rows_walked += scan->end - scan->next;
 }
 
-static bool row_matches(const struct scan *scan, const struct column *columns, const void *row)
+static bool row_matches(const struct scan *scan, const struct lookup *lookup, size_t row)
 {
     for (const struct range *range = scan->ranges; range < scan->ranges + scan->range_count;
          range++) {
-        int64_t value = column_get(&columns[range->column], row);
+        int64_t value = lookup_value(lookup, range->column, row);
         if (value < range->least || value > range->most)
             return false;
     }
@@ -224,19 +340,20 @@ static bool row_matches(const struct scan *scan, const struct column *columns, c
 
 bool scan_next(struct scan *scan, const struct lookup *lookup)
 {
-    const struct table *table = lookup->table;
-    const char *rows = table_rows(table, lookup->model)->items;
-    for (size_t at = scan->next, end = scan->end; at < end; at++) {
-        if (scan->block_most && scan->block_most[at / BLOCK_ROWS] < scan->least) {
-            at |= BLOCK_ROWS - 1;
-            continue;
-        }
-        size_t row = scan->order ? scan->order[at] : at;
-        if (row_matches(scan, table->columns, rows + row * table->row_size)) {
-            scan->row = row;
-            scan->next = at + 1;
-            return true;
-        }
+    bool goes_back = scan->direction == BACK_IN_TIME, skips = scan->maxima.level_count > 0;
+    bool found = false;
+    size_t next = scan->next, end = scan->end, row = 0, tried = 0;
+    for (; !found && next < end; tried++) {
+        if (skips && next % MAXIMA_BLOCK == 0 &&
+            (next = maxima_skip(&scan->maxima, next, scan->least)) >= end)
+            break;
+        size_t at = goes_back ? --end : next++;
+        row = scan->order ? scan->order[at] : at;
+        found = row_matches(scan, lookup, row);
     }
-    return false;
+    scan->row = row;
+    scan->next = next;
+    scan->end = end;
+    scan->rows_tried += tried;
+    return found;
 }

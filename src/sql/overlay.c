@@ -34,7 +34,7 @@ bool saved_overlay(sqlite3 *db, struct model *model, struct error *err)
         if (!is_users_name(db, view->name, view->since))
             buf_printf(&sql, "CREATE TEMP VIEW %s AS %s;", view->name, view->query);
     }
-    bool ok = (vtab_register(db, model, MODULE_PREFIX) || query_fail(db, err)) &&
+    bool ok = (vtab_register(db, model, MODULE_PREFIX, NULL) || query_fail(db, err)) &&
               query_execute(db, buf_string(&sql), err);
     buf_release(&sql);
     return ok;

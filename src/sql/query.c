@@ -5,6 +5,7 @@
 #include "memory/spill.h"
 #include "sql/catalog.h"
 #include "sql/functions.h"
+#include "sql/joins.h"
 #include "sql/vtab.h"
 #include "text/text.h"
 
@@ -131,14 +132,16 @@ static bool run_preliminary(sqlite3_stmt *statement, struct error *err)
     return sqlite3_step(statement) == SQLITE_DONE || query_fail(sqlite3_db_handle(statement), err);
 }
 
-sqlite3_stmt *query_prepare(sqlite3 *db, const char *sql, const params *values, struct error *err)
+sqlite3_stmt *query_prepare_each(sqlite3 *db, const char *sql, const params *values,
+                                 statement_hook *before, void *context, struct error *err)
 {
     bool ok = query_has_statement(sql) || FAIL(err, STATUS_USAGE, "the query is empty");
     vtab_note_query(sql);
     while (ok) {
         sqlite3_stmt *statement;
-        ok = (sqlite3_prepare_v2(db, sql, -1, &statement, &sql) == SQLITE_OK ||
-              query_fail(db, err)) &&
+        if (before)
+            before(context, sql);
+        ok = (joins_prepare(db, sql, &statement, &sql) == SQLITE_OK || query_fail(db, err)) &&
              bind_all(statement, values, err);
         if (ok && !query_has_statement(sql))
             return statement;
@@ -148,10 +151,18 @@ sqlite3_stmt *query_prepare(sqlite3 *db, const char *sql, const params *values, 
     return NULL;
 }
 
+sqlite3_stmt *query_prepare(sqlite3 *db, const char *sql, const params *values, struct error *err)
+{
+    return query_prepare_each(db, sql, values, NULL, NULL, err);
+}
+
 void query_add_columns(sqlite3_stmt *statement, struct grid *grid)
 {
-    for (int i = 0; i < sqlite3_column_count(statement); i++)
-        grid_add_column(grid, mem_require((void *)sqlite3_column_name(statement, i)));
+    for (int i = 0; i < sqlite3_column_count(statement); i++) {
+        char *name = joins_column_name(statement, i);
+        grid_add_column(grid, name);
+        mem_free(name);
+    }
 }
 
 /* A blob is shown as hex. */

@@ -29,6 +29,11 @@ bool query_execute(sqlite3 *db, const char *sql, struct error *err);
  */
 sqlite3_stmt *query_prepare(sqlite3 *db, const char *sql, const params *values, struct error *err);
 
+/* The same, with a call before each statement, which is the first of `rest`. */
+typedef void statement_hook(void *context, const char *rest);
+sqlite3_stmt *query_prepare_each(sqlite3 *db, const char *sql, const params *values,
+                                 statement_hook *before, void *context, struct error *err);
+
 /* Whether there is anything but spaces, semicolons and comments. */
 bool query_has_statement(const char *sql);
 

@@ -98,35 +98,36 @@ static bool restore_cell(sqlite3_stmt *source, int index, struct model *model,
 }
 
 static bool restore_row(sqlite3_stmt *source, struct model *model, const struct table *table,
-                        struct error *err)
+                        uint64_t columns, struct error *err)
 {
     struct vec *rows = table_rows(table, model);
     vec_extend(rows, rows->count + 1, table->row_size);
     void *row = table_row(table, model, rows->count - 1);
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (!restore_cell(source, (int)i, model, &table->columns[i], row))
+    for (size_t i = 0, index = 0; i < table->column_count; i++) {
+        if (columns >> i & 1 && !restore_cell(source, (int)index++, model, &table->columns[i], row))
             return FAIL(err, STATUS_IO, "row %zu of %s has a value that %s cannot hold",
                         rows->count, table->name, table->columns[i].name);
     }
     return true;
 }
 
-static bool restore_table(sqlite3 *db, struct model *model, const struct table *table, int version,
-                          struct error *err)
+bool saved_restore_table(sqlite3 *db, struct model *model, const struct table *table, int version,
+                         uint64_t columns, struct error *err)
 {
     struct buf sql = {0};
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
-        buf_printf(&sql, "%s %s", i ? "," : "SELECT",
-                   column->since > version ? "NULL" : column->name);
+        if (columns >> i & 1)
+            buf_printf(&sql, "%s %s", sql.length ? "," : "SELECT",
+                       column->since > version ? "NULL" : column->name);
     }
     /* An index would give the rows in another order. */
-    buf_printf(&sql, " FROM %s NOT INDEXED", table->name);
+    buf_printf(&sql, " FROM main.%s NOT INDEXED", table->name);
     sqlite3_stmt *source;
     int result = sqlite3_prepare_v2(db, sql.data, -1, &source, NULL);
     bool ok = result == SQLITE_OK || fail_damaged(db, err);
     while (ok && (result = sqlite3_step(source)) == SQLITE_ROW)
-        ok = restore_row(source, model, table, err);
+        ok = restore_row(source, model, table, columns, err);
     ok = ok && (result == SQLITE_DONE || fail_damaged(db, err));
     sqlite3_finalize(source);
     buf_release(&sql);
@@ -138,7 +139,7 @@ bool saved_restore(sqlite3 *db, struct model *model, struct error *err)
     int version = saved_version(db);
     for (const struct table *table = tables; table->name; table++) {
         if (!table->is_rollup && table->since <= version &&
-            !restore_table(db, model, table, version, err))
+            !saved_restore_table(db, model, table, version, UINT64_MAX, err))
             return false;
     }
     if (!model_check(model, version, err))

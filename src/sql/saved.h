@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "load/load.h"
-#include "model/model.h"
+#include "model/table.h"
 
 #include <sqlite3.h>
 
@@ -36,6 +36,10 @@ void saved_distrust(sqlite3 *db);
 
 /* restore.c: loads the base tables into an empty model, and upgrades them. */
 bool saved_restore(sqlite3 *db, struct model *model, struct error *err);
+
+/* restore.c: loads some columns of one table, which are a bit each, and checks only their types. */
+bool saved_restore_table(sqlite3 *db, struct model *model, const struct table *table, int version,
+                         uint64_t columns, struct error *err);
 
 /* upgrade.c: derives what a model that was restored from that format version lacks. */
 void saved_upgrade(struct model *model, int version);

@@ -4,6 +4,7 @@
 #include "model/table.h"
 #include "sql/connection.h"
 #include "sql/saved.h"
+#include "sql/stand_ins.h"
 
 #include <string.h>
 
@@ -18,8 +19,10 @@ bool view_open(struct view *view, const struct selection *selection, struct erro
 bool view_open_file(struct view *view, sqlite3 *db, struct error *err)
 {
     view->db = db;
-    if (saved_version(db) == SAVED_FORMAT_VERSION)
+    if (saved_version(db) == SAVED_FORMAT_VERSION) {
+        view->stand_ins = stand_ins_new(db);
         return connection_equip(db, err);
+    }
     if (!saved_restore(db, &view->model, err))
         return false;
     derive_rollups(&view->model);
@@ -88,6 +91,7 @@ void view_copy(struct view *view, struct view *original)
 void view_release(struct view *view)
 {
     sqlite3_close(view->db);
+    stand_ins_free(view->stand_ins);
     if (view->lender)
         swap_all_but_tables(&view->model, &view->lender->model);
     model_release(&view->model);

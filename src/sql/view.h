@@ -14,8 +14,9 @@ struct view {
     struct model whole;   /* a copy of the tables as they were opened, once it is needed */
     struct slices slices; /* of `whole`, once a process is selected */
     bool has_whole, has_slices;
-    unsigned unread;     /* see struct read_options */
-    struct view *lender; /* of all in the model but its tables: see view_copy() */
+    unsigned unread;             /* see struct read_options */
+    struct stand_ins *stand_ins; /* for a database that is queried in place */
+    struct view *lender;         /* of all in the model but its tables: see view_copy() */
 };
 
 /* What this selection drops is gone for good. */

@@ -16,10 +16,12 @@
 struct binding {
     struct model *model;
     const struct table *table;
+    uint64_t *columns_read;
 };
 
 struct vtab {
     sqlite3_vtab base;
+    uint64_t *columns_read;
     struct lookup lookup;
 };
 
@@ -34,27 +36,50 @@ static struct lookup *lookup_of(sqlite3_vtab_cursor *cursor)
     return &((struct vtab *)cursor->pVtab)->lookup;
 }
 
-static int vtab_connect(sqlite3 *db, void *context, int argc, const char *const *argv,
-                        sqlite3_vtab **out, char **message)
+static _Thread_local struct vtab_counts counts;
+
+struct vtab_counts vtab_counts(void)
 {
-    const struct binding *binding = context;
-    struct buf declaration = {0};
-    catalog_add_table(&declaration, binding->table, SCHEMA_VERSION);
-    int result = sqlite3_declare_vtab(db, declaration.data);
-    buf_release(&declaration);
-    if (result != SQLITE_OK)
-        return result;
-    sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
-    struct vtab *vtab = mem_zeroed(1, sizeof *vtab);
-    lookup_init(&vtab->lookup, binding->model, binding->table);
-    *out = &vtab->base;
-    return SQLITE_OK;
+    return counts;
+}
+
+/* SQLite takes min() from the first row in order only if the column cannot be NULL. */
+static int declare(sqlite3 *db, const struct lookup *lookup)
+{
+    struct buf sql = {0};
+    for (size_t i = 0; i < lookup->table->column_count; i++) {
+        const struct column *column = &lookup->table->columns[i];
+        buf_printf(&sql, "%s%s %s%s%s", i ? ", " : "CREATE TABLE t (", column->name,
+                   column_sql_type(column), i == 0 && lookup->table->has_key ? " PRIMARY KEY" : "",
+                   column->is_required && lookup_is_instant(lookup, i) ? " NOT NULL" : "");
+    }
+    buf_add_string(&sql, lookup->stretch.start ? ", \"" END_COLUMN "\" INTEGER HIDDEN)" : ")");
+    int result = sqlite3_declare_vtab(db, sql.data);
+    buf_release(&sql);
+    return result;
 }
 
 static int vtab_disconnect(sqlite3_vtab *vtab)
 {
     lookup_release(&((struct vtab *)vtab)->lookup);
     mem_free(vtab);
+    return SQLITE_OK;
+}
+
+static int vtab_connect(sqlite3 *db, void *context, int argc, const char *const *argv,
+                        sqlite3_vtab **out, char **message)
+{
+    const struct binding *binding = context;
+    struct vtab *vtab = mem_zeroed(1, sizeof *vtab);
+    vtab->columns_read = binding->columns_read;
+    lookup_init(&vtab->lookup, binding->model, binding->table);
+    int result = declare(db, &vtab->lookup);
+    if (result != SQLITE_OK) {
+        vtab_disconnect(&vtab->base);
+        return result;
+    }
+    sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
+    *out = &vtab->base;
     return SQLITE_OK;
 }
 
@@ -106,12 +131,12 @@ static bool compares_bytes(sqlite3_index_info *info, int i)
            sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") == 0;
 }
 
-static bool can_narrow(const struct table *table, sqlite3_index_info *info, int i)
+static bool can_narrow(const struct lookup *lookup, sqlite3_index_info *info, int i)
 {
     const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
     if (!constraint->usable || constraint->iColumn < 0)
         return false;
-    bool is_text = column_is_text(&table->columns[constraint->iColumn]);
+    bool is_text = lookup_is_text(lookup, (size_t)constraint->iColumn);
     switch (constraint->op) {
     case SQLITE_INDEX_CONSTRAINT_ISNULL:
     case SQLITE_INDEX_CONSTRAINT_ISNOTNULL:
@@ -129,54 +154,94 @@ static bool can_narrow(const struct table *table, sqlite3_index_info *info, int 
     }
 }
 
-/*
- * The share of rows that pass the constraints in use on one column. For one bound it is SQLite's
- * own guess. Two are most often a poll's start and end, and a join by time is linear only with that
- * side as the inner one.
- */
-static double estimate_share(struct lookup *lookup, const sqlite3_index_info *info, int column)
+/* The columns that the constraints in use narrow, a bit each. */
+struct narrowed {
+    uint64_t any, equal, from_below, from_above;
+    uint64_t by_variable; /* a bound that is no literal, as in a join */
+    bool has_one_key;
+};
+
+static struct narrowed find_narrowed(const struct lookup *lookup, sqlite3_index_info *info)
 {
-    const double one_bound = 1.0 / 4, two_bounds = 1.0 / 1024;
-    bool has_any = false, has_least = false, has_most = false;
+    struct narrowed found = {0};
     for (int i = 0; i < info->nConstraint; i++) {
-        int op = info->aConstraint[i].op;
-        if (!info->aConstraintUsage[i].argvIndex || info->aConstraint[i].iColumn != column)
+        if (!info->aConstraintUsage[i].argvIndex)
             continue;
-        if (is_equality(op))
-            return lookup_match_share(lookup, (size_t)column);
-        has_any = true;
-        has_least |= is_lower_bound(op);
-        has_most |= is_upper_bound(op);
+        int op = info->aConstraint[i].op, column = info->aConstraint[i].iColumn;
+        uint64_t bit = UINT64_C(1) << column;
+        sqlite3_value *literal;
+        found.any |= bit;
+        found.equal |= is_equality(op) ? bit : 0;
+        found.from_below |= is_lower_bound(op) ? bit : 0;
+        found.from_above |= is_upper_bound(op) ? bit : 0;
+        if ((is_lower_bound(op) || is_upper_bound(op)) &&
+            sqlite3_vtab_rhs_value(info, i, &literal) != SQLITE_OK)
+            found.by_variable |= bit;
+        found.has_one_key |= lookup->table->has_key && column == 0 && is_equality(op) &&
+                             !sqlite3_vtab_in(info, i, -1);
     }
-    if (has_least && has_most)
-        return two_bounds;
-    return has_any ? one_bound : 1;
+    return found;
 }
 
-/* A scan walks the rows that its narrowest column allows, and returns those that all allow. */
-static void estimate_cost(struct lookup *lookup, sqlite3_index_info *info)
+/*
+ * A scan walks the rows that its narrowest column allows, and returns those that all allow. One
+ * bound passes SQLite's own guess. Two are most often a poll's start and end, and so are a bound
+ * from above on one instant and from below on another.
+ */
+static void estimate_cost(struct lookup *lookup, struct narrowed narrowed, sqlite3_index_info *info)
 {
-    double rows = (double)lookup_row_count(lookup) + 1;
-    double walked = 1, returned = 1;
-    for (int column = 0; column < (int)lookup->table->column_count; column++) {
-        double share = estimate_share(lookup, info, column);
+    const double one_bound = 1.0 / 4, two_bounds = 1.0 / 1024;
+    uint64_t instants = lookup->instants & (narrowed.from_below ^ narrowed.from_above);
+    bool is_stretch = (instants & narrowed.from_below) && (instants & narrowed.from_above);
+    double walked = is_stretch ? two_bounds : 1, returned = walked;
+    uint64_t columns = narrowed.any & ~(is_stretch ? instants : 0);
+    for (size_t column = 0; columns >> column; column++) {
+        if (!(columns >> column & 1))
+            continue;
+        double share =
+            (narrowed.from_below & narrowed.from_above) >> column & 1 ? two_bounds : one_bound;
+        if (narrowed.equal >> column & 1)
+            share = lookup_match_share(lookup, column);
         walked = MIN(walked, share);
         returned *= share;
     }
+    double rows = (double)lookup_row_count(lookup) + 1;
     info->estimatedRows = (sqlite3_int64)(rows * returned) + 1;
     info->estimatedCost = rows * walked + log2(rows) + 1;
+}
+
+/* "The first row after this instant" should cost one row, and not all that follow. */
+static enum vtab_loop choose_loop(const struct lookup *lookup, struct narrowed narrowed,
+                                  sqlite3_index_info *info)
+{
+    uint64_t instants = narrowed.any & lookup->instants;
+    if (narrowed.has_one_key || lookup->table == &tables[TABLE_processes])
+        return LOOP_OF_FEW;
+    if (!(instants & narrowed.by_variable))
+        return LOOP_OF_MANY;
+    if (instants & narrowed.from_below & narrowed.from_above)
+        return LOOP_BY_TIME;
+    counts.open_ranges++;
+    int ordered = info->nOrderBy == 1 ? info->aOrderBy[0].iColumn : -1;
+    if (ordered < 0 || instants != UINT64_C(1) << ordered || lookup_is_end(lookup, (size_t)ordered))
+        return LOOP_BY_TIME;
+    info->orderByConsumed = true;
+    return info->aOrderBy[0].desc ? LOOP_BACK_IN_TIME : LOOP_FORWARD_IN_TIME;
 }
 
 /* The plan is two bytes for each argument of xFilter: 1 + the column, and the operator. */
 static int vtab_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 {
     struct lookup *lookup = &((struct vtab *)vtab)->lookup;
+    uint64_t *columns_read = ((struct vtab *)vtab)->columns_read;
+    if (columns_read)
+        *columns_read |= info->colUsed;
     lookup_will_read(lookup, info->colUsed);
     char plan[2 * MAX_RANGES + 1] = "";
     size_t used = 0;
     for (int i = 0; i < info->nConstraint && used < MAX_RANGES; i++) {
         const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
-        if (!can_narrow(lookup->table, info, i))
+        if (!can_narrow(lookup, info, i))
             continue;
         plan[2 * used] = (char)(constraint->iColumn + 1);
         plan[2 * used + 1] = (char)constraint->op;
@@ -184,7 +249,9 @@ static int vtab_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
     }
     info->idxStr = mem_require(sqlite3_mprintf("%s", plan));
     info->needToFreeIdxStr = true;
-    estimate_cost(lookup, info);
+    struct narrowed narrowed = find_narrowed(lookup, info);
+    info->idxNum = (int)choose_loop(lookup, narrowed, info);
+    estimate_cost(lookup, narrowed, info);
     return SQLITE_OK;
 }
 
@@ -196,6 +263,7 @@ static int vtab_open(sqlite3_vtab *vtab, sqlite3_vtab_cursor **out)
 
 static int vtab_close(sqlite3_vtab_cursor *cursor)
 {
+    counts.rows_tried += ((struct vtab_cursor *)cursor)->scan.rows_tried;
     mem_free(cursor);
     return SQLITE_OK;
 }
@@ -248,8 +316,8 @@ static struct range range_of(const struct lookup *lookup, size_t column, int op,
         return only_null;
     if (sqlite3_value_type(value) == SQLITE_NULL)
         return op == SQLITE_INDEX_CONSTRAINT_IS ? only_null : no_value;
-    return column_is_text(&lookup->table->columns[column]) ? text_range(lookup, column, value)
-                                                           : integer_range(op, value);
+    return lookup_is_text(lookup, column) ? text_range(lookup, column, value)
+                                          : integer_range(op, value);
 }
 
 static int vtab_next(sqlite3_vtab_cursor *base)
@@ -259,11 +327,13 @@ static int vtab_next(sqlite3_vtab_cursor *base)
     return SQLITE_OK;
 }
 
-static int vtab_filter(sqlite3_vtab_cursor *base, int plan_number, const char *plan, int argc,
+static int vtab_filter(sqlite3_vtab_cursor *base, int loop, const char *plan, int argc,
                        sqlite3_value **argv)
 {
     struct scan *scan = &((struct vtab_cursor *)base)->scan;
-    *scan = (struct scan){0};
+    *scan = (struct scan){.rows_tried = scan->rows_tried};
+    if (loop == LOOP_FORWARD_IN_TIME || loop == LOOP_BACK_IN_TIME)
+        scan->direction = loop == LOOP_BACK_IN_TIME ? BACK_IN_TIME : FORWARD_IN_TIME;
     for (int i = 0; i < argc; i++, plan += 2) {
         size_t column = (size_t)plan[0] - 1;
         struct range range = range_of(lookup_of(base), column, plan[1], argv[i]);
@@ -282,13 +352,13 @@ static int vtab_eof(sqlite3_vtab_cursor *cursor)
 static int vtab_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int index)
 {
     const struct lookup *lookup = lookup_of(cursor);
-    const struct column *column = &lookup->table->columns[index];
-    size_t row = ((struct vtab_cursor *)cursor)->scan.row;
-    int64_t value = column_get(column, table_row(lookup->table, lookup->model, row));
+    int64_t value = lookup_value(lookup, (size_t)index, ((struct vtab_cursor *)cursor)->scan.row);
     if (value == NULL_INT)
         sqlite3_result_null(context);
-    else if (column_is_text(column))
-        sqlite3_result_text(context, column_text(column, lookup->model, value), -1, SQLITE_STATIC);
+    else if (lookup_is_text(lookup, (size_t)index))
+        sqlite3_result_text(context,
+                            column_text(&lookup->table->columns[index], lookup->model, value), -1,
+                            SQLITE_STATIC);
     else
         sqlite3_result_int64(context, value);
     return SQLITE_OK;
@@ -316,12 +386,13 @@ static const sqlite3_module module = {
     .xRowid = vtab_rowid,
 };
 
-bool vtab_register(sqlite3 *db, struct model *model, const char *prefix)
+bool vtab_register(sqlite3 *db, struct model *model, const char *prefix, uint64_t *columns_read)
 {
     bool ok = true;
     for (const struct table *table = tables; ok && table->name; table++) {
         struct binding *binding = mem_zeroed(1, sizeof *binding);
-        *binding = (struct binding){model, table};
+        *binding =
+            (struct binding){model, table, columns_read ? &columns_read[table - tables] : NULL};
         struct buf name = {0};
         buf_printf(&name, "%s%s", prefix, table->name);
         ok = sqlite3_create_module_v2(db, name.data, &module, binding, mem_free) == SQLITE_OK;

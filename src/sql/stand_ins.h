@@ -1,0 +1,16 @@
+/*
+ * A b-tree cannot find the rows that span an instant. So for a join by time on a saved database,
+ * the columns that it reads are loaded, and virtual tables stand in for those of the file.
+ */
+#pragma once
+
+#include <sqlite3.h>
+
+struct stand_ins;
+
+/* For a database of the current version. Free them once it is closed. */
+struct stand_ins *stand_ins_new(sqlite3 *db);
+void stand_ins_free(struct stand_ins *stand_ins);
+
+/* A statement_hook: sets up those that the first statement of `sql` needs, and no others. */
+void stand_ins_choose(void *stand_ins, const char *sql);
