@@ -1,6 +1,9 @@
-/* A small file of each format, cut at every byte, plain and gzipped. */
+/* A small file of each format, cut at every byte, plain and gzipped. So are archives and databases.
+ */
+#include "model/problem_kinds.h"
 #include "support/ghc_log.h"
 #include "support/go_trace.h"
+#include "support/pack.h"
 #include "support/schedule.h"
 #include "support/stackpulse_writer.h"
 #include "support/tables.h"
@@ -22,6 +25,12 @@ struct specimen {
 
 enum { REFUSED = -2, LOOKS_WHOLE = -1 };
 
+static const char *write_cut(const struct buf *file, size_t length)
+{
+    unlink("cut"); /* some file systems wait for the disk when a file is overwritten */
+    return write_bytes("cut", file->data, length);
+}
+
 /* The offset that the `truncated` problem names, or one of the above. */
 static int64_t read_cut(const struct specimen *specimen, const struct buf *file, size_t length,
                         const char *truth)
@@ -32,8 +41,7 @@ static int64_t read_cut(const struct specimen *specimen, const struct buf *file,
     struct model model = {0};
     struct error err;
     int64_t result = REFUSED;
-    unlink("cut"); /* some file systems wait for the disk when a file is overwritten */
-    if (load_model(&model, ARGS(write_bytes("cut", file->data, length)), &err)) {
+    if (load_model(&model, ARGS(write_cut(file, length)), &err)) {
         assert_lines_within(facts_of(&model, specimen->facts), truth, "invented");
         assert_null(find_problem(&model, "corrupt"));
         const struct problem *problem = find_problem(&model, "truncated");
@@ -207,4 +215,115 @@ TEST(magic_trace)
         trace_put(words, records[i / 3][i % 3], 8);
     sweep((struct specimen){&words->bytes, ENDS_AT_ANY_RECORD,
                             ARGS("calls start_ns dur_ns depth", "frames symbol")});
+}
+
+static const char *two_polls(int task, const char *path)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, MS(10 * task), MS(10 * task + 1), 0, task);
+    trace_poll(t, MS(10 * task + 2), MS(10 * task + 5), 0, task);
+    return save_as(t, path);
+}
+
+static bool reports_damage(const struct model *model)
+{
+    VEC_EACH (problem, model->problems) {
+        if (problem_is(model_text(model, problem->kind), PROBLEM_DAMAGE))
+            return true;
+    }
+    return false;
+}
+
+/* A cut may go unnoticed only in the last `padding` bytes, and then loses nothing. */
+static void sweep_packed(const char *path, size_t padding)
+{
+    const char *const *facts = ARGS("polls task_id start_ns dur_ns");
+    const struct buf *file = read_file(path);
+    struct model model = {0};
+    require_model(&model, ARGS(path));
+    const char *truth = facts_of(&model, facts);
+    assert_true(count_lines(truth) >= 2 && !reports_damage(&model));
+    model_release(&model);
+    size_t step = 1 + file->length / (500 * effort()); /* a plain tar is mostly zeros */
+    for (size_t length = 0; length < file->length; length += step) {
+        size_t buffers = buffer_count();
+        note_case("the first %zu of %zu bytes of %s", length, file->length, path);
+        struct error err;
+        model = (struct model){0};
+        if (!load_model(&model, ARGS(write_cut(file, length)), &err)) {
+            assert_int_equal(err.status, STATUS_IO);
+            assert_true(text_starts_with(err.message, "cut"));
+        } else if (reports_damage(&model)) {
+            assert_lines_within(facts_of(&model, facts), truth, "invented");
+        } else {
+            assert_true(length >= file->length - padding);
+            assert_text(facts_of(&model, facts), truth);
+        }
+        model_release(&model);
+        release_buffers_after(buffers);
+    }
+}
+
+TEST(compressed_files)
+{
+    for (const char *const *name = ARGS("t.zstd", "t.xz", "t.bzip2"); *name; name++)
+        sweep_packed(pack(*name, ARGS(two_polls(1, "t.bin"))), 0);
+}
+
+TEST(archives)
+{
+    enum { TAR_BLOCK_BYTES = 512 };
+    const char *const *members = ARGS(two_polls(1, "a.bin"), two_polls(2, "b.bin.gz"));
+    sweep_packed(pack("a.tar", members), TAR_BLOCK_BYTES);
+    for (const char *const *name = ARGS("a.zip", "a.tar.gz"); *name; name++)
+        sweep_packed(pack(*name, members), 0);
+}
+
+/* SQLite reads what a last page lacks as zeros, so cuts are closest at the end. */
+static void sweep_database(const char *golden, const char *const *const *commands)
+{
+    const char *packed = project_path(textf("tests/golden/%s", golden));
+    output_of(run_program(packed, ARGS("sh", "-c", "gzip -dc >whole")));
+    const struct buf *file = read_file("whole");
+    for (const char *const *const *command = commands; *command; command++) {
+        output_of(run_t9(NULL, *command, "whole"));
+        for (size_t lost = 1; lost <= file->length; lost += 1 + lost * 3 / effort()) {
+            note_case("%s without its last %zu bytes", golden, lost);
+            struct outcome run = run_t9(NULL, *command, write_cut(file, file->length - lost));
+            assert_refused(run, STATUS_IO, "t9: cut: ");
+        }
+    }
+}
+
+TEST(a_database_of_version_1)
+{
+    sweep_database("version-1.db.gz",
+                   (const char *const *const[]){ARGS("sql", "SELECT count(*) FROM polls"),
+                                                ARGS("import", "--force", "-o", "new.db"), NULL});
+}
+
+TEST(a_fleet_database)
+{
+    sweep_database("fleet-1.db.gz",
+                   (const char *const *const[]){ARGS("sql", "SELECT count(*) FROM runs"),
+                                                ARGS("fleet"), NULL});
+}
+
+/* Whatever becomes of one host's file, the other's polls count, and the loss is told. */
+TEST(a_file_among_a_fleets)
+{
+    two_polls(1, "hosts/whole.bin");
+    const struct buf *file = read_file(two_polls(2, "packed.bin.gz"));
+    for (size_t lost = 1; lost <= file->length; lost += 1 + 2 * lost / effort()) {
+        note_case("without its last %zu bytes", lost);
+        write_bytes("hosts/trace.0.bin.gz", file->data, file->length - lost);
+        unlink("fleet.db");
+        struct outcome run = T9("fleet", "hosts", "-o", "fleet.db");
+        output_of(run);
+        assert_contains(run.err, "trace.0.bin.gz");
+        assert_sql("fleet.db",
+                   "SELECT sum(total_ns) IN (4000000, 5000000, 8000000) FROM histograms"
+                   " WHERE measure = 'poll'",
+                   "1");
+    }
 }

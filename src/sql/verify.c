@@ -50,8 +50,29 @@ static bool is_reserved(const char *name)
            sqlite3_stricmp(name, "json_each") == 0 || sqlite3_stricmp(name, "json_tree") == 0;
 }
 
+/* SQLite notices a missing page, but reads what the last one lacks as zeros. */
+static bool require_whole_pages(sqlite3 *db, struct error *err)
+{
+    struct grid page = {0}, journal = {0};
+    sqlite3_file *file;
+    sqlite3_int64 bytes = 0;
+    sqlite3_file_control(db, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    file->pMethods->xFileSize(file, &bytes);
+    bool ok = query_run(db, "PRAGMA page_size", NULL, &page, err) &&
+              query_run(db, "PRAGMA journal_mode", NULL, &journal, err);
+    /* A write that failed halfway is made again from the log. */
+    if (ok && bytes % grid_cell(&page, 0, 0)->integer != 0 &&
+        !text_equal(grid_cell(&journal, 0, 0)->text, "wal"))
+        ok = FAIL(err, STATUS_IO, "the database is cut short");
+    grid_release(&page);
+    grid_release(&journal);
+    return ok;
+}
+
 bool verify_statements(sqlite3 *db, const char *schema, const char *writer, struct error *err)
 {
+    if (!require_whole_pages(db, err))
+        return false;
     struct grid objects = {0};
     struct interner present = {0};
     struct buf statement = {0};
