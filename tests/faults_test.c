@@ -1,9 +1,11 @@
 /* Memory that runs out, writes that fail, and being killed. tests/faults/inject.c has the means. */
+#include "support/pack.h"
 #include "support/schedule.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define OUTPUT "out/result"
 #define OLD_CONTENTS "the old file"
@@ -133,6 +135,76 @@ TEST(sqlite_may_run_out_of_memory_inside_a_function)
 {
     struct fault fault = {"sqlite", .in_full = 100 * effort()};
     assert_true(sweep(fault, 1, QUERY, "out of memory") > 0);
+}
+
+TEST(memory_may_run_out_in_an_archive_of_other_formats)
+{
+    pack("inner.zip", ARGS(sample_recording("perf/ferry.txt.gz")));
+    pack("all.tar.xz", ARGS(sample_recording("go/lock.trace.gz"), "inner.zip"));
+    const char *const *import = ARGS("import", "all.tar.xz", "-o", OUTPUT, "--force");
+    assert_true(sweep((struct fault){"allocate"}, 10, import, "out of memory") < 5 * effort());
+    struct fault fault = {"allocate", .lasts = true, .cannot_spill = true};
+    assert_true(sweep(fault, 20, import, "memory") > 0);
+}
+
+TEST(memory_may_run_out_while_an_old_database_is_upgraded)
+{
+    output_of(run_program(project_path("tests/golden/version-1.db.gz"),
+                          ARGS("sh", "-c", "gzip -dc >old.db")));
+    const char *const *commands[] = {
+        ARGS("import", "old.db", "-o", OUTPUT, "--force"),
+        ARGS("sql", "SELECT runtime_kind FROM processes", "old.db", "-o", OUTPUT)};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        struct fault fault = {"allocate", .lasts = true, .cannot_spill = true};
+        assert_true(sweep(fault, 8, commands[i], "memory") > 0);
+        assert_true(sweep((struct fault){"sqlite"}, 12, commands[i], "out of memory") > 0);
+    }
+}
+
+/* Without --strict, a child's failure is a warning, and the report covers the other files. */
+#define FLEET                                                                                      \
+    ARGS("fleet", "trace.bin.gz", "perf/mill.txt.gz", "--strict", "-o", "fleet.db", "--report",    \
+         "json=" OUTPUT)
+
+static const char *dump_of_fleet(void)
+{
+    return output_of(run_program(NULL, ARGS("sqlite3", "-init", "/dev/null", "fleet.db", ".dump")));
+}
+
+/* Whatever a fault leaves in the database, the same command mends it. */
+static void sweep_fleet(struct fault fault, size_t points, const char *cause)
+{
+    write_input();
+    sample_recording("perf/mill.txt.gz");
+    unlink("fleet.db");
+    size_t calls = count_calls(fault, FLEET), refusals = 0;
+    const struct buf *right = read_file(OUTPUT);
+    const char *right_rows = dump_of_fleet();
+    for (size_t at = 1; at <= calls; at += calls / (points * effort()) + 1) {
+        size_t buffers = buffer_count();
+        unlink("fleet.db");
+        struct outcome run = run_faulty(fault, at, FLEET);
+        if (run.status != DIED_OF + SIGKILL || !text_equal(fault.kind, "kill"))
+            assert_right_or_refused(run, right, cause);
+        refusals += run.status != 0;
+        output_of(run_t9(NULL, FLEET, ""));
+        assert_true(output_is(right));
+        assert_text(dump_of_fleet(), right_rows);
+        release_buffers_after(buffers);
+    }
+    assert_true(refusals > 0);
+}
+
+TEST(a_fleet_may_run_out_of_memory_in_any_process)
+{
+    sweep_fleet((struct fault){"allocate", .lasts = true, .cannot_spill = true}, 3, "memory");
+    sweep_fleet((struct fault){"sqlite"}, 5, "out of memory");
+}
+
+TEST(any_write_of_a_fleet_may_fail_or_be_its_last)
+{
+    sweep_fleet((struct fault){"write"}, 4, "");
+    sweep_fleet((struct fault){"kill"}, 4, "");
 }
 
 TEST(any_write_of_an_import_may_fail)

@@ -5,6 +5,8 @@
  *     FAULT=allocate|sqlite|write|kill   the kind of call; "kill" counts writes, and dies at one
  *     FAULT_AT=N                         the Nth fails. With 0 none does, and the count is printed
  *     FAULT_LASTS=1                      so do all after it
+ *
+ * The children of `t9 fleet` share one count with their parent.
  */
 #include <errno.h>
 #include <signal.h>
@@ -15,18 +17,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static const char *chosen_kind = "";
 static long failing_call;
 static bool lasts, kills;
-static atomic_long calls;
+static atomic_long *calls;
+static pid_t parent;
 
 static bool fails(const char *kind, int error)
 {
     if (strcmp(kind, chosen_kind) != 0)
         return false;
-    long call = ++calls;
+    long call = ++*calls;
     if (failing_call == 0 || call < failing_call || (call > failing_call && !lasts))
         return false;
     if (kills)
@@ -57,6 +61,7 @@ WRAP(size_t, fwrite, const void *items, size_t size, size_t count, FILE *stream)
     if (stream == stderr || !fails("write", ENOSPC))
         return __real_fwrite(items, size, count, stream);
     __real_fwrite(items, 1, size * count / 2, stream);
+    fgetc(stream); /* sets the error flag of a stream that is only for writing */
     errno = ENOSPC;
     return count / 2;
 }
@@ -118,7 +123,8 @@ static void replace_sqlite_writes(void)
 
 static void print_count(void)
 {
-    fprintf(stderr, "calls: %ld\n", (long)calls);
+    if (getpid() == parent)
+        fprintf(stderr, "calls: %ld\n", (long)*calls);
 }
 
 /* `make coverage` writes its counts after this, through the same calls. */
@@ -132,6 +138,8 @@ __attribute__((constructor)) static void choose_fault(void)
     const char *kind = getenv("FAULT"), *at = getenv("FAULT_AT");
     if (!kind || !at)
         return;
+    calls = mmap(NULL, sizeof *calls, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    parent = getpid();
     kills = strcmp(kind, "kill") == 0;
     chosen_kind = kills ? "write" : kind;
     failing_call = strtol(at, NULL, 10);
