@@ -14,6 +14,7 @@
 # make coverage   run the tests, and list the lines of src/ that they reach (needs gcc and gcovr)
 # make bench      time the commands; takes EVENTS=N or INPUT=PATH, RUNS=N and ANALYZE_JS=PATH
 # make fuzz       run the libFuzzer targets (needs clang); takes FUZZ=NAME and FUZZ_SECONDS=N
+# make fuzz-coverage  say how much of each parser the corpus of `make fuzz` reaches (needs llvm-cov)
 # make lint       check formatting and run the linters (needs `make deps-dev`)
 #
 # CFLAGS, CPPFLAGS, LDFLAGS and CC are yours. WERROR=1 makes warnings errors, and
@@ -73,8 +74,8 @@ TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 C_FILES := $(sort $(shell find src -name '*.[ch]') $(wildcard tests/*.[ch] tests/*/*.[ch]))
 PAGE_TOOLS := tests/browser/node_modules/.package-lock.json
 
-.PHONY: install uninstall dist deb test-install test-spark test-spark-s3 FORCE
-.PHONY: all deps deps-dev demo test test-asan test-tsan test-page coverage bench bench-fleet fuzz format clean
+.PHONY: install uninstall dist deb test-install test-spark test-spark-s3 fuzz fuzz-coverage FORCE
+.PHONY: all deps deps-dev demo test test-asan test-tsan test-page coverage bench bench-fleet format clean
 .PHONY: downloads lint lint-c lint-scripts lint-samples lint-page lint-spark
 .DELETE_ON_ERROR:
 
@@ -258,7 +259,7 @@ bench-fleet: $(BUILD)/t9 $(BUILD)/run-fleet $(BUILD)/bench/20000-events $(BUILD)
 	@mkdir -p $(BUILD)/bench/scratch
 	@$(BUILD)/run-fleet $(BUILD)/t9 $(filter %-events,$^) $(BUILD)/bench/scratch
 
-FUZZ = dial9 ghc go perf stackpulse calltrace fxt archive database yaml text
+FUZZ = $(shell sed -n 's/^\([a-z0-9]*\) .*/\1/p' tests/fuzz/targets)
 FUZZ_SECONDS = 60
 FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/fuzz/*.c))
 
@@ -267,10 +268,16 @@ $(FUZZ_OBJECTS): TEST_CFLAGS = -iquote tests
 $(BUILD)/fuzzer: $(FUZZ_OBJECTS) $(LIBRARY_OBJECTS)
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
-fuzz:
+fuzz: $(BUILD)/t9 $(BUILD)/run-tests
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -gline-tables-only' \
 		SANITIZE=address,undefined,fuzzer-no-link $(BUILD)/fuzz/fuzzer
-	@sh tests/fuzz/run.sh $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
+	@T9=$(abspath $(BUILD)/t9) RUN_TESTS=$(abspath $(BUILD)/run-tests) \
+		sh tests/fuzz/run.sh $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
+
+fuzz-coverage:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz/counting CC=clang \
+		CFLAGS='-fprofile-instr-generate -fcoverage-mapping' $(BUILD)/fuzz/counting/fuzzer
+	@COUNTING_FUZZER=$(abspath $(BUILD))/fuzz/counting/fuzzer sh tests/fuzz/run.sh $(BUILD)/fuzz coverage $(FUZZ)
 
 $(PAGE_TOOLS): tests/browser/package-lock.json
 	cd tests/browser && npm ci --ignore-scripts --no-audit --no-fund --loglevel error

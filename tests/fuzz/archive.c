@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-bool fuzz_archive(struct bytes input)
+void fuzz_archive(struct bytes input)
 {
     const char *path = fuzz_write("packed", input);
     found_files files = {0};
@@ -19,6 +19,5 @@ bool fuzz_archive(struct bytes input)
         buf_release(&contents);
     }
     found_files_release(&files);
-    fuzz_run(&sql_command, "SELECT(1) packed --sysroot seeds --perf-maps seeds");
-    return true;
+    fuzz_derive(path);
 }

@@ -47,25 +47,28 @@ static void apply_edit(sqlite3 *db, struct cursor *edits)
     buf_release(&sql);
 }
 
-static struct bytes sound_database(void)
+/* One of version 1, which is upgraded as it is restored, and one of today's. */
+static struct bytes sound_database(bool is_old)
 {
-    static struct buf image;
+    static struct buf images[2];
     struct error err;
-    if (image.length == 0)
-        fuzz_require(buf_add_file(&image, "seeds/sound.db", &err), err.message);
-    return (struct bytes){(const uint8_t *)image.data, image.length};
+    if (images[0].length == 0)
+        fuzz_require(fuzz_run(&import_command, "seeds/go.trace --to 60ms --force -o new.db") &&
+                         buf_add_file(&images[0], "new.db", &err) &&
+                         buf_add_file(&images[1], "seeds/sound.db", &err),
+                     "there are databases to edit");
+    return (struct bytes){(const uint8_t *)images[is_old].data, images[is_old].length};
 }
 
-bool fuzz_database(struct bytes input)
+void fuzz_database(struct bytes input)
 {
     struct cursor edits = cursor_over(input);
     uint64_t choice = cursor_uint(&edits, 1);
     sqlite3 *db;
-    sqlite3_open(fuzz_write("edited.db", sound_database()), &db);
+    sqlite3_open(fuzz_write("edited.db", sound_database(choice >= 128)), &db);
     sqlite3_exec(db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", NULL, NULL, NULL);
     while (edits.at < edits.end)
         apply_edit(db, &edits);
     sqlite3_close(db);
     fuzz_run_any(choice % 2 ? "edited.db" : "edited.db --config seeds/own.yaml", choice / 2);
-    return true;
 }

@@ -3,9 +3,13 @@
 #include "text/text.h"
 #include "threads/parallel.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+enum { MOST_SECONDS_AN_INPUT = 10 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -104,19 +108,34 @@ void fuzz_run_any(const char *path, uint64_t choice)
     buf_release(&line);
 }
 
-static bool run_target(const char *target, struct bytes input)
+static void run_target(const char *target, struct bytes input)
 {
     if (text_equal(target, "archive"))
-        return fuzz_archive(input);
-    if (text_equal(target, "database"))
-        return fuzz_database(input);
-    if (text_equal(target, "yaml"))
-        return fuzz_yaml(input);
-    return text_equal(target, "text") ? fuzz_text(input) : fuzz_trace(input, target);
+        fuzz_archive(input);
+    else if (text_equal(target, "database"))
+        fuzz_database(input);
+    else if (text_equal(target, "yaml"))
+        fuzz_yaml(input);
+    else if (text_equal(target, "text"))
+        fuzz_text(input);
+    else
+        fuzz_trace(input, target);
 }
 
+static double cpu_seconds(void)
+{
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
+/* libFuzzer's own limits go by the wall clock, which means little on a busy machine. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     thread_set_limit(1); /* so that an input always covers the same code */
-    return run_target(getenv("T9_FUZZ"), (struct bytes){data, size}) ? 0 : -1;
+    double start = cpu_seconds();
+    run_target(getenv("T9_FUZZ"), (struct bytes){data, size});
+    fuzz_require(cpu_seconds() - start < MOST_SECONDS_AN_INPUT, "no small input takes long");
+    const char *seconds = getenv("T9_FUZZ_SECONDS");
+    if (seconds && start > strtod(seconds, NULL))
+        raise(SIGUSR1); /* libFuzzer prints its totals, and ends */
+    return 0;
 }

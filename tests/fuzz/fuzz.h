@@ -7,15 +7,17 @@
 #include "commands/command.h"
 #include "containers/cursor.h"
 
-/* Each gives false for an input that is not worth keeping in the corpus. */
-bool fuzz_trace(struct bytes input, const char *format);
-bool fuzz_archive(struct bytes input);
-bool fuzz_database(struct bytes input);
-bool fuzz_yaml(struct bytes input);
-bool fuzz_text(struct bytes input);
+void fuzz_trace(struct bytes input, const char *format);
+void fuzz_archive(struct bytes input);
+void fuzz_database(struct bytes input);
+void fuzz_yaml(struct bytes input);
+void fuzz_text(struct bytes input);
 
 /* Returns the path. */
 const char *fuzz_write(const char *path, struct bytes contents);
+
+/* Reads the file, and makes its tables. False if it is refused. */
+bool fuzz_derive(const char *path);
 
 /* Runs a command in this process, with `line` split at its spaces. Its output is dropped. */
 bool fuzz_run(const struct command *command, const char *line);

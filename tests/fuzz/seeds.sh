@@ -26,18 +26,19 @@ gzip -dcf "$samples/faulty.bin" >faulty.bin
 gzip -dc "$samples/orders/trace.0.bin.gz" >orders.bin
 head -c 3000 faulty.bin >tiny.bin
 head -c 8000 orders.bin >dial9/orders
-ends faulty.bin 8000 >dial9/faulty
-ends "$samples/ghc/pauses.eventlog" 8000 >ghc/pauses
-head -c 16000 "$samples/ghc/profiled.eventlog" >ghc/profiled
+ends faulty.bin 4000 >dial9/faulty
+ends "$samples/ghc/pauses.eventlog" 4000 >ghc/pauses
+head -c 8000 "$samples/ghc/profiled.eventlog" >ghc/profiled
 gzip -dc "$samples/ghc/forge-0.4.eventlog.gz" >forge.eventlog
-ends forge.eventlog 8000 >ghc/forge
-gzip -dc "$samples/go/lock.trace.gz" >go/lock
+ends forge.eventlog 4000 >ghc/forge
+gzip -dc "$samples/go/lock.trace.gz" >go.trace
+head -c 3000 go.trace >go/lock
 gzip -dc "$samples/perf/mill.txt.gz" | head -c 4000 >perf/mill
-gzip -dc "$samples/perf/ferry.txt.gz" | head -c 8000 >perf/ferry
-gzip -dc "$samples/perf/ferry.txt.gz" | grep ': ' | head -c 8000 >perf/switches
+gzip -dc "$samples/perf/ferry.txt.gz" | head -c 3000 >perf/ferry
+gzip -dc "$samples/perf/ferry.txt.gz" | grep ': ' | head -c 3000 >perf/switches
 cp "$samples"/stackpulse/*.spool stackpulse
 for name in bakery crash unnamed; do
-    tr -d ' \n' <"$samples/calltrace/$name.json" | head -c 12000 >"calltrace/$name"
+    tr -d ' \n' <"$samples/calltrace/$name.json" | head -c 4000 >"calltrace/$name"
 done
 # The magic number, a string, a thread, and a call's beginning and end.
 words 0016547846040010 0000000100010022 66 0000000000010033 1 2 \
@@ -51,6 +52,13 @@ for packer in gzip zstd xz bzip2; do
     if command -v $packer >/dev/null; then $packer -c archive/tar >archive/$packer; fi
 done
 python3 -m zipfile -c archive/zip folder archive/gzip
+ln -f folder/trace.0.bin "folder/$(printf %0120d 0).bin"
+ln -sf ../../outside folder/dangling
+dd of=folder/sparse bs=1 seek=100000 </dev/null 2>/dev/null
+for format in gnu pax; do
+    tar -b 1 --format $format --sparse -cf archive/$format folder archive/zip
+done
+rm -r folder
 gzip -dc "$project/tests/golden/version-1.db.gz" >sound.db
 
 echo 'own: [shop]' >own.yaml
@@ -70,3 +78,6 @@ printf '31.5 ms' >text/duration
 printf '32026-01-02T03:04:05.678+01:00' >text/time
 printf '4<a::b::Type<T> as c::Trait>::method::{{closure}}' >text/symbol
 printf '4/home/a/.cargo/registry/src/index-1/hyper-0.1.2/src/a/http.rs:1:2' >text/path
+printf '%s' '5{"token": 1, "note": "{\"password\":\"a\"} at https://a:b@c/?key=d, Bearer e"}' >text/json-secrets
+printf '%s' '5Login { secret: Some("a"), api_key: [1, 2] } --token b password=c' >text/secrets
+printf '%s' '6{a_ns} of {b:long poll}[, in {c_pct}[{d?} {e_loc}]] \[{f_bytes}' >text/message

@@ -7,6 +7,8 @@
 #include "symbols/kallsyms.h"
 #include "symbols/perf_map.h"
 #include "text/json_reader.h"
+#include "text/message.h"
+#include "text/secrets.h"
 #include "text/shorten.h"
 #include "text/units.h"
 
@@ -99,16 +101,51 @@ static void try_names(struct bytes input, const char *text)
     strings_release(&strings);
 }
 
-bool fuzz_text(struct bytes input)
+static bool is_json(const char *text)
+{
+    struct bytes bytes = {(const uint8_t *)text, strlen(text)};
+    return walk_json((struct json_reader){.window = bytes}) == CURSOR_OK;
+}
+
+static void try_secrets(struct bytes input, const char *text)
+{
+    struct buf out = {0};
+    struct strings strings = {0};
+    const char *valid = strings_get(&strings, strings_add(&strings, text));
+    secrets_mask(&out, valid);
+    fuzz_require(!is_json(valid) || is_json(buf_string(&out)), "masked JSON is still JSON");
+    secrets_mask_field(&out, "note", valid, NULL);
+    secrets_mask_argument(&out, valid);
+    buf_release(&out);
+    strings_release(&strings);
+}
+
+/* The name's first letter picks the value. */
+static bool find_fact(const void *facts, const char *name, struct cell *value)
+{
+    const struct cell values[] = {
+        {0}, cell_integer(1), cell_integer(INT64_MIN), cell_real(1e300), cell_text("a::b/c")};
+    *value = values[(uint8_t)*name % COUNT_OF(values)];
+    return *name != 'x';
+}
+
+static void try_message(struct bytes input, const char *text)
+{
+    struct buf out = {0};
+    struct error err;
+    message_add(&out, text, &(struct message_source){find_fact}, &err);
+    buf_release(&out);
+}
+
+void fuzz_text(struct bytes input)
 {
     static void (*const parsers[])(struct bytes input, const char *text) = {
-        try_json, try_baseline, try_symbol_files, try_units, try_names};
+        try_json, try_baseline, try_symbol_files, try_units, try_names, try_secrets, try_message};
     size_t choice = input.length ? (size_t)input.data[0] - '0' : SIZE_MAX;
     if (choice >= COUNT_OF(parsers))
-        return false;
+        return;
     struct bytes rest = {input.data + 1, input.length - 1};
     char *text = mem_copy_text((const char *)rest.data, rest.length);
     parsers[choice](rest, text);
     mem_free(text);
-    return true;
 }

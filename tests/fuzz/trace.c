@@ -13,7 +13,7 @@
 #include "readers/stackpulse/stackpulse.h"
 #include "text/text.h"
 
-enum { INPUTS_A_COMMAND = 16 };
+enum { INPUTS_A_COMMAND = 128 };
 
 static const struct reader *reader_named(const char *format)
 {
@@ -35,7 +35,7 @@ static const struct reader *reader_named(const char *format)
     return NULL;
 }
 
-static bool derive_all(const char *path)
+bool fuzz_derive(const char *path)
 {
     static struct config config;
     struct error err;
@@ -50,23 +50,23 @@ static bool derive_all(const char *path)
     struct database_input database = {0};
     bool ok = load_inputs((struct load_request){&path, 1, .progress = &progress}, &recording,
                           &database, &err);
-    if (ok) {
+    if (ok && !database.path) {
         derive_tables(&model, &recording, &config.rules);
         fuzz_require(model_check(&model, SCHEMA_VERSION, &err), "an import could be restored");
         derive_rollups(&model);
     }
+    database_input_release(&database);
     recording_release(&recording);
     model_release(&model);
     return ok;
 }
 
-bool fuzz_trace(struct bytes input, const char *format)
+void fuzz_trace(struct bytes input, const char *format)
 {
     struct bytes head = {input.data, MIN(input.length, READER_HEAD_BYTES)};
     if (reader_for(head) != reader_named(format))
-        return false;
+        return;
     uint64_t choice = hash_bytes(input.data, input.length);
-    if (derive_all(fuzz_write("trace", input)) && choice % INPUTS_A_COMMAND == 0)
+    if (fuzz_derive(fuzz_write("trace", input)) && choice % INPUTS_A_COMMAND == 0)
         fuzz_run_any("trace --sysroot seeds --perf-maps seeds", choice / INPUTS_A_COMMAND);
-    return true;
 }

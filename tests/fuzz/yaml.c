@@ -18,7 +18,7 @@ static void try_analyzer(const char *path)
     analyzers_release(&own);
 }
 
-bool fuzz_yaml(struct bytes input)
+void fuzz_yaml(struct bytes input)
 {
     const char *path = fuzz_write("input.yaml", input);
     struct yaml_file file;
@@ -34,5 +34,4 @@ bool fuzz_yaml(struct bytes input)
             try_config(path);
     }
     yaml_file_release(&file);
-    return true;
 }

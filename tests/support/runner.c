@@ -2,7 +2,8 @@
  * Usage, from the project's root: T9=/path/to/t9 run-tests ['GLOB'...]
  *
  * Each test runs in a process of its own, as many at once as there are cores. What a test prints
- * is shown only if it does not pass. T9_TIMES=1 lists the CPU seconds of each.
+ * is shown only if it does not pass. T9_TIMES=1 lists the CPU seconds of each, and T9_KEEP=1 leaves
+ * their directories in $TMPDIR.
  */
 #include "containers/sort.h"
 #include "support/test.h"
@@ -126,7 +127,7 @@ static int enter_scratch_directory(void **state)
 
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
 {
-    return remove(path);
+    return getenv("T9_KEEP") ? 0 : remove(path);
 }
 
 static int clean_up(void **state)
