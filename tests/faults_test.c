@@ -164,7 +164,7 @@ TEST(memory_may_run_out_while_an_old_database_is_upgraded)
 /* Without --strict, a child's failure is a warning, and the report covers the other files. */
 #define FLEET                                                                                      \
     ARGS("fleet", "trace.bin.gz", "perf/mill.txt.gz", "--strict", "-o", "fleet.db", "--report",    \
-         "json=" OUTPUT)
+         textf("json=%s", OUTPUT))
 
 static const char *dump_of_fleet(void)
 {
