@@ -155,7 +155,7 @@ deb: $(BUILD)/t9 $(BUILD)/t9.1
 	@rm -rf $(BUILD)/deb
 	@$(MAKE) -s install DESTDIR=$(abspath $(BUILD))/deb/debian/t9 PREFIX=/usr \
 		ZSHDIR=/usr/share/zsh/vendor-completions
-	@sh src/packaging/deb.sh $(VERSION) $(BUILD)/deb $(abspath $(BUILD))
+	@sh src/packaging/deb.sh $(VERSION) $(BUILD)/deb $(abspath $(BUILD)) $(if $(LIBIBERTY),libiberty-dev)
 
 $(TEST_OBJECTS): TEST_CFLAGS = -iquote tests $(shell $(PKG_CONFIG) --cflags cmocka)
 

@@ -12,10 +12,15 @@ fail() {
     exit 1
 }
 
-check_program() {
-    (cd "$scratch" && "$1" analyze - <"$project/samples/faulty.bin" >report)
-    grep -q CRITICAL "$scratch/report" || fail "$1 finds no fault in the sample"
-}
+check_program() (
+    cd "$scratch"
+    "$1" analyze - <"$project/samples/faulty.bin" >report
+    grep -q CRITICAL report || fail "$1 finds no fault in the sample"
+    "$1" fleet "$project/samples/fleet" --format json >report
+    grep -q host_outlier report || fail "$1 finds no bad host in the fleet"
+    echo "SELECT 'kind:' || runtime_kind FROM processes;" | "$1" shell "$project/samples/faulty.bin" >report
+    grep -q kind:tokio report || fail "$1 answers no query in its shell"
+)
 
 check_installation() {
     stage="$scratch/a stage"
@@ -31,6 +36,11 @@ check_installation() {
     [ -z "$left" ] || fail "uninstall left $left"
 }
 
+check_notice() {
+    grep -q "^  $1 " "$docs/copyright" || fail "the package's copyright file does not list $1"
+    cmp "/usr/share/doc/$1/copyright" "$docs/notices/$1"
+}
+
 check_package() {
     $MAKE -s deb
     package=$build/t9_${version}_$(dpkg --print-architecture).deb
@@ -38,6 +48,12 @@ check_package() {
     dpkg-deb --extract "$package" "$scratch/deb"
     check_program "$scratch/deb/usr/bin/t9"
     cmp src/spark/t9_spark.py "$scratch/deb/usr/share/t9/t9_spark.py"
+    docs=$scratch/deb/usr/share/doc/t9
+    gzip -dc "$docs/changelog.gz" >"$scratch/changelog"
+    dpkg-parsechangelog --file "$scratch/changelog" --show-field Changes | grep -q '^  \* ' ||
+        fail "the package's changelog lists no change"
+    check_notice libsqlite3-0
+    if "$build/t9" --version | grep -q libiberty; then check_notice libiberty-dev; fi
 }
 
 # This build tries what no other does: clang, no optional library, and aarch64's unsigned char.
@@ -54,7 +70,16 @@ check_archive() (
     cmp "build/$archive" "$build/$archive" || fail "the archive does not reproduce itself"
 )
 
+# A clone that packs the same archive has the same files, so it need not be built as well.
+check_clone() {
+    git clone --quiet --depth 1 "file://$project" "$scratch/clone"
+    $MAKE -s -C "$scratch/clone" BUILD=build dist
+    cmp "$scratch/clone/build/t9-$version.tar.gz" "$build/t9-$version.tar.gz" ||
+        fail "a clone differs from the archive"
+}
+
 check_installation
 if command -v dpkg-deb >/dev/null; then check_package; else echo "No dpkg here: no .deb is tried."; fi
 check_archive
+if [ -e .git ] && git diff --quiet HEAD; then check_clone; else echo "Not all is committed: no clone is tried."; fi
 echo "The installation and the packages work."
