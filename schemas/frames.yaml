@@ -124,15 +124,16 @@ frames:
       | ^(\w+_nat|(major|minor)_gc|gc_ctrl|freelist|globroots|memprof|finalise|startup_aux)\.c$
     kind: runtime
   # libc, where it is linked in or has no module. A program may have a read() of its own.
-  - {symbol: '^(__libc_|__GI_|_dl_|_IO_|_Unwind_|__cxa_|_start$|__(mem|str)\w+_(sse|avx|evex))|@plt$', kind: libc}
+  - {symbol: '^(__libc_|__GI_|_dl_|_IO_|_Unwind_|__cxa_|_(start|init|fini)$|__(mem|str)\w+_(sse|avx|evex))|@plt$', kind: libc}
   - {symbol: '^(_+(lll_|futex_|pthread_|new_sem_)|pthread_(mutex|cond|rwlock|barrier|join))', kind: libc}
   - module: '^$'
     file: '^$'
-    symbol: >-
+    symbol: &libc_name >-
       (?x) ^ _* ( pthread_\w+ | start_thread | clone3? | syscall | exit | mem(cpy|move|set|cmp|chr)
       | str(n?(len|cmp|cpy|dup)|r?chr(nul)?|str|tol) | v?(f|sn?)?printf | f?puts | f(open|close|read|write|flush)
       | read | write | open(64)? | close | mmap(64)? | munmap | mprotect | s?brk | getenv | qsort ) $
     kind: libc
+  - {flag: linked_library, symbol: *libc_name, kind: libc}
 
   - {file: '/include/c\+\+/', owner: std}
   - {symbol: '^([\w:*&]+ )*(std|__gnu_cxx|__cxxabiv1)::', owner: std}
@@ -143,7 +144,9 @@ frames:
 
   # What is left is the program's own if it is in its executable, or was built with it.
   - {format: dial9, module: '^$', owner: dependency}
-  - {file: '^/usr/(local/)?include/|(^|/)(third_party|_deps|\.conan2?|vcpkg_installed)/', owner: dependency}
+  - {flag: linked_library, owner: dependency}
+  - file: '^/usr/(local/)?include/|(^|/)((third|3rd)[-_]?party|_deps|\.conan2?|vcpkg_installed|vcpkg/buildtrees)/'
+    owner: dependency
   - {module: '^/(usr|lib(32|64)?|opt|nix/store)/.*\.so[.\d]*$|/(site|dist)-packages/', owner: dependency}
   - {file: '.', owner: own}
   - {flag: jit, owner: dependency}

@@ -71,6 +71,14 @@ TEST(the_bakery_crashes_in_the_function_that_its_backtrace_misses)
     assert_contains(report_of(path), "SIGSEGV (Segmentation fault), in count_coins < close_shop");
 }
 
+TEST(the_kitchen_crashes_in_a_call_back_from_a_shared_library)
+{
+    const char *path = project_path("samples/calltrace/kitchen.json");
+    assert_sql(path, CRASH_STACK, "taste\nroast\nmain");
+    assert_sql(path, "SELECT count(*), count(dur_ns), count(args), count(result) FROM calls",
+               "7,4,0,0");
+}
+
 TEST(times_are_exact)
 {
     const char *query = "SELECT start_ns, dur_ns FROM calls";
@@ -287,9 +295,9 @@ static const char program[] =
 
 static void compile(const char *output, const char *option, const char *name, const char *padding)
 {
-    output_of(run_program(NULL, ARGS("cc", "-g", "-finstrument-functions", option,
+    output_of(run_program(NULL, ARGS("cc", "-g", "-finstrument-functions",
                                      textf("-DNAME=\"%s\"", name), textf("-DPADDING=%s", padding),
-                                     write_text("p.c", program), "-o", output)));
+                                     write_text("p.c", program), option, "-o", output)));
 }
 
 static const char *record(const char *option, const char *name)
@@ -343,12 +351,27 @@ TEST(a_binary_that_does_not_fit_is_not_used)
     compile("rebuilt", "-pie", "main", "__asm__(\".skip 64\")");
     compile("a_page_longer", "-pie", "main", "__asm__(\".skip 4096\")");
     static const char *const inputs[] = {"t.json --binary rebuilt", "t.json --binary a_page_longer",
-                                         "t.json --binary p.c",
-                                         "t.json --binary p --binary rebuilt"};
+                                         "t.json --binary p.c"};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         assert_sql(inputs[i], "SELECT kind FROM problems", "binary_mismatch");
         assert_sql(inputs[i], CALL_SITES, UNRESOLVED);
     }
+    assert_sql("t.json --binary rebuilt --binary p", CALL_SITES, RESOLVED);
+}
+
+TEST(a_shared_library_is_placed_by_its_own_names)
+{
+    write_text("oven.c", "static void preheat(void) {}\nvoid roast(void) {\n    preheat();\n}\n");
+    output_of(run_program(NULL, ARGS("cc", "-g", "-finstrument-functions", "-shared", "-fPIC",
+                                     "oven.c", "-o", "oven.so")));
+    compile("p", "./oven.so", "main", "void roast(void); roast()");
+    /* The first function in the library is the one that it exports. */
+    const char *calls = output_of(run_program(NULL, ARGS("./p")));
+    const char *roast = strstr(strstr(calls, "func_0x1") + 1, "func_0x1");
+    session(textf("'threads':[{'thread_id':7,'call_tree':%.*sroast%s}]", (int)(roast - calls),
+                  calls, roast + strlen("func_0x1")));
+    assert_sql("t.json --binary p --binary oven.so", CALL_SITES " LIMIT 4",
+               "main,5,,\nleaf,1,main,6\nroast,2,leaf,1\npreheat,1,roast,3");
 }
 
 #endif

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Records bakery.c again, three ways. Needs Rust, a C compiler and x86-64 Linux.
+# Records bakery.c again, three ways, and kitchen.c. Needs Rust, a C compiler and x86-64 Linux.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 scratch=$(mktemp -d)
@@ -9,8 +9,10 @@ cd "$scratch"
 cargo init --quiet --lib --vcs none --name recorder
 cargo add --quiet calltrace-rs@=1.1.4
 cargo build --quiet --package calltrace-rs --target-dir target
-cp target/debug/libcalltrace.so "$here/bakery.c" .
+cp target/debug/libcalltrace.so "$here"/*.c .
 cc -g -O0 -rdynamic -finstrument-functions -pthread bakery.c -o bakery
+cc -g -O0 -shared -fPIC -finstrument-functions oven.c -o liboven.so
+cc -g -O0 -rdynamic -finstrument-functions kitchen.c ./liboven.so -o kitchen
 
 # A recording holds environment variables. Keep those of this machine out of it.
 record() {
@@ -22,3 +24,4 @@ record() {
 record unnamed ./bakery
 record bakery CALLTRACE_CAPTURE_ARGS=1 ./bakery
 record crash CALLTRACE_CAPTURE_ARGS=1 ./bakery crash
+record kitchen CALLTRACE_CAPTURE_ARGS=1 ./kitchen

@@ -195,6 +195,15 @@ static struct symbol call_site_of(Dwarf_Die *unit, Dwarf_Die *inlined, struct st
                            .col = number_of(inlined, DW_AT_call_column)};
 }
 
+struct unit_source debug_info_unit_at(const struct debug_info *info, uint64_t address)
+{
+    Dwarf_Die *unit = index_find(&info->units, address);
+    if (!unit)
+        return (struct unit_source){0};
+    const char *name = text_of(unit, DW_AT_name);
+    return (struct unit_source){name ? name : "", text_of(unit, DW_AT_comp_dir)};
+}
+
 struct symbol debug_info_resolve(struct debug_info *info, uint64_t address, struct strings *strings,
                                  symbol_list *inlined)
 {

@@ -3,6 +3,7 @@
 #ifdef HAVE_LIBDW
 
 #include "symbols/debug_info.h"
+#include "symbols/linked.h"
 #include "symbols/ranges.h"
 #include "text/text.h"
 
@@ -23,6 +24,7 @@ struct elf_file {
     struct debug_info *debug_info;
     Dwarf_Addr debug_bias;
     struct ranges functions; /* the symbol table's, at libdw's addresses */
+    struct library_signs library_signs;
 };
 
 struct elf_file *elf_open(const char *path)
@@ -131,13 +133,48 @@ static str_id add_table_name(struct strings *strings, const char *name)
     return id;
 }
 
+/* These two take libdw's addresses. */
+static struct unit_source unit_at(const struct elf_file *file, Dwarf_Addr address)
+{
+    return debug_info_unit_at(file->debug_info, address - file->debug_bias);
+}
+
+static bool is_linked(const struct elf_file *file, Dwarf_Addr address)
+{
+    return library_signs_show(file->library_signs, file->module, address, unit_at(file, address));
+}
+
+static void index_file(struct elf_file *file)
+{
+    if (file->debug_info)
+        return;
+    file->debug_info = debug_info_open(dwfl_module_getdwarf(file->module, &file->debug_bias));
+    index_symbol_table(file);
+    uint64_t main_address;
+    if (elf_address_of(file, "main", &main_address))
+        file->library_signs =
+            library_signs_of(file->module, unit_at(file, main_address + file->bias));
+}
+
+struct map elf_find_linked(struct elf_file *file, const struct strings *strings)
+{
+    struct map verdicts = {0};
+    index_file(file);
+    if (!file->library_signs.release_folder && !file->library_signs.no_debug_info)
+        return verdicts;
+    VEC_EACH (function, file->functions.list) {
+        str_id name = symbol_name_find(strings, function->name);
+        if (name && map_get(&verdicts, name) != NOT_ONLY_LINKED)
+            map_put(&verdicts, name,
+                    is_linked(file, function->start) ? ONLY_LINKED : NOT_ONLY_LINKED);
+    }
+    return verdicts;
+}
+
 void elf_resolve(struct elf_file *file, uint64_t address, struct strings *strings,
                  symbol_list *found)
 {
-    if (!file->debug_info) {
-        file->debug_info = debug_info_open(dwfl_module_getdwarf(file->module, &file->debug_bias));
-        index_symbol_table(file);
-    }
+    index_file(file);
     size_t first = found->count;
     address += file->bias;
     struct symbol host =
@@ -149,7 +186,9 @@ void elf_resolve(struct elf_file *file, uint64_t address, struct strings *string
         host.name = add_table_name(strings, listed->name);
     if (host.name)
         VEC_ADD(*found, host);
+    str_id flags = is_linked(file, address) ? strings_add(strings, LINKED_LIBRARY) : 0;
     VEC_EACH_FROM (function, *found, first) {
+        function->flags = flags;
         function->inline_depth = (int32_t)(VEC_LAST(*found) - function);
         function->origin = strings_add(strings, "elf");
     }
@@ -184,6 +223,11 @@ bool elf_address_of(struct elf_file *file, const char *name, uint64_t *address)
 void elf_resolve(struct elf_file *file, uint64_t address, struct strings *strings,
                  symbol_list *found)
 {
+}
+
+struct map elf_find_linked(struct elf_file *file, const struct strings *strings)
+{
+    return (struct map){0};
 }
 
 #endif

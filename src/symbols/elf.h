@@ -36,15 +36,25 @@ bool elf_may_end_call(struct elf_file *file, uint64_t offset);
 /* The address of a function, by its name as it is in the symbol table. */
 bool elf_address_of(struct elf_file *file, const char *name, uint64_t *address);
 
+/* The flag of a frame whose code is known to be from a library that was linked into the program. */
+#define LINKED_LIBRARY "linked_library"
+
 /*
  * Appends the functions at an address, innermost first, or nothing if none is known. Sets
- * their name, file, line, col, function_line, inline_depth and origin.
+ * their name, file, line, col, function_line, inline_depth, origin and flags.
  */
 void elf_resolve(struct elf_file *file, uint64_t address, struct strings *strings,
                  symbol_list *found);
 
+/* Maps the id of each function's name that is among `strings` to one of these. */
+enum { ONLY_LINKED = 1, NOT_ONLY_LINKED };
+struct map elf_find_linked(struct elf_file *file, const struct strings *strings);
+
 /* C++ and Rust names are demangled where the build has libiberty; any other is kept. */
 str_id symbol_name_add(struct strings *strings, const char *name);
+
+/* The id that symbol_name_add() would give, or 0 if that name is not among the strings. */
+str_id symbol_name_find(const struct strings *strings, const char *name);
 
 /* For --version. */
 extern const char symbol_libraries[];

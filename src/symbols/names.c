@@ -90,14 +90,29 @@ static void add_demangled(struct buf *out, const char *name)
 }
 #endif
 
+/* The result is `name` itself, or else the text of `plain`. */
+static const char *demangled(struct buf *plain, const char *name)
+{
+#ifdef HAVE_LIBIBERTY
+    if (name)
+        add_demangled(plain, name);
+#endif
+    return plain->length > 0 ? plain->data : name;
+}
+
 str_id symbol_name_add(struct strings *strings, const char *name)
 {
     struct buf plain = {0};
-#ifdef HAVE_LIBIBERTY
-    if (name)
-        add_demangled(&plain, name);
-#endif
-    str_id id = strings_add(strings, plain.length > 0 ? plain.data : name);
+    str_id id = strings_add(strings, demangled(&plain, name));
+    buf_release(&plain);
+    return id;
+}
+
+str_id symbol_name_find(const struct strings *strings, const char *name)
+{
+    struct buf plain = {0};
+    name = demangled(&plain, name);
+    str_id id = strings_find(strings, name, strlen(name));
     buf_release(&plain);
     return id;
 }

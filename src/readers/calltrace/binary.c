@@ -89,25 +89,39 @@ static const char *place(struct binary *binary, const struct session *session)
     return objection;
 }
 
-struct binary binary_open(const struct session *session, const struct read_options *options,
-                          struct capture *capture)
+/* A file that the user did not name may well be absent. */
+static void add_binary(binary_list *binaries, const struct session *session,
+                       struct capture *capture, const char *path, bool is_named)
 {
-    const char *recorded = strings_get(session->strings, session->executable);
-    char *path = options->binary_count == 1 ? mem_copy_string(options->binaries[0])
-                 : recorded                 ? elf_locate(options, recorded)
-                                            : NULL;
-    struct binary binary = {.file = path ? elf_open(path) : NULL,
-                            .path = strings_add(session->strings, path)};
+    struct binary binary = {.file = elf_open(path), .path = strings_add(session->strings, path)};
     const char *objection = place(&binary, session);
-    if (!path && options->binary_count > 1)
-        capture_add_problem(capture, "binary_mismatch", 1, NULL_INT,
-                            "the recording does not name its executable; give only one --binary");
-    else if (objection && (binary.file || options->binary_count == 1))
+    if (!objection) {
+        VEC_ADD(*binaries, binary);
+        return;
+    }
+    if (binary.file || is_named)
         capture_add_problem(capture, "binary_mismatch", 1, NULL_INT, "%s is not used: %s", path,
                             objection);
-    mem_free(path);
-    if (!objection)
-        return binary;
     elf_close(binary.file);
-    return (struct binary){0};
+}
+
+binary_list binaries_open(const struct session *session, const struct read_options *options,
+                          struct capture *capture)
+{
+    binary_list binaries = {0};
+    for (size_t i = 0; i < options->binary_count; i++)
+        add_binary(&binaries, session, capture, options->binaries[i], true);
+    if (options->binary_count == 0 && session->executable) {
+        char *path = elf_locate(options, strings_get(session->strings, session->executable));
+        add_binary(&binaries, session, capture, path, false);
+        mem_free(path);
+    }
+    return binaries;
+}
+
+void binaries_close(binary_list *binaries)
+{
+    VEC_EACH (binary, *binaries)
+        elf_close(binary->file);
+    VEC_RELEASE(*binaries);
 }

@@ -1,15 +1,18 @@
-/* The traced program's executable, and where in memory it was. The recording says neither. */
+/* The traced program's executable and libraries, and where in memory they were: it says neither. */
 #pragma once
 
 #include "readers/calltrace/session.h"
 #include "symbols/elf.h"
 
 struct binary {
-    struct elf_file *file; /* NULL if there is none that fits the recording */
-    uint64_t bias;         /* recorded addresses less the file's own */
+    struct elf_file *file;
+    uint64_t bias; /* recorded addresses less the file's own */
     str_id path;
 };
 
-/* A binary that does not fit becomes a problem of the capture. Close the file with elf_close(). */
-struct binary binary_open(const struct session *session, const struct read_options *options,
+typedef VEC(struct binary) binary_list;
+
+/* Those that fit the recording. One that does not becomes a problem of the capture. */
+binary_list binaries_open(const struct session *session, const struct read_options *options,
                           struct capture *capture);
+void binaries_close(binary_list *binaries);

@@ -158,7 +158,7 @@ static void fill_capture(const struct session *session, struct recording *record
     struct map tids = threads_add(session, capture);
     struct frame_maker maker = {.session = session,
                                 .capture = capture,
-                                .binary = binary_open(session, &recording->options, capture)};
+                                .binaries = binaries_open(session, &recording->options, capture)};
     add_calls(&maker, &tids);
     const struct crash_report *crash = &session->crash;
     int64_t crash_ns = crash->ts_ns != NULL_INT ? crash->ts_ns : capture->process.end_ns;

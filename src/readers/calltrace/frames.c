@@ -3,14 +3,16 @@
 /* The functions at an address, innermost first. Without any, just what was recorded. */
 static symbol_list resolve(struct frame_maker *maker, uint64_t address, struct symbol recorded)
 {
-    const struct binary *binary = &maker->binary;
     struct strings *strings = maker->capture->strings;
     symbol_list found = {0};
-    if (binary->file)
+    VEC_EACH (binary, maker->binaries) {
         elf_resolve(binary->file, address - binary->bias, strings, &found);
-    VEC_EACH (symbol, found) {
-        symbol->address = recorded.address;
-        symbol->module = binary->path;
+        VEC_EACH (symbol, found) {
+            symbol->address = recorded.address;
+            symbol->module = binary->path;
+        }
+        if (found.count > 0)
+            break;
     }
     if (found.count == 0) {
         recorded.origin = strings_add(strings, recorded.name ? "recorder" : "address");
@@ -44,7 +46,8 @@ static uint64_t key_for_entry(struct frame_maker *maker, const struct traced_fun
     VEC_RELEASE(found);
     entry.line = entry.function_line;
     entry.col = 0;
-    entry.flags = strings_add(maker->capture->strings, "function_entry");
+    entry.flags = strings_add(maker->capture->strings,
+                              entry.flags ? "function_entry," LINKED_LIBRARY : "function_entry");
     return capture_frame_key(maker->capture, entry);
 }
 
@@ -91,7 +94,7 @@ str_id frame_name(const struct frame_maker *maker, uint64_t key)
 
 void frame_maker_release(struct frame_maker *maker)
 {
-    elf_close(maker->binary.file);
+    binaries_close(&maker->binaries);
     map_release(&maker->function_keys);
     map_release(&maker->site_keys);
 }

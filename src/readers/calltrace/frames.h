@@ -1,4 +1,4 @@
-/* Frame keys for a session's functions and addresses, with what its binary knows of them. */
+/* Frame keys for a session's functions and addresses, with what its binaries know of them. */
 #pragma once
 
 #include "readers/calltrace/binary.h"
@@ -6,7 +6,7 @@
 struct frame_maker {
     const struct session *session;
     struct capture *capture;
-    struct binary binary;
+    binary_list binaries;
     struct map function_keys, site_keys; /* by id, and by address */
 };
 

@@ -43,7 +43,7 @@ bool parse_frame_line(struct bytes text, struct frame_line *frame)
     frame->is_inlined = is_word(frame->module, "inlined");
     if (frame->is_inlined || is_word(frame->module, "[unknown]"))
         frame->module.length = 0;
-    if (is_word(frame->symbol, "[unknown]"))
+    if (is_word(frame->symbol, "[unknown]") || is_word(frame->symbol, "??"))
         frame->symbol.length = 0;
     return true;
 }

@@ -1,5 +1,6 @@
 #include "readers/perf/profile.h"
 
+#include "readers/perf/linked.h"
 #include "readers/perf/words.h"
 #include "symbols/elf.h"
 #include "symbols/perf_map.h"
@@ -384,6 +385,8 @@ static void add_threads(struct profile *profile)
 struct capture *profile_finish(struct profile *profile)
 {
     add_threads(profile);
+    mark_linked_libraries(profile->captures.items, profile->captures.count,
+                          &profile->recording->options);
     VEC_EACH (capture, profile->captures) {
         place_untimed_samples(*capture, profile->last_ns);
         describe_process(*capture);
