@@ -1,6 +1,6 @@
 -- The indexes of a saved database. SQLite makes a temporary one for a join on any other column.
--- src/sql/save.c fills them. It takes integer columns in ascending order, and any WHERE to mean that
--- the first is not NULL. An index that starts with text needs a REINDEX there.
+-- src/sql/fill.c fills them. It takes integer columns in ascending order, and any WHERE to mean that
+-- the first is not NULL. An index that starts with text needs a REINDEX in save.c.
 CREATE INDEX polls_by_task ON poll_rows (task_id);
 CREATE INDEX polls_by_time ON poll_rows (start_ns);
 CREATE INDEX polls_by_duration ON poll_rows (dur_ns, start_ns) WHERE dur_ns IS NOT NULL;

@@ -20,7 +20,7 @@ static void create_database(void)
                 BTREE_PAGE_SIZE));
 }
 
-/* Each row's rowid is its number. The numbers must rise. */
+/* Each row's rowid is its number. The numbers must rise. A run of leaves ends every 5,000 rows. */
 static void fill(size_t count, int64_t (*number)(size_t row), size_t (*text_length)(size_t row))
 {
     struct page_file file;
@@ -28,17 +28,28 @@ static void fill(size_t count, int64_t (*number)(size_t row), size_t (*text_leng
     assert_true(page_file_open(&file, "t.db", &err));
     struct btree *table = btree_new(&file, TABLE_ROOT, false);
     struct btree *index = btree_new(&file, INDEX_ROOT, true);
+    struct leaves *rows = leaves_new(&file, false), *entries = leaves_new(&file, true);
     struct buf *text = new_buf();
     for (size_t row = 0; row < count; row++) {
         buf_truncate(text, 0);
         for (size_t i = 0; i < text_length(row); i++)
             buf_add_char(text, (char)('0' + i % 7));
-        btree_add_row(table, number(row),
-                      (struct record_value[]){{number(row)}, {.text = buf_string(text)}}, 2);
-        btree_add_entry(index, (struct record_value[]){{number(row)}, {number(row)}}, 2);
+        leaves_add_row(rows, number(row),
+                       (struct record_value[]){{number(row)}, {.text = buf_string(text)}}, 2);
+        bool ends_run = row % 5000 == 4999 && row + 1 < count;
+        (ends_run ? leaves_end_with_entry : leaves_add_entry)(
+            entries, (struct record_value[]){{number(row)}, {number(row)}}, 2);
+        if (ends_run)
+            leaves_end(rows);
+        if (row % 700 == 0) {
+            btree_take(table, rows);
+            btree_take(index, entries);
+        }
     }
-    btree_finish(table);
-    btree_finish(index);
+    btree_finish(table, rows);
+    btree_finish(index, entries);
+    leaves_free(rows);
+    leaves_free(entries);
     assert_true(page_file_close(&file, &err));
 }
 
@@ -68,7 +79,7 @@ static size_t page_filling(size_t row)
 
 TEST(trees_of_one_to_three_levels_are_sound)
 {
-    static const size_t counts[] = {0, 1, 1000, 300000};
+    static const size_t counts[] = {0, 1, 1000, 5001, 300000};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         create_database();
         fill(counts[i], counting, empty);

@@ -146,6 +146,22 @@ TEST(every_row_is_saved_and_every_index_is_sound)
     }
 }
 
+/* Threads write runs of 16,384 rows. Here a partial index has one entry more than that. */
+TEST(the_file_is_sound_and_the_same_at_any_number_of_jobs)
+{
+    struct trace *t = new_trace();
+    for (int i = 0; i < 40000; i++) {
+        trace_wake(t, US(10 * i), 0, 1 + i * 7 % 500);
+        trace_poll(t, US(10 * i + 1), US(10 * i + 3 + i % 5), 0, 1 + i * 7 % 500);
+        trace_sample(t, US(10 * i + (i <= 16384 ? 2 : 9)), ON_CPU, 0, STACK(LIBC("main")));
+    }
+    output_of(T9("import", save(t), "-o", "1.db", "--jobs", "1"));
+    output_of(T9("import", "trace.bin", "-o", "5.db", "--jobs", "5"));
+    output_of(run_program(NULL, ARGS("cmp", "1.db", "5.db")));
+    assert_text(shell("5.db", "PRAGMA integrity_check; SELECT count(poll_id) FROM samples"),
+                "ok\n16385\n");
+}
+
 TEST(common_lookups_search_the_best_index)
 {
     static const char *const cases[][2] = {

@@ -2,13 +2,17 @@
  * INSERT and CREATE INDEX cost several times what reading a trace does. But a b-tree whose keys
  * arrive in order needs no searching, balancing or cache: keep one open page on each level, and
  * when one is full, append it to the file and give its number and last key to the level above.
- * At the end, the top page goes where the schema expects the root.
+ * At the end, the top page goes where the schema expects the root. Leaves are nearly all of the
+ * work, and are made in runs that need not know where in the file they will lie.
  *
  * The format is stable, and described at https://sqlite.org/fileformat2.html#b_tree_pages
  */
+#define _GNU_SOURCE /* sync_file_range */
 #include "sql/btree.h"
 
+#include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 
 enum {
@@ -33,19 +37,44 @@ enum {
     MAX_LEVELS = 20,                     /* SQLite's own limit */
 };
 
+typedef uint8_t page_bytes[BTREE_PAGE_SIZE];
+
+/* An open page. Its cells move to the end when it is sealed. */
 struct page {
-    uint8_t bytes[BTREE_PAGE_SIZE];
-    size_t cell_count, cells_size, last_cell_size;
+    page_bytes cells;
+    uint16_t starts[BTREE_PAGE_SIZE / OFFSET_SIZE];
+    size_t cell_count, cells_size;
     uint32_t last_child; /* that of the last cell */
+};
+
+/* The key that follows a full leaf in its parent: a rowid, or an entry of an index. */
+struct divider {
+    size_t leaf, key_size;
+};
+
+/* Where the number of one of the full pages belongs, once it is known. */
+struct link {
+    size_t at, page;
+};
+
+struct leaves {
+    size_t usable_size;
+    bool is_index;
+    int64_t last_rowid;
+    record_bytes record;
+    struct page open;
+    VEC(struct { page_bytes bytes; }) full; /* with the overflow pages */
+    VEC(struct link) links;                 /* within `full` */
+    VEC(struct link) open_links;            /* within the cells of `open` */
+    VEC(struct divider) dividers;
+    record_bytes keys;
 };
 
 struct btree {
     struct page_file *file;
     uint32_t root_page;
     bool is_index;
-    int64_t last_rowid;
-    record_bytes record;
-    struct page levels[MAX_LEVELS]; /* the leaf first */
+    struct page levels[MAX_LEVELS]; /* the leaves' parent first */
 };
 
 bool page_file_open(struct page_file *file, const char *path, struct error *err)
@@ -86,35 +115,132 @@ bool page_file_close(struct page_file *file, struct error *err)
     return !file->failure || FAIL(err, STATUS_IO, "%s", strerror(file->failure));
 }
 
-static uint32_t page_after(uint32_t page)
+/* The number of a page that is appended after `before` others. */
+static uint32_t future_page(const struct page_file *file, size_t before)
 {
-    return page + 1 == LOCK_PAGE ? page + 2 : page + 1;
+    uint32_t page = file->page_count + 1 + (uint32_t)before;
+    return page + (file->page_count < LOCK_PAGE && page >= LOCK_PAGE);
 }
 
-static uint32_t append_page(struct page_file *file, const uint8_t *bytes)
+static void append_pages(struct page_file *file, const uint8_t *bytes, size_t count)
 {
-    static const uint8_t blank[BTREE_PAGE_SIZE];
-    if (file->page_count + 1 == LOCK_PAGE)
-        check_write(file, fwrite(blank, sizeof blank, 1, file->stream) == 1);
-    check_write(file, fwrite(bytes, BTREE_PAGE_SIZE, 1, file->stream) == 1);
-    file->page_count = page_after(file->page_count);
-    return file->page_count;
+    static const page_bytes blank;
+    uint32_t last = future_page(file, count - 1);
+    bool passes_lock = last - file->page_count > count;
+    size_t before_lock = passes_lock ? LOCK_PAGE - 1 - file->page_count : count;
+    check_write(file, fwrite(bytes, BTREE_PAGE_SIZE, before_lock, file->stream) == before_lock);
+    if (passes_lock)
+        check_write(file,
+                    fwrite(blank, sizeof blank, 1, file->stream) == 1 &&
+                        fwrite(bytes + before_lock * BTREE_PAGE_SIZE,
+                               (count - before_lock) * BTREE_PAGE_SIZE, 1, file->stream) == 1);
+#ifdef SYNC_FILE_RANGE_WRITE
+    /* The disk can work meanwhile, so that little is left for the fsync() at the end. */
+    if (count > 1)
+        sync_file_range(fileno(file->stream), (off_t)file->page_count * BTREE_PAGE_SIZE,
+                        (off_t)count * BTREE_PAGE_SIZE, SYNC_FILE_RANGE_WRITE);
+#endif
+    file->page_count = last;
 }
 
-/* Each page starts with the number of the next. Returns the first's. */
-static uint32_t append_overflow(struct page_file *file, const uint8_t *bytes, size_t size)
+static bool has_room(const struct page *page, size_t room, size_t cell_size)
 {
-    uint32_t first = page_after(file->page_count);
-    while (size > 0) {
-        uint8_t page[BTREE_PAGE_SIZE] = {0};
-        size_t part = MIN(size, file->usable_size - PAGE_NUMBER_SIZE);
-        uint32_t next = part < size ? page_after(page_after(file->page_count)) : 0;
-        memcpy(put_big_endian(page, next, PAGE_NUMBER_SIZE), bytes, part);
-        append_page(file, page);
-        bytes += part;
-        size -= part;
+    return OFFSET_SIZE * (page->cell_count + 1) + page->cells_size + cell_size <= room;
+}
+
+/* Returns where its bytes belong. */
+static uint8_t *add_cell(struct page *page, size_t size)
+{
+    uint8_t *cell = page->cells + page->cells_size;
+    page->starts[page->cell_count++] = (uint16_t)page->cells_size;
+    page->cells_size += size;
+    return cell;
+}
+
+/* Its bytes stay valid until the next is added. */
+static const uint8_t *take_last_cell(struct page *page, size_t *size)
+{
+    size_t start = page->starts[--page->cell_count];
+    *size = page->cells_size - start;
+    page->cells_size = start;
+    return page->cells + start;
+}
+
+/* Leaves the page empty. `last_child` is 0 for a leaf. Returns where the cells start. */
+static size_t seal_page(struct page *page, uint8_t *bytes, size_t usable_size, bool is_index,
+                        uint32_t last_child)
+{
+    size_t cells_at = usable_size - page->cells_size;
+    memset(bytes, 0, cells_at);
+    memcpy(bytes + cells_at, page->cells, page->cells_size);
+    memset(bytes + usable_size, 0, BTREE_PAGE_SIZE - usable_size);
+    bytes[0] = (is_index ? INDEX_PAGE : TABLE_PAGE) | (last_child ? 0 : LEAF_FLAG);
+    put_big_endian(bytes + CELL_COUNT_AT, page->cell_count, OFFSET_SIZE);
+    put_big_endian(bytes + CELLS_START_AT, cells_at, OFFSET_SIZE);
+    uint8_t *at = last_child ? put_big_endian(bytes + LAST_CHILD_AT, last_child, PAGE_NUMBER_SIZE)
+                             : bytes + LEAF_HEADER_SIZE;
+    for (size_t i = 0, count = page->cell_count; i < count; i++)
+        at = put_big_endian(at, cells_at + page->starts[i], OFFSET_SIZE);
+    page->cell_count = page->cells_size = 0;
+    return cells_at;
+}
+
+struct leaves *leaves_new(const struct page_file *file, bool is_index)
+{
+    struct leaves *leaves = mem_zeroed(1, sizeof *leaves);
+    leaves->usable_size = file->usable_size;
+    leaves->is_index = is_index;
+    return leaves;
+}
+
+void leaves_free(struct leaves *leaves)
+{
+    VEC_RELEASE(leaves->record);
+    VEC_RELEASE(leaves->full);
+    VEC_RELEASE(leaves->links);
+    VEC_RELEASE(leaves->open_links);
+    VEC_RELEASE(leaves->dividers);
+    VEC_RELEASE(leaves->keys);
+    mem_free(leaves);
+}
+
+size_t leaves_full_pages(const struct leaves *leaves)
+{
+    return leaves->full.count;
+}
+
+static void close_leaf(struct leaves *leaves, const uint8_t *key, size_t key_size)
+{
+    size_t leaf = leaves->full.count;
+    VEC_PUSH(leaves->dividers, leaf, key_size);
+    VEC_RESERVE(leaves->keys, key_size);
+    memcpy(leaves->keys.items + leaves->keys.count, key, key_size);
+    leaves->keys.count += key_size;
+    size_t cells_at = seal_page(&leaves->open, vec_add(&leaves->full.any, BTREE_PAGE_SIZE),
+                                leaves->usable_size, leaves->is_index, 0);
+    VEC_EACH (link, leaves->open_links)
+        VEC_PUSH(leaves->links, leaf * BTREE_PAGE_SIZE + cells_at + link->at, link->page);
+    leaves->open_links.count = 0;
+}
+
+/* A table's leaf sends up a copy of its last key. */
+void leaves_end(struct leaves *leaves)
+{
+    uint8_t key[MAX_VARINT_BYTES];
+    close_leaf(leaves, key, (size_t)(record_put_varint(key, (uint64_t)leaves->last_rowid) - key));
+}
+
+/* Each page starts with the number of the next. */
+static void add_overflow(struct leaves *leaves, const uint8_t *bytes, size_t size)
+{
+    for (size_t part; size > 0; bytes += part, size -= part) {
+        size_t page = leaves->full.count;
+        VEC_EXTEND(leaves->full, page + 1);
+        part = MIN(size, leaves->usable_size - PAGE_NUMBER_SIZE);
+        memcpy(leaves->full.items[page].bytes + PAGE_NUMBER_SIZE, bytes, part);
+        if (part < size)
+            VEC_PUSH(leaves->links, page * BTREE_PAGE_SIZE, page + 1);
     }
-    return first;
 }
 
 /* How much of a row stays in its leaf. The format prescribes these formulas. */
@@ -128,6 +254,56 @@ static size_t local_size(size_t usable_size, size_t size)
     return local <= most ? local : least;
 }
 
+void leaves_add_row(struct leaves *leaves, int64_t rowid, const struct record_value *values,
+                    size_t count)
+{
+    record_encode(&leaves->record, values, count);
+    size_t size = leaves->record.count, local = local_size(leaves->usable_size, size);
+    size_t rest_size = local + (local < size ? PAGE_NUMBER_SIZE : 0);
+    struct page *page = &leaves->open;
+    if (!has_room(page, leaves->usable_size - LEAF_HEADER_SIZE,
+                  record_varint_size(size) + record_varint_size((uint64_t)rowid) + rest_size))
+        leaves_end(leaves);
+    uint8_t *cell = page->cells + page->cells_size;
+    uint8_t *at = record_put_varint(record_put_varint(cell, size), (uint64_t)rowid);
+    add_cell(page, (size_t)(at - cell) + rest_size);
+    memcpy(at, leaves->record.items, local);
+    if (local < size) {
+        VEC_PUSH(leaves->open_links, (size_t)(at - page->cells) + local, leaves->full.count);
+        add_overflow(leaves, leaves->record.items + local, size - local);
+    }
+    leaves->last_rowid = rowid;
+}
+
+/* A few integers are too short to overflow, or to need more than a byte for their size. */
+static void put_entry(uint8_t *cell, const record_bytes *record)
+{
+    assert(record->count < 0x80);
+    cell[0] = (uint8_t)record->count;
+    memcpy(cell + 1, record->items, record->count);
+}
+
+/* A full leaf of an index gives up its last cell. */
+void leaves_add_entry(struct leaves *leaves, const struct record_value *values, size_t count)
+{
+    record_encode(&leaves->record, values, count);
+    size_t size = 1 + leaves->record.count;
+    if (!has_room(&leaves->open, leaves->usable_size - LEAF_HEADER_SIZE, size)) {
+        size_t key_size;
+        const uint8_t *key = take_last_cell(&leaves->open, &key_size);
+        close_leaf(leaves, key, key_size);
+    }
+    put_entry(add_cell(&leaves->open, size), &leaves->record);
+}
+
+void leaves_end_with_entry(struct leaves *leaves, const struct record_value *values, size_t count)
+{
+    uint8_t key[1 + 0x80];
+    record_encode(&leaves->record, values, count);
+    put_entry(key, &leaves->record);
+    close_leaf(leaves, key, 1 + leaves->record.count);
+}
+
 struct btree *btree_new(struct page_file *file, uint32_t root_page, bool is_index)
 {
     struct btree *tree = mem_zeroed(1, sizeof *tree);
@@ -137,101 +313,60 @@ struct btree *btree_new(struct page_file *file, uint32_t root_page, bool is_inde
     return tree;
 }
 
-static size_t offsets_end(const struct btree *tree, size_t level)
+static uint32_t append_sealed(struct btree *tree, struct page *page, uint32_t last_child)
 {
-    return (level ? INTERIOR_HEADER_SIZE : LEAF_HEADER_SIZE) +
-           OFFSET_SIZE * tree->levels[level].cell_count;
+    page_bytes bytes;
+    seal_page(page, bytes, tree->file->usable_size, tree->is_index, last_child);
+    append_pages(tree->file, bytes, 1);
+    return tree->file->page_count;
 }
 
-static size_t cells_start(const struct btree *tree, size_t level)
-{
-    return tree->file->usable_size - tree->levels[level].cells_size;
-}
-
-static const uint8_t *seal_page(struct btree *tree, size_t level, uint32_t last_child)
+/* A full interior page gives up its last cell. */
+static void add_child(struct btree *tree, size_t level, uint32_t child, const uint8_t *key,
+                      size_t key_size)
 {
     struct page *page = &tree->levels[level];
-    page->bytes[0] = (tree->is_index ? INDEX_PAGE : TABLE_PAGE) | (level ? 0 : LEAF_FLAG);
-    put_big_endian(page->bytes + CELL_COUNT_AT, page->cell_count, OFFSET_SIZE);
-    put_big_endian(page->bytes + CELLS_START_AT, cells_start(tree, level), OFFSET_SIZE);
-    if (level)
-        put_big_endian(page->bytes + LAST_CHILD_AT, last_child, PAGE_NUMBER_SIZE);
-    return page->bytes;
-}
-
-static void add_cell(struct btree *tree, size_t level, const uint8_t *cell, size_t size);
-
-/* A table's leaf sends up a copy of its last key. Any other page gives up its last cell. */
-static void flush_page(struct btree *tree, size_t level)
-{
-    struct page *page = &tree->levels[level];
-    uint8_t divider[BTREE_PAGE_SIZE];
-    uint8_t *end = divider + PAGE_NUMBER_SIZE;
-    if (level == 0 && !tree->is_index) {
-        end = record_put_varint(end, (uint64_t)tree->last_rowid);
-    } else {
-        size_t key_at = level ? PAGE_NUMBER_SIZE : 0;
-        memcpy(end, page->bytes + cells_start(tree, level) + key_at, page->last_cell_size - key_at);
-        end += page->last_cell_size - key_at;
-        page->cell_count--;
-        page->cells_size -= page->last_cell_size;
+    size_t size = PAGE_NUMBER_SIZE + key_size;
+    if (!has_room(page, tree->file->usable_size - INTERIOR_HEADER_SIZE, size)) {
+        size_t last_size;
+        const uint8_t *last = take_last_cell(page, &last_size);
+        add_child(tree, level + 1, append_sealed(tree, page, page->last_child),
+                  last + PAGE_NUMBER_SIZE, last_size - PAGE_NUMBER_SIZE);
     }
-    uint32_t number = append_page(tree->file, seal_page(tree, level, page->last_child));
-    *page = (struct page){0};
-    put_big_endian(divider, number, PAGE_NUMBER_SIZE);
-    add_cell(tree, level + 1, divider, (size_t)(end - divider));
-    tree->levels[level + 1].last_child = number;
+    memcpy(put_big_endian(add_cell(page, size), child, PAGE_NUMBER_SIZE), key, key_size);
+    page->last_child = child;
 }
 
-static void add_cell(struct btree *tree, size_t level, const uint8_t *cell, size_t size)
+void btree_take(struct btree *tree, struct leaves *leaves)
 {
-    if (offsets_end(tree, level) + OFFSET_SIZE + size > cells_start(tree, level))
-        flush_page(tree, level);
-    struct page *page = &tree->levels[level];
-    size_t offset = cells_start(tree, level) - size;
-    memcpy(page->bytes + offset, cell, size);
-    put_big_endian(page->bytes + offsets_end(tree, level), offset, OFFSET_SIZE);
-    page->cell_count++;
-    page->cells_size += size;
-    page->last_cell_size = size;
-}
-
-void btree_add_row(struct btree *tree, int64_t rowid, const struct record_value *values,
-                   size_t count)
-{
-    record_encode(&tree->record, values, count);
-    size_t size = tree->record.count;
-    size_t local = local_size(tree->file->usable_size, size);
-    uint8_t cell[BTREE_PAGE_SIZE];
-    uint8_t *at = record_put_varint(record_put_varint(cell, size), (uint64_t)rowid);
-    memcpy(at, tree->record.items, local);
-    at += local;
-    if (local < size) {
-        uint32_t rest = append_overflow(tree->file, tree->record.items + local, size - local);
-        at = put_big_endian(at, rest, PAGE_NUMBER_SIZE);
+    if (leaves->full.count == 0)
+        return;
+    const struct page_file before = *tree->file;
+    uint8_t *bytes = (uint8_t *)leaves->full.items;
+    VEC_EACH (link, leaves->links)
+        put_big_endian(bytes + link->at, future_page(&before, link->page), PAGE_NUMBER_SIZE);
+    VEC_EACH (link, leaves->open_links)
+        put_big_endian(leaves->open.cells + link->at, future_page(&before, link->page),
+                       PAGE_NUMBER_SIZE);
+    append_pages(tree->file, bytes, leaves->full.count);
+    const uint8_t *key = leaves->keys.items;
+    VEC_EACH (divider, leaves->dividers) {
+        add_child(tree, 0, future_page(&before, divider->leaf), key, divider->key_size);
+        key += divider->key_size;
     }
-    add_cell(tree, 0, cell, (size_t)(at - cell));
-    tree->last_rowid = rowid;
+    leaves->full.count = leaves->links.count = leaves->open_links.count = 0;
+    leaves->dividers.count = leaves->keys.count = 0;
 }
 
-/* Integers are too short to overflow. */
-void btree_add_entry(struct btree *tree, const struct record_value *values, size_t count)
+void btree_finish(struct btree *tree, struct leaves *last)
 {
-    record_encode(&tree->record, values, count);
-    uint8_t cell[BTREE_PAGE_SIZE];
-    uint8_t *at = record_put_varint(cell, tree->record.count);
-    memcpy(at, tree->record.items, tree->record.count);
-    add_cell(tree, 0, cell, (size_t)(at - cell) + tree->record.count);
-}
-
-void btree_finish(struct btree *tree)
-{
-    size_t level = 0;
+    btree_take(tree, last);
+    struct page *top = &last->open;
     uint32_t child = 0;
-    for (; tree->levels[level + 1].cell_count > 0; level++)
-        child = append_page(tree->file, seal_page(tree, level, child));
-    overwrite(tree->file, (off_t)(tree->root_page - 1) * BTREE_PAGE_SIZE,
-              seal_page(tree, level, child), BTREE_PAGE_SIZE);
-    VEC_RELEASE(tree->record);
+    for (struct page *parent = tree->levels; parent->cell_count > 0; top = parent++)
+        child = append_sealed(tree, top, child);
+    page_bytes bytes;
+    seal_page(top, bytes, tree->file->usable_size, tree->is_index, child);
+    overwrite(tree->file, (off_t)(tree->root_page - 1) * BTREE_PAGE_SIZE, bytes, sizeof bytes);
     mem_free(tree);
 }

@@ -21,16 +21,32 @@ bool page_file_open(struct page_file *file, const char *path, struct error *err)
 /* Fails if any write did. */
 bool page_file_close(struct page_file *file, struct error *err);
 
+/* A run of a tree's leaves, held in memory. Making them touches no file, so any thread may. */
+struct leaves;
+
+struct leaves *leaves_new(const struct page_file *file, bool is_index);
+void leaves_free(struct leaves *leaves);
+
+/* For a table. Each rowid must be larger than the last. */
+void leaves_add_row(struct leaves *leaves, int64_t rowid, const struct record_value *values,
+                    size_t count);
+
+/* For an index of integers: its columns and then the rowid, each entry larger than the last. */
+void leaves_add_entry(struct leaves *leaves, const struct record_value *values, size_t count);
+
+/* A run that another will follow ends with one of these. It must have a row or an entry before. */
+void leaves_end(struct leaves *leaves);
+void leaves_end_with_entry(struct leaves *leaves, const struct record_value *values, size_t count);
+
+/* The pages that btree_take() would write. */
+size_t leaves_full_pages(const struct leaves *leaves);
+
 struct btree;
 
 struct btree *btree_new(struct page_file *file, uint32_t root_page, bool is_index);
 
-/* For a table. Each rowid must be larger than the last. */
-void btree_add_row(struct btree *tree, int64_t rowid, const struct record_value *values,
-                   size_t count);
+/* Writes the pages that are full so far. Runs must come in order. */
+void btree_take(struct btree *tree, struct leaves *leaves);
 
-/* For an index of integers: its columns and then the rowid, each entry larger than the last. */
-void btree_add_entry(struct btree *tree, const struct record_value *values, size_t count);
-
-/* Writes what is left, and frees the tree. */
-void btree_finish(struct btree *tree);
+/* Writes what is left of the last run and of the tree, and frees the tree. */
+void btree_finish(struct btree *tree, struct leaves *last);

@@ -107,11 +107,11 @@ struct keyed *lookup_sort(const struct lookup *lookup, const size_t *columns, si
 {
     size_t count = lookup_row_count(lookup);
     struct keyed *sorted = mem_resize(NULL, count, sizeof *sorted);
-    for (size_t row = 0; row < count; row++)
-        sorted[row].value = row;
     for (size_t i = column_count; i-- > 0;) {
-        for (size_t at = 0; at < count; at++)
-            sorted[at].key = lookup_value(lookup, columns[i], (size_t)sorted[at].value);
+        for (size_t at = 0; at < count; at++) {
+            size_t row = i == column_count - 1 ? at : (size_t)sorted[at].value;
+            sorted[at] = (struct keyed){lookup_value(lookup, columns[i], row), row};
+        }
         sort_keyed(sorted, count);
     }
     return sorted;

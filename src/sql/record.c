@@ -5,10 +5,13 @@
 #include <assert.h>
 #include <string.h>
 
-/* Serial types. Types 1 to 6 are integers of the sizes in `integer_sizes`. */
-enum { TYPE_NULL = 0, TYPE_INT64 = 6, TYPE_ZERO = 8, TYPE_ONE = 9, TYPE_EMPTY_TEXT = 13 };
+/* Serial types. The one after that of zero is for 1. */
+enum { TYPE_NULL = 0, TYPE_ZERO = 8, TYPE_EMPTY_TEXT = 13 };
 
-static const uint8_t integer_sizes[TYPE_ONE + 1] = {0, 1, 2, 3, 4, 6, 8};
+/* By the whole bytes that an integer needs beside the one with its sign. */
+static const struct {
+    uint8_t type, size;
+} integer_forms[8] = {{1, 1}, {2, 2}, {3, 3}, {4, 4}, {5, 6}, {5, 6}, {6, 8}, {6, 8}};
 
 uint8_t *record_put_varint(uint8_t *at, uint64_t value)
 {
@@ -26,50 +29,57 @@ uint8_t *record_put_varint(uint8_t *at, uint64_t value)
     return at;
 }
 
-static uint8_t integer_type(int64_t value)
+/* Writes all of eight bytes, and returns how many count. Sizes vary too much to branch on. */
+static size_t put_integer(uint8_t *type, uint8_t *at, int64_t value)
 {
-    if (value == NULL_INT)
-        return TYPE_NULL;
-    if (value == 0 || value == 1)
-        return (uint8_t)(TYPE_ZERO + value);
-    int64_t magnitude = value < 0 ? ~value : value;
-    uint8_t type = 1;
-    while (type < TYPE_INT64 && magnitude >> (8 * integer_sizes[type] - 1) != 0)
-        type++;
-    return type;
+    if (value == NULL_INT) {
+        *type = TYPE_NULL;
+        return 0;
+    }
+    uint64_t magnitude = (uint64_t)(value < 0 ? ~value : value);
+    int form = (64 - __builtin_clzll(magnitude | 1)) / 8;
+    size_t size = integer_forms[form].size;
+    uint64_t bytes = (uint64_t)value << (64 - 8 * size);
+    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+        bytes = __builtin_bswap64(bytes);
+    memcpy(at, &bytes, sizeof bytes);
+    bool is_bit = (uint64_t)value <= 1;
+    *type = is_bit ? (uint8_t)(TYPE_ZERO + value) : integer_forms[form].type;
+    return size - is_bit;
 }
 
-/* Few values are text, and the rest take a byte each, so the header's own size fits in one byte. */
+/* The header starts with a byte for each type. A long text's takes more, and moves the body. */
 void record_encode(record_bytes *record, const struct record_value *values, size_t count)
 {
     assert(count <= MAX_RECORD_VALUES);
-    uint8_t header[1 + MAX_RECORD_VALUES * MAX_VARINT_BYTES];
-    uint8_t *at = header + 1;
-    size_t sizes[MAX_RECORD_VALUES];
-    size_t body_size = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (values[i].text) {
-            sizes[i] = strlen(values[i].text);
-            at = record_put_varint(at, TYPE_EMPTY_TEXT + 2 * (uint64_t)sizes[i]);
-        } else {
-            *at = integer_type(values[i].integer);
-            sizes[i] = integer_sizes[*at++];
+    enum { MOST_BESIDE_TEXT = 1 + MAX_RECORD_VALUES * MAX_VARINT_BYTES };
+    if (record->capacity < MOST_BESIDE_TEXT)
+        VEC_RESERVE(*record, MOST_BESIDE_TEXT);
+    uint8_t *bytes = record->items;
+    size_t type_at = 1, body_at = 1 + count, end = body_at;
+    for (const struct record_value *value = values; value < values + count; value++) {
+        if (!value->text) {
+            end += put_integer(bytes + type_at++, bytes + end, value->integer);
+            continue;
         }
-        body_size += sizes[i];
+        size_t length = strlen(value->text);
+        record->count = end;
+        VEC_RESERVE(*record, length + MOST_BESIDE_TEXT);
+        bytes = record->items;
+        uint8_t type[MAX_VARINT_BYTES];
+        size_t extra =
+            (size_t)(record_put_varint(type, TYPE_EMPTY_TEXT + 2 * (uint64_t)length) - type) - 1;
+        if (extra) {
+            memmove(bytes + body_at + extra, bytes + body_at, end - body_at);
+            memcpy(bytes + type_at + 1, type + 1, extra);
+        }
+        bytes[type_at] = type[0];
+        memcpy(bytes + end + extra, value->text, length);
+        type_at += 1 + extra;
+        body_at += extra;
+        end += extra + length;
     }
-    size_t header_size = (size_t)(at - header);
-    assert(header_size < 0x80);
-    header[0] = (uint8_t)header_size;
-
-    record->count = 0;
-    VEC_RESERVE(*record, header_size + body_size);
-    record->count = header_size + body_size;
-    memcpy(record->items, header, header_size);
-    at = record->items + header_size;
-    for (size_t i = 0; i < count; at += sizes[i++]) {
-        if (values[i].text)
-            memcpy(at, values[i].text, sizes[i]);
-        else
-            put_big_endian(at, (uint64_t)values[i].integer, sizes[i]);
-    }
+    assert(body_at < 0x80); /* few values are text, so the header's own size fits in a byte */
+    bytes[0] = (uint8_t)body_at;
+    record->count = end;
 }

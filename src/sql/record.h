@@ -18,6 +18,11 @@ typedef VEC(uint8_t) record_bytes;
 /* Replaces what `record` holds. */
 void record_encode(record_bytes *record, const struct record_value *values, size_t count);
 
+static inline size_t record_varint_size(uint64_t value)
+{
+    return value >> 56 ? MAX_VARINT_BYTES : (size_t)(70 - __builtin_clzll(value | 1)) / 7;
+}
+
 /* Both return the end of what they wrote. */
 uint8_t *record_put_varint(uint8_t *at, uint64_t value);
 

@@ -1,0 +1,297 @@
+/*
+ * Each tree is cut into runs of a fixed number of rows. Threads encode runs side by side, and take
+ * turns to write them, in order. So the file is the same however many threads there are. An index
+ * is sorted while the one before it is written.
+ */
+#include "sql/fill.h"
+
+#include "containers/map.h"
+#include "sql/btree.h"
+#include "sql/lookup.h"
+#include "text/text.h"
+#include "threads/milestone.h"
+#include "threads/parallel.h"
+
+#include <assert.h>
+#include <string.h>
+
+static_assert((int)MOST_COLUMNS < (int)MAX_RECORD_VALUES,
+              "a record must hold every column, and a rowid");
+
+enum {
+    RUN_ROWS = 16 << 10,
+    BATCH_ROWS = 32,      /* read a column at a time, so that their cache misses overlap */
+    MOST_HELD_PAGES = 448 /* by a run of long texts, before it waits for its turn */
+};
+
+struct tree {
+    struct btree *btree;
+    struct lookup source;                            /* without a table for `spawn_locs` */
+    size_t columns[MAX_RECORD_VALUES], column_count; /* of an index */
+    bool is_index, is_partial;
+    bool counts_from_one; /* its rowids are 1, 2, 3..., so an index need not visit the rows */
+    struct milestone is_sorted;
+    struct keyed *sorted;
+    size_t first, end; /* of the rows, or of `sorted`, that it holds */
+};
+
+struct job {
+    enum { FILL_LAZY_COLUMNS, SORT, WRITE_RUN } kind;
+    struct tree *tree;
+    size_t run, turn;
+};
+
+struct filling {
+    struct model *model;
+    struct page_file file;
+    VEC(struct tree) trees;
+    VEC(struct job) jobs;
+    struct milestone has_texts, turns; /* a turn may write once `turns` is past it */
+    _Atomic(const struct table *) misordered;
+};
+
+static void fill_lazy_columns(struct filling *filling)
+{
+    VEC_EACH (tree, filling->trees) {
+        if (tree->source.table && !tree->is_index)
+            lookup_will_read(&tree->source, UINT64_MAX);
+    }
+    milestone_reach(&filling->has_texts, 1, true);
+}
+
+static int64_t rowid_of(const struct lookup *source, size_t row)
+{
+    return source->table->has_key ? lookup_value(source, 0, row) : (int64_t)row + 1;
+}
+
+static void sort_index(struct tree *tree)
+{
+    if (tree->end > 0) {
+        tree->sorted = lookup_sort(&tree->source, tree->columns, tree->column_count);
+        tree->counts_from_one = rowid_of(&tree->source, 0) == 1 &&
+                                rowid_of(&tree->source, tree->end - 1) == (int64_t)tree->end;
+    }
+    while (tree->is_partial && tree->first < tree->end && tree->sorted[tree->first].key == NULL_INT)
+        tree->first++;
+    milestone_reach(&tree->is_sorted, 1, true);
+}
+
+/* Into every `stride`th value. */
+static void read_column(const struct lookup *source, size_t index, size_t first, size_t count,
+                        struct record_value *values, size_t stride)
+{
+    const struct column column = source->table->columns[index];
+    const char *rows = table_row(source->table, source->model, first);
+    for (size_t i = 0, size = source->table->row_size; i < count; i++)
+        values[i * stride] = (struct record_value){column_get(&column, rows + i * size)};
+    bool is_numbered =
+        source->table == &tables[TABLE_polls] && text_equal(column.name, "spawn_loc");
+    for (size_t i = 0; column_is_text(&column) && !is_numbered && i < count; i++) {
+        if (values[i * stride].integer != NULL_INT)
+            values[i * stride].text =
+                column_text(&column, source->model, values[i * stride].integer);
+    }
+}
+
+static void add_rows(struct filling *filling, struct leaves *leaves, const struct lookup *source,
+                     size_t first, size_t count)
+{
+    const struct table *table = source->table;
+    struct record_value values[BATCH_ROWS * MOST_COLUMNS];
+    for (size_t i = 0; i < table->column_count; i++)
+        read_column(source, i, first, count, values + i, table->column_count);
+    int64_t previous = first ? rowid_of(source, first - 1) : NULL_INT;
+    for (size_t i = 0; i < count; i++) {
+        struct record_value *row = values + i * table->column_count;
+        int64_t rowid = rowid_of(source, first + i);
+        if (table->has_key)
+            row[0].integer = NULL_INT; /* it is stored as the rowid alone */
+        if (rowid <= previous)
+            filling->misordered = table;
+        leaves_add_row(leaves, rowid, row, table->column_count);
+        previous = rowid;
+    }
+}
+
+static void add_entries(struct leaves *leaves, const struct tree *tree, size_t first, size_t count,
+                        bool ends_run)
+{
+    const struct keyed *sorted = tree->sorted + first;
+    struct record_value values[BATCH_ROWS * MAX_RECORD_VALUES];
+    size_t width = tree->column_count + 1;
+    for (size_t i = 0; i < count; i++) {
+        struct record_value *entry = values + i * width;
+        size_t row = (size_t)sorted[i].value;
+        entry[0] = (struct record_value){sorted[i].key};
+        for (size_t at = 1; at < tree->column_count; at++)
+            entry[at] = (struct record_value){lookup_value(&tree->source, tree->columns[at], row)};
+        entry[width - 1] = (struct record_value){
+            tree->counts_from_one ? (int64_t)row + 1 : rowid_of(&tree->source, row)};
+    }
+    for (size_t i = 0; i < count - ends_run; i++)
+        leaves_add_entry(leaves, values + i * width, width);
+    if (ends_run)
+        leaves_end_with_entry(leaves, values + (count - 1) * width, width);
+}
+
+static void add_spawn_locs(struct leaves *leaves, const struct model *model)
+{
+    struct map seen = {0};
+    keyed_vec ids = {0};
+    VEC_EACH (poll, model->polls) {
+        if (poll->spawn_loc && !map_get(&seen, poll->spawn_loc)) {
+            map_put(&seen, poll->spawn_loc, 1);
+            VEC_PUSH(ids, poll->spawn_loc);
+        }
+    }
+    sort_keyed(ids.items, ids.count);
+    VEC_EACH (id, ids) {
+        struct record_value values[] = {{NULL_INT}, {.text = model_text(model, (str_id)id->key)}};
+        leaves_add_row(leaves, id->key, values, COUNT_OF(values));
+    }
+    VEC_RELEASE(ids);
+    map_release(&seen);
+}
+
+static void wait_for_turn(struct filling *filling, const struct job *job)
+{
+    milestone_wait(&filling->turns, job->turn);
+}
+
+static void encode_run(struct filling *filling, const struct job *job, struct leaves *leaves,
+                       size_t first, size_t end)
+{
+    const struct tree *tree = job->tree;
+    if (!tree->source.table)
+        add_spawn_locs(leaves, filling->model);
+    for (size_t count; first < end; first += count) {
+        count = MIN(end - first, BATCH_ROWS);
+        if (tree->is_index)
+            add_entries(leaves, tree, first, count, first + count == end && end < tree->end);
+        else
+            add_rows(filling, leaves, &tree->source, first, count);
+        if (leaves_full_pages(leaves) > MOST_HELD_PAGES) {
+            wait_for_turn(filling, job);
+            btree_take(tree->btree, leaves);
+        }
+    }
+    if (!tree->is_index && end < tree->end)
+        leaves_end(leaves);
+}
+
+/* A partial index may end before its last runs, which then only pass on the turn. */
+static void write_run(struct filling *filling, const struct job *job)
+{
+    struct tree *tree = job->tree;
+    milestone_wait(tree->is_index ? &tree->is_sorted : &filling->has_texts, 0);
+    size_t first = tree->first + job->run * RUN_ROWS, end = MIN(first + RUN_ROWS, tree->end);
+    struct leaves *leaves = leaves_new(&filling->file, tree->is_index);
+    encode_run(filling, job, leaves, first, end);
+    wait_for_turn(filling, job);
+    if (end < tree->end) {
+        btree_take(tree->btree, leaves);
+    } else if (first < end || job->run == 0) {
+        btree_finish(tree->btree, leaves);
+        mem_free(tree->sorted);
+    }
+    milestone_reach(&filling->turns, job->turn + 2, false);
+    leaves_free(leaves);
+}
+
+static void run_job(void *context, size_t index)
+{
+    struct filling *filling = context;
+    const struct job *job = &filling->jobs.items[index];
+    if (job->kind == FILL_LAZY_COLUMNS)
+        fill_lazy_columns(filling);
+    else if (job->kind == SORT)
+        sort_index(job->tree);
+    else
+        write_run(filling, job);
+}
+
+static void find_columns(struct tree *tree, const char *names)
+{
+    const struct table *table = tree->source.table;
+    while (*names) {
+        size_t length = strcspn(names, " ");
+        char *name = mem_copy_text(names, length);
+        tree->columns[tree->column_count++] = (size_t)(table_column(table, name) - table->columns);
+        mem_free(name);
+        names += length + (names[length] == ' ');
+    }
+}
+
+static void start_tree(struct filling *filling, struct tree *tree, const struct grid *trees,
+                       size_t row)
+{
+    const char *columns = grid_get(trees, row, "columns").text;
+    tree->is_index = columns != NULL;
+    tree->is_partial = grid_get(trees, row, "is_partial").integer;
+    tree->btree = btree_new(&filling->file, (uint32_t)grid_get(trees, row, "rootpage").integer,
+                            tree->is_index);
+    milestone_init(&tree->is_sorted, 0);
+    EACH_TABLE (table) {
+        if (!text_equal(table->name, grid_get(trees, row, "source").text))
+            continue;
+        lookup_init(&tree->source, filling->model, table);
+        find_columns(tree, columns ? columns : "");
+        if (!columns || !column_is_text(&table->columns[tree->columns[0]]))
+            tree->end = lookup_row_count(&tree->source);
+    }
+}
+
+static void plan_next_sort(struct filling *filling, size_t from)
+{
+    VEC_EACH_FROM (tree, filling->trees, from) {
+        if (tree->is_index) {
+            VEC_PUSH(filling->jobs, SORT, tree);
+            return;
+        }
+    }
+}
+
+static void plan_jobs(struct filling *filling)
+{
+    VEC_PUSH(filling->jobs, FILL_LAZY_COLUMNS);
+    plan_next_sort(filling, 0);
+    size_t turn = 0;
+    VEC_EACH (tree, filling->trees) {
+        if (tree->is_index)
+            plan_next_sort(filling, (size_t)(tree - filling->trees.items) + 1);
+        for (size_t run = 0; run == 0 || run * RUN_ROWS < tree->end; run++)
+            VEC_PUSH(filling->jobs, WRITE_RUN, tree, run, turn++);
+    }
+}
+
+static void filling_release(struct filling *filling)
+{
+    VEC_EACH (tree, filling->trees) {
+        if (tree->source.table)
+            lookup_release(&tree->source);
+        milestone_release(&tree->is_sorted);
+    }
+    VEC_RELEASE(filling->trees);
+    VEC_RELEASE(filling->jobs);
+    milestone_release(&filling->has_texts);
+    milestone_release(&filling->turns);
+}
+
+bool fill_trees(const char *path, struct model *model, const struct grid *trees, struct error *err)
+{
+    struct filling filling = {model};
+    if (!page_file_open(&filling.file, path, err))
+        return false;
+    milestone_init(&filling.has_texts, 0);
+    milestone_init(&filling.turns, 1);
+    VEC_EXTEND(filling.trees, grid_rows(trees));
+    for (size_t row = 0; row < grid_rows(trees); row++)
+        start_tree(&filling, &filling.trees.items[row], trees, row);
+    plan_jobs(&filling);
+    run_each(run_job, filling.jobs.count, &filling);
+    filling_release(&filling);
+    const struct table *misordered = filling.misordered;
+    return page_file_close(&filling.file, err) &&
+           (!misordered ||
+            FAIL(err, STATUS_IO, "the ids of %s are out of order", misordered->name));
+}
