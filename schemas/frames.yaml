@@ -49,6 +49,10 @@ frames:
   - {language: ocaml, symbol: '^caml_', kind: runtime}
   - {language: ocaml, symbol: '.', owner: own}
 
+  # Node's perf map has entries such as JS:*name /path/file.js:1:15.
+  - {flag: jit, symbol: '^\w+:.* node:\S+$', owner: std}
+  - {flag: jit, symbol: '^\w+:.* (file://)?/(?!(.*/)?node_modules/).*\.[cm]?[jt]s(:\d+)+$', owner: own}
+
   # #[global_allocator] puts these shims in one's own source.
   - symbol: '(^|::)__(rust_(alloc|dealloc|realloc|alloc_zeroed)$|rdl_|rg_)|GlobalAlloc'
     kind: allocator
@@ -108,6 +112,7 @@ frames:
     kind: libc
   - {module: '(^|/)lib(stdc\+\+|c\+\+(abi)?)\.so|/lib-dynload/', owner: std}
   - {module: '(^|/)((lib)?python[\d.]*[dmt]*(\.so[.\d]*)?|lib(HSrts|asmrun|jvm)[^/]*)$', kind: runtime}
+  - {module: '/bin/node(js)?$|(^|/)libnode\.so', kind: runtime}
   - {flag: python_runtime, kind: runtime}
   - {flag: truncated, kind: unknown}
   - {symbol: '^\[syscall\]$', kind: kernel}

@@ -269,6 +269,18 @@ TEST(python_is_told_from_its_interpreter)
     assert_classified_in_profile(cases, COUNT_OF(cases));
 }
 
+TEST(javascript_is_told_from_node)
+{
+    static const struct module_case cases[] = {
+        {"JS:*pay /srv/cart.js:4:15", "/tmp/perf-7.map", "", "own"},
+        {"JS:~get /srv/node_modules/a/b.js:1:1", "/tmp/perf-7.map", "", "dependency"},
+        {"JS:~emit node:events:467:44", "/tmp/perf-7.map", "", "std"},
+        {"BN_clear_free", "/usr/bin/node", "", "runtime"},
+        {"gossip", "/srv/chain/node", "", "own"},
+    };
+    assert_classified_in_profile(cases, COUNT_OF(cases));
+}
+
 TEST(haskell_and_ocaml_are_told_from_their_runtimes)
 {
     static const struct module_case cases[] = {

@@ -288,3 +288,35 @@ TEST(the_real_recording_gives_its_planted_answers)
     assert_sql(mill, "SELECT name, cpu_period_ns FROM processes", "mill,2000000");
     assert_findings(report_of(mill), "count(*)", "0");
 }
+
+TEST(the_real_python_program_has_its_functions)
+{
+    assert_sql(
+        sample_recording("perf/invoices.txt.gz"),
+        "SELECT own_symbol, own_file, count(*) FROM samples JOIN stack_blame USING (stack_id)"
+        " WHERE own_symbol NOTNULL GROUP BY 1",
+        "Invoice.total,/srv/sample/perf/invoices.py,97\n"
+        "checksum,/srv/sample/perf/invoices.py,30");
+}
+
+TEST(a_real_recording_lost_samples_of_a_deleted_program)
+{
+    const char *lost = sample_recording("perf/lost.txt.gz");
+    assert_sql(lost, "SELECT kind, count FROM problems", "lost_samples,47");
+    assert_sql(lost, "SELECT module, count(*) FROM sample_frames WHERE module LIKE '/%' GROUP BY 1",
+               "/srv/sample/perf/mill,2382");
+}
+
+TEST(a_real_threads_last_switch_has_its_process_but_no_id)
+{
+    assert_sql(sample_recording("perf/exit.txt.gz"),
+               "SELECT pid, tid, count(*) FROM samples JOIN processes USING (process_id)"
+               " LEFT JOIN threads USING (thread_id) GROUP BY tid",
+               "5047,,1\n5047,5055,170");
+}
+
+TEST(an_inlined_function_that_perf_cannot_name_has_no_symbol)
+{
+    assert_sql(script(HEADER "\t10 ?\?+0x3a (inlined)\n\t10 pack+0x3a (/bin/app)\n"), FRAMES,
+               ",/bin/app\npack,/bin/app");
+}

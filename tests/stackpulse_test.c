@@ -301,9 +301,8 @@ static const char *real_spool(const char *name)
     return textf("samples/%s --sysroot .", name);
 }
 
-TEST(the_real_c_program_has_a_parent_that_computes_and_a_child_in_the_kernel)
+static void assert_is_the_ledger(const char *inputs)
 {
-    const char *inputs = real_spool("ledger.spool");
     assert_sql(inputs,
                "SELECT name, round(avg(module = '[kernel]')) FROM samples "
                "JOIN processes USING (process_id) JOIN stacks USING (stack_id) "
@@ -321,6 +320,24 @@ TEST(the_real_c_program_has_a_parent_that_computes_and_a_child_in_the_kernel)
                "1,2004");
 }
 
+TEST(the_real_c_program_has_a_parent_that_computes_and_a_child_in_the_kernel)
+{
+    assert_is_the_ledger(real_spool("ledger.spool"));
+}
+
+TEST(a_real_spool_of_version_1_says_the_same)
+{
+    assert_is_the_ledger(real_spool("ledger-0.1.4.spool"));
+}
+
+TEST(a_real_spool_of_version_3_says_the_same_and_has_truncated_stacks)
+{
+    const char *inputs = real_spool("ledger-0.5.1.spool");
+    assert_is_the_ledger(inputs);
+    assert_sql(inputs, "SELECT count(*) FROM sample_frames WHERE symbol = '[truncated stack]'",
+               "4");
+}
+
 TEST(the_real_python_program_is_named_by_the_perf_map_beside_it)
 {
     const char *inputs = real_spool("invoices.spool");
@@ -330,4 +347,21 @@ TEST(the_real_python_program_is_named_by_the_perf_map_beside_it)
                "WHERE language = 'python' AND file LIKE '%/invoices.py'",
                "3");
     assert_sql(inputs, "SELECT name FROM processes", "python3.13");
+}
+
+TEST(the_real_llvm_jit_names_its_own_code)
+{
+    assert_sql(real_spool("tariff.spool"),
+               "SELECT symbol, origin, count(*) FROM samples JOIN stacks USING (stack_id) "
+               "JOIN frames ON frame_id = leaf_frame_id WHERE flags = 'jit' GROUP BY 1",
+               "levy,gdb_jit,61\nrefund,gdb_jit,21");
+}
+
+TEST(the_real_node_program_is_own_code_and_node_is_its_runtime)
+{
+    const char *inputs = real_spool("quote.spool");
+    assert_sql(inputs, "SELECT symbol, count(*) FROM sample_frames WHERE owner = 'own' GROUP BY 1",
+               "JS:*price /srv/sample/stackpulse/quote.js:4:15,31\n"
+               "JS:^price /srv/sample/stackpulse/quote.js:4:15,1");
+    assert_sql(inputs, "SELECT DISTINCT kind FROM frames WHERE module LIKE '%/node'", "runtime");
 }
