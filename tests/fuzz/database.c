@@ -53,7 +53,7 @@ static struct bytes sound_database(bool is_old)
     static struct buf images[2];
     struct error err;
     if (images[0].length == 0)
-        fuzz_require(fuzz_run(&import_command, "seeds/go.trace --to 60ms --force -o new.db") &&
+        fuzz_require(fuzz_run(&import_command, "seeds/go.trace --force -o new.db") &&
                          buf_add_file(&images[0], "new.db", &err) &&
                          buf_add_file(&images[1], "seeds/sound.db", &err),
                      "there are databases to edit");
