@@ -21,6 +21,7 @@ library:libdw      libdw-dev       elfutils-devel      -
 header:libiberty/demangle.h libiberty-dev - -
 library:cmocka     libcmocka-dev   libcmocka-devel     cmocka
 command:sqlite3    sqlite3         sqlite              sqlite
+command:xz         xz-utils        xz                  -
 END
     [ "$1" != dev ] || cat <<'END'
 command:clang-format clang-format  clang-tools-extra   clang-format

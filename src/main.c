@@ -3,9 +3,9 @@
 #include "commands/command.h"
 #include "commands/complete.h"
 #include "commands/help.h"
+#include "sql/allocator.h"
 #include "text/text.h"
 
-#include <sqlite3.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -70,8 +70,7 @@ int main(int argc, char **argv)
         buf_release(&overview);
         return STATUS_USAGE;
     }
-    /* Counting its memory makes SQLite take a lock for every allocation. */
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    sqlite_share_allocator();
     cleanup_install();
     struct error err;
     if (run(argv + 1, &err))

@@ -28,9 +28,9 @@ static const char *busy_trace(int polls)
 
 TEST(spilling_and_threads_change_no_byte_of_a_report)
 {
-    static const char *const options[] = {"--jobs 1", "--jobs 3", "--jobs 64", "--max-memory 1B",
-                                          "--max-memory 8MiB --temp-dir ."};
-    const char *inputs[] = {sample_recording("faulty.bin"), busy_trace(50000)};
+    static const char *const options[] = {"--jobs 1", "--jobs 3", "--jobs 64",
+                                          "--max-memory 32MiB --temp-dir ."};
+    const char *inputs[] = {sample_recording("faulty.bin"), busy_trace(100000)};
     for (size_t input = 0; input < COUNT_OF(inputs); input++) {
         const char *expected = output_of(analyze(textf("-v %s", inputs[input])));
         for (size_t i = 0; i < COUNT_OF(options); i++)
@@ -111,13 +111,13 @@ TEST(the_default_budget_follows_the_data_limit)
 
 TEST(a_full_temporary_disk_is_an_error_that_names_it)
 {
-    const char *trace = sample_recording("faulty.bin");
+    const char *trace = busy_trace(100000);
     write_text("scratch/keep", "");
-    assert_refused(t9_after("ulimit -f 100", textf("import %s -o out.db --max-memory 1MiB "
+    assert_refused(t9_after("ulimit -f 100", textf("import %s -o out.db --max-memory 32MiB "
                                                    "--temp-dir scratch",
                                                    trace)),
                    3, "cannot write a temporary file in scratch: File too large");
-    assert_text(list_directory("."), "faulty.bin scratch");
+    assert_text(list_directory("."), "busy.bin.gz scratch");
     assert_text(list_directory("scratch"), "keep");
 }
 
@@ -136,7 +136,8 @@ TEST(bad_limits_are_refused)
     assert_refused(T9("analyze", trace, "--jobs", "0"), 2, "--jobs: '0' is not a whole number");
     assert_refused(T9("analyze", trace, "--sample", "x"), 2, "--sample: 'x' is not a whole number");
     assert_refused(T9("analyze", trace, "--max-memory", "512"), 2, "a size with a unit");
-    assert_refused(T9("analyze", trace, "--max-memory", "0"), 2, "above zero");
+    assert_refused(T9("analyze", trace, "--max-memory", "31MiB"), 2, "give 32MiB or more");
+    assert_refused(T9("fleet", trace, "--max-memory", "32MiB"), 2, "too little for a fleet");
     assert_refused(T9("analyze", trace, "--temp-dir", "absent"), 3, "in absent: No such file");
 }
 
@@ -149,8 +150,9 @@ TEST(thousands_of_files_need_few_descriptors)
     }
     const char *words = "sql --format csv 'SELECT count(*) AS n FROM polls' d";
     assert_text(output_of(t9_after("ulimit -n 16", words)), "n\n2000\n");
-    assert_text(output_of(t9_after("ulimit -n 16", textf("%s --max-memory 1B", words))),
-                "n\n2000\n");
+    words = "sql --format csv --max-memory 32MiB 'SELECT count(*) AS n FROM polls"
+            " WHERE length(hex(zeroblob(1e7))) > 0' d";
+    assert_text(output_of(t9_after("ulimit -n 16", words)), "n\n2000\n");
 }
 
 struct tally {

@@ -100,6 +100,9 @@ void cleanup_and_exit(const char *format, ...)
 {
     /* Never unlocked, so that only one message is printed when several threads fail at once. */
     static pthread_mutex_t exiting = PTHREAD_MUTEX_INITIALIZER;
+    sigset_t all; /* a handler may call this too */
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
     pthread_mutex_lock(&exiting);
     clean_up();
     va_list args;

@@ -159,7 +159,7 @@ static bool write_out(struct destination destination, const struct buf *contents
     if (ok && destination.format == FORMAT_PERFETTO)
         perfetto_write(file.stream, model);
     else if (ok)
-        fwrite(buf_string(contents), 1, contents->length, file.stream);
+        outfile_put(file.stream, buf_string(contents), contents->length);
     ok = ok && outfile_commit(&file, true, err);
     outfile_release(&file);
     return ok;

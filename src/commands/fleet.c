@@ -79,8 +79,8 @@ static bool run(struct invocation *invocation, struct error *err)
     const struct arguments *arguments = &invocation->arguments;
     struct plan plan = {0};
     struct summary_settings settings = {&invocation->config, .names = &plan.strings};
-    /* The budget goes to the children. They must not inherit spilled memory, which is shared. */
-    size_t memory_bytes = resources_memory_budget();
+    /* Children must not inherit spilled memory, which is shared. */
+    struct memory_budget budget = resources_memory_budget();
     mem_set_budget(SIZE_MAX);
     bool ok =
         read_options_parse(arguments, &settings.options, err) && find_files(&plan, arguments, err);
@@ -88,9 +88,9 @@ static bool run(struct invocation *invocation, struct error *err)
     /* Again, since a --report may name the database that now exists. */
     ok = db && check_overwrites(invocation, &fleet_command, err) &&
          merge_databases(&plan, db, invocation->database, err) && plan_batches(&plan, db, err) &&
-         summarize_plan(&plan, &settings, memory_bytes, db, err);
+         summarize_plan(&plan, &settings, budget, db, err);
     plan_release(&plan);
-    mem_set_budget(memory_bytes);
+    memory_budget_apply(budget);
     if (db)
         store_settle(db);
     ok = ok && store_equip(db, err) &&

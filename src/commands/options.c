@@ -69,7 +69,7 @@ static const struct option_info options[OPTION_COUNT] = {
                      "work on at most N threads; by default one for each core"},
     [OPTION_MAX_MEMORY] =
         {"--max-memory", NULL, "SIZE",
-         "use temporary files to stay near this, such as 2GiB; by default 75% of what there is"},
+         "use temporary files to stay within this, such as 2GiB; by default 75% of what there is"},
     [OPTION_TEMP_DIR] = {"--temp-dir", NULL, "DIR",
                          "where those go; by default $TMPDIR, or else /var/tmp"},
     [OPTION_BY] = {"--by", NULL, "KEY",

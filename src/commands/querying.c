@@ -48,7 +48,7 @@ static bool stream_rows(sqlite3_stmt *statement, enum output_format format, FILE
         ok = query_fetch(statement, &part, most, &done, err);
         if (ok)
             rows_add(&text, format, &part, written, done);
-        fwrite(buf_string(&text), 1, text.length, stream);
+        outfile_put(stream, buf_string(&text), text.length);
         if (done)
             break;
     }

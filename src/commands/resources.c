@@ -11,9 +11,9 @@
 #include <sqlite3.h>
 #include <string.h>
 
-static size_t memory_budget;
+static struct memory_budget memory_budget;
 
-size_t resources_memory_budget(void)
+struct memory_budget resources_memory_budget(void)
 {
     return memory_budget;
 }
@@ -43,16 +43,24 @@ static bool apply_directory(const struct arguments *arguments, struct error *err
 static bool apply_budget(const struct arguments *arguments, struct error *err)
 {
     const char *text = option_value(arguments, OPTION_MAX_MEMORY);
-    double bytes = (double)machine_memory() * 0.75;
+    size_t available = machine_memory();
+    double bytes = fmax((double)available * 0.75, LEAST_BUDGET_BYTES);
     if (text && !quantity_parse_as(text, UNIT_BYTES, &bytes, err))
         return option_blame(OPTION_MAX_MEMORY, err);
-    if (bytes < 1)
-        return FAIL(err, STATUS_USAGE, "--max-memory: give a size above zero, such as 2GiB");
+    if (bytes < LEAST_BUDGET_BYTES)
+        return FAIL(err, STATUS_USAGE,
+                    "--max-memory: %s is too little to work in; give %dMiB or more", text,
+                    LEAST_BUDGET_BYTES >> 20);
+    /* The rest of the least budget is code, and other pages that the system can take back. */
+    if (available < LEAST_BUDGET_BYTES / 4 * 3)
+        return FAIL(err, STATUS_IO,
+                    "a cgroup or ulimit allows %zu MiB of memory, and t9 needs %d MiB or more",
+                    available >> 20, LEAST_BUDGET_BYTES / 4 * 3 >> 20);
     growth_limit(text ? (size_t)fmin(fmax(bytes, FREE_GROWTH_BYTES), (double)(SIZE_MAX / 8))
                       : FREE_GROWTH_BYTES);
-    /* A budget above the machine's memory would leave none for SQLite and the other libraries. */
-    memory_budget = (size_t)fmin(bytes, (double)machine_memory());
-    mem_set_budget(memory_budget);
+    memory_budget.bytes = (size_t)fmin(bytes, fmax((double)available, LEAST_BUDGET_BYTES));
+    memory_budget.is_strict = text != NULL;
+    memory_budget_apply(memory_budget);
     return true;
 }
 

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "commands/options.h"
+#include "threads/budget.h"
 
 /* Sets the limits for the whole program. */
 bool resources_apply(const struct arguments *arguments, struct error *err);
 
-/* What resources_apply() gave to mem_set_budget(). */
-size_t resources_memory_budget(void);
+/* What resources_apply() applied. */
+struct memory_budget resources_memory_budget(void);

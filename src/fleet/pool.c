@@ -1,6 +1,7 @@
 #include "fleet/pool.h"
 
 #include "fleet/store.h"
+#include "memory/resident.h"
 #include "text/text.h"
 #include "threads/parallel.h"
 
@@ -25,14 +26,15 @@ struct pool {
     struct plan *plan;
     const struct summary_settings *settings;
     sqlite3 *db;
-    size_t threads_each, bytes_each;
+    size_t jobs, threads_each;
+    struct memory_budget budget_each;
     VEC(struct child) children;
 };
 
 static _Noreturn void work(const struct pool *pool, struct batch batch, int output)
 {
     thread_set_limit(pool->threads_each);
-    mem_set_budget(pool->bytes_each);
+    memory_budget_apply(pool->budget_each);
     dup2(output, STDERR_FILENO);
     struct error err;
     struct buf image = {0};
@@ -154,16 +156,36 @@ static bool wait_for_output(struct pool *pool, struct error *err)
     return ok;
 }
 
-bool summarize_plan(struct plan *plan, const struct summary_settings *settings, size_t memory_bytes,
-                    sqlite3 *db, struct error *err)
+/* The parent keeps room to merge in. Each child starts with a copy of what the parent holds. */
+static bool share_out(struct pool *pool, struct memory_budget budget, struct error *err)
 {
-    size_t jobs = MIN(thread_limit(), MAX(plan->batches.count, 1));
-    struct pool pool = {plan, settings, db, thread_limit() / jobs, memory_bytes / jobs};
+    enum { MERGING_BYTES = 12 << 20 };
+    size_t held = resident_bytes();
+    size_t own = MAX(held + MERGING_BYTES, budget.bytes / 8);
+    size_t least_each = MAX(held + MERGING_BYTES, LEAST_BUDGET_BYTES);
+    size_t rest = budget.bytes - MIN(own, budget.bytes);
+    if (rest < least_each)
+        return FAIL(err, STATUS_USAGE,
+                    "%zu MiB of memory is too little for a fleet; give --max-memory %zuMiB or more",
+                    budget.bytes >> 20, ((own + least_each) >> 20) + 2);
+    pool->jobs = MIN(MIN(thread_limit(), pool->plan->batches.count), rest / least_each);
+    pool->threads_each = thread_limit() / pool->jobs;
+    pool->budget_each = (struct memory_budget){rest / pool->jobs, budget.is_strict};
+    resident_set_limit(own, budget.is_strict);
+    return true;
+}
+
+bool summarize_plan(struct plan *plan, const struct summary_settings *settings,
+                    struct memory_budget budget, sqlite3 *db, struct error *err)
+{
+    struct pool pool = {plan, settings, db};
+    if (plan->batches.count > 0 && !share_out(&pool, budget, err))
+        return false;
     /* If whoever started t9 ignores this signal, no child's exit code is kept. */
     signal(SIGCHLD, SIG_DFL);
     bool ok = true;
     for (size_t next = 0; ok && (next < plan->batches.count || pool.children.count > 0);) {
-        if (next < plan->batches.count && pool.children.count < jobs)
+        if (next < plan->batches.count && pool.children.count < pool.jobs)
             ok = start_child(&pool, plan->batches.items[next++], err);
         else
             ok = wait_for_output(&pool, err);

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "fleet/summary.h"
+#include "threads/budget.h"
 
 /*
  * Merges each of the plan's batches into `db`, thread_limit() at a time. The children share
- * `memory_bytes`. Call it while no other thread runs.
+ * the budget with the parent. Call it while no other thread runs.
  */
-bool summarize_plan(struct plan *plan, const struct summary_settings *settings, size_t memory_bytes,
-                    sqlite3 *db, struct error *err);
+bool summarize_plan(struct plan *plan, const struct summary_settings *settings,
+                    struct memory_budget budget, sqlite3 *db, struct error *err);

@@ -55,12 +55,33 @@ static struct allowance {
 
 static atomic_size_t spilled_bytes;
 
+/*
+ * What this thread has taken of the small blocks' allowance, and not yet used. Threads that run SQL
+ * allocate so often that sharing one counter would slow them by a tenth.
+ */
+enum { CREDIT_BYTES = 32 << 10 };
+static _Thread_local size_t credit;
+
+static void keep_credit(size_t bytes)
+{
+    allowances[SMALL_IN_MEMORY].used -= credit - bytes; /* wraps if it takes more */
+    credit = bytes;
+}
+
+void mem_end_thread(void)
+{
+    keep_credit(0);
+}
+
 void mem_set_budget(size_t bytes)
 {
-    /* The last quarter is for the libraries, and for the spilled pages that are in use. */
-    allowances[SMALL_IN_MEMORY].most = bytes / 8;
-    allowances[LARGE_IN_MEMORY].most = bytes / 8 * 5;
-    spill_set_resident_limit(bytes / 8 * 7);
+    keep_credit(0);
+    /* Code and stacks come first. The last quarter is for the spilled pages that are in use. */
+    enum { FIXED_BYTES = 12 << 20, AMPLE_SMALL_BYTES = 16 << 20, BYTES_AN_ARENA = 256 << 20 };
+    size_t usable = bytes - MIN(bytes, FIXED_BYTES);
+    size_t small = MAX(usable / 8, MIN(usable / 3, AMPLE_SMALL_BYTES));
+    allowances[SMALL_IN_MEMORY].most = small;
+    allowances[LARGE_IN_MEMORY].most = usable / 4 * 3 - small;
 #ifdef __GLIBC__
     /*
      * By default glibc returns freed memory so eagerly that the kernel clears the same pages many
@@ -69,6 +90,8 @@ void mem_set_budget(size_t bytes)
     mallopt(M_MMAP_THRESHOLD, HUGE_PAGE);
     mallopt(M_TRIM_THRESHOLD, 4 * HUGE_PAGE);
     mallopt(M_TOP_PAD, HUGE_PAGE / 2);
+    /* What one arena has freed, another cannot use. */
+    mallopt(M_ARENA_MAX, (int)MIN(1 + bytes / BYTES_AN_ARENA, 64));
 #endif
 }
 
@@ -99,7 +122,12 @@ static void release(struct header *block)
 {
     size_t bytes = block->bytes;
     set_usable_bytes(block, block->home == SMALL_SPILLED ? sizeof *block : bytes);
-    if (block->home == SMALL_SPILLED) {
+    if (block->home == SMALL_IN_MEMORY) {
+        free(block);
+        credit += bytes;
+        if (credit > 2 * CREDIT_BYTES)
+            keep_credit(CREDIT_BYTES);
+    } else if (block->home == SMALL_SPILLED) {
         spilled_bytes -= bytes;
         spill_return_piece(block, bytes);
     } else if (block->home == LARGE_SPILLED) {
@@ -107,7 +135,7 @@ static void release(struct header *block)
         spill_unmap(block);
     } else {
         allowances[block->home].used -= bytes;
-        if (USE_MAPPINGS && block->home == LARGE_IN_MEMORY)
+        if (USE_MAPPINGS)
             munmap(block, bytes);
         else
             free(block);
@@ -226,6 +254,9 @@ static struct header *new_small(size_t bytes)
         spilled_bytes += bytes;
         *block = (struct header){bytes, SMALL_SPILLED};
         make_all_usable(block);
+    } else if (allowances[SMALL_IN_MEMORY].used + CREDIT_BYTES <=
+               allowances[SMALL_IN_MEMORY].most) {
+        keep_credit(CREDIT_BYTES);
     }
     return block;
 }
@@ -249,6 +280,12 @@ static struct header *new_large(size_t bytes)
 
 static struct header *resize(struct header *old, size_t bytes)
 {
+    struct header *quick = !old && bytes <= credit ? malloc(bytes) : NULL;
+    if (quick) {
+        credit -= bytes;
+        *quick = (struct header){bytes, SMALL_IN_MEMORY};
+        return quick;
+    }
     if (old && old->bytes >= bytes && old->home != SMALL_IN_MEMORY)
         return old;
     growth_check_held(allowances[SMALL_IN_MEMORY].used + allowances[LARGE_IN_MEMORY].used +
@@ -293,6 +330,12 @@ void *mem_zeroed(size_t count, size_t size)
          at += HUGE_PAGE)
         block[at] = 0;
     return block;
+}
+
+size_t mem_size(void *block)
+{
+    make_all_usable(header_of(block));
+    return header_of(block)->bytes - sizeof(struct header);
 }
 
 void mem_free(void *block)

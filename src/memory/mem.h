@@ -12,12 +12,18 @@
 /* There is no budget until this is called, which must be while no other thread runs. */
 void mem_set_budget(size_t bytes);
 
+/* A thread that has allocated calls this last. */
+void mem_end_thread(void);
+
 void *mem_zeroed(size_t count, size_t size);
 
 /* Like realloc. New bytes are not initialized. */
 void *mem_resize(void *block, size_t count, size_t size);
 
 void mem_free(void *block);
+
+/* How much of a block may be used, which can be more than was asked for. */
+size_t mem_size(void *block);
 
 /*
  * Has the kernel clear a large block now, so that a busy thread need not wait for that later. Call

@@ -1,30 +1,26 @@
 /*
  * Each mapping is of a file of its own, whose disk blocks are allocated first: writing to a hole on
  * a full disk would be a SIGBUS. Mapped pages count as resident until they are dropped, which loses
- * nothing, since the file holds their contents. Any memory access can make a page resident, so no
- * function call can enforce the limit. A background thread checks it instead.
+ * nothing, since the file holds their contents.
  */
 #define _GNU_SOURCE /* O_TMPFILE */
 #include "memory/spill.h"
 
 #include "base/cleanup.h"
 #include "base/macros.h"
-#include "base/thread.h"
 #include "memory/sanitizers.h"
 
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
-
-enum { LEAST_BYTES_WORTH_DROPPING = 16 << 20, WATCH_INTERVAL_NS = 1000 * 1000 };
 
 /* Kept apart from its pages, so that walking the list brings none of them in. */
 struct mapping {
@@ -34,7 +30,8 @@ struct mapping {
 };
 
 static const char *chosen_directory;
-static atomic_size_t resident_limit;
+static bool reads_ahead = true;
+static atomic_size_t mapped_bytes;
 static struct mapping *mappings;
 static pthread_mutex_t mappings_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -52,9 +49,14 @@ const char *spill_directory(void)
     return access("/var/tmp", W_OK | X_OK) == 0 ? "/var/tmp" : "/tmp";
 }
 
-void spill_set_resident_limit(size_t bytes)
+void spill_set_read_ahead(bool is_allowed)
 {
-    resident_limit = bytes;
+    reads_ahead = is_allowed;
+}
+
+size_t spill_mapped_bytes(void)
+{
+    return mapped_bytes;
 }
 
 static int open_nameless_file(void)
@@ -99,55 +101,40 @@ static int allocate_blocks(int descriptor, size_t bytes)
     return 0;
 }
 
-#ifdef __linux__
-/*
- * Ordinary memory may be over the limit by itself. Dropping the few spilled pages in use would then
- * only keep the work from making progress.
- */
-static bool should_drop(int statm)
+bool spill_block_signal(bool blocks)
 {
-    char text[128] = "";
-    char *at = pread(statm, text, sizeof text - 1, 0) > 0 ? strchr(text, ' ') : NULL;
-    if (!at)
-        return false;
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    size_t resident = strtoul(at, &at, 10) * page;
-    size_t of_files = strtoul(at, NULL, 10) * page;
-    return resident > resident_limit && of_files > LEAST_BYTES_WORTH_DROPPING;
+    sigset_t signals, before;
+    sigemptyset(&signals);
+    sigaddset(&signals, SPILL_SIGNAL);
+    pthread_sigmask(blocks ? SIG_BLOCK : SIG_UNBLOCK, &signals, &before);
+    return sigismember(&before, SPILL_SIGNAL);
 }
 
-static void drop_pages(void)
+/* Returns what unlock_mappings() needs. */
+static bool lock_mappings(void)
 {
+    bool was_blocked = spill_block_signal(true);
     pthread_mutex_lock(&mappings_lock);
+    return was_blocked;
+}
+
+static void unlock_mappings(bool was_blocked)
+{
+    pthread_mutex_unlock(&mappings_lock);
+    spill_block_signal(was_blocked);
+}
+
+void spill_drop_pages(void)
+{
+    bool was_blocked = lock_mappings();
     for (const struct mapping *mapping = mappings; mapping; mapping = mapping->next)
         madvise(mapping->start, mapping->bytes, MADV_DONTNEED);
-    pthread_mutex_unlock(&mappings_lock);
-}
-
-static void *watch_resident_set(void *unused)
-{
-    int statm = open("/proc/self/statm", O_RDONLY);
-    if (statm < 0)
-        return NULL;
-    for (;;) {
-        nanosleep(&(struct timespec){.tv_nsec = WATCH_INTERVAL_NS}, NULL);
-        if (should_drop(statm))
-            drop_pages();
-    }
-}
-#endif
-
-static void start_watching(void)
-{
-#ifdef __linux__
-    pthread_t thread;
-    if (thread_start_uncounted(&thread, watch_resident_set, NULL))
-        pthread_detach(thread);
-#endif
+    unlock_mappings(was_blocked);
 }
 
 void *spill_map(size_t bytes)
 {
+    bool was_blocked = spill_block_signal(true); /* a tmpfs gives up at any signal */
     int descriptor = open_nameless_file();
     int failure = descriptor < 0 ? errno : allocate_blocks(descriptor, bytes);
     if (failure)
@@ -159,23 +146,24 @@ void *spill_map(size_t bytes)
         cleanup_and_exit("cannot map a temporary file in %s: %s", spill_directory(),
                          errno == ENOMEM ? "out of memory or address space" : strerror(errno));
     close(descriptor);
+    if (!reads_ahead)
+        madvise(start, bytes, MADV_RANDOM);
     LSAN_ADD_ROOT(start, bytes);
 
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_watching);
     struct mapping *mapping = malloc(sizeof *mapping);
     if (!mapping)
         cleanup_and_exit("out of memory");
-    pthread_mutex_lock(&mappings_lock);
+    lock_mappings();
     *mapping = (struct mapping){start, bytes, mappings};
     mappings = mapping;
-    pthread_mutex_unlock(&mappings_lock);
+    mapped_bytes += bytes;
+    unlock_mappings(was_blocked);
     return start;
 }
 
 void spill_unmap(void *start)
 {
-    pthread_mutex_lock(&mappings_lock);
+    bool was_blocked = lock_mappings();
     struct mapping **link = &mappings;
     while (*link && (*link)->start != start)
         link = &(*link)->next;
@@ -183,11 +171,10 @@ void spill_unmap(void *start)
     assert(mapping);
     *link = mapping->next;
     LSAN_REMOVE_ROOT(start, mapping->bytes);
-    /*
-     * Unmap under the lock: once off the list, its pages can no longer be dropped by the watcher.
-     */
+    mapped_bytes -= mapping->bytes;
+    /* Under the lock: once it is off the list, its pages can no longer be dropped. */
     munmap(start, mapping->bytes);
-    pthread_mutex_unlock(&mappings_lock);
+    unlock_mappings(was_blocked);
     free(mapping);
 }
 

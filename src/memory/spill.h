@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The string is borrowed. */
@@ -15,8 +17,19 @@ const char *spill_directory(void);
 /* 0 if a file can be made there, or else an errno. */
 int spill_try_directory(void);
 
-/* Spilled pages are dropped from the resident set whenever it is larger than this. */
-void spill_set_resident_limit(size_t bytes);
+/* Whether the system may read ahead in the mappings that are made from now on. */
+void spill_set_read_ahead(bool is_allowed);
+
+size_t spill_mapped_bytes(void);
+
+/* Takes all spilled pages out of the resident set. A handler of SPILL_SIGNAL may call it. */
+void spill_drop_pages(void);
+
+/* One that has no other use here, and that programs and debuggers ignore. */
+enum { SPILL_SIGNAL = SIGURG };
+
+/* For the calling thread. Returns whether it was blocked before. */
+bool spill_block_signal(bool blocks);
 
 /* Zeroed bytes. Where there is no room for them, it ends the program with a message. */
 void *spill_map(size_t bytes);

@@ -1,6 +1,7 @@
 #include "threads/parallel.h"
 
 #include "containers/vec.h"
+#include "memory/resident.h"
 #include "threads/machine.h"
 
 #include <assert.h>
@@ -22,11 +23,31 @@ void thread_set_limit(size_t limit)
     most_threads = limit;
 }
 
+struct start {
+    void *(*run)(void *context);
+    void *context;
+};
+
+static void *run_watched(void *context)
+{
+    struct start start = *(struct start *)context;
+    mem_free(context);
+    resident_watch_thread();
+    void *result = start.run(start.context);
+    resident_forget_thread();
+    mem_end_thread();
+    return result;
+}
+
 bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 {
-    bool started = running++ < thread_limit() && thread_start_uncounted(thread, run, context);
-    if (!started)
+    struct start *start = mem_resize(NULL, 1, sizeof *start);
+    *start = (struct start){run, context};
+    bool started = running++ < thread_limit() && thread_start_uncounted(thread, run_watched, start);
+    if (!started) {
         running--;
+        mem_free(start);
+    }
     return started;
 }
 

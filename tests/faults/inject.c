@@ -111,6 +111,7 @@ static void replace_sqlite_allocator(void)
     faulty.xMalloc = sqlite_malloc;
     faulty.xRealloc = sqlite_realloc;
     sqlite3_config(SQLITE_CONFIG_MALLOC, &faulty);
+    sqlite3_initialize(); /* after which t9 cannot put its own in */
 }
 
 static void replace_sqlite_writes(void)
