@@ -1,12 +1,15 @@
 /*
  * A saved database with values that no import would write. Changing its bytes would mostly test
- * SQLite, so an input is a choice of command and then a list of edits to a sound database.
+ * SQLite, so an input is a choice of sound database and then a list of edits to it.
  */
+#include "base/hash.h"
+#include "derive/derive.h"
 #include "fuzz/fuzz.h"
 #include "model/table.h"
+#include "sql/saved.h"
 #include "text/text.h"
 
-#include <sqlite3.h>
+enum { INPUTS_A_COMMAND = 8 };
 
 /* Only what the column can hold, since anything else is refused at once. */
 static void add_value(struct buf *sql, struct cursor *edits, const struct column *column)
@@ -47,28 +50,55 @@ static void apply_edit(sqlite3 *db, struct cursor *edits)
     buf_release(&sql);
 }
 
-/* One of version 1, which is upgraded as it is restored, and one of today's. */
-static struct bytes sound_database(bool is_old)
+static sqlite3 *open_for_edits(const char *path)
 {
-    static struct buf images[2];
+    sqlite3 *db;
+    sqlite3_open(path, &db);
+    sqlite3_exec(db, "PRAGMA journal_mode = MEMORY", NULL, NULL, NULL);
+    return db;
+}
+
+/* One of version 1, which is upgraded as it is restored, or one of the tests' small traces. */
+static sqlite3 *sound_database(bool is_old)
+{
+    static sqlite3 *old, *new;
+    if (!old) {
+        fuzz_require(fuzz_run(&import_command, "seeds/database --force -o new.db"), "it imports");
+        new = open_for_edits("new.db");
+        old = open_for_edits("seeds/sound.db");
+    }
+    return is_old ? old : new;
+}
+
+static bool can_restore(sqlite3 *db)
+{
+    struct model model = {0};
     struct error err;
-    if (images[0].length == 0)
-        fuzz_require(fuzz_run(&import_command, "seeds/go.trace --force -o new.db") &&
-                         buf_add_file(&images[0], "new.db", &err) &&
-                         buf_add_file(&images[1], "seeds/sound.db", &err),
-                     "there are databases to edit");
-    return (struct bytes){(const uint8_t *)images[is_old].data, images[is_old].length};
+    bool ok = saved_restore(db, &model, &err);
+    if (ok)
+        derive_rollups(&model);
+    model_release(&model);
+    return ok;
+}
+
+static void run_command(sqlite3 *db, uint64_t choice)
+{
+    sqlite3_int64 size;
+    uint8_t *image = sqlite3_serialize(db, "main", &size, 0);
+    fuzz_write("edited.db", (struct bytes){image, (size_t)size});
+    sqlite3_free(image);
+    fuzz_run_any(choice % 4 ? "edited.db" : "edited.db --config seeds/own.yaml", choice / 4);
 }
 
 void fuzz_database(struct bytes input)
 {
     struct cursor edits = cursor_over(input);
-    uint64_t choice = cursor_uint(&edits, 1);
-    sqlite3 *db;
-    sqlite3_open(fuzz_write("edited.db", sound_database(choice >= 128)), &db);
-    sqlite3_exec(db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", NULL, NULL, NULL);
+    sqlite3 *db = sound_database(cursor_uint(&edits, 1) % 2);
+    sqlite3_exec(db, "BEGIN", NULL, NULL, NULL);
     while (edits.at < edits.end)
         apply_edit(db, &edits);
-    sqlite3_close(db);
-    fuzz_run_any(choice % 2 ? "edited.db" : "edited.db --config seeds/own.yaml", choice / 2);
+    uint64_t choice = hash_bytes(input.data, input.length);
+    if (can_restore(db) && choice % INPUTS_A_COMMAND == 0)
+        run_command(db, choice / INPUTS_A_COMMAND);
+    sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL);
 }

@@ -18,7 +18,7 @@ add_seeds_of_tests() {
     mkdir kept
     # shellcheck disable=SC2046 # one word a glob
     (cd "$project" && TMPDIR=$folder/$target/kept T9_KEEP=1 "$RUN_TESTS" $(column 3))
-    find kept -type f -size "-$(column 2)c" | awk '{ print NR, $0 }' | while read -r number file; do
+    find kept -type f -size -8k | awk '{ print NR, $0 }' | while read -r number file; do
         cp "$file" "seeds/$target/test-$number"
     done
     rm -rf kept

@@ -31,8 +31,7 @@ ends "$samples/ghc/pauses.eventlog" 4000 >ghc/pauses
 head -c 8000 "$samples/ghc/profiled.eventlog" >ghc/profiled
 gzip -dc "$samples/ghc/forge-0.4.eventlog.gz" >forge.eventlog
 ends forge.eventlog 4000 >ghc/forge
-gzip -dc "$samples/go/lock.trace.gz" >go.trace
-head -c 3000 go.trace >go/lock
+gzip -dc "$samples/go/lock.trace.gz" | head -c 3000 >go/lock
 gzip -dc "$samples/perf/mill.txt.gz" | head -c 4000 >perf/mill
 gzip -dc "$samples/perf/ferry.txt.gz" | head -c 3000 >perf/ferry
 gzip -dc "$samples/perf/ferry.txt.gz" | grep ': ' | head -c 3000 >perf/switches
@@ -72,6 +71,8 @@ echo 'budgets: [&a {metric: polls.count, max: 1}, {<<: *a, min: 0}]' >yaml/merge
 # The first byte picks the parser.
 printf '%s' '0{"a": [1.5e3, true, null, "\u00e9\ud83d\ude00\n"]}' >text/json
 echo '1{"version": 1, "runs": 1, "metrics": {"summary.events": 5}, "budgets": []}' >text/baseline
+echo '1{"version": 1, "metrics": {}, "budgets": [{"key": "summary.events", "runs": [5, 6]}],
+    "measured_with": {"damaged": false, "from": "1s"}, "problems": [{"kind": "paused"}]}' >text/gate
 { printf 2 && head -n 5 "$samples"/stackpulse/perf-*.map; } >text/map
 printf '2ffffffff81000000 T start\nffffffff81000100 t read\t[ext4]\n' >text/kallsyms
 printf '31.5 ms' >text/duration

@@ -3,6 +3,7 @@
 
 #include "derive/select.h"
 #include "fuzz/fuzz.h"
+#include "gate/baseline.h"
 #include "symbols/elf.h"
 #include "symbols/kallsyms.h"
 #include "symbols/perf_map.h"
@@ -39,9 +40,14 @@ static void try_json(struct bytes input, const char *text)
 
 static void try_baseline(struct bytes input, const char *text)
 {
-    fuzz_write("baseline.json", input);
-    fuzz_run(&gate_command,
-             "seeds/increase.yaml seeds/tiny.bin --allow-damaged --baseline baseline.json");
+    char metric[] = "summary.events";
+    struct budget budget = {
+        .name = metric, .key = metric, .metric = metric, .max_increase.node = &yaml_nothing};
+    struct gate gate = {0};
+    struct error err;
+    VEC_PUSH(gate.results, &budget);
+    baseline_add_json(&gate, "baseline.json", text, input.length % 2, &err);
+    gate_release(&gate);
 }
 
 static void look_up_all(struct ranges *ranges)
