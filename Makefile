@@ -12,7 +12,7 @@
 # make test-spark  run the Spark job on a small cluster (needs Java 17, and installs PySpark in build/)
 # make test-spark-s3  run it against an S3 server (also needs mvn, and SeaweedFS's weed)
 # make coverage   run the tests, and list the lines of src/ that they reach (needs gcc and gcovr)
-# make bench      time the commands; takes EVENTS=N or INPUT=PATH, RUNS=N and ANALYZE_JS=PATH
+# make bench      time the commands; takes EVENTS=N or INPUT=PATH, RUNS=N, OLD_T9=PATH and ANALYZE_JS=PATH
 # make fuzz       run the libFuzzer targets (needs clang); takes FUZZ=NAME and FUZZ_SECONDS=N
 # make fuzz-coverage  say how much of each parser the corpus of `make fuzz` reaches (needs llvm-cov)
 # make lint       check formatting and run the linters (needs `make deps-dev`)
@@ -252,7 +252,7 @@ $(BUILD)/bench/%-waiters.bin.gz: $(BUILD)/convoy
 
 bench: $(BUILD)/t9 $(BUILD)/run-bench $(INPUT)
 	@mkdir -p $(BUILD)/bench/scratch
-	@$(BUILD)/run-bench $(BUILD)/t9 $(INPUT) $(BUILD)/bench/scratch $(RUNS) $(ANALYZE_JS)
+	@$(BUILD)/run-bench $(BUILD)/t9 $(INPUT) $(BUILD)/bench/scratch $(RUNS) '$(OLD_T9)' '$(ANALYZE_JS)'
 	@$(MAKE) --no-print-directory bench-fleet
 
 bench-fleet: $(BUILD)/t9 $(BUILD)/run-fleet $(BUILD)/bench/20000-events $(BUILD)/bench/1000000-events

@@ -1,7 +1,10 @@
 -- The indexes of a saved database. SQLite makes a temporary one for a join on any other column.
--- src/sql/fill.c fills them. It takes integer columns in ascending order, and any WHERE to mean that
--- the first is not NULL. An index that starts with text needs a REINDEX in save.c.
-CREATE INDEX polls_by_task ON poll_rows (task_id);
+-- src/sql/fill.c fills them. It takes columns in ascending order, and any WHERE to mean that the first
+-- is not NULL. Only one that starts with text may have text before the table's key.
+-- A task's polls lie on as many pages of the table as there are polls, so their index has every column.
+CREATE INDEX polls_by_task ON poll_rows (
+  task_id, poll_id, process_id, worker_id, spawn_loc_id, start_ns, dur_ns, local_queue, delay_ns, ready_by,
+  waker_task_id, stop_reason, unmeasured, why, why_stack_id, ready_worker_id, inflicted_ns, is_echo);
 CREATE INDEX polls_by_time ON poll_rows (start_ns);
 CREATE INDEX polls_by_duration ON poll_rows (dur_ns, start_ns) WHERE dur_ns IS NOT NULL;
 CREATE INDEX wakes_by_task ON wakes (task_id);

@@ -165,7 +165,8 @@ TEST(the_file_is_sound_and_the_same_at_any_number_of_jobs)
 TEST(common_lookups_search_the_best_index)
 {
     static const char *const cases[][2] = {
-        {"polls WHERE task_id = 7", "polls_by_task"},
+        {"polls WHERE task_id = 7", "COVERING INDEX polls_by_task"},
+        {"polls", "SCAN p\n"},
         {"polls WHERE start_ns BETWEEN 1 AND 2", "polls_by_time"},
         {"polls WHERE start_ns BETWEEN 1 AND 2 AND dur_ns > 5000000",
          "polls_by_duration (dur_ns>?)"},
@@ -185,6 +186,22 @@ TEST(an_index_of_text_is_filled_too)
     import(sample_recording("ghc/pauses.eventlog"));
     assert_text(shell("saved.db", "PRAGMA integrity_check; SELECT count(*) > 0 FROM events"),
                 "ok\n1\n");
+}
+
+TEST(a_text_too_long_for_a_page_of_an_index_is_indexed_too)
+{
+    for (int length = 400; length < 2000; length *= 3) {
+        struct model model = {0};
+        struct error err;
+        str_id reason = model_string(&model, textf("%*s", length, "why"));
+        for (row_id id = 1; id <= 500; id++)
+            VEC_PUSH(model.polls, .poll_id = id, .task_id = id % 7, .stop_reason = reason);
+        assert_true(saved_write(&model, write_text("t.db", ""), &err));
+        model_release(&model);
+        assert_text(shell("t.db", "PRAGMA integrity_check;"
+                                  " SELECT sum(length(stop_reason)) FROM polls WHERE task_id = 0"),
+                    textf("ok\n%d\n", 71 * length));
+    }
 }
 
 TEST(another_applications_database_is_refused)

@@ -10,7 +10,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { ROWS_PER_PART = 4096 };
+enum { ROWS_PER_PART = 256 };
 
 static bool read_standard_input(struct buf *text, struct error *err)
 {

@@ -84,8 +84,21 @@ static void add_safely(struct buf *out, const char *text, const char *kept)
     }
 }
 
+/* Most texts are names and paths, which need no quotes or escapes. */
+static bool is_plain(const char *text)
+{
+    const char *at = text;
+    while (*at > ' ' && *at <= '~' && *at != ',' && *at != '"' && *at != ';')
+        at++;
+    return at > text && !*at && !looks_like_formula(text);
+}
+
 static void add_delimited_text(struct buf *out, const char *text, bool is_csv)
 {
+    if (is_plain(text)) {
+        buf_add_string(out, text);
+        return;
+    }
     bool quoted = is_csv ? !*text || strpbrk(text, ",\";\t\n") : *text == '"';
     struct buf safe = {0};
     buf_add_string(&safe, looks_like_formula(text) ? "'" : "");
@@ -97,14 +110,16 @@ static void add_delimited_text(struct buf *out, const char *text, bool is_csv)
     buf_release(&safe);
 }
 
-static void add_delimited(struct buf *out, size_t column, struct cell cell, bool is_csv)
+static void add_delimited(struct buf *out, size_t column, const struct cell *cell, bool is_csv)
 {
     if (column > 0)
         buf_add_char(out, is_csv ? ',' : '\t');
-    if (cell.text)
-        add_delimited_text(out, cell.text, is_csv);
-    else
-        cell_add_exact(out, cell);
+    if (cell->type == CELL_INTEGER)
+        buf_add_integer(out, cell->integer);
+    else if (cell->text)
+        add_delimited_text(out, cell->text, is_csv);
+    else if (cell->type != CELL_NULL)
+        cell_add_exact(out, *cell);
 }
 
 static void add_markdown(struct buf *out, struct cell cell)
@@ -116,22 +131,23 @@ static void add_markdown(struct buf *out, struct cell cell)
 }
 
 static void add_cell(struct buf *out, enum output_format format, const struct grid *grid,
-                     size_t column, struct cell cell)
+                     size_t column, const struct cell *cell)
 {
     if (format == FORMAT_MARKDOWN) {
-        add_markdown(out, cell);
+        add_markdown(out, *cell);
     } else if (format == FORMAT_CSV || format == FORMAT_TSV) {
         add_delimited(out, column, cell, format == FORMAT_CSV);
     } else {
         json_add_key(out, grid->columns.items[column]);
-        cell_add_json(out, cell);
+        cell_add_json(out, *cell);
     }
 }
 
 static void add_headings(struct buf *out, enum output_format format, const struct grid *grid)
 {
     for (size_t column = 0; column < grid->columns.count; column++)
-        add_cell(out, format, grid, column, cell_text(grid->columns.items[column]));
+        add_cell(out, format, grid, column,
+                 &(struct cell){CELL_TEXT, .text = grid->columns.items[column]});
     if (format != FORMAT_MARKDOWN) {
         buf_add_char(out, '\n');
         return;
@@ -163,7 +179,7 @@ void rows_add(struct buf *out, enum output_format format, const struct grid *gri
         buf_add_string(out, format == FORMAT_JSON && before + row > 0 ? ",\n" : "");
         buf_add_string(out, row_ends[format].open);
         for (size_t column = 0; column < grid->columns.count; column++)
-            add_cell(out, format, grid, column, *grid_cell(grid, row, column));
+            add_cell(out, format, grid, column, grid_cell(grid, row, column));
         buf_add_string(out, row_ends[format].close);
     }
     if (is_last && format == FORMAT_JSON)

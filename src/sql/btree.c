@@ -32,6 +32,7 @@ enum {
 
     OFFSET_SIZE = 2,
     PAGE_NUMBER_SIZE = 4,
+    MOST_ENTRY_BYTES = 1 + MAX_RECORD_VALUES * MAX_VARINT_BYTES + MOST_ENTRY_TEXT,
     LOCK_PAGE =
         (1 << 30) / BTREE_PAGE_SIZE + 1, /* SQLite locks its bytes, and stores nothing there */
     MAX_LEVELS = 20,                     /* SQLite's own limit */
@@ -275,19 +276,22 @@ void leaves_add_row(struct leaves *leaves, int64_t rowid, const struct record_va
     leaves->last_rowid = rowid;
 }
 
-/* A few integers are too short to overflow, or to need more than a byte for their size. */
+static size_t entry_size(const record_bytes *record)
+{
+    assert(record->count <= MOST_ENTRY_BYTES);
+    return record_varint_size(record->count) + record->count;
+}
+
 static void put_entry(uint8_t *cell, const record_bytes *record)
 {
-    assert(record->count < 0x80);
-    cell[0] = (uint8_t)record->count;
-    memcpy(cell + 1, record->items, record->count);
+    memcpy(record_put_varint(cell, record->count), record->items, record->count);
 }
 
 /* A full leaf of an index gives up its last cell. */
 void leaves_add_entry(struct leaves *leaves, const struct record_value *values, size_t count)
 {
     record_encode(&leaves->record, values, count);
-    size_t size = 1 + leaves->record.count;
+    size_t size = entry_size(&leaves->record);
     if (!has_room(&leaves->open, leaves->usable_size - LEAF_HEADER_SIZE, size)) {
         size_t key_size;
         const uint8_t *key = take_last_cell(&leaves->open, &key_size);
@@ -298,10 +302,11 @@ void leaves_add_entry(struct leaves *leaves, const struct record_value *values, 
 
 void leaves_end_with_entry(struct leaves *leaves, const struct record_value *values, size_t count)
 {
-    uint8_t key[1 + 0x80];
+    uint8_t key[MAX_VARINT_BYTES + MOST_ENTRY_BYTES];
     record_encode(&leaves->record, values, count);
+    size_t size = entry_size(&leaves->record);
     put_entry(key, &leaves->record);
-    close_leaf(leaves, key, 1 + leaves->record.count);
+    close_leaf(leaves, key, size);
 }
 
 struct btree *btree_new(struct page_file *file, uint32_t root_page, bool is_index)

@@ -31,7 +31,11 @@ void leaves_free(struct leaves *leaves);
 void leaves_add_row(struct leaves *leaves, int64_t rowid, const struct record_value *values,
                     size_t count);
 
-/* For an index of integers: its columns and then the rowid, each entry larger than the last. */
+/*
+ * For an index: its columns and then the rowid, each entry larger than the last. Its texts may have
+ * MOST_ENTRY_TEXT bytes in all, so that it does not overflow its page.
+ */
+enum { MOST_ENTRY_TEXT = 512 };
 void leaves_add_entry(struct leaves *leaves, const struct record_value *values, size_t count);
 
 /* A run that another will follow ends with one of these. It must have a row or an entry before. */

@@ -28,7 +28,8 @@ struct tree {
     struct btree *btree;
     struct lookup source;                            /* without a table for `spawn_locs` */
     size_t columns[MAX_RECORD_VALUES], column_count; /* of an index */
-    bool is_index, is_partial;
+    const char *name;
+    bool is_index, is_partial, is_left_empty;
     bool counts_from_one; /* its rowids are 1, 2, 3..., so an index need not visit the rows */
     struct milestone is_sorted;
     struct keyed *sorted;
@@ -64,32 +65,76 @@ static int64_t rowid_of(const struct lookup *source, size_t row)
     return source->table->has_key ? lookup_value(source, 0, row) : (int64_t)row + 1;
 }
 
-static void sort_index(struct tree *tree)
+static bool is_stored_as_text(const struct table *table, const struct column *column)
 {
-    if (tree->end > 0) {
-        tree->sorted = lookup_sort(&tree->source, tree->columns, tree->column_count);
-        tree->counts_from_one = rowid_of(&tree->source, 0) == 1 &&
-                                rowid_of(&tree->source, tree->end - 1) == (int64_t)tree->end;
+    return column_is_text(column) &&
+           !(table == &tables[TABLE_polls] && text_equal(column->name, "spawn_loc"));
+}
+
+/* Texts have no order here, and a long one would overflow. Labels are a few bytes each. */
+static bool can_fill_index(const struct tree *tree)
+{
+    const struct table *table = tree->source.table;
+    size_t text_bytes = 0;
+    for (size_t i = 0; i < tree->column_count; i++) {
+        const struct column *column = &table->columns[tree->columns[i]];
+        if (!is_stored_as_text(table, column))
+            continue;
+        if (i == 0)
+            return false;
+        size_t longest = 0;
+        for (size_t at = 0; column->labels && column->labels[at]; at++)
+            longest = MAX(longest, strlen(column->labels[at]));
+        for (size_t row = 0; !column->labels && row < tree->end; row++) {
+            int64_t code = lookup_value(&tree->source, tree->columns[i], row);
+            if (code != NULL_INT)
+                longest = MAX(longest, strings_length(&tree->source.model->strings, (str_id)code));
+        }
+        text_bytes += longest;
     }
+    return text_bytes <= MOST_ENTRY_TEXT;
+}
+
+/* The rows are in the order of their key already, and nothing after it can change an order. */
+static void sort_index(struct filling *filling, struct tree *tree)
+{
+    const struct lookup *source = &tree->source;
+    size_t count = 0;
+    while (count < tree->column_count && !(source->table->has_key && tree->columns[count] == 0))
+        count++;
+    if (tree->end > 0 && !column_is_text(&source->table->columns[tree->columns[0]])) {
+        tree->sorted = lookup_sort(source, tree->columns, count);
+        tree->counts_from_one =
+            rowid_of(source, 0) == 1 && rowid_of(source, tree->end - 1) == (int64_t)tree->end;
+    }
+    milestone_wait(&filling->has_texts, 0);
+    tree->is_left_empty = !can_fill_index(tree);
+    if (tree->is_left_empty)
+        tree->end = 0;
     while (tree->is_partial && tree->first < tree->end && tree->sorted[tree->first].key == NULL_INT)
         tree->first++;
     milestone_reach(&tree->is_sorted, 1, true);
 }
 
-/* Into every `stride`th value. */
-static void read_column(const struct lookup *source, size_t index, size_t first, size_t count,
-                        struct record_value *values, size_t stride)
+/* Some rows, and their values row by row. */
+struct batch {
+    const void *rows[BATCH_ROWS];
+    size_t count, width;
+    struct record_value values[BATCH_ROWS * MAX_RECORD_VALUES];
+};
+
+static void read_column(struct batch *batch, size_t at, const struct lookup *source, size_t index)
 {
     const struct column column = source->table->columns[index];
-    const char *rows = table_row(source->table, source->model, first);
-    for (size_t i = 0, size = source->table->row_size; i < count; i++)
-        values[i * stride] = (struct record_value){column_get(&column, rows + i * size)};
-    bool is_numbered =
-        source->table == &tables[TABLE_polls] && text_equal(column.name, "spawn_loc");
-    for (size_t i = 0; column_is_text(&column) && !is_numbered && i < count; i++) {
-        if (values[i * stride].integer != NULL_INT)
-            values[i * stride].text =
-                column_text(&column, source->model, values[i * stride].integer);
+    struct record_value *values = batch->values + at;
+    size_t count = batch->count, width = batch->width;
+    for (size_t i = 0; i < count; i++)
+        values[i * width] = (struct record_value){column_get(&column, batch->rows[i])};
+    if (!is_stored_as_text(source->table, &column))
+        return;
+    for (struct record_value *value = values; count-- > 0; value += width) {
+        if (value->integer != NULL_INT)
+            value->text = column_text(&column, source->model, value->integer);
     }
 }
 
@@ -97,18 +142,22 @@ static void add_rows(struct filling *filling, struct leaves *leaves, const struc
                      size_t first, size_t count)
 {
     const struct table *table = source->table;
-    struct record_value values[BATCH_ROWS * MOST_COLUMNS];
-    for (size_t i = 0; i < table->column_count; i++)
-        read_column(source, i, first, count, values + i, table->column_count);
+    struct batch batch;
+    batch.count = count;
+    batch.width = table->column_count;
+    for (size_t i = 0; i < count; i++)
+        batch.rows[i] = table_row(table, source->model, first + i);
+    for (size_t i = 0; i < batch.width; i++)
+        read_column(&batch, i, source, i);
     int64_t previous = first ? rowid_of(source, first - 1) : NULL_INT;
     for (size_t i = 0; i < count; i++) {
-        struct record_value *row = values + i * table->column_count;
+        struct record_value *row = batch.values + i * batch.width;
         int64_t rowid = rowid_of(source, first + i);
         if (table->has_key)
             row[0].integer = NULL_INT; /* it is stored as the rowid alone */
         if (rowid <= previous)
             filling->misordered = table;
-        leaves_add_row(leaves, rowid, row, table->column_count);
+        leaves_add_row(leaves, rowid, row, batch.width);
         previous = rowid;
     }
 }
@@ -117,21 +166,23 @@ static void add_entries(struct leaves *leaves, const struct tree *tree, size_t f
                         bool ends_run)
 {
     const struct keyed *sorted = tree->sorted + first;
-    struct record_value values[BATCH_ROWS * MAX_RECORD_VALUES];
-    size_t width = tree->column_count + 1;
+    const struct lookup *source = &tree->source;
+    struct batch batch;
+    batch.count = count;
+    batch.width = tree->column_count + 1;
     for (size_t i = 0; i < count; i++) {
-        struct record_value *entry = values + i * width;
         size_t row = (size_t)sorted[i].value;
-        entry[0] = (struct record_value){sorted[i].key};
-        for (size_t at = 1; at < tree->column_count; at++)
-            entry[at] = (struct record_value){lookup_value(&tree->source, tree->columns[at], row)};
-        entry[width - 1] = (struct record_value){
-            tree->counts_from_one ? (int64_t)row + 1 : rowid_of(&tree->source, row)};
+        batch.rows[i] = table_row(source->table, source->model, row);
+        batch.values[i * batch.width] = (struct record_value){sorted[i].key};
+        batch.values[i * batch.width + tree->column_count] =
+            (struct record_value){tree->counts_from_one ? (int64_t)row + 1 : rowid_of(source, row)};
     }
+    for (size_t i = 1; i < tree->column_count; i++)
+        read_column(&batch, i, source, tree->columns[i]);
     for (size_t i = 0; i < count - ends_run; i++)
-        leaves_add_entry(leaves, values + i * width, width);
+        leaves_add_entry(leaves, batch.values + i * batch.width, batch.width);
     if (ends_run)
-        leaves_end_with_entry(leaves, values + (count - 1) * width, width);
+        leaves_end_with_entry(leaves, batch.values + (count - 1) * batch.width, batch.width);
 }
 
 static void add_spawn_locs(struct leaves *leaves, const struct model *model)
@@ -179,7 +230,7 @@ static void encode_run(struct filling *filling, const struct job *job, struct le
         leaves_end(leaves);
 }
 
-/* A partial index may end before its last runs, which then only pass on the turn. */
+/* An index may end before its last runs, which then only pass on the turn. */
 static void write_run(struct filling *filling, const struct job *job)
 {
     struct tree *tree = job->tree;
@@ -205,7 +256,7 @@ static void run_job(void *context, size_t index)
     if (job->kind == FILL_LAZY_COLUMNS)
         fill_lazy_columns(filling);
     else if (job->kind == SORT)
-        sort_index(job->tree);
+        sort_index(filling, job->tree);
     else
         write_run(filling, job);
 }
@@ -216,7 +267,9 @@ static void find_columns(struct tree *tree, const char *names)
     while (*names) {
         size_t length = strcspn(names, " ");
         char *name = mem_copy_text(names, length);
-        tree->columns[tree->column_count++] = (size_t)(table_column(table, name) - table->columns);
+        const struct column *column =
+            table_column(table, text_equal(name, "spawn_loc_id") ? "spawn_loc" : name);
+        tree->columns[tree->column_count++] = (size_t)(column - table->columns);
         mem_free(name);
         names += length + (names[length] == ' ');
     }
@@ -226,6 +279,7 @@ static void start_tree(struct filling *filling, struct tree *tree, const struct 
                        size_t row)
 {
     const char *columns = grid_get(trees, row, "columns").text;
+    tree->name = grid_get(trees, row, "name").text;
     tree->is_index = columns != NULL;
     tree->is_partial = grid_get(trees, row, "is_partial").integer;
     tree->btree = btree_new(&filling->file, (uint32_t)grid_get(trees, row, "rootpage").integer,
@@ -236,8 +290,7 @@ static void start_tree(struct filling *filling, struct tree *tree, const struct 
             continue;
         lookup_init(&tree->source, filling->model, table);
         find_columns(tree, columns ? columns : "");
-        if (!columns || !column_is_text(&table->columns[tree->columns[0]]))
-            tree->end = lookup_row_count(&tree->source);
+        tree->end = lookup_row_count(&tree->source);
     }
 }
 
@@ -277,7 +330,8 @@ static void filling_release(struct filling *filling)
     milestone_release(&filling->turns);
 }
 
-bool fill_trees(const char *path, struct model *model, const struct grid *trees, struct error *err)
+bool fill_trees(const char *path, struct model *model, const struct grid *trees, struct buf *rest,
+                struct error *err)
 {
     struct filling filling = {model};
     if (!page_file_open(&filling.file, path, err))
@@ -289,6 +343,10 @@ bool fill_trees(const char *path, struct model *model, const struct grid *trees,
         start_tree(&filling, &filling.trees.items[row], trees, row);
     plan_jobs(&filling);
     run_each(run_job, filling.jobs.count, &filling);
+    VEC_EACH (tree, filling.trees) {
+        if (tree->is_left_empty)
+            buf_printf(rest, "REINDEX %s;", tree->name);
+    }
     filling_release(&filling);
     const struct table *misordered = filling.misordered;
     return page_file_close(&filling.file, err) &&

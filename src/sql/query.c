@@ -168,9 +168,13 @@ void query_add_columns(sqlite3_stmt *statement, struct grid *grid)
 /* A blob is shown as hex. */
 static void add_cell(sqlite3_stmt *statement, int column, struct grid *grid)
 {
-    int type = sqlite3_column_type(statement, column);
+    sqlite3_value *value = sqlite3_column_value(statement, column);
+    int type = sqlite3_value_type(value);
     if (type == SQLITE_INTEGER) {
-        grid_add_cell(grid, cell_integer(sqlite3_column_int64(statement, column)));
+        int64_t integer = sqlite3_value_int64(value);
+        VEC_PUSH(grid->cells, CELL_INTEGER, integer, (double)integer);
+    } else if (type == SQLITE_NULL) {
+        VEC_PUSH(grid->cells, CELL_NULL);
     } else if (type == SQLITE_FLOAT) {
         grid_add_cell(grid, cell_real(sqlite3_column_double(statement, column)));
     } else if (type == SQLITE_BLOB) {
@@ -181,7 +185,7 @@ static void add_cell(sqlite3_stmt *statement, int column, struct grid *grid)
         grid_add_cell(grid, cell_text(buf_string(&hex)));
         buf_release(&hex);
     } else {
-        grid_add_cell(grid, cell_text(sql_column_text(statement, column)));
+        grid_add_cell(grid, cell_text(mem_require((void *)sqlite3_value_text(value))));
     }
 }
 

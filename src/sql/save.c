@@ -10,7 +10,7 @@
 
 /* An index's `columns` are separated by spaces. */
 static const char list_trees[] =
-    "SELECT iif(tbl_name = 'poll_rows', 'polls', tbl_name) AS source, rootpage,"
+    "SELECT name, iif(tbl_name = 'poll_rows', 'polls', tbl_name) AS source, rootpage,"
     " (SELECT group_concat(name, ' ') FROM pragma_index_info(s.name)) AS columns,"
     " sql LIKE '% WHERE %' AS is_partial FROM sqlite_master s WHERE rootpage > 0";
 
@@ -21,12 +21,12 @@ static const char list_trees[] =
  * enough to win, and the other indexes get the exact count in place of ANALYZE's estimate.
  * ANALYZE sees only the shortest durations, which repeat, and so would suggest a skip-scan.
  */
-static const char finish[] = UNSAFE_AND_FAST
-    "BEGIN; REINDEX events_by_name; PRAGMA analysis_limit = 10000; ANALYZE;"
+static const char take_statistics[] =
+    "PRAGMA analysis_limit = 10000; ANALYZE;"
     "UPDATE sqlite_stat1"
     " SET stat = (1 + (SELECT max(poll_id) FROM poll_rows) / iif(idx = 'polls_by_duration', 32, 1))"
     " || substr(stat, instr(stat, ' ')) WHERE tbl = 'poll_rows';"
-    "UPDATE sqlite_stat1 SET stat = stat || ' noskipscan' WHERE idx = 'polls_by_duration'; COMMIT;";
+    "UPDATE sqlite_stat1 SET stat = stat || ' noskipscan' WHERE tbl = 'poll_rows';";
 
 int sqlite_open_path(const char *path, sqlite3 **db, int flags)
 {
@@ -65,20 +65,16 @@ static bool create_schema(const char *path, struct grid *trees, struct error *er
 }
 
 /* The application id is written last, so that what `kill -9` leaves cannot pass for a database. */
-static bool finish_and_mark(const char *path, struct error *err)
-{
-    struct buf sql = {0};
-    buf_printf(&sql, "%s PRAGMA application_id = %d;", finish, SAVED_APPLICATION_ID);
-    bool ok = run_script(path, sql.data, NULL, err);
-    buf_release(&sql);
-    return ok;
-}
-
 bool saved_write(struct model *model, const char *path, struct error *err)
 {
     struct grid trees = {0};
-    bool ok = create_schema(path, &trees, err) && fill_trees(path, model, &trees, err) &&
-              finish_and_mark(path, err);
+    struct buf finish = {0};
+    buf_add_string(&finish, UNSAFE_AND_FAST "BEGIN;");
+    bool ok = create_schema(path, &trees, err) && fill_trees(path, model, &trees, &finish, err);
+    buf_printf(&finish, "%s COMMIT; PRAGMA application_id = %d;", take_statistics,
+               SAVED_APPLICATION_ID);
+    ok = ok && run_script(path, finish.data, NULL, err);
+    buf_release(&finish);
     grid_release(&trees);
     return ok;
 }
