@@ -20,7 +20,7 @@ static_assert((int)MOST_COLUMNS < (int)MAX_RECORD_VALUES,
 
 enum {
     RUN_ROWS = 16 << 10,
-    BATCH_ROWS = 32,      /* read a column at a time, so that their cache misses overlap */
+    BATCH_ROWS = 32,      /* that are read a column at a time */
     MOST_HELD_PAGES = 448 /* by a run of long texts, before it waits for its turn */
 };
 
@@ -138,6 +138,16 @@ static void read_column(struct batch *batch, size_t at, const struct lookup *sou
     }
 }
 
+/* So that it has arrived by the next batch. */
+static void fetch_row(const struct lookup *source, size_t row)
+{
+    enum { CACHE_LINE = 64 };
+    const char *bytes = table_row(source->table, source->model, row);
+    for (size_t at = 0; at < source->table->row_size; at += CACHE_LINE)
+        __builtin_prefetch(bytes + at);
+    __builtin_prefetch(bytes + source->table->row_size - 1);
+}
+
 static void add_rows(struct filling *filling, struct leaves *leaves, const struct lookup *source,
                      size_t first, size_t count)
 {
@@ -157,6 +167,8 @@ static void add_rows(struct filling *filling, struct leaves *leaves, const struc
             row[0].integer = NULL_INT; /* it is stored as the rowid alone */
         if (rowid <= previous)
             filling->misordered = table;
+        if (first + i + BATCH_ROWS < lookup_row_count(source))
+            fetch_row(source, first + i + BATCH_ROWS);
         leaves_add_row(leaves, rowid, row, batch.width);
         previous = rowid;
     }
@@ -179,8 +191,11 @@ static void add_entries(struct leaves *leaves, const struct tree *tree, size_t f
     }
     for (size_t i = 1; i < tree->column_count; i++)
         read_column(&batch, i, source, tree->columns[i]);
-    for (size_t i = 0; i < count - ends_run; i++)
+    for (size_t i = 0; i < count - ends_run; i++) {
+        if (tree->column_count > 1 && first + i + BATCH_ROWS < tree->end)
+            fetch_row(source, (size_t)sorted[i + BATCH_ROWS].value);
         leaves_add_entry(leaves, batch.values + i * batch.width, batch.width);
+    }
     if (ends_run)
         leaves_end_with_entry(leaves, batch.values + (count - 1) * batch.width, batch.width);
 }

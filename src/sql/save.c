@@ -4,6 +4,7 @@
 #include "sql/fill.h"
 #include "sql/query.h"
 #include "sql/saved.h"
+#include "text/text.h"
 
 /* The file is not in place until it is complete, so it needs no journal. */
 #define UNSAFE_AND_FAST "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
@@ -12,7 +13,9 @@
 static const char list_trees[] =
     "SELECT name, iif(tbl_name = 'poll_rows', 'polls', tbl_name) AS source, rootpage,"
     " (SELECT group_concat(name, ' ') FROM pragma_index_info(s.name)) AS columns,"
-    " sql LIKE '% WHERE %' AS is_partial FROM sqlite_master s WHERE rootpage > 0";
+    " sql LIKE '% WHERE %' AS is_partial,"
+    " tbl_name IN (SELECT tbl_name FROM sqlite_master WHERE type = 'index') AS is_indexed FROM "
+    "sqlite_master s WHERE rootpage > 0";
 
 /*
  * SQLite expects 1 in 4 rows to pass a threshold and 1 in 64 to lie in a range, so it would rather
@@ -21,8 +24,7 @@ static const char list_trees[] =
  * enough to win, and the other indexes get the exact count in place of ANALYZE's estimate.
  * ANALYZE sees only the shortest durations, which repeat, and so would suggest a skip-scan.
  */
-static const char take_statistics[] =
-    "PRAGMA analysis_limit = 10000; ANALYZE;"
+static const char adjust_statistics[] =
     "UPDATE sqlite_stat1"
     " SET stat = (1 + (SELECT max(poll_id) FROM poll_rows) / iif(idx = 'polls_by_duration', 32, 1))"
     " || substr(stat, instr(stat, ' ')) WHERE tbl = 'poll_rows';"
@@ -64,6 +66,25 @@ static bool create_schema(const char *path, struct grid *trees, struct error *er
     return ok;
 }
 
+/* Of a table without an index ANALYZE takes only the count, and reads every page for it. */
+static void add_statistics(struct buf *sql, const struct model *model, const struct grid *trees)
+{
+    buf_add_string(sql, "PRAGMA analysis_limit = 10000; ANALYZE spawn_locs;");
+    for (size_t row = 0; row < grid_rows(trees); row++) {
+        const char *name = grid_get(trees, row, "name").text;
+        if (grid_get(trees, row, "columns").text)
+            buf_printf(sql, "ANALYZE %s;", name);
+        if (grid_get(trees, row, "is_indexed").integer)
+            continue;
+        EACH_TABLE (table) {
+            if (text_equal(table->name, name) && table_rows(table, model)->count > 0)
+                buf_printf(sql, "INSERT INTO sqlite_stat1 VALUES ('%s', NULL, '%zu');", name,
+                           table_rows(table, model)->count);
+        }
+    }
+    buf_add_string(sql, adjust_statistics);
+}
+
 /* The application id is written last, so that what `kill -9` leaves cannot pass for a database. */
 bool saved_write(struct model *model, const char *path, struct error *err)
 {
@@ -71,8 +92,9 @@ bool saved_write(struct model *model, const char *path, struct error *err)
     struct buf finish = {0};
     buf_add_string(&finish, UNSAFE_AND_FAST "BEGIN;");
     bool ok = create_schema(path, &trees, err) && fill_trees(path, model, &trees, &finish, err);
-    buf_printf(&finish, "%s COMMIT; PRAGMA application_id = %d;", take_statistics,
-               SAVED_APPLICATION_ID);
+    if (ok)
+        add_statistics(&finish, model, &trees);
+    buf_printf(&finish, "COMMIT; PRAGMA application_id = %d;", SAVED_APPLICATION_ID);
     ok = ok && run_script(path, finish.data, NULL, err);
     buf_release(&finish);
     grid_release(&trees);
