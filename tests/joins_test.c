@@ -73,7 +73,7 @@ static sqlite3_stmt *prepare(struct view *view, const char *query)
 }
 
 /* Each on connections of its own, so that it pays for its indexes. */
-static void assert_linear(row_id every, const char *query, size_t expected)
+static void assert_linear(row_id every, const char *query, long expected)
 {
     struct stores stores;
     open_stores(&stores, busy_model(POLLS, every));
@@ -121,10 +121,11 @@ TEST(samples_join_polls_in_linear_steps)
 
 TEST(a_join_by_time_alone_is_linear_despite_a_row_that_lasts_throughout)
 {
-    assert_linear(1, COUNT "samples s LEFT JOIN polls p ON " INSIDE("s.ts_ns"), 2 * POLLS);
-    assert_linear(1, COUNT "span_segments s LEFT JOIN polls p ON " INSIDE("s.start_ns"), 2 * POLLS);
+    assert_linear(1, COUNT "samples s LEFT JOIN polls p ON " INSIDE("s.ts_ns"), 2L * POLLS);
+    assert_linear(1, COUNT "span_segments s LEFT JOIN polls p ON " INSIDE("s.start_ns"),
+                  2L * POLLS);
     assert_linear(1, COUNT "polls p CROSS JOIN span_segments s ON " INSIDE("s.start_ns"),
-                  2 * POLLS);
+                  2L * POLLS);
     assert_linear(1, "SELECT count(ts_ns) FROM polls p LEFT JOIN wakes ON " INSIDE("ts_ns"), POLLS);
     assert_linear(1,
                   "SELECT count(t.task_id) FROM samples"
@@ -137,7 +138,7 @@ TEST(spans_join_the_polls_that_they_overlap_or_hold_in_linear_steps)
 #define OVERLAPS " p.start_ns < s.start_ns + s.dur_ns AND p.start_ns + p.dur_ns > s.start_ns"
 #define HOLDS " p.start_ns >= s.start_ns AND p.start_ns + p.dur_ns <= s.start_ns + s.dur_ns"
     assert_linear(1, COUNT "spans s JOIN polls p ON p.process_id = s.process_id AND" OVERLAPS,
-                  2 * POLLS);
+                  2L * POLLS);
     assert_linear(1, COUNT "spans s LEFT JOIN polls p ON p.task_id = s.task_id AND" OVERLAPS,
                   POLLS);
     assert_linear(1, COUNT "spans s LEFT JOIN polls p ON" HOLDS, POLLS);
@@ -155,7 +156,7 @@ TEST(the_poll_after_a_wake_or_before_it_costs_one_row)
                   " FROM wakes w",
                   POLLS);
     assert_linear(1, "SELECT sum(ts_ns - (SELECT max(start_ns)" OF_TASK "< ts_ns)) FROM wakes w",
-                  (size_t)(POLLS - TASKS) * (TASKS * POLL_NS - 1));
+                  (long)(POLLS - TASKS) * (TASKS * POLL_NS - 1));
 }
 
 TEST(a_database_loads_nothing_where_its_own_indexes_do)

@@ -52,7 +52,7 @@ static bool apply_budget(const struct arguments *arguments, struct error *err)
                     "--max-memory: %s is too little to work in; give %dMiB or more", text,
                     LEAST_BUDGET_BYTES >> 20);
     /* The rest of the least budget is code, and other pages that the system can take back. */
-    if (available < LEAST_BUDGET_BYTES / 4 * 3)
+    if ((double)available < LEAST_BUDGET_BYTES * 0.75)
         return FAIL(err, STATUS_IO,
                     "a cgroup or ulimit allows %zu MiB of memory, and t9 needs %d MiB or more",
                     available >> 20, LEAST_BUDGET_BYTES / 4 * 3 >> 20);

@@ -125,7 +125,7 @@ static void release(struct header *block)
     if (block->home == SMALL_IN_MEMORY) {
         free(block);
         credit += bytes;
-        if (credit > 2 * CREDIT_BYTES)
+        if (credit / 2 > CREDIT_BYTES)
             keep_credit(CREDIT_BYTES);
     } else if (block->home == SMALL_SPILLED) {
         spilled_bytes -= bytes;

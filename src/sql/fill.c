@@ -228,8 +228,10 @@ static void encode_run(struct filling *filling, const struct job *job, struct le
                        size_t first, size_t end)
 {
     const struct tree *tree = job->tree;
-    if (!tree->source.table)
+    if (!tree->source.table) {
         add_spawn_locs(leaves, filling->model);
+        return;
+    }
     for (size_t count; first < end; first += count) {
         count = MIN(end - first, BATCH_ROWS);
         if (tree->is_index)

@@ -12,5 +12,6 @@ struct stand_ins;
 struct stand_ins *stand_ins_new(sqlite3 *db);
 void stand_ins_free(struct stand_ins *stand_ins);
 
-/* A statement_hook: sets up those that the first statement of `sql` needs, and no others. */
-void stand_ins_choose(void *stand_ins, const char *sql);
+/* A statement_hook, whose context is the stand-ins: sets up those that the first statement of `sql`
+ * needs, and no others. */
+void stand_ins_choose(void *context, const char *sql);
