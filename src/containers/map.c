@@ -2,6 +2,8 @@
 
 #include "memory/mem.h"
 
+enum { SPARSE_BELOW = 1024 };
+
 static void grow(struct map *map)
 {
     struct map old = *map;
@@ -16,7 +18,8 @@ static void grow(struct map *map)
 
 void map_put(struct map *map, uint64_t key, uint32_t value)
 {
-    if (map->count >= map->capacity / 2)
+    /* A small map stays in the cache, so what a search costs is the branch on a collision. */
+    if (map->count >= map->capacity / (map->capacity < SPARSE_BELOW ? 8 : 2))
         grow(map);
     struct map_entry *entry = map_probe(map, key);
     map->count += !entry->value;

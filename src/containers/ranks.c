@@ -68,7 +68,7 @@ static size_t mark_buckets(const value_list *const *lists, size_t list_count, si
 {
     size_t *sizes = mem_zeroed(BUCKETS, sizeof *sizes);
     for (size_t i = 0; i < list_count; i++) {
-        VEC_EACH (value, *lists[i])
+        VEC_SCAN (value, *lists[i])
             sizes[bucket_of(*value)]++;
     }
     size_t next = 0, before = 0, marked = 0;
@@ -98,7 +98,7 @@ void find_quantiles(const value_list *const *lists, size_t list_count, const dou
     size_t marked = is_few ? total : mark_buckets(lists, list_count, ranks, count, is_marked);
     int64_t *values = mem_resize(NULL, marked + 1, sizeof *values);
     for (size_t i = 0; i < list_count; i++) {
-        VEC_EACH (value, *lists[i]) {
+        VEC_SCAN (value, *lists[i]) {
             values[kept] = *value;
             kept += is_few || is_marked[bucket_of(*value)];
         }

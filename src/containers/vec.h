@@ -90,3 +90,19 @@ static inline void *vec_add(struct vec *vec, size_t size)
                                                                                 : NULL;            \
          it && it < it##_end; it++)
 #define VEC_EACH(it, vec) VEC_EACH_FROM (it, vec, 0)
+
+/* Starts to load these bytes into the cache. They need not exist. */
+static inline void prefetch(const void *start, size_t offset, size_t size)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        __builtin_prefetch((const char *)start + offset + at);
+}
+
+/* For one who reads rows in order. The processor's own prefetcher stops at each page. */
+#define PREFETCH_PAST(row) prefetch(row, 4096, sizeof *(row))
+
+/* VEC_EACH for a vector that may be far larger than the cache, where it is twice as fast. */
+#define VEC_SCAN(it, vec)                                                                          \
+    for (VEC_ITEM(vec) *it = (vec).items, *const it##_end = it ? it + (vec).count : NULL;          \
+         it && it < it##_end; PREFETCH_PAST(it), it++)

@@ -19,6 +19,15 @@ static int64_t coverage_until(const coverage *set, int64_t ts_ns)
     return count ? covered_until(&set->items[count - 1], ts_ns) : 0;
 }
 
+int64_t coverage_slide(const coverage *set, size_t *begun, int64_t ts_ns)
+{
+    if (*begun > 0 && set->items[*begun - 1].start_ns >= ts_ns)
+        *begun = 0;
+    while (*begun < set->count && set->items[*begun].start_ns < ts_ns)
+        ++*begun;
+    return *begun ? covered_until(&set->items[*begun - 1], ts_ns) : 0;
+}
+
 int64_t coverage_within(const coverage *set, int64_t from_ns, int64_t to_ns)
 {
     return from_ns < to_ns ? coverage_until(set, to_ns) - coverage_until(set, from_ns) : 0;

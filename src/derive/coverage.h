@@ -16,4 +16,10 @@ typedef VEC(struct stretch) coverage;
 /* Add stretches in time order, without overlap. */
 void coverage_add(coverage *set, int64_t start_ns, int64_t dur_ns);
 
+/*
+ * How much is covered before `ts_ns`. For a caller whose times mostly rise: `*begun` starts at 0,
+ * and keeps the place between calls.
+ */
+int64_t coverage_slide(const coverage *set, size_t *begun, int64_t ts_ns);
+
 int64_t coverage_within(const coverage *set, int64_t from_ns, int64_t to_ns);

@@ -41,22 +41,26 @@ struct poll_range {
 
 #define OVERLAP_NS(row, wait) overlap_ns((row)->start_ns, END_NS(row), (wait).from_ns, (wait).to_ns)
 
+static inline struct poll *nth_poll(const struct poll_history *history, size_t position)
+{
+    return &history->track->polls.polls[history->track->polls.items[position]];
+}
+
 /*
  * Most waits span only a few polls, so the search goes back from the latest in doubling steps, and
  * then bisects.
  */
 static struct poll_range polls_during(const struct poll_history *history, struct delay wait)
 {
-    struct poll *const *polls = history->track->polls.items;
     size_t low = history->polls_seen;
     size_t high = low;
-    for (size_t step = 1; low > 0 && END_NS(polls[low - 1]) > wait.from_ns; step *= 2) {
+    for (size_t step = 1; low > 0 && END_NS(nth_poll(history, low - 1)) > wait.from_ns; step *= 2) {
         high = low - 1;
         low -= MIN(step, low);
     }
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (END_NS(polls[middle]) > wait.from_ns)
+        if (END_NS(nth_poll(history, middle)) > wait.from_ns)
             high = middle;
         else
             low = middle + 1;
@@ -66,14 +70,15 @@ static struct poll_range polls_during(const struct poll_history *history, struct
 
 static void charge_wait(struct poll_history *history, struct delay wait)
 {
-    struct poll *const *polls = history->track->polls.items;
     struct poll_range range = polls_during(history, wait);
     if (range.first == range.end)
         return;
-    polls[range.first]->inflicted_ns += OVERLAP_NS(polls[range.first], wait);
+    nth_poll(history, range.first)->inflicted_ns +=
+        OVERLAP_NS(nth_poll(history, range.first), wait);
     if (range.first + 1 == range.end)
         return;
-    polls[range.end - 1]->inflicted_ns += OVERLAP_NS(polls[range.end - 1], wait);
+    nth_poll(history, range.end - 1)->inflicted_ns +=
+        OVERLAP_NS(nth_poll(history, range.end - 1), wait);
     history->waiter_changes[range.first + 1]++;
     history->waiter_changes[range.end - 1]--;
 }
@@ -83,8 +88,8 @@ static int64_t time_in_polls(const struct poll_history *history, struct poll_ran
 {
     if (range.first == range.end)
         return 0;
-    int64_t before_wait = MAX(wait.from_ns - history->track->polls.items[range.first]->start_ns, 0);
-    int64_t after_wait = MAX(END_NS(history->track->polls.items[range.end - 1]) - wait.to_ns, 0);
+    int64_t before_wait = MAX(wait.from_ns - nth_poll(history, range.first)->start_ns, 0);
+    int64_t after_wait = MAX(END_NS(nth_poll(history, range.end - 1)) - wait.to_ns, 0);
     return history->busy_before[range.end] - history->busy_before[range.first] - before_wait -
            after_wait;
 }
@@ -241,7 +246,7 @@ static struct poll_history new_history(const struct track *track)
 
 static void add_to_history(struct poll_history *history, const struct poll *poll)
 {
-    assert(history->track->polls.items[history->polls_seen] == poll);
+    assert(nth_poll(history, history->polls_seen) == poll);
     history->busy_before[history->polls_seen + 1] =
         history->busy_before[history->polls_seen] + poll->dur_ns;
     history->polls_seen++;
@@ -252,7 +257,7 @@ static void charge_covered_polls(struct poll_history *history)
     assert(history->polls_seen == history->track->polls.count);
     int64_t waiters = 0;
     for (size_t i = 0; i < history->track->polls.count; i++) {
-        struct poll *poll = history->track->polls.items[i];
+        struct poll *poll = nth_poll(history, i);
         waiters += history->waiter_changes[i];
         assert(waiters >= 0);
         if (waiters > 0)
@@ -271,7 +276,7 @@ void find_culprits(struct model *model, const struct tracks *tracks)
         coverage_add(&search.gc_pauses[pause->process_id - 1], pause->start_ns, pause->dur_ns);
     for (size_t i = 0; i < tracks->all.count; i++)
         search.histories[i] = new_history(&tracks->all.items[i]);
-    VEC_EACH (poll, model->polls) {
+    VEC_SCAN (poll, model->polls) {
         struct poll_history *runner = history_of(&search, poll->worker_id);
         if (poll->delay_ns > 0) {
             struct delay wait = {poll->start_ns - poll->delay_ns, poll->start_ns};

@@ -5,10 +5,8 @@
 #include "derive/culprits.h"
 #include "derive/frames/classify.h"
 #include "derive/pair/process.h"
-#include "derive/rollup/rollup.h"
 #include "derive/span_relations.h"
 #include "derive/waiting/dumps.h"
-#include "derive/waiting/waiting.h"
 #include "derive/why.h"
 #include "memory/growth.h"
 #include "model/table.h"
@@ -25,7 +23,7 @@ struct derivation {
     struct pairing *pairing;
     bool is_last_process;
     struct tracks tracks;
-    struct milestone stacks_blamed, tracks_made;
+    struct milestone stacks_blamed, polls_paired, spans_paired, tracks_made;
 };
 
 static void derive_stacks(void *context)
@@ -43,6 +41,7 @@ static void derive_polls(void *context)
 {
     struct derivation *derivation = context;
     pair_polls(derivation->pairing);
+    milestone_reach(&derivation->polls_paired, 1, true);
     if (!derivation->is_last_process)
         return;
     tracks_init(&derivation->tracks, derivation->model);
@@ -55,10 +54,32 @@ static void derive_spans(void *context)
 {
     struct derivation *derivation = context;
     pair_spans(derivation->pairing);
+    milestone_reach(&derivation->spans_paired, 1, true);
+    milestone_wait(&derivation->polls_paired, 0);
+    if (derivation->is_last_process)
+        relate_spans(derivation->model);
+}
+
+static void derive_wait_stacks(void *context)
+{
+    struct derivation *derivation = context;
     if (!derivation->is_last_process)
         return;
-    milestone_wait(&derivation->tracks_made, 0);
-    relate_spans(derivation->model);
+    milestone_wait(&derivation->stacks_blamed, 0);
+    milestone_wait(&derivation->polls_paired, 0);
+    attach_recorded_stacks(derivation->model);
+    attach_task_dumps(derivation->model, derivation->rules);
+    name_wait_reasons(derivation->model, derivation->rules);
+}
+
+static void derive_tasks(void *context)
+{
+    struct derivation *derivation = context;
+    milestone_wait(&derivation->polls_paired, 0);
+    milestone_wait(&derivation->spans_paired, 0);
+    pair_tasks(derivation->pairing);
+    if (derivation->is_last_process)
+        VEC_SORT(derivation->model->tasks, task_id);
 }
 
 static void derive_verdicts(void *context)
@@ -76,12 +97,15 @@ static void derive_verdicts(void *context)
 
 static void derive_process(struct derivation *derivation)
 {
-    static job_fn *const jobs[] = {derive_stacks, derive_polls, derive_spans, derive_verdicts};
-    milestone_init(&derivation->stacks_blamed, 0);
-    milestone_init(&derivation->tracks_made, 0);
+    static job_fn *const jobs[] = {derive_stacks,      derive_polls,    derive_spans,
+                                   derive_wait_stacks, derive_verdicts, derive_tasks};
+    struct milestone *milestones[] = {&derivation->stacks_blamed, &derivation->polls_paired,
+                                      &derivation->spans_paired, &derivation->tracks_made};
+    for (size_t i = 0; i < COUNT_OF(milestones); i++)
+        milestone_init(milestones[i], 0);
     run_all(jobs, COUNT_OF(jobs), derivation);
-    milestone_release(&derivation->stacks_blamed);
-    milestone_release(&derivation->tracks_made);
+    for (size_t i = 0; i < COUNT_OF(milestones); i++)
+        milestone_release(milestones[i]);
     tracks_release(&derivation->tracks);
 }
 
@@ -138,11 +162,7 @@ void derive_tables(struct model *model, struct recording *recording, struct fram
         capture_free(capture);
         recording->captures.items[i] = NULL;
     }
-    VEC_SORT(model->tasks, task_id);
     measure_switches_between_polls(model);
-    attach_recorded_stacks(model);
-    attach_task_dumps(model, rules);
-    name_wait_reasons(model, rules);
     spend_long_texts(model);
 }
 
@@ -152,47 +172,4 @@ void derive_reclassify(struct model *model, struct frame_rules *rules)
     blame_stacks(model, rules);
     choose_poll_stacks(model);
     name_wait_reasons(model, rules);
-}
-
-/* The slowest come first, so that the threads finish at about the same time. */
-static void (*const rollups[])(struct model *model) = {roll_up_durations, roll_up_polls,
-                                                       roll_up_tasks,     roll_up_workers,
-                                                       roll_up_stacks,    roll_up_calls};
-
-struct rolling {
-    struct model *model;
-    const struct selection *selection;
-    bool lists_waits;
-};
-
-/* Index 0 is for the waiting, which is the slowest of all. */
-static void roll_up(void *context, size_t index)
-{
-    const struct rolling *rolling = context;
-    if (index > 0)
-        rollups[index - 1](rolling->model);
-    else if (selection_is_everything(rolling->selection))
-        roll_up_waiting(rolling->model, rolling->selection, rolling->lists_waits);
-}
-
-bool derive_selection(struct model *model, const struct selection *selection, unsigned unread,
-                      struct error *err)
-{
-    struct rolling rolling = {model, selection, !(unread >> OPTIONAL_WAITS & 1)};
-    if (!selection_is_everything(selection)) {
-        if (!selection_clip(selection, model, err))
-            return false;
-        roll_up_waiting(model, selection, rolling.lists_waits);
-        if (!selection_drop_rest(selection, model, err))
-            return false;
-    }
-    run_each(roll_up, 1 + COUNT_OF(rollups), &rolling);
-    roll_up_tail(model);
-    return true;
-}
-
-void derive_rollups(struct model *model)
-{
-    struct error impossible;
-    derive_selection(model, &(struct selection){0}, 0, &impossible);
 }

@@ -6,7 +6,6 @@
 #include "derive/span_relations.h"
 
 #include "containers/id_map.h"
-#include "model/table.h"
 
 enum { MOST_HELD_TRIED = 16 };
 
@@ -125,13 +124,16 @@ static void nest(struct nesting *nesting, struct span *span, const struct span_s
         push(nesting, is_held ? &stacks->held : &stacks->entered, entry);
 }
 
-/* A poll that never ends is in no segment, but an enter in it is no drop. */
-static void excuse_open_polls(struct model *model)
+/* Also clears false drops: a poll that never ends is in no segment, but an enter in it is no drop.
+ */
+static void settle_ends(struct model *model)
 {
     struct id_map running = {0};
     VEC_EACH (poll, model->open_polls)
         *id_map_at(&running, poll->task_id) = 1;
-    VEC_EACH (span, model->spans) {
+    VEC_SCAN (span, model->spans) {
+        if (span->end_task_id == NULL_INT)
+            span->end_task_id = span->task_id;
         if (span->was_dropped && (span->crosses_loss || id_map_get(&running, span->end_task_id)))
             span->was_dropped = false;
     }
@@ -141,15 +143,18 @@ static void excuse_open_polls(struct model *model)
 void relate_spans(struct model *model)
 {
     struct nesting nesting = {0};
-    VEC_EACH (span, model->spans) {
+    VEC_SCAN (span, model->spans) {
         span->enclosing_id = span->parent_id;
         span->end_task_id = NULL_INT;
         span->was_dropped = false;
     }
-    VEC_EACH (segment, model->span_segments) {
-        struct span *span = table_find(&tables[TABLE_spans], model, segment->span_id);
-        const struct poll *poll =
-            segment->poll_id ? table_find(&tables[TABLE_polls], model, segment->poll_id) : NULL;
+    VEC_SCAN (segment, model->span_segments) {
+        struct span *span = model_span(model, segment->span_id);
+        const struct poll *poll = model_poll(model, segment->poll_id);
+        /* Segments come in the order of time, as polls and spans do. */
+        PREFETCH_PAST(span);
+        if (poll)
+            PREFETCH_PAST(poll);
         /* A drop enters once. More enters are from a poll that has no row, or another thread. */
         span->was_dropped = (int8_t)(!poll && span->was_in_poll == 1 && span->ends_in_poll != 1);
         span->was_in_poll = (int8_t)(poll != NULL);
@@ -162,11 +167,7 @@ void relate_spans(struct model *model)
         if (task_id != NULL_INT)
             nest(&nesting, span, segment, task_id);
     }
-    VEC_EACH (span, model->spans) {
-        if (span->end_task_id == NULL_INT)
-            span->end_task_id = span->task_id;
-    }
-    excuse_open_polls(model);
+    settle_ends(model);
     VEC_RELEASE(nesting.entries);
     VEC_RELEASE(nesting.tasks);
     id_map_release(&nesting.task_numbers);

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "containers/map.h"
-#include "model/model.h"
+#include "derive/poll_list.h"
 #include "text/units.h"
 
 #define SHORTEST_STALL_NS (10 * MILLISECOND)
 
 struct track {
     struct worker *worker;
-    VEC(struct poll *) polls;
+    struct poll_list polls;
+    VEC(uint32_t) indexes; /* what that lists */
     SLICE(struct park) parks;
     SLICE(struct active) actives;
     SLICE(struct gap) gaps;
@@ -24,7 +25,7 @@ struct tracks {
 
 void tracks_init(struct tracks *tracks, const struct model *model);
 
-/* The same, but quicker, for a caller that needs no polls. */
+/* For a caller that needs no polls, or that reads them all anyway and adds each. */
 void tracks_init_without_polls(struct tracks *tracks, const struct model *model);
 
 void tracks_release(struct tracks *tracks);
@@ -36,10 +37,23 @@ static inline struct track *track_of(const struct tracks *tracks, int32_t worker
     return number ? &tracks->all.items[number - 1] : NULL;
 }
 
+/* Add the model's polls in order, and then finish. */
+static inline void tracks_add_poll(struct tracks *tracks, const struct model *model,
+                                   const struct poll *poll)
+{
+    struct track *track = track_of(tracks, poll->worker_id);
+    if (track)
+        VEC_ADD(track->indexes, (uint32_t)(poll - model->polls.items));
+    if (poll->dur_ns >= SHORTEST_STALL_NS)
+        VEC_ADD(tracks->longest, poll);
+}
+
+void tracks_finish(struct tracks *tracks, const struct model *model);
+
 /* The row whose start and end enclose `ts_ns`, or NULL. So does a NULL track give. */
 struct poll *track_poll_at(const struct track *track, int64_t ts_ns);
 struct park *track_park_at(const struct track *track, int64_t ts_ns);
 struct active *track_active_at(const struct track *track, int64_t ts_ns);
 
-/* Like track_poll_at(), among the polls before `later`. It is quicker the closer that one is. */
-struct poll *track_poll_before(const struct track *track, const struct poll *later, int64_t ts_ns);
+/* Like track_poll_at(), with a hint as for polls_before_near(). */
+struct poll *track_poll_near(const struct track *track, int64_t ts_ns, const struct poll *near);

@@ -139,7 +139,7 @@ void judge_polls(struct model *model, const struct tracks *tracks)
     size_t *next_active = mem_zeroed(tracks->all.count, sizeof *next_active);
     keyed_vec sorted = samples_by_poll(model);
     size_t next_sample = 0;
-    VEC_EACH (poll, model->polls) {
+    VEC_SCAN (poll, model->polls) {
         const struct track *track = track_of(tracks, poll->worker_id);
         struct evidence evidence = surveys[track - tracks->all.items];
         evidence.active = enclosing_period(track, &next_active[track - tracks->all.items], poll);

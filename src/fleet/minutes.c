@@ -92,19 +92,19 @@ static bool save_measure(const struct fleet_run *run, const char *measure,
 
 static void gather_polls(struct minutes *minutes, const struct model *model)
 {
-    VEC_EACH (poll, model->polls)
+    VEC_SCAN (poll, model->polls)
         add(minutes, poll->spawn_loc, poll->start_ns, poll->dur_ns);
 }
 
 static void gather_delays(struct minutes *minutes, const struct model *model)
 {
-    VEC_EACH (poll, model->polls)
+    VEC_SCAN (poll, model->polls)
         add(minutes, poll->spawn_loc, poll->start_ns, poll->delay_ns);
 }
 
 static void gather_spans(struct minutes *minutes, const struct model *model)
 {
-    VEC_EACH (span, model->spans)
+    VEC_SCAN (span, model->spans)
         add(minutes, span->name, span->start_ns, span->dur_ns);
 }
 

@@ -6,7 +6,7 @@
 static const struct mark *first_clock(const struct lane *lane)
 {
     const struct mark *first = NULL;
-    VEC_EACH (mark, lane->marks) {
+    VEC_SCAN (mark, lane->marks) {
         if (mark_is_park_or_unpark(mark) && (!first || mark->ts_ns < first->ts_ns))
             first = mark;
     }
@@ -16,7 +16,7 @@ static const struct mark *first_clock(const struct lane *lane)
 static void add_clocks(struct lineage *lineage, const struct lane *lane)
 {
     uint32_t number = map_get(&lineage->clock_numbers, (uint32_t)lane->recorded_id);
-    VEC_EACH (mark, lane->marks) {
+    VEC_SCAN (mark, lane->marks) {
         if (!mark_is_park_or_unpark(mark))
             continue;
         if (!number) {
@@ -31,9 +31,9 @@ static void add_clocks(struct lineage *lineage, const struct lane *lane)
 
 void lineage_add(struct lineage *lineage, const struct capture *segment)
 {
-    VEC_EACH (event, segment->task_events) {
+    VEC_SCAN (event, segment->task_events) {
         if (event->is_spawn && event->task_id != NULL_INT)
-            map_put(&lineage->spawned, (uint64_t)event->task_id, 1);
+            *id_map_at(&lineage->spawned, event->task_id) = 1;
     }
     VEC_EACH (lane, segment->lanes)
         add_clocks(lineage, lane);
@@ -41,15 +41,15 @@ void lineage_add(struct lineage *lineage, const struct capture *segment)
 
 void lineage_release(struct lineage *lineage)
 {
-    map_release(&lineage->spawned);
+    id_map_release(&lineage->spawned);
     map_release(&lineage->clock_numbers);
     VEC_RELEASE(lineage->clocks);
 }
 
 static bool spawns_again(const struct lineage *lineage, const struct capture *next)
 {
-    VEC_EACH (event, next->task_events) {
-        if (event->is_spawn && map_get(&lineage->spawned, (uint64_t)event->task_id))
+    VEC_SCAN (event, next->task_events) {
+        if (event->is_spawn && id_map_get(&lineage->spawned, event->task_id))
             return true;
     }
     return false;
@@ -69,7 +69,7 @@ static bool is_same_thread(const struct mark *last, const struct mark *first)
 static bool ends_earlier_poll(const struct lane *lane)
 {
     int64_t open = 0;
-    VEC_EACH (mark, lane->marks)
+    VEC_SCAN (mark, lane->marks)
         open += (mark->kind == MARK_POLL_START) - (mark->kind == MARK_POLL_END);
     return open < 0;
 }

@@ -1,11 +1,12 @@
 /* What the events of a process's segments so far say about whether another is of the same run. */
 #pragma once
 
+#include "containers/id_map.h"
 #include "model/capture.h"
 
 /* A zeroed one is empty. */
 struct lineage {
-    struct map spawned;       /* task ids */
+    struct id_map spawned;    /* task ids */
     struct map clock_numbers; /* a worker's recorded id to 1 + its index in `clocks` */
     VEC(struct mark) clocks;  /* each worker's latest park or unpark */
 };

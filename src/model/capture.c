@@ -1,6 +1,7 @@
 #include "model/capture.h"
 
 #include "containers/buf.h"
+#include "threads/parallel.h"
 
 const char *const optional_data_names[] = {"wakes", "span_fields", "waits", NULL};
 
@@ -121,11 +122,23 @@ static void absorb_process(struct capture *to, const struct process *from)
     update_if_known(&to->process.switches_per_sample, from->switches_per_sample);
 }
 
+struct absorption {
+    struct capture *to, *from;
+};
+
+static void absorb_lane(void *context, size_t index)
+{
+    const struct absorption *both = context;
+    struct lane *lane = &both->from->lanes.items[index];
+    lane_absorb(capture_lane(both->to, lane->recorded_id), lane, (uint32_t)both->to->losses.count);
+}
+
 void capture_absorb(struct capture *to, struct capture *from)
 {
     absorb_process(to, &from->process);
     VEC_EACH (lane, from->lanes)
-        lane_absorb(capture_lane(to, lane->recorded_id), lane, (uint32_t)to->losses.count);
+        capture_lane(to, lane->recorded_id); /* so that none is added while threads copy marks */
+    run_each(absorb_lane, from->lanes.count, &(struct absorption){to, from});
     log_absorb(&to->wakes, &from->wakes);
     log_absorb(&to->span_events, &from->span_events);
     to->features |= from->features;

@@ -17,7 +17,7 @@ void lane_absorb(struct lane *to, struct lane *from, uint32_t losses)
 {
     lane_note_losses(to, losses);
     if (to->piece > 0) {
-        VEC_EACH (mark, from->marks)
+        VEC_SCAN (mark, from->marks)
             mark->piece = piece_after(to->piece, mark->piece);
     }
     to->piece = piece_after(to->piece, from->piece);
@@ -28,6 +28,7 @@ void lane_absorb(struct lane *to, struct lane *from, uint32_t losses)
 static bool is_in_order(const struct lane *lane)
 {
     VEC_EACH_FROM (mark, lane->marks, 1) {
+        PREFETCH_PAST(mark);
         bool is_second_end = mark->kind == MARK_POLL_END && mark[-1].kind == MARK_POLL_END;
         if (mark->ts_ns < mark_end_ns(mark - 1) || is_second_end)
             return false;
@@ -38,7 +39,7 @@ static bool is_in_order(const struct lane *lane)
 static void unfold_polls(struct lane *lane)
 {
     struct lane unfolded = {lane->recorded_id, .losses = lane->losses, .piece = lane->piece};
-    VEC_EACH (mark, lane->marks) {
+    VEC_SCAN (mark, lane->marks) {
         VEC_ADD(unfolded.marks, *mark);
         if (mark->kind != MARK_WHOLE_POLL)
             continue;
@@ -79,7 +80,7 @@ static void drop_foreign_ends(struct lane *lane)
     const struct mark *own = NULL;
     bool is_in_poll = false;
     uint8_t piece = 0;
-    VEC_EACH (mark, lane->marks) {
+    VEC_SCAN (mark, lane->marks) {
         if (mark->piece != piece || mark->kind != MARK_POLL_END) {
             left_open = mark->piece == piece ? left_open + is_in_poll : 0;
             piece = mark->piece;

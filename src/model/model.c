@@ -11,16 +11,9 @@ void model_release(struct model *model)
     interner_release(&model->field_sets);
 }
 
-/* Until a selection drops rows, an id that counts from 1 is the row's position. */
-#define FIND_SERIAL(model, table, id)                                                              \
-    (!(id) ? NULL                                                                                  \
-     : (id) <= (model)->table.count && (model)->table.items[(id)-1].id == (id)                     \
-         ? &(model)->table.items[(id)-1]                                                           \
-         : table_find(&tables[TABLE_##table], model, id))
-
-struct process *model_process(const struct model *model, row_id process_id)
+void *model_search(const struct model *model, enum table_id table, row_id id)
 {
-    return FIND_SERIAL(model, processes, process_id);
+    return table_find(&tables[table], model, id);
 }
 
 struct worker *model_worker(const struct model *model, int32_t worker_id)
@@ -28,28 +21,9 @@ struct worker *model_worker(const struct model *model, int32_t worker_id)
     return table_find(&tables[TABLE_workers], model, worker_id);
 }
 
-/* With no row dropped, the poll itself need not be touched, which would miss the cache. */
-struct poll *model_poll(const struct model *model, row_id poll_id)
-{
-    if (poll_id && poll_id <= model->polls.count &&
-        VEC_LAST(model->polls)->poll_id == model->polls.count)
-        return &model->polls.items[poll_id - 1];
-    return FIND_SERIAL(model, polls, poll_id);
-}
-
 struct task *model_task(const struct model *model, int64_t task_id)
 {
     return table_find(&tables[TABLE_tasks], model, task_id);
-}
-
-struct stack *model_stack(const struct model *model, row_id stack_id)
-{
-    return FIND_SERIAL(model, stacks, stack_id);
-}
-
-struct frame *model_frame(const struct model *model, row_id frame_id)
-{
-    return FIND_SERIAL(model, frames, frame_id);
 }
 
 str_id model_runtime(const struct model *model, int32_t worker_id)

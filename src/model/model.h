@@ -11,6 +11,12 @@
 #include "containers/vec.h"
 #include "model/rows.h"
 
+enum table_id {
+#define X(table, row) TABLE_##table,
+    BASE_TABLES(X) ROLLUP_TABLES(X) TABLE_COUNT
+#undef X
+};
+
 /* A zeroed model is empty. */
 struct model {
     struct strings strings;
@@ -35,13 +41,43 @@ static inline str_id model_string(struct model *model, const char *string)
 
 /* Lookups by id. They give NULL for a row that is not there. */
 
-struct process *model_process(const struct model *model, row_id process_id);
 struct worker *model_worker(const struct model *model, int32_t worker_id);
-struct poll *model_poll(const struct model *model, row_id poll_id);
 struct task *model_task(const struct model *model, int64_t task_id);
 
-struct stack *model_stack(const struct model *model, row_id stack_id);
-struct frame *model_frame(const struct model *model, row_id frame_id);
+/* For the lookups below, once a selection has dropped rows. */
+void *model_search(const struct model *model, enum table_id table, row_id id);
+
+/* Ids that count from 1 are positions, unless rows were dropped, which the last row shows. */
+#define FIND_SERIAL(model, table, id)                                                              \
+    (!(id) ? NULL                                                                                  \
+     : (id) <= (model)->table.count && VEC_LAST((model)->table)->id == (model)->table.count        \
+         ? &(model)->table.items[(id)-1]                                                           \
+         : model_search(model, TABLE_##table, id))
+
+static inline struct process *model_process(const struct model *model, row_id process_id)
+{
+    return FIND_SERIAL(model, processes, process_id);
+}
+
+static inline struct poll *model_poll(const struct model *model, row_id poll_id)
+{
+    return FIND_SERIAL(model, polls, poll_id);
+}
+
+static inline struct span *model_span(const struct model *model, row_id span_id)
+{
+    return FIND_SERIAL(model, spans, span_id);
+}
+
+static inline struct stack *model_stack(const struct model *model, row_id stack_id)
+{
+    return FIND_SERIAL(model, stacks, stack_id);
+}
+
+static inline struct frame *model_frame(const struct model *model, row_id frame_id)
+{
+    return FIND_SERIAL(model, frames, frame_id);
+}
 
 /* A process id of 0 asks whether any process has. */
 bool model_has_recorded(const struct model *model, row_id process_id, const char *feature);

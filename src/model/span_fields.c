@@ -70,7 +70,7 @@ static str_id field_set_json(struct model *model, uint32_t set, struct buf *json
 void span_fields_fill(struct model *model)
 {
     struct buf json = {0};
-    VEC_EACH (span, model->spans) {
+    VEC_SCAN (span, model->spans) {
         if (!span->fields)
             span->fields = field_set_json(model, span->field_set, &json);
     }

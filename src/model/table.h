@@ -49,12 +49,6 @@ struct table_view {
     const char *query;
 };
 
-enum table_id {
-#define X(table, row) TABLE_##table,
-    BASE_TABLES(X) ROLLUP_TABLES(X) TABLE_COUNT
-#undef X
-};
-
 /* Both end with a NULL name. */
 extern const struct table tables[];
 extern const struct table_view table_views[];

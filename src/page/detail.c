@@ -23,9 +23,11 @@ static int64_t affordable_threshold(const struct tracks *tracks, struct detail_r
     int64_t threshold_ns = request.long_poll_ns;
     VEC(int64_t) lengths = {0};
     VEC_EACH (track, tracks->all) {
-        for (size_t i = 0; is_of_process(track, &request.axis) && i < track->polls.count; i++) {
-            if (track->polls.items[i]->dur_ns > threshold_ns)
-                VEC_ADD(lengths, track->polls.items[i]->dur_ns);
+        if (!is_of_process(track, &request.axis))
+            continue;
+        EACH_POLL (poll, track->polls) {
+            if (poll->dur_ns > threshold_ns)
+                VEC_ADD(lengths, poll->dur_ns);
         }
     }
     if (lengths.count > most) {
@@ -40,8 +42,7 @@ static void count_costs(struct detail_choice *choice, const struct track *track,
                         int64_t kept_over_ns)
 {
     const struct axis *axis = &choice->request.axis;
-    VEC_EACH (entry, track->polls) {
-        const struct poll *poll = *entry;
+    EACH_POLL (poll, track->polls) {
         if (poll->dur_ns > kept_over_ns)
             choice->spent++;
         else

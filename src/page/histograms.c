@@ -17,7 +17,7 @@ static void add_histogram(struct buf *out, const struct model *model,
                           const struct duration_stat *stat, bool of_delays)
 {
     int64_t counts[BINS] = {0};
-    VEC_EACH (poll, model->polls) {
+    VEC_SCAN (poll, model->polls) {
         int64_t ns = of_delays ? poll->delay_ns : poll->dur_ns;
         if (ns != NULL_INT)
             counts[bin_of(ns)]++;

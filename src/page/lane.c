@@ -46,8 +46,7 @@ static void keep(struct lane *lane, intervals *list, struct interval interval)
 static void sort_out_polls_and_parks(struct lane *lane, const struct track *track)
 {
     const struct detail *detail = lane->detail;
-    VEC_EACH (entry, track->polls) {
-        const struct poll *poll = *entry;
+    EACH_POLL (poll, track->polls) {
         struct interval interval = {poll->start_ns, poll->dur_ns};
         if (poll->dur_ns > detail->kept_over_ns ||
             detail_touches_exact_bin(detail, poll->start_ns, END_NS(poll))) {

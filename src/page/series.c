@@ -83,7 +83,7 @@ static void add_counter(struct buf *out, const struct model *model, const struct
 static void add_local_queues(struct buf *out, const struct model *model, const struct axis *axis)
 {
     struct series series = series_new(axis);
-    VEC_EACH (poll, model->polls) {
+    VEC_SCAN (poll, model->polls) {
         if (poll->process_id == axis->process->process_id && poll->local_queue >= 0)
             note_value(&series, axis_bin(axis, poll->start_ns), poll->local_queue);
     }

@@ -214,7 +214,7 @@ static bool keeps_span(const struct model *model, const void *row, const void *k
 static void narrow_spans(struct narrowing *narrowing, struct model *model)
 {
     VEC_EACH (segment, model->span_segments) {
-        const struct span *span = table_find(&tables[TABLE_spans], model, segment->span_id);
+        const struct span *span = model_span(model, segment->span_id);
         if (!span)
             continue;
         struct activity activity = activity_of_segment(model, span, segment);

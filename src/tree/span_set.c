@@ -45,7 +45,7 @@ static void add_segments(struct span_set *set, const struct model *model)
     VEC_EACH (segment, model->span_segments) {
         if (!map_get(&set->ids, segment->span_id))
             continue;
-        const struct span *span = table_find(&tables[TABLE_spans], model, segment->span_id);
+        const struct span *span = model_span(model, segment->span_id);
         struct activity activity = activity_of_segment(model, span, segment);
         if (segment->poll_id)
             VEC_PUSH(set->by_poll, segment->poll_id, activity.start_ns, activity.end_ns);

@@ -70,6 +70,14 @@ static void start_sweep(struct sweep *sweep)
     VEC_SORT(pairing->blind_spots, start_ns);
 }
 
+/* Tasks take turns, so the state of each has left the cache by its next event. */
+static inline void prefetch_task(const struct pairing *pairing, int64_t recorded_id)
+{
+    uint32_t number = id_map_get(&pairing->task_numbers, recorded_id);
+    if (number)
+        prefetch(&pairing->tasks.items[number - 1], 0, sizeof(struct task_state));
+}
+
 static void advance_lane(struct sweep *sweep, struct lane_cursor *at)
 {
     enum { FORGET_EVERY = 1 << 14 };
@@ -78,10 +86,12 @@ static void advance_lane(struct sweep *sweep, struct lane_cursor *at)
         vec_discard_front(&at->lane->marks.any, done, sizeof(struct mark));
     __builtin_prefetch((const char *)at->mark + PREFETCH_BYTES);
     at->mark = find_poll_start(at->lane, done);
-    if (at->mark)
-        tournament_change_winner(&sweep->starts, at->mark->ts_ns);
-    else
+    if (!at->mark) {
         tournament_remove_winner(&sweep->starts);
+        return;
+    }
+    prefetch_task(sweep->pairing, at->mark->task_id);
+    tournament_change_winner(&sweep->starts, at->mark->ts_ns);
 }
 
 /* Also gives the wakes their final ids. */
@@ -148,6 +158,7 @@ static void take_poll(struct sweep *sweep, const struct lane_cursor *at)
      * which doubles the cost.
      */
     struct poll *poll = &pairing->model->polls.items[pairing->model->polls.count];
+    PREFETCH_PAST(poll);
     *poll = (struct poll){
         .poll_id = (row_id)pairing->model->polls.count + 1,
         .process_id = pairing->process.process_id,

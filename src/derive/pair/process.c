@@ -3,6 +3,7 @@
 #include "containers/sort.h"
 #include "derive/pair/pairing.h"
 #include "model/vocabulary.h"
+#include "threads/parallel.h"
 
 #include <assert.h>
 
@@ -168,6 +169,16 @@ static void set_traits(struct model *model, struct process *process, const struc
     process->logs_per_worker = (int8_t)traits->logs_per_worker;
 }
 
+/* Index 0 is for the tasks, and the others for the lanes. */
+static void prepare_events(void *context, size_t index)
+{
+    struct pairing *pairing = context;
+    if (index == 0)
+        note_spawns_and_ends(pairing);
+    else
+        lane_sort(&pairing->capture->lanes.items[index - 1]);
+}
+
 struct pairing *pairing_start(struct model *model, struct capture *capture,
                               struct recording *recording, struct id_shift shift)
 {
@@ -184,8 +195,8 @@ struct pairing *pairing_start(struct model *model, struct capture *capture,
     pairing->process.to_ns = pairing->process.end_ns;
     set_traits(model, &pairing->process, &capture->format->traits);
     VEC_ADD(model->processes, pairing->process);
+    run_each(prepare_events, 1 + capture->lanes.count, pairing);
     list_workers(pairing);
-    note_spawns_and_ends(pairing);
     add_samples(pairing); /* before parks: a sample can show that a worker was not parked */
     pair_parks(pairing);  /* before polls: delays depend on when each worker was observed */
     add_gc_pauses(pairing);
@@ -211,14 +222,18 @@ static void note_cut_stacks(struct pairing *pairing)
                             DEEPEST_STACK);
 }
 
-void pairing_finish(struct pairing *pairing, struct id_shift *next_shift)
+void pair_tasks(struct pairing *pairing)
 {
     id_map_visit(&pairing->tasks_of_spans, add_task_of_span, pairing);
+    name_tasks(pairing);
+    add_tasks(pairing);
+}
+
+void pairing_finish(struct pairing *pairing, struct id_shift *next_shift)
+{
     shifted_worker(pairing, pairing->last_worker_of_spans);
     note_unpaired_polls(pairing);
     note_cut_stacks(pairing);
-    name_tasks(pairing);
-    add_tasks(pairing);
     adopt_rows(pairing, TABLE_counters, &pairing->capture->counters.any);
     adopt_rows(pairing, TABLE_events, &pairing->capture->events.any);
     add_metadata(pairing);

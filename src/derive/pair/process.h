@@ -1,6 +1,6 @@
 /*
  * Turns one process's capture into rows: sorts its events, pairs starts with ends, and gives out
- * the ids. The three steps between start and finish may run at once.
+ * the ids. The steps between start and finish may run at once.
  */
 #pragma once
 
@@ -29,6 +29,9 @@ void pair_polls(struct pairing *pairing);
 
 /* Adds spans and their segments. It waits for pair_polls(), and reads only polls' times and ids. */
 void pair_spans(struct pairing *pairing);
+
+/* Adds tasks. Call it after pair_polls() and pair_spans(). */
+void pair_tasks(struct pairing *pairing);
 
 /* Frees the pairing. */
 void pairing_finish(struct pairing *pairing, struct id_shift *next_shift);

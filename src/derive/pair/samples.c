@@ -45,7 +45,7 @@ static void list_assignments(struct pairing *pairing, struct attribution *attrib
                              const struct lane *lane)
 {
     uint32_t tid = 0;
-    VEC_EACH (mark, lane->marks) {
+    VEC_SCAN (mark, lane->marks) {
         if (!mark_is_park_or_unpark(mark) || !mark->tid)
             continue;
         if (mark->tid != tid)

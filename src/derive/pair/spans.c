@@ -15,7 +15,7 @@ struct waiting {
 
 struct task_progress {
     const struct poll *poll; /* its latest */
-    int64_t ran_ns;          /* in the polls before that */
+    int64_t ran_ns;          /* by the end of that */
     struct waiting waiting;
 };
 
@@ -61,6 +61,7 @@ static inline struct task_progress *progress_of(const struct span_sweep *sweep, 
 
 static void take_poll(struct span_sweep *sweep, const struct poll *poll)
 {
+    PREFETCH_PAST(poll);
     size_t worker = (size_t)(poll->worker_id - sweep->shift.worker);
     if (worker >= sweep->latest_polls.count)
         VEC_EXTEND(sweep->latest_polls, worker + 1);
@@ -73,7 +74,7 @@ static void take_poll(struct span_sweep *sweep, const struct poll *poll)
         *number = (uint32_t)sweep->tasks.count;
     }
     struct task_progress *task = &sweep->tasks.items[*number - 1];
-    task->ran_ns += task->poll ? task->poll->dur_ns : 0;
+    task->ran_ns += poll->dur_ns;
     task->poll = poll;
     task->waiting.total_ns += MAX(poll->delay_ns, 0);
     task->waiting.unmeasured += poll->delay_ns == NULL_INT;
@@ -139,7 +140,7 @@ static void note_waiting(struct span_sweep *sweep, struct open_span *open, int64
 static int64_t running_time(const struct span_sweep *sweep, int64_t task_id, int64_t ts_ns)
 {
     const struct task_progress *task = progress_of(sweep, task_id);
-    return task ? task->ran_ns + MIN(ts_ns - task->poll->start_ns, task->poll->dur_ns) : NULL_INT;
+    return task ? task->ran_ns - MAX(END_NS(task->poll) - ts_ns, 0) : NULL_INT;
 }
 
 static void note_fields(struct span_sweep *sweep, struct open_span *open,
@@ -186,6 +187,7 @@ static struct open_span *begin_span(struct span_sweep *sweep, const struct span_
              .parent_id = parent ? parent->span_id : 0, .task_id = task_id, .name = site.name,
              .source_loc = site.source_loc, .start_ns = event->ts_ns, .dur_ns = NULL_INT,
              .busy_ns = NULL_INT, .queued_ns = NULL_INT);
+    PREFETCH_PAST(VEC_LAST(model->spans));
     const struct task_progress *task = progress_of(sweep, task_id);
     VEC_PUSH(sweep->spans, span_id, event->span_id, event->site, .task_id = task_id,
              .waiting = task ? task->waiting : (struct waiting){0});
@@ -216,6 +218,7 @@ static void enter_span(struct span_sweep *sweep, struct open_span *open,
     open->seen_in = poll ? poll->poll_id : 0;
     VEC_PUSH(sweep->model->span_segments, .span_id = open->span_id,
              .poll_id = poll ? poll->poll_id : 0, .start_ns = event->ts_ns, .dur_ns = NULL_INT);
+    PREFETCH_PAST(VEC_LAST(sweep->model->span_segments));
     VEC_ADD(sweep->enclosing, open->innermost);
     open->innermost = (uint32_t)sweep->enclosing.count;
 }

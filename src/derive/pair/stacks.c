@@ -120,7 +120,7 @@ void add_wait_stacks(struct pairing *pairing)
 {
     VEC_SORT(pairing->capture->wait_stacks, ts_ns);
     VEC_RESERVE(pairing->model->wait_stacks, pairing->capture->wait_stacks.count);
-    VEC_EACH (raw, pairing->capture->wait_stacks)
+    VEC_SCAN (raw, pairing->capture->wait_stacks)
         VEC_PUSH(pairing->model->wait_stacks, .process_id = pairing->process.process_id,
                  .task_id = raw->task_id + pairing->shift.task, .ts_ns = raw->ts_ns,
                  .stack_id = stack_of(pairing, raw->chain_id),

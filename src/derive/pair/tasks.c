@@ -22,7 +22,7 @@ void note_spawns_and_ends(struct pairing *pairing)
 {
     struct capture *capture = pairing->capture;
     VEC_RESERVE(pairing->tasks, capture->task_events.count / 2);
-    VEC_EACH (event, capture->task_events) {
+    VEC_SCAN (event, capture->task_events) {
         if (event->task_id == NULL_INT)
             continue;
         struct task_state *state = task_state_of(pairing, event->task_id);

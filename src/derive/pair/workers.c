@@ -61,7 +61,6 @@ void list_workers(struct pairing *pairing)
     list_runtimes(pairing);
     keyed_vec by_id = {0};
     VEC_EACH (lane, capture->lanes) {
-        lane_sort(lane);
         if (lane->recorded_id != NULL_SMALL && lane->marks.count > 0)
             VEC_PUSH(by_id, lane->recorded_id, (uint64_t)(lane - capture->lanes.items));
     }
@@ -112,7 +111,7 @@ static void pair_marks(struct pairing *pairing, const struct timeline *timeline)
     const struct lane *lane = timeline->lane;
     const struct mark *park = NULL;
     const struct mark *unpark = NULL;
-    VEC_EACH (mark, lane->marks) {
+    VEC_SCAN (mark, lane->marks) {
         if (mark->kind == MARK_PARK) {
             /* block_in_place hands the worker to another thread, whose CPU clock is its own. */
             if (unpark && unpark->tid == mark->tid)

@@ -6,6 +6,8 @@
 #include "containers/ranks.h"
 #include "derive/rollup/rollup.h"
 
+#include <string.h>
+
 struct group {
     row_id process_id;
     str_id runtime, name;
@@ -75,28 +77,42 @@ static struct duration_stat summarize(const struct merged_group *merged_group)
         .p50_ns = found[0], .p90_ns = found[1], .p99_ns = found[2], .max_ns = found[3]};
     VEC_EACH (list, merged_group->lists) {
         stat.count += (int64_t)(*list)->count;
-        VEC_EACH (value, **list)
+        VEC_SCAN (value, **list)
             stat.total_ns += *value;
     }
     return stat;
 }
 
-enum per { PER_RUNTIME, PER_NAME, PER_ALL };
+enum word { POLL, DELAY, KERNEL_WAIT, SPAN, PER_RUNTIME, PER_SPAWN_LOC, PER_NAME, PER_ALL };
+
+static const char *const words[] = {"poll",    "delay",     "kernel_wait", "span",
+                                    "runtime", "spawn_loc", "name",        "all"};
+
+void add_duration_words(struct model *model)
+{
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        model_string(model, words[i]);
+}
+
+static str_id word_id(const struct model *model, enum word word)
+{
+    return strings_find(&model->strings, words[word], strlen(words[word]));
+}
 
 struct measure {
-    const char *name;
+    enum word name;
     const struct grouping *grouping;
     size_t index;                /* in a group's `values` */
     struct duration_stat of_all; /* once a row has been about every value */
 };
 
-static void add_rows(struct model *model, struct measure *measure, enum per per, const char *word)
+static void add_rows(struct model *model, struct measure *measure, enum word per)
 {
     VEC(struct merged_group) merged_groups = {0};
     struct map numbers = {0};
     VEC_EACH (group, measure->grouping->groups) {
         row_id process_id = per == PER_ALL ? 0 : group->process_id;
-        str_id name = per == PER_RUNTIME ? group->runtime : per == PER_NAME ? group->name : 0;
+        str_id name = per == PER_RUNTIME ? group->runtime : per == PER_ALL ? 0 : group->name;
         if (group->values[measure->index].count == 0)
             continue;
         if (!map_get(&numbers, map_pair(process_id, name))) {
@@ -115,8 +131,8 @@ static void add_rows(struct model *model, struct measure *measure, enum per per,
             measure->of_all = stat;
         stat.process_id = merged_group->process_id;
         stat.name = merged_group->name;
-        stat.measure = model_string(model, measure->name);
-        stat.per = model_string(model, word);
+        stat.measure = word_id(model, measure->name);
+        stat.per = word_id(model, per);
         VEC_ADD(model->duration_stats, stat);
         VEC_RELEASE(merged_group->lists);
     }
@@ -127,17 +143,17 @@ static void add_rows(struct model *model, struct measure *measure, enum per per,
 static void measure_polls(struct model *model)
 {
     struct grouping grouping = {0};
-    VEC_EACH (poll, model->polls) {
+    VEC_SCAN (poll, model->polls) {
         struct group *group =
             group_of(&grouping, model, poll->process_id, poll->worker_id, poll->spawn_loc);
         add_value(&group->values[0], poll->dur_ns);
         add_value(&group->values[1], poll->delay_ns);
     }
     for (size_t i = 0; i < 2; i++) {
-        struct measure measure = {i == 0 ? "poll" : "delay", &grouping, i};
-        add_rows(model, &measure, PER_RUNTIME, "runtime");
-        add_rows(model, &measure, PER_ALL, "all");
-        add_rows(model, &measure, PER_NAME, "spawn_loc");
+        struct measure measure = {i == 0 ? POLL : DELAY, &grouping, i};
+        add_rows(model, &measure, PER_RUNTIME);
+        add_rows(model, &measure, PER_ALL);
+        add_rows(model, &measure, PER_SPAWN_LOC);
     }
     grouping_release(&grouping);
 }
@@ -145,26 +161,26 @@ static void measure_polls(struct model *model)
 static void measure_kernel_waits(struct model *model)
 {
     struct grouping grouping = {0};
-    struct measure measure = {"kernel_wait", &grouping};
-    VEC_EACH (park, model->parks) {
+    struct measure measure = {KERNEL_WAIT, &grouping};
+    VEC_SCAN (park, model->parks) {
         if (park->sched_wait_ns != NULL_INT)
             add_value(group_of(&grouping, model, park->process_id, park->worker_id, 0)->values,
                       park->sched_wait_ns);
     }
-    add_rows(model, &measure, PER_RUNTIME, "runtime");
-    add_rows(model, &measure, PER_ALL, "all");
+    add_rows(model, &measure, PER_RUNTIME);
+    add_rows(model, &measure, PER_ALL);
     grouping_release(&grouping);
 }
 
 static void measure_spans(struct model *model)
 {
     struct grouping grouping = {0};
-    struct measure measure = {"span", &grouping};
-    VEC_EACH (span, model->spans)
+    struct measure measure = {SPAN, &grouping};
+    VEC_SCAN (span, model->spans)
         add_value(group_of(&grouping, model, span->process_id, NULL_SMALL, span->name)->values,
                   span->dur_ns);
-    add_rows(model, &measure, PER_NAME, "name");
-    add_rows(model, &measure, PER_ALL, "all");
+    add_rows(model, &measure, PER_NAME);
+    add_rows(model, &measure, PER_ALL);
     grouping_release(&grouping);
 }
 

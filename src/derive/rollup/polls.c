@@ -53,7 +53,7 @@ static void find_crowded_polls(struct model *model)
     if (model->span_segments.count == 0)
         return;
     uint32_t *segments = mem_zeroed(model->polls.count, sizeof *segments);
-    VEC_EACH (segment, model->span_segments) {
+    VEC_SCAN (segment, model->span_segments) {
         const struct poll *poll = model_poll(model, segment->poll_id);
         if (poll)
             segments[poll - model->polls.items]++;
@@ -70,7 +70,7 @@ void roll_up_polls(struct model *model)
 {
     struct site_index sites = {0};
     struct map unmeasured = {0};
-    VEC_EACH (poll, model->polls) {
+    VEC_SCAN (poll, model->polls) {
         add_to_site(site_of(model, &sites, poll), poll);
         if (poll->unmeasured)
             count_unmeasured(model, &unmeasured, poll);

@@ -15,7 +15,8 @@ static inline int64_t bucket_start(const struct process *process, int index, int
 /* worker_stats and worker_load, and the durations in `workers`. */
 void roll_up_workers(struct model *model);
 
-/* duration_stats. */
+/* duration_stats. The words must be added first. */
+void add_duration_words(struct model *model);
 void roll_up_durations(struct model *model);
 
 /* poll_sites, unmeasured_delays and crowded_polls. */

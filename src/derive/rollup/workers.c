@@ -22,12 +22,23 @@ static int64_t parked_within(const struct worker_time *time, int64_t from_ns, in
     return coverage_within(&time->parks, MAX(from_ns, time->from_ns), MIN(to_ns, time->to_ns));
 }
 
-static void try_window(const struct worker_time *time, int64_t start_ns, struct worker_stat *stat)
+/* One edge of a window that slides over a worker's time. */
+struct edge {
+    size_t parks_begun, gaps_begun;
+};
+
+static int64_t idle_until(const struct worker_time *time, struct edge *edge, int64_t ts_ns)
+{
+    return coverage_slide(&time->parks, &edge->parks_begun, ts_ns) +
+           coverage_slide(&time->gaps, &edge->gaps_begun, ts_ns);
+}
+
+static void try_window(const struct worker_time *time, struct edge edges[2], int64_t start_ns,
+                       struct worker_stat *stat)
 {
     start_ns = MAX(MIN(start_ns, time->to_ns - BUSIEST_WINDOW_NS), time->from_ns);
-    int64_t end_ns = start_ns + BUSIEST_WINDOW_NS;
-    int64_t busy_ns =
-        observed_within(time, start_ns, end_ns) - parked_within(time, start_ns, end_ns);
+    int64_t busy_ns = BUSIEST_WINDOW_NS + idle_until(time, &edges[0], start_ns) -
+                      idle_until(time, &edges[1], start_ns + BUSIEST_WINDOW_NS);
     if (busy_ns > stat->busiest_ns) {
         stat->busiest_ns = busy_ns;
         stat->busiest_start_ns = start_ns;
@@ -42,11 +53,12 @@ static void find_busiest_window(const struct worker_time *time, struct worker_st
 {
     if (time->to_ns - time->from_ns < BUSIEST_WINDOW_NS)
         return;
-    try_window(time, time->from_ns, stat);
+    struct edge edges[2] = {0};
+    try_window(time, edges, time->from_ns, stat);
     VEC_EACH (park, time->parks)
-        try_window(time, park->end_ns, stat);
+        try_window(time, edges, park->end_ns, stat);
     VEC_EACH (gap, time->gaps)
-        try_window(time, gap->end_ns, stat);
+        try_window(time, edges, gap->end_ns, stat);
 }
 
 static void add_load(struct model *model, const struct process *process,
@@ -64,7 +76,7 @@ static void add_load(struct model *model, const struct process *process,
 
 static void total_cpu_time(const struct track *track, struct worker_stat *stat)
 {
-    VEC_EACH (active, track->actives) {
+    VEC_SCAN (active, track->actives) {
         if (active->cpu_ns != NULL_INT) {
             stat->actives++;
             stat->starved_actives +=
@@ -95,7 +107,7 @@ static struct poll_totals *total_polls(const struct model *model, const struct t
     for (size_t i = 0; i < tracks->all.count; i++)
         all[i] = (struct poll_totals){time_of(model, tracks->all.items[i].worker),
                                       .local_queue_max = NULL_SMALL};
-    VEC_EACH (poll, model->polls) {
+    VEC_SCAN (poll, model->polls) {
         const struct track *track = track_of(tracks, poll->worker_id);
         if (!track)
             continue;
@@ -113,7 +125,7 @@ static void roll_up_worker(struct model *model, const struct process *process,
 {
     struct worker *worker = track->worker;
     struct worker_time time = totals->time;
-    VEC_EACH (park, track->parks)
+    VEC_SCAN (park, track->parks)
         coverage_add(&time.parks, park->start_ns, park->dur_ns);
     VEC_EACH (gap, track->gaps)
         coverage_add(&time.gaps, gap->start_ns, gap->dur_ns);

@@ -7,27 +7,26 @@
 /* The median of the slow spans is this many times that of the rest, and this much more. */
 enum { LEAST_RATIO = 3, LEAST_EXCESS_NS = 1000000 };
 
-static double log_duration(const struct keyed *span)
-{
-    return log1p((double)span->key);
-}
-
 /* The split with the most variance between its sides, on a log scale (Otsu's method). */
 static size_t natural_split(const keyed_vec *sorted)
 {
     double total = 0, below = 0, best = 0;
     size_t split = 0;
-    VEC_EACH (span, *sorted)
-        total += log_duration(span);
-    for (size_t at = 1; at < sorted->count; at++) {
+    VEC(double) logs = {0};
+    VEC_EACH (span, *sorted) {
+        VEC_ADD(logs, log1p((double)span->key));
+        total += *VEC_LAST(logs);
+    }
+    for (size_t at = 1; at < logs.count; at++) {
         double fast = (double)at, slow = (double)(sorted->count - at);
-        below += log_duration(&sorted->items[at - 1]);
+        below += logs.items[at - 1];
         double gap = (total - below) / slow - below / fast;
         if (fast * slow * gap * gap > best) {
             best = fast * slow * gap * gap;
             split = at;
         }
     }
+    VEC_RELEASE(logs);
     return split;
 }
 

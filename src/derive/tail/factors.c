@@ -31,7 +31,7 @@ static void take_samples(const struct model *model, sample_list *samples)
             map_put(&numbers, map_pair(stat->process_id, stat->name), (uint32_t)samples->count);
         }
     }
-    VEC_EACH (span, model->spans) {
+    VEC_SCAN (span, model->spans) {
         uint32_t number = map_get(&numbers, map_pair(span->process_id, span->name));
         if (!number || span->dur_ns == NULL_INT)
             continue;

@@ -43,7 +43,7 @@ static bool is_peer(const struct reading *reading, int64_t task_id, int64_t wait
 /* Whether the waiter spawned it for this request. If the spawner is not known, a join says so. */
 static bool is_child(const struct reading *reading, const struct hop *hop, int64_t waiter_id)
 {
-    struct histories *histories = reading->study->histories;
+    const struct histories *histories = reading->study->histories;
     const struct task *task = model_task(histories->model, hop->task_id);
     if (!task || task->spawn_ns < reading->request->request.start_ns)
         return false;

@@ -166,7 +166,7 @@ static void add_rows(struct model *model, struct study *study)
     VEC_RELEASE(times);
 }
 
-void add_wait_causes(struct model *model, struct histories *histories,
+void add_wait_causes(struct model *model, const struct histories *histories,
                      const struct request_group *group)
 {
     if (group->finished.count < FEWEST_REQUESTS && group->kind != REQUESTS_LOCK_WAITS)

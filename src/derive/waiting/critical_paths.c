@@ -6,7 +6,7 @@
 
 enum { PATHS_OF_A_KIND = 50, MOST_SEGMENTS = 10000 };
 
-static struct path_segment segment_of(struct histories *histories, const struct path *path,
+static struct path_segment segment_of(const struct histories *histories, const struct path *path,
                                       const struct step *step)
 {
     const struct hop *hop = &path->hops.items[step->hop];
@@ -44,7 +44,7 @@ static void fold_into(struct path_segment *run, struct path_segment next)
                                  .segments = run->segments + 1};
 }
 
-static void add_path(struct model *model, struct histories *histories, struct path *path,
+static void add_path(struct model *model, const struct histories *histories, struct path *path,
                      struct request request)
 {
     path_walk(path, histories, request.task_id, request.start_ns, END_NS(&request));
@@ -79,7 +79,7 @@ static void find_bounds(const struct request_group *group, int64_t *slow_ns, int
     VEC_RELEASE(durations);
 }
 
-void add_critical_paths(struct model *model, struct histories *histories,
+void add_critical_paths(struct model *model, const struct histories *histories,
                         const struct request_group *group)
 {
     struct path path = {0};

@@ -68,7 +68,7 @@ static void reasons_release(struct reasons *reasons)
 void name_wait_reasons(struct model *model, struct frame_rules *rules)
 {
     struct reasons reasons = {model, rules};
-    VEC_EACH (row, model->wait_stacks) {
+    VEC_SCAN (row, model->wait_stacks) {
         row->reason = reason_of(&reasons, row->stack_id);
         /* Without frame pointers a stack may show just a futex. An unlock that ends it tells. */
         if (!row->reason && row->waker_stack_id &&
@@ -167,7 +167,7 @@ static void measure_echoes(struct sweep *sweep)
         uint64_t key;
         value_list durations;
     }) sites = {0};
-    VEC_EACH (poll, sweep->reasons.model->polls) {
+    VEC_SCAN (poll, sweep->reasons.model->polls) {
         uint64_t key = map_pair(poll->process_id, poll->spawn_loc);
         if (!map_get(&numbers, key)) {
             VEC_PUSH(sites, key);

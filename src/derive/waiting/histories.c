@@ -11,7 +11,8 @@ static void order_polls(struct histories *histories)
 {
     const struct model *model = histories->model;
     uint32_t *numbers = mem_zeroed(model->polls.count + 1, sizeof *numbers);
-    VEC_EACH (poll, model->polls) {
+    VEC_SCAN (poll, model->polls) {
+        tracks_add_poll(&histories->tracks, model, poll);
         uint32_t *number = id_map_at(&histories->numbers, poll->task_id);
         if (!*number) {
             VEC_ADD(histories->ends, 0);
@@ -49,12 +50,30 @@ static void merge_gaps(struct histories *histories)
     VEC_RELEASE(gaps);
 }
 
+static void list_stop_reasons(struct histories *histories, const struct process *process)
+{
+    const struct model *model = histories->model;
+    const struct column *column = table_known_column(TABLE_waits, "reason");
+    VEC_EACH (entry,
+              vocabulary_of(model_text(model, process->runtime_kind))->wait_reasons->entries) {
+        const char *stop = entry->key->text, *name = entry->value->text;
+        str_id stop_reason = strings_find(&model->strings, stop, strlen(stop));
+        int64_t reason = column_code(column, model, name, strlen(name));
+        if (stop_reason && reason > 0)
+            map_put(&histories->stop_reasons, map_pair(process->process_id, stop_reason),
+                    (uint32_t)reason);
+    }
+}
+
 void histories_init(struct histories *histories, const struct model *model)
 {
     *histories = (struct histories){model};
+    tracks_init_without_polls(&histories->tracks, model);
     order_polls(histories);
-    tracks_init(&histories->tracks, model);
+    tracks_finish(&histories->tracks, model);
     merge_gaps(histories);
+    VEC_EACH (process, model->processes)
+        list_stop_reasons(histories, process);
     if (model->wait_stacks.count > 0 && model->polls.count > 0)
         VEC_EXTEND(histories->stacks_after, (size_t)VEC_LAST(model->polls)->poll_id + 1);
     for (uint32_t i = 0; i < model->wait_stacks.count; i++) {
@@ -81,51 +100,12 @@ void histories_release(struct histories *histories)
     VEC_RELEASE(histories->blackouts);
 }
 
-struct history history_of(const struct histories *histories, int64_t task_id)
-{
-    uint32_t number = task_id == NULL_INT ? 0 : id_map_get(&histories->numbers, task_id);
-    if (!number)
-        return (struct history){0};
-    uint32_t start = number > 1 ? histories->ends.items[number - 2] : 0;
-    return (struct history){histories->model->polls.items, histories->order + start,
-                            histories->ends.items[number - 1] - start};
-}
-
-size_t history_count_before(struct history history, int64_t ts_ns)
-{
-    size_t low = 0;
-    for (size_t high = history.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (history_poll(history, middle)->start_ns < ts_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static label reason_of_stop(struct histories *histories, const struct poll *poll)
-{
-    uint64_t key = map_pair(poll->process_id, poll->stop_reason);
-    if (!map_get(&histories->stop_reasons, key)) {
-        const struct model *model = histories->model;
-        const char *kind = model_text(model, model_process(model, poll->process_id)->runtime_kind);
-        const char *name =
-            yaml_get(vocabulary_of(kind)->wait_reasons, model_text(model, poll->stop_reason))->text;
-        int64_t reason =
-            name ? column_code(table_known_column(TABLE_waits, "reason"), model, name, strlen(name))
-                 : 0;
-        map_put(&histories->stop_reasons, key, 1 + (uint32_t)MAX(reason, 0));
-    }
-    return (label)(map_get(&histories->stop_reasons, key) - 1);
-}
-
 static uint32_t stack_number_after(const struct histories *histories, const struct poll *poll)
 {
     return histories->stacks_after.count ? histories->stacks_after.items[poll->poll_id] : 0;
 }
 
-struct wait_story wait_story(struct histories *histories, int64_t task_id,
+struct wait_story wait_story(const struct histories *histories, int64_t task_id,
                              const struct poll *before)
 {
     struct wait_story story = {0};
@@ -136,7 +116,8 @@ struct wait_story wait_story(struct histories *histories, int64_t task_id,
         story = (struct wait_story){row->stack_id, row->waker_stack_id, row->reason};
     }
     if (!story.reason && before && before->stop_reason)
-        story.reason = reason_of_stop(histories, before);
+        story.reason = (label)map_get(&histories->stop_reasons,
+                                      map_pair(before->process_id, before->stop_reason));
     return story;
 }
 
@@ -145,9 +126,9 @@ struct waker waker_of(const struct histories *histories, const struct poll *poll
     if (poll->ready_by != READY_BY_WAKE)
         return (struct waker){WOKEN_BY_UNKNOWN, NULL_INT};
     int64_t ts_ns = poll_ready_ns(poll);
-    struct history history = history_of(histories, poll->waker_task_id);
+    struct poll_list history = history_of(histories, poll->waker_task_id);
     if (history.count > 0) {
-        const struct poll *last = history_poll(history, history_count_before(history, ts_ns) - 1);
+        const struct poll *last = poll_at(history, polls_before_near(history, ts_ns, poll) - 1);
         return (struct waker){WOKEN_BY_TASK, poll->waker_task_id,
                               last && END_NS(last) >= ts_ns ? last : NULL};
     }
@@ -157,7 +138,7 @@ struct waker waker_of(const struct histories *histories, const struct poll *poll
         return (struct waker){WOKEN_BY_THREAD, NULL_INT};
     /* A task that ends wakes its parent without being named. The driver runs only between polls. */
     const struct poll *during =
-        track_poll_before(track_of(&histories->tracks, poll->ready_worker_id), poll, ts_ns);
+        track_poll_near(track_of(&histories->tracks, poll->ready_worker_id), ts_ns, poll);
     if (during && during->start_ns < ts_ns && during->task_id != poll->task_id &&
         during->task_id != NULL_INT)
         return (struct waker){WOKEN_BY_TASK, during->task_id, during};
@@ -169,7 +150,8 @@ const struct poll *spawning_poll(const struct histories *histories, const struct
     if (task->spawn_ns == NULL_INT || task->spawn_worker_id == NULL_SMALL)
         return NULL;
     const struct poll *poll =
-        track_poll_at(track_of(&histories->tracks, task->spawn_worker_id), task->spawn_ns);
+        track_poll_near(track_of(&histories->tracks, task->spawn_worker_id), task->spawn_ns,
+                        poll_at(history_of(histories, task->task_id), 0));
     return poll && poll->start_ns < task->spawn_ns && poll->task_id != NULL_INT ? poll : NULL;
 }
 

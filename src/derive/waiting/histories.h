@@ -7,12 +7,6 @@
 #include "containers/id_map.h"
 #include "derive/tracks.h"
 
-struct history {
-    const struct poll *polls; /* the model's */
-    const uint32_t *items;    /* indexes in those */
-    size_t count;
-};
-
 /* A time in which some worker of a process was not observed. */
 struct blackout {
     int64_t process_id, start_ns, end_ns;
@@ -28,7 +22,7 @@ struct histories {
     VEC(uint32_t) stacks_after; /* by poll id: 1 + an index in `wait_stacks`, or 0 */
     struct map stacks_before;   /* the same by task id, for a wait before the task's first poll */
     struct map open_polls;      /* task id to 1 + an index in `open_polls` */
-    struct map stop_reasons;    /* a process and a stop_reason to 1 + the wait's reason */
+    struct map stop_reasons;    /* a process and a stop_reason to the wait's reason */
     VEC(struct blackout) blackouts; /* by process and time; none overlap */
 };
 
@@ -36,16 +30,15 @@ void histories_init(struct histories *histories, const struct model *model);
 void histories_release(struct histories *histories);
 
 /* Empty for a task that has no polls. */
-struct history history_of(const struct histories *histories, int64_t task_id);
-
-/* NULL past either end. */
-static inline const struct poll *history_poll(struct history history, size_t position)
+static inline struct poll_list history_of(const struct histories *histories, int64_t task_id)
 {
-    return position < history.count ? &history.polls[history.items[position]] : NULL;
+    uint32_t number = task_id == NULL_INT ? 0 : id_map_get(&histories->numbers, task_id);
+    if (!number)
+        return (struct poll_list){0};
+    uint32_t start = number > 1 ? histories->ends.items[number - 2] : 0;
+    return (struct poll_list){histories->model->polls.items, histories->order + start,
+                              histories->ends.items[number - 1] - start};
 }
-
-/* How many of the polls start before `ts_ns`. */
-size_t history_count_before(struct history history, int64_t ts_ns);
 
 /* When the wait before a poll ended. With no wake recorded, that is the poll's start. */
 static inline int64_t poll_ready_ns(const struct poll *poll)
@@ -66,7 +59,7 @@ struct wait_story {
 };
 
 /* Of the wait after `before`, or with NULL of the one before the task's first poll. */
-struct wait_story wait_story(struct histories *histories, int64_t task_id,
+struct wait_story wait_story(const struct histories *histories, int64_t task_id,
                              const struct poll *before);
 
 struct waker {

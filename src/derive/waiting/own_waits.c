@@ -1,7 +1,6 @@
 #include "derive/waiting/own_waits.h"
 
 #include "containers/ranks.h"
-#include "model/table.h"
 
 /* Those that have a row in `request_waits`. The first stands for all waits. */
 static const label reasons[] = {0, REASON_LOCK, REASON_SEMAPHORE, REASON_CHANNEL, REASON_NETWORK};
@@ -15,11 +14,11 @@ struct site {
 /* A wait for a lock that no task ends has timed out. */
 #define SHORTEST_TIMEOUT_NS (50 * MILLISECOND)
 
-enum { MOST_SURVEYED = 20000 };
+enum { MOST_SURVEYED = 20000, REQUESTS_AHEAD = 4, MOST_PREFETCHED = 8 };
 
 struct counting {
     struct model *model;
-    struct histories *histories;
+    const struct histories *histories;
     bool counts_inner;
     value_list waited[COUNT_OF(reasons)]; /* for each request that did */
     int64_t requests, unexplained_ns;
@@ -40,9 +39,8 @@ struct request request_so_far(const struct histories *histories, const struct sp
                          ? task->end_ns
                          : model_process(histories->model, span->process_id)->end_ns;
     if (span->dur_ns != NULL_INT) {
-        struct history history = history_of(histories, request.task_id);
-        const struct poll *next =
-            history_poll(history, history_count_before(history, END_NS(span)));
+        struct poll_list history = history_of(histories, request.task_id);
+        const struct poll *next = poll_at(history, polls_before(history, END_NS(span)));
         end_ns = MAX(next ? next->start_ns : end_ns, END_NS(span));
     }
     request.dur_ns = MAX(end_ns - span->start_ns, 0);
@@ -51,10 +49,10 @@ struct request request_so_far(const struct histories *histories, const struct sp
 
 static const struct span *span_of(const struct model *model, const struct request *request)
 {
-    return table_find(&tables[TABLE_spans], model, request->span_id);
+    return model_span(model, request->span_id);
 }
 
-struct wait_story trusted_story(struct histories *histories, int64_t task_id,
+struct wait_story trusted_story(const struct histories *histories, int64_t task_id,
                                 const struct poll *before, const struct poll *after)
 {
     if (!before || (after && after->unmeasured && after->unmeasured != UNMEASURED_NO_WAKE))
@@ -80,9 +78,9 @@ static void survey_wakers(struct counting *counting)
     for (size_t i = 0; i < model->wait_stacks.count; i += stride) {
         const struct wait_stack *row = &model->wait_stacks.items[i];
         const struct poll *before = model_poll(model, row->after_poll_id);
-        struct history history = history_of(counting->histories, row->task_id);
+        struct poll_list history = history_of(counting->histories, row->task_id);
         const struct poll *after =
-            before ? history_poll(history, history_count_before(history, before->start_ns + 1))
+            before ? poll_at(history, polls_before_near(history, before->start_ns + 1, before))
                    : NULL;
         if (!after || !row->reason ||
             history_of(counting->histories, after->waker_task_id).count == 0)
@@ -93,18 +91,19 @@ static void survey_wakers(struct counting *counting)
     }
 }
 
-/* Whether a wait that has no reason could have had this one. */
-static bool could_be_for(const struct counting *counting, label reason, const struct poll *after,
-                         int64_t dur_ns)
+/* A bit for each reason that a wait could have had, if it has none. */
+static uint32_t possible_reasons(const struct counting *counting, const struct poll *after,
+                                 int64_t dur_ns)
 {
+    const uint32_t any = UINT32_MAX, network = 1U << REASON_NETWORK;
     if (!after || after->ready_by != READY_BY_WAKE)
-        return true;
+        return any;
     if (history_of(counting->histories, after->waker_task_id).count == 0)
-        return reason == REASON_NETWORK || dur_ns >= SHORTEST_TIMEOUT_NS;
+        return dur_ns >= SHORTEST_TIMEOUT_NS ? any : network;
     uint32_t seen = counting->waker_reasons.count
                         ? map_get(&counting->waker_reasons, waker_kind(counting->model, after))
                         : 0;
-    return reason != REASON_NETWORK && (!seen || seen >> reason & 1);
+    return (seen ? seen : any) & ~network;
 }
 
 static struct site *site_for(struct counting *counting, struct wait_story story, bool is_counted)
@@ -149,10 +148,11 @@ static int64_t wait_within(const struct counting *counting, const struct request
 static void count_request(struct counting *counting, const struct request *request)
 {
     bool is_counted = counting->counts_inner || !request->is_inner;
-    struct history history = history_of(counting->histories, request->task_id);
+    struct poll_list history = history_of(counting->histories, request->task_id);
     int64_t waited_ns[COUNT_OF(reasons)] = {0};
-    for (size_t i = history_count_before(history, request->start_ns); i <= history.count; i++) {
-        const struct poll *before = history_poll(history, i - 1), *after = history_poll(history, i);
+    const struct poll *first = model_poll(counting->model, request->first_poll_id);
+    for (size_t i = polls_before_near(history, request->start_ns, first); i <= history.count; i++) {
+        const struct poll *before = poll_at(history, i - 1), *after = poll_at(history, i);
         if (before && END_NS(before) >= END_NS(request))
             break;
         int64_t dur_ns = wait_within(counting, request, before, after);
@@ -162,11 +162,10 @@ static void count_request(struct counting *counting, const struct request *reque
             trusted_story(counting->histories, request->task_id, before, after);
         add_to_site(site_for(counting, story, is_counted), request->span_id,
                     request->span_id == counting->slowest_span_id, dur_ns);
-        for (size_t r = 0; r < COUNT_OF(reasons); r++) {
-            if (!reasons[r] || story.reason == reasons[r] ||
-                (!story.reason && could_be_for(counting, reasons[r], after, dur_ns)))
-                waited_ns[r] += dur_ns;
-        }
+        uint32_t counted_as =
+            1U | (story.reason ? 1U << story.reason : possible_reasons(counting, after, dur_ns));
+        for (size_t r = 0; r < COUNT_OF(reasons); r++)
+            waited_ns[r] += dur_ns * (counted_as >> reasons[r] & 1);
         counting->unexplained_ns += is_counted && !story.reason ? dur_ns : 0;
     }
     counting->sites.items[is_counted].row.requests++;
@@ -175,6 +174,14 @@ static void count_request(struct counting *counting, const struct request *reque
         if (waited_ns[r] > 0)
             VEC_ADD(counting->waited[r], waited_ns[r]);
     }
+}
+
+/* A task's polls lie far apart. Those of a short-lived one are mostly its request's. */
+static void prefetch_polls(const struct counting *counting, const struct request *request)
+{
+    struct poll_list history = history_of(counting->histories, request->task_id);
+    for (size_t i = 0; history.count <= MOST_PREFETCHED && i < history.count; i++)
+        prefetch(poll_at(history, i), 0, sizeof(struct poll));
 }
 
 static row_id slowest_of(const struct request_group *group)
@@ -192,8 +199,11 @@ static void count_group(struct counting *counting, const struct request_group *g
     counting->slowest_span_id = slowest_of(group);
     VEC_PUSH(counting->sites, .row.is_counted = false);
     VEC_PUSH(counting->sites, .row.is_counted = true);
-    VEC_EACH (request, group->finished)
+    VEC_SCAN (request, group->finished) {
+        if (VEC_LAST(group->finished) - request >= REQUESTS_AHEAD)
+            prefetch_polls(counting, request + REQUESTS_AHEAD);
         count_request(counting, request);
+    }
     VEC_EACH (request, group->locked_out)
         count_request(counting, request);
     VEC_EACH (span, group->unfinished) {
@@ -234,8 +244,8 @@ static struct request_wait summary_of(const struct counting *counting, value_lis
     return row;
 }
 
-void add_own_waits(struct model *model, struct histories *histories, const request_groups *groups,
-                   bool counts_inner)
+void add_own_waits(struct model *model, const struct histories *histories,
+                   const request_groups *groups, bool counts_inner)
 {
     struct counting counting = {model, histories, counts_inner};
     survey_wakers(&counting);

@@ -1,15 +1,15 @@
-/* The steps of roll_up_waiting(). */
+/* The steps that waiting.c takes. */
 #pragma once
 
 #include "derive/waiting/requests.h"
 
 /* waits.c */
-void list_waits(struct model *model, struct histories *histories);
+void list_waits(struct model *model, const struct histories *histories);
 
 /* critical_paths.c */
-void add_critical_paths(struct model *model, struct histories *histories,
+void add_critical_paths(struct model *model, const struct histories *histories,
                         const struct request_group *group);
 
 /* causes.c */
-void add_wait_causes(struct model *model, struct histories *histories,
+void add_wait_causes(struct model *model, const struct histories *histories,
                      const struct request_group *group);

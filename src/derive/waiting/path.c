@@ -9,9 +9,9 @@ struct walk {
 
 static void enter_hop(struct walk *walk, struct hop hop)
 {
-    struct history history = history_of(walk->histories, hop.task_id);
+    struct poll_list history = history_of(walk->histories, hop.task_id);
     VEC_PUSH(walk->path->stack, (uint32_t)walk->path->hops.count, history,
-             history_count_before(history, hop.end_ns), hop.end_ns);
+             polls_before_near(history, hop.end_ns, hop.after), hop.end_ns);
     VEC_ADD(walk->path->hops, hop);
 }
 
@@ -111,8 +111,8 @@ static void advance(struct walk *walk)
 {
     struct walker *walker = VEC_LAST(walk->path->stack);
     int64_t task_id = walk->path->hops.items[walker->hop].task_id;
-    const struct poll *before = history_poll(walker->history, walker->begun - 1);
-    const struct poll *after = history_poll(walker->history, walker->begun);
+    const struct poll *before = poll_at(walker->history, walker->begun - 1);
+    const struct poll *after = poll_at(walker->history, walker->begun);
     const struct open_poll *open = after ? NULL : open_poll_of(walk->histories, task_id);
     if (before && END_NS(before) >= walker->at_ns) {
         walker->begun--;

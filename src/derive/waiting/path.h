@@ -26,7 +26,7 @@ struct step {
 /* Where the walk stands in one hop. */
 struct walker {
     uint32_t hop;
-    struct history history;
+    struct poll_list history;
     size_t begun;  /* how many of those polls start before at_ns */
     int64_t at_ns; /* all after this has its steps */
 };

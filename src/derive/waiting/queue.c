@@ -126,10 +126,9 @@ bool served_others(const struct study *study, const struct await *await)
     const struct turn *turn = &await->main_turn;
     const struct task *waiter =
         model_task(study->model, study->requests.items[await->request].request.task_id);
-    struct history history = history_of(study->histories, turn->task_id);
-    const struct poll *first = history_poll(history, history_count_before(history, turn->start_ns));
-    const struct poll *last =
-        history_poll(history, history_count_before(history, turn->end_ns) - 1);
+    struct poll_list history = history_of(study->histories, turn->task_id);
+    const struct poll *first = poll_at(history, polls_before(history, turn->start_ns));
+    const struct poll *last = poll_at(history, polls_before(history, turn->end_ns) - 1);
     if (!first || !last || !waiter)
         return false;
     for (const struct poll *poll = first; poll < last && poll - first < MOST_POLLS_READ; poll++) {
@@ -146,12 +145,12 @@ bool served_others(const struct study *study, const struct await *await)
 int64_t busy_time(const struct study *study, int64_t task_id)
 {
     const struct process *process = study->group->process;
-    struct history history = history_of(study->histories, task_id);
+    struct poll_list history = history_of(study->histories, task_id);
     int64_t busy_ns = 0;
     for (size_t i = 0; i < history.count; i++) {
-        const struct poll *poll = history_poll(history, i);
+        const struct poll *poll = poll_at(history, i);
         bool was_idle = i == 0 || waker_of(study->histories, poll).by == WOKEN_BY_TASK;
-        int64_t start_ns = was_idle ? poll_ready_ns(poll) : END_NS(history_poll(history, i - 1));
+        int64_t start_ns = was_idle ? poll_ready_ns(poll) : END_NS(poll_at(history, i - 1));
         busy_ns += overlap_ns(start_ns, END_NS(poll), process->from_ns, process->to_ns);
     }
     return busy_ns;

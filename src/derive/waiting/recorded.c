@@ -32,7 +32,7 @@ void attach_recorded_stacks(struct model *model)
 {
     struct sweep sweep = {0};
     size_t next_poll = 0, kept = 0;
-    VEC_EACH (row, model->wait_stacks) {
+    VEC_SCAN (row, model->wait_stacks) {
         for (; next_poll < model->polls.count && starts_before(&model->polls.items[next_poll], row);
              next_poll++) {
             const struct poll *poll = &model->polls.items[next_poll];

@@ -7,7 +7,7 @@
 
 struct finder {
     request_groups *groups;
-    struct histories *histories;
+    const struct histories *histories;
     const struct selection *selection;
     struct map numbers[REQUESTS_LOCK_WAITS + 1]; /* a process and a name to 1 + a group's index */
 };
@@ -15,8 +15,8 @@ struct finder {
 struct request request_of_span(const struct span *span)
 {
     int64_t task_id = span->end_task_id != NULL_INT ? span->end_task_id : span->task_id;
-    return (struct request){span->start_ns, span->dur_ns, task_id, span->span_id,
-                            span->enclosing_id != 0};
+    return (struct request){span->start_ns, span->dur_ns,        task_id,
+                            span->span_id,  span->first_poll_id, span->enclosing_id != 0};
 }
 
 static struct request_group *group_of(struct finder *finder, enum request_kind kind,
@@ -50,7 +50,7 @@ static bool is_selected_task(const struct finder *finder, int64_t task_id)
         return true;
     const struct model *model = finder->histories->model;
     const struct task *task = model_task(model, task_id);
-    const struct poll *poll = history_poll(history_of(finder->histories, task_id), 0);
+    const struct poll *poll = poll_at(history_of(finder->histories, task_id), 0);
     if (selection->spawn_loc &&
         !(task && task->spawn_loc &&
           location_has(model_text(model, task->spawn_loc), selection->spawn_loc)))
@@ -64,7 +64,7 @@ static void find_spans(struct finder *finder, struct map *processes_with_spans)
 {
     const struct model *model = finder->histories->model;
     const char *name = finder->selection->span;
-    VEC_EACH (span, model->spans) {
+    VEC_SCAN (span, model->spans) {
         const struct process *process = model_process(model, span->process_id);
         struct request request = request_of_span(span);
         if (span == model->spans.items || span[-1].process_id != span->process_id)
@@ -83,29 +83,29 @@ static void find_spans(struct finder *finder, struct map *processes_with_spans)
 
 const struct poll *last_live_poll(const struct histories *histories, const struct task *task)
 {
-    struct history history = history_of(histories, task->task_id);
+    struct poll_list history = history_of(histories, task->task_id);
     size_t count = history.count;
     if (count < 2 || task->end_ns == NULL_INT)
-        return history_poll(history, count - 1);
+        return poll_at(history, count - 1);
     if (model_process(histories->model, task->process_id)->shares_workers != 1) {
-        bool is_drop = history_poll(history, count - 1)->start_ns >= task->end_ns - MILLISECOND;
-        return history_poll(history, count - 1 - is_drop);
+        bool is_drop = poll_at(history, count - 1)->start_ns >= task->end_ns - MILLISECOND;
+        return poll_at(history, count - 1 - is_drop);
     }
     /* A thread that is killed is woken by no task, and may need a few polls to exit. */
-    size_t first = MAX(history_count_before(history, task->end_ns - LONGEST_EXIT_NS), 1);
-    const struct poll *woken = history_poll(history, first);
+    size_t first = MAX(polls_before(history, task->end_ns - LONGEST_EXIT_NS), 1);
+    const struct poll *woken = poll_at(history, first);
     bool is_killed = woken && woken->ready_by != READY_BY_YIELD &&
                      waker_of(histories, woken).by != WOKEN_BY_TASK;
-    return history_poll(history, (is_killed ? first : count) - 1);
+    return poll_at(history, (is_killed ? first : count) - 1);
 }
 
 static void find_lock_waits(struct finder *finder, const struct process *process,
                             const struct task *task)
 {
-    struct history history = history_of(finder->histories, task->task_id);
+    struct poll_list history = history_of(finder->histories, task->task_id);
     const struct poll *last = last_live_poll(finder->histories, task);
     for (size_t i = 1; i < history.count; i++) {
-        const struct poll *before = history_poll(history, i - 1), *after = history_poll(history, i);
+        const struct poll *before = poll_at(history, i - 1), *after = poll_at(history, i);
         if (last && before == last && process->shares_workers == 1)
             break;
         struct request wait = {END_NS(before), poll_ready_ns(after) - END_NS(before),
@@ -114,9 +114,8 @@ static void find_lock_waits(struct finder *finder, const struct process *process
             wait_story(finder->histories, task->task_id, before).reason == REASON_LOCK)
             add_request(group_of(finder, REQUESTS_LOCK_WAITS, process, 0), wait);
     }
-    bool was_cut_short =
-        task->end_ns == NULL_INT ||
-        (process->shares_workers == 1 && last != history_poll(history, history.count - 1));
+    bool was_cut_short = task->end_ns == NULL_INT || (process->shares_workers == 1 &&
+                                                      last != poll_at(history, history.count - 1));
     if (last && was_cut_short && END_NS(last) <= process->to_ns &&
         wait_story(finder->histories, task->task_id, last).reason == REASON_LOCK) {
         struct request_group *group = group_of(finder, REQUESTS_LOCK_WAITS, process, 0);
@@ -128,7 +127,7 @@ static void find_lock_waits(struct finder *finder, const struct process *process
 static void find_tasks(struct finder *finder, const struct map *processes_with_spans)
 {
     const struct model *model = finder->histories->model;
-    VEC_EACH (task, model->tasks) {
+    VEC_SCAN (task, model->tasks) {
         const struct process *process = model_process(model, task->process_id);
         if (!process || map_get(processes_with_spans, task->process_id) || task->is_internal == 1 ||
             !is_selected_task(finder, task->task_id))
@@ -146,7 +145,7 @@ static void find_tasks(struct finder *finder, const struct map *processes_with_s
     }
 }
 
-void find_requests(request_groups *groups, struct histories *histories,
+void find_requests(request_groups *groups, const struct histories *histories,
                    const struct selection *selection)
 {
     struct finder finder = {groups, histories, selection};

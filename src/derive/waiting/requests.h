@@ -9,9 +9,10 @@
 
 struct request {
     int64_t start_ns, dur_ns;
-    int64_t task_id; /* the task that ended it */
-    row_id span_id;  /* 0 unless it is a span */
-    bool is_inner;   /* it lies inside another span */
+    int64_t task_id;      /* the task that ended it */
+    row_id span_id;       /* 0 unless it is a span */
+    row_id first_poll_id; /* of a span, if it began in one */
+    bool is_inner;        /* it lies inside another span */
 };
 
 enum request_kind { REQUESTS_SPANS, REQUESTS_TASKS, REQUESTS_LOCK_WAITS };
@@ -30,7 +31,7 @@ struct request_group {
 typedef VEC(struct request_group) request_groups;
 
 /* Those that the selection will keep. Its processes must be clipped already. */
-void find_requests(request_groups *groups, struct histories *histories,
+void find_requests(request_groups *groups, const struct histories *histories,
                    const struct selection *selection);
 void request_groups_release(request_groups *groups);
 

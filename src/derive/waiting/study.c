@@ -80,7 +80,8 @@ static void study_some(struct study *study, struct path *path, const struct requ
     VEC_RELEASE(all);
 }
 
-void study_init(struct study *study, struct histories *histories, const struct request_group *group)
+void study_init(struct study *study, const struct histories *histories,
+                const struct request_group *group)
 {
     *study = (struct study){histories, histories->model, group};
     find_typical(study);

@@ -57,7 +57,7 @@ struct harm {
 };
 
 struct study {
-    struct histories *histories;
+    const struct histories *histories;
     const struct model *model;
     const struct request_group *group;
     int64_t typical_ns; /* the median, or that of the start or the end if a step lies between */
@@ -72,7 +72,7 @@ struct study {
 typedef VEC(const struct await *) await_list;
 
 /* study.c */
-void study_init(struct study *study, struct histories *histories,
+void study_init(struct study *study, const struct histories *histories,
                 const struct request_group *group);
 void study_release(struct study *study);
 

@@ -8,7 +8,7 @@
 
 struct listing {
     struct model *model;
-    struct histories *histories;
+    const struct histories *histories;
     const struct process *process; /* that of the task at hand */
     bool sees_ends;
     int64_t next_spare_id; /* for tasks that have no polls to number their wait by */
@@ -94,10 +94,10 @@ static void add_last_wait(struct listing *listing, const struct task *task, cons
 
 static void add_waits_of(struct listing *listing, const struct task *task)
 {
-    struct history history = history_of(listing->histories, task->task_id);
+    struct poll_list history = history_of(listing->histories, task->task_id);
     const struct poll *before = NULL;
     for (size_t i = 0; i < history.count; i++) {
-        const struct poll *poll = history_poll(history, i);
+        const struct poll *poll = poll_at(history, i);
         if (poll->unmeasured != UNMEASURED_AFTER_UNFINISHED &&
             (before || task->spawn_ns == NULL_INT))
             add_wait_between(listing, task, before, poll);
@@ -106,7 +106,7 @@ static void add_waits_of(struct listing *listing, const struct task *task)
     add_last_wait(listing, task, before);
 }
 
-void list_waits(struct model *model, struct histories *histories)
+void list_waits(struct model *model, const struct histories *histories)
 {
     struct listing listing = {model, histories};
     listing.next_spare_id = model->polls.count ? wait_id_after(VEC_LAST(model->polls)) + 1 : 1;

@@ -61,7 +61,7 @@ static void add_segments(struct exporter *exporter, struct timeline_row *row,
         if (entry->key != poll->poll_id)
             return;
         const struct span_segment *segment = &model->span_segments.items[entry->value];
-        const struct span *span = table_find(&tables[TABLE_spans], model, segment->span_id);
+        const struct span *span = model_span(model, segment->span_id);
         if (!span)
             continue;
         events_name(exporter->events, "span_segment", text_of(exporter, span->name));
@@ -100,11 +100,10 @@ static void add_worker(struct exporter *exporter, const struct track *track)
         return;
     struct timeline_row *row = worker_row(exporter, track->worker->worker_id, "");
     size_t parks = 0;
-    VEC_EACH (entry, track->polls) {
-        while (parks < track->parks.count &&
-               track->parks.items[parks].start_ns < (*entry)->start_ns)
+    EACH_POLL (poll, track->polls) {
+        while (parks < track->parks.count && track->parks.items[parks].start_ns < poll->start_ns)
             add_park(exporter, row, &track->parks.items[parks++]);
-        add_poll(exporter, row, *entry);
+        add_poll(exporter, row, poll);
     }
     VEC_EACH_FROM (park, track->parks, parks)
         add_park(exporter, row, park);
