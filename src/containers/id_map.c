@@ -2,34 +2,54 @@
 
 #include "containers/sort.h"
 
-uint32_t id_map_add_page(struct id_map *map, uint64_t first_id)
+static size_t page_count(const struct id_map *map)
 {
+    return map->values.count / IDS_A_PAGE;
+}
+
+static void grow(struct id_map *map)
+{
+    struct id_map old = *map;
+    map->capacity = MAX(old.capacity * 2, 32);
+    map->pages = mem_zeroed(map->capacity, sizeof *map->pages);
+    for (size_t i = 0; i < old.capacity; i++) {
+        if (old.pages[i].value)
+            *id_map_probe(map, old.pages[i].key) = old.pages[i];
+    }
+    mem_free(old.pages);
+}
+
+uint32_t *id_map_add(struct id_map *map, int64_t id)
+{
+    if (page_count(map) >= map->capacity / 2)
+        grow(map);
     VEC_EXTEND(map->values, map->values.count + IDS_A_PAGE);
-    uint32_t page = (uint32_t)(map->values.count / IDS_A_PAGE);
-    map_put(&map->pages, first_id, page);
-    return page;
+    uint64_t page = (uint64_t)id / IDS_A_PAGE;
+    *id_map_probe(map, page) = (struct map_entry){page, (uint32_t)page_count(map)};
+    return VEC_LAST(map->values) + 1 - IDS_A_PAGE + (uint64_t)id % IDS_A_PAGE;
 }
 
 void id_map_visit(const struct id_map *map, id_visitor *visit, void *context)
 {
-    struct keyed *pages = mem_resize(NULL, map->pages.count, sizeof *pages);
-    for (size_t i = 0; i < map->pages.capacity; i++) {
-        struct map_entry entry = map->pages.entries[i];
-        if (entry.value)
-            pages[entry.value - 1] = (struct keyed){(int64_t)entry.key, entry.value - 1};
+    keyed_vec pages = {0};
+    for (size_t i = 0; i < map->capacity; i++) {
+        if (map->pages[i].value)
+            VEC_PUSH(pages, (int64_t)(map->pages[i].key * IDS_A_PAGE), map->pages[i].value - 1);
     }
-    sort_keyed(pages, map->pages.count);
-    for (size_t i = 0; i < map->values.count; i++) {
-        struct keyed page = pages[i / IDS_A_PAGE];
-        uint32_t value = map->values.items[page.value * IDS_A_PAGE + i % IDS_A_PAGE];
-        if (value)
-            visit(page.key + (int64_t)(i % IDS_A_PAGE), value, context);
+    sort_keyed(pages.items, pages.count);
+    VEC_EACH (page, pages) {
+        const uint32_t *values = &map->values.items[page->value * IDS_A_PAGE];
+        for (int64_t i = 0; i < IDS_A_PAGE; i++) {
+            if (values[i])
+                visit(page->key + i, values[i], context);
+        }
     }
-    mem_free(pages);
+    VEC_RELEASE(pages);
 }
 
 void id_map_release(struct id_map *map)
 {
-    map_release(&map->pages);
+    mem_free(map->pages);
     VEC_RELEASE(map->values);
+    *map = (struct id_map){0};
 }

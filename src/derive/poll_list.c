@@ -28,7 +28,7 @@ static size_t position_of(struct poll_list list, uint32_t index)
 {
     const uint32_t *first = list.items;
     for (size_t count = list.count; count > 1; count -= count / 2)
-        first += first[count / 2 - 1] < index ? count / 2 : 0;
+        first += count / 2 * (first[count / 2 - 1] < index);
     return (size_t)(first - list.items) + (*first < index);
 }
 

@@ -87,7 +87,9 @@ void pair_parks(struct pairing *pairing);
 
 static inline int32_t shifted_worker(struct pairing *pairing, int32_t recorded_id)
 {
-    pairing->last_worker = MAX(pairing->last_worker, recorded_id);
+    /* A store at each call would keep taking this cache line from the threads that read it. */
+    if (recorded_id > pairing->last_worker)
+        pairing->last_worker = recorded_id;
     return recorded_id == NULL_SMALL ? NULL_SMALL : recorded_id + pairing->shift.worker;
 }
 

@@ -41,7 +41,7 @@ struct span_sweep {
     struct id_shift shift;
     const struct poll *polls; /* the model's, of which `ready_polls` may be read */
     size_t next_poll, ready_polls;
-    bool has_all_polls, has_closes;
+    bool has_all_polls, has_closes, has_losses;
     VEC(const struct poll *) latest_polls; /* by recorded worker id */
     VEC(struct task_progress) tasks;
     struct id_map task_numbers;  /* task id to 1 + index */
@@ -282,7 +282,7 @@ static void take_event(struct span_sweep *sweep, const struct span_event *event)
     struct open_span *open = find_span(sweep, event->span_id);
     take_polls_until(sweep, event->ts_ns);
     sweep->has_closes |= event->kind == SPAN_CLOSE;
-    if (open && sweep->pairing->lost.count > 0)
+    if (open && sweep->has_losses)
         check_for_loss(sweep, open, event->ts_ns);
     if (event->kind == SPAN_ENTER_IN_TASK || event->kind == SPAN_ENTER_ON_WORKER)
         enter_span(sweep, open, event);
@@ -306,7 +306,8 @@ void pair_spans(struct pairing *pairing)
                                pairing->first_poll,
                                pairing->first_poll,
                                .first_segment = model->span_segments.count,
-                               .next_parent_id = NULL_INT};
+                               .next_parent_id = NULL_INT,
+                               .has_losses = pairing->lost.count > 0};
     VEC_RESERVE(model->span_segments, log->count / 2);
     struct merge events = log_read(log, sizeof(struct span_event));
     for (const struct span_event *event; (event = merge_next(&events));)
