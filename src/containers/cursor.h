@@ -1,15 +1,15 @@
 /*
  * Bounds-checked reading of little-endian bytes. A read that fails sets `fault`
  * and gives zeros, as does every read after it, so a parser checks once per record.
+ * The cursor stays in registers only if all that touches it is inlined.
  */
 #pragma once
+
+#include "base/macros.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-/* A decoder's cursor stays in registers only if all that touches it is inlined. */
-#define ALWAYS_INLINE inline __attribute__((always_inline))
 
 enum cursor_fault {
     CURSOR_OK,

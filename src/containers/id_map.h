@@ -29,7 +29,9 @@ static inline struct map_entry *id_map_probe(const struct id_map *map, uint64_t 
 static inline uint32_t *id_map_find(const struct id_map *map, int64_t id)
 {
     uint32_t number = map->pages ? id_map_probe(map, (uint64_t)id / IDS_A_PAGE)->value : 0;
-    return number ? &map->values.items[(size_t)(number - 1) * IDS_A_PAGE + (uint64_t)id % IDS_A_PAGE] : NULL;
+    return number
+               ? &map->values.items[(size_t)(number - 1) * IDS_A_PAGE + (uint64_t)id % IDS_A_PAGE]
+               : NULL;
 }
 
 /* 0 when the id is absent. */

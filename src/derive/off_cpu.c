@@ -35,8 +35,11 @@ static void find_open_poll_stacks(struct model *model)
 
 void place_samples_in_polls(struct model *model, const struct tracks *tracks)
 {
+    const struct poll *latest = NULL;
     VEC_EACH (sample, model->samples) {
-        const struct poll *poll = track_poll_at(track_of(tracks, sample->worker_id), sample->ts_ns);
+        const struct poll *poll =
+            track_poll_near(track_of(tracks, sample->worker_id), sample->ts_ns, latest);
+        latest = poll ? poll : latest;
         if (poll && can_be_of(sample, poll->task_id) && !ends_poll(model, sample)) {
             sample->poll_id = poll->poll_id;
             sample->task_id = poll->task_id;

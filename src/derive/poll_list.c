@@ -1,16 +1,22 @@
 #include "derive/poll_list.h"
 
-static bool starts_before(struct poll_list list, size_t position, int64_t ts_ns)
+/* Two keys that rise along a list. The first is known without a read of the poll. */
+enum key { INDEX, START };
+
+static ALWAYS_INLINE bool is_below(struct poll_list list, size_t position, enum key key,
+                                   int64_t value)
 {
-    return list.polls[list.items[position]].start_ns < ts_ns;
+    uint32_t index = list.items[position];
+    return (key == INDEX ? index : list.polls[index].start_ns) < value;
 }
 
-/* The answer is known to lie between `low` and `high`. */
-static size_t bisect(struct poll_list list, size_t low, size_t high, int64_t ts_ns)
+/* Counts the polls whose key is below the value. The answer lies between `low` and `high`. */
+static ALWAYS_INLINE size_t bisect(struct poll_list list, size_t low, size_t high, enum key key,
+                                   int64_t value)
 {
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (starts_before(list, middle, ts_ns))
+        if (is_below(list, middle, key, value))
             low = middle + 1;
         else
             high = middle;
@@ -18,34 +24,49 @@ static size_t bisect(struct poll_list list, size_t low, size_t high, int64_t ts_
     return low;
 }
 
-size_t polls_before(struct poll_list list, int64_t ts_ns)
+/* The same, in doubling steps from a guess. */
+static ALWAYS_INLINE size_t gallop(struct poll_list list, size_t guess, enum key key, int64_t value)
 {
-    return bisect(list, 0, list.count, ts_ns);
+    size_t low = guess, high = guess;
+    for (size_t step = 1; low > 0 && !is_below(list, low - 1, key, value); step *= 2) {
+        high = low - 1;
+        low -= MIN(step, low);
+    }
+    if (low < guess)
+        return bisect(list, low, high, key, value);
+    for (size_t step = 1; high < list.count && is_below(list, high, key, value); step *= 2) {
+        low = high + 1;
+        high += MIN(step, list.count - high);
+    }
+    return bisect(list, low, high, key, value);
 }
 
-/* Rows lie in the order of time, so this compares indexes, and misses no cache by reading one. */
-static size_t position_of(struct poll_list list, uint32_t index)
+size_t polls_before(struct poll_list list, int64_t ts_ns)
 {
-    const uint32_t *first = list.items;
-    for (size_t count = list.count; count > 1; count -= count / 2)
-        first += count / 2 * (first[count / 2 - 1] < index);
-    return (size_t)(first - list.items) + (*first < index);
+    return bisect(list, 0, list.count, START, ts_ns);
+}
+
+/* A long list is mostly spread evenly over the model's polls, so interpolation comes close. */
+static size_t guess_position(struct poll_list list, int64_t index)
+{
+    enum { ROUNDS = 3 };
+    int64_t last = (int64_t)list.count - 1, guess = 0;
+    double density = (double)last / (list.items[last] - list.items[0]);
+    for (int round = 0; round < ROUNDS; round++) {
+        guess += (int64_t)((double)(index - list.items[guess]) * density);
+        guess = MIN(MAX(guess, 0), last);
+    }
+    return (size_t)guess;
 }
 
 size_t polls_before_near(struct poll_list list, int64_t ts_ns, const struct poll *near)
 {
+    enum { LONG_LIST = 64 };
     if (!near || list.count == 0)
         return polls_before(list, ts_ns);
-    size_t guess = position_of(list, (uint32_t)(near - list.polls)), low = guess, high = guess;
-    for (size_t step = 1; low > 0 && !starts_before(list, low - 1, ts_ns); step *= 2) {
-        high = low - 1;
-        low -= MIN(step, low);
-    }
-    bool went_back = low < guess;
-    for (size_t step = 1; !went_back && high < list.count && starts_before(list, high, ts_ns);
-         step *= 2) {
-        low = high + 1;
-        high += MIN(step, list.count - high);
-    }
-    return bisect(list, low, high, ts_ns);
+    int64_t index = near - list.polls;
+    size_t position = list.count < LONG_LIST
+                          ? bisect(list, 0, list.count, INDEX, index)
+                          : gallop(list, guess_position(list, index), INDEX, index);
+    return gallop(list, position, START, ts_ns);
 }

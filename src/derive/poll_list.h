@@ -22,5 +22,5 @@ static inline struct poll *poll_at(struct poll_list list, size_t position)
 /* How many of the polls start before `ts_ns`. */
 size_t polls_before(struct poll_list list, int64_t ts_ns);
 
-/* The same, but quicker the closer that `near` is. That is any poll of the process, or NULL. */
+/* The same, but quicker the closer that `near` is. That is any poll, or NULL. */
 size_t polls_before_near(struct poll_list list, int64_t ts_ns, const struct poll *near);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { CHUNKS = 12 };
+enum { CHUNKS = 7 };
 
 struct chunk {
     size_t length;

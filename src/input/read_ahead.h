@@ -3,7 +3,7 @@
 
 #include "input/source.h"
 
-enum { CHUNK_BYTES = 128 * 1024 };
+enum { CHUNK_BYTES = 256 * 1024 };
 
 struct read_ahead;
 

@@ -36,20 +36,28 @@ static bool is_in_order(const struct lane *lane)
     return true;
 }
 
-static void unfold_polls(struct lane *lane)
+static bool is_whole_poll_of(const struct mark *mark, int64_t least_ns)
 {
-    struct lane unfolded = {lane->recorded_id, .losses = lane->losses, .piece = lane->piece};
-    VEC_SCAN (mark, lane->marks) {
-        VEC_ADD(unfolded.marks, *mark);
-        if (mark->kind != MARK_WHOLE_POLL)
-            continue;
-        VEC_LAST(unfolded.marks)->kind = MARK_POLL_START;
-        VEC_LAST(unfolded.marks)->delay_ns = mark_delay_ns(mark);
-        VEC_PUSH(unfolded.marks, mark_end_ns(mark), .began_ns = mark->ts_ns, .kind = MARK_POLL_END,
-                 .piece = mark->piece);
+    return mark->kind == MARK_WHOLE_POLL && mark->whole.dur_ns >= least_ns;
+}
+
+/* In place, so from the end. */
+void lane_unfold(struct lane *lane, int64_t least_ns)
+{
+    size_t from = lane->marks.count, to = from;
+    VEC_SCAN (mark, lane->marks)
+        to += is_whole_poll_of(mark, least_ns);
+    VEC_EXTEND(lane->marks, to);
+    while (to > from) {
+        struct mark mark = lane->marks.items[--from];
+        if (is_whole_poll_of(&mark, least_ns)) {
+            lane->marks.items[--to] = (struct mark){mark_end_ns(&mark), .began_ns = mark.ts_ns,
+                                                    .kind = MARK_POLL_END, .piece = mark.piece};
+            mark.delay_ns = mark_delay_ns(&mark);
+            mark.kind = MARK_POLL_START;
+        }
+        lane->marks.items[--to] = mark;
     }
-    VEC_RELEASE(lane->marks);
-    *lane = unfolded;
 }
 
 /*
@@ -98,16 +106,12 @@ static void drop_foreign_ends(struct lane *lane)
     lane->marks.count = kept;
 }
 
-void lane_unfold(struct lane *lane)
-{
-    unfold_polls(lane);
-    VEC_SORT(lane->marks, ts_ns);
-    drop_foreign_ends(lane);
-}
-
 /* Once they are sorted, another mark may come between a start and the end that followed it. */
 void lane_sort(struct lane *lane)
 {
-    if (!is_in_order(lane))
-        lane_unfold(lane);
+    if (is_in_order(lane))
+        return;
+    lane_unfold(lane, 0);
+    VEC_SORT(lane->marks, ts_ns);
+    drop_foreign_ends(lane);
 }

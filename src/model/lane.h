@@ -102,8 +102,8 @@ void lane_absorb(struct lane *to, struct lane *from, uint32_t losses);
 /* Puts the marks in time order, stably, with no other poll's end between a start and its own. */
 void lane_sort(struct lane *lane);
 
-/* Sorts the marks, and gives each poll a mark for its start and one for its end. */
-void lane_unfold(struct lane *lane);
+/* Gives each poll of at least that length a mark for its start and one for its end. */
+void lane_unfold(struct lane *lane, int64_t least_ns);
 
 /* The piece that comes `steps` losses after `piece`. */
 uint8_t piece_after(uint8_t piece, uint8_t steps);

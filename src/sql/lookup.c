@@ -90,11 +90,22 @@ double lookup_match_share(struct lookup *lookup, size_t column)
     return index->match_share;
 }
 
+/* lookup_value() for one who reads the rows in their own order. */
+static inline int64_t scanned_value(const struct lookup *lookup, size_t column, size_t row)
+{
+    enum { ROWS_AHEAD = 64 };
+    const struct column *read =
+        lookup_is_end(lookup, column) ? lookup->stretch.length : &lookup->table->columns[column];
+    prefetch(table_row(lookup->table, lookup->model, row),
+             ROWS_AHEAD * lookup->table->row_size + read->offset, 1);
+    return lookup_value(lookup, column, row);
+}
+
 static bool is_sorted(const struct lookup *lookup, size_t column)
 {
     int64_t previous = NULL_INT;
     for (size_t row = 0, count = lookup_row_count(lookup); row < count; row++) {
-        int64_t value = lookup_value(lookup, column, row);
+        int64_t value = scanned_value(lookup, column, row);
         if (value < previous)
             return false;
         previous = value;
@@ -211,7 +222,8 @@ static void find_maxima(struct maxima *maxima, const struct lookup *lookup, size
     for (size_t first = 0; first < count; first += MAXIMA_BLOCK) {
         int64_t most = NULL_INT;
         for (size_t at = first, end = MIN(first + MAXIMA_BLOCK, count); at < end; at++) {
-            int64_t value = lookup_value(lookup, column, order ? order[at] : at);
+            int64_t value =
+                order ? lookup_value(lookup, column, order[at]) : scanned_value(lookup, column, at);
             most = MAX(most, value);
         }
         blocks[first / MAXIMA_BLOCK] = most;
@@ -331,7 +343,8 @@ static bool row_matches(const struct scan *scan, const struct lookup *lookup, si
 {
     for (const struct range *range = scan->ranges; range < scan->ranges + scan->range_count;
          range++) {
-        int64_t value = lookup_value(lookup, range->column, row);
+        int64_t value = scan->order ? lookup_value(lookup, range->column, row)
+                                    : scanned_value(lookup, range->column, row);
         if (value < range->least || value > range->most)
             return false;
     }

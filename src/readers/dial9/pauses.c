@@ -15,6 +15,8 @@
 /* The most time between two samples that is usual. Workers may go on for as long after the last. */
 #define USUAL_INTERVAL_NS (50 * MILLISECOND)
 
+#define SHORTEST_SILENCE_NS (SHORTEST_PAUSE_NS - 2 * USUAL_INTERVAL_NS)
+
 enum { LEAST_REGULAR_SAMPLES_PER_SILENCE = 4 };
 
 struct silence {
@@ -55,13 +57,13 @@ static struct silence *silence_after(const silences *all, int64_t ts_ns)
 
 static void explain_silences(const silences *all, const struct lane *lane)
 {
-    VEC_EACH (mark, lane->marks) {
-        struct silence *silence = silence_after(all, mark->ts_ns);
-        if (!silence)
+    struct silence *silence = all->items;
+    VEC_SCAN (mark, lane->marks) {
+        if (silence->end_ns <= mark->ts_ns && !(silence = silence_after(all, mark->ts_ns)))
             return;
         bool precedes_loss = mark != VEC_LAST(lane->marks) && !mark_after(lane, mark) &&
                              mark[1].ts_ns >= silence->end_ns;
-        silence->is_explained |= mark->ts_ns > silence->start_ns || precedes_loss;
+        silence->is_explained |= mark_end_ns(mark) > silence->start_ns || precedes_loss;
     }
 }
 
@@ -101,7 +103,9 @@ static void cut_lane(const silences *all, struct lane *lane)
     uint8_t cuts = 0;
     end_poll_lost_to_pause(all, lane);
     VEC_EACH_FROM (mark, lane->marks, 1) {
-        cuts = piece_after(cuts, cut_between(all, mark - 1, mark));
+        PREFETCH_PAST(mark);
+        if (mark->ts_ns - mark[-1].ts_ns >= SHORTEST_SILENCE_NS && cut_between(all, mark - 1, mark))
+            cuts = piece_after(cuts, 1);
         mark->piece = piece_after(mark->piece, cuts);
     }
     lane->piece = piece_after(lane->piece, cuts);
@@ -127,7 +131,8 @@ void cut_out_pauses(struct capture *capture)
     if (all.count == 0)
         return;
     VEC_EACH (lane, capture->lanes) {
-        lane_unfold(lane);
+        lane_sort(lane);
+        lane_unfold(lane, SHORTEST_SILENCE_NS);
         explain_silences(&all, lane);
     }
     VEC_EACH (lane, capture->lanes) {
