@@ -3,6 +3,7 @@
 #include "commands/command.h"
 #include "commands/complete.h"
 #include "commands/help.h"
+#include "commands/resources.h"
 #include "sql/allocator.h"
 #include "text/text.h"
 
@@ -41,7 +42,8 @@ static bool run_command(char **argv, bool wants_help, struct error *err)
     bool ok = arguments_parse(&invocation.arguments, argv, command->options, err);
     if (ok)
         memmove(operands->items, operands->items + 1, --operands->count * sizeof(const char *));
-    ok = ok && invocation_prepare(&invocation, command, err) && command->run(&invocation, err);
+    ok = ok && resources_apply(&invocation.arguments, err) &&
+         invocation_prepare(&invocation, command, err) && command->run(&invocation, err);
     invocation_release(&invocation);
     return ok;
 }

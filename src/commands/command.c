@@ -1,7 +1,6 @@
 #include "commands/command.h"
 
 #include "commands/overwrite.h"
-#include "commands/resources.h"
 #include "output/outfile.h"
 #include "text/secrets.h"
 #include "text/text.h"
@@ -140,8 +139,7 @@ bool invocation_prepare(struct invocation *invocation, const struct command *com
                         struct error *err)
 {
     const char *config_path = option_value(&invocation->arguments, OPTION_CONFIG);
-    return resources_apply(&invocation->arguments, err) &&
-           list_destinations(invocation, command, err) &&
+    return list_destinations(invocation, command, err) &&
            config_load(&invocation->config, config_path, err) &&
            check_overwrites(invocation, command, err) && apply_settings(invocation, err) &&
            choose_analyzers(invocation, err);
