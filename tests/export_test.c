@@ -165,6 +165,30 @@ TEST(periods_weigh_every_flame_graph_and_tree_by_default)
     }
 }
 
+TEST(the_periods_of_a_clock_are_time_in_a_tree)
+{
+    for (const char *const *event = ARGS("cpu-clock", "task-clock:u"); *event; event++) {
+        write_text("perf.txt", textf("app 7 1.000000: 3000000 %s:\n\t10 f (/a)\n\n"
+                                     "app 7 1.100000: 1000000 %s:\n\t20 g (/a)\n\n",
+                                     *event, *event));
+        const char *tree = output_of(T9("tree", "perf.txt"));
+        assert_contains(tree, "about 4.00 ms");
+        assert_contains(tree, "3.00 ms  75.0%");
+    }
+    write_text("perf.txt", "app 7 1.000000: cpu-clock:\n\t10 f (/a)\n\n");
+    assert_lacks(output_of(T9("tree", "perf.txt")), " ns");
+}
+
+TEST(an_event_whose_name_is_masked_keeps_its_samples)
+{
+    write_text("perf.txt", "app 7 1.000000: 300 probe/token=hunter2/:\n\t10 f (/a)\n\n");
+    const char *tree = output_of(T9("tree", "perf.txt"));
+    assert_contains(tree, "100.0%");
+    assert_lacks(tree, "hunter2");
+    assert_text(folded("perf.txt", ""), "f 300\n");
+    assert_lacks(output_of(export("svg", "perf.txt", "")), "hunter2");
+}
+
 TEST(off_cpu_samples_are_weighed_as_time)
 {
     write_text("perf.txt", "app 7 18446744069.414584: 70000000 offcpu-time:\n\t10 f (/a)\n\n"

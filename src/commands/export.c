@@ -4,7 +4,6 @@
 #include "export/perfetto/perfetto.h"
 #include "export/pprof.h"
 #include "export/svg.h"
-#include "model/mask.h"
 #include "output/outfile.h"
 #include "text/secrets.h"
 #include "text/suggest.h"
@@ -115,7 +114,7 @@ static bool add_stacks(struct buf *out, const struct arguments *arguments, struc
     struct buf narrowing = {0};
     struct flame flame = {.marks_recorder = request->format == FORMAT_SVG};
     add_narrowing(&narrowing, arguments);
-    model_mask_names(model);
+    mask_for_paths(model, &request->query);
     flame_add(&flame, 0, model, &request->query, &request->filter);
     flame_sort(&flame);
     bool has_weight = flame.nodes.items[0].total[0] > 0;

@@ -1,5 +1,7 @@
 #include "commands/path_options.h"
 
+#include "model/mask.h"
+#include "text/secrets.h"
 #include "text/suggest.h"
 
 static bool parse_pattern(const struct arguments *arguments, enum option option,
@@ -35,9 +37,7 @@ static bool parse_id(const struct arguments *arguments, enum option option, stru
 
 bool parse_scope(const struct arguments *arguments, struct scope *scope, struct error *err)
 {
-    /*
-     * `--task 1 --task 2` looks like a request for both, so quietly taking the last would mislead.
-     */
+    /* `--task 1 --task 2` looks like a request for both, so taking the last would mislead. */
     for (enum option option = 0; option < OPTION_COUNT; option++) {
         if (option_is_in(SCOPE_OPTIONS, option) && arguments->values[option].count > 1)
             return FAIL(err, STATUS_USAGE, "give %s once", option_name(option));
@@ -61,4 +61,15 @@ bool open_for_paths(struct dataset *dataset, struct invocation *invocation,
     /* A critical path leads through polls outside the window. */
     request.only_clips = query->source == PATHS_WAITING;
     return dataset_open(dataset, invocation, request, err);
+}
+
+void mask_for_paths(struct model *model, struct path_query *query)
+{
+    model_mask_names(model);
+    if (!query->event)
+        return;
+    struct buf event = {0};
+    secrets_mask(&event, query->event);
+    query->event = model_text(model, model_string(model, buf_string(&event)));
+    buf_release(&event);
 }

@@ -21,3 +21,6 @@ bool parse_scope(const struct arguments *arguments, struct scope *scope, struct 
 /* dataset_open() on all operands, keeping what the query's source needs. */
 bool open_for_paths(struct dataset *dataset, struct invocation *invocation,
                     const struct path_query *query, struct error *err);
+
+/* model_mask_names(), and the same for the query's event, so that it still matches its samples. */
+void mask_for_paths(struct model *model, struct path_query *query);

@@ -2,7 +2,6 @@
 
 #include "commands/inputs.h"
 #include "commands/path_options.h"
-#include "model/mask.h"
 #include "output/rows.h"
 
 static bool parse_limits(const struct arguments *arguments, struct tree_request *request,
@@ -42,7 +41,7 @@ static bool run(struct invocation *invocation, struct error *err)
               path_query_resolve(&request.query, &dataset.view.model, err) &&
               scope_narrow_paths(&scope, &request.query, &dataset.view.model, err);
     if (ok) {
-        model_mask_names(&dataset.view.model);
+        mask_for_paths(&dataset.view.model, &request.query);
         tree_build(&tree, &dataset.view.model, &request);
         if (destination.format == FORMAT_TEXT)
             tree_add_text(&text, &tree, &request);

@@ -234,7 +234,8 @@ static void add_times(struct profile *profile)
     if (process->wall_offset_ns != NULL_INT)
         proto_int(&profile->out, PROFILE_TIME, process->from_ns + process->wall_offset_ns);
     proto_int(&profile->out, PROFILE_DURATION, process->to_ns - process->from_ns);
-    if (profile->query.source == PATHS_CPU && profile->query.unit == UNIT_NS) {
+    if (profile->query.source == PATHS_CPU && profile->query.unit == UNIT_NS &&
+        process->cpu_period_ns > 0) {
         add_value_type(profile, PROFILE_PERIOD_TYPE, amount_of(&profile->query));
         proto_int(&profile->out, PROFILE_PERIOD, process->cpu_period_ns);
     }

@@ -1,30 +1,18 @@
 #include "tree/flame.h"
 
 #include "containers/sort.h"
-#include "text/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* perf's clocks count nanoseconds, so a period of theirs is one too. */
-static bool is_clock(const char *event)
-{
-    return text_starts_with(event, "cpu-clock") || text_starts_with(event, "task-clock");
-}
-
 struct flame_unit flame_unit_of(const struct path_query *query, const struct model *model)
 {
-    static const struct flame_unit samples = {UNIT_NONE, "samples"};
     if (query->weighs_count)
-        return samples;
+        return (struct flame_unit){UNIT_NONE, "samples"};
     if (query->unit != UNIT_NONE)
         return (struct flame_unit){query->unit};
-    VEC_EACH (sample, model->samples) {
-        if (sample->weight > 1 && query->event && path_query_takes(query, model, sample))
-            return is_clock(query->event) ? (struct flame_unit){UNIT_NS}
-                                          : (struct flame_unit){UNIT_NONE, query->event};
-    }
-    return samples;
+    return (struct flame_unit){UNIT_NONE,
+                               path_query_has_periods(query, model) ? query->event : "samples"};
 }
 
 static uint32_t keep_text(struct flame *flame, const char *text)

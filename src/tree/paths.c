@@ -74,19 +74,40 @@ static bool has_paths(struct path_query *query, enum path_source source, const s
     return has_samples(query, source, model);
 }
 
-/* Samples are time where each has weight 1 and stands for a known period. */
+bool path_query_has_periods(const struct path_query *query, const struct model *model)
+{
+    VEC_EACH (sample, model->samples) {
+        if (sample->weight > 1 && query->event && path_query_takes(query, model, sample))
+            return true;
+    }
+    return false;
+}
+
+static bool is_clock(const char *event)
+{
+    return event && (text_starts_with(event, "cpu-clock") || text_starts_with(event, "task-clock"));
+}
+
+/* The time that a CPU sample without a period of its own stands for, or 0. */
+static int64_t implied_period_ns(const struct model *model, const struct sample *sample)
+{
+    const struct process *process = model_process(model, sample->process_id);
+    return sample->weight == 1 && process ? MAX(process->cpu_period_ns, 0) : 0;
+}
+
+/* Samples are time if their periods are those of perf's clocks, or if each implies one. */
 static enum unit unit_of(const struct model *model, const struct path_query *query)
 {
     enum path_source source = query->source;
     if (source == PATHS_CALLS || (source == PATHS_BLOCKED && model->polls.count > 0) ||
         (source == PATHS_OTHER && query->event && text_starts_with(query->event, OFF_CPU_EVENT)))
         return UNIT_NS;
+    if (is_clock(query->event) && path_query_has_periods(query, model))
+        return UNIT_NS;
     if (source != PATHS_CPU)
         return source == PATHS_ALLOCATIONS ? UNIT_BYTES : UNIT_NONE;
     VEC_EACH (sample, model->samples) {
-        const struct process *process = model_process(model, sample->process_id);
-        if (sample->source == SOURCE_CPU &&
-            (sample->weight != 1 || !process || process->cpu_period_ns <= 0))
+        if (sample->source == SOURCE_CPU && !implied_period_ns(model, sample))
             return UNIT_NONE;
     }
     return UNIT_NS;
@@ -145,7 +166,7 @@ int64_t path_query_weight(const struct path_query *query, const struct model *mo
     if (query->unit == UNIT_NS && query->source == PATHS_BLOCKED)
         return MAX(sample->off_cpu_ns, 0);
     if (query->unit == UNIT_NS && query->source == PATHS_CPU)
-        return MAX(model_process(model, sample->process_id)->cpu_period_ns, 0);
+        return MAX(implied_period_ns(model, sample), sample->weight);
     return MAX(sample->weight, 0);
 }
 
@@ -155,9 +176,7 @@ bool path_query_needs_weights(const struct path_query *query, const struct model
     VEC_EACH (sample, model->samples) {
         if (!path_query_takes(query, model, sample))
             continue;
-        /*
-         * A window may happen to keep only samples of equal period. That must not change the unit.
-         */
+        /* A window may happen to keep only equal periods. That must not change the unit. */
         const struct process *process = model_process(model, sample->process_id);
         bool is_fixed = sample->weight == 1 || (query->source == PATHS_CPU && process &&
                                                 process->cpu_period_ns == sample->weight);

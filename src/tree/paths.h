@@ -58,6 +58,9 @@ bool path_query_takes(const struct path_query *query, const struct model *model,
 int64_t path_query_weight(const struct path_query *query, const struct model *model,
                           const struct sample *sample);
 
+/* Whether the weights of its samples count its event, such as cycles, and not the samples. */
+bool path_query_has_periods(const struct path_query *query, const struct model *model);
+
 /* Whether its samples stand for periods that may differ, so that their counts would mislead. */
 bool path_query_needs_weights(const struct path_query *query, const struct model *model);
 
