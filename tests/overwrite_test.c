@@ -1,6 +1,8 @@
 /* What -o and --report refuse to replace. */
 #include "support/test.h"
 
+#include <fcntl.h>
+#include <limits.h>
 #include <unistd.h>
 
 static const char *save_run(const char *path)
@@ -121,4 +123,21 @@ TEST(a_report_is_never_taken_for_a_trace)
         output_of(T9("analyze", trace, "--verbose", "-o", "report.txt"));
     }
     assert_refused(analyze("tree.txt"), 3, "unknown format");
+}
+
+TEST(a_log_behind_a_descriptor_is_added_to)
+{
+    save_run("a.bin");
+    int log = open(write_text("ci.log", "earlier\n"), O_WRONLY | O_APPEND);
+    const char *path = textf("/dev/fd/%d", log);
+    output_of(T9("sql", "SELECT 7 AS n", "a.bin", "--format", "csv", "-o", path));
+    assert_refused(T9("import", "a.bin", "--force", "-o", path), STATUS_IO, "not a regular file");
+    assert_text(buf_string(read_file("ci.log")), "earlier\nn\n7\n");
+    close(log);
+}
+
+TEST(init_keeps_a_file_wherever_it_is)
+{
+    const char *path = textf("/dev/..%s/budgets.yaml", getcwd((char[PATH_MAX]){0}, PATH_MAX));
+    assert_refused(T9("gate", "--init", save_run("a.bin"), "-o", path), STATUS_IO, "add --force");
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/conditions.h"
 #include "commands/inputs.h"
+#include "commands/overwrite.h"
 #include "gate/baseline.h"
 #include "gate/propose.h"
 #include "sql/query.h"
@@ -167,10 +168,8 @@ static bool run_init(struct invocation *invocation, struct error *err)
     struct meter meter = {&dataset.view, &invocation->config.analyzers, err};
     struct destination destination = invocation->output;
     struct buf text = {0};
-    if (destination.path && access(destination.path, F_OK) == 0 &&
-        !text_starts_with(destination.path, "/dev/") &&
-        !option_given(&invocation->arguments, OPTION_FORCE))
-        return FAIL(err, STATUS_IO, "%s exists; add --force to replace it", destination.path);
+    if (!check_new_or_forced(destination.path, &invocation->arguments, err))
+        return false;
     bool ok =
         open_inputs(&dataset, invocation, dataset_operands(invocation, 0), err) &&
         (option_given(&invocation->arguments, OPTION_FORCE) || propose_check_health(&meter)) &&

@@ -1,20 +1,17 @@
 #include "commands/inputs.h"
+#include "commands/overwrite.h"
 #include "commands/progress.h"
 #include "output/outfile.h"
 #include "sql/saved.h"
 
-#include <sys/stat.h>
-
-static bool check_destination(const char *path, bool force, struct error *err)
+static bool check_destination(const char *path, const struct arguments *arguments,
+                              struct error *err)
 {
-    struct stat existing;
     if (outfile_is_stdout(path))
         return FAIL(err, STATUS_USAGE, "name the database to write with -o FILE");
-    if (stat(path, &existing) != 0)
-        return true;
-    if (!S_ISREG(existing.st_mode))
+    if (outfile_is_stream(path))
         return FAIL(err, STATUS_IO, "cannot write %s: it is not a regular file", path);
-    return force || FAIL(err, STATUS_IO, "%s exists; add --force to replace it", path);
+    return check_new_or_forced(path, arguments, err);
 }
 
 static bool save(struct model *model, const struct outfile *file, struct error *err)
@@ -31,7 +28,7 @@ static bool run(struct invocation *invocation, struct error *err)
     bool force = option_given(&invocation->arguments, OPTION_FORCE);
     struct dataset dataset = {0};
     struct outfile file = {0};
-    bool ok = check_destination(path, force, err) &&
+    bool ok = check_destination(path, &invocation->arguments, err) &&
               dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
               outfile_open(&file, path, err) && save(&dataset.view.model, &file, err) &&
               outfile_commit(&file, force, err);

@@ -172,3 +172,10 @@ bool check_overwrites(const struct invocation *invocation, const struct command 
     }
     return true;
 }
+
+bool check_new_or_forced(const char *path, const struct arguments *arguments, struct error *err)
+{
+    return outfile_is_stream(path) || access(path, F_OK) != 0 ||
+           option_given(arguments, OPTION_FORCE) ||
+           FAIL(err, STATUS_IO, "%s exists; add --force to replace it", path);
+}

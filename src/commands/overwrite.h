@@ -6,3 +6,6 @@
 /* Call it once the config is loaded. A refusal is a usage error. */
 bool check_overwrites(const struct invocation *invocation, const struct command *command,
                       struct error *err);
+
+/* For a command that replaces a file only under --force. */
+bool check_new_or_forced(const char *path, const struct arguments *arguments, struct error *err);

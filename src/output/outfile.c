@@ -4,8 +4,10 @@
 #include "containers/buf.h"
 #include "memory/mem.h"
 #include "text/text.h"
+#include "text/units.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -50,10 +52,23 @@ bool outfile_is_stdout(const char *path)
     return !path || text_equal(path, "-") || text_equal(path, "/dev/stdout");
 }
 
+/* That of /dev/stderr or /dev/fd/N, or -1. It may lead to a log, which must not be replaced. */
+static int descriptor_named(const char *path)
+{
+    int64_t number;
+    if (text_equal(path, "/dev/stderr"))
+        return STDERR_FILENO;
+    bool is_numbered = text_starts_with(path, "/dev/fd/") &&
+                       integer_parse(path + strlen("/dev/fd/"), &number) && number >= 0 &&
+                       number <= INT_MAX;
+    return is_numbered ? (int)number : -1;
+}
+
 bool outfile_is_stream(const char *path)
 {
     struct stat existing;
-    return outfile_is_stdout(path) || (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode));
+    return outfile_is_stdout(path) || descriptor_named(path) >= 0 ||
+           (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode));
 }
 
 bool outfile_open(struct outfile *file, const char *path, struct error *err)
@@ -64,7 +79,9 @@ bool outfile_open(struct outfile *file, const char *path, struct error *err)
     }
     *file = (struct outfile){.name = path};
     struct stat existing;
-    if (stat(path, &existing) != 0)
+    if (descriptor_named(path) >= 0)
+        file->stream = fdopen(dup(descriptor_named(path)), "wb");
+    else if (stat(path, &existing) != 0)
         file->stream = open_temporary(file, path, default_mode());
     else if (S_ISREG(existing.st_mode))
         file->stream = open_temporary(file, path, existing.st_mode & 0777);

@@ -13,13 +13,13 @@ struct outfile {
     FILE *stream;
     const char *name;  /* for messages */
     char *destination; /* with symbolic links followed */
-    char *temporary; /* NULL for standard output, a pipe or a device, which are written directly */
+    char *temporary;   /* NULL for a stream, which is written directly */
 };
 
 /* A NULL path or "-" is standard output. */
 bool outfile_is_stdout(const char *path);
 
-/* Whether it is standard output, a pipe or a device. */
+/* Whether it is a pipe, a device, or a descriptor that is open already, such as /dev/stderr. */
 bool outfile_is_stream(const char *path);
 
 bool outfile_open(struct outfile *file, const char *path, struct error *err);
