@@ -140,3 +140,13 @@ TEST(a_comment_ends_at_a_lone_carriage_return)
         output_of(T9("sql", "-f", "query.sql", "--format", "csv", sample_recording("healthy.bin"))),
         "n\n0\n");
 }
+
+TEST(a_script_runs_once_for_all_its_outputs)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, MS(1), MS(3), 0, 1);
+    const char *script = "CREATE TEMP TABLE t AS SELECT dur_ns FROM polls; SELECT * FROM t";
+    assert_text(output_of(T9("sql", script, save(t), "--format", "csv", "--report", "tsv=out")),
+                "dur_ns\n2000000\n");
+    assert_text(buf_string(read_file("out")), "dur_ns\n2000000\n");
+}

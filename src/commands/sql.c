@@ -2,7 +2,7 @@
 #include "sql/query.h"
 #include "sql/stand_ins.h"
 #include "sql/vtab.h"
-#include "text/text.h"
+#include "text/units.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -68,12 +68,17 @@ static bool read_query(const struct arguments *arguments, struct buf *query, str
     return read_sql_file(path, query, err);
 }
 
-static bool answer(struct view *view, const char *query, const params *values,
-                   struct destination destination, struct error *err)
+/* The statements before the last may change TEMP tables, so they run only once. */
+static bool answer(const struct invocation *invocation, struct view *view, const char *query,
+                   const params *values, struct error *err)
 {
     sqlite3_stmt *statement = query_prepare_each(
         view->db, query, values, view->stand_ins ? stand_ins_choose : NULL, view->stand_ins, err);
-    bool ok = statement && write_rows(statement, destination, err);
+    bool ok = statement;
+    VEC_EACH (destination, invocation->destinations) {
+        ok = ok && write_rows(statement, *destination, err);
+        sqlite3_reset(statement);
+    }
     sqlite3_finalize(statement);
     return ok;
 }
@@ -91,9 +96,8 @@ static bool run(struct invocation *invocation, struct error *err)
     request.in_place = !sql_names_collation(buf_string(&query));
     ok = ok && open_for_queries(&dataset, invocation, request, err) &&
          (request_names_fleet(&request) ||
-          note_unrecorded(dataset.view.db, buf_string(&query), err));
-    VEC_EACH (destination, invocation->destinations)
-        ok = ok && answer(&dataset.view, buf_string(&query), &bindings.values, *destination, err);
+          note_unrecorded(dataset.view.db, buf_string(&query), err)) &&
+         answer(invocation, &dataset.view, buf_string(&query), &bindings.values, err);
     dataset_release(&dataset);
     bindings_release(&bindings);
     buf_release(&query);
