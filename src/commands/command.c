@@ -34,14 +34,33 @@ void complain(const char *format, ...)
     buf_release(&safe);
 }
 
+bool command_has_format(const struct command *command, const char *name)
+{
+    for (const char *const *format = command->formats; format && *format; format++) {
+        if (text_equal(*format, name))
+            return true;
+    }
+    return false;
+}
+
+bool command_parse_format(const struct command *command, const char *name, const char *what,
+                          enum output_format *format, struct error *err)
+{
+    size_t index;
+    if (!name_lookup(command->formats, name, what, &index, err) ||
+        !name_lookup(format_names, name, what, &index, err))
+        return false;
+    *format = (enum output_format)index;
+    return true;
+}
+
 static bool add_destination(struct invocation *invocation, const struct command *command,
                             const char *format, const char *path, struct error *err)
 {
-    size_t index = 0;
-    if (format && !(name_lookup(command->formats, format, "format", &index, err) &&
-                    name_lookup(format_names, format, "format", &index, err)))
+    struct destination destination = {FORMAT_TEXT, path};
+    if (format && !command_parse_format(command, format, "format", &destination.format, err))
         return false;
-    VEC_PUSH(invocation->destinations, (enum output_format)index, path);
+    VEC_ADD(invocation->destinations, destination);
     return true;
 }
 
@@ -54,11 +73,7 @@ static const char *format_of_path(const char *path, const struct command *comman
     const char *name = dot ? dot + 1 : NULL;
     for (size_t i = 0; dot && i < COUNT_OF(extensions); i++)
         name = text_ends_with(path, extensions[i][0]) ? extensions[i][1] : name;
-    for (const char *const *format = command->formats; format && *format; format++) {
-        if (text_equal(*format, name))
-            return name;
-    }
-    return NULL;
+    return command_has_format(command, name) ? name : NULL;
 }
 
 static bool names_report(const char *path, const struct command *command)

@@ -56,6 +56,12 @@ extern const struct command *const commands[];
 /* NULL, with a usage error, when there is none. */
 const struct command *command_find(const char *name, struct error *err);
 
+bool command_has_format(const struct command *command, const char *name);
+
+/* A usage error if it is none of the command's. `what` is the word for a format in that message. */
+bool command_parse_format(const struct command *command, const char *name, const char *what,
+                          enum output_format *format, struct error *err);
+
 #define OUTPUT_OPTIONS (OPTION(FORMAT) | OPTION(OUTPUT))
 #define RESOURCE_OPTIONS (OPTION(JOBS) | OPTION(MAX_MEMORY) | OPTION(TEMP_DIR))
 #define INPUT_OPTIONS                                                                              \

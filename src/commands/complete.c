@@ -1,7 +1,7 @@
 #include "commands/complete.h"
 
 #include "commands/command.h"
-#include "sql/catalog.h"
+#include "model/table.h"
 #include "text/text.h"
 #include "tree/paths.h"
 

@@ -9,8 +9,6 @@
 #include "derive/waiting/waiting.h"
 #include "model/table.h"
 
-#include <string.h>
-
 static const enum option subjects[] = {OPTION_POLL, OPTION_TASK, OPTION_SPAN, OPTION_AT};
 
 static bool parse_subject(const struct arguments *arguments, struct subject *subject,

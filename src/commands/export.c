@@ -25,12 +25,8 @@ struct request {
 
 static bool refuse_stack_options(const struct arguments *arguments, struct error *err)
 {
-    for (enum option option = 0; option < OPTION_COUNT; option++) {
-        if (option_is_in(STACK_OPTIONS, option) && option_given(arguments, option))
-            return FAIL(err, STATUS_USAGE, "%s is for stacks, and perfetto is a timeline",
-                        option_name(option));
-    }
-    return true;
+    const char *given = option_given_of(arguments, STACK_OPTIONS);
+    return !given || FAIL(err, STATUS_USAGE, "%s is for stacks, and perfetto is a timeline", given);
 }
 
 static bool parse_request(const struct arguments *arguments, struct request *request,

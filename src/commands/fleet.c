@@ -7,8 +7,6 @@
 
 #include <sys/stat.h>
 
-enum { MOST_WARNINGS = 10 };
-
 static bool find_files(struct plan *plan, const struct arguments *arguments, struct error *err)
 {
     if (arguments->operands.count == 0)
@@ -55,11 +53,8 @@ static bool report_problems(sqlite3 *db, bool strict, struct error *err)
         const char *message = grid_get(&rows, row, "message").text;
         if (strict)
             ok = FAIL(err, STATUS_IO, "%s: damaged input: %s", path, message);
-        else if (row < MOST_WARNINGS)
-            complain("warning: %s: %s", path, message);
         else
-            complain("warning: %zu more are in the problems table",
-                     (size_t)grid_get(&rows, row, "total").integer - row);
+            warn_of_problem(path, message, row, (size_t)grid_get(&rows, row, "total").integer);
     }
     grid_release(&rows);
     return ok;

@@ -114,11 +114,11 @@ bool fleet_report(const struct invocation *invocation, sqlite3 *db, struct error
         run_script(db, FOLDER "wording.sql", err) && analyzers_add_builtin(&all, FOLDER, err) &&
         run_analyzers_without_model(db, &all, &shared, &report, err) &&
         list(db, "SELECT path, kind, count, message FROM problems ORDER BY 1, 2, 4, run_id",
-             &report.problems, err) &&
-        (!invocation_writes(invocation, FORMAT_HTML) ||
-         list(db, embedded_file(FOLDER "heat.sql")->text, &pictures.heat, err));
-    if (ok && invocation_writes(invocation, FORMAT_HTML))
+             &report.problems, err);
+    if (ok && invocation_writes(invocation, FORMAT_HTML)) {
+        ok = list(db, embedded_file(FOLDER "heat.sql")->text, &pictures.heat, err);
         report_count_cut_rows(&report, db);
+    }
     keep_analyzers_order(&report);
     ok = ok && write_report(invocation, &report, &pictures, err);
     pictures_release(&pictures);

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_WARNINGS = 10 };
-
 struct dataset_request dataset_operands(const struct invocation *invocation, size_t first)
 {
     const words *operands = &invocation->arguments.operands;
@@ -77,6 +75,14 @@ static bool parse_request(const struct arguments *arguments, struct dataset_requ
            option_count(arguments, OPTION_SAMPLE, &request->sample, err);
 }
 
+void warn_of_problem(const char *path, const char *message, size_t index, size_t total)
+{
+    if (index < MOST_WARNINGS)
+        complain("warning: %s: %s", path, message);
+    else if (index == MOST_WARNINGS)
+        complain("warning: %zu more are in the problems table", total - index);
+}
+
 static bool report_problem(const struct grid *problems, size_t row, bool strict, bool needs_whole,
                            struct error *err)
 {
@@ -85,10 +91,7 @@ static bool report_problem(const struct grid *problems, size_t row, bool strict,
     if ((strict && grid_get(problems, row, "is_damage").integer) ||
         (needs_whole && grid_get(problems, row, "is_gap").integer))
         return FAIL(err, STATUS_IO, "%s: damaged input: %s", path, message);
-    if (row < MOST_WARNINGS)
-        complain("warning: %s: %s", path, message);
-    else if (row == MOST_WARNINGS)
-        complain("warning: %zu more are in the problems table", grid_rows(problems) - row);
+    warn_of_problem(path, message, row, grid_rows(problems));
     return true;
 }
 

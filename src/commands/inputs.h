@@ -14,3 +14,9 @@ bool read_options_parse(const struct arguments *arguments, struct read_options *
 /* Under --strict, damage is an error. Release the dataset whether or not this succeeds. */
 bool dataset_open(struct dataset *dataset, struct invocation *invocation,
                   struct dataset_request request, struct error *err);
+
+enum { MOST_WARNINGS = 10 };
+
+/* Warns of one of `total` problems. The one at MOST_WARNINGS counts the rest, which print nothing.
+ */
+void warn_of_problem(const char *path, const char *message, size_t index, size_t total);

@@ -179,6 +179,15 @@ const char *option_value(const struct arguments *arguments, enum option option)
     return option_given(arguments, option) ? *VEC_LAST(arguments->values[option]) : NULL;
 }
 
+const char *option_given_of(const struct arguments *arguments, option_set set)
+{
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        if (option_is_in(set, option) && option_given(arguments, option))
+            return options[option].name;
+    }
+    return NULL;
+}
+
 bool option_count(const struct arguments *arguments, enum option option, size_t *count,
                   struct error *err)
 {

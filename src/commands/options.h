@@ -102,6 +102,9 @@ static inline bool option_given(const struct arguments *arguments, enum option o
     return arguments->values[option].count > 0;
 }
 
+/* The name of the first of the set that was given, or NULL. */
+const char *option_given_of(const struct arguments *arguments, option_set set);
+
 /* For a whole number from 1 up. Leaves *count alone if the option was not given. */
 bool option_count(const struct arguments *arguments, enum option option, size_t *count,
                   struct error *err);

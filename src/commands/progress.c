@@ -1,9 +1,9 @@
 #include "commands/progress.h"
 
 #include "base/cleanup.h"
+#include "base/thread.h"
 #include "text/text.h"
 #include "text/units.h"
-#include "threads/parallel.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -23,7 +23,7 @@ static struct {
     int stop[2]; /* a pipe, whose closing wakes the thread */
 } progress;
 
-static int64_t now_ns(void)
+int64_t now_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

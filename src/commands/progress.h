@@ -13,3 +13,6 @@ void progress_end(void);
 /* The line for reading, in at most `width` columns. A total of 0 is unknown. */
 void progress_describe(struct buf *out, int64_t done_bytes, int64_t total_bytes, int64_t elapsed_ns,
                        size_t width);
+
+/* On a clock that is never set back. */
+int64_t now_ns(void);

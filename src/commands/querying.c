@@ -89,12 +89,9 @@ bool note_unrecorded(sqlite3 *db, const char *query, struct error *err)
 static bool open_fleet(struct dataset *dataset, const struct arguments *arguments, const char *path,
                        struct error *err)
 {
-    for (enum option option = 0; option < OPTION_COUNT; option++) {
-        if (option_is_in(SELECTION_OPTIONS | OPTION(SAMPLE), option) &&
-            option_given(arguments, option))
-            return FAIL(err, STATUS_USAGE, "%s does not apply to a fleet database; use WHERE",
-                        option_name(option));
-    }
+    const char *given = option_given_of(arguments, SELECTION_OPTIONS | OPTION(SAMPLE));
+    if (given)
+        return FAIL(err, STATUS_USAGE, "%s does not apply to a fleet database; use WHERE", given);
     dataset->view.db = store_open(path, err);
     return dataset->view.db && store_equip(dataset->view.db, err) &&
            fleet_report_equip(dataset->view.db, err);

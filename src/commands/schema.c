@@ -7,6 +7,8 @@
 #include "sql/query.h"
 #include "text/text.h"
 
+#include <string.h>
+
 static const char *unit_name(const char *column)
 {
     static const char *const names[] = {NULL, "ns", "bytes", "percent"};

@@ -2,8 +2,6 @@
 #include "gate/baseline.h"
 
 #include "sql/functions.h"
-
-#include "analysis/conditions.h"
 #include "sql/query.h"
 #include "text/text.h"
 

@@ -44,7 +44,7 @@ static bool analyze(struct meter *meter, const struct analyzer *only, struct rep
 }
 
 /* Fields can hold secrets, and a gate's output gets published. Built-in analyzers print none. */
-static bool may_print_fields(struct meter *meter, const char *analyzer_name)
+static bool could_leak_fields(struct meter *meter, const char *analyzer_name)
 {
     const struct analyzer *analyzer = analyzers_find(meter->analyzers, analyzer_name, meter->err);
     if (analyzer->is_builtin)
@@ -279,7 +279,7 @@ static void withhold_text_metrics(struct meter *meter, struct report *report)
 {
     VEC_EACH (section, report->sections) {
         VEC_EACH (metric, section->metrics.cells) {
-            if (metric->text && may_print_fields(meter, section->name)) {
+            if (metric->text && could_leak_fields(meter, section->name)) {
                 mem_free((char *)metric->text);
                 *metric = (struct cell){0};
             }
@@ -394,7 +394,7 @@ static bool take_findings_as_offenders(struct meter *meter, struct result *resul
         const struct finding *lead = cause->findings.items[0];
         if (cause->severity < least || result->offenders.count == MOST_OFFENDERS)
             continue;
-        if (may_print_fields(meter, lead->analyzer))
+        if (could_leak_fields(meter, lead->analyzer))
             add_withheld_offender(result, lead->analyzer);
         else
             add_offender(result, cause->message, lead->place, lead->file, lead->line);

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_EXACT = 60 };
 
@@ -17,14 +18,12 @@ static int by_value(const void *a, const void *b)
 double median(const numbers *values)
 {
     assert(values->count > 0);
-    numbers sorted = {0};
-    VEC_EACH (value, *values)
-        VEC_ADD(sorted, *value);
-    if (sorted.count == 0)
-        return NAN;
-    qsort(sorted.items, sorted.count, sizeof(double), by_value);
-    double middle = (sorted.items[(sorted.count - 1) / 2] + sorted.items[sorted.count / 2]) / 2;
-    VEC_RELEASE(sorted);
+    size_t count = values->count;
+    double *sorted = mem_zeroed(count, sizeof *sorted);
+    memcpy(sorted, values->items, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, by_value);
+    double middle = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    mem_free(sorted);
     return middle;
 }
 

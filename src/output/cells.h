@@ -15,8 +15,7 @@ void cell_add_readable(struct buf *out, const char *column, struct cell cell);
 /* "spawn_loc" stays "spawn loc", and "dur_ns" becomes "dur". */
 void heading_add(struct buf *out, const char *column);
 
-/* The columns of a table that are worth showing for its first `rows` rows. The caller releases it.
- */
+/* The columns that are worth showing for the first `rows` rows. The caller releases the list. */
 column_list visible_columns(const struct report *report, const struct report_table *table,
                             size_t rows);
 
@@ -27,13 +26,12 @@ column_list table_and_note_columns(const struct report *report, const struct rep
 /* The finding's place, or else its file and line, or nothing. */
 void finding_add_where(struct buf *out, const struct finding *finding);
 
-/* Shows the lines under a cause's message that have text: When, Where, Also and Try. */
+/* Shows the lines under a cause's message that have text: When, Where, Cause, Also and Try. */
 typedef void detail_writer(void *context, const char *label, const char *text);
 void cause_write_details(const struct report *report, const struct cause *cause, size_t effects,
                          detail_writer *write, void *context);
 
-/* The options of the `t9 explain` that opens it: its own, or else its time. Nothing if it has none.
- */
+/* The options of the `t9 explain` that opens it: its own, or else its time, or nothing. */
 void finding_add_explain(struct buf *out, const struct report *report,
                          const struct finding *finding);
 

@@ -1,45 +1,28 @@
 /* A gate's outcome for CI systems: JUnit XML, and GitHub's workflow commands. */
 #include "output/gate.h"
+#include "output/html.h"
 #include "text/text.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-/* XML has no way to write most control characters, or U+FFFE and U+FFFF. */
-static void add_xml(struct buf *out, const char *text)
-{
-    struct buf safe = {0};
-    text_add_escaped(&safe, text);
-    for (const char *at = buf_string(&safe); *at; at++) {
-        if (text_starts_with(at, "\xef\xbf\xbe") || text_starts_with(at, "\xef\xbf\xbf")) {
-            buf_add_string(out, "\ufffd");
-            at += 2;
-        } else if (strchr("<>&\"'", *at)) {
-            buf_printf(out, "&#%d;", *at);
-        } else {
-            buf_add_char(out, *at);
-        }
-    }
-    buf_release(&safe);
-}
-
 static void add_attribute(struct buf *out, const char *name, const char *value)
 {
     buf_printf(out, " %s=\"", name);
-    add_xml(out, value);
+    html_add_text(out, value);
     buf_add_char(out, '"');
 }
 
 static void add_xml_details(struct buf *out, const struct result *result)
 {
     buf_add_string(out, result_warns(result) ? "warning: " : "");
-    add_xml(out, result->summary);
+    html_add_text(out, result->summary);
     VEC_EACH (offender, result->offenders) {
         struct buf line = {0};
         offender_add(&line, offender);
         buf_add_char(out, '\n');
-        add_xml(out, buf_string(&line));
+        html_add_text(out, buf_string(&line));
         buf_release(&line);
     }
 }

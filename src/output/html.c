@@ -10,15 +10,20 @@
 
 enum { MOST_ROWS = 300, MOST_FINDINGS = 200, MOST_EFFECTS = 20 };
 
+/* XML has no way to write most control characters, or U+FFFE and U+FFFF. */
 void html_add_text(struct buf *out, const char *text)
 {
     struct buf safe = {0};
     text_add_escaped(&safe, text);
     for (const char *at = buf_string(&safe); *at; at++) {
-        if (strchr("<>&\"'", *at))
+        if (*at == '\xef' && at[1] == '\xbf' && (at[2] == '\xbe' || at[2] == '\xbf')) {
+            buf_add_string(out, "\ufffd");
+            at += 2;
+        } else if (strchr("<>&\"'", *at)) {
             buf_printf(out, "&#%d;", *at);
-        else
+        } else {
             buf_add_char(out, *at);
+        }
     }
     buf_release(&safe);
 }

@@ -3,10 +3,10 @@
 
 #include "output/format.h"
 
-/* Text that stays text, in an element or in a quoted attribute. */
+/* Text that stays text, in an element or in a quoted attribute, of HTML or of XML. */
 void html_add_text(struct buf *out, const char *text);
 
-/* The first line of the first section, which says what the input is. */
+/* A comparison's verdict, or the line that says what the input is. */
 void html_add_summary(struct buf *out, const struct report *report);
 
 enum html_kind {

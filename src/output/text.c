@@ -256,11 +256,12 @@ void report_add_text(struct buf *out, const struct report *report, struct style 
 {
     struct page page = {.out = out, .report = report, .style = style};
     size_t start = out->length;
+    bool shows_all = style.verbose || report->is_story;
     for (size_t i = 0; i < COUNT_OF(allowances); i++) {
         buf_truncate(out, start);
-        page.allowance = style.verbose || report->is_story ? everything : allowances[i];
+        page.allowance = shows_all ? everything : allowances[i];
         add_page(&page);
-        if (style.verbose || report->is_story || count_lines(out->data + start) <= MOST_LINES)
+        if (shows_all || count_lines(out->data + start) <= MOST_LINES)
             break;
     }
     buf_release(&page.scratch);

@@ -1,8 +1,7 @@
 #include "page/detail.h"
 
-#include "output/html.h"
-
 #include "containers/ranks.h"
+#include "output/html.h"
 
 struct detail_choice {
     struct detail_request request;
@@ -100,10 +99,8 @@ struct detail detail_choose(const struct tracks *tracks, const struct report *re
     try_bins(&choice, 0, bins - 1, SIZE_MAX);
     try_findings(&choice, report, 0);
     try_findings(&choice, report, 1);
-    for (size_t bin = 0; bin < bins; bin++) {
-        bool is_exact = choice.is_exact[bin];
-        detail.exact_before[bin + 1] = detail.exact_before[bin] + is_exact;
-    }
+    for (size_t bin = 0; bin < bins; bin++)
+        detail.exact_before[bin + 1] = detail.exact_before[bin] + choice.is_exact[bin];
     mem_free(choice.costs);
     mem_free(choice.is_exact);
     return detail;

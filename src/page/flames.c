@@ -106,7 +106,6 @@ static void add_source(struct source_flames *flames, size_t side, const struct m
 static bool is_outermost(const struct model *model, const struct request *request,
                          const void *context)
 {
-    (void)model, (void)context;
     return !request->is_inner;
 }
 

@@ -1,7 +1,6 @@
 /* Columns of small differences, because they deflate to a fraction of what rows would. */
 #include "page/lane.h"
 
-#include "model/table.h"
 #include "text/json.h"
 #include "text/shorten.h"
 

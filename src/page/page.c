@@ -73,7 +73,7 @@ static void add_title(struct buf *out, const struct page *page)
     html_add_text(out, page->style.title);
 }
 
-static void add_command(struct buf *out, const struct page *page)
+static void add_inputs(struct buf *out, const struct page *page)
 {
     html_add_text(out, page->style.inputs);
 }
@@ -122,7 +122,7 @@ static const struct slot {
     {"/*style*/", add_style},
     {"/*script*/", add_script},
     {"{{title}}", add_title},
-    {"{{inputs}}", add_command},
+    {"{{inputs}}", add_inputs},
     {"{{data}}", add_data},
     {"<!--summary-->", add_summary},
     {"<!--findings-->", add_findings},

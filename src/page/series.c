@@ -2,7 +2,6 @@
 
 #include "containers/sort.h"
 #include "text/json.h"
-#include "text/text.h"
 
 #include <string.h>
 

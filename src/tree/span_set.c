@@ -2,7 +2,6 @@
 
 #include "containers/sort.h"
 #include "model/span_fields.h"
-#include "model/table.h"
 #include "text/suggest.h"
 #include "text/text.h"
 #include "text/units.h"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "text/grid.h"
-
 #include "tree/filter.h"
 
 struct tree_request {

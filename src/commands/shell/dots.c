@@ -1,21 +1,11 @@
 #include "commands/shell/dots.h"
 
 #include "commands/shell/names.h"
-#include "sql/query.h"
 #include "text/suggest.h"
 #include "text/text.h"
 
 #include <histedit.h>
 #include <string.h>
-
-static bool takes_mode(const struct command *command, enum output_format mode)
-{
-    for (const char *const *format = command->formats; *format; format++) {
-        if (text_equal(*format, format_names[mode]))
-            return true;
-    }
-    return false;
-}
 
 static void inherit_options(struct arguments *arguments, const struct session *session,
                             const struct command *command)
@@ -27,7 +17,7 @@ static void inherit_options(struct arguments *arguments, const struct session *s
         }
     }
     if (!option_given(arguments, OPTION_FORMAT) && !option_given(arguments, OPTION_OUTPUT) &&
-        takes_mode(command, session->mode))
+        command_has_format(command, format_names[session->mode]))
         VEC_ADD(arguments->values[OPTION_FORMAT], format_names[session->mode]);
 }
 
@@ -72,8 +62,8 @@ static bool show_schema(struct session *session, const char **after, struct erro
         struct invocation invocation = {0};
         if (*after)
             VEC_ADD(invocation.arguments.operands, *after);
-        invocation.output.format =
-            takes_mode(&schema_command, session->mode) ? session->mode : FORMAT_TEXT;
+        if (command_has_format(&schema_command, format_names[session->mode]))
+            invocation.output.format = session->mode;
         ok = schema_command.run(&invocation, err);
         invocation_release(&invocation);
     }
@@ -83,17 +73,11 @@ static bool show_schema(struct session *session, const char **after, struct erro
 
 static bool set_mode(struct session *session, const char **after, struct error *err)
 {
-    size_t index;
-    if (!*after) {
-        struct buf text = {0};
-        buf_printf(&text, "%s\n", format_names[session->mode]);
-        return destination_write((struct destination){0}, &text, err);
-    }
-    if (!name_lookup(shell_command.formats, *after, "mode", &index, err) ||
-        !name_lookup(format_names, *after, "mode", &index, err))
-        return false;
-    session->mode = (enum output_format)index;
-    return true;
+    if (*after)
+        return command_parse_format(&shell_command, *after, "mode", &session->mode, err);
+    struct buf text = {0};
+    buf_printf(&text, "%s\n", format_names[session->mode]);
+    return destination_write((struct destination){0}, &text, err);
 }
 
 static bool set_timer(struct session *session, const char **after, struct error *err)

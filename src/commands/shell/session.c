@@ -1,5 +1,6 @@
 #include "commands/shell/session.h"
 
+#include "commands/progress.h"
 #include "commands/querying.h"
 #include "commands/shell/dots.h"
 #include "output/rows.h"
@@ -8,7 +9,6 @@
 #include "text/units.h"
 
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MOST_ROWS_ON_A_TERMINAL = 1000, MOST_SCRIPT_DEPTH = 16 };
@@ -51,13 +51,6 @@ static bool answer(const struct session *session, sqlite3_stmt *statement, struc
     if (is_for_people(session))
         return show_first_rows(session, statement, err);
     return write_rows(statement, (struct destination){session->mode}, err);
-}
-
-static int64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * SECOND + now.tv_nsec;
 }
 
 static void show_time_since(int64_t start_ns)
@@ -133,11 +126,6 @@ bool session_run_line(struct session *session, struct pending *pending, const ch
     return run_complete(session, pending, from, err);
 }
 
-bool session_finish(struct session *session, struct pending *pending, struct error *err)
-{
-    return session->has_quit || run_statement(session, buf_string(&pending->text), err);
-}
-
 static bool run_lines(struct session *session, struct pending *pending, char *text,
                       struct error *err)
 {
@@ -149,7 +137,8 @@ static bool run_lines(struct session *session, struct pending *pending, char *te
         if (!session_run_line(session, pending, line, err))
             return false;
     }
-    return session_finish(session, pending, err);
+    /* The last statement needs no semicolon. */
+    return session->has_quit || run_statement(session, buf_string(&pending->text), err);
 }
 
 bool session_run_script(struct session *session, const char *path, struct error *err)

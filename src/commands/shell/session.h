@@ -26,9 +26,6 @@ bool pending_is_open(const struct pending *pending);
 bool session_run_line(struct session *session, struct pending *pending, const char *line,
                       struct error *err);
 
-/* Runs what is left at the end of the input, which needs no semicolon. */
-bool session_finish(struct session *session, struct pending *pending, struct error *err);
-
 /* Stops at the first error, and says on which line it is. "-" is standard input. */
 bool session_run_script(struct session *session, const char *path, struct error *err);
 
