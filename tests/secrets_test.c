@@ -179,6 +179,29 @@ TEST(no_report_or_export_shows_a_secret)
     assert_lacks(T9("explain", trace, "--span=token=s3cr3t").err, "s3cr3t");
 }
 
+TEST(a_gate_shows_no_secret_among_its_offenders)
+{
+    const char *trace = save_leaky_run();
+    static const char *const budgets[] = {
+        "{metric: polls.max_ns, max: 1ms}", "{metric: spans.max_ns, max: 1ms}",
+        "{metric: polls.count, max: 1, evidence: SELECT value AS message FROM metadata}"};
+    for (size_t i = 0; i < COUNT_OF(budgets); i++) {
+        note_case("%s", budgets[i]);
+        write_text("b.yaml", textf("budgets: [%s]", budgets[i]));
+        struct outcome run = T9("gate", "b.yaml", trace, "--format", "json");
+        assert_int_equal(run.status, STATUS_BROKEN);
+        assert_lacks(run.out, "s3cr3t");
+        assert_contains(json_at(run.out, "$.budgets[0].offenders"), "masked");
+    }
+}
+
+TEST(a_fleet_database_holds_no_secret)
+{
+    output_of(T9("fleet", save_leaky_run(), "-o", "fleet.db"));
+    assert_contains(readable("fleet.db"), "masked");
+    assert_lacks(readable("fleet.db"), "s3cr3t");
+}
+
 TEST(an_analyzer_sees_exact_values_and_shows_none)
 {
     write_text("t9.yaml", "analyzers: [own.yaml]\n");

@@ -1,8 +1,9 @@
-/* Saves what the analyzers said of a run. They have masked it already. */
+/* Saves what the analyzers said of a run. They have masked all but the identities. */
 #include "fleet/run.h"
 #include "fleet/store.h"
 #include "output/cells.h"
 #include "output/format.h"
+#include "text/secrets.h"
 
 #include <math.h>
 
@@ -42,7 +43,8 @@ static bool save_finding(const struct fleet_run *run, const struct report *repor
     const struct finding *lead = cause->findings.items[0], *finding = cause->findings.items[effect];
     const struct cell none = {0};
     double lost_ns = time_lost(cause, effect);
-    struct buf facts = {0}, explain = {0};
+    struct buf identity = {0}, facts = {0}, explain = {0};
+    secrets_mask(&identity, lead->identity);
     finding_add_facts(&facts, finding);
     finding_add_explain(&explain, report, finding);
     bool ok = PART_INSERT(
@@ -50,7 +52,7 @@ static bool save_finding(const struct fleet_run *run, const struct report *repor
         cell_integer(cause - report->causes.items + 1), cell_integer((int64_t)effect),
         cell_integer(run->process_id),
         cell_integer(run->segments.items[run_segment_at(run, start_of(run, lead))].id),
-        cell_text(lead->identity), cell_text(finding->analyzer), cell_text(finding->rule),
+        cell_text(buf_string(&identity)), cell_text(finding->analyzer), cell_text(finding->rule),
         cell_text(severity_names[effect == 0 ? cause->severity : finding->severity]),
         cell_text(finding->runtime),
         cell_is_number(finding->start_ns) ? cell_integer(run_time(run, start_of(run, finding)))
@@ -58,6 +60,7 @@ static bool save_finding(const struct fleet_run *run, const struct report *repor
         finding->dur_ns, lost_ns > 0 ? cell_number(lost_ns) : none, cell_text(finding->message),
         cell_text(finding->advice), cell_text(finding->place), cell_text(finding->file),
         finding->line, cell_text(facts.data), cell_text(explain.data));
+    buf_release(&identity);
     buf_release(&facts);
     buf_release(&explain);
     return ok;

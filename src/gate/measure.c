@@ -1,5 +1,6 @@
 #include "gate/measure.h"
 
+#include "analysis/mask.h"
 #include "analysis/needs.h"
 #include "analysis/run.h"
 #include "analysis/section.h"
@@ -368,6 +369,17 @@ static bool word_offenders(struct meter *meter, struct result *result, const str
     return ok;
 }
 
+/* As those of a user's analyzer, whose query may have parted a secret from its key. */
+static bool mask_rows(struct meter *meter, const struct yaml *query, struct grid *rows)
+{
+    struct known_secrets known = {0};
+    struct analyzer asker = {.source = query->text};
+    bool ok = known_secrets_load(&known, meter->view->db, &asker, meter->err);
+    grid_mask(rows, &known);
+    known_secrets_release(&known);
+    return ok;
+}
+
 static bool ask_for_offenders(struct meter *meter, struct result *result, const struct yaml *query)
 {
     struct grid rows = {0};
@@ -379,7 +391,8 @@ static bool ask_for_offenders(struct meter *meter, struct result *result, const 
         add_withheld_offender(result, "the query of offenders");
         grid_clear_rows(&rows);
     }
-    ok = ok && (word_offenders(meter, result, &rows) || yaml_blame(query, meter->err));
+    ok = ok && mask_rows(meter, query, &rows) &&
+         (word_offenders(meter, result, &rows) || yaml_blame(query, meter->err));
     grid_release(&rows);
     return ok;
 }
