@@ -1,6 +1,7 @@
 /* The manual against the program. */
 #include "support/test.h"
 
+#include <ctype.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -145,16 +146,36 @@ TEST(the_config_that_the_manual_shows_is_accepted)
     assert_metric(report_of("traces --config t9.yaml"), "budget.late", "1");
 }
 
+/* A heading's anchor is its letters, digits and hyphens, in lower case, with hyphens for spaces. */
+static bool has_anchor(const char *text, const char *anchor)
+{
+    for (const char *at = text; (at = strstr(at, "\n##"));) {
+        struct buf *name = new_buf();
+        for (at += 1 + strspn(at + 1, "# "); *at && *at != '\n'; at++) {
+            if (isalnum((unsigned char)*at) || strchr(" -_", *at))
+                buf_printf(name, "%c", *at == ' ' ? '-' : tolower((unsigned char)*at));
+        }
+        if (text_equal(buf_string(name), anchor))
+            return true;
+    }
+    return false;
+}
+
 static size_t follow_links_of(const char *path, const char *text)
 {
     size_t count = 0;
-    for (const char *link = text; (link = strstr(link, "](")); link += 2) {
-        int length = (int)strcspn(link + 2, ")#"), folder = (int)(strrchr(path, '/') - path);
-        const char *target = textf("%.*s/%.*s", folder, path, length, link + 2);
-        if (text_starts_with(link + 2, "http"))
+    for (const char *link = text; (link = strstr(link, "]("));) {
+        link += strlen("](");
+        if (text_starts_with(link, "http"))
             continue;
+        int length = (int)strcspn(link, ")#"), folder = (int)(strrchr(path, '/') - path);
+        const char *target = length ? textf("%.*s/%.*s", folder, path, length, link) : path;
         if (access(target, F_OK) != 0)
             fail_at(HERE, "%s links to %s, which is not there", path, target);
+        link += length;
+        const char *anchor = textf("%.*s", (int)strcspn(link, ")"), link);
+        if (*anchor && !has_anchor(buf_string(read_file(target)), anchor + 1))
+            fail_at(HERE, "%s links to %s%s, which is no heading", path, target, anchor);
         count++;
     }
     return count;
