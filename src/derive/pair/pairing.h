@@ -7,6 +7,8 @@
 #include "model/table.h"
 #include "threads/milestone.h"
 
+#include <stdatomic.h>
+
 /* A worker that has events. */
 struct timeline {
     const struct lane *lane;
@@ -57,8 +59,8 @@ struct pairing {
     struct map runtime_of_worker;   /* recorded id to 1 + index, workers without events included */
     VEC(struct runtime_state) runtimes; /* the first is the unnamed one */
     VEC(struct blind_spot) blind_spots;
-    coverage lost;       /* when events of any thread may be among those that the input lost */
-    int32_t last_worker; /* the highest recorded id seen */
+    coverage lost; /* when events of any thread may be among those that the input lost */
+    _Atomic int32_t last_worker; /* the highest recorded id seen */
 
     VEC(struct task_state) tasks;
     struct id_map task_numbers; /* recorded id to 1 + index */
@@ -67,7 +69,6 @@ struct pairing {
     size_t first_poll;             /* its index in the model */
     struct milestone polls_paired; /* the model's count */
     struct id_map tasks_of_spans;  /* the recorded ids of those that no poll had named yet */
-    int32_t last_worker_of_spans;
 
     size_t first_sample;       /* its index in the model */
     struct map thread_ids;     /* by tid */
@@ -84,12 +85,15 @@ struct timeline *timeline_of(const struct pairing *pairing, int32_t recorded_id)
 size_t runtime_of(struct pairing *pairing, int32_t recorded_id);
 
 void pair_parks(struct pairing *pairing);
+void note_late_workers(struct pairing *pairing);
 
 static inline int32_t shifted_worker(struct pairing *pairing, int32_t recorded_id)
 {
     /* A store at each call would keep taking this cache line from the threads that read it. */
-    if (recorded_id > pairing->last_worker)
-        pairing->last_worker = recorded_id;
+    int32_t last = pairing->last_worker;
+    while (recorded_id > last &&
+           !atomic_compare_exchange_weak(&pairing->last_worker, &last, recorded_id))
+        continue;
     return recorded_id == NULL_SMALL ? NULL_SMALL : recorded_id + pairing->shift.worker;
 }
 
@@ -108,6 +112,7 @@ void adopt_rows(struct pairing *pairing, enum table_id id, struct vec *rows);
 
 /* samples.c */
 void add_samples(struct pairing *pairing);
+void note_sampled_tasks(struct pairing *pairing);
 void add_sample_stacks(struct pairing *pairing);
 row_id thread_of(struct pairing *pairing, uint32_t tid);
 

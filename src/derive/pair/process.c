@@ -169,36 +169,40 @@ static void set_traits(struct model *model, struct process *process, const struc
     process->logs_per_worker = (int8_t)traits->logs_per_worker;
 }
 
-/* Index 0 is for the tasks, and the others for the lanes. */
-static void prepare_events(void *context, size_t index)
+static void sort_lane(void *lanes, size_t index)
+{
+    lane_sort((struct lane *)lanes + index);
+}
+
+/* This must leave the states of tasks alone. */
+static void prepare_workers(void *context)
 {
     struct pairing *pairing = context;
-    if (index == 0)
-        note_spawns_and_ends(pairing);
-    else
-        lane_sort(&pairing->capture->lanes.items[index - 1]);
+    run_each(sort_lane, pairing->capture->lanes.count, pairing->capture->lanes.items);
+    list_workers(pairing);
+    add_samples(pairing); /* before parks: a sample can show that a worker was not parked */
+    pair_parks(pairing);  /* before polls: delays depend on when each worker was observed */
+}
+
+static void prepare_tasks(void *pairing)
+{
+    note_spawns_and_ends(pairing);
 }
 
 struct pairing *pairing_start(struct model *model, struct capture *capture,
                               struct recording *recording, struct id_shift shift)
 {
     struct pairing *pairing = mem_zeroed(1, sizeof *pairing);
-    *pairing = (struct pairing){model,
-                                capture,
-                                recording,
-                                shift,
-                                capture->process,
-                                .last_worker = NULL_SMALL,
-                                .last_worker_of_spans = NULL_SMALL};
+    *pairing = (struct pairing){model, capture,          recording,
+                                shift, capture->process, .last_worker = NULL_SMALL};
     pairing->process.process_id = (row_id)model->processes.count + 1;
     pairing->process.from_ns = pairing->process.start_ns;
     pairing->process.to_ns = pairing->process.end_ns;
     set_traits(model, &pairing->process, &capture->format->traits);
     VEC_ADD(model->processes, pairing->process);
-    run_each(prepare_events, 1 + capture->lanes.count, pairing);
-    list_workers(pairing);
-    add_samples(pairing); /* before parks: a sample can show that a worker was not parked */
-    pair_parks(pairing);  /* before polls: delays depend on when each worker was observed */
+    run_all((job_fn *const[]){prepare_workers, prepare_tasks}, 2, pairing);
+    note_sampled_tasks(pairing);
+    note_late_workers(pairing);
     add_gc_pauses(pairing);
     reserve_polls(pairing);
     return pairing;
@@ -231,7 +235,6 @@ void pair_tasks(struct pairing *pairing)
 
 void pairing_finish(struct pairing *pairing, struct id_shift *next_shift)
 {
-    shifted_worker(pairing, pairing->last_worker_of_spans);
     note_unpaired_polls(pairing);
     note_cut_stacks(pairing);
     adopt_rows(pairing, TABLE_counters, &pairing->capture->counters.any);

@@ -141,10 +141,9 @@ static void add_sample(struct pairing *pairing, struct attribution *attribution,
     VEC_PUSH(model->samples, .sample_id = (row_id)model->samples.count + 1,
              .process_id = pairing->process.process_id, .ts_ns = raw->ts_ns, .source = raw->source,
              .event = raw->event, .thread_id = thread_id,
-             .worker_id = shifted_worker(pairing, worker),
-             .task_id = shifted_task(pairing, raw->task_id), .stack_id = raw->chain_id,
-             .weight = raw->weight, .off_cpu_ns = NULL_INT, .preempted = NULL_SMALL,
-             .thread_state = raw->thread_state);
+             .worker_id = shifted_worker(pairing, worker), .task_id = raw->task_id,
+             .stack_id = raw->chain_id, .weight = raw->weight, .off_cpu_ns = NULL_INT,
+             .preempted = NULL_SMALL, .thread_state = raw->thread_state);
     if (raw->source == SOURCE_CPU)
         capture_note_feature(pairing->capture, FEATURE_CPU_SAMPLES);
     else if (raw->source == SOURCE_SCHED)
@@ -168,6 +167,13 @@ void add_samples(struct pairing *pairing)
     VEC_RELEASE(capture->samples);
     VEC_RELEASE(attribution.assignments);
     VEC_RELEASE(attribution.threads);
+}
+
+/* Replaces the recorded task id that each of the process's samples holds with the model's. */
+void note_sampled_tasks(struct pairing *pairing)
+{
+    VEC_EACH_FROM (sample, pairing->model->samples, pairing->first_sample)
+        sample->task_id = shifted_task(pairing, sample->task_id);
 }
 
 /* Replaces the call chain id that each of the process's samples holds with the id of its stack. */

@@ -118,8 +118,8 @@ static const struct poll *enclosing_poll(const struct span_sweep *sweep,
             *id_map_at(&sweep->pairing->tasks_of_spans, event->task_id) = 1;
     } else if ((uint64_t)event->worker_id < sweep->latest_polls.count) {
         poll = sweep->latest_polls.items[event->worker_id];
-    } else if (event->worker_id > sweep->pairing->last_worker_of_spans) {
-        sweep->pairing->last_worker_of_spans = (int32_t)event->worker_id;
+    } else if (event->worker_id >= 0) {
+        shifted_worker(sweep->pairing, (int32_t)event->worker_id); /* keeps its id taken */
     }
     return poll && END_NS(poll) >= event->ts_ns ? poll : NULL;
 }

@@ -192,6 +192,14 @@ static bool is_new_worker(const struct pairing *pairing, const struct timeline *
     return false;
 }
 
+void note_late_workers(struct pairing *pairing)
+{
+    VEC_EACH (timeline, pairing->timelines) {
+        if (!is_new_worker(pairing, timeline) && !starts_with_first_task(pairing, timeline))
+            VEC_PUSH(pairing->blind_spots, NULL_INT, timeline->worker.first_ns, timeline->runtime);
+    }
+}
+
 static bool ever_parks(const struct lane *lane)
 {
     VEC_EACH (mark, lane->marks) {
@@ -222,8 +230,6 @@ void pair_parks(struct pairing *pairing)
         pair_first_mark(pairing, timeline);
         pair_marks(pairing, timeline);
         pair_last_mark(pairing, timeline, losses);
-        if (!is_new_worker(pairing, timeline) && !starts_with_first_task(pairing, timeline))
-            VEC_PUSH(pairing->blind_spots, NULL_INT, timeline->worker.first_ns, timeline->runtime);
         if (ever_parks(timeline->lane))
             capture_note_feature(pairing->capture, FEATURE_PARKS);
         VEC_ADD(pairing->model->workers, timeline->worker);
