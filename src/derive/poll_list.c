@@ -14,14 +14,10 @@ static ALWAYS_INLINE bool is_below(struct poll_list list, size_t position, enum 
 static ALWAYS_INLINE size_t bisect(struct poll_list list, size_t low, size_t high, enum key key,
                                    int64_t value)
 {
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (is_below(list, middle, key, value))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t count = high - low;
+    for (size_t half; (half = count / 2) > 0; count -= half)
+        low += is_below(list, low + half - 1, key, value) * half; /* no branch to mispredict */
+    return low + (count > 0 && is_below(list, low, key, value));
 }
 
 /* The same, in doubling steps from a guess. */
@@ -61,7 +57,7 @@ static size_t guess_position(struct poll_list list, int64_t index)
 
 size_t polls_before_near(struct poll_list list, int64_t ts_ns, const struct poll *near)
 {
-    enum { LONG_LIST = 64 };
+    enum { LONG_LIST = 1024 };
     if (!near || list.count == 0)
         return polls_before(list, ts_ns);
     int64_t index = near - list.polls;
