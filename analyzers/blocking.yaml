@@ -27,7 +27,7 @@ text:
       WITH shared AS (SELECT process_id FROM processes WHERE shares_workers)
       SELECT (SELECT ifnull(sum(off_cpu_ns), 0) FROM samples
               WHERE process_id IN shared AND source = 'sched' AND NOT preempted) AS blocked_ns,
-             (SELECT ifnull(sum(delay_ns), 0) FROM polls WHERE process_id IN shared) AS ready_ns
+             (SELECT ifnull(sum(total_delay_ns), 0) FROM worker_stats WHERE process_id IN shared) AS ready_ns
       FROM shared LIMIT 1
   - says: Only one switch in {rate} was sampled, so there were more.
     sql: SELECT max(switches_per_sample) AS rate FROM processes WHERE switches_per_sample > 1

@@ -449,7 +449,8 @@ CREATE ROLLUP worker_stats OF worker_stat (
   cpu_ns INT64, -- that CPU time
   local_queue_max INT32, -- the deepest that its queue was at the start of a poll
   busiest_start_ns INT64, -- where its busiest 100 ms start; NULL if it was observed for less
-  busiest_ns INT64 -- how much of them it was not parked
+  busiest_ns INT64, -- how much of them it was not parked
+  total_delay_ns INT64 SINCE 2 -- the measured delays of its polls, added up
 );
 
 -- Rollup: each worker's course over the selected window, in 32 equal buckets.

@@ -96,7 +96,7 @@ static struct worker_time time_of(const struct model *model, const struct worker
 
 struct poll_totals {
     struct worker_time time;
-    int64_t polls, poll_ns;
+    int64_t polls, poll_ns, delay_ns;
     int32_t local_queue_max;
 };
 
@@ -113,6 +113,7 @@ static struct poll_totals *total_polls(const struct model *model, const struct t
             continue;
         struct poll_totals *totals = &all[track - tracks->all.items];
         totals->polls++;
+        totals->delay_ns += MAX(poll->delay_ns, 0);
         totals->poll_ns +=
             overlap_ns(poll->start_ns, END_NS(poll), totals->time.from_ns, totals->time.to_ns);
         totals->local_queue_max = MAX(totals->local_queue_max, poll->local_queue);
@@ -142,6 +143,7 @@ static void roll_up_worker(struct model *model, const struct process *process,
         .cpu_ns = NULL_INT,
         .busiest_start_ns = NULL_INT,
         .busiest_ns = NULL_INT,
+        .total_delay_ns = totals->delay_ns,
     };
     worker->poll_ns = totals->poll_ns;
     total_cpu_time(track, &stat);
