@@ -94,6 +94,9 @@ TEST(waiting_is_exported_by_stack_in_nanoseconds)
     assert_contains(folded_waiting("trace.bin", "1803ms"), "app::query;");
     assert_contains(folded_waiting(save_as(lock_run(7, 0), "bare.bin"), "0s"),
                     "[waiting, no stack recorded] 70000000\n");
+    const char *svg = output_of(T9("export", "bare.bin", "--source", "waiting", "--format", "svg"));
+    assert_lacks(svg, "; dependency");
+    assert_contains(svg, "; runtime");
     assert_contains(folded_waiting(inn("lock"), "0s"), "held up by a task spawned at");
     assert_refused(T9("tree", "trace.bin", "--source", "waiting", "--worker", "0"), 2, "no worker");
 }

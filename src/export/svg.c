@@ -12,19 +12,6 @@
 enum { WIDTH = 1200, MARGIN = 10, GRAPH_WIDTH = WIDTH - 2 * MARGIN, HEADER = 76, ROW = 16 };
 static const double narrowest_box = 0.1, character_width = 6.7;
 
-enum shade {
-    SHADE_OWN,
-    SHADE_DEPENDENCY,
-    SHADE_STD,
-    SHADE_RUNTIME,
-    SHADE_LIBC,
-    SHADE_ALLOCATOR,
-    SHADE_KERNEL,
-    SHADE_UNKNOWN,
-    SHADE_RECORDER,
-    SHADE_COUNT
-};
-
 static const struct {
     const char *name, *colour;
 } shades[SHADE_COUNT] = {
@@ -41,28 +28,6 @@ struct drawing {
     int64_t whole;
     int32_t deepest; /* of the boxes that are drawn */
 };
-
-static enum shade shade_of(const struct flame_node *node)
-{
-    if (node->is_recorder)
-        return SHADE_RECORDER;
-    switch (node->kind) {
-    case KIND_APP:
-        return node->owner == OWNER_OWN   ? SHADE_OWN
-               : node->owner == OWNER_STD ? SHADE_STD
-                                          : SHADE_DEPENDENCY;
-    case KIND_RUNTIME:
-        return SHADE_RUNTIME;
-    case KIND_LIBC:
-        return SHADE_LIBC;
-    case KIND_ALLOCATOR:
-        return SHADE_ALLOCATOR;
-    case KIND_KERNEL:
-        return SHADE_KERNEL;
-    default:
-        return SHADE_UNKNOWN;
-    }
-}
 
 /* As an element's text, clipped to `columns`. XML cannot hold control characters or U+FFFE/F. */
 static void add_text(struct buf *out, const char *text, size_t columns)
@@ -135,7 +100,7 @@ static void add_legend(const struct drawing *drawing)
 {
     int64_t weights[SHADE_COUNT] = {0};
     VEC_EACH (node, drawing->flame->nodes)
-        weights[shade_of(node)] += node->self[0];
+        weights[flame_shade(node)] += node->self[0];
     double x = MARGIN;
     for (enum shade shade = 0; shade < SHADE_COUNT; shade++) {
         if (shade == SHADE_RECORDER && weights[shade] == 0)
@@ -185,7 +150,7 @@ static void add_hover(const struct drawing *drawing, const struct flame_node *no
     if (node->kind) {
         buf_add_string(out, "; self ");
         add_share(drawing, node->self[0]);
-        buf_printf(out, "; %s", shades[shade_of(node)].name);
+        buf_printf(out, "; %s", shades[flame_shade(node)].name);
     }
     if (node->file) {
         buf_add_char(out, '\n');
@@ -229,7 +194,7 @@ static void add_box(const struct drawing *drawing, const struct flame_node *node
     add_hover(drawing, node);
     /* The thin white gap separates neighbouring boxes of the same colour. */
     buf_printf(drawing->out, "<rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>",
-               x, y, width > 2 ? width - 0.5 : width, ROW - 1, shades[shade_of(node)].colour);
+               x, y, width > 2 ? width - 0.5 : width, ROW - 1, shades[flame_shade(node)].colour);
     double columns = (width - PADDING) / character_width;
     if (columns >= FEWEST_COLUMNS) {
         buf_printf(drawing->out, "<text x=\"%.2f\" y=\"%d\">", x + PADDING, y + ROW - 5);

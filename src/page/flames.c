@@ -185,8 +185,10 @@ static void add_clipped(struct buf *out, const char *text,
 static uint32_t function_number(struct buf *functions, struct interner *seen,
                                 const struct flame_node *node)
 {
-    uintptr_t key[] = {(uintptr_t)node->name, (uintptr_t)node->file, node->kind, node->owner,
-                       node->is_recorder};
+    static const char *const shades[SHADE_COUNT] = {"own",     "dependency", "std",
+                                                    "runtime", "libc",       "allocator",
+                                                    "kernel",  "unknown",    "recorder"};
+    uintptr_t key[] = {(uintptr_t)node->name, (uintptr_t)node->file, flame_shade(node)};
     size_t known = seen->entries.count;
     uint32_t number = interner_add(seen, key, sizeof key);
     if (number > known) {
@@ -194,11 +196,7 @@ static uint32_t function_number(struct buf *functions, struct interner *seen,
         add_clipped(functions, node->name, shorten_symbol);
         add_clipped(functions, node->name, buf_add_string);
         add_clipped(functions, node->file, shorten_path);
-        json_add_string_member(functions, NULL,
-                               node->is_recorder ? "recorder"
-                               : node->owner     ? owner_names[node->owner - 1]
-                               : node->kind      ? kind_names[node->kind - 1]
-                                                 : "unknown");
+        json_add_string_member(functions, NULL, shades[flame_shade(node)]);
         buf_add_char(functions, ']');
     }
     return number - 1;

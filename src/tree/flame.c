@@ -84,6 +84,30 @@ static void mark_recorder(struct path *path)
     path->steps.items[at] = (struct path_step){0};
 }
 
+enum shade flame_shade(const struct flame_node *node)
+{
+    if (node->is_recorder)
+        return SHADE_RECORDER;
+    switch (node->kind) {
+    case KIND_APP:
+        if (!node->owner)
+            return SHADE_RUNTIME; /* a state of a task, such as "[queued for a worker]" */
+        return node->owner == OWNER_OWN   ? SHADE_OWN
+               : node->owner == OWNER_STD ? SHADE_STD
+                                          : SHADE_DEPENDENCY;
+    case KIND_RUNTIME:
+        return SHADE_RUNTIME;
+    case KIND_LIBC:
+        return SHADE_LIBC;
+    case KIND_ALLOCATOR:
+        return SHADE_ALLOCATOR;
+    case KIND_KERNEL:
+        return SHADE_KERNEL;
+    default:
+        return SHADE_UNKNOWN;
+    }
+}
+
 static void add_root(struct flame *flame)
 {
     if (flame->nodes.count == 0)

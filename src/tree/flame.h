@@ -18,6 +18,22 @@ struct flame_node {
     int64_t total[FLAME_SIDES], self[FLAME_SIDES];
 };
 
+/* Whose code a box is, which gives its colour. */
+enum shade {
+    SHADE_OWN,
+    SHADE_DEPENDENCY,
+    SHADE_STD,
+    SHADE_RUNTIME,
+    SHADE_LIBC,
+    SHADE_ALLOCATOR,
+    SHADE_KERNEL,
+    SHADE_UNKNOWN,
+    SHADE_RECORDER,
+    SHADE_COUNT
+};
+
+enum shade flame_shade(const struct flame_node *node);
+
 /* A zeroed one is empty. Node 0 is the root. Paths without a shown step are its self weight. */
 struct flame {
     VEC(struct flame_node) nodes;
