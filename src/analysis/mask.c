@@ -36,20 +36,20 @@ static void remember(void *context, const char *secret, size_t length)
     VEC_ADD(known->lengths, length);
 }
 
-static bool may_read_fields(const struct analyzer *analyzer)
+static bool may_read_fields(const char *sql)
 {
     static const char *const names[] = {"%fields%", "%metadata%", "%args%", "%result%"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (sqlite3_strlike(names[i], analyzer->source, 0) == 0)
+        if (sqlite3_strlike(names[i], sql, 0) == 0)
             return true;
     }
     return false;
 }
 
-bool known_secrets_load(struct known_secrets *known, sqlite3 *db, const struct analyzer *analyzer,
+bool known_secrets_load(struct known_secrets *known, sqlite3 *db, const char *sql,
                         struct error *err)
 {
-    if (known->is_loaded || !may_read_fields(analyzer))
+    if (known->is_loaded || !may_read_fields(sql))
         return true;
     known->is_loaded = true;
     sqlite3_stmt *fields = query_prepare(db, every_field, NULL, err);

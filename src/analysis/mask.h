@@ -2,7 +2,6 @@
  */
 #pragma once
 
-#include "analysis/analyzer.h"
 #include "containers/intern.h"
 #include "sql/query.h"
 
@@ -17,8 +16,8 @@ struct known_secrets {
     bool is_loaded;
 };
 
-/* Reads them once, and only for an analyzer that could show one. */
-bool known_secrets_load(struct known_secrets *known, sqlite3 *db, const struct analyzer *analyzer,
+/* Reads them once, and only if the text holds SQL that could show one. */
+bool known_secrets_load(struct known_secrets *known, sqlite3 *db, const char *sql,
                         struct error *err);
 void known_secrets_release(struct known_secrets *known);
 

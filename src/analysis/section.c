@@ -304,9 +304,10 @@ bool section_fill(struct section *section, const struct analyzer *analyzer, sqli
     VEC_EACH (param, *input->shared)
         VEC_ADD(runner.values, *param);
     analyzer_add_settings(analyzer, &runner.values);
-    bool ok = (analyzer->is_builtin || known_secrets_load(&input->secrets, db, analyzer, err)) &&
-              run_metrics(&runner, analyzer->metrics, section) &&
-              (section->unmeasured || run_other_queries(&runner, section));
+    bool ok =
+        (analyzer->is_builtin || known_secrets_load(&input->secrets, db, analyzer->source, err)) &&
+        run_metrics(&runner, analyzer->metrics, section) &&
+        (section->unmeasured || run_other_queries(&runner, section));
     grid_mask(&section->metrics, runner.secrets);
     grid_release(&runner.masked_cells);
     VEC_RELEASE(runner.values);

@@ -373,8 +373,7 @@ static bool word_offenders(struct meter *meter, struct result *result, const str
 static bool mask_rows(struct meter *meter, const struct yaml *query, struct grid *rows)
 {
     struct known_secrets known = {0};
-    struct analyzer asker = {.source = query->text};
-    bool ok = known_secrets_load(&known, meter->view->db, &asker, meter->err);
+    bool ok = known_secrets_load(&known, meter->view->db, query->text, meter->err);
     grid_mask(rows, &known);
     known_secrets_release(&known);
     return ok;
