@@ -78,6 +78,16 @@ TEST(runs_of_unequal_length_are_compared_by_the_second)
     assert_lacks(metrics, "\npolls.count");
 }
 
+TEST(requests_and_their_waiting_are_compared_by_the_second_too)
+{
+    const char *json = output_of(T9("diff", project_path("samples/orders/trace.0.bin.gz"),
+                                    project_path("samples/orders"), "--format", "json", "-v"));
+    const char *metrics = changed(json, "metrics", "v ->> 'metric', v ->> 'per_second'");
+    assert_contains(metrics, "waits.lost_ns,1");
+    assert_contains(metrics, "waits.network_total_ns,1");
+    assert_lacks(metrics, "waits.requests,0");
+}
+
 /* Frames get their addresses in the order in which they are first seen. */
 static struct trace *sampled(const char *functions, int line)
 {
