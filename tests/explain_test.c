@@ -233,6 +233,18 @@ TEST(a_chain_of_wakes_says_when_it_is_cut)
     assert_lacks(output_of(explain("trace.bin --poll 4")), "further back");
 }
 
+TEST(a_chain_of_wakes_names_the_child_that_ended)
+{
+    struct trace *t = new_trace();
+    trace_unpark(t, 1, 0, 0);
+    trace_poll(t, MS(1), MS(2), 0, 1);
+    trace_poll(t, MS(3), MS(5), 0, 2);
+    trace_wake_on(t, MS(4), 0, 99, 1);
+    trace_poll(t, MS(6), MS(7), 0, 1);
+    const char *json = output_of(explain(textf("%s --poll 3 --format json", save(t))));
+    assert_text(json_at(json, "$.analyzers.wakes.tables.chain[#-1].woken_by"), "task 2");
+}
+
 TEST(a_field_matches_without_the_quotes_that_debug_gave_it)
 {
     struct trace *t = new_trace();
