@@ -69,6 +69,14 @@ TEST(values_that_no_import_would_write_are_refused)
         assert_refused(analyze(changed_database(cases[i][0])), 3, cases[i][1]);
 }
 
+TEST(a_thread_that_is_a_request_but_never_ran_is_counted)
+{
+    changed_database("UPDATE processes SET shares_workers = 1;"
+                     "INSERT INTO tasks (task_id, process_id, spawn_loc, spawn_ns, end_ns)"
+                     " SELECT 2, 1, 'a.rs:1', start_ns, start_ns + 100 FROM processes");
+    assert_sql("saved.db --from 0s", "SELECT max(total_ns) FROM request_waits", "100");
+}
+
 TEST(sql_in_budgets_and_analyzers_reaches_no_file)
 {
     static const char *const attempts[] = {

@@ -47,11 +47,6 @@ struct request request_so_far(const struct histories *histories, const struct sp
     return request;
 }
 
-static const struct span *span_of(const struct model *model, const struct request *request)
-{
-    return model_span(model, request->span_id);
-}
-
 struct wait_story trusted_story(const struct histories *histories, int64_t task_id,
                                 const struct poll *before, const struct poll *after)
 {
@@ -142,7 +137,8 @@ static int64_t wait_within(const struct counting *counting, const struct request
     int64_t dur_ns = overlap_ns(before ? END_NS(before) : request->start_ns, end_ns,
                                 request->start_ns, END_NS(request));
     /* Outside any task, a span waits whenever it is not entered. */
-    return before || after ? dur_ns : dur_ns - MAX(span_of(counting->model, request)->busy_ns, 0);
+    const struct span *span = before || after ? NULL : model_span(counting->model, request->span_id);
+    return span ? dur_ns - MAX(span->busy_ns, 0) : dur_ns;
 }
 
 static void count_request(struct counting *counting, const struct request *request)
