@@ -3,7 +3,6 @@
  * ahead. So a task that was itself in the queue passes the blame on to the task that woke it. One
  * that was waiting for anything else keeps it, since it held on to something meanwhile.
  */
-#include "derive/waiting/own_waits.h"
 #include "derive/waiting/study.h"
 
 /* A shorter wait is no await worth counting. */
@@ -51,11 +50,6 @@ static bool is_child(const struct reading *reading, const struct hop *hop, int64
     if (spawner)
         return spawner->task_id == waiter_id;
     return task->spawn_ns <= hop->start_ns && !is_peer(reading, hop->task_id, waiter_id);
-}
-
-static bool is_exclusion(label reason)
-{
-    return reason == REASON_LOCK || reason == REASON_SEMAPHORE;
 }
 
 static bool was_in_queue(const struct await *await, const struct turn *waiter, label reason)

@@ -53,19 +53,25 @@ struct harm harm_start(const struct study *study, enum wait_cause_kind cause)
          .usual_waits = NULL_INT}};
 }
 
+void harm_count(struct harm *harm, const struct request *request, double weight, int64_t lost_ns,
+                const struct await *await)
+{
+    harm->requests += weight;
+    harm->lost_ns += weight * (double)lost_ns;
+    if (lost_ns <= harm->row.max_ns)
+        return;
+    harm->row.max_ns = lost_ns;
+    harm->row.span_id = request->span_id;
+    harm->row.task_id = request->task_id;
+    harm->row.start_ns = await ? await->start_ns : request->start_ns;
+    harm->row.woken_by = await ? await->woken_by : 0;
+}
+
 void harm_add(struct harm *harm, const struct studied_request *request, int64_t lost_ns,
               const struct await *await)
 {
     VEC_ADD(harm->hurt, request);
-    harm->requests += request->weight;
-    harm->lost_ns += request->weight * (double)lost_ns;
-    if (lost_ns <= harm->row.max_ns)
-        return;
-    harm->row.max_ns = lost_ns;
-    harm->row.span_id = request->request.span_id;
-    harm->row.task_id = request->request.task_id;
-    harm->row.start_ns = await ? await->start_ns : request->request.start_ns;
-    harm->row.woken_by = await ? await->woken_by : 0;
+    harm_count(harm, &request->request, request->weight, lost_ns, await);
 }
 
 /* The await whose stack had the most time, else one whose reason did. NULL if none has either. */

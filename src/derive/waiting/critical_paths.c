@@ -19,8 +19,7 @@ static struct path_segment segment_of(const struct histories *histories, const s
                                    .segments = 1};
     if (step->state == PATH_WAITING) {
         struct wait_story story = wait_story(histories, hop->task_id, step->before);
-        segment.wait_id =
-            step->before ? wait_id_after(step->before) : wait_id_after(step->poll) - 1;
+        segment.wait_id = step->before ? wait_id_after(step->before) : wait_id_before(step->poll);
         segment.reason = story.reason;
         segment.stack_id = story.stack_id;
     } else if (step->poll && step->state != PATH_UNKNOWN) {
@@ -62,36 +61,46 @@ static void add_path(struct model *model, const struct histories *histories, str
     }
 }
 
-/* The least duration among the slowest, and among the typical, which lie around the median. */
-static void find_bounds(const struct request_group *group, int64_t *slow_ns, int64_t *typical_ns)
+/* The durations of the requests that get a path. The typical ones lie around the median. */
+struct bounds {
+    int64_t least_slow_ns, least_typical_ns, most_typical_ns;
+};
+
+/* Among the first `count`. It leaves no larger one before that rank. */
+static int64_t value_at_rank(value_list *values, size_t count, size_t rank)
 {
-    value_list durations = {0};
-    VEC_EACH (request, group->finished)
-        VEC_ADD(durations, request->dur_ns);
+    select_rank(values->items, count, rank);
+    return values->items[rank];
+}
+
+static struct bounds find_bounds(const struct request_group *group)
+{
+    struct bounds bounds = {.least_slow_ns = -1};
+    if (group->finished.count <= 2 * (size_t)PATHS_OF_A_KIND)
+        return bounds;
+    value_list durations = finished_durations(group);
     size_t slow = durations.count - PATHS_OF_A_KIND;
-    size_t typical = MIN((durations.count - PATHS_OF_A_KIND) / 2, slow - PATHS_OF_A_KIND);
-    select_rank(durations.items, durations.count, slow);
-    *slow_ns = durations.items[slow];
-    select_rank(durations.items, slow, typical + PATHS_OF_A_KIND - 1);
-    typical_ns[1] = durations.items[typical + PATHS_OF_A_KIND - 1];
-    select_rank(durations.items, slow, typical);
-    typical_ns[0] = durations.items[typical];
+    size_t typical = MIN(slow / 2, slow - PATHS_OF_A_KIND);
+    bounds.least_slow_ns = value_at_rank(&durations, durations.count, slow);
+    bounds.most_typical_ns = value_at_rank(&durations, slow, typical + PATHS_OF_A_KIND - 1);
+    bounds.least_typical_ns = value_at_rank(&durations, slow, typical);
     VEC_RELEASE(durations);
+    return bounds;
 }
 
 void add_critical_paths(struct model *model, const struct histories *histories,
                         const struct request_group *group)
 {
     struct path path = {0};
-    int64_t slow_ns = -1, typical_ns[2] = {0};
-    if (group->finished.count > 2 * (size_t)PATHS_OF_A_KIND)
-        find_bounds(group, &slow_ns, typical_ns);
+    struct bounds bounds = find_bounds(group);
     /* Any number may tie at a bound. */
     size_t ties = 0, typical = 0;
     VEC_EACH (request, group->finished) {
         int64_t dur_ns = request->dur_ns;
-        if (dur_ns > slow_ns || (dur_ns == slow_ns && ties++ < PATHS_OF_A_KIND) ||
-            (dur_ns >= typical_ns[0] && dur_ns <= typical_ns[1] && typical++ < PATHS_OF_A_KIND))
+        bool is_typical = dur_ns >= bounds.least_typical_ns && dur_ns <= bounds.most_typical_ns;
+        if (dur_ns > bounds.least_slow_ns ||
+            (dur_ns == bounds.least_slow_ns && ties++ < PATHS_OF_A_KIND) ||
+            (is_typical && typical++ < PATHS_OF_A_KIND))
             add_path(model, histories, &path, *request);
     }
     for (size_t i = 0; i < MIN(group->unfinished.count, PATHS_OF_A_KIND); i++) {

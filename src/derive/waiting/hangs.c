@@ -32,6 +32,15 @@ static const struct poll *final_poll(const struct study *study, const struct tas
     return process->end_ns - END_NS(last) >= LEAST_HANG_NS ? last : NULL;
 }
 
+/* One that has done nothing since it started up is most likely just idle. */
+static bool is_suspect(const struct study *study, const struct task *task, int64_t stopped_ns,
+                       int64_t moment_ns)
+{
+    return stopped_ns - MAX(task->spawn_ns, study->group->process->start_ns) >= SUSPECTS_APART_NS &&
+           stopped_ns >= moment_ns - SUSPECTS_BEFORE_NS &&
+           stopped_ns <= moment_ns + SUSPECTS_APART_NS;
+}
+
 /* The last two tasks, unlike those that serve the requests, to stop for good by `moment_ns`. */
 static void find_suspects(const struct study *study, int64_t moment_ns, struct wait_cause *row)
 {
@@ -42,12 +51,7 @@ static void find_suspects(const struct study *study, int64_t moment_ns, struct w
             (victim && task->spawn_loc == victim->spawn_loc))
             continue;
         const struct poll *last = final_poll(study, task);
-        /* One that has done nothing since it started up is most likely just idle. */
-        if (!last ||
-            END_NS(last) - MAX(task->spawn_ns, study->group->process->start_ns) <
-                SUSPECTS_APART_NS ||
-            END_NS(last) < moment_ns - SUSPECTS_BEFORE_NS ||
-            END_NS(last) > moment_ns + SUSPECTS_APART_NS)
+        if (!last || !is_suspect(study, task, END_NS(last), moment_ns))
             continue;
         if (!latest[0] || END_NS(last) > END_NS(latest[0])) {
             latest[1] = latest[0];
@@ -70,9 +74,7 @@ static void find_suspects(const struct study *study, int64_t moment_ns, struct w
 
 static int64_t usual_longest(const struct study *study)
 {
-    value_list durations = {0};
-    VEC_EACH (request, study->group->finished)
-        VEC_ADD(durations, request->dur_ns);
+    value_list durations = finished_durations(study->group);
     int64_t longest_ns = quantile_of(&durations, 0.99);
     VEC_RELEASE(durations);
     return longest_ns;
@@ -86,9 +88,7 @@ static void add_stop(const struct study *study, struct harm *harm, stop_list *st
     struct wait_story story = wait_story(study->histories, last->task_id, last);
     VEC_PUSH(*stops, END_NS(last), study->group->process->end_ns - END_NS(last),
              .stack_id = story.stack_id, .reason = story.reason);
-    harm_add(harm, &(struct studied_request){request, 1}, VEC_LAST(*stops)->dur_ns,
-             VEC_LAST(*stops));
-    harm->hurt.count = 0; /* it is none of the studied ones */
+    harm_count(harm, &request, 1, VEC_LAST(*stops)->dur_ns, VEC_LAST(*stops));
 }
 
 static void judge_unfinished(struct study *study)
@@ -148,17 +148,17 @@ static bool keep_timing_out(const struct study *study, const struct harm *harm, 
  */
 static void judge_timeouts(const struct study *study, struct harm *harm)
 {
-    bool is_exclusion = harm->row.reason == REASON_LOCK || harm->row.reason == REASON_SEMAPHORE;
+    label reason = harm->row.reason;
     int64_t first_ns;
     if (harm->row.cause != WAIT_SLOW_CALL || harm->row.woken_by == WOKEN_BY_TASK ||
-        (harm->row.reason && !is_exclusion) || !keep_timing_out(study, harm, &first_ns))
+        (reason && !is_exclusion(reason)) || !keep_timing_out(study, harm, &first_ns))
         return;
     struct wait_cause row = harm->row;
     row.cause = WAIT_HANG;
     row.start_ns = first_ns;
     row.woken_by = WOKEN_BY_DRIVER;
     find_suspects(study, first_ns, &row);
-    if (is_exclusion || row.partner_task_id != NULL_INT)
+    if (is_exclusion(reason) || row.partner_task_id != NULL_INT)
         harm->row = row;
 }
 

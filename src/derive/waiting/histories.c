@@ -121,6 +121,18 @@ struct wait_story wait_story(const struct histories *histories, int64_t task_id,
     return story;
 }
 
+struct wait_story trusted_story(const struct histories *histories, int64_t task_id,
+                                const struct poll *before, const struct poll *after)
+{
+    if (!before || may_follow_lost_events(after))
+        return (struct wait_story){0};
+    struct wait_story story = wait_story(histories, task_id, before);
+    /* If a task ended the wait, a stack in a timer or I/O shows another of its pending leaves. */
+    bool is_other_leaf = (story.reason == REASON_TIMER || story.reason == REASON_NETWORK) &&
+                         after && waker_of(histories, after).by == WOKEN_BY_TASK;
+    return is_other_leaf ? (struct wait_story){0} : story;
+}
+
 struct waker waker_of(const struct histories *histories, const struct poll *poll)
 {
     if (poll->ready_by != READY_BY_WAKE)

@@ -46,11 +46,21 @@ static inline int64_t poll_ready_ns(const struct poll *poll)
     return poll->start_ns - MAX(poll->delay_ns, 0);
 }
 
-/* The id of the wait after a poll. The id before it is that of a wait, cut short, before the poll.
- */
+/* Whether more than a wake may be missing from before a poll, which may be NULL. */
+static inline bool may_follow_lost_events(const struct poll *poll)
+{
+    return poll && poll->unmeasured && poll->unmeasured != UNMEASURED_NO_WAKE;
+}
+
 static inline int64_t wait_id_after(const struct poll *poll)
 {
     return 2 * (int64_t)poll->poll_id + 1;
+}
+
+/* For a wait whose start is cut off, and which so follows no poll. */
+static inline int64_t wait_id_before(const struct poll *poll)
+{
+    return 2 * (int64_t)poll->poll_id;
 }
 
 struct wait_story {
@@ -61,6 +71,10 @@ struct wait_story {
 /* Of the wait after `before`, or with NULL of the one before the task's first poll. */
 struct wait_story wait_story(const struct histories *histories, int64_t task_id,
                              const struct poll *before);
+
+/* Of the wait between two polls, either of which may be NULL. Empty if the evidence is unsound. */
+struct wait_story trusted_story(const struct histories *histories, int64_t task_id,
+                                const struct poll *before, const struct poll *after);
 
 struct waker {
     enum woken_by by;

@@ -1,6 +1,9 @@
-#include "derive/waiting/own_waits.h"
-
+/*
+ * Fills `request_waits` and `wait_sites` from the waits of each span's own task. No path is walked,
+ * so every request can be counted.
+ */
 #include "containers/ranks.h"
+#include "derive/waiting/parts.h"
 
 /* Those that have a row in `request_waits`. The first stands for all waits. */
 static const label reasons[] = {0, REASON_LOCK, REASON_SEMAPHORE, REASON_CHANNEL, REASON_NETWORK};
@@ -28,36 +31,6 @@ struct counting {
     row_id slowest_span_id;
     struct map waker_reasons; /* by waker_kind(): a bit for each reason */
 };
-
-struct request request_so_far(const struct histories *histories, const struct span *span)
-{
-    struct request request = request_of_span(span);
-    if (span->was_dropped == 1 && span->dur_ns != NULL_INT)
-        return request;
-    const struct task *task = model_task(histories->model, request.task_id);
-    int64_t end_ns = task && task->end_ns != NULL_INT
-                         ? task->end_ns
-                         : model_process(histories->model, span->process_id)->end_ns;
-    if (span->dur_ns != NULL_INT) {
-        struct poll_list history = history_of(histories, request.task_id);
-        const struct poll *next = poll_at(history, polls_before(history, END_NS(span)));
-        end_ns = MAX(next ? next->start_ns : end_ns, END_NS(span));
-    }
-    request.dur_ns = MAX(end_ns - span->start_ns, 0);
-    return request;
-}
-
-struct wait_story trusted_story(const struct histories *histories, int64_t task_id,
-                                const struct poll *before, const struct poll *after)
-{
-    if (!before || (after && after->unmeasured && after->unmeasured != UNMEASURED_NO_WAKE))
-        return (struct wait_story){0};
-    struct wait_story story = wait_story(histories, task_id, before);
-    /* If a task ended the wait, a stack in a timer or I/O shows another of its pending leaves. */
-    bool is_other_leaf = (story.reason == REASON_TIMER || story.reason == REASON_NETWORK) &&
-                         after && waker_of(histories, after).by == WOKEN_BY_TASK;
-    return is_other_leaf ? (struct wait_story){0} : story;
-}
 
 static uint64_t waker_kind(const struct model *model, const struct poll *after)
 {
@@ -137,7 +110,8 @@ static int64_t wait_within(const struct counting *counting, const struct request
     int64_t dur_ns = overlap_ns(before ? END_NS(before) : request->start_ns, end_ns,
                                 request->start_ns, END_NS(request));
     /* Outside any task, a span waits whenever it is not entered. */
-    const struct span *span = before || after ? NULL : model_span(counting->model, request->span_id);
+    const struct span *span =
+        before || after ? NULL : model_span(counting->model, request->span_id);
     return span ? dur_ns - MAX(span->busy_ns, 0) : dur_ns;
 }
 

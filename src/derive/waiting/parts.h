@@ -10,6 +10,10 @@ void list_waits(struct model *model, const struct histories *histories);
 void add_critical_paths(struct model *model, const struct histories *histories,
                         const struct request_group *group);
 
+/* own_waits.c. With `counts_inner`, spans inside other spans are requests too. */
+void add_own_waits(struct model *model, const struct histories *histories,
+                   const request_groups *groups, bool counts_inner);
+
 /* causes.c */
 void add_wait_causes(struct model *model, const struct histories *histories,
                      const struct request_group *group);

@@ -49,8 +49,7 @@ static bool is_hidden(const struct walk *walk, const struct poll *before, const 
     const struct poll *either = after ? after : before;
     struct blackout found,
         within = {either->process_id, start_ns, VEC_LAST(walk->path->stack)->at_ns};
-    return (after && after->unmeasured && after->unmeasured != UNMEASURED_NO_WAKE) ||
-           find_blackout(walk->histories, within, &found);
+    return may_follow_lost_events(after) || find_blackout(walk->histories, within, &found);
 }
 
 /* One of the two polls may be NULL. */

@@ -4,9 +4,8 @@
  */
 #include "derive/waiting/profile.h"
 
-#include "derive/waiting/own_waits.h"
+#include "containers/buf.h"
 #include "derive/waiting/path.h"
-#include "model/table.h"
 
 enum { FEWEST_WALKED = 16, FREE_STEPS = 2000000, STEPS_PER_POLL = 4 };
 
@@ -72,8 +71,7 @@ static void add_part(struct profiler *profiler, row_id stack_id, struct part par
              i++)
             add_link(model, stack_id, model->stack_frames.items[i].frame_id);
     } else if (part.reason) {
-        add_note(profiler, stack_id, "waiting:",
-                 column_text(table_known_column(TABLE_waits, "reason"), model, part.reason));
+        add_note(profiler, stack_id, "waiting:", reason_names[part.reason - 1]);
     } else {
         add_note(profiler, stack_id, states[part.state], NULL);
     }

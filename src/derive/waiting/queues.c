@@ -105,8 +105,8 @@ struct line {
 
 static void weigh_causes(const struct study *study, struct line *line, judged_slice judged)
 {
-    double by_cause[WAIT_LONG_POLL + 1] = {0}, total = 0, excluded = 0, labelled = 0, shared = 0,
-                                     handed_on = 0;
+    double by_cause[WAIT_LONG_POLL + 1] = {0};
+    double total = 0, excluded = 0, labelled = 0, shared = 0, handed_on = 0;
     VEC_EACH (each, judged) {
         const struct await *await = each->await;
         double time = (double)await->dur_ns * study->requests.items[await->request].weight;
@@ -115,7 +115,7 @@ static void weigh_causes(const struct study *study, struct line *line, judged_sl
         shared += each->is_shared ? time : 0;
         handed_on += await->peer_turns > 0 ? time : 0;
         labelled += await->reason ? time : 0;
-        excluded += await->reason == REASON_LOCK || await->reason == REASON_SEMAPHORE ? time : 0;
+        excluded += is_exclusion(await->reason) ? time : 0;
     }
     for (enum wait_cause_kind cause = WAIT_HOLDER; cause <= WAIT_LONG_POLL; cause++)
         line->cause = by_cause[cause] > by_cause[line->cause] ? cause : line->cause;

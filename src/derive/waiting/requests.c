@@ -19,6 +19,24 @@ struct request request_of_span(const struct span *span)
                             span->span_id,  span->first_poll_id, span->enclosing_id != 0};
 }
 
+struct request request_so_far(const struct histories *histories, const struct span *span)
+{
+    struct request request = request_of_span(span);
+    if (span->was_dropped == 1 && span->dur_ns != NULL_INT)
+        return request;
+    const struct task *task = model_task(histories->model, request.task_id);
+    int64_t end_ns = task && task->end_ns != NULL_INT
+                         ? task->end_ns
+                         : model_process(histories->model, span->process_id)->end_ns;
+    if (span->dur_ns != NULL_INT) {
+        struct poll_list history = history_of(histories, request.task_id);
+        const struct poll *next = poll_at(history, polls_before(history, END_NS(span)));
+        end_ns = MAX(next ? next->start_ns : end_ns, END_NS(span));
+    }
+    request.dur_ns = MAX(end_ns - span->start_ns, 0);
+    return request;
+}
+
 static struct request_group *group_of(struct finder *finder, enum request_kind kind,
                                       const struct process *process, str_id name)
 {
@@ -69,7 +87,7 @@ static void find_spans(struct finder *finder, struct map *processes_with_spans)
         struct request request = request_of_span(span);
         if (span == model->spans.items || span[-1].process_id != span->process_id)
             map_put(processes_with_spans, span->process_id, 1);
-        if (!process || span->crosses_loss == 1 || !is_in_window(process, request) ||
+        if (span->crosses_loss == 1 || !is_in_window(process, request) ||
             (name && !text_equal(model_text(model, span->name), name)) ||
             !is_selected_task(finder, span->task_id))
             continue;
@@ -106,7 +124,7 @@ static void find_lock_waits(struct finder *finder, const struct process *process
     const struct poll *last = last_live_poll(finder->histories, task);
     for (size_t i = 1; i < history.count; i++) {
         const struct poll *before = poll_at(history, i - 1), *after = poll_at(history, i);
-        if (last && before == last && process->shares_workers == 1)
+        if (before == last && process->shares_workers == 1)
             break;
         struct request wait = {END_NS(before), poll_ready_ns(after) - END_NS(before),
                                task->task_id};
@@ -129,18 +147,17 @@ static void find_tasks(struct finder *finder, const struct map *processes_with_s
     const struct model *model = finder->histories->model;
     VEC_SCAN (task, model->tasks) {
         const struct process *process = model_process(model, task->process_id);
-        if (!process || map_get(processes_with_spans, task->process_id) || task->is_internal == 1 ||
+        if (map_get(processes_with_spans, task->process_id) || task->is_internal == 1 ||
             !is_selected_task(finder, task->task_id))
             continue;
         bool is_whole = task->spawn_ns != NULL_INT && task->end_ns != NULL_INT;
         struct request life = {task->spawn_ns, is_whole ? task->end_ns - task->spawn_ns : 0,
                                task->task_id};
-        bool is_short =
-            is_whole && life.dur_ns > 0 && life.dur_ns * 2 < process->end_ns - process->start_ns;
-        if (is_short && task->spawn_loc && is_in_window(process, life))
+        bool is_request = task->spawn_loc && life.dur_ns > 0 &&
+                          life.dur_ns * 2 < process->end_ns - process->start_ns;
+        if (is_request && is_in_window(process, life))
             add_request(group_of(finder, REQUESTS_TASKS, process, task->spawn_loc), life);
-        else if (!(is_short && task->spawn_loc) &&
-                 (model->wait_stacks.count > 0 || process->preemptive == 1))
+        else if (!is_request && (model->wait_stacks.count > 0 || process->preemptive == 1))
             find_lock_waits(finder, process, task);
     }
 }
@@ -168,4 +185,30 @@ void request_groups_release(request_groups *groups)
         VEC_RELEASE(group->locked_out);
     }
     VEC_RELEASE(*groups);
+}
+
+value_list finished_durations(const struct request_group *group)
+{
+    value_list durations = {0};
+    VEC_EACH (request, group->finished)
+        VEC_ADD(durations, request->dur_ns);
+    return durations;
+}
+
+static size_t greatest_common_divisor(size_t a, size_t b)
+{
+    while (b) {
+        size_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+size_t even_stride(size_t count)
+{
+    size_t stride = MAX((size_t)((double)count * 0.618), 1);
+    while (greatest_common_divisor(stride, count) != 1)
+        stride++;
+    return stride;
 }

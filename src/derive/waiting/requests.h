@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "containers/ranks.h"
 #include "derive/select.h"
 #include "derive/waiting/histories.h"
 
@@ -35,7 +36,13 @@ void find_requests(request_groups *groups, const struct histories *histories,
                    const struct selection *selection);
 void request_groups_release(request_groups *groups);
 
+/* The caller releases them. */
+value_list finished_durations(const struct request_group *group);
+
 struct request request_of_span(const struct span *span);
+
+/* As much as the trace shows of an unfinished span, with the wait in which it was left. */
+struct request request_so_far(const struct histories *histories, const struct span *span);
 
 /* The task's last poll, but for any in which it was only dropped or killed. NULL if it has none. */
 const struct poll *last_live_poll(const struct histories *histories, const struct task *task);

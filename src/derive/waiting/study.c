@@ -34,24 +34,6 @@ static void find_typical(struct study *study)
         MAX(3 * study->typical_ns, study->typical_ns + MAX(8 * spread_ns, LEAST_LOSS_NS));
 }
 
-static size_t greatest_common_divisor(size_t a, size_t b)
-{
-    while (b) {
-        size_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
-size_t even_stride(size_t count)
-{
-    size_t stride = MAX((size_t)((double)count * 0.618), 1);
-    while (greatest_common_divisor(stride, count) != 1)
-        stride++;
-    return stride;
-}
-
 static size_t study_request(struct study *study, struct path *path, const struct request *request,
                             bool is_slow)
 {

@@ -7,7 +7,6 @@
  */
 #pragma once
 
-#include "containers/ranks.h"
 #include "derive/waiting/path.h"
 #include "derive/waiting/requests.h"
 
@@ -71,6 +70,11 @@ struct study {
 
 typedef VEC(const struct await *) await_list;
 
+static inline bool is_exclusion(label reason)
+{
+    return reason == REASON_LOCK || reason == REASON_SEMAPHORE;
+}
+
 /* study.c */
 void study_init(struct study *study, const struct histories *histories,
                 const struct request_group *group);
@@ -84,6 +88,9 @@ struct harm harm_start(const struct study *study, enum wait_cause_kind cause);
 /* `await` may be NULL. */
 void harm_add(struct harm *harm, const struct studied_request *request, int64_t lost_ns,
               const struct await *await);
+/* The same for a request that was not studied, and so is not listed among the hurt. */
+void harm_count(struct harm *harm, const struct request *request, double weight, int64_t lost_ns,
+                const struct await *await);
 /* Keeps it if any request was hurt. Its reason and stack become those that most of `awaits` had. */
 void harm_finish(struct study *study, struct harm *harm, const await_list *awaits);
 /* The same for all stacks whose nearest frame of one's own is one line. 0 if there is no stack. */

@@ -1,6 +1,5 @@
 #include "derive/waiting/waiting.h"
 
-#include "derive/waiting/own_waits.h"
 #include "derive/waiting/parts.h"
 #include "threads/milestone.h"
 

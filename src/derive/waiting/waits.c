@@ -62,7 +62,7 @@ static void add_wait_between(struct listing *listing, const struct task *task,
         wait.stack_id = 0;
     }
     if (wait.cut)
-        wait.wait_id = wait_id_after(after) - 1;
+        wait.wait_id = wait_id_before(after);
     struct waker waker = waker_of(listing->histories, after);
     wait.waker_task_id = waker.task_id;
     wait.woken_by = (label)waker.by;
@@ -109,7 +109,7 @@ static void add_waits_of(struct listing *listing, const struct task *task)
 void list_waits(struct model *model, const struct histories *histories)
 {
     struct listing listing = {model, histories};
-    listing.next_spare_id = model->polls.count ? wait_id_after(VEC_LAST(model->polls)) + 1 : 1;
+    listing.next_spare_id = wait_id_after(VEC_LAST(model->polls)) + 1;
     VEC_RESERVE(model->waits, model->polls.count);
     struct map sees_ends = {0};
     VEC_EACH (row, model->recorded) {
@@ -121,8 +121,7 @@ void list_waits(struct model *model, const struct histories *histories)
             listing.process = model_process(model, task->process_id);
             listing.sees_ends = map_get(&sees_ends, task->process_id);
         }
-        if (listing.process)
-            add_waits_of(&listing, task);
+        add_waits_of(&listing, task);
     }
     map_release(&sees_ends);
     VEC_SORT(model->waits, wait_id);
