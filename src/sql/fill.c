@@ -141,11 +141,9 @@ static void read_column(struct batch *batch, size_t at, const struct lookup *sou
 /* So that it has arrived by the next batch. */
 static void fetch_row(const struct lookup *source, size_t row)
 {
-    enum { CACHE_LINE = 64 };
     const char *bytes = table_row(source->table, source->model, row);
-    for (size_t at = 0; at < source->table->row_size; at += CACHE_LINE)
-        __builtin_prefetch(bytes + at);
-    __builtin_prefetch(bytes + source->table->row_size - 1);
+    prefetch(bytes, 0, source->table->row_size);
+    prefetch(bytes, source->table->row_size - 1, 1);
 }
 
 static void add_rows(struct filling *filling, struct leaves *leaves, const struct lookup *source,

@@ -32,7 +32,7 @@ void sql_result_buf(sqlite3_context *context, struct buf *text)
 /* Integers stay exact. Once a real arrives, every value is a real's bits, in an order that sorts.
  */
 struct quantile {
-    VEC(int64_t) values;
+    value_list values;
     bool holds_reals;
     double q;
 };
@@ -91,12 +91,11 @@ static void quantile_finish(sqlite3_context *context)
     struct quantile *state = sqlite3_aggregate_context(context, 0);
     if (!state || state->values.count == 0)
         return;
-    size_t rank = quantile_rank(state->q, state->values.count);
-    select_rank(state->values.items, state->values.count, rank);
+    int64_t found = quantile_of(&state->values, state->q);
     if (state->holds_reals)
-        sqlite3_result_double(context, decode_real(state->values.items[rank]));
+        sqlite3_result_double(context, decode_real(found));
     else
-        sqlite3_result_int64(context, state->values.items[rank]);
+        sqlite3_result_int64(context, found);
     VEC_RELEASE(state->values);
 }
 

@@ -6,7 +6,7 @@
 
 #include <sqlite3.h>
 
-/* functions.c: quantile(), percent() and REGEXP. */
+/* functions.c: those that compute or test a value, such as quantile() and REGEXP, and masked(). */
 bool functions_register(sqlite3 *db);
 
 /* wording.c: those that turn values into text for people. */

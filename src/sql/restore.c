@@ -137,7 +137,7 @@ bool saved_restore_table(sqlite3 *db, struct model *model, const struct table *t
 bool saved_restore(sqlite3 *db, struct model *model, struct error *err)
 {
     int version = saved_version(db);
-    for (const struct table *table = tables; table->name; table++) {
+    EACH_TABLE (table) {
         if (!table->is_rollup && table->since <= version &&
             !saved_restore_table(db, model, table, version, UINT64_MAX, err))
             return false;

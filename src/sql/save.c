@@ -14,8 +14,8 @@ static const char list_trees[] =
     "SELECT name, iif(tbl_name = 'poll_rows', 'polls', tbl_name) AS source, rootpage,"
     " (SELECT group_concat(name, ' ') FROM pragma_index_info(s.name)) AS columns,"
     " sql LIKE '% WHERE %' AS is_partial,"
-    " tbl_name IN (SELECT tbl_name FROM sqlite_master WHERE type = 'index') AS is_indexed FROM "
-    "sqlite_master s WHERE rootpage > 0";
+    " tbl_name IN (SELECT tbl_name FROM sqlite_master WHERE type = 'index') AS is_indexed"
+    " FROM sqlite_master s WHERE rootpage > 0";
 
 /*
  * SQLite expects 1 in 4 rows to pass a threshold and 1 in 64 to lie in a range, so it would rather

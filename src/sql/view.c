@@ -32,7 +32,7 @@ bool view_open_file(struct view *view, sqlite3 *db, struct error *err)
 /* Leaves the rollups empty. */
 static void copy_base_tables(struct model *to, const struct model *from)
 {
-    for (const struct table *table = tables; table->name; table++) {
+    EACH_TABLE (table) {
         struct vec *rows = table_rows(table, to);
         size_t count = table->is_rollup ? 0 : table_rows(table, from)->count;
         rows->count = 0;

@@ -1,5 +1,4 @@
 /* SQL functions that turn one value, or one frame, into text for people. */
-#include "memory/mem.h"
 #include "model/place.h"
 #include "sql/functions.h"
 #include "text/frame_name.h"
