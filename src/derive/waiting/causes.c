@@ -42,7 +42,7 @@ struct harm harm_start(const struct study *study, enum wait_cause_kind cause)
              (int64_t)(group->finished.count + group->unfinished.count + group->locked_out.count),
          .all_ns = group->total_ns,
          .typical_ns = study->typical_ns,
-         .is_estimate = study->is_sample,
+         .is_estimate = (int8_t)study->is_sample,
          .culprit_task_id = NULL_INT,
          .partner_task_id = NULL_INT,
          .culprit_ns = NULL_INT,
@@ -115,7 +115,7 @@ void harm_finish(struct study *study, struct harm *harm, const await_list *await
     if (usual) {
         harm->row.stack_id = usual->stack_id;
         harm->row.reason = usual->reason;
-        harm->row.has_few_stacks = usual->stack_id && mostly_lack_stacks(awaits);
+        harm->row.has_few_stacks = (int8_t)(usual->stack_id && mostly_lack_stacks(awaits));
     }
     harm->row.requests = llround(harm->requests);
     harm->row.lost_ns = llround(fmin(harm->lost_ns, (double)LATEST_TIME));

@@ -123,7 +123,8 @@ static void take_dump(struct sweep *sweep, const struct sample *dump)
     if (!number || !dump->stack_id)
         return;
     struct dumped_task *task = &sweep->tasks.items[number - 1];
-    task->last_poll->is_echo = task->was_skipped = false;
+    task->last_poll->is_echo = false;
+    task->was_skipped = false;
     if (!task->row)
         add_row(sweep, task, dump->stack_id);
     struct wait_stack *row = &sweep->reasons.model->wait_stacks.items[task->row - 1];
@@ -196,12 +197,13 @@ static void take_poll(struct sweep *sweep, struct poll *poll)
     }
     struct dumped_task *task = &sweep->tasks.items[*number - 1];
     bool may_be_echo = !task->was_skipped && follows_at_once(sweep, task->last_poll, poll);
-    poll->is_echo = may_be_echo && poll->dur_ns < task->last_poll->dur_ns / 2 &&
-                    poll->dur_ns <= map_get(&sweep->longest_echoes,
-                                            map_pair(poll->process_id, poll->spawn_loc));
+    bool is_echo = may_be_echo && poll->dur_ns < task->last_poll->dur_ns / 2 &&
+                   poll->dur_ns <=
+                       map_get(&sweep->longest_echoes, map_pair(poll->process_id, poll->spawn_loc));
+    poll->is_echo = (int8_t)is_echo;
     task->was_skipped = may_be_echo;
     task->last_poll = poll;
-    if (poll->is_echo && task->row)
+    if (is_echo && task->row)
         add_row(sweep, task, sweep->reasons.model->wait_stacks.items[task->row - 1].stack_id);
     else
         task->row = 0;

@@ -5,6 +5,8 @@
 #include "containers/sort.h"
 #include "derive/waiting/queue.h"
 
+#include <assert.h>
+
 /* A peer's turn is a fault of its own if it fills this many awaits. */
 enum { LEAST_SHARING = 3 };
 
@@ -206,14 +208,21 @@ static void count_hurt(const struct study *study, const struct line *line,
     }
 }
 
+static const struct await *longest_of(judged_slice judged, enum wait_cause_kind cause)
+{
+    const struct judged *longest = NULL;
+    VEC_EACH (each, judged) {
+        if (each->cause == cause && (!longest || each->await->dur_ns > longest->await->dur_ns))
+            longest = each;
+    }
+    assert(longest); /* a line's cause is that of some await */
+    return longest->await;
+}
+
 /* The await that shows the culprit best: the longest of that cause, and one with a stack if any. */
 static const struct await *exhibit_of(judged_slice judged, enum wait_cause_kind cause)
 {
-    const struct await *longest = NULL, *with_stack = NULL;
-    VEC_EACH (each, judged) {
-        if (each->cause == cause && (!longest || each->await->dur_ns > longest->dur_ns))
-            longest = each->await;
-    }
+    const struct await *longest = longest_of(judged, cause), *with_stack = NULL;
     VEC_EACH (each, judged) {
         const struct turn *turn = &each->await->main_turn;
         if (each->cause == cause && turn->longest.stack_id &&

@@ -66,7 +66,7 @@ static void add_wait_between(struct listing *listing, const struct task *task,
     struct waker waker = waker_of(listing->histories, after);
     wait.waker_task_id = waker.task_id;
     wait.woken_by = (label)waker.by;
-    wait.before_echo = after->is_echo == 1;
+    wait.before_echo = (int8_t)(after->is_echo == 1);
     add_if_seen(listing, wait, end_ns);
 }
 
