@@ -14,11 +14,11 @@ static=${4:-}
 maintainer="${DEBFULLNAME:-Unspecified} <${DEBEMAIL:-unspecified@t9.invalid}>"
 docs=usr/share/doc/t9
 
-# An item for each row of the manual's changelog.
+# An item for each bullet and each table row of the manual's changelog.
 changelog() {
     printf 't9 (%s) unstable; urgency=medium\n\n' "$version"
     sed -e '/^| Change |/d' -e 's/\[\([^]]*\)\]([^)]*)/\1/g' \
-        -n -e 's/^| \(.*\) | \(.*\) |$/\1. \2./p' $docs/docs/changelog.md |
+        -n -e 's/^- /New: /p' -e 's/^| \(.*\) | \(.*\) |$/\1. \2./p' $docs/docs/changelog.md |
         while read -r change; do
             printf '%s\n' "$change" | fold -s -w 75 | sed -e 's/ $//' -e '1s/^/  * /' -e '1!s/^/    /'
         done
@@ -69,7 +69,7 @@ Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $(du -k --summarize --apparent-size usr | cut -f 1)
 Depends: $depends
-Suggests: sqlite3
+Suggests: linux-perf, sqlite3
 Section: devel
 Priority: optional
 Description: analyzer of runtime traces from Tokio services and other programs

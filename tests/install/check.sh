@@ -50,8 +50,10 @@ check_package() {
     cmp src/spark/t9_spark.py "$scratch/deb/usr/share/t9/t9_spark.py"
     docs=$scratch/deb/usr/share/doc/t9
     gzip -dc "$docs/changelog.gz" >"$scratch/changelog"
-    dpkg-parsechangelog --file "$scratch/changelog" --show-field Changes | grep -q '^  \* ' ||
-        fail "the package's changelog lists no change"
+    dpkg-parsechangelog --file "$scratch/changelog" --show-field Changes >"$scratch/changes"
+    grep -q '^  \* New: ' "$scratch/changes" || fail "the package's changelog lists nothing new"
+    grep -v '^  \* New: ' "$scratch/changes" | grep -q '^  \* ' ||
+        fail "the package's changelog lists no upgrade step"
     check_notice libsqlite3-0
     if "$build/t9" --version | grep -q libiberty; then check_notice libiberty-dev; fi
 }
