@@ -59,6 +59,15 @@ TEST(missing_debug_info_is_no_sign_if_own_code_may_lack_it)
                OWNERS, ALL_OWN);
 }
 
+TEST(a_library_is_found_in_a_program_of_many_sources)
+{
+    write_text("f000.c", "static int spare;\n");
+    assert_sql(build(PACKAGED " && cc -g -c f000.c && for n in $(seq 100 300); do"
+                              " LC_ALL=C sed s/f000/f$n/g f000.o > f$n.o; done"
+                              " && cc -g main.c price.c f*.o lib.a -o app"),
+               OWNERS, LIBRARY_FOUND);
+}
+
 TEST(own_assembly_is_not_taken_for_a_stripped_library)
 {
     write_text("pack.s", ".globl pack\n.type pack, %function\npack: ret\n.size pack, . - pack\n");

@@ -102,6 +102,20 @@ TEST(the_whole_machine_needs_no_records_in_either_style)
                "a:b,100000,uninterruptible,\na:b,60000,finished,40000");
 }
 
+TEST(a_run_does_not_end_because_the_cpu_that_its_thread_left_is_taken)
+{
+    write_text("perf.txt", "app 1/1 [002] 1.000000: PERF_RECORD_SWITCH IN\n"
+                           "app 1/2 [009] 1.000010: PERF_RECORD_SWITCH IN\n"
+                           "app 1/1 [002] 1.000020: PERF_RECORD_SWITCH OUT\n"
+                           "app 1/2 [009] 1.000030: PERF_RECORD_SWITCH OUT\n"
+                           "app 1/1 [002] 1.000040: PERF_RECORD_SWITCH IN\n"
+                           "app 1/2 [005] 1.000050: PERF_RECORD_SWITCH IN\n"
+                           "app 1/3 [009] 1.000060: PERF_RECORD_SWITCH IN\n"
+                           "app 1/2 [005] 1.009050: PERF_RECORD_SWITCH OUT\n");
+    assert_sql("perf.txt", "SELECT dur_ns / 1000 FROM polls WHERE task_id = 2 ORDER BY start_ns",
+               "20\n9000");
+}
+
 TEST(switches_away_alone_are_a_profile)
 {
     write_text("perf.txt", "a 7/7 [000] 1.000100: sched:sched_switch: a:7 [120] S ==> b:9 [120]\n"

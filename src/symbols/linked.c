@@ -51,14 +51,18 @@ static bool names_a_source(const char *name)
            (!text_ends_with(name, ".o") || text_equal(name, "ld-temp.o"));
 }
 
+struct name_counts {
+    struct interner names;
+    VEC(int32_t) counts; /* in the order of `names` */
+};
+
 /* Adds `change` to the number of times that a file's name was seen, and returns the sum. */
-static int32_t tally(struct interner *names, struct map *counts, const char *path, int32_t change)
+static int32_t tally(struct name_counts *seen, const char *path, int32_t change)
 {
     const char *name = path_last_part(path);
-    uint32_t number = interner_add(names, name, strlen(name));
-    uint32_t count = map_get(counts, number) + (uint32_t)change;
-    map_put(counts, number, count);
-    return (int32_t)count;
+    uint32_t number = interner_add(&seen->names, name, strlen(name));
+    VEC_EXTEND(seen->counts, number);
+    return seen->counts.items[number - 1] += change;
 }
 
 /*
@@ -67,12 +71,11 @@ static int32_t tally(struct interner *names, struct map *counts, const char *pat
  */
 static bool all_sources_have_debug_info(Dwfl_Module *module)
 {
-    struct interner names = {0};
-    struct map counts = {0};
+    struct name_counts seen = {0};
     Dwarf_Addr bias;
     for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {
         if (dwarf_diename(unit))
-            tally(&names, &counts, dwarf_diename(unit), 1);
+            tally(&seen, dwarf_diename(unit), 1);
     }
     size_t sources = 0, described = 0;
     for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
@@ -81,11 +84,11 @@ static bool all_sources_have_debug_info(Dwfl_Module *module)
         const char *name = dwfl_module_getsym_info(module, i, &symbol, &value, NULL, NULL, NULL);
         if (names_a_source(name) && GELF_ST_TYPE(symbol.st_info) == STT_FILE) {
             sources++;
-            described += tally(&names, &counts, name, -1) >= 0;
+            described += tally(&seen, name, -1) >= 0;
         }
     }
-    interner_release(&names);
-    map_release(&counts);
+    interner_release(&seen.names);
+    VEC_RELEASE(seen.counts);
     return sources > 0 && described == sources;
 }
 

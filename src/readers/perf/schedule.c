@@ -152,7 +152,7 @@ static void end_run(struct sched_replay *replay, struct sched_thread *thread, en
     thread->stop = stop == STOP_UNSEEN && thread->is_exiting ? STOP_EXITED : stop;
     if (thread->process)
         add_run(replay->captures[thread->process - 1], thread, end_ns);
-    map_put(&replay->running, (uint64_t)thread->worker, 0);
+    map_remove(&replay->running, (uint64_t)thread->worker);
     thread->worker = NULL_SMALL;
     thread->since_ns = end_ns;
     thread->has_run = true;
