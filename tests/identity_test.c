@@ -103,6 +103,15 @@ TEST(two_hosts_in_one_file_stay_apart)
     assert_sql(save(t), "SELECT process_id FROM polls", "1\n2");
 }
 
+TEST(a_poll_of_one_run_spawns_nothing_in_the_next)
+{
+    struct trace *t = booted(1);
+    trace_poll_start(t, MS(20), 0, 1, DEFAULT_LOC);
+    trace_metadata(t, "boot_id", "abcd-2");
+    trace_spawn(t, MS(30), 7, DEFAULT_LOC);
+    assert_sql(save(t), "SELECT process_id, spawn_worker_id FROM tasks WHERE spawn_ns", "2,");
+}
+
 TEST(the_path_of_an_s3_copy_parts_services_and_instances)
 {
     static const char *const layouts[][2] = {

@@ -166,6 +166,14 @@ TEST(a_whole_span_that_starts_after_its_end_stays_an_event)
                "1,0");
 }
 
+TEST(a_whole_span_in_an_unknown_unit_stays_an_event)
+{
+    static const char *const units[] = {"fortnights", "0ms", "e-9ns"};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        assert_sql(whole_span("span.duration", units[i], 2),
+                   "SELECT count(*) FROM events WHERE name = 'Query'", "1");
+}
+
 /* The first poll waits 5 ms, before the span begins. The second runs at 50 ms. */
 static struct trace *request_in_two_polls(void)
 {

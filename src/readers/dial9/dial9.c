@@ -122,6 +122,7 @@ void reading_start_capture(struct reading *reading)
     reading->capture = recording_add_capture(reading->recording, &dial9_format, reading->path);
     reading->local_queues_are_dummies = false;
     reading->lane = NULL;
+    reading->is_in_poll = false;
 }
 
 static void note_first_event(struct capture *capture, const struct wire_event *event)

@@ -140,7 +140,7 @@ static int64_t slot_nanoseconds(struct reading *reading, struct bound_event even
     const char *unit = event.wire->schema->fields.items[event.binding->fields[slot]].unit;
     struct quantity one;
     buf_truncate(&reading->scratch, 0);
-    buf_printf(&reading->scratch, "1%s", unit ? unit : "ns");
+    buf_printf(&reading->scratch, "1 %s", unit ? unit : "ns");
     if (!quantity_parse(reading->scratch.data, &one) || one.unit != UNIT_NS ||
         amount > LATEST_TIME / (int64_t)one.value)
         return NULL_INT;
