@@ -99,6 +99,20 @@ TEST(a_migrated_thread_was_not_woken_and_waited_where_it_came_from)
                "long_poll,1");
 }
 
+TEST(a_thread_from_fork_on_is_made_on_one_capability_and_waits_on_another)
+{
+    struct buf *log = log_on_first_capability();
+    log_run(log, 1, 0, 200, FINISHED);
+    log_event(log, CREATE, 100, "4", 2);
+    log_event(log, MIGRATE, 101, "42", 2, 1);
+    log_block(log, 1);
+    log_run(log, 3, 0, 20000, FINISHED);
+    log_run(log, 2, 20001, 20100, FINISHED);
+    assert_sql(save_log(log), "SELECT cause, culprit_task_id FROM delay_stories WHERE task_id = 2",
+               "long_poll,3");
+    assert_sql("log", "SELECT spawn_worker_id FROM tasks WHERE task_id = 2", "0");
+}
+
 TEST(a_thread_that_yields_is_ready_at_once_and_has_not_woken_itself)
 {
     struct buf *log = log_on_first_capability();

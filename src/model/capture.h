@@ -69,6 +69,12 @@ struct task_event {
     uint16_t spawner; /* of a spawn: 1 + the worker that it was made on, or 0 */
 };
 
+/* With own_queues: a new task that was put in another worker's queue than its spawner's. */
+struct task_placement {
+    int64_t task_id;
+    int32_t worker_id;
+};
+
 /* Of several for one task, the last is kept. */
 struct task_name {
     int64_t task_id; /* not NULL_INT */
@@ -184,6 +190,7 @@ static inline bool origins_differ(const struct segment_name *a, const struct seg
     X(event_types, event_type)                                                                     \
     X(members, runtime_member)                                                                     \
     X(task_events, task_event)                                                                     \
+    X(task_placements, task_placement)                                                             \
     X(task_names, task_name)                                                                       \
     X(gc_pauses, gc_pause)                                                                         \
     X(samples, raw_sample)                                                                         \

@@ -39,6 +39,9 @@ void note_spawns_and_ends(struct pairing *pairing)
         }
     }
     VEC_RELEASE(capture->task_events);
+    VEC_EACH (placement, capture->task_placements)
+        task_state_of(pairing, placement->task_id)->home_worker =
+            shifted_worker(pairing, placement->worker_id);
 }
 
 void name_tasks(struct pairing *pairing)

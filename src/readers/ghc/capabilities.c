@@ -9,7 +9,7 @@ struct capability *capability_of(struct replay *replay, uint16_t number, int64_t
 {
     if (!map_get(&replay->capability_numbers, number)) {
         VEC_PUSH(replay->capabilities, number, .thread = NULL_INT, .overflowed = NULL_INT,
-                 .idle_ns = since_ns);
+                 .idle_ns = since_ns, .last_child = NULL_INT);
         map_put(&replay->capability_numbers, number, (uint32_t)replay->capabilities.count);
     }
     return &replay->capabilities.items[map_get(&replay->capability_numbers, number) - 1];

@@ -93,7 +93,7 @@ struct capability {
     int64_t thread;     /* the one that it is running, or NULL_INT */
     int64_t overflowed; /* the one that it last ran, if that ran out of heap; or NULL_INT */
     int64_t idle_ns;    /* since when it has been idle, or NULL_INT */
-    size_t last_spawn;  /* 1 + the index in `task_events` of the last that this run made */
+    int64_t last_child; /* the last thread that this run made, or NULL_INT */
     size_t last_led;    /* 1 + the index of the last pause that it led */
 };
 

@@ -76,8 +76,7 @@ static void create(struct replay *replay, struct capability *capability, const s
 {
     VEC_PUSH(replay->capture->task_events, step->ts_ns, step->thread, .is_spawn = true,
              .spawner = (uint16_t)(step->capability + 1));
-    capability->last_spawn =
-        capability->thread != NULL_INT ? replay->capture->task_events.count : 0;
+    capability->last_child = capability->thread != NULL_INT ? step->thread : NULL_INT;
     map_put(&replay->thread_states, step->thread, THREAD_RUNNABLE);
 }
 
@@ -85,11 +84,8 @@ static void create(struct replay *replay, struct capability *capability, const s
 static void migrate(struct replay *replay, const struct capability *capability,
                     const struct step *step)
 {
-    if (!capability->last_spawn)
-        return;
-    struct task_event *spawn = &replay->capture->task_events.items[capability->last_spawn - 1];
-    if (spawn->task_id == step->thread)
-        spawn->spawner = (uint16_t)(step->target + 1);
+    if (capability->last_child == step->thread && step->target != NO_CAPABILITY)
+        VEC_PUSH(replay->capture->task_placements, step->thread, (int32_t)step->target);
 }
 
 static void run(struct replay *replay, struct capability *capability, const struct step *step)
@@ -117,7 +113,7 @@ static void stop(struct replay *replay, struct capability *capability, const str
                       .stop_reason = stop_reason(replay->reading, (size_t)step->status),
                       .kind = MARK_POLL_END});
     capability->thread = NULL_INT;
-    capability->last_spawn = 0;
+    capability->last_child = NULL_INT;
     capability->overflowed = step->status == STOP_HEAP_OVERFLOW ? step->thread : NULL_INT;
     capability_set_idle(capability, step->ts_ns);
     collection_note_stop(&replay->collection, step);
