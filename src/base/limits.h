@@ -18,7 +18,7 @@ enum {
     DEEPEST_DIAL9_VALUE = 64,
     DEEPEST_JSON = 1000000,
     DEEPEST_STACK = 1 << 20,
-    DEEPEST_SPOOL_STACK = 4096,
+    DEEPEST_SPOOL_STACK = 4096, /* about what fits in the 64 KiB that its recorder copies */
     MOST_WORKERS = 1 << 20,
 
     /* Of a config, budgets or an analyzer. */

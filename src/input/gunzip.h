@@ -1,5 +1,4 @@
-/* Inflates gzip members: with ISA-L where the build found it, which is twice as fast, or else zlib.
- */
+/* Inflates gzip members: with ISA-L, which is twice as fast, if the build has it, or else zlib. */
 #pragma once
 
 #include <stddef.h>

@@ -23,7 +23,7 @@ struct source_file {
     struct unpacker *member;
     struct gunzip *gunzip; /* at most one of these decompresses them */
     struct unpacker *filter;
-    bool is_regular, in_member;
+    bool is_regular, in_gzip_member;
     struct transfer transfer; /* from `input` */
     _Atomic int64_t *count;   /* of bytes read; may be NULL */
     int64_t bytes_in, file_bytes;
@@ -144,7 +144,7 @@ static enum stream_end end_of_file(struct source_file *source)
     if (source->member && source->member->entry.ending != STREAM_COMPLETE)
         return end_as(source, source->member);
     if (source->member || !ferror(source->file))
-        return source->in_member ? STREAM_CUT : STREAM_COMPLETE;
+        return source->in_gzip_member ? STREAM_CUT : STREAM_COMPLETE;
     snprintf(source->damage, sizeof source->damage, "reading failed (%s)", strerror(errno));
     return STREAM_DAMAGED;
 }
@@ -162,26 +162,26 @@ static enum stream_end copy_some(struct source_file *source)
 }
 
 /* Like gzip itself, ignores zeros after a member. */
-static bool find_member(struct source_file *source)
+static bool find_gzip_member(struct source_file *source)
 {
     while (refill(source) && *source->transfer.in == 0) {
         source->transfer.in++;
         source->transfer.in_left--;
     }
-    source->in_member = source->transfer.in_left > 0;
+    source->in_gzip_member = source->transfer.in_left > 0;
     gunzip_begin_member(source->gunzip);
-    return source->in_member;
+    return source->in_gzip_member;
 }
 
 static enum stream_end inflate_some(struct source_file *source)
 {
-    if (!source->in_member && !find_member(source))
+    if (!source->in_gzip_member && !find_gzip_member(source))
         return end_of_file(source);
     refill(source);
     struct transfer before = source->transfer;
     enum gunzip_result result = gunzip_step(source->gunzip, &source->transfer);
     bool moved = source->transfer.in != before.in || source->transfer.out != before.out;
-    source->in_member = result != GUNZIP_MEMBER_END;
+    source->in_gzip_member = result != GUNZIP_MEMBER_END;
     if (result == GUNZIP_MEMBER_END || (result == GUNZIP_PROGRESS && moved))
         return STREAM_OPEN;
     if (result == GUNZIP_PROGRESS && before.in_left == 0)

@@ -12,8 +12,7 @@ void source_close(struct source_file *source);
 void source_count_into(struct source_file *source, _Atomic int64_t *count);
 void source_count_as_read(struct source_file *source);
 
-/* Returns how many bytes it wrote. Sets *ending with the last of them; call it no more after that.
- */
+/* Returns how many bytes it wrote. Sets *ending with the last of them: then call it no more. */
 size_t source_read(struct source_file *source, uint8_t *out, size_t capacity,
                    enum stream_end *ending);
 

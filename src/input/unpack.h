@@ -1,5 +1,4 @@
-/* The bytes that libarchive gives for one entry: an archive's member, or a whole compressed file.
- */
+/* The bytes that libarchive gives for one entry: an archive's member, or a compressed file. */
 #pragma once
 
 #include "input/stream.h"

@@ -28,10 +28,16 @@ bool reader_expects(const char *path);
 /* The formats, for a message. */
 extern const char reader_format_names[];
 
-bool bytes_start_with(struct bytes bytes, const void *prefix, size_t length);
+static inline bool bytes_start_with(struct bytes bytes, const void *prefix, size_t length)
+{
+    return bytes_hold(bytes, 0, prefix, length);
+}
+
+/* Adds to `event_types`, and to the file's total. A count of 0 adds nothing. */
+void reader_count_events(struct capture *capture, str_id name, int64_t count);
 
 /*
  * Call when the stream is used up, with the offset of any record that it ends in
- * the middle of, or NULL_INT. Adds a problem if the file is cut or its gzip is damaged.
+ * the middle of, or NULL_INT. Adds a problem if the file is cut or cannot be unpacked.
  */
 void reader_note_ending(struct capture *capture, const struct stream *stream, int64_t cut_offset);

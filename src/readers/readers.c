@@ -8,7 +8,6 @@
 #include "readers/stackpulse/stackpulse.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* Text comes last: it has no magic number to go by. */
 static const struct reader *const readers[] = {&dial9_reader, &stackpulse_reader, &ghc_reader,
@@ -32,9 +31,11 @@ bool reader_expects(const char *path)
     return dial9_names_sealed_segment(path);
 }
 
-bool bytes_start_with(struct bytes bytes, const void *prefix, size_t length)
+void reader_count_events(struct capture *capture, str_id name, int64_t count)
 {
-    return bytes.length >= length && memcmp(bytes.data, prefix, length) == 0;
+    if (count > 0)
+        VEC_PUSH(capture->event_types, .name = name, .count = count);
+    capture->inputs.items[0].events += count;
 }
 
 void reader_note_ending(struct capture *capture, const struct stream *stream, int64_t cut_offset)

@@ -71,8 +71,7 @@ bool elf_address_at_offset(struct elf_file *file, uint64_t offset, uint64_t *add
     return false;
 }
 
-/* A direct call is E8 and four bytes. Others are FF, a byte with 2 in its middle, and up to five.
- */
+/* A direct call is E8 and 4 bytes. Others are FF, a byte with 2 in its middle, and up to 5. */
 static bool ends_x86_call(const uint8_t *end)
 {
     for (int length = 2; length <= LONGEST_CALL_BYTES; length++) {

@@ -7,8 +7,8 @@ struct elf_file;
 
 typedef VEC(struct symbol) symbol_list;
 
-/* What follows the last slash. */
-const char *path_last_part(const char *path);
+/* By its name alone. */
+bool is_shared_library(const char *path);
 
 /*
  * Where the file that a recording names is to be found here: a --binary of the same name,
@@ -26,8 +26,7 @@ void elf_close(struct elf_file *file);
 /* What to tell the user when a file does not open. */
 extern const char elf_open_advice[];
 
-/* Addresses here are the file's own: those in its symbol table. False if no code is at that offset.
- */
+/* Addresses here are those of the file's symbol table. False if no code is at that offset. */
 bool elf_address_at_offset(struct elf_file *file, uint64_t offset, uint64_t *address);
 
 /* Whether the byte at an offset can be the last of a call. True for an unknown instruction set. */

@@ -21,8 +21,7 @@ static int64_t clock_seconds(clockid_t clock)
     return now.tv_sec;
 }
 
-/* When the process that has this pid now began, in seconds since boot. Negative if there is none.
- */
+/* When the process that has this pid now began, in seconds since boot. -1 if there is none. */
 static int64_t running_since(int64_t pid)
 {
     enum { NAME_FIELD = 2, START_FIELD = 22 };

@@ -22,10 +22,10 @@ const char symbol_libraries[] = "no libdw, " DEMANGLER;
 const char elf_open_advice[] = "this t9 was built without libdw";
 #endif
 
-const char *path_last_part(const char *path)
+bool is_shared_library(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    const char *name = path_last_part(path);
+    return text_ends_with(name, ".so") || strstr(name, ".so.");
 }
 
 static const char *named_binary(const struct read_options *options, const char *recorded_path)

@@ -1,7 +1,8 @@
 #include "text/frame_name.h"
 
+#include "text/text.h"
+
 #include <inttypes.h>
-#include <string.h>
 
 void name_frame(struct buf *out, const char *symbol, const char *module, const uint64_t *address)
 {
@@ -10,7 +11,7 @@ void name_frame(struct buf *out, const char *symbol, const char *module, const u
         return;
     }
     if (module)
-        buf_add_string(out, strrchr(module, '/') ? strrchr(module, '/') + 1 : module);
+        buf_add_string(out, path_last_part(module));
     if (address)
         buf_printf(out, "%s0x%" PRIx64, module ? "+" : "", *address);
 }

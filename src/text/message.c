@@ -29,7 +29,7 @@ static void add_text_fact(struct buf *out, const char *name, const char *text)
         buf_add_string(out, text);
 }
 
-void fact_add(struct buf *out, const char *name, struct cell value)
+static void fact_add(struct buf *out, const char *name, struct cell value)
 {
     if (value.type == CELL_TEXT)
         add_text_fact(out, name, value.text);

@@ -1,11 +1,14 @@
 /*
  * Messages: sentences with placeholders, filled in from named facts. All of their syntax is:
  *
- *   {dur_ns}           the fact, in the form that its name gives: see fact_add()
+ *   {dur_ns}           the fact, in the form that its name gives
  *   {polls:long poll}  a count with its noun, as in "3 long polls"
  *   {is_hung?}         nothing, but it is missing when the fact is NULL or 0
  *   [, in {place}]     a clause that is dropped when a placeholder of its own is missing
  *   \[                 a bracket, brace or backslash as it is
+ *
+ * By the end of its name, a fact is an instant, a duration (_ns), a size (_bytes), a share (_pct),
+ * an id (_id, tid, line), a symbol, or a path (file, _loc, _site).
  */
 #pragma once
 
@@ -28,12 +31,6 @@ enum message_outcome {
 
 enum message_outcome message_add(struct buf *out, const char *message,
                                  const struct message_source *source, struct error *err);
-
-/*
- * Writes a value for people. By the end of its name, it is an instant, a duration (_ns), a size
- * (_bytes), a share (_pct), an id (_id, tid, line), a symbol, or a path (file, _loc, _site).
- */
-void fact_add(struct buf *out, const char *name, struct cell value);
 
 /* Writes "1 poll" or "2 polls". */
 void counted_add(struct buf *out, double count, const char *noun);

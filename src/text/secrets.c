@@ -11,8 +11,7 @@
 #include <pthread.h>
 #include <string.h>
 
-/* Compiled at first use, and kept. A regex holds its last match, so one thread uses them at a time.
- */
+/* Compiled at first use. A regex holds its last match, so one thread uses them at a time. */
 static struct {
     pthread_mutex_t lock;
     struct regex *keys, *harmless_keys, *shapes;
@@ -70,7 +69,7 @@ static bool rules_match_key(const char *key, size_t length)
            !regex_matches(rules.harmless_keys, buf_string(&rules.key));
 }
 
-bool key_is_secret(const char *key, size_t length)
+static bool key_is_secret(const char *key, size_t length)
 {
     enum { MOST_KEYS_KEPT = 1024 };
     lock_rules();

@@ -16,8 +16,6 @@ struct secret_listener {
     void *context;
 };
 
-bool key_is_secret(const char *key, size_t length);
-
 /* For a name, a message or JSON, which stays valid. Appends it, masked. */
 void secrets_mask(struct buf *out, const char *text);
 

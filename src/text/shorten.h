@@ -3,7 +3,7 @@
 
 #include "containers/buf.h"
 
-/* `<a::b::Type<T> as c::Trait>::method::{{closure}}` becomes `a::Type::method`. */
+/* `<a::b::Type<T> as c::Trait>::method::{{closure}}` becomes `a::b::Type::method`. */
 void shorten_symbol(struct buf *out, const char *symbol);
 
 /*
@@ -13,6 +13,5 @@ void shorten_symbol(struct buf *out, const char *symbol);
  */
 void shorten_path(struct buf *out, const char *path);
 
-/* A path without what differs between machines and releases: a registry's place, a crate's version.
- */
+/* A path without what differs between builds: a registry's place, and a crate's version. */
 void stable_path(struct buf *out, const char *path);

@@ -31,6 +31,12 @@ int text_compare(const char *a, const char *b)
     return a && b ? strcmp(a, b) : (a != NULL) - (b != NULL);
 }
 
+const char *path_last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 uint32_t text_next(const char **at, const char *end)
 {
     assert(*at < end);

@@ -13,6 +13,9 @@ bool text_ends_with(const char *text, const char *suffix);
 /* Orders NULL first. */
 int text_compare(const char *a, const char *b);
 
+/* What follows the last slash. */
+const char *path_last_part(const char *path);
+
 enum { TEXT_REPLACEMENT = 0xfffd, TEXT_INVALID = 0x110000 };
 
 /* Decodes the character at *at < end and steps over it. A bad byte gives TEXT_INVALID. */
@@ -37,8 +40,7 @@ struct byte_order_mark {
 
 struct byte_order_mark text_find_mark(const void *head, size_t length);
 
-/* Converts a text file's bytes, in place, to UTF-8 with no byte order mark. libyaml does its own.
- */
+/* Converts a text file, in place, to UTF-8 with no byte order mark. libyaml does its own. */
 void text_decode_file(struct buf *contents);
 
 /* Whether a character could command a terminal or reorder the text around it. */

@@ -195,7 +195,7 @@ static bool take_date(const char **at, int64_t *midnight)
     return date.tm_mday == day; /* timegm() turns 30 February into a day of March */
 }
 
-static int64_t take_fraction(const char **at)
+int64_t take_fraction_ns(const char **at)
 {
     int64_t ns = 0;
     if (**at == '.') {
@@ -224,7 +224,7 @@ bool rfc3339_parse(const char *text, int64_t *ns)
     if (!take_date(&text, &midnight) || !take_field(&text, 2, 0, 23, ":", &hour) ||
         !take_field(&text, 2, 0, 59, ":", &minute) || !take_field(&text, 2, 0, 60, "", &second))
         return false;
-    int64_t fraction = take_fraction(&text);
+    int64_t fraction = take_fraction_ns(&text);
     if (!parse_zone(text, &zone))
         return false;
     *ns = (midnight + (hour * 60 + minute - zone) * 60 + second) * SECOND + fraction;

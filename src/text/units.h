@@ -40,5 +40,8 @@ void offset_add(struct buf *out, int64_t ns);
 /* A whole decimal number and nothing else. */
 bool integer_parse(const char *text, int64_t *value);
 
+/* Steps over the ".25" of a time in seconds, if there is one. */
+int64_t take_fraction_ns(const char **at);
+
 /* Parses an RFC 3339 time into nanoseconds since 1970. */
 bool rfc3339_parse(const char *text, int64_t *ns);

@@ -1,7 +1,6 @@
 #include "readers/calltrace/binary.h"
 
-/* Each look-up by name scans the symbol table, and a rebuild moves far more than a few functions.
- */
+/* Each look-up by name scans the symbol table, and a rebuild moves many functions. */
 enum { MOST_FUNCTIONS_CHECKED = 256, PAGE_BYTES = 4096 };
 
 static uint32_t functions_to_check(const struct session *session)
@@ -19,8 +18,7 @@ static bool bias_from(const struct binary *binary, const char *name, uint64_t re
     return true;
 }
 
-/* The main thread's outermost function, if it has no name. It is main() unless exit() ran another.
- */
+/* The main thread's outermost function, if it has no name: main(), unless exit() ran another. */
 static uint64_t likely_main(const struct session *session)
 {
     VEC_EACH (call, session->calls) {

@@ -5,7 +5,6 @@
 #include "text/text.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static const struct format calltrace_format = {
     .name = "calltrace",
@@ -106,8 +105,7 @@ static void add_metadata(struct capture *capture, const char *key, str_id value)
 static void describe_process(const struct session *session, struct capture *capture)
 {
     const char *path = strings_get(session->strings, session->executable);
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    capture->process.name = strings_add(session->strings, slash ? slash + 1 : path);
+    capture->process.name = path ? strings_add(session->strings, path_last_part(path)) : 0;
     if (session->pid > 0 && session->pid <= INT32_MAX)
         capture->process.pid = (int64_t)session->pid;
     capture->process.wall_offset_ns = 0;
@@ -143,14 +141,6 @@ static void add_calls(struct frame_maker *maker, const struct map *tids)
     VEC_RELEASE(numbers);
 }
 
-static void count_events(struct capture *capture, const char *name, size_t count)
-{
-    if (count > 0)
-        VEC_PUSH(capture->event_types, .name = strings_add(capture->strings, name),
-                 .count = (int64_t)count);
-    capture->inputs.items[0].events += (int64_t)count;
-}
-
 static void fill_capture(const struct session *session, struct recording *recording,
                          struct capture *capture)
 {
@@ -164,8 +154,10 @@ static void fill_capture(const struct session *session, struct recording *record
     int64_t crash_ns = crash->ts_ns != NULL_INT ? crash->ts_ns : capture->process.end_ns;
     if (crash->signal && crash_ns != NULL_INT)
         crash_add(&maker, recording, map_get(&tids, crash->thread_id), crash_ns);
-    count_events(capture, "call", capture->calls.count);
-    count_events(capture, "crash", capture->events.count);
+    reader_count_events(capture, strings_add(capture->strings, "call"),
+                        (int64_t)capture->calls.count);
+    reader_count_events(capture, strings_add(capture->strings, "crash"),
+                        (int64_t)capture->events.count);
     frame_maker_release(&maker);
     map_release(&tids);
 }

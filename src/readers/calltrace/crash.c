@@ -97,8 +97,7 @@ static uint32_t add_stack(struct frame_maker *maker, struct recording *recording
 
 static void add_text(struct buf *out, const char *key, const struct strings *strings, str_id text)
 {
-    json_add_key(out, key);
-    json_add_string(out, strings_get(strings, text));
+    json_add_string_member(out, key, strings_get(strings, text));
 }
 
 static void add_number(struct buf *out, const char *key, uint64_t number)
@@ -123,11 +122,9 @@ static str_id describe(const struct crash_report *crash, struct strings *strings
     add_text(&out, "fault_address", strings, crash->fault_address);
     add_address(&out, "instruction_pointer", crash->instruction);
     add_text(&out, "stack_pointer", strings, crash->stack_pointer);
-    json_add_key(&out, "backtrace");
-    buf_add_char(&out, '[');
+    json_open(&out, "backtrace", '[');
     VEC_EACH (frame, crash->backtrace) {
-        json_separate(&out);
-        buf_add_char(&out, '{');
+        json_open(&out, NULL, '{');
         add_address(&out, "address", frame->address);
         add_text(&out, "function_name", strings, frame->name);
         add_text(&out, "library_name", strings, frame->module);

@@ -5,11 +5,9 @@
 #include "text/text.h"
 #include "text/units.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-
-#define DIGITS "0123456789"
 
 str_id value_text(struct json_reader *json, struct strings *strings)
 {
@@ -18,21 +16,24 @@ str_id value_text(struct json_reader *json, struct strings *strings)
                : 0;
 }
 
-/* The number that `text` starts with. `end` is set to what follows it. */
-static uint64_t leading_number(struct json_reader *json, const char *text, int base, char **end)
+/* The number that the value starts with. `rest` is set to what follows it. */
+static uint64_t leading_number(struct json_reader *json, int base, const char **rest)
 {
+    const char *text = buf_string(&json->text);
+    char *end;
     errno = 0;
-    uint64_t number = strtoull(text, end, base);
-    if (errno || strspn(text, DIGITS) == 0)
+    uint64_t number = strtoull(text, &end, base);
+    if (errno || !isdigit((unsigned char)*text))
         json_reject(json);
+    *rest = end;
     return number;
 }
 
 static uint64_t whole_number(struct json_reader *json, int base)
 {
-    char *end;
-    uint64_t number = leading_number(json, buf_string(&json->text), base, &end);
-    if (*end)
+    const char *rest;
+    uint64_t number = leading_number(json, base, &rest);
+    if (*rest)
         json_reject(json);
     return json->fault ? 0 : number;
 }
@@ -52,14 +53,10 @@ int64_t value_time_ns(struct json_reader *json)
 {
     if (json->type != JSON_NUMBER && !json_expect(json, JSON_STRING))
         return NULL_INT;
-    char *at;
-    uint64_t seconds = leading_number(json, buf_string(&json->text), 10, &at);
-    int64_t fraction_ns = 0;
-    if (*at == '.') {
-        for (int64_t unit = SECOND / 10; *++at >= '0' && *at <= '9'; unit /= 10)
-            fraction_ns += (*at - '0') * unit;
-    }
-    if (*at || seconds >= LATEST_TIME / SECOND)
+    const char *rest;
+    uint64_t seconds = leading_number(json, 10, &rest);
+    int64_t fraction_ns = take_fraction_ns(&rest);
+    if (*rest || seconds >= LATEST_TIME / SECOND)
         json_reject(json);
     return json->fault ? NULL_INT : (int64_t)seconds * SECOND + fraction_ns;
 }

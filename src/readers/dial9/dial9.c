@@ -94,9 +94,7 @@ static void finish_capture(struct reading *reading)
 {
     struct capture *capture = reading->capture;
     VEC_EACH (binding, reading->bindings) {
-        if (binding->count > 0)
-            VEC_PUSH(capture->event_types, .name = binding->name, .count = binding->count);
-        capture->inputs.items[0].events += binding->count;
+        reader_count_events(capture, binding->name, binding->count);
         binding->count = 0;
     }
     if (capture->events.count > 0 && capture->process.start_ns == NULL_INT)

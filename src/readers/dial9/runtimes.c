@@ -18,7 +18,10 @@ struct unnamed_worker {
 
 typedef VEC(struct unnamed_worker) unnamed_workers;
 
-/* The most unnamed runtimes in one round of samples, among those with `least_tasks` alive. */
+/*
+ * The most unnamed runtimes in one round of samples, among those with `least_tasks` alive. The
+ * counters are in time order, as cut_out_pauses() leaves them.
+ */
 static size_t count_runtimes(struct capture *capture, int64_t least_tasks)
 {
     str_id alive = strings_add(capture->strings, "alive_tasks");

@@ -244,7 +244,6 @@ bool bind_span(struct binding *binding, const struct reading *reading, const str
     release_own_fields(binding, schema);
     binding->site.source_loc =
         strings_add(strings, span_source_in(strings_get(strings, schema->name)));
-    binding->site_id = 0;
     for (size_t index = 0; index < schema->fields.count; index++) {
         if (!bind_field(binding, schema, (uint16_t)index) &&
             (recording_keeps(reading->recording, OPTIONAL_SPAN_FIELDS) ||

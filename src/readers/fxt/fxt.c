@@ -2,6 +2,7 @@
 #include "readers/fxt/fxt.h"
 
 #include "readers/fxt/trace.h"
+#include "text/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -61,7 +62,7 @@ static bool parse_tagged_ids(struct strings *strings, const char *name, struct i
     if (!at || !take_id(&at, ']', &identity->pid))
         return false;
     identity->tid = identity->pid;
-    if (strncmp(at, TID_TAG, strlen(TID_TAG)) == 0) {
+    if (text_starts_with(at, TID_TAG)) {
         at += strlen(TID_TAG);
         take_id(&at, ']', &identity->tid);
     }
@@ -110,13 +111,9 @@ static struct capture *capture_of(struct reading *reading, struct identity ident
 
 static void add_events(struct capture *capture, struct track *track)
 {
-    for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
-        if (track->counts[kind] == 0)
-            continue;
-        VEC_PUSH(capture->event_types, .count = track->counts[kind],
-                 .name = strings_add(capture->strings, event_kind_names[kind]));
-        capture->inputs.items[0].events += track->counts[kind];
-    }
+    for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
+        reader_count_events(capture, strings_add(capture->strings, event_kind_names[kind]),
+                            track->counts[kind]);
     capture_note_time(capture, track->first_ns);
     capture_note_time(capture, track->last_ns);
     VEC_ABSORB(capture->events, track->events);
@@ -184,10 +181,10 @@ static bool recognises(struct bytes head)
     return bytes_start_with(head, MAGIC, sizeof MAGIC);
 }
 
+/* The format has no versions to refuse. */
 static bool read_trace(struct stream *stream, const char *path, struct recording *recording,
                        struct error *err)
 {
-    (void)err; /* The format has no versions to refuse. */
     struct reading reading = {recording, path};
     fxt_trace_read(&reading.trace, stream, recording->strings);
     add_tracks(&reading);

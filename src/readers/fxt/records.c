@@ -171,7 +171,7 @@ static void set_or_clear(struct map *map, uint64_t key, uint32_t value)
 {
     if (value)
         map_put(map, key, value);
-    else if (map_get(map, key))
+    else
         map_remove(map, key);
 }
 

@@ -162,10 +162,7 @@ void decode_log(struct stream *stream, struct reading *reading)
     } else {
         reader_note_ending(capture, stream, fault ? offset : NULL_INT);
     }
-    VEC_EACH (type, decoder.declarations) {
-        if (type->count > 0)
-            VEC_PUSH(capture->event_types, .name = type->name, .count = type->count);
-        capture->inputs.items[0].events += type->count;
-    }
+    VEC_EACH (type, decoder.declarations)
+        reader_count_events(capture, type->name, type->count);
     VEC_RELEASE(decoder.declarations);
 }

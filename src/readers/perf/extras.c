@@ -100,7 +100,7 @@ static bool is_remark(struct bytes line)
         "PERF_RECORD_FINISHED",   "BPF output:",          "BPF string:",     "[ perf record:",
         "Failed to open ",        "no symbols found in ", "cannot resolve ", "cannot fetch code",
         "brstack does not reach", "mismatch of LBR data", "... not reaching"};
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
         if (starts_with(line, starts[i]))
             return true;
     }

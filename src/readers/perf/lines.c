@@ -27,10 +27,7 @@ void lines_of_stream(struct lines *lines, struct stream *stream)
     struct byte_order_mark mark = text_find_mark(head.data, head.length);
     if (mark.utf16) {
         /* UTF-16, as PowerShell redirects it, is too rare to be worth streaming. */
-        for (struct bytes chunk; (chunk = stream_peek(stream, 1)).length > 0;) {
-            buf_add(&lines->decoded, chunk.data, chunk.length);
-            stream_consume(stream, chunk.length);
-        }
+        stream_take_rest(stream, &lines->decoded);
         decode(lines);
         return;
     }

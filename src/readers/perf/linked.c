@@ -4,8 +4,6 @@
 #include "symbols/elf.h"
 #include "text/text.h"
 
-#include <string.h>
-
 struct programs {
     const struct read_options *options;
     struct map numbers;        /* a module to 1 + its index in `libraries` */
@@ -15,9 +13,8 @@ struct programs {
 /* Where a shared library lies says whose it is. */
 static bool may_be_program(const char *path)
 {
-    const char *name = path_last_part(path);
-    return *path == '/' && !text_ends_with(name, ".so") && !strstr(name, ".so.") &&
-           !text_starts_with(name, "vmlinu");
+    return *path == '/' && !is_shared_library(path) &&
+           !text_starts_with(path_last_part(path), "vmlinu");
 }
 
 static bool is_linked(struct programs *programs, const struct strings *strings,

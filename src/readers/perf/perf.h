@@ -1,4 +1,4 @@
-/* The text that `perf script` prints. */
+/* The text that `perf script` prints, and raw recordings, on which it is run. */
 #pragma once
 
 #include "readers/reader.h"

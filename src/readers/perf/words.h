@@ -92,7 +92,7 @@ static inline struct bytes take_first_word(struct bytes *text)
     while (start < end && *start <= ' ')
         start++;
     const uint8_t *at = start;
-    while (at<end && * at> ' ')
+    while (at != end && *at > ' ')
         at++;
     *text = between(at, end);
     return between(start, at);

@@ -7,8 +7,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* The recorder copies at most 64 KiB of stack, which holds about this many frames. */
-
 /* Such as python3.13t or libpython3.12.so.1.0, but no extension module. */
 static bool is_python_runtime(const char *path)
 {

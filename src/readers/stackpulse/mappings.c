@@ -3,8 +3,6 @@
 #include "symbols/elf.h"
 #include "text/text.h"
 
-#include <string.h>
-
 static const struct spool_mapping *mapping_at(const struct spool *spool, uint32_t id)
 {
     return id == SPOOL_NONE ? NULL : &spool->mappings.items[id];
@@ -38,8 +36,7 @@ const char *spool_program_of(const struct spool *spool, int64_t pid)
     for (const struct spool_mapping *mapping = mapping_at(spool, newest_of(spool, pid));
          mapping && !(program && mapping->is_last_of_program);
          mapping = mapping_at(spool, mapping->previous)) {
-        const char *name = path_last_part(mapping->path);
-        if (mapping_is_file(mapping) && !text_ends_with(name, ".so") && !strstr(name, ".so."))
+        if (mapping_is_file(mapping) && !is_shared_library(mapping->path))
             program = mapping->path;
     }
     return program;

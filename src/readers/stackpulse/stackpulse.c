@@ -3,6 +3,7 @@
 #include "containers/sort.h"
 #include "readers/stackpulse/frames.h"
 #include "symbols/kallsyms.h"
+#include "text/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -67,8 +68,7 @@ static size_t add_process(struct resolver *resolver, size_t first)
         capture_note_time(capture, sample->ts_ns);
     }
     process_stacks_release(&stacks);
-    capture->inputs.items[0].events = (int64_t)capture->samples.count;
-    VEC_PUSH(capture->event_types, .name = event, .count = (int64_t)capture->samples.count);
+    reader_count_events(capture, event, (int64_t)capture->samples.count);
     return capture->samples.count;
 }
 
