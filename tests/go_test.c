@@ -261,3 +261,13 @@ TEST(the_samples_name_the_holder_in_gos_words)
     assert_lacks(report, "okio");
     assert_findings(report_of(sample_recording("go/healthy.trace.gz")), "rule", "");
 }
+
+TEST(a_trace_beside_its_unpacked_self_counts_once)
+{
+    const char *sample = sample_recording("go/lock.trace.gz");
+    output_of(
+        run_program(NULL, ARGS("sh", "-c", "mkdir kept; cp \"$0\" kept; gzip -dk kept/*", sample)));
+    assert_sql("kept", "SELECT count(*) FROM processes", "1");
+    assert_sql("kept", "SELECT message FROM problems WHERE kind = 'duplicate'",
+               "skipped: it is a copy of kept/lock.trace");
+}

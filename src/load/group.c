@@ -178,10 +178,8 @@ static void remember(struct run *run, const struct capture *capture, size_t inpu
  * Drops a second copy of a segment, whose events would count twice. There are two while the
  * recorder is compressing one.
  */
-static void drop_copy(struct run *run, const struct capture *copy)
+static void drop_copy(struct capture *whole, size_t original, const struct capture *copy)
 {
-    struct capture *whole = run->whole;
-    uint32_t original = map_get(&run->fingerprints, copy->fingerprint) - 1;
     capture_add_problem(whole, "duplicate", 1, NULL_INT, "skipped: it is a copy of %s",
                         text_of(whole, whole->inputs.items[original].path));
     VEC_LAST(whole->problems)->input_id = (row_id)whole->inputs.count;
@@ -192,7 +190,7 @@ static void drop_copy(struct run *run, const struct capture *copy)
 static void extend(struct run *run, struct capture *next)
 {
     if (is_copy(run, next)) {
-        drop_copy(run, next);
+        drop_copy(run->whole, map_get(&run->fingerprints, next->fingerprint) - 1, next);
     } else {
         note_missing_segments(run, next);
         remember(run, next, run->whole->inputs.count);
@@ -217,6 +215,23 @@ static bool are_related(const struct segment_name *a, const struct segment_name 
     return a->series && a->series == b->series;
 }
 
+/* As after `gunzip --keep`. Most formats have no id that would tell a copy in any other way. */
+static bool is_packed_twin(const struct capture *plain, const struct capture *packed)
+{
+    static const char *const endings[] = {".gz", ".zst", ".xz", ".bz2"};
+    const char *path = first_path(packed);
+    size_t length = strlen(first_path(plain));
+    if (!has_events(packed) || strncmp(path, first_path(plain), length) != 0)
+        return false;
+    bool is_packed = false;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        is_packed |= text_equal(path + length, endings[i]);
+    return is_packed && packed->inputs.items[0].events == plain->inputs.items[0].events &&
+           packed->process.pid == plain->process.pid &&
+           packed->process.start_ns == plain->process.start_ns &&
+           packed->process.end_ns == plain->process.end_ns;
+}
+
 /* A boot id is not unique, so several processes that share one may be open at once. */
 static size_t merge_segments(struct capture **captures, size_t count, bool is_sample)
 {
@@ -229,6 +244,11 @@ static size_t merge_segments(struct capture **captures, size_t count, bool is_sa
         struct run *run = run_continued_by(&open, next, is_sample);
         if (run) {
             extend(run, next);
+            continue;
+        }
+        if (processes > 0 && is_packed_twin(captures[processes - 1], next)) {
+            drop_copy(captures[processes - 1], 0, next);
+            capture_free(next);
             continue;
         }
         if (!next->segment.boot_id)
