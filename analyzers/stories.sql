@@ -182,12 +182,17 @@ FROM spans s CROSS JOIN polls p ON p.poll_id IN (
                         AND q.start_ns + q.dur_ns >= g.start_ns
   WHERE g.span_id = s.span_id AND g.poll_id IS NULL);
 
--- The poll in which the wake was sent: the waker's last before the woken task was ready.
+-- The poll in which the wake was sent: the waker's last before the woken task was ready. A waker that has no polls is
+-- a thread: Tokio gives the workers' own threads task ids too. But if that worker was in a poll, as when a child ends,
+-- `waits` names the task.
 CREATE TEMP VIEW waker_polls AS
-SELECT poll_id, (SELECT max(w.poll_id) FROM polls w
-                 WHERE w.task_id = p.waker_task_id AND w.poll_id != p.poll_id
-                   AND w.start_ns <= p.start_ns - p.delay_ns) AS waker_poll_id
-FROM polls p;
+SELECT poll_id, waker_id, (SELECT max(w.poll_id) FROM polls w
+                           WHERE w.task_id = waker_id AND w.poll_id != p.poll_id AND w.start_ns <= ready_ns) AS waker_poll_id
+FROM (SELECT poll_id, start_ns - delay_ns AS ready_ns,
+             iif(EXISTS (SELECT 1 FROM polls w WHERE w.task_id = q.waker_task_id), waker_task_id,
+                 (SELECT w.waker_task_id FROM waits w WHERE w.task_id = q.task_id AND w.woken_by = 'task'
+                    AND w.start_ns + w.dur_ns = q.start_ns - q.delay_ns)) AS waker_id
+      FROM polls q) p;
 
 -- For a subquery on one task_id, which takes the first row.
 CREATE TEMP VIEW task_runtimes AS

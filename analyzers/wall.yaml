@@ -1,7 +1,7 @@
 name: wall
 title: Wall-clock samples
 about: Where tasks were when sampled, running or not, with the blocked told from the rest
-order: 105
+order: 106
 reads: []
 needs: [wall_samples]
 settings: {top: 20}

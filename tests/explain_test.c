@@ -243,6 +243,7 @@ TEST(a_chain_of_wakes_names_the_child_that_ended)
     trace_poll(t, MS(6), MS(7), 0, 1);
     const char *json = output_of(explain(textf("%s --poll 3 --format json", save(t))));
     assert_text(json_at(json, "$.analyzers.wakes.tables.chain[#-1].woken_by"), "task 2");
+    assert_text(json_at(json, "$.analyzers.wakes.tables.chain[#-2].poll_id"), "2");
 }
 
 TEST(a_field_matches_without_the_quotes_that_debug_gave_it)
