@@ -4,7 +4,6 @@
 #include "analysis/needs.h"
 #include "analysis/sentences.h"
 #include "containers/sort.h"
-#include "text/text.h"
 
 #include <assert.h>
 #include <string.h>
@@ -241,8 +240,7 @@ static bool run_finding_query(struct runner *runner, const struct yaml *query, s
     bool ok = true;
     for (size_t row = 0; ok && row < grid_rows(rows); row++) {
         size_t process = (size_t)of_process(runner, rows, row, PROCESS_ID).integer;
-        while (taken.count <= process)
-            VEC_ADD(taken, 0);
+        VEC_EXTEND(taken, process + 1);
         if (taken.items[process]++ < most)
             ok = add_finding(runner, rows, row, sql, section);
     }

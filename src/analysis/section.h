@@ -10,7 +10,7 @@ struct input_summary {
     const params *shared;
     const struct vocabulary *vocabulary;
     struct grid features;
-    struct grid processes;        /* process_id, start_ns and runtime_kind, in order of the first */
+    struct grid processes;        /* process_id, start_ns, runtime_kind and name, by id */
     struct grid nouns;            /* one row, whose columns are parameters of every query */
     struct known_secrets secrets; /* for a user's analyzers, which run on one connection */
 };

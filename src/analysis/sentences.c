@@ -1,7 +1,6 @@
 #include "analysis/sentences.h"
 
 #include "model/place.h"
-#include "text/text.h"
 
 #include <inttypes.h>
 #include <string.h>

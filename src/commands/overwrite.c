@@ -5,7 +5,6 @@
 #include "load/load.h"
 #include "output/outfile.h"
 #include "readers/reader.h"
-#include "symbols/elf.h"
 #include "symbols/perf_map.h"
 #include "text/text.h"
 

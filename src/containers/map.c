@@ -2,6 +2,8 @@
 
 #include "memory/mem.h"
 
+#include <assert.h>
+
 enum { SPARSE_BELOW = 1024 };
 
 static void grow(struct map *map)
@@ -18,6 +20,7 @@ static void grow(struct map *map)
 
 void map_put(struct map *map, uint64_t key, uint32_t value)
 {
+    assert(value);
     /* A small map stays in the cache, so what a search costs is the branch on a collision. */
     if (map->count >= map->capacity / (map->capacity < SPARSE_BELOW ? 8 : 2))
         grow(map);

@@ -41,3 +41,13 @@ static inline uint64_t map_pair(uint32_t high, uint32_t low)
 void map_put(struct map *map, uint64_t key, uint32_t value);
 void map_remove(struct map *map, uint64_t key);
 void map_release(struct map *map);
+
+/* For a map from keys to 1 + an index in a vector. A new key is given the index `next`. */
+static inline size_t map_index(struct map *map, uint64_t key, size_t next)
+{
+    uint32_t number = map_get(map, key);
+    if (number)
+        return number - 1;
+    map_put(map, key, (uint32_t)next + 1);
+    return next;
+}

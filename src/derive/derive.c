@@ -132,7 +132,7 @@ static void spend_long_texts(const struct model *model)
 {
     if (!has_long_text(&model->strings))
         return;
-    for (const struct table *table = tables; table->name; table++) {
+    EACH_TABLE (table) {
         for (size_t i = 0; i < table->column_count; i++) {
             const struct column *column = &table->columns[i];
             size_t rows = column->storage == STORED_TEXT ? table_rows(table, model)->count : 0;

@@ -10,7 +10,6 @@
 #include "load/walk.h"
 #include "model/table.h"
 #include "readers/reader.h"
-#include "symbols/elf.h"
 #include "text/secrets.h"
 #include "text/shell.h"
 #include "text/text.h"

@@ -53,12 +53,6 @@ const char *stray_disguise(struct bytes head)
     return NULL;
 }
 
-static const char *name_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static const char *ending_of(const char *text, const char *const *endings)
 {
     while (*endings && !text_ends_with(text, *endings))
@@ -70,7 +64,7 @@ static const char *ending_of(const char *text, const char *const *endings)
 static struct buf shape_of(const char *path)
 {
     struct buf shape = {0};
-    for (const char *at = name_of(path); *at; at++) {
+    for (const char *at = path_last_part(path); *at; at++) {
         if (!isdigit((unsigned char)*at))
             buf_add_char(&shape, (char)tolower((unsigned char)*at));
         else if (!isdigit((unsigned char)at[1]))
@@ -91,14 +85,14 @@ void strays_note_trace(struct strays *strays, const char *path)
     struct buf shape = shape_of(path);
     interner_add(&strays->trace_shapes, buf_string(&shape), shape.length);
     interner_add(&strays->trace_stems, buf_string(&shape), strcspn(buf_string(&shape), "."));
-    interner_add(&strays->trace_directories, path, (size_t)(name_of(path) - path));
+    interner_add(&strays->trace_directories, path, (size_t)(path_last_part(path) - path));
     buf_release(&shape);
 }
 
 /* A recorder that has only just opened its next segment has written nothing to it yet. */
 static bool is_unstarted_segment(const struct strays *strays, const struct stray *stray)
 {
-    size_t directory_length = (size_t)(name_of(stray->path) - stray->path);
+    size_t directory_length = (size_t)(path_last_part(stray->path) - stray->path);
     return stray->kind == STRAY_EMPTY && text_ends_with(stray->path, ".active") &&
            interner_find(&strays->trace_directories, stray->path, directory_length);
 }
@@ -107,7 +101,7 @@ bool stray_is_lost_trace(const struct strays *strays, const struct stray *stray)
 {
     if (stray->kind == STRAY_LOST)
         return true;
-    if (*name_of(stray->path) == '.' || is_unstarted_segment(strays, stray))
+    if (*path_last_part(stray->path) == '.' || is_unstarted_segment(strays, stray))
         return false;
     struct buf shape = shape_of(stray->path);
     const char *name = buf_string(&shape);

@@ -48,6 +48,13 @@ struct lane {
 
 enum { NO_WHOLE_DELAY = INT32_MAX };
 
+/* A park or an unpark, from a recorder that knows only its time. */
+static inline struct mark bare_idle_mark(enum mark_kind kind, int64_t ts_ns)
+{
+    return (struct mark){ts_ns, .cpu_time_ns = NULL_INT, .sched_wait_ns = NULL_INT,
+                         .kind = (uint8_t)kind};
+}
+
 static inline bool mark_starts_poll(const struct mark *mark)
 {
     return mark->kind == MARK_POLL_START || mark->kind == MARK_WHOLE_POLL;

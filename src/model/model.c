@@ -5,7 +5,7 @@
 
 void model_release(struct model *model)
 {
-    for (const struct table *table = tables; table->name; table++)
+    EACH_TABLE (table)
         vec_release(table_rows(table, model));
     strings_release(&model->strings);
     interner_release(&model->field_sets);

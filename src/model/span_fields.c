@@ -38,11 +38,10 @@ uint32_t field_set_update(struct interner *sets, uint32_t old_set, uint32_t new_
     for (int pass = 0; pass < 2; pass++) {
         field_list fields = fields_of(sets, pass ? new_set : old_set);
         VEC_EACH (field, fields) {
-            if (!map_get(&positions, field->key)) {
+            size_t index = map_index(&positions, field->key, merged.count);
+            if (index == merged.count)
                 VEC_ADD(merged, *field);
-                map_put(&positions, field->key, (uint32_t)merged.count);
-            }
-            merged.items[map_get(&positions, field->key) - 1] = *field;
+            merged.items[index] = *field;
         }
     }
     uint32_t set = interner_add(sets, merged.items, merged.count * sizeof(struct span_field));

@@ -1,6 +1,7 @@
 #include "tree/flame.h"
 
 #include "containers/sort.h"
+#include "text/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,8 +29,8 @@ static uint32_t name_of(struct flame_builder *builder, const struct frame *frame
         return number;
     const char *module = model_text(builder->model, frame->module);
     struct buf name = {0};
-    if (module && strrchr(module, '/'))
-        module = strrchr(module, '/') + 1;
+    if (module)
+        module = path_last_part(module);
     if (frame->symbol)
         buf_add_string(&name, model_text(builder->model, frame->symbol));
     else

@@ -39,11 +39,10 @@ static void add_metadata(struct pairing *pairing)
     struct model *model = pairing->model;
     struct map rows = {0};
     VEC_EACH (entry, pairing->capture->metadata) {
-        if (!map_get(&rows, entry->key)) {
+        size_t index = map_index(&rows, entry->key, model->metadata.count);
+        if (index == model->metadata.count)
             VEC_PUSH(model->metadata, .process_id = pairing->process.process_id, .key = entry->key);
-            map_put(&rows, entry->key, (uint32_t)model->metadata.count);
-        }
-        model->metadata.items[map_get(&rows, entry->key) - 1].value = entry->value;
+        model->metadata.items[index].value = entry->value;
     }
     map_release(&rows);
 }
@@ -53,12 +52,11 @@ static void add_event_types(struct pairing *pairing)
     struct model *model = pairing->model;
     struct map rows = {0};
     VEC_EACH (type, pairing->capture->event_types) {
-        if (!map_get(&rows, type->name)) {
+        size_t index = map_index(&rows, type->name, model->event_types.count);
+        if (index == model->event_types.count)
             VEC_PUSH(model->event_types, .process_id = pairing->process.process_id,
                      .name = type->name);
-            map_put(&rows, type->name, (uint32_t)model->event_types.count);
-        }
-        model->event_types.items[map_get(&rows, type->name) - 1].count += type->count;
+        model->event_types.items[index].count += type->count;
     }
     map_release(&rows);
 }

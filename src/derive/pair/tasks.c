@@ -1,4 +1,3 @@
-#include "containers/sort.h"
 #include "derive/pair/pairing.h"
 #include "text/units.h"
 

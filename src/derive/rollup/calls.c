@@ -12,12 +12,11 @@ static uint32_t function_of(struct model *model, struct map *numbers, const stru
     const struct frame *frame = model_frame(model, call->frame_id);
     str_id symbol = frame ? frame->symbol : 0;
     uint64_t key = map_pair(symbol, symbol ? 0 : call->frame_id);
-    if (!map_get(numbers, key)) {
+    size_t index = map_index(numbers, key, model->call_stats.count);
+    if (index == model->call_stats.count)
         VEC_PUSH(model->call_stats, .symbol = symbol, .frame_id = call->frame_id,
                  .self_ns = NULL_INT, .total_ns = NULL_INT, .max_ns = NULL_INT);
-        map_put(numbers, key, (uint32_t)model->call_stats.count);
-    }
-    return map_get(numbers, key) - 1;
+    return (uint32_t)index;
 }
 
 static void add_if_known(int64_t *sum, int64_t value)

@@ -115,12 +115,10 @@ static void add_rows(struct model *model, struct measure *measure, enum word per
         str_id name = per == PER_RUNTIME ? group->runtime : per == PER_ALL ? 0 : group->name;
         if (group->values[measure->index].count == 0)
             continue;
-        if (!map_get(&numbers, map_pair(process_id, name))) {
+        size_t index = map_index(&numbers, map_pair(process_id, name), merged_groups.count);
+        if (index == merged_groups.count)
             VEC_PUSH(merged_groups, process_id, name);
-            map_put(&numbers, map_pair(process_id, name), (uint32_t)merged_groups.count);
-        }
-        struct merged_group *merged_group =
-            &merged_groups.items[map_get(&numbers, map_pair(process_id, name)) - 1];
+        struct merged_group *merged_group = &merged_groups.items[index];
         VEC_ADD(merged_group->lists, &group->values[measure->index]);
     }
     VEC_EACH (merged_group, merged_groups) {

@@ -6,12 +6,11 @@ enum { LEAST_SEGMENTS_WHEN_CROWDED = 10 };
 static void count_unmeasured(struct model *model, struct map *rows, const struct poll *poll)
 {
     uint64_t key = map_pair(poll->process_id, poll->unmeasured);
-    if (!map_get(rows, key)) {
+    size_t index = map_index(rows, key, model->unmeasured_delays.count);
+    if (index == model->unmeasured_delays.count)
         VEC_PUSH(model->unmeasured_delays, .process_id = poll->process_id,
                  .unmeasured = poll->unmeasured);
-        map_put(rows, key, (uint32_t)model->unmeasured_delays.count);
-    }
-    model->unmeasured_delays.items[map_get(rows, key) - 1].polls++;
+    model->unmeasured_delays.items[index].polls++;
 }
 
 struct site_index {

@@ -9,7 +9,6 @@
 #include "derive/rollup/rollup.h"
 #include "model/problem_kinds.h"
 #include "model/table.h"
-#include "text/text.h"
 #include "text/units.h"
 
 enum {
@@ -41,12 +40,11 @@ struct task_counts {
 
 static struct site_state *site_of(struct task_counts *counts, str_id spawn_loc)
 {
-    if (!map_get(&counts->site_numbers, spawn_loc)) {
+    size_t index = map_index(&counts->site_numbers, spawn_loc, counts->sites.count);
+    if (index == counts->sites.count)
         VEC_PUSH(counts->sites,
                  .row = {.process_id = counts->process->process_id, .spawn_loc = spawn_loc});
-        map_put(&counts->site_numbers, spawn_loc, (uint32_t)counts->sites.count);
-    }
-    return &counts->sites.items[map_get(&counts->site_numbers, spawn_loc) - 1];
+    return &counts->sites.items[index];
 }
 
 static void enrol(struct task_counts *counts, const struct task *task)

@@ -90,8 +90,8 @@ static void total_cpu_time(const struct track *track, struct worker_stat *stat)
 static struct worker_time time_of(const struct model *model, const struct worker *worker)
 {
     const struct process *process = model_process(model, worker->process_id);
-    return (struct worker_time){.from_ns = MAX(worker->first_ns, process ? process->from_ns : 0),
-                                .to_ns = MIN(worker->last_ns, process ? process->to_ns : 0)};
+    return (struct worker_time){.from_ns = MAX(worker->first_ns, process->from_ns),
+                                .to_ns = MIN(worker->last_ns, process->to_ns)};
 }
 
 struct poll_totals {
@@ -121,8 +121,8 @@ static struct poll_totals *total_polls(const struct model *model, const struct t
     return all;
 }
 
-static void roll_up_worker(struct model *model, const struct process *process,
-                           const struct track *track, const struct poll_totals *totals)
+static void roll_up_worker(struct model *model, const struct track *track,
+                           const struct poll_totals *totals)
 {
     struct worker *worker = track->worker;
     struct worker_time time = totals->time;
@@ -149,7 +149,7 @@ static void roll_up_worker(struct model *model, const struct process *process,
     total_cpu_time(track, &stat);
     find_busiest_window(&time, &stat);
     VEC_ADD(model->worker_stats, stat);
-    add_load(model, process, worker, &time);
+    add_load(model, model_process(model, worker->process_id), worker, &time);
     VEC_RELEASE(time.parks);
     VEC_RELEASE(time.gaps);
 }
@@ -159,11 +159,8 @@ void roll_up_workers(struct model *model)
     struct tracks tracks;
     tracks_init_without_polls(&tracks, model);
     struct poll_totals *totals = total_polls(model, &tracks);
-    VEC_EACH (track, tracks.all) {
-        const struct process *process = model_process(model, track->worker->process_id);
-        if (process)
-            roll_up_worker(model, process, track, &totals[track - tracks.all.items]);
-    }
+    VEC_EACH (track, tracks.all)
+        roll_up_worker(model, track, &totals[track - tracks.all.items]);
     mem_free(totals);
     tracks_release(&tracks);
 }

@@ -127,7 +127,7 @@ static void read_own_step(struct reading *reading, const struct step *step)
     else if (step->state == PATH_WAITING && doing.dur_ns >= LEAST_AWAIT_NS &&
              !(step->poll && step->poll->is_echo == 1)) {
         enum woken_by by =
-            step->poll ? waker_of(reading->study->histories, step->poll).by : WOKEN_BY_UNKNOWN;
+            step->poll ? woken_by(reading->study->histories, step->poll) : WOKEN_BY_UNKNOWN;
         /* A task ended it, but what that task was doing is not in the trace. */
         add_await(reading, step->start_ns, step->end_ns,
                   (struct wait_story){doing.stack_id, .reason = doing.reason},

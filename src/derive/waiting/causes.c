@@ -86,11 +86,10 @@ static const struct await *commonest(const await_list *awaits)
         uint64_t key = map_pair(await->stack_id, await->reason);
         if (!key)
             continue;
-        if (!map_get(&numbers, key)) {
+        size_t index = map_index(&numbers, key, totals.count);
+        if (index == totals.count)
             VEC_ADD(totals, 0);
-            map_put(&numbers, key, (uint32_t)totals.count);
-        }
-        int64_t total_ns = totals.items[map_get(&numbers, key) - 1] += await->dur_ns;
+        int64_t total_ns = totals.items[index] += await->dur_ns;
         if (total_ns > most_ns) {
             best = await;
             most_ns = total_ns;

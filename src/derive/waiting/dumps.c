@@ -170,11 +170,10 @@ static void measure_echoes(struct sweep *sweep)
     }) sites = {0};
     VEC_SCAN (poll, sweep->reasons.model->polls) {
         uint64_t key = map_pair(poll->process_id, poll->spawn_loc);
-        if (!map_get(&numbers, key)) {
+        size_t index = map_index(&numbers, key, sites.count);
+        if (index == sites.count)
             VEC_PUSH(sites, key);
-            map_put(&numbers, key, (uint32_t)sites.count);
-        }
-        value_list *durations = &sites.items[map_get(&numbers, key) - 1].durations;
+        value_list *durations = &sites.items[index].durations;
         if (durations->count < ENOUGH_POLLS)
             VEC_ADD(*durations, poll->dur_ns);
     }

@@ -129,7 +129,7 @@ struct wait_story trusted_story(const struct histories *histories, int64_t task_
     struct wait_story story = wait_story(histories, task_id, before);
     /* If a task ended the wait, a stack in a timer or I/O shows another of its pending leaves. */
     bool is_other_leaf = (story.reason == REASON_TIMER || story.reason == REASON_NETWORK) &&
-                         after && waker_of(histories, after).by == WOKEN_BY_TASK;
+                         after && woken_by(histories, after) == WOKEN_BY_TASK;
     return is_other_leaf ? (struct wait_story){0} : story;
 }
 
@@ -155,6 +155,13 @@ struct waker waker_of(const struct histories *histories, const struct poll *poll
         during->task_id != NULL_INT)
         return (struct waker){WOKEN_BY_TASK, during->task_id, during};
     return (struct waker){WOKEN_BY_DRIVER, NULL_INT};
+}
+
+enum woken_by woken_by(const struct histories *histories, const struct poll *poll)
+{
+    bool names_task =
+        poll->ready_by == READY_BY_WAKE && history_of(histories, poll->waker_task_id).count > 0;
+    return names_task ? WOKEN_BY_TASK : waker_of(histories, poll).by;
 }
 
 const struct poll *spawning_poll(const struct histories *histories, const struct task *task)

@@ -85,6 +85,9 @@ struct waker {
 /* What ended the wait before a poll. */
 struct waker waker_of(const struct histories *histories, const struct poll *poll);
 
+/* Its `by` alone, which is quicker to tell. */
+enum woken_by woken_by(const struct histories *histories, const struct poll *poll);
+
 /* The poll in which a task was spawned, or NULL. */
 const struct poll *spawning_poll(const struct histories *histories, const struct task *task);
 

@@ -45,13 +45,12 @@ static void survey_wakers(struct counting *counting)
     size_t stride = 1 + model->wait_stacks.count / MOST_SURVEYED;
     for (size_t i = 0; i < model->wait_stacks.count; i += stride) {
         const struct wait_stack *row = &model->wait_stacks.items[i];
-        const struct poll *before = model_poll(model, row->after_poll_id);
+        const struct poll *before = row->reason ? model_poll(model, row->after_poll_id) : NULL;
         struct poll_list history = history_of(counting->histories, row->task_id);
         const struct poll *after =
             before ? poll_at(history, polls_before_near(history, before->start_ns + 1, before))
                    : NULL;
-        if (!after || !row->reason ||
-            history_of(counting->histories, after->waker_task_id).count == 0)
+        if (!after || history_of(counting->histories, after->waker_task_id).count == 0)
             continue;
         uint64_t kind = waker_kind(model, after);
         map_put(&counting->waker_reasons, kind,
@@ -79,13 +78,12 @@ static struct site *site_for(struct counting *counting, struct wait_story story,
     if (!story.stack_id && !story.reason)
         return &counting->sites.items[is_counted];
     uint64_t key = map_pair(story.stack_id, 2U * story.reason + is_counted);
-    if (!map_get(&counting->site_numbers, key)) {
+    size_t index = map_index(&counting->site_numbers, key, counting->sites.count);
+    if (index == counting->sites.count)
         VEC_PUSH(
             counting->sites,
             .row = {.is_counted = is_counted, .stack_id = story.stack_id, .reason = story.reason});
-        map_put(&counting->site_numbers, key, (uint32_t)counting->sites.count);
-    }
-    return &counting->sites.items[map_get(&counting->site_numbers, key) - 1];
+    return &counting->sites.items[index];
 }
 
 static void add_to_site(struct site *site, row_id span_id, bool is_slowest, int64_t dur_ns)
@@ -115,13 +113,22 @@ static int64_t wait_within(const struct counting *counting, const struct request
     return span ? dur_ns - MAX(span->busy_ns, 0) : dur_ns;
 }
 
+/* The position of the poll that ends its first wait. Past the end if it lies within one poll. */
+static size_t first_wait(const struct counting *counting, const struct request *request,
+                         struct poll_list history)
+{
+    const struct poll *first = model_poll(counting->model, request->first_poll_id);
+    bool is_within =
+        first && first->task_id == request->task_id && END_NS(first) >= END_NS(request);
+    return is_within ? SIZE_MAX : polls_before_near(history, request->start_ns, first);
+}
+
 static void count_request(struct counting *counting, const struct request *request)
 {
     bool is_counted = counting->counts_inner || !request->is_inner;
     struct poll_list history = history_of(counting->histories, request->task_id);
     int64_t waited_ns[COUNT_OF(reasons)] = {0};
-    const struct poll *first = model_poll(counting->model, request->first_poll_id);
-    for (size_t i = polls_before_near(history, request->start_ns, first); i <= history.count; i++) {
+    for (size_t i = first_wait(counting, request, history); i <= history.count; i++) {
         const struct poll *before = poll_at(history, i - 1), *after = poll_at(history, i);
         if (before && END_NS(before) >= END_NS(request))
             break;
@@ -150,6 +157,9 @@ static void count_request(struct counting *counting, const struct request *reque
 static void prefetch_polls(const struct counting *counting, const struct request *request)
 {
     struct poll_list history = history_of(counting->histories, request->task_id);
+    const struct poll *first = model_poll(counting->model, request->first_poll_id);
+    if (first)
+        prefetch(first, 0, sizeof *first);
     for (size_t i = 0; history.count <= MOST_PREFETCHED && i < history.count; i++)
         prefetch(poll_at(history, i), 0, sizeof(struct poll));
 }

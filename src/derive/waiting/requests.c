@@ -112,8 +112,8 @@ const struct poll *last_live_poll(const struct histories *histories, const struc
     /* A thread that is killed is woken by no task, and may need a few polls to exit. */
     size_t first = MAX(polls_before(history, task->end_ns - LONGEST_EXIT_NS), 1);
     const struct poll *woken = poll_at(history, first);
-    bool is_killed = woken && woken->ready_by != READY_BY_YIELD &&
-                     waker_of(histories, woken).by != WOKEN_BY_TASK;
+    bool is_killed =
+        woken && woken->ready_by != READY_BY_YIELD && woken_by(histories, woken) != WOKEN_BY_TASK;
     return poll_at(history, (is_killed ? first : count) - 1);
 }
 

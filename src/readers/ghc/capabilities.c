@@ -7,12 +7,11 @@
 
 struct capability *capability_of(struct replay *replay, uint16_t number, int64_t since_ns)
 {
-    if (!map_get(&replay->capability_numbers, number)) {
+    size_t index = map_index(&replay->capability_numbers, number, replay->capabilities.count);
+    if (index == replay->capabilities.count)
         VEC_PUSH(replay->capabilities, number, .thread = NULL_INT, .overflowed = NULL_INT,
                  .idle_ns = since_ns, .last_child = NULL_INT);
-        map_put(&replay->capability_numbers, number, (uint32_t)replay->capabilities.count);
-    }
-    return &replay->capabilities.items[map_get(&replay->capability_numbers, number) - 1];
+    return &replay->capabilities.items[index];
 }
 
 /* Without the scheduler's events, every capability would seem idle. */
@@ -25,19 +24,11 @@ void capability_add_mark(struct replay *replay, const struct capability *capabil
     VEC_ADD(lane->marks, mark);
 }
 
-static void add_idle_mark(struct replay *replay, const struct capability *capability,
-                          enum mark_kind kind, int64_t ts_ns)
-{
-    capability_add_mark(replay, capability,
-                        (struct mark){ts_ns, .cpu_time_ns = NULL_INT, .sched_wait_ns = NULL_INT,
-                                      .kind = (uint8_t)kind});
-}
-
 void capability_set_busy(struct replay *replay, struct capability *capability, int64_t ts_ns)
 {
     if (capability->idle_ns != NULL_INT && ts_ns - capability->idle_ns >= SHORTEST_PARK_NS) {
-        add_idle_mark(replay, capability, MARK_PARK, capability->idle_ns);
-        add_idle_mark(replay, capability, MARK_UNPARK, ts_ns);
+        capability_add_mark(replay, capability, bare_idle_mark(MARK_PARK, capability->idle_ns));
+        capability_add_mark(replay, capability, bare_idle_mark(MARK_UNPARK, ts_ns));
     }
     capability->idle_ns = NULL_INT;
 }
@@ -52,6 +43,6 @@ void park_idle_capabilities(struct replay *replay)
 {
     VEC_EACH (capability, replay->capabilities) {
         if (capability->idle_ns != NULL_INT)
-            add_idle_mark(replay, capability, MARK_PARK, capability->idle_ns);
+            capability_add_mark(replay, capability, bare_idle_mark(MARK_PARK, capability->idle_ns));
     }
 }

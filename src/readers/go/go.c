@@ -56,11 +56,9 @@ static void count_events(const struct reading *reading)
 {
     struct capture *capture = reading->capture;
     for (size_t tag = 0; tag < COUNT_OF(event_kinds); tag++) {
-        int64_t count = reading->event_counts[tag];
-        if (count > 0)
-            VEC_PUSH(capture->event_types,
-                     .name = strings_add(capture->strings, event_kinds[tag].name), .count = count);
-        capture->inputs.items[0].events += count;
+        if (reading->event_counts[tag] > 0)
+            reader_count_events(capture, strings_add(capture->strings, event_kinds[tag].name),
+                                reading->event_counts[tag]);
     }
 }
 

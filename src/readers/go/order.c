@@ -16,11 +16,10 @@ struct merger {
 
 struct go_thread *find_thread(struct reading *reading, uint64_t id)
 {
-    if (!map_get(&reading->thread_numbers, id)) {
+    size_t index = map_index(&reading->thread_numbers, id, reading->threads.count);
+    if (index == reading->threads.count)
         VEC_PUSH(reading->threads, 0);
-        map_put(&reading->thread_numbers, id, (uint32_t)reading->threads.count);
-    }
-    return &reading->threads.items[map_get(&reading->thread_numbers, id) - 1];
+    return &reading->threads.items[index];
 }
 
 /* Decodes the thread's next event. False if it has none. */

@@ -12,14 +12,6 @@ void add_mark(struct reading *reading, uint32_t proc, struct mark mark)
     VEC_ADD(lane->marks, mark);
 }
 
-static void add_idle_mark(struct reading *reading, uint32_t proc, enum mark_kind kind,
-                          int64_t ts_ns)
-{
-    add_mark(reading, proc,
-             (struct mark){ts_ns, .cpu_time_ns = NULL_INT, .sched_wait_ns = NULL_INT,
-                           .kind = (uint8_t)kind});
-}
-
 static void park(struct reading *reading, uint32_t number)
 {
     struct proc *proc = proc_at(reading, number);
@@ -27,7 +19,7 @@ static void park(struct reading *reading, uint32_t number)
         leave_for_syscall(reading, goroutine_at(reading, proc->runner));
     const struct lane *lane = lane_of(reading, number);
     if (VEC_LAST(lane->marks)->kind != MARK_PARK)
-        add_idle_mark(reading, number, MARK_PARK, reading->now_ns);
+        add_mark(reading, number, bare_idle_mark(MARK_PARK, reading->now_ns));
     proc->status = PROC_IDLE;
 }
 
@@ -52,8 +44,9 @@ static bool note_status(struct reading *reading, struct go_thread *thread, uint6
         bool is_added = reading->procs_added_ns && id >= reading->first_proc_count;
         proc->status = (enum proc_status)status;
         lane_of(reading, number)->begins_with_worker = true;
-        add_idle_mark(reading, number, is_held ? MARK_UNPARK : MARK_PARK,
-                      is_added ? reading->procs_added_ns : reading->start_ns);
+        add_mark(reading, number,
+                 bare_idle_mark(is_held ? MARK_UNPARK : MARK_PARK,
+                                is_added ? reading->procs_added_ns : reading->start_ns));
     }
     proc->sequence = (struct sequence){reading->generation.number};
     if (is_held)
@@ -69,7 +62,7 @@ static void set_removed(struct reading *reading, uint32_t number, bool is_remove
         return;
     proc->is_removed = is_removed;
     if (is_removed)
-        add_idle_mark(reading, number, MARK_UNPARK, reading->now_ns);
+        add_mark(reading, number, bare_idle_mark(MARK_UNPARK, reading->now_ns));
     else
         lane_of(reading, number)->marks.count--;
 }
@@ -100,7 +93,7 @@ static void start(struct reading *reading, struct go_thread *thread, uint32_t nu
     proc->status = PROC_RUNNING;
     proc->sequence.count++;
     thread->proc = number;
-    add_idle_mark(reading, number, MARK_UNPARK, reading->now_ns);
+    add_mark(reading, number, bare_idle_mark(MARK_UNPARK, reading->now_ns));
 }
 
 static void steal(struct reading *reading, uint32_t number, uint64_t victim_id)

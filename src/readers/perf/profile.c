@@ -195,12 +195,11 @@ static void count_event(struct profile *profile, uint32_t number, str_id event)
 {
     struct capture *capture = profile->captures.items[number - 1];
     uint64_t key = map_pair(number, event);
-    if (!map_get(&profile->type_numbers, key)) {
+    size_t index = map_index(&profile->type_numbers, key, capture->event_types.count);
+    if (index == capture->event_types.count)
         VEC_PUSH(capture->event_types,
                  .name = event ? event : strings_add(capture->strings, "sample"));
-        map_put(&profile->type_numbers, key, (uint32_t)capture->event_types.count);
-    }
-    capture->event_types.items[map_get(&profile->type_numbers, key) - 1].count++;
+    capture->event_types.items[index].count++;
     capture->inputs.items[0].events++;
 }
 

@@ -62,11 +62,10 @@ static struct sched_thread *thread_of(struct sched_replay *replay, uint32_t tid)
 {
     if (!tid)
         return NULL;
-    if (!map_get(&replay->numbers, tid)) {
+    size_t index = map_index(&replay->numbers, tid, replay->threads.count);
+    if (index == replay->threads.count)
         VEC_ADD(replay->threads, new_thread(tid));
-        map_put(&replay->numbers, tid, (uint32_t)replay->threads.count);
-    }
-    return &replay->threads.items[map_get(&replay->numbers, tid) - 1];
+    return &replay->threads.items[index];
 }
 
 static uint32_t tid_of(const struct sched_replay *replay, uint32_t kernel_id)
@@ -83,8 +82,8 @@ static bool is_running(const struct sched_thread *thread)
 
 static void add_idle_mark(struct lane *lane, enum mark_kind kind, int64_t ts_ns)
 {
-    VEC_PUSH(lane->marks, ts_ns, .cpu_time_ns = NULL_INT, .sched_wait_ns = NULL_INT,
-             .kind = (uint8_t)kind, .piece = lane->piece);
+    VEC_ADD(lane->marks, bare_idle_mark(kind, ts_ns));
+    VEC_LAST(lane->marks)->piece = lane->piece;
 }
 
 /* To a process, a CPU is parked whenever it runs none of its threads. */
