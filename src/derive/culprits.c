@@ -28,6 +28,7 @@ struct poll_history {
     size_t polls_seen;
     int64_t *busy_before;    /* for each poll, and one past the last: the poll time before it */
     int32_t *waiter_changes; /* for each poll: waits that cover it, less the previous poll's */
+    int64_t waiters;         /* the sum of those changes so far, as they are settled */
 };
 
 struct delay {
@@ -252,19 +253,18 @@ static void add_to_history(struct poll_history *history, const struct poll *poll
     history->polls_seen++;
 }
 
-static void charge_covered_polls(struct poll_history *history)
+/* In the order of the model, which is quicker to read than track by track. */
+static void charge_covered_polls(const struct culprit_search *search)
 {
-    assert(history->polls_seen == history->track->polls.count);
-    int64_t waiters = 0;
-    for (size_t i = 0; i < history->track->polls.count; i++) {
-        struct poll *poll = nth_poll(history, i);
-        waiters += history->waiter_changes[i];
-        assert(waiters >= 0);
-        if (waiters > 0)
-            poll->inflicted_ns += waiters * poll->dur_ns;
+    for (size_t i = 0; i < search->tracks->all.count; i++)
+        search->histories[i].polls_seen = 0;
+    VEC_SCAN (poll, search->model->polls) {
+        struct poll_history *history = history_of(search, poll->worker_id);
+        history->waiters += history->waiter_changes[history->polls_seen++];
+        assert(history->waiters >= 0);
+        if (history->waiters > 0)
+            poll->inflicted_ns += history->waiters * poll->dur_ns;
     }
-    mem_free(history->busy_before);
-    mem_free(history->waiter_changes);
 }
 
 void find_culprits(struct model *model, const struct tracks *tracks)
@@ -288,8 +288,11 @@ void find_culprits(struct model *model, const struct tracks *tracks)
         }
         add_to_history(runner, poll);
     }
-    for (size_t i = 0; i < tracks->all.count; i++)
-        charge_covered_polls(&search.histories[i]);
+    charge_covered_polls(&search);
+    for (size_t i = 0; i < tracks->all.count; i++) {
+        mem_free(search.histories[i].busy_before);
+        mem_free(search.histories[i].waiter_changes);
+    }
     for (size_t i = 0; i < model->processes.count; i++)
         VEC_RELEASE(search.gc_pauses[i]);
     mem_free(search.gc_pauses);

@@ -33,13 +33,42 @@ static void find_open_poll_stacks(struct model *model)
     map_release(&open_by_worker);
 }
 
+/* Samples and polls are both in order of time, and one pass is quicker than a search for each. */
+struct poll_sweep {
+    const struct model *model;
+    const struct tracks *tracks;
+    const struct poll **latest; /* for each track */
+    size_t next;
+};
+
+static bool starts_by(const struct poll *poll, const struct sample *sample)
+{
+    return poll->process_id != sample->process_id ? poll->process_id < sample->process_id
+                                                  : poll->start_ns <= sample->ts_ns;
+}
+
+static const struct poll *enclosing_poll(struct poll_sweep *sweep, const struct sample *sample)
+{
+    const struct track *tracks = sweep->tracks->all.items;
+    const struct track *track = track_of(sweep->tracks, sample->worker_id);
+    if (!track)
+        return NULL;
+    VEC_EACH_FROM (poll, sweep->model->polls, sweep->next) {
+        if (!starts_by(poll, sample))
+            break;
+        PREFETCH_PAST(poll);
+        sweep->latest[track_of(sweep->tracks, poll->worker_id) - tracks] = poll;
+        sweep->next++;
+    }
+    const struct poll *poll = sweep->latest[track - tracks];
+    return poll && END_NS(poll) >= sample->ts_ns ? poll : NULL;
+}
+
 void place_samples_in_polls(struct model *model, const struct tracks *tracks)
 {
-    const struct poll *latest = NULL;
+    struct poll_sweep sweep = {model, tracks, mem_zeroed(tracks->all.count, sizeof(struct poll *))};
     VEC_EACH (sample, model->samples) {
-        const struct poll *poll =
-            track_poll_near(track_of(tracks, sample->worker_id), sample->ts_ns, latest);
-        latest = poll ? poll : latest;
+        const struct poll *poll = enclosing_poll(&sweep, sample);
         if (poll && can_be_of(sample, poll->task_id) && !ends_poll(model, sample)) {
             sample->poll_id = poll->poll_id;
             sample->task_id = poll->task_id;
@@ -49,6 +78,7 @@ void place_samples_in_polls(struct model *model, const struct tracks *tracks)
             sample->preempted = (int8_t)(stack && stack->is_preemption);
         }
     }
+    mem_free(sweep.latest);
     find_open_poll_stacks(model);
 }
 
