@@ -231,12 +231,52 @@ static void find_maxima(struct maxima *maxima, const struct lookup *lookup, size
     maxima_finish(maxima);
 }
 
+static bool is_duration(const struct lookup *lookup, size_t column)
+{
+    const struct column *declared = &lookup->table->columns[column];
+    return !lookup_is_end(lookup, column) && !lookup_is_instant(lookup, column) &&
+           declared->storage == STORED_INT64 && !declared->fill &&
+           unit_of_name(declared->name) == UNIT_NS;
+}
+
+/* The pass over the rows is what costs, and a report asks about most durations. */
+static void find_maxima_of_durations(struct lookup *lookup)
+{
+    size_t count = lookup_row_count(lookup), size = lookup->table->row_size;
+    const char *rows = table_rows(lookup->table, lookup->model)->items;
+    VEC(struct duration {
+        struct maxima *maxima;
+        size_t offset;
+        int64_t *blocks;
+    }) durations = {0};
+    for (size_t i = 0; i < lookup->table->column_count; i++) {
+        struct maxima *maxima = &lookup->indexes[i].maxima;
+        if (is_duration(lookup, i))
+            VEC_PUSH(durations, maxima, lookup->table->columns[i].offset,
+                     maxima_start(maxima, count));
+    }
+    for (size_t first = 0; first < count; first += MAXIMA_BLOCK) {
+        prefetch(rows + first * size, 4 * size * MAXIMA_BLOCK, size * MAXIMA_BLOCK);
+        VEC_EACH (duration, durations) {
+            int64_t most = NULL_INT;
+            for (size_t row = first; row < MIN(first + MAXIMA_BLOCK, count); row++)
+                most = MAX(most, *(const int64_t *)(rows + row * size + duration->offset));
+            duration->blocks[first / MAXIMA_BLOCK] = most;
+        }
+    }
+    VEC_EACH (duration, durations)
+        maxima_finish(duration->maxima);
+    VEC_RELEASE(durations);
+}
+
 static void skip_blocks_if_threshold(struct scan *scan, struct lookup *lookup, struct range range)
 {
     struct column_index *index = &lookup->indexes[range.column];
     if (scan->order || range.most != INT64_MAX || range.least <= 0 || index->state != INDEX_ABSENT)
         return;
-    if (!index->maxima.level_count)
+    if (!index->maxima.level_count && is_duration(lookup, range.column))
+        find_maxima_of_durations(lookup);
+    else if (!index->maxima.level_count)
         find_maxima(&index->maxima, lookup, range.column, NULL);
     scan->maxima = index->maxima;
     scan->least = range.least;
