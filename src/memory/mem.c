@@ -154,12 +154,19 @@ static struct {
     size_t count, bytes;
 } spares = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+/* In a large run, more would save little and add to its peak. */
+static size_t room_for_spares(void)
+{
+    enum { LARGE_RUN_BYTES = 256 << 20 };
+    return allowances[LARGE_IN_MEMORY].used > LARGE_RUN_BYTES ? 2 * HUGE_PAGE : SPARE_BYTES;
+}
+
 static bool keep_as_spare(struct header *block)
 {
     if (!USE_MAPPINGS || block->home != LARGE_IN_MEMORY || block->bytes > LARGEST_SPARE)
         return false;
     pthread_mutex_lock(&spares.lock);
-    bool fits = spares.bytes + block->bytes <= SPARE_BYTES;
+    bool fits = spares.bytes + block->bytes <= room_for_spares();
     if (fits) {
         set_usable_bytes(block, sizeof *block);
         assert(spares.count < COUNT_OF(spares.blocks));
@@ -354,8 +361,8 @@ static size_t count_spares_of(size_t bytes)
 void mem_prefault(void)
 {
     pthread_mutex_lock(&spares.lock);
-    bool is_needed =
-        USE_MAPPINGS && count_spares_of(HUGE_PAGE) < 2 && spares.bytes + HUGE_PAGE <= SPARE_BYTES;
+    bool is_needed = USE_MAPPINGS && count_spares_of(HUGE_PAGE) < 2 &&
+                     spares.bytes + HUGE_PAGE <= room_for_spares();
     pthread_mutex_unlock(&spares.lock);
     /* Writing its header is what brings the huge page in. */
     if (is_needed)
