@@ -42,6 +42,11 @@ size_t polls_before(struct poll_list list, int64_t ts_ns)
     return bisect(list, 0, list.count, START, ts_ns);
 }
 
+size_t polls_before_from(struct poll_list list, int64_t ts_ns, size_t guess)
+{
+    return gallop(list, guess, START, ts_ns);
+}
+
 /* A long list is mostly spread evenly over the model's polls, so interpolation comes close. */
 static size_t guess_position(struct poll_list list, int64_t index)
 {
@@ -57,12 +62,12 @@ static size_t guess_position(struct poll_list list, int64_t index)
 
 size_t polls_before_near(struct poll_list list, int64_t ts_ns, const struct poll *near)
 {
-    enum { LONG_LIST = 1024 };
+    enum { LONG_LIST = 256 };
     if (!near || list.count == 0)
         return polls_before(list, ts_ns);
     int64_t index = near - list.polls;
     size_t position = list.count < LONG_LIST
                           ? bisect(list, 0, list.count, INDEX, index)
                           : gallop(list, guess_position(list, index), INDEX, index);
-    return gallop(list, position, START, ts_ns);
+    return polls_before_from(list, ts_ns, position);
 }

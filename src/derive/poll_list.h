@@ -22,5 +22,8 @@ static inline struct poll *poll_at(struct poll_list list, size_t position)
 /* How many of the polls start before `ts_ns`. */
 size_t polls_before(struct poll_list list, int64_t ts_ns);
 
+/* The same, but quicker the closer that a guess at the answer is. It is at most their count. */
+size_t polls_before_from(struct poll_list list, int64_t ts_ns, size_t guess);
+
 /* The same, but quicker the closer that `near` is. That is any poll, or NULL. */
 size_t polls_before_near(struct poll_list list, int64_t ts_ns, const struct poll *near);

@@ -46,7 +46,7 @@ static void fold_into(struct path_segment *run, struct path_segment next)
 static void add_path(struct model *model, const struct histories *histories, struct path *path,
                      struct request request)
 {
-    path_walk(path, histories, request.task_id, request.start_ns, END_NS(&request));
+    path_walk(path, histories, &request);
     int64_t least_ns =
         path->steps.count > MOST_SEGMENTS ? request.dur_ns / (MOST_SEGMENTS / 10) : 0;
     bool can_fold = false;

@@ -21,16 +21,18 @@ static void order_polls(struct histories *histories)
         numbers[poll - model->polls.items] = *number;
         histories->ends.items[*number - 1]++;
     }
-    uint32_t total = 0;
-    VEC_EACH (end, histories->ends) {
-        uint32_t count = *end;
-        *end = total; /* a start for now: filling moves it to the end */
-        total += count;
-    }
+    VEC(uint32_t) filled = {0};
+    VEC_EXTEND(filled, histories->ends.count);
+    for (size_t i = 1; i < histories->ends.count; i++)
+        histories->ends.items[i] += histories->ends.items[i - 1];
     histories->order = mem_zeroed(model->polls.count + 1, sizeof *histories->order);
-    for (uint32_t i = 0; i < model->polls.count; i++)
-        histories->order[histories->ends.items[numbers[i] - 1]++] = i;
-    mem_free(numbers);
+    histories->positions = numbers; /* each takes the place of its number */
+    for (uint32_t i = 0; i < model->polls.count; i++) {
+        uint32_t task = numbers[i] - 1, position = filled.items[task]++;
+        histories->order[(task ? histories->ends.items[task - 1] : 0) + position] = i;
+        histories->positions[i] = position;
+    }
+    VEC_RELEASE(filled);
 }
 
 static void merge_gaps(struct histories *histories)
@@ -92,6 +94,7 @@ void histories_release(struct histories *histories)
     id_map_release(&histories->numbers);
     VEC_RELEASE(histories->ends);
     mem_free(histories->order);
+    mem_free(histories->positions);
     tracks_release(&histories->tracks);
     VEC_RELEASE(histories->stacks_after);
     map_release(&histories->stacks_before);

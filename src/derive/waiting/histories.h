@@ -18,6 +18,7 @@ struct histories {
     struct id_map numbers; /* task id to 1 + its index in `ends` */
     VEC(uint32_t) ends;    /* where each task's part of `order` ends */
     uint32_t *order;
+    uint32_t *positions; /* for each of the model's polls, its place in its task's history */
     struct tracks tracks;
     VEC(uint32_t) stacks_after; /* by poll id: 1 + an index in `wait_stacks`, or 0 */
     struct map stacks_before;   /* the same by task id, for a wait before the task's first poll */
@@ -38,6 +39,16 @@ static inline struct poll_list history_of(const struct histories *histories, int
     uint32_t start = number > 1 ? histories->ends.items[number - 2] : 0;
     return (struct poll_list){histories->model->polls.items, histories->order + start,
                               histories->ends.items[number - 1] - start};
+}
+
+/* How many polls of a task's history start before `ts_ns`. `near` is any poll close by, or NULL. */
+static inline size_t history_before(const struct histories *histories, struct poll_list history,
+                                    int64_t ts_ns, const struct poll *near)
+{
+    size_t position = near ? histories->positions[near - histories->model->polls.items] : SIZE_MAX;
+    return near && poll_at(history, position) == near
+               ? polls_before_from(history, ts_ns, position + 1)
+               : polls_before_near(history, ts_ns, near);
 }
 
 /* When the wait before a poll ended. With no wake recorded, that is the poll's start. */

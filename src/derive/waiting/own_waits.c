@@ -48,7 +48,8 @@ static void survey_wakers(struct counting *counting)
         const struct poll *before = row->reason ? model_poll(model, row->after_poll_id) : NULL;
         struct poll_list history = history_of(counting->histories, row->task_id);
         const struct poll *after =
-            before ? poll_at(history, polls_before_near(history, before->start_ns + 1, before))
+            before ? poll_at(history, history_before(counting->histories, history,
+                                                     before->start_ns + 1, before))
                    : NULL;
         if (!after || history_of(counting->histories, after->waker_task_id).count == 0)
             continue;
@@ -120,7 +121,8 @@ static size_t first_wait(const struct counting *counting, const struct request *
     const struct poll *first = model_poll(counting->model, request->first_poll_id);
     bool is_within =
         first && first->task_id == request->task_id && END_NS(first) >= END_NS(request);
-    return is_within ? SIZE_MAX : polls_before_near(history, request->start_ns, first);
+    return is_within ? SIZE_MAX
+                     : history_before(counting->histories, history, request->start_ns, first);
 }
 
 static void count_request(struct counting *counting, const struct request *request)

@@ -7,11 +7,12 @@ struct walk {
     const struct histories *histories;
 };
 
-static void enter_hop(struct walk *walk, struct hop hop)
+/* `near` is a poll close to the hop's end, at best the task's own, or NULL. */
+static void enter_hop(struct walk *walk, struct hop hop, const struct poll *near)
 {
     struct poll_list history = history_of(walk->histories, hop.task_id);
     VEC_PUSH(walk->path->stack, (uint32_t)walk->path->hops.count, history,
-             polls_before_near(history, hop.end_ns, hop.after), hop.end_ns);
+             history_before(walk->histories, history, hop.end_ns, near), hop.end_ns);
     VEC_ADD(walk->path->hops, hop);
 }
 
@@ -28,11 +29,12 @@ static void step_back(struct walk *walk, int64_t start_ns, struct step step)
     }
 }
 
-/* Hands the time back to `hop.start_ns` over to another task. */
-static void branch(struct walk *walk, struct hop hop)
+/* Hands the time back to `hop.start_ns` over to the task of another poll. */
+static void branch(struct walk *walk, const struct poll *to, struct hop hop)
 {
     struct walker *walker = VEC_LAST(walk->path->stack);
     const struct hop *own = &walk->path->hops.items[walker->hop];
+    hop.task_id = to->task_id;
     hop.parent = walker->hop;
     hop.depth = own->depth + (hop.after != NULL);
     hop.start_ns = MAX(hop.start_ns, own->start_ns);
@@ -40,7 +42,7 @@ static void branch(struct walk *walk, struct hop hop)
     walker->at_ns = hop.start_ns;
     if (hop.start_ns == own->start_ns)
         walk->path->stack.count--; /* done, so a chain of any length needs one walker */
-    enter_hop(walk, hop);
+    enter_hop(walk, hop, to);
 }
 
 static bool is_hidden(const struct walk *walk, const struct poll *before, const struct poll *after,
@@ -61,10 +63,8 @@ static void cross_wait(struct walk *walk, const struct poll *before, const struc
     if (after && poll_ready_ns(after) == VEC_LAST(walk->path->stack)->at_ns)
         waker = waker_of(walk->histories, after);
     if (waker.poll) {
-        branch(walk, (struct hop){.task_id = waker.task_id,
-                                  .start_ns = start_ns,
-                                  .before = before,
-                                  .after = after});
+        branch(walk, waker.poll,
+               (struct hop){.start_ns = start_ns, .before = before, .after = after});
         return;
     }
     if (is_hidden(walk, before, after, start_ns))
@@ -78,7 +78,7 @@ static void cross_spawn(struct walk *walk, const struct task *task)
     struct path *path = walk->path;
     const struct poll *spawner = spawning_poll(walk->histories, task);
     if (spawner && VEC_LAST(path->stack)->at_ns == task->spawn_ns) {
-        branch(walk, (struct hop){.task_id = spawner->task_id, .start_ns = NULL_INT});
+        branch(walk, spawner, (struct hop){.start_ns = NULL_INT});
         return;
     }
     const struct hop *hop = &path->hops.items[VEC_LAST(path->stack)->hop];
@@ -128,12 +128,14 @@ static void advance(struct walk *walk)
     }
 }
 
-void path_walk(struct path *path, const struct histories *histories, int64_t task_id,
-               int64_t start_ns, int64_t end_ns)
+void path_walk(struct path *path, const struct histories *histories, const struct request *request)
 {
+    int64_t start_ns = request->start_ns, end_ns = END_NS(request);
     struct walk walk = {path, histories};
     path->hops.count = path->steps.count = 0;
-    enter_hop(&walk, (struct hop){.task_id = task_id, .start_ns = start_ns, .end_ns = end_ns});
+    enter_hop(&walk,
+              (struct hop){.task_id = request->task_id, .start_ns = start_ns, .end_ns = end_ns},
+              model_poll(histories->model, request->first_poll_id));
     while (path->stack.count > 0) {
         const struct walker *walker = VEC_LAST(path->stack);
         if (walker->at_ns <= path->hops.items[walker->hop].start_ns)

@@ -126,7 +126,7 @@ static void sample_request(struct profiler *profiler, const struct request *requ
     struct model *model = profiler->model;
     struct path *path = &profiler->path;
     size_t first = model->samples.count;
-    path_walk(path, &profiler->histories, request->task_id, request->start_ns, END_NS(request));
+    path_walk(path, &profiler->histories, request);
     profiler->own_hops.count = 0;
     for (uint32_t i = 0; i < path->hops.count; i++) {
         uint32_t parent = path->hops.items[i].parent;

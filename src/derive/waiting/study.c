@@ -37,7 +37,7 @@ static void find_typical(struct study *study)
 static size_t study_request(struct study *study, struct path *path, const struct request *request,
                             bool is_slow)
 {
-    path_walk(path, study->histories, request->task_id, request->start_ns, END_NS(request));
+    path_walk(path, study->histories, request);
     VEC_PUSH(study->requests, *request, 1, is_slow);
     read_path(study, path, VEC_LAST(study->requests));
     return path->steps.count;
