@@ -11,7 +11,7 @@
 struct group {
     row_id process_id;
     str_id runtime, name;
-    value_list values[2]; /* polls have two measures, and the others one */
+    value_list values;
 };
 
 struct grouping {
@@ -43,18 +43,16 @@ static inline struct group *group_of(struct grouping *grouping, const struct mod
     return &grouping->groups.items[number - 1];
 }
 
-static inline void add_value(value_list *values, int64_t value)
+static inline void add_value(struct group *group, int64_t value)
 {
     if (value != NULL_INT)
-        VEC_ADD(*values, value);
+        VEC_ADD(group->values, value);
 }
 
 static void grouping_release(struct grouping *grouping)
 {
-    VEC_EACH (group, grouping->groups) {
-        VEC_RELEASE(group->values[0]);
-        VEC_RELEASE(group->values[1]);
-    }
+    VEC_EACH (group, grouping->groups)
+        VEC_RELEASE(group->values);
     VEC_RELEASE(grouping->groups);
     interner_release(&grouping->keys);
     map_release(&grouping->by_owner);
@@ -102,7 +100,6 @@ static str_id word_id(const struct model *model, enum word word)
 struct measure {
     enum word name;
     const struct grouping *grouping;
-    size_t index;                /* in a group's `values` */
     struct duration_stat of_all; /* once a row has been about every value */
 };
 
@@ -113,13 +110,13 @@ static void add_rows(struct model *model, struct measure *measure, enum word per
     VEC_EACH (group, measure->grouping->groups) {
         row_id process_id = per == PER_ALL ? 0 : group->process_id;
         str_id name = per == PER_RUNTIME ? group->runtime : per == PER_ALL ? 0 : group->name;
-        if (group->values[measure->index].count == 0)
+        if (group->values.count == 0)
             continue;
         size_t index = map_index(&numbers, map_pair(process_id, name), merged_groups.count);
         if (index == merged_groups.count)
             VEC_PUSH(merged_groups, process_id, name);
         struct merged_group *merged_group = &merged_groups.items[index];
-        VEC_ADD(merged_group->lists, &group->values[measure->index]);
+        VEC_ADD(merged_group->lists, &group->values);
     }
     VEC_EACH (merged_group, merged_groups) {
         bool is_all = merged_groups.count == 1;
@@ -138,21 +135,17 @@ static void add_rows(struct model *model, struct measure *measure, enum word per
     map_release(&numbers);
 }
 
-static void measure_polls(struct model *model)
+/* One measure at a time, since these lists can be the peak of a run's memory. */
+static void measure_polls(struct model *model, enum word name)
 {
     struct grouping grouping = {0};
-    VEC_SCAN (poll, model->polls) {
-        struct group *group =
-            group_of(&grouping, model, poll->process_id, poll->worker_id, poll->spawn_loc);
-        add_value(&group->values[0], poll->dur_ns);
-        add_value(&group->values[1], poll->delay_ns);
-    }
-    for (size_t i = 0; i < 2; i++) {
-        struct measure measure = {i == 0 ? POLL : DELAY, &grouping, i};
-        add_rows(model, &measure, PER_RUNTIME);
-        add_rows(model, &measure, PER_ALL);
-        add_rows(model, &measure, PER_SPAWN_LOC);
-    }
+    struct measure measure = {name, &grouping};
+    VEC_SCAN (poll, model->polls)
+        add_value(group_of(&grouping, model, poll->process_id, poll->worker_id, poll->spawn_loc),
+                  name == POLL ? poll->dur_ns : poll->delay_ns);
+    add_rows(model, &measure, PER_RUNTIME);
+    add_rows(model, &measure, PER_ALL);
+    add_rows(model, &measure, PER_SPAWN_LOC);
     grouping_release(&grouping);
 }
 
@@ -162,7 +155,7 @@ static void measure_kernel_waits(struct model *model)
     struct measure measure = {KERNEL_WAIT, &grouping};
     VEC_SCAN (park, model->parks) {
         if (park->sched_wait_ns != NULL_INT)
-            add_value(group_of(&grouping, model, park->process_id, park->worker_id, 0)->values,
+            add_value(group_of(&grouping, model, park->process_id, park->worker_id, 0),
                       park->sched_wait_ns);
     }
     add_rows(model, &measure, PER_RUNTIME);
@@ -175,7 +168,7 @@ static void measure_spans(struct model *model)
     struct grouping grouping = {0};
     struct measure measure = {SPAN, &grouping};
     VEC_SCAN (span, model->spans)
-        add_value(group_of(&grouping, model, span->process_id, NULL_SMALL, span->name)->values,
+        add_value(group_of(&grouping, model, span->process_id, NULL_SMALL, span->name),
                   span->dur_ns);
     add_rows(model, &measure, PER_NAME);
     add_rows(model, &measure, PER_ALL);
@@ -184,7 +177,8 @@ static void measure_spans(struct model *model)
 
 void roll_up_durations(struct model *model)
 {
-    measure_polls(model);
+    measure_polls(model, POLL);
+    measure_polls(model, DELAY);
     measure_kernel_waits(model);
     measure_spans(model);
 }
