@@ -240,9 +240,11 @@ static struct poll_history *explain_wait(struct culprit_search *search, const st
 
 static struct poll_history new_history(const struct track *track)
 {
-    return (struct poll_history){track,
-                                 .busy_before = mem_zeroed(track->polls.count + 1, sizeof(int64_t)),
-                                 .waiter_changes = mem_zeroed(track->polls.count, sizeof(int32_t))};
+    struct poll_history history = {
+        track, .busy_before = mem_resize(NULL, track->polls.count + 1, sizeof(int64_t)),
+        .waiter_changes = mem_zeroed(track->polls.count, sizeof(int32_t))};
+    history.busy_before[0] = 0;
+    return history;
 }
 
 static void add_to_history(struct poll_history *history, const struct poll *poll)

@@ -97,8 +97,8 @@ static void derive_verdicts(void *context)
 
 static void derive_process(struct derivation *derivation)
 {
-    static job_fn *const jobs[] = {derive_stacks,      derive_polls,    derive_spans,
-                                   derive_wait_stacks, derive_verdicts, derive_tasks};
+    static job_fn *const jobs[] = {derive_stacks, derive_polls,       derive_spans,
+                                   derive_tasks,  derive_wait_stacks, derive_verdicts};
     struct milestone *milestones[] = {&derivation->stacks_blamed, &derivation->polls_paired,
                                       &derivation->spans_paired, &derivation->tracks_made};
     for (size_t i = 0; i < COUNT_OF(milestones); i++)

@@ -64,6 +64,7 @@ struct pairing {
 
     VEC(struct task_state) tasks;
     struct id_map task_numbers; /* recorded id to 1 + index */
+    int64_t last_task;          /* the highest serial id among those whose states are gone */
     int64_t unfinished_polls, workerless_polls;
 
     size_t first_poll;             /* its index in the model */

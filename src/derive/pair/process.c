@@ -117,15 +117,15 @@ static void add_phrases(struct pairing *pairing)
     }
 }
 
-static void shift_past(const struct pairing *pairing, struct id_shift *shift)
+/* Their states are large, so they go as soon as the tasks have rows. */
+static void forget_tasks(struct pairing *pairing)
 {
-    int64_t last_task = 0;
-    VEC_EACH (state, pairing->tasks) {
+    VEC_SCAN (state, pairing->tasks) {
         if (state->task.recorded_id < LARGEST_SERIAL_ID)
-            last_task = MAX(last_task, state->task.recorded_id);
+            pairing->last_task = MAX(pairing->last_task, state->task.recorded_id);
     }
-    shift->task += last_task + 1;
-    shift->worker += pairing->last_worker + 1;
+    VEC_RELEASE(pairing->tasks);
+    id_map_release(&pairing->task_numbers);
 }
 
 static void pairing_free(struct pairing *pairing)
@@ -134,11 +134,8 @@ static void pairing_free(struct pairing *pairing)
     VEC_RELEASE(pairing->runtimes);
     VEC_RELEASE(pairing->blind_spots);
     VEC_RELEASE(pairing->lost);
-    VEC_RELEASE(pairing->tasks);
-
     map_release(&pairing->timeline_numbers);
     map_release(&pairing->runtime_of_worker);
-    id_map_release(&pairing->task_numbers);
     map_release(&pairing->thread_ids);
     map_release(&pairing->stack_ids);
     map_release(&pairing->frame_runs);
@@ -229,6 +226,7 @@ void pair_tasks(struct pairing *pairing)
     id_map_visit(&pairing->tasks_of_spans, add_task_of_span, pairing);
     name_tasks(pairing);
     add_tasks(pairing);
+    forget_tasks(pairing);
 }
 
 void pairing_finish(struct pairing *pairing, struct id_shift *next_shift)
@@ -241,6 +239,8 @@ void pairing_finish(struct pairing *pairing, struct id_shift *next_shift)
     add_event_types(pairing);
     add_features(pairing);
     add_phrases(pairing);
-    shift_past(pairing, next_shift);
+    forget_tasks(pairing); /* those that only the counters and events name */
+    next_shift->task += pairing->last_task + 1;
+    next_shift->worker += pairing->last_worker + 1;
     pairing_free(pairing);
 }

@@ -5,15 +5,18 @@
 #include "derive/waiting/waiting.h"
 #include "threads/parallel.h"
 
-/* The slowest come first, so that the threads finish at about the same time. */
+/*
+ * The slowest come first, so that the threads finish at about the same time. Those of tasks and of
+ * requests' own waits stand apart, since together they would be the peak of a run's memory.
+ */
 static const struct rollup {
     void (*of_waiting)(struct waiting *waiting);
     void (*of_model)(struct model *model);
 } rollups[] = {
     {waiting_prepare},           {.of_model = roll_up_durations},
-    {waiting_list_all},          {waiting_find_causes},
-    {waiting_count_own},         {.of_model = roll_up_tasks},
-    {.of_model = roll_up_polls}, {.of_model = roll_up_workers},
+    {waiting_list_all},          {waiting_count_own},
+    {waiting_find_causes},       {.of_model = roll_up_polls},
+    {.of_model = roll_up_tasks}, {.of_model = roll_up_workers},
     {waiting_add_paths},         {.of_model = roll_up_stacks},
     {.of_model = roll_up_calls},
 };
