@@ -84,6 +84,15 @@ TEST(inlined_frames_take_their_hosts_module_and_source_lines_their_frame)
     assert_sql("perf.txt", PROBLEMS, "");
 }
 
+TEST(what_is_inlined_in_an_alias_of_libcs_is_not_own_code)
+{
+    script(HEADER "\t10 lock_optimized\n  lock.c:4 (inlined)\n"
+                  "\t10 ___pthread_mutex_lock\n  lock.c:9 (inlined)\n"
+                  "\t20 sell\n  app.c:3 (inlined)\n\t20 clerk\n  app.c:8 (inlined)\n");
+    assert_sql("perf.txt", "SELECT kind, owner FROM sample_frames ORDER BY depth",
+               "libc,\nlibc,\napp,own\napp,own");
+}
+
 TEST(only_clocks_and_cycles_are_cpu_time)
 {
     static const char *const events[] = {

@@ -27,6 +27,27 @@ static void classify(struct model *model, struct frame_rules *rules, struct fram
     }
 }
 
+/*
+ * perf names no module for a function that has an alias, as many of libc's do. Such a host is known
+ * by its name, but what is inlined in it, at the same address, would pass for the program's own.
+ */
+static void follow_hosts_into_libc(struct model *model)
+{
+    struct map in_libc = {0};
+    VEC_EACH (frame, model->frames) {
+        if (!frame->module && frame->file && frame->inline_depth == 0 && frame->kind == KIND_LIBC)
+            map_put(&in_libc, (uint64_t)frame->address, 1);
+    }
+    VEC_EACH (frame, model->frames) {
+        if (!frame->module && frame->inline_depth > 0 && frame->address != NULL_INT &&
+            map_get(&in_libc, (uint64_t)frame->address)) {
+            frame->kind = KIND_LIBC;
+            frame->owner = 0;
+        }
+    }
+    map_release(&in_libc);
+}
+
 /* A function has a frame for each of its addresses, and the rules cannot tell those apart. */
 void classify_frames(struct model *model, struct frame_rules *rules)
 {
@@ -45,6 +66,7 @@ void classify_frames(struct model *model, struct frame_rules *rules)
         frame->owner = first->owner;
         frame->language = first->language;
     }
+    follow_hosts_into_libc(model);
     VEC_RELEASE(firsts);
     interner_release(&functions);
     frame_rules_forget(rules);
