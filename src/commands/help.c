@@ -45,7 +45,7 @@ void help_add_formats(struct buf *out, const struct command *command)
     }
 }
 
-static void add_option(struct buf *out, const struct option_info *option, const char *formats)
+static void add_option(struct buf *out, const struct option_info *option, const char *help)
 {
     enum { HELP_COLUMN = 26 };
     size_t start = out->length;
@@ -54,7 +54,7 @@ static void add_option(struct buf *out, const struct option_info *option, const 
         buf_printf(out, "%s, ", option->short_name);
     buf_printf(out, "%s %s", option->name, option->value ? option->value : "");
     buf_repeat(out, ' ', HELP_COLUMN - (out->length - start));
-    layout_wrap(out, option->help ? option->help : formats, HELP_COLUMN);
+    layout_wrap(out, help, HELP_COLUMN);
 }
 
 void help_add_command(struct buf *out, const struct command *command)
@@ -64,8 +64,11 @@ void help_add_command(struct buf *out, const struct command *command)
     buf_printf(out, "t9 %s: %s\n\nUsage: t9 %s [OPTION]...%s%s\n\nOptions:\n", command->name,
                command->summary, command->name, *command->usage ? " " : "", command->usage);
     for (enum option option = 0; option < OPTION_COUNT; option++) {
+        const char *help = option_info(option)->help;
+        if (option == OPTION_OUTPUT && command->saves_database)
+            help = "the database to save or add to; a file named like a report gets the report";
         if (option_is_in(command->options | OPTION(HELP), option))
-            add_option(out, option_info(option), buf_string(&formats));
+            add_option(out, option_info(option), help ? help : buf_string(&formats));
     }
     buf_add_string(out, "\nExamples:\n");
     for (const char *line = command->examples; *line; line += strcspn(line, "\n") + 1)

@@ -22,7 +22,7 @@ static const struct option_info options[OPTION_COUNT] = {
     [OPTION_POLL] = {"--poll", NULL, "ID", "a poll, by its poll_id"},
     [OPTION_TASK] = {"--task", NULL, "ID", "a task, by its task_id"},
     [OPTION_SPAN] = {"--span", NULL, "ID",
-                     "a span, by its span_id; or FIELD=VALUE for the slowest span that has it"},
+                     "a span: its span_id, or a NAME or FIELD=VALUE for the slowest that has it"},
     [OPTION_AT] = {"--at", NULL, "TIME", "a moment: an offset (3.82s) or an RFC 3339 time"},
     [OPTION_WORKER] = {"--worker", NULL, "ID", "a worker, by its worker_id"},
     [OPTION_SPAWN_LOC] = {"--spawn-loc", NULL, "PLACE",
@@ -82,7 +82,7 @@ static const struct option_info options[OPTION_COUNT] = {
                               "judge what can be read of cut or corrupt input"},
     [OPTION_STRICT] = {"--strict", NULL, NULL, "treat cut or corrupt input as an error"},
     [OPTION_FORCE] = {"--force", NULL, NULL,
-                      "replace the file if it exists; let --init take unhealthy runs"},
+                      "replace the file if it exists; in gate --init, also take unhealthy runs"},
     [OPTION_VERBOSE] = {"--verbose", "-v", NULL, "show every row, and full call chains"},
     [OPTION_HELP] = {"--help", "-h", NULL, "show this help"},
 };
