@@ -9,9 +9,12 @@
 #include "sql/lookup.h"
 #include "text/regex.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <string.h>
+
+static_assert(SQLITE_VERSION_NUMBER >= 3038000, "t9 needs SQLite 3.38 or later");
 
 struct binding {
     struct model *model;
