@@ -9,6 +9,7 @@
 
 #include <arpa/inet.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/stat.h>
 
 enum {
@@ -159,11 +160,16 @@ bool store_merge_file(sqlite3 *db, const char *path, struct error *err)
 bool store_merge_image(sqlite3 *db, const struct buf *image, struct error *err)
 {
     sqlite3_int64 size = (sqlite3_int64)image->length;
-    bool ok = execute(db, "ATTACH ':memory:' AS part", err) &&
-              (sqlite3_deserialize(db, "part", (unsigned char *)image->data, size, size,
-                                   SQLITE_DESERIALIZE_READONLY) == SQLITE_OK ||
-               fail(db, err)) &&
-              merge_attached(db, err);
+    bool ok = execute(db, "ATTACH ':memory:' AS part", err);
+    if (ok) {
+        /* SQLite gets a copy, since a merge that fails leaves it attached. */
+        void *copy =
+            memcpy(mem_require(sqlite3_malloc64(image->length)), image->data, image->length);
+        unsigned flags = SQLITE_DESERIALIZE_READONLY | SQLITE_DESERIALIZE_FREEONCLOSE;
+        ok = (sqlite3_deserialize(db, "part", copy, size, size, flags) == SQLITE_OK ||
+              fail(db, err)) &&
+             merge_attached(db, err);
+    }
     return ok || FAIL_IN(err, "cannot save a summary");
 }
 
