@@ -3,6 +3,9 @@
 /* Each of these holds for the slow requests and for the rest. */
 enum { FEWEST_STUDIED = 16, MOST_STUDIED = 2000, MOST_STEPS = 300000 };
 
+/* Requests that are not slow differ less, so where they are sampled at all, fewer do. */
+enum { SAMPLE_OF_THE_REST = 500 };
+
 static int64_t quantile_between(const struct request_group *group, size_t first, size_t end,
                                 double q)
 {
@@ -53,8 +56,10 @@ static void study_some(struct study *study, struct path *path, const struct requ
             VEC_ADD(all, request);
     }
     size_t first = study->requests.count, count = 0, steps = 0, stride = even_stride(all.count);
-    for (; count < MIN(all.count, MOST_STUDIED) && (count < FEWEST_STUDIED || steps < MOST_STEPS);
-         count++)
+    size_t most = all.count <= MOST_STUDIED ? all.count
+                  : are_slow                ? MOST_STUDIED
+                                            : SAMPLE_OF_THE_REST;
+    for (; count < most && (count < FEWEST_STUDIED || steps < MOST_STEPS); count++)
         steps += study_request(study, path, all.items[count * stride % all.count], are_slow);
     VEC_EACH_FROM (request, study->requests, first)
         request->weight = (double)all.count / (double)count;
