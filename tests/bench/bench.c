@@ -159,7 +159,10 @@ int main(int argc, char **argv)
 
     jobs all = list_jobs(with_analyze_js);
     for (int64_t run = 0; run < runs; run++) {
-        VEC_EACH (job, all)
+        measure(all.items);
+        /* A virtual machine gives idle memory back to its host. Whoever next needs it waits. */
+        run_command(IMPORT);
+        VEC_EACH_FROM (job, all, 1)
             measure(job);
     }
     print_table(all, (size_t)runs, events);
