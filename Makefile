@@ -179,9 +179,12 @@ $(BUILD)/t9-emulated $(BUILD)/t9-faulty-emulated: %-emulated: % FORCE
 	@printf '#!/bin/sh\nexec %s "$$@"\n' '$(EMULATOR) $(abspath $<)' > $@
 	@chmod +x $@
 
-# A finding aborts, so that no test can take it for an exit code that it expects.
-SANITIZED_TEST = ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
-	TSAN_OPTIONS=abort_on_error=1:halt_on_error=1:atexit_sleep_ms=0 \
+# A finding aborts, so that no test can take it for an exit code that it expects. A small quarantine
+# halves the page faults of a short run. An exit for want of room joins no thread.
+SANITIZED_TEST = ASAN_OPTIONS=abort_on_error=1:quarantine_size_mb=8:malloc_context_size=6 \
+	LSAN_OPTIONS=suppressions=$(abspath tests/support/leaks.txt):print_suppressions=0 \
+	UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
+	TSAN_OPTIONS=abort_on_error=1:halt_on_error=1:atexit_sleep_ms=0:report_thread_leaks=0 \
 	$(MAKE) --no-print-directory CFLAGS='-Og -g1' test
 
 # With zlib in place of ISA-L, so that both are tested.

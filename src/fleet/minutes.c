@@ -9,7 +9,7 @@
 
 struct minute {
     int64_t segment_id, start_ns, total_ns;
-    str_id name; /* among `masked_names` */
+    const char *name; /* among `masked_names`; NULL if it has none */
     struct histogram histogram;
 };
 
@@ -35,7 +35,7 @@ static uint32_t find_minute(struct minutes *minutes, size_t segment, int64_t min
     uint32_t number = interner_add(&minutes->keys, key, sizeof key);
     if (number > minutes->all.count)
         VEC_PUSH(minutes->all, run->segments.items[segment].id, minute * MINUTE_NS,
-                 .name = masked_name);
+                 .name = strings_get(&minutes->masked_names, masked_name));
     return number;
 }
 
@@ -59,10 +59,9 @@ static void add(struct minutes *minutes, str_id name, int64_t start_ns, int64_t 
 static bool save_minute(const struct minutes *minutes, const struct minute *minute,
                         struct error *err)
 {
-    const char *name = strings_get(&minutes->masked_names, minute->name);
     const struct cell cells[] = {
         cell_integer(minute->segment_id), cell_integer(minutes->run->process_id),
-        cell_text(minutes->measure),      cell_text(name ? name : ""),
+        cell_text(minutes->measure),      cell_text(minute->name ? minute->name : ""),
         cell_integer(minute->start_ns),   cell_integer(minute->histogram.count),
         cell_integer(minute->total_ns),   cell_integer(minute->histogram.greatest),
     };

@@ -22,6 +22,6 @@ void trace_convoy(struct trace *t, int waiters)
     trace_poll_at(t, now_ns, now_ns + 800, 0, HOLDER, CONVOY_HOLDER_LOC);
     for (int i = 0; i < waiters; i++) {
         trace_wake_on(t, now_ns + 600, 0, HOLDER + i, FIRST_WAITER + i);
-        poll_in_span(t, now_ns += 2 * STEP_NS, FIRST_WAITER + i);
+        poll_in_span(t, now_ns += 2L * STEP_NS, FIRST_WAITER + i);
     }
 }

@@ -160,8 +160,8 @@ static void close_span(struct span_sweep *sweep, struct open_span *open)
 {
     struct span *span = row_of(sweep, open);
     span->field_set = open->field_set;
-    span->ends_in_poll = open->seen_in != 0;
-    span->is_open = span->dur_ns == NULL_INT && !span->crosses_loss;
+    span->ends_in_poll = (int8_t)(open->seen_in != 0);
+    span->is_open = (int8_t)(span->dur_ns == NULL_INT && !span->crosses_loss);
     int64_t closed_id = open->recorded_id;
     *open = sweep->spans.items[--sweep->spans.count];
     map_put(&sweep->span_numbers, (uint64_t)open->recorded_id,
