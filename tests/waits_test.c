@@ -217,3 +217,17 @@ TEST(explain_works_out_the_path_of_any_span)
     assert_contains(json_at(slowest, "$.analyzers.path.tables.path"),
                     textf("faults.rs:%d", planted_line("inn/src/faults.rs", "lock-holder")));
 }
+
+TEST(a_query_gets_the_waits_through_every_view_that_reads_them)
+{
+    const char *trace = sample_recording("inn/lock.bin.gz");
+    assert_sql(
+        trace,
+        "SELECT name FROM (SELECT * FROM sqlite_schema UNION ALL SELECT * FROM sqlite_temp_schema)"
+        " WHERE sql REGEXP '(?i)(FROM|JOIN)\\s+(waits|waker_polls)\\b'",
+        "waker_polls");
+    const char *query = "SELECT count(waker_id) FROM waker_polls";
+    assert_text(output_of(T9("sql", query, trace)),
+                output_of(T9("sql", textf("%s /* waits */", query), trace)));
+    assert_sql(trace, "SELECT count(*) > 100 FROM WAITS", "1");
+}

@@ -58,6 +58,7 @@ bool open_for_paths(struct dataset *dataset, struct invocation *invocation,
                     const struct path_query *query, struct error *err)
 {
     struct dataset_request request = dataset_operands(invocation, 0);
+    request.unread = 1U << OPTIONAL_WAITS;
     /* A critical path leads through polls outside the window. */
     request.only_clips = query->source == PATHS_WAITING;
     return dataset_open(dataset, invocation, request, err);
