@@ -181,8 +181,8 @@ gate:
       SELECT :metric IN ('waits.lost_ns', 'waits.hangs') AS is_of_causes, :metric REGEXP 'p50|total' AS is_of_all,
              (SELECT reason FROM request_waits WHERE :metric GLOB 'waits.' || reason || '_*') AS wanted
     ), places AS (
-      SELECT iif(ifnull(reason, 'other') = 'other', 'waited_unexplained', 'waited') AS says, name, reason, stack_id, span_id, max(max_ns) AS dur_ns,
-             sum(total_ns) AS total_ns, NULL AS victims, 0 AS is_hang
+      SELECT iif(ifnull(reason, 'other') = 'other', 'waited_unexplained', 'waited') AS says, name, reason, stack_id, span_id,
+             max(max_ns) AS dur_ns, sum(total_ns) AS total_ns, NULL AS victims, 0 AS is_hang
       FROM asked, wait_sites LEFT JOIN stacks USING (stack_id)
       WHERE NOT is_of_causes AND is_counted AND total_ns > 0 AND ifnull(reason = wanted, 1) GROUP BY name, reason, own_frame_id
       UNION ALL
