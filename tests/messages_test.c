@@ -119,3 +119,9 @@ TEST(every_placeholder_of_a_built_in_analyzer_has_a_column)
     analyzers_release(&all);
     sqlite3_close(db);
 }
+
+TEST(a_time_too_large_for_an_offset_keeps_its_sign)
+{
+    const char *report = output_of(say("{late_start_ns}", "1e30 AS late_start_ns"));
+    assert_lacks(json_at(report, "$.findings[0].message"), "-");
+}

@@ -5,6 +5,7 @@
 #include "text/units.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -33,7 +34,7 @@ static void fact_add(struct buf *out, const char *name, struct cell value)
 {
     if (value.type == CELL_TEXT)
         add_text_fact(out, name, value.text);
-    else if (name_is_instant(name))
+    else if (name_is_instant(name) && fabs(value.real) < 0x1p62)
         offset_add(out, (int64_t)value.real);
     else if (value.type == CELL_INTEGER &&
              ends_with_any(name, (const char *const[]){"_id", "tid", "line", NULL}))
