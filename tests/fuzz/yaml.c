@@ -2,6 +2,19 @@
 #include "fuzz/fuzz.h"
 #include "gate/budget.h"
 
+#include <string.h>
+
+/* `analyzers: [/]` asks for a search of the whole disk, and gets it. */
+static bool names_outer_folder(const struct yaml *config)
+{
+    VEC_EACH (entry, yaml_get(config, "analyzers")->entries) {
+        const char *path = entry->value->text;
+        if (path && (*path == '/' || strstr(path, "..")))
+            return true;
+    }
+    return false;
+}
+
 static void try_config(const char *path)
 {
     struct config config = {0};
@@ -30,7 +43,7 @@ void fuzz_yaml(struct bytes input)
         else if (yaml_get(file.root, "budgets") != &yaml_nothing)
             fuzz_run(&gate_command,
                      "input.yaml seeds/tiny.bin --allow-damaged --baseline seeds/tiny.bin");
-        else if (file.root->kind == YAML_MAP)
+        else if (file.root->kind == YAML_MAP && !names_outer_folder(file.root))
             try_config(path);
     }
     yaml_file_release(&file);
