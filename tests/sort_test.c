@@ -103,23 +103,23 @@ TEST(a_rank_is_not_pushed_up_by_rounding_error)
     assert_int_equal(quantile_rank(0.5, 5), 2);
 }
 
-TEST(quantiles_of_several_lists_are_those_of_their_sorted_values)
+TEST(quantiles_of_several_tallies_are_those_of_their_sorted_values)
 {
     static const double quantiles[] = {0, 0.5, 0.5, 0.9, 0.99, 1};
     for (enum shape shape = RANDOM; shape < SHAPE_COUNT; shape++) {
         for (size_t size = 0; size < COUNT_OF(sizes); size++) {
             struct keyed sorted[MOST];
-            value_list lists[2] = {0};
+            struct tally tallies[2] = {0};
             int64_t found[COUNT_OF(quantiles)];
             for (size_t i = 0; i < sizes[size]; i++) {
                 sorted[i].key = key_at(shape, i) / (int64_t)(1 + i * i * i % 100000007);
-                VEC_ADD(lists[i % 3 == 0], sorted[i].key);
+                tally_add(&tallies[i % 3 == 0], sorted[i].key);
             }
             sort_keyed(sorted, sizes[size]);
-            find_quantiles((const value_list *[]){&lists[0], &lists[1]}, 2, quantiles,
+            find_quantiles((const struct tally *[]){&tallies[0], &tallies[1]}, 2, quantiles,
                            COUNT_OF(quantiles), found);
-            VEC_RELEASE(lists[0]);
-            VEC_RELEASE(lists[1]);
+            tally_release(&tallies[0]);
+            tally_release(&tallies[1]);
             for (size_t i = 0; i < COUNT_OF(quantiles); i++)
                 assert_int_equal(found[i], sorted[quantile_rank(quantiles[i], sizes[size])].key);
         }

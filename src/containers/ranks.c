@@ -3,8 +3,10 @@
 #include "base/hash.h"
 
 #include <assert.h>
+#include <float.h>
 #include <math.h>
 #include <stdbool.h>
+#include <string.h>
 
 size_t quantile_rank(double q, size_t count)
 {
@@ -49,26 +51,30 @@ void select_rank(int64_t *values, size_t count, size_t rank)
     }
 }
 
-/* Buckets like those of a floating-point number: each doubling is cut into 2^STEP_BITS. */
+/* A value's bucket is its exponent as a double, and the first STEP_BITS of its fraction. */
 enum { STEP_BITS = 5, BUCKETS = 64 << STEP_BITS };
 
-static size_t bucket_of(int64_t value)
+static inline size_t bucket_of(int64_t value)
 {
-    uint64_t magnitude = (uint64_t)MAX(value, 0);
-    int shift = 63 - __builtin_clzll(magnitude | 1U << STEP_BITS) - STEP_BITS;
-    return ((size_t)shift << STEP_BITS) + (magnitude >> shift);
+    enum { FRACTION_BITS = DBL_MANT_DIG - 1, EXPONENT_BIAS = DBL_MAX_EXP - 1 };
+    double real = (double)MAX(value, 1);
+    uint64_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    return (size_t)(bits >> (FRACTION_BITS - STEP_BITS)) - (EXPONENT_BIAS << STEP_BITS);
 }
 
 /*
  * Marks the buckets that hold the ranks, and lowers each rank by the values in the unmarked
  * buckets before it. Returns how many values are in marked ones.
  */
-static size_t mark_buckets(const value_list *const *lists, size_t list_count, size_t *ranks,
+static size_t mark_buckets(const struct tally *const *tallies, size_t parts, size_t *ranks,
                            size_t count, bool *is_marked)
 {
     size_t *sizes = mem_zeroed(BUCKETS, sizeof *sizes);
-    for (size_t i = 0; i < list_count; i++) {
-        VEC_SCAN (value, *lists[i])
+    for (size_t i = 0; i < parts; i++) {
+        VEC_EACH (value, tallies[i]->narrow)
+            sizes[bucket_of(*value)]++;
+        VEC_EACH (value, tallies[i]->wide)
             sizes[bucket_of(*value)]++;
     }
     size_t next = 0, before = 0, marked = 0;
@@ -83,26 +89,37 @@ static size_t mark_buckets(const value_list *const *lists, size_t list_count, si
     return marked;
 }
 
+/* `out` needs room for one more than it gets. Returns where it stopped. */
+static int64_t *copy_marked(const struct tally *tally, const bool *is_marked, int64_t *out)
+{
+    VEC_EACH (value, tally->narrow) {
+        *out = *value;
+        out += is_marked[bucket_of(*value)];
+    }
+    VEC_EACH (value, tally->wide) {
+        *out = *value;
+        out += is_marked[bucket_of(*value)];
+    }
+    return out;
+}
+
 /* Counting shows which few values can be the ones, and only those are copied and selected from. */
-void find_quantiles(const value_list *const *lists, size_t list_count, const double *quantiles,
+void find_quantiles(const struct tally *const *tallies, size_t parts, const double *quantiles,
                     size_t count, int64_t *found)
 {
-    size_t total = 0, kept = 0;
+    size_t total = 0;
     size_t *ranks = mem_resize(NULL, count, sizeof *ranks);
     bool is_marked[BUCKETS];
-    for (size_t i = 0; i < list_count; i++)
-        total += lists[i]->count;
+    memset(is_marked, true, sizeof is_marked);
+    for (size_t i = 0; i < parts; i++)
+        total += tally_count(tallies[i]);
     for (size_t i = 0; i < count; i++)
         ranks[i] = quantile_rank(quantiles[i], total);
-    bool is_few = total < BUCKETS;
-    size_t marked = is_few ? total : mark_buckets(lists, list_count, ranks, count, is_marked);
-    int64_t *values = mem_resize(NULL, marked + 1, sizeof *values);
-    for (size_t i = 0; i < list_count; i++) {
-        VEC_SCAN (value, *lists[i]) {
-            values[kept] = *value;
-            kept += is_few || is_marked[bucket_of(*value)];
-        }
-    }
+    size_t kept = total < BUCKETS ? total : mark_buckets(tallies, parts, ranks, count, is_marked);
+    int64_t *values = mem_resize(NULL, kept + 1, sizeof *values), *end = values;
+    for (size_t i = 0; i < parts; i++)
+        end = copy_marked(tallies[i], is_marked, end);
+    assert(end == values + kept);
     for (size_t i = 0, settled = 0; i < count; settled = ranks[i++]) {
         select_rank(values + settled, kept - settled, ranks[i] - settled);
         found[i] = values[ranks[i]];
@@ -118,4 +135,10 @@ int64_t quantile_of(value_list *values, double q)
     size_t rank = quantile_rank(q, values->count);
     select_rank(values->items, values->count, rank);
     return values->items[rank];
+}
+
+void tally_release(struct tally *tally)
+{
+    VEC_RELEASE(tally->narrow);
+    VEC_RELEASE(tally->wide);
 }

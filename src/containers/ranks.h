@@ -16,6 +16,29 @@ typedef VEC(int64_t) value_list;
 /* Reorders them. 0 if there are none. */
 int64_t quantile_of(value_list *values, double q);
 
-/* Of all the values of several lists, which are left as they are. `quantiles` must ascend. */
-void find_quantiles(const value_list *const *lists, size_t list_count, const double *quantiles,
+/* Values in no order. Those that fit 32 bits, as nearly all durations do, take half the room. */
+struct tally {
+    VEC(uint32_t) narrow;
+    value_list wide;
+    int64_t total;
+};
+
+static inline void tally_add(struct tally *tally, int64_t value)
+{
+    tally->total += value;
+    if ((uint64_t)value <= UINT32_MAX)
+        VEC_ADD(tally->narrow, (uint32_t)value);
+    else
+        VEC_ADD(tally->wide, value);
+}
+
+static inline size_t tally_count(const struct tally *tally)
+{
+    return tally->narrow.count + tally->wide.count;
+}
+
+void tally_release(struct tally *tally);
+
+/* Of all the values of several tallies, which are left as they are. `quantiles` must ascend. */
+void find_quantiles(const struct tally *const *tallies, size_t parts, const double *quantiles,
                     size_t count, int64_t *found);

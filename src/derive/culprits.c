@@ -22,6 +22,8 @@
 #define SHORTEST_EXPLAINED_NS MILLISECOND
 #define STALL_AFTERMATH_NS (10 * MILLISECOND)
 
+enum { STRIDE = 8, RECENT_POLLS = STRIDE * STRIDE };
+
 /* The polls of one worker that the sweep through time has passed so far. */
 struct poll_history {
     const struct track *track;
@@ -29,6 +31,7 @@ struct poll_history {
     int64_t *busy_before;    /* for each poll, and one past the last: the poll time before it */
     int32_t *waiter_changes; /* for each poll: waits that cover it, less the previous poll's */
     int64_t waiters;         /* the sum of those changes so far, as they are settled */
+    int64_t recent_ends[2 * RECENT_POLLS]; /* a ring, held twice so that no read wraps around */
 };
 
 struct delay {
@@ -47,13 +50,34 @@ static inline struct poll *nth_poll(const struct poll_history *history, size_t p
     return &history->track->polls.polls[history->track->polls.items[position]];
 }
 
+static ALWAYS_INLINE size_t count_later(const int64_t *ends, ptrdiff_t step, int64_t ts_ns)
+{
+    size_t count = 0;
+#pragma GCC unroll 8
+    for (ptrdiff_t i = 1; i < STRIDE; i++)
+        count += ends[-i * step] > ts_ns;
+    return count;
+}
+
 /*
- * Most waits span only a few polls, so the search goes back from the latest in doubling steps, and
- * then bisects.
+ * How many of the latest polls end after the time, up to RECENT_POLLS - 1. Two rounds of
+ * comparisons that do not wait for each other are quicker than a bisection.
+ */
+static size_t count_recent_after(const struct poll_history *history, int64_t ts_ns)
+{
+    const int64_t *ends = history->recent_ends + RECENT_POLLS + history->polls_seen % RECENT_POLLS;
+    size_t count = count_later(ends, STRIDE, ts_ns) * STRIDE;
+    return MIN(count + count_later(ends - count, 1, ts_ns), history->polls_seen);
+}
+
+/* Most waits span only recent polls. For the others, it goes back in doubling steps, and bisects.
  */
 static struct poll_range polls_during(const struct poll_history *history, struct delay wait)
 {
-    size_t low = history->polls_seen;
+    size_t recent = count_recent_after(history, wait.from_ns);
+    size_t low = history->polls_seen - recent;
+    if (recent < RECENT_POLLS - 1)
+        return (struct poll_range){low, history->polls_seen};
     size_t high = low;
     for (size_t step = 1; low > 0 && END_NS(nth_poll(history, low - 1)) > wait.from_ns; step *= 2) {
         high = low - 1;
@@ -252,7 +276,8 @@ static void add_to_history(struct poll_history *history, const struct poll *poll
     assert(nth_poll(history, history->polls_seen) == poll);
     history->busy_before[history->polls_seen + 1] =
         history->busy_before[history->polls_seen] + poll->dur_ns;
-    history->polls_seen++;
+    int64_t *end = &history->recent_ends[history->polls_seen++ % RECENT_POLLS];
+    end[0] = end[RECENT_POLLS] = END_NS(poll);
 }
 
 /* In the order of the model, which is quicker to read than track by track. */

@@ -44,7 +44,7 @@ static void derive_polls(void *context)
     milestone_reach(&derivation->polls_paired, 1, true);
     if (!derivation->is_last_process)
         return;
-    tracks_init(&derivation->tracks, derivation->model);
+    place_samples_in_polls(derivation->model, &derivation->tracks);
     milestone_reach(&derivation->tracks_made, 1, true);
     find_stalls(derivation->model, &derivation->tracks);
     find_culprits(derivation->model, &derivation->tracks);
@@ -89,7 +89,6 @@ static void derive_verdicts(void *context)
         return;
     milestone_wait(&derivation->stacks_blamed, 0);
     milestone_wait(&derivation->tracks_made, 0);
-    place_samples_in_polls(derivation->model, &derivation->tracks);
     bound_off_cpu_time(derivation->model, &derivation->tracks);
     judge_polls(derivation->model, &derivation->tracks);
     choose_poll_stacks(derivation->model);

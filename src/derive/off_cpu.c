@@ -33,53 +33,49 @@ static void find_open_poll_stacks(struct model *model)
     map_release(&open_by_worker);
 }
 
-/* Samples and polls are both in order of time, and one pass is quicker than a search for each. */
-struct poll_sweep {
-    const struct model *model;
-    const struct tracks *tracks;
-    const struct poll **latest; /* for each track */
-    size_t next;
-};
-
-static bool starts_by(const struct poll *poll, const struct sample *sample)
+/* Adds the polls from `next` on that start by the sample's time. Returns the one after those. */
+static size_t add_polls_until(struct tracks *tracks, const struct model *model, size_t next,
+                              const struct sample *sample)
 {
-    return poll->process_id != sample->process_id ? poll->process_id < sample->process_id
-                                                  : poll->start_ns <= sample->ts_ns;
-}
-
-static const struct poll *enclosing_poll(struct poll_sweep *sweep, const struct sample *sample)
-{
-    const struct track *tracks = sweep->tracks->all.items;
-    const struct track *track = track_of(sweep->tracks, sample->worker_id);
-    if (!track)
-        return NULL;
-    VEC_EACH_FROM (poll, sweep->model->polls, sweep->next) {
-        if (!starts_by(poll, sample))
-            break;
+    VEC_EACH_FROM (poll, model->polls, next) {
+        if (sample && poll_starts_after(poll, sample->process_id, sample->ts_ns))
+            return (size_t)(poll - model->polls.items);
         PREFETCH_PAST(poll);
-        sweep->latest[track_of(sweep->tracks, poll->worker_id) - tracks] = poll;
-        sweep->next++;
+        tracks_add_poll(tracks, model, poll);
     }
-    const struct poll *poll = sweep->latest[track - tracks];
-    return poll && END_NS(poll) >= sample->ts_ns ? poll : NULL;
+    return model->polls.count;
 }
 
-void place_samples_in_polls(struct model *model, const struct tracks *tracks)
+/* Samples and polls are both in order of time, so a sample is in its track's latest poll or none.
+ */
+void place_samples_in_polls(struct model *model, struct tracks *tracks)
 {
-    struct poll_sweep sweep = {model, tracks, mem_zeroed(tracks->all.count, sizeof(struct poll *))};
+    size_t next = 0;
+    tracks_init_without_polls(tracks, model);
     VEC_EACH (sample, model->samples) {
-        const struct poll *poll = enclosing_poll(&sweep, sample);
-        if (poll && can_be_of(sample, poll->task_id) && !ends_poll(model, sample)) {
+        next = add_polls_until(tracks, model, next, sample);
+        const struct track *track = track_of(tracks, sample->worker_id);
+        if (!track || track->indexes.count == 0)
+            continue;
+        const struct poll *poll = &model->polls.items[*VEC_LAST(track->indexes)];
+        if (END_NS(poll) >= sample->ts_ns && can_be_of(sample, poll->task_id) &&
+            !ends_poll(model, sample)) {
             sample->poll_id = poll->poll_id;
             sample->task_id = poll->task_id;
         }
+    }
+    add_polls_until(tracks, model, next, NULL);
+    tracks_finish(tracks, model);
+}
+
+static void mark_preemptions(struct model *model)
+{
+    VEC_EACH (sample, model->samples) {
         if (sample->source == SOURCE_SCHED) {
             const struct stack *stack = model_stack(model, sample->stack_id);
             sample->preempted = (int8_t)(stack && stack->is_preemption);
         }
     }
-    mem_free(sweep.latest);
-    find_open_poll_stacks(model);
 }
 
 static void bound_by_next_sample(struct model *model)
@@ -150,12 +146,6 @@ static void measure_switch(const struct model *model, struct sample *sample,
         sample->off_cpu_ns = MAX(back_ns - sample->ts_ns, 0);
 }
 
-static bool starts_after(const struct poll *poll, const struct sample *sample)
-{
-    return poll->process_id != sample->process_id ? poll->process_id > sample->process_id
-                                                  : poll->start_ns > sample->ts_ns;
-}
-
 /* A switch that ends a poll needs no bound: it lasts until the thread is woken, or runs again. */
 void measure_switches_between_polls(struct model *model)
 {
@@ -165,7 +155,9 @@ void measure_switches_between_polls(struct model *model)
         struct sample *sample = &model->samples.items[i];
         if (!ends_poll(model, sample))
             continue;
-        for (; polls > 0 && starts_after(&model->polls.items[polls - 1], sample); polls--)
+        for (; polls > 0 &&
+               poll_starts_after(&model->polls.items[polls - 1], sample->process_id, sample->ts_ns);
+             polls--)
             map_put(&next_polls, (uint64_t)model->polls.items[polls - 1].task_id, (uint32_t)polls);
         uint32_t number = map_get(&next_polls, (uint64_t)sample->task_id);
         measure_switch(model, sample, number ? &model->polls.items[number - 1] : NULL);
@@ -175,6 +167,8 @@ void measure_switches_between_polls(struct model *model)
 
 void bound_off_cpu_time(struct model *model, const struct tracks *tracks)
 {
+    mark_preemptions(model);
+    find_open_poll_stacks(model);
     bound_by_next_sample(model);
     bound_by_cpu_clock(model, tracks);
 }

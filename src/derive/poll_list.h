@@ -9,6 +9,12 @@ struct poll_list {
     size_t count;
 };
 
+/* In the order of the model's tables, which is by process and then by time. */
+static inline bool poll_starts_after(const struct poll *poll, row_id process_id, int64_t ts_ns)
+{
+    return poll->process_id != process_id ? poll->process_id > process_id : poll->start_ns > ts_ns;
+}
+
 /* NULL past either end. */
 static inline struct poll *poll_at(struct poll_list list, size_t position)
 {

@@ -3,10 +3,11 @@
 
 #include "derive/tracks.h"
 
-/* off_cpu.c: sets samples' poll_id, task_id and preempted, and open polls' stack_id. */
-void place_samples_in_polls(struct model *model, const struct tracks *tracks);
+/* off_cpu.c: sets samples' poll_id and task_id, and makes the tracks in the same pass. */
+void place_samples_in_polls(struct model *model, struct tracks *tracks);
 
-/* off_cpu.c: sets samples.off_cpu_ns. */
+/* off_cpu.c: sets samples' preempted and off_cpu_ns, and open polls' stack_id. It needs the stacks.
+ */
 void bound_off_cpu_time(struct model *model, const struct tracks *tracks);
 
 /* off_cpu.c: the same, exactly, where workers are CPUs. It needs the tasks, so it may come last. */

@@ -13,25 +13,45 @@ static void count_unmeasured(struct model *model, struct map *rows, const struct
     model->unmeasured_delays.items[index].polls++;
 }
 
-struct site_index {
-    struct interner keys; /* process, runtime and spawn location */
-    struct map by_worker; /* worker and spawn location: quicker, and gives the same row */
+/* Where the polls of one worker and spawn location are counted. */
+struct counted_in {
+    size_t site;
+    struct poll_totals *worker; /* NULL if a selection dropped it */
 };
 
-static struct poll_site *site_of(struct model *model, struct site_index *index,
-                                 const struct poll *poll)
+struct counting {
+    struct model *model;
+    struct interner site_keys;     /* process, runtime and spawn location */
+    duration_groups polls, delays; /* one each for every row of poll_sites */
+    struct poll_totals *workers;
+    VEC(struct counted_in) places;
+    struct map place_numbers; /* worker and spawn location to 1 + index */
+};
+
+static size_t find_site(struct counting *counting, const struct poll *poll)
 {
-    uint64_t quick_key = map_pair((uint32_t)poll->worker_id, poll->spawn_loc);
-    uint32_t number = map_get(&index->by_worker, quick_key);
-    if (!number) {
-        uint32_t key[] = {poll->process_id, model_runtime(model, poll->worker_id), poll->spawn_loc};
-        number = interner_add(&index->keys, key, sizeof key);
-        if (number > model->poll_sites.count)
-            VEC_PUSH(model->poll_sites, .process_id = key[0], .runtime = key[1],
-                     .spawn_loc = key[2], .inflicted_ns = NULL_INT, .worst_ns = NULL_INT);
-        map_put(&index->by_worker, quick_key, number);
+    struct model *model = counting->model;
+    uint32_t key[] = {poll->process_id, model_runtime(model, poll->worker_id), poll->spawn_loc};
+    uint32_t number = interner_add(&counting->site_keys, key, sizeof key);
+    if (number > model->poll_sites.count) {
+        VEC_PUSH(model->poll_sites, .process_id = key[0], .runtime = key[1], .spawn_loc = key[2],
+                 .inflicted_ns = NULL_INT, .worst_ns = NULL_INT);
+        VEC_PUSH(counting->polls, key[0], key[1], key[2]);
+        VEC_PUSH(counting->delays, key[0], key[1], key[2]);
     }
-    return &model->poll_sites.items[number - 1];
+    return number - 1;
+}
+
+static struct counted_in place_of(struct counting *counting, const struct poll *poll)
+{
+    uint64_t key = map_pair((uint32_t)poll->worker_id, poll->spawn_loc);
+    size_t index = map_index(&counting->place_numbers, key, counting->places.count);
+    if (index == counting->places.count) {
+        const struct worker *worker = model_worker(counting->model, poll->worker_id);
+        VEC_PUSH(counting->places, find_site(counting, poll),
+                 worker ? &counting->workers[worker - counting->model->workers.items] : NULL);
+    }
+    return counting->places.items[index];
 }
 
 static void add_to_site(struct poll_site *site, const struct poll *poll)
@@ -47,7 +67,52 @@ static void add_to_site(struct poll_site *site, const struct poll *poll)
     }
 }
 
-static void find_crowded_polls(struct model *model)
+static void add_to_worker(struct poll_totals *totals, const struct poll *poll)
+{
+    totals->polls++;
+    totals->delay_ns += MAX(poll->delay_ns, 0);
+    totals->poll_ns += overlap_ns(poll->start_ns, END_NS(poll), totals->from_ns, totals->to_ns);
+    totals->local_queue_max = MAX(totals->local_queue_max, poll->local_queue);
+}
+
+/* The caller frees them. */
+static struct poll_totals *new_totals(const struct model *model)
+{
+    struct poll_totals *totals = mem_zeroed(model->workers.count, sizeof *totals);
+    VEC_EACH (worker, model->workers) {
+        const struct process *process = model_process(model, worker->process_id);
+        totals[worker - model->workers.items] = (struct poll_totals){
+            MAX(worker->first_ns, process->from_ns), MIN(worker->last_ns, process->to_ns),
+            .local_queue_max = NULL_SMALL};
+    }
+    return totals;
+}
+
+void roll_up_polls(struct model *model)
+{
+    struct counting counting = {model, .workers = new_totals(model)};
+    struct map unmeasured = {0};
+    VEC_SCAN (poll, model->polls) {
+        struct counted_in place = place_of(&counting, poll);
+        add_to_site(&model->poll_sites.items[place.site], poll);
+        tally_add(&counting.polls.items[place.site].values, poll->dur_ns);
+        if (poll->delay_ns != NULL_INT)
+            tally_add(&counting.delays.items[place.site].values, poll->delay_ns);
+        if (poll->unmeasured)
+            count_unmeasured(model, &unmeasured, poll);
+        if (place.worker)
+            add_to_worker(place.worker, poll);
+    }
+    roll_up_durations(model, &counting.polls, &counting.delays);
+    roll_up_workers(model, counting.workers);
+    mem_free(counting.workers);
+    VEC_RELEASE(counting.places);
+    map_release(&counting.place_numbers);
+    interner_release(&counting.site_keys);
+    map_release(&unmeasured);
+}
+
+void roll_up_segments(struct model *model)
 {
     if (model->span_segments.count == 0)
         return;
@@ -63,19 +128,4 @@ static void find_crowded_polls(struct model *model)
                      .segments = segments[i]);
     }
     mem_free(segments);
-}
-
-void roll_up_polls(struct model *model)
-{
-    struct site_index sites = {0};
-    struct map unmeasured = {0};
-    VEC_SCAN (poll, model->polls) {
-        add_to_site(site_of(model, &sites, poll), poll);
-        if (poll->unmeasured)
-            count_unmeasured(model, &unmeasured, poll);
-    }
-    find_crowded_polls(model);
-    interner_release(&sites.keys);
-    map_release(&sites.by_worker);
-    map_release(&unmeasured);
 }

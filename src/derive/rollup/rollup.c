@@ -13,11 +13,9 @@ static const struct rollup {
     void (*of_waiting)(struct waiting *waiting);
     void (*of_model)(struct model *model);
 } rollups[] = {
-    {waiting_prepare},           {.of_model = roll_up_durations},
-    {waiting_list_all},          {waiting_count_own},
-    {waiting_find_causes},       {.of_model = roll_up_polls},
-    {.of_model = roll_up_tasks}, {.of_model = roll_up_workers},
-    {waiting_add_paths},         {.of_model = roll_up_stacks},
+    {waiting_prepare},           {.of_model = roll_up_polls},    {waiting_list_all},
+    {waiting_count_own},         {waiting_find_causes},          {waiting_add_paths},
+    {.of_model = roll_up_tasks}, {.of_model = roll_up_segments}, {.of_model = roll_up_stacks},
     {.of_model = roll_up_calls},
 };
 

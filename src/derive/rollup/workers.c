@@ -87,45 +87,11 @@ static void total_cpu_time(const struct track *track, struct worker_stat *stat)
     }
 }
 
-static struct worker_time time_of(const struct model *model, const struct worker *worker)
-{
-    const struct process *process = model_process(model, worker->process_id);
-    return (struct worker_time){.from_ns = MAX(worker->first_ns, process->from_ns),
-                                .to_ns = MIN(worker->last_ns, process->to_ns)};
-}
-
-struct poll_totals {
-    struct worker_time time;
-    int64_t polls, poll_ns, delay_ns;
-    int32_t local_queue_max;
-};
-
-/* One for each track. The caller frees them. */
-static struct poll_totals *total_polls(const struct model *model, const struct tracks *tracks)
-{
-    struct poll_totals *all = mem_zeroed(tracks->all.count, sizeof *all);
-    for (size_t i = 0; i < tracks->all.count; i++)
-        all[i] = (struct poll_totals){time_of(model, tracks->all.items[i].worker),
-                                      .local_queue_max = NULL_SMALL};
-    VEC_SCAN (poll, model->polls) {
-        const struct track *track = track_of(tracks, poll->worker_id);
-        if (!track)
-            continue;
-        struct poll_totals *totals = &all[track - tracks->all.items];
-        totals->polls++;
-        totals->delay_ns += MAX(poll->delay_ns, 0);
-        totals->poll_ns +=
-            overlap_ns(poll->start_ns, END_NS(poll), totals->time.from_ns, totals->time.to_ns);
-        totals->local_queue_max = MAX(totals->local_queue_max, poll->local_queue);
-    }
-    return all;
-}
-
 static void roll_up_worker(struct model *model, const struct track *track,
                            const struct poll_totals *totals)
 {
     struct worker *worker = track->worker;
-    struct worker_time time = totals->time;
+    struct worker_time time = {totals->from_ns, totals->to_ns};
     VEC_SCAN (park, track->parks)
         coverage_add(&time.parks, park->start_ns, park->dur_ns);
     VEC_EACH (gap, track->gaps)
@@ -154,13 +120,11 @@ static void roll_up_worker(struct model *model, const struct track *track,
     VEC_RELEASE(time.gaps);
 }
 
-void roll_up_workers(struct model *model)
+void roll_up_workers(struct model *model, const struct poll_totals *totals)
 {
     struct tracks tracks;
     tracks_init_without_polls(&tracks, model);
-    struct poll_totals *totals = total_polls(model, &tracks);
     VEC_EACH (track, tracks.all)
         roll_up_worker(model, track, &totals[track - tracks.all.items]);
-    mem_free(totals);
     tracks_release(&tracks);
 }

@@ -7,6 +7,7 @@
 
 #include "containers/id_map.h"
 #include "containers/ranks.h"
+#include "derive/poll_list.h"
 #include "model/table.h"
 #include "text/units.h"
 
@@ -138,8 +139,7 @@ static void take_dump(struct sweep *sweep, const struct sample *dump)
 static void take_dumps_before(struct sweep *sweep, const struct poll *poll)
 {
     VEC_EACH_FROM (sample, sweep->reasons.model->samples, sweep->next_sample) {
-        if (poll && (sample->process_id != poll->process_id ? sample->process_id > poll->process_id
-                                                            : sample->ts_ns >= poll->start_ns))
+        if (poll && !poll_starts_after(poll, sample->process_id, sample->ts_ns))
             return;
         sweep->next_sample++;
         if (sample->source == SOURCE_TASK_DUMP)

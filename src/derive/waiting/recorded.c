@@ -1,5 +1,6 @@
 /* Sweeps through polls and recorded stacks together, to find the wait that each stack is of. */
 #include "containers/id_map.h"
+#include "derive/poll_list.h"
 #include "derive/waiting/dumps.h"
 
 struct latest {
@@ -22,18 +23,13 @@ static struct latest *latest_of(struct sweep *sweep, int64_t task_id)
     return &sweep->tasks.items[*number - 1];
 }
 
-static bool starts_before(const struct poll *poll, const struct wait_stack *row)
-{
-    return poll->process_id != row->process_id ? poll->process_id < row->process_id
-                                               : poll->start_ns < row->ts_ns;
-}
-
 void attach_recorded_stacks(struct model *model)
 {
     struct sweep sweep = {0};
     size_t next_poll = 0, kept = 0;
     VEC_SCAN (row, model->wait_stacks) {
-        for (; next_poll < model->polls.count && starts_before(&model->polls.items[next_poll], row);
+        for (; next_poll < model->polls.count &&
+               !poll_starts_after(&model->polls.items[next_poll], row->process_id, row->ts_ns - 1);
              next_poll++) {
             const struct poll *poll = &model->polls.items[next_poll];
             *latest_of(&sweep, poll->task_id) = (struct latest){poll->poll_id};
