@@ -139,6 +139,13 @@ static uint32_t *sort_by(const struct lookup *lookup, const size_t *columns, siz
     return order;
 }
 
+/* Most queries name the process, and with only one, a pass to see it is in order gains nothing. */
+static bool names_only_process(const struct lookup *lookup, size_t column)
+{
+    return lookup->model->processes.count == 1 && !lookup_is_end(lookup, column) &&
+           lookup->table->columns[column].target == &tables[TABLE_processes];
+}
+
 static bool has_index(struct lookup *lookup, size_t column)
 {
     struct column_index *index = &lookup->indexes[column];
@@ -195,7 +202,8 @@ void scan_narrow(struct scan *scan, struct range range)
 
 static void use_index_if_narrower(struct scan *scan, struct lookup *lookup, struct range range)
 {
-    if (scan->end - scan->next <= 1 || !has_index(lookup, range.column))
+    if (scan->end - scan->next <= 1 || names_only_process(lookup, range.column) ||
+        !has_index(lookup, range.column))
         return;
     const uint32_t *order = lookup->indexes[range.column].order;
     struct part part = {0, lookup_row_count(lookup)};

@@ -103,39 +103,6 @@ void histories_release(struct histories *histories)
     VEC_RELEASE(histories->blackouts);
 }
 
-static uint32_t stack_number_after(const struct histories *histories, const struct poll *poll)
-{
-    return histories->stacks_after.count ? histories->stacks_after.items[poll->poll_id] : 0;
-}
-
-struct wait_story wait_story(const struct histories *histories, int64_t task_id,
-                             const struct poll *before)
-{
-    struct wait_story story = {0};
-    uint32_t number = before ? stack_number_after(histories, before)
-                             : map_get(&histories->stacks_before, (uint64_t)task_id);
-    if (number) {
-        const struct wait_stack *row = &histories->model->wait_stacks.items[number - 1];
-        story = (struct wait_story){row->stack_id, row->waker_stack_id, row->reason};
-    }
-    if (!story.reason && before && before->stop_reason)
-        story.reason = (label)map_get(&histories->stop_reasons,
-                                      map_pair(before->process_id, before->stop_reason));
-    return story;
-}
-
-struct wait_story trusted_story(const struct histories *histories, int64_t task_id,
-                                const struct poll *before, const struct poll *after)
-{
-    if (!before || may_follow_lost_events(after))
-        return (struct wait_story){0};
-    struct wait_story story = wait_story(histories, task_id, before);
-    /* If a task ended the wait, a stack in a timer or I/O shows another of its pending leaves. */
-    bool is_other_leaf = (story.reason == REASON_TIMER || story.reason == REASON_NETWORK) &&
-                         after && woken_by(histories, after) == WOKEN_BY_TASK;
-    return is_other_leaf ? (struct wait_story){0} : story;
-}
-
 struct waker waker_of(const struct histories *histories, const struct poll *poll)
 {
     if (poll->ready_by != READY_BY_WAKE)

@@ -79,14 +79,6 @@ struct wait_story {
     label reason;
 };
 
-/* Of the wait after `before`, or with NULL of the one before the task's first poll. */
-struct wait_story wait_story(const struct histories *histories, int64_t task_id,
-                             const struct poll *before);
-
-/* Of the wait between two polls, either of which may be NULL. Empty if the evidence is unsound. */
-struct wait_story trusted_story(const struct histories *histories, int64_t task_id,
-                                const struct poll *before, const struct poll *after);
-
 struct waker {
     enum woken_by by;
     int64_t task_id;         /* NULL_INT unless a task did it */
@@ -98,6 +90,41 @@ struct waker waker_of(const struct histories *histories, const struct poll *poll
 
 /* Its `by` alone, which is quicker to tell. */
 enum woken_by woken_by(const struct histories *histories, const struct poll *poll);
+
+/*
+ * Of the wait after `before`, or with NULL of the one before the task's first poll. These two are
+ * inline because returning the struct costs more than filling it.
+ */
+static inline struct wait_story wait_story(const struct histories *histories, int64_t task_id,
+                                           const struct poll *before)
+{
+    struct wait_story story = {0};
+    uint32_t number = !before ? map_get(&histories->stacks_before, (uint64_t)task_id)
+                      : histories->stacks_after.count
+                          ? histories->stacks_after.items[before->poll_id]
+                          : 0;
+    if (number) {
+        const struct wait_stack *row = &histories->model->wait_stacks.items[number - 1];
+        story = (struct wait_story){row->stack_id, row->waker_stack_id, row->reason};
+    }
+    if (!story.reason && before && before->stop_reason)
+        story.reason = (label)map_get(&histories->stop_reasons,
+                                      map_pair(before->process_id, before->stop_reason));
+    return story;
+}
+
+/* Of the wait between two polls, either of which may be NULL. Empty if the evidence is unsound. */
+static inline struct wait_story trusted_story(const struct histories *histories, int64_t task_id,
+                                              const struct poll *before, const struct poll *after)
+{
+    if (!before || may_follow_lost_events(after))
+        return (struct wait_story){0};
+    struct wait_story story = wait_story(histories, task_id, before);
+    /* If a task ended the wait, a stack in a timer or I/O shows another of its pending leaves. */
+    bool is_other_leaf = (story.reason == REASON_TIMER || story.reason == REASON_NETWORK) &&
+                         after && woken_by(histories, after) == WOKEN_BY_TASK;
+    return is_other_leaf ? (struct wait_story){0} : story;
+}
 
 /* The poll in which a task was spawned, or NULL. */
 const struct poll *spawning_poll(const struct histories *histories, const struct task *task);
