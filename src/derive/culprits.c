@@ -22,13 +22,14 @@
 #define SHORTEST_EXPLAINED_NS MILLISECOND
 #define STALL_AFTERMATH_NS (10 * MILLISECOND)
 
-enum { STRIDE = 8, RECENT_POLLS = STRIDE * STRIDE };
+enum { STRIDE = 8, RECENT_POLLS = STRIDE * STRIDE, POLLS_A_TOTAL = 4 };
 
 /* The polls of one worker that the sweep through time has passed so far. */
 struct poll_history {
     const struct track *track;
     size_t polls_seen;
-    int64_t *busy_before;    /* for each poll, and one past the last: the poll time before it */
+    int64_t busy_ns;         /* in those */
+    int64_t *busy_totals;    /* the same as it was after each POLLS_A_TOTAL of them, from none on */
     int32_t *waiter_changes; /* for each poll: waits that cover it, less the previous poll's */
     int64_t waiters;         /* the sum of those changes so far, as they are settled */
     int64_t recent_ends[2 * RECENT_POLLS]; /* a ring, held twice so that no read wraps around */
@@ -38,7 +39,7 @@ struct delay {
     int64_t from_ns, to_ns;
 };
 
-/* The polls of a track from `first` up to `end`. */
+/* The polls of a track from `first` up to `end`, which is the number seen so far. */
 struct poll_range {
     size_t first, end;
 };
@@ -108,6 +109,14 @@ static void charge_wait(struct poll_history *history, struct delay wait)
     history->waiter_changes[range.end - 1]--;
 }
 
+static int64_t busy_before(const struct poll_history *history, size_t position)
+{
+    int64_t busy_ns = history->busy_totals[position / POLLS_A_TOTAL];
+    for (; position % POLLS_A_TOTAL > 0; position--)
+        busy_ns += nth_poll(history, position - 1)->dur_ns;
+    return busy_ns;
+}
+
 static int64_t time_in_polls(const struct poll_history *history, struct poll_range range,
                              struct delay wait)
 {
@@ -115,8 +124,7 @@ static int64_t time_in_polls(const struct poll_history *history, struct poll_ran
         return 0;
     int64_t before_wait = MAX(wait.from_ns - nth_poll(history, range.first)->start_ns, 0);
     int64_t after_wait = MAX(END_NS(nth_poll(history, range.end - 1)) - wait.to_ns, 0);
-    return history->busy_before[range.end] - history->busy_before[range.first] - before_wait -
-           after_wait;
+    return history->busy_ns - busy_before(history, range.first) - before_wait - after_wait;
 }
 
 static bool is_half(int64_t part_ns, struct delay wait)
@@ -264,20 +272,20 @@ static struct poll_history *explain_wait(struct culprit_search *search, const st
 
 static struct poll_history new_history(const struct track *track)
 {
-    struct poll_history history = {
-        track, .busy_before = mem_resize(NULL, track->polls.count + 1, sizeof(int64_t)),
-        .waiter_changes = mem_zeroed(track->polls.count, sizeof(int32_t))};
-    history.busy_before[0] = 0;
-    return history;
+    size_t polls = track->polls.count;
+    return (struct poll_history){
+        track, .busy_totals = mem_zeroed(polls / POLLS_A_TOTAL + 1, sizeof(int64_t)),
+        .waiter_changes = mem_zeroed(polls, sizeof(int32_t))};
 }
 
 static void add_to_history(struct poll_history *history, const struct poll *poll)
 {
     assert(nth_poll(history, history->polls_seen) == poll);
-    history->busy_before[history->polls_seen + 1] =
-        history->busy_before[history->polls_seen] + poll->dur_ns;
     int64_t *end = &history->recent_ends[history->polls_seen++ % RECENT_POLLS];
     end[0] = end[RECENT_POLLS] = END_NS(poll);
+    history->busy_ns += poll->dur_ns;
+    if (history->polls_seen % POLLS_A_TOTAL == 0)
+        history->busy_totals[history->polls_seen / POLLS_A_TOTAL] = history->busy_ns;
 }
 
 /* In the order of the model, which is quicker to read than track by track. */
@@ -317,7 +325,7 @@ void find_culprits(struct model *model, const struct tracks *tracks)
     }
     charge_covered_polls(&search);
     for (size_t i = 0; i < tracks->all.count; i++) {
-        mem_free(search.histories[i].busy_before);
+        mem_free(search.histories[i].busy_totals);
         mem_free(search.histories[i].waiter_changes);
     }
     for (size_t i = 0; i < model->processes.count; i++)

@@ -47,8 +47,7 @@ struct span_sweep {
     struct id_map task_numbers;  /* task id to 1 + index */
     VEC(struct open_span) spans; /* those that are open now */
     struct map span_numbers;     /* recorded id to 1 + index */
-    VEC(uint32_t) enclosing;     /* for each segment, what `innermost` was before it */
-    size_t first_segment;
+    struct map enclosing;   /* for a segment inside another of its span, `innermost` before it */
     int64_t next_parent_id; /* as recorded, or NULL_INT */
 };
 
@@ -219,8 +218,10 @@ static void enter_span(struct span_sweep *sweep, struct open_span *open,
     VEC_PUSH(sweep->model->span_segments, .span_id = open->span_id,
              .poll_id = poll ? poll->poll_id : 0, .start_ns = event->ts_ns, .dur_ns = NULL_INT);
     PREFETCH_PAST(VEC_LAST(sweep->model->span_segments));
-    VEC_ADD(sweep->enclosing, open->innermost);
-    open->innermost = (uint32_t)sweep->enclosing.count;
+    uint32_t number = (uint32_t)sweep->model->span_segments.count;
+    if (open->innermost)
+        map_put(&sweep->enclosing, number, open->innermost);
+    open->innermost = number;
 }
 
 /* A guard that is held across an await keeps its span entered while the task is not running. */
@@ -241,9 +242,11 @@ static void exit_span(struct span_sweep *sweep, struct open_span *open,
 {
     struct model *model = sweep->model;
     struct span *span = row_of(sweep, open);
-    struct span_segment *segment =
-        &model->span_segments.items[sweep->first_segment + open->innermost - 1];
-    open->innermost = sweep->enclosing.items[open->innermost - 1];
+    uint32_t number = open->innermost;
+    struct span_segment *segment = &model->span_segments.items[number - 1];
+    open->innermost = map_get(&sweep->enclosing, number);
+    if (open->innermost)
+        map_remove(&sweep->enclosing, number);
     segment->dur_ns = event->ts_ns - segment->start_ns;
     if (segment->poll_id && END_NS(&sweep->polls[segment->poll_id - 1]) < event->ts_ns)
         segment->poll_id = 0;
@@ -305,7 +308,6 @@ void pair_spans(struct pairing *pairing)
                                model->polls.items,
                                pairing->first_poll,
                                pairing->first_poll,
-                               .first_segment = model->span_segments.count,
                                .next_parent_id = NULL_INT,
                                .has_losses = pairing->lost.count > 0};
     VEC_RESERVE(model->span_segments, log->count / 2);
@@ -325,7 +327,7 @@ void pair_spans(struct pairing *pairing)
     }
     VEC_RELEASE(sweep.tasks);
     VEC_RELEASE(sweep.spans);
-    VEC_RELEASE(sweep.enclosing);
+    map_release(&sweep.enclosing);
     VEC_RELEASE(sweep.latest_polls);
     id_map_release(&sweep.task_numbers);
     map_release(&sweep.span_numbers);

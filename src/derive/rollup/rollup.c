@@ -6,16 +6,22 @@
 #include "threads/parallel.h"
 
 /*
- * The slowest come first, so that the threads finish at about the same time. Those of tasks and of
- * requests' own waits stand apart, since together they would be the peak of a run's memory.
+ * The slow ones come first, so that the threads finish at about the same time. That of tasks is
+ * over before those of waiting begin, since together they would be the peak of a run's memory.
  */
 static const struct rollup {
     void (*of_waiting)(struct waiting *waiting);
     void (*of_model)(struct model *model);
 } rollups[] = {
-    {waiting_prepare},           {.of_model = roll_up_polls},    {waiting_list_all},
-    {waiting_count_own},         {waiting_find_causes},          {waiting_add_paths},
-    {.of_model = roll_up_tasks}, {.of_model = roll_up_segments}, {.of_model = roll_up_stacks},
+    {waiting_prepare},
+    {.of_model = roll_up_tasks},
+    {.of_model = roll_up_polls},
+    {waiting_list_all},
+    {waiting_count_own},
+    {waiting_find_causes},
+    {waiting_add_paths},
+    {.of_model = roll_up_segments},
+    {.of_model = roll_up_stacks},
     {.of_model = roll_up_calls},
 };
 

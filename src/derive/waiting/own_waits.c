@@ -23,7 +23,7 @@ struct counting {
     struct model *model;
     const struct histories *histories;
     bool counts_inner;
-    value_list waited[COUNT_OF(reasons)]; /* for each request that did */
+    struct tally waited[COUNT_OF(reasons)]; /* for each request */
     int64_t requests, unexplained_ns;
     /* Of the group at hand. The first two are for waits of which nothing is known. */
     VEC(struct site) sites;
@@ -149,10 +149,8 @@ static void count_request(struct counting *counting, const struct request *reque
     }
     counting->sites.items[is_counted].row.requests++;
     counting->requests += is_counted;
-    for (size_t r = 0; is_counted && r < COUNT_OF(reasons); r++) {
-        if (waited_ns[r] > 0)
-            VEC_ADD(counting->waited[r], waited_ns[r]);
-    }
+    for (size_t r = 0; is_counted && r < COUNT_OF(reasons); r++)
+        tally_add(&counting->waited[r], waited_ns[r]);
 }
 
 /* A task's polls lie far apart. Those of a short-lived one are mostly its request's. */
@@ -203,27 +201,17 @@ static void count_group(struct counting *counting, const struct request_group *g
     map_release(&counting->site_numbers);
 }
 
-/* The requests that are not listed waited for 0 ns. */
-static int64_t quantile_among(value_list *waited, int64_t requests, double q)
+static struct request_wait summary_of(const struct counting *counting, const struct tally *waited)
 {
-    size_t rank = quantile_rank(q, (size_t)requests), zeros = (size_t)requests - waited->count;
-    if (rank < zeros)
-        return 0;
-    select_rank(waited->items, waited->count, rank - zeros);
-    return waited->items[rank - zeros];
-}
-
-static struct request_wait summary_of(const struct counting *counting, value_list *waited)
-{
-    struct request_wait row = {.requests = counting->requests,
-                               .p50_ns = quantile_among(waited, counting->requests, 0.5),
-                               .p99_ns = quantile_among(waited, counting->requests, 0.99),
-                               .unexplained_ns = counting->unexplained_ns};
-    VEC_EACH (dur_ns, *waited) {
-        row.total_ns += *dur_ns;
-        row.max_ns = MAX(row.max_ns, *dur_ns);
-    }
-    return row;
+    static const double quantiles[] = {0.5, 0.99, 1};
+    int64_t found[COUNT_OF(quantiles)];
+    find_quantiles(&waited, 1, quantiles, COUNT_OF(quantiles), found);
+    return (struct request_wait){.requests = counting->requests,
+                                 .total_ns = waited->total,
+                                 .p50_ns = found[0],
+                                 .p99_ns = found[1],
+                                 .max_ns = found[2],
+                                 .unexplained_ns = counting->unexplained_ns};
 }
 
 void add_own_waits(struct model *model, const struct histories *histories,
@@ -241,7 +229,7 @@ void add_own_waits(struct model *model, const struct histories *histories,
             VEC_ADD(model->request_waits, summary_of(&counting, &counting.waited[r]));
             VEC_LAST(model->request_waits)->reason = reasons[r];
         }
-        VEC_RELEASE(counting.waited[r]);
+        tally_release(&counting.waited[r]);
     }
     map_release(&counting.waker_reasons);
     VEC_RELEASE(counting.sites);
