@@ -66,6 +66,22 @@ TEST(filters_leave_shares_of_the_whole)
     assert_contains(output_of(T9("tree", shop(), "--focus", "tax")), "the filters keep 25.0%");
 }
 
+TEST(a_repeated_filter_matches_what_any_of_its_patterns_does)
+{
+    assert_text(tree_of(textf("%s --hide price --hide tax", shop()), "name, total, self"),
+                "shop::main,100,25\nshop::cart,75,75");
+    assert_lacks(output_of(T9("tree", shop(), "--focus", "tax", "--focus", "cart")),
+                 "filters keep 25");
+    assert_contains(tree_of(textf("%s --focus tax --focus cart", shop()), "name"), "shop::tax");
+    assert_refused(
+        T9("export", shop(), "--format", "folded", "--ignore", "tax", "--ignore", "cart"), 2,
+        "leave no stack");
+    assert_contains(
+        output_of(T9("export", shop(), "--format", "svg", "--hide", "tax", "--hide", "cart")),
+        "--hide tax --hide cart");
+    assert_refused(T9("tree", shop(), "--hide", "(", "--hide", "tax"), 2, "--hide");
+}
+
 TEST(recursion_is_counted_once)
 {
     struct trace *t = new_trace();

@@ -92,14 +92,17 @@ static bool choose_weight(struct request *request, const struct model *model, st
 /* The options that left something out, as they were typed. */
 static void add_narrowing(struct buf *out, const struct arguments *arguments)
 {
-    option_set shown = SELECTION_OPTIONS | SCOPE_OPTIONS | OPTION(FOCUS) | OPTION(IGNORE) |
-                       OPTION(HIDE) | OPTION(NO_PLUMBING);
+    option_set repeatable = OPTION(FOCUS) | OPTION(IGNORE) | OPTION(HIDE);
+    option_set shown = SELECTION_OPTIONS | SCOPE_OPTIONS | OPTION(NO_PLUMBING) | repeatable;
     for (enum option option = 0; option < OPTION_COUNT; option++) {
-        const char *value = option_value(arguments, option);
-        if (value && option_is_in(shown, option)) {
+        VEC_EACH (value, arguments->values[option]) {
+            bool counts =
+                option_is_in(repeatable, option) || value == VEC_LAST(arguments->values[option]);
+            if (!counts || !option_is_in(shown, option))
+                continue;
             buf_separate(out, " ");
-            buf_printf(out, "%s%s", option_name(option), *value ? " " : "");
-            secrets_mask_argument(out, value);
+            buf_printf(out, "%s%s", option_name(option), **value ? " " : "");
+            secrets_mask_argument(out, *value);
         }
     }
 }
@@ -125,7 +128,7 @@ static bool add_stacks(struct buf *out, const struct arguments *arguments, struc
     buf_release(&narrowing);
     if (has_weight)
         return true;
-    if (request->filter.focus || request->filter.ignore)
+    if (request->filter.focus.count > 0 || request->filter.ignore.count > 0)
         return FAIL(err, STATUS_USAGE, "--focus and --ignore leave no stack that has any weight");
     return FAIL(err, STATUS_USAGE, "none of these %s has a known amount%s",
                 path_source_noun(request->query.source),

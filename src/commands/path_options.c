@@ -4,12 +4,16 @@
 #include "text/secrets.h"
 #include "text/suggest.h"
 
-static bool parse_pattern(const struct arguments *arguments, enum option option,
-                          struct regex **pattern, struct error *err)
+static bool parse_patterns(const struct arguments *arguments, enum option option,
+                           frame_patterns *patterns, struct error *err)
 {
-    const char *text = option_value(arguments, option);
-    *pattern = text ? regex_new(text, err) : NULL;
-    return !text || *pattern || option_blame(option, err);
+    VEC_EACH (text, arguments->values[option]) {
+        struct regex *pattern = regex_new(*text, err);
+        if (!pattern)
+            return option_blame(option, err);
+        VEC_ADD(*patterns, pattern);
+    }
+    return true;
 }
 
 bool parse_path_options(const struct arguments *arguments, struct path_query *query,
@@ -21,9 +25,9 @@ bool parse_path_options(const struct arguments *arguments, struct path_query *qu
         return false;
     query->source = source ? (enum path_source)(index + 1) : PATHS_DEFAULT;
     query->event = option_value(arguments, OPTION_EVENT);
-    return parse_pattern(arguments, OPTION_FOCUS, &filter->focus, err) &&
-           parse_pattern(arguments, OPTION_IGNORE, &filter->ignore, err) &&
-           parse_pattern(arguments, OPTION_HIDE, &filter->hide, err);
+    return parse_patterns(arguments, OPTION_FOCUS, &filter->focus, err) &&
+           parse_patterns(arguments, OPTION_IGNORE, &filter->ignore, err) &&
+           parse_patterns(arguments, OPTION_HIDE, &filter->hide, err);
 }
 
 static bool parse_id(const struct arguments *arguments, enum option option, struct scope_number *id,

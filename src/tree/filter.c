@@ -4,11 +4,15 @@
 
 enum { MARK_KNOWN = 1, MARK_FOCUS = 2, MARK_IGNORE = 4, MARK_HIDE = 8 };
 
-static bool matches(struct regex *pattern, const struct model *model, const struct frame *frame)
+static bool matches(frame_patterns patterns, const struct model *model, const struct frame *frame)
 {
-    return pattern && (regex_matches(pattern, model_text(model, frame->symbol)) ||
-                       regex_matches(pattern, model_text(model, frame->file)) ||
-                       regex_matches(pattern, model_text(model, frame->module)));
+    VEC_EACH (pattern, patterns) {
+        if (regex_matches(*pattern, model_text(model, frame->symbol)) ||
+            regex_matches(*pattern, model_text(model, frame->file)) ||
+            regex_matches(*pattern, model_text(model, frame->module)))
+            return true;
+    }
+    return false;
 }
 
 static bool is_plumbing(const struct model *model, const struct frame *frame)
@@ -70,7 +74,7 @@ static bool passes(struct path_filter *filter, const struct model *model, const 
     unsigned marks = 0;
     VEC_EACH (step, path->steps)
         marks |= marks_of(filter, model, step->frame);
-    return !(marks & MARK_IGNORE) && (!filter->focus || marks & MARK_FOCUS);
+    return !(marks & MARK_IGNORE) && (filter->focus.count == 0 || marks & MARK_FOCUS);
 }
 
 bool path_filter_apply(struct path_filter *filter, const struct model *model, struct path *path,
@@ -105,10 +109,17 @@ bool path_filter_apply(struct path_filter *filter, const struct model *model, st
     return true;
 }
 
+static void patterns_release(frame_patterns *patterns)
+{
+    VEC_EACH (pattern, *patterns)
+        regex_free(*pattern);
+    VEC_RELEASE(*patterns);
+}
+
 void path_filter_release(struct path_filter *filter)
 {
-    regex_free(filter->focus);
-    regex_free(filter->ignore);
-    regex_free(filter->hide);
+    patterns_release(&filter->focus);
+    patterns_release(&filter->ignore);
+    patterns_release(&filter->hide);
     VEC_RELEASE(filter->marks);
 }

@@ -4,11 +4,13 @@
 #include "text/regex.h"
 #include "tree/paths.h"
 
-/* Patterns are tried on a frame's symbol, file and module. Any may be NULL. */
+/* A frame matches if any of them is found in its symbol, file or module. */
+typedef VEC(struct regex *) frame_patterns;
+
 struct path_filter {
-    struct regex *focus;  /* keep only paths with such a frame */
-    struct regex *ignore; /* drop paths with such a frame */
-    struct regex *hide;   /* drop such frames; their weight goes to their callers */
+    frame_patterns focus;  /* if there are any, keep only paths with such a frame */
+    frame_patterns ignore; /* drop paths with such a frame */
+    frame_patterns hide;   /* drop such frames; their weight goes to their callers */
     bool keeps_plumbing, keeps_recursion;
     VEC(uint8_t) marks; /* by frame id */
 };
