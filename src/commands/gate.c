@@ -32,6 +32,16 @@ static bool open_inputs(struct dataset *dataset, struct invocation *invocation,
            (!request.strict || check_no_empty_run(dataset->view.db, err));
 }
 
+/* Listing the waits nearly doubles the time of a load, and no built-in metric reads that table. */
+static unsigned unread_by(const struct gate *gate, const analyzers *all)
+{
+    VEC_EACH (result, gate->results) {
+        if (result->budget->kind == BUDGET_SQL || result->budget->evidence->text)
+            return 0;
+    }
+    return analyzers_unread_data(all) & 1U << OPTIONAL_WAITS;
+}
+
 static bool check_baselines(const struct budgets *budgets, const words *paths, struct error *err)
 {
     VEC_EACH (path, *paths) {
@@ -51,8 +61,9 @@ static bool add_recorded_baseline(struct invocation *invocation, struct gate *ga
 {
     struct dataset dataset;
     struct meter meter = {&dataset.view, &invocation->config.analyzers, err};
-    bool ok = open_inputs(&dataset, invocation, (struct dataset_request){paths, count}, err) &&
-              measure_baseline(&meter, gate);
+    struct dataset_request request = {paths, count,
+                                      .unread = unread_by(gate, &invocation->config.analyzers)};
+    bool ok = open_inputs(&dataset, invocation, request, err) && measure_baseline(&meter, gate);
     dataset_release(&dataset);
     return ok;
 }
@@ -102,7 +113,9 @@ static bool judge(struct invocation *invocation, struct gate *gate, struct error
 {
     struct dataset dataset;
     struct meter meter = {&dataset.view, &invocation->config.analyzers, err};
-    bool ok = open_inputs(&dataset, invocation, dataset_operands(invocation, 1), err) &&
+    struct dataset_request request = dataset_operands(invocation, 1);
+    request.unread = unread_by(gate, &invocation->config.analyzers);
+    bool ok = open_inputs(&dataset, invocation, request, err) &&
               conditions_list(&invocation->config, &dataset.selection, dataset.view.db,
                               &gate->conditions, err) &&
               add_json_baselines(invocation, gate, err) && measure_gate(&meter, gate);
