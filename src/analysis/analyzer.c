@@ -51,8 +51,9 @@ static bool check_table(const struct yaml *table, struct error *err)
              yaml_blame(only, err)));
 }
 
+/* `listed`, unless it is NULL, gets a bit for the position of each name that the list has. */
 static bool check_names(const struct yaml *list, const char *const *names, const char *what,
-                        struct error *err)
+                        unsigned *listed, struct error *err)
 {
     if (!yaml_check_texts(list, "this list", err))
         return false;
@@ -60,13 +61,15 @@ static bool check_names(const struct yaml *list, const char *const *names, const
         size_t index;
         if (!name_lookup(names, entry->value->text, what, &index, err))
             return yaml_blame(entry->value, err);
+        if (listed)
+            *listed |= 1U << index;
     }
     return true;
 }
 
 bool features_check(const struct yaml *list, struct error *err)
 {
-    return check_names(list, feature_names, "feature", err);
+    return check_names(list, feature_names, "feature", NULL, err);
 }
 
 static bool parse_settings(struct analyzer *analyzer, const struct yaml *map, struct error *err)
@@ -100,7 +103,7 @@ static bool parse_gate(struct analyzer *analyzer, const struct yaml *map, struct
     return yaml_check(map, keys, err) &&
            check_names(analyzer->narrow_by,
                        (const char *const[]){"runtime", "spawn_loc", "span", NULL}, "selector",
-                       err);
+                       NULL, err);
 }
 
 static bool parse_text(struct analyzer *analyzer, const struct yaml *text, struct error *err)
@@ -132,16 +135,10 @@ static bool parse_findings(struct analyzer *analyzer, const struct yaml *queries
 /* One that does not say may read anything. */
 static bool parse_reads(struct analyzer *analyzer, const struct yaml *list, struct error *err)
 {
-    analyzer->unread = list->kind == YAML_NOTHING ? 0 : ~0U;
-    if (!yaml_check_texts(list, "reads", err))
-        return false;
-    VEC_EACH (entry, list->entries) {
-        size_t index;
-        if (!name_lookup(optional_data_names, entry->value->text, "optional data", &index, err))
-            return yaml_blame(entry->value, err);
-        analyzer->unread &= ~(1U << index);
-    }
-    return true;
+    unsigned read = list->kind == YAML_NOTHING ? ~0U : 0;
+    bool ok = check_names(list, optional_data_names, "optional data", &read, err);
+    analyzer->unread = ~read;
+    return ok;
 }
 
 static bool parse_identity(struct analyzer *analyzer, const struct yaml *root, struct error *err)
