@@ -93,6 +93,8 @@ static jobs list_jobs(bool with_analyze_js)
 {
     jobs all = {0};
     VEC_PUSH(all, "`gzip -dc`", "", GUNZIP);
+    /* A virtual machine gives idle memory back to its host. Whoever next needs it waits. */
+    VEC_PUSH(all, "`t9 analyze`", ", with memory that has lain idle", ANALYZE);
     add_job(&all, (struct job){"`t9 analyze`", "", ANALYZE}, WITH_OLD_T9 ANALYZE);
     add_job(&all, (struct job){"`t9 import`", "", IMPORT}, WITH_OLD_T9 IMPORT);
     for (size_t i = 0; i < COUNT_OF(queries); i++)
@@ -159,10 +161,7 @@ int main(int argc, char **argv)
 
     jobs all = list_jobs(with_analyze_js);
     for (int64_t run = 0; run < runs; run++) {
-        measure(all.items);
-        /* A virtual machine gives idle memory back to its host. Whoever next needs it waits. */
-        run_command(IMPORT);
-        VEC_EACH_FROM (job, all, 1)
+        VEC_EACH (job, all)
             measure(job);
     }
     print_table(all, (size_t)runs, events);
