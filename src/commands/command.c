@@ -154,8 +154,10 @@ bool invocation_prepare(struct invocation *invocation, const struct command *com
                         struct error *err)
 {
     const char *config_path = option_value(&invocation->arguments, OPTION_CONFIG);
+    bool needs_only_rules = command->needs_no_analyzers && !config_path;
     return list_destinations(invocation, command, err) &&
-           config_load(&invocation->config, config_path, err) &&
+           (needs_only_rules ? frame_rules_add_builtin(&invocation->config.rules, err)
+                             : config_load(&invocation->config, config_path, err)) &&
            check_overwrites(invocation, command, err) && apply_settings(invocation, err) &&
            choose_analyzers(invocation, err);
 }

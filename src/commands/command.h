@@ -43,6 +43,7 @@ struct command {
     const char *const *formats; /* ends with NULL; the first is the default */
     bool needs_format;          /* there is no default after all */
     bool saves_database;        /* to -o, unless that is named like a report */
+    bool needs_no_analyzers;    /* so it is spared the time that parsing them takes */
     bool (*run)(struct invocation *invocation, struct error *err);
 };
 

@@ -129,5 +129,6 @@ const struct command explain_command = {
     .options = OUTPUT_OPTIONS | INPUT_OPTIONS | OPTION(PROCESS) | OPTION(POLL) | OPTION(TASK) |
                OPTION(SPAN) | OPTION(AT) | OPTION(VERBOSE),
     .formats = (const char *const[]){"text", "json", "markdown", NULL},
+    .needs_no_analyzers = true,
     .run = run,
 };

@@ -191,5 +191,6 @@ const struct command export_command = {
     .options = OUTPUT_OPTIONS | INPUT_OPTIONS | SELECTION_OPTIONS | SCOPE_OPTIONS | STACK_OPTIONS,
     .formats = (const char *const[]){"folded", "pprof", "perfetto", "svg", NULL},
     .needs_format = true,
+    .needs_no_analyzers = true,
     .run = run,
 };

@@ -45,5 +45,6 @@ const struct command import_command = {
                 "t9 import trace.bin -o run.db --force\n"
                 "sqlite3 run.db 'SELECT count(*) FROM polls'\n",
     .options = OPTION(OUTPUT) | OPTION(FORCE) | INPUT_OPTIONS,
+    .needs_no_analyzers = true,
     .run = run,
 };

@@ -124,5 +124,6 @@ const struct command sql_command = {
     .options = OUTPUT_OPTIONS | INPUT_OPTIONS | SELECTION_OPTIONS | OPTION(REPORT) | OPTION(FILE) |
                OPTION(PARAM),
     .formats = (const char *const[]){"text", "json", "jsonl", "csv", "tsv", "markdown", NULL},
+    .needs_no_analyzers = true,
     .run = run,
 };

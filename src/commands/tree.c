@@ -67,5 +67,6 @@ const struct command tree_command = {
                OPTION(BOTTOM_UP) | OPTION(BY_THREAD) | OPTION(ALL_FRAMES) | OPTION(DEPTH) |
                OPTION(MIN_SHARE),
     .formats = (const char *const[]){"text", "json", "csv", NULL},
+    .needs_no_analyzers = true,
     .run = run,
 };
