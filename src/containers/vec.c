@@ -63,6 +63,13 @@ void vec_discard_front(struct vec *vec, size_t count, size_t size)
     advise(vec->items, count * size, MADV_DONTNEED);
 }
 
+void vec_discard_room(struct vec *vec, size_t size)
+{
+    if (vec->items)
+        advise((char *)vec->items + vec->count * size, (vec->capacity - vec->count) * size,
+               MADV_DONTNEED);
+}
+
 void vec_prefault(const struct vec *vec, size_t first, size_t count, size_t size)
 {
 #ifdef MADV_POPULATE_WRITE

@@ -41,6 +41,9 @@ void vec_absorb(struct vec *to, struct vec *from, size_t size);
 /* Gives back what memory it can of the first `count` items, which must not be read again. */
 void vec_discard_front(struct vec *vec, size_t count, size_t size);
 
+/* The same for the room after the items, where half a huge page is wasted on average. */
+void vec_discard_room(struct vec *vec, size_t size);
+
 /*
  * Takes the page faults for these items now, so that their writer need not. Another thread may be
  * writing them.

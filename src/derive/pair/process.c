@@ -166,7 +166,9 @@ static void set_traits(struct model *model, struct process *process, const struc
 
 static void sort_lane(void *lanes, size_t index)
 {
-    lane_sort((struct lane *)lanes + index);
+    struct lane *lane = (struct lane *)lanes + index;
+    lane_sort(lane);
+    vec_discard_room(&lane->marks.any, sizeof(struct mark));
 }
 
 /* This must leave the states of tasks alone. */
