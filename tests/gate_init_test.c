@@ -12,6 +12,13 @@ TEST(budgets_from_a_healthy_run_pass_it_and_catch_the_planted_sleep)
                     textf("service.rs:%d)", planted_line("service.rs", "sleep")));
 }
 
+TEST(critical_findings_get_a_budget_unless_the_runs_may_have_some)
+{
+    const char *file = output_of(T9("gate", "--init", save_run("a.bin", MS(1))));
+    assert_contains(file, "\n  - findings: critical\n");
+    assert_lacks(output_of(T9("gate", "--init", "a.bin", "--force")), "findings:");
+}
+
 TEST(a_limit_is_three_times_the_worst_run_rounded_up)
 {
     save_run("runs/a.bin", MS(10));

@@ -181,12 +181,13 @@ static bool run_init(struct invocation *invocation, struct error *err)
     struct meter meter = {&dataset.view, &invocation->config.analyzers, err};
     struct destination destination = invocation->output;
     struct buf text = {0};
+    bool is_forced = option_given(&invocation->arguments, OPTION_FORCE);
     if (!check_new_or_forced(destination.path, &invocation->arguments, err))
         return false;
-    bool ok =
-        open_inputs(&dataset, invocation, dataset_operands(invocation, 0), err) &&
-        (option_given(&invocation->arguments, OPTION_FORCE) || propose_check_health(&meter)) &&
-        propose_budgets(&meter, &text) && destination_write(destination, &text, err);
+    bool ok = open_inputs(&dataset, invocation, dataset_operands(invocation, 0), err) &&
+              (is_forced || propose_check_health(&meter)) &&
+              propose_budgets(&meter, !is_forced, &text) &&
+              destination_write(destination, &text, err);
     buf_release(&text);
     dataset_release(&dataset);
     return ok;

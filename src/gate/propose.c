@@ -146,7 +146,7 @@ static bool draft_span_budgets(struct meter *meter, struct buf *draft)
     return ok;
 }
 
-bool propose_budgets(struct meter *meter, struct buf *out)
+bool propose_budgets(struct meter *meter, bool is_healthy, struct buf *out)
 {
     struct buf draft = {0};
     struct budgets budgets = {0};
@@ -163,6 +163,10 @@ bool propose_budgets(struct meter *meter, struct buf *out)
          (add_proposals(out, &gate) > 0 ||
           FAIL(meter->err, STATUS_USAGE,
                "the input has no polls, tasks or spans to set budgets on"));
+    if (ok && is_healthy)
+        buf_add_string(
+            out, "\n  # What no figure above shows, such as a lock that is held for too long.\n"
+                 "  - findings: critical\n");
     gate_release(&gate);
     budgets_release(&budgets);
     buf_release(&draft);

@@ -6,5 +6,5 @@
 /* Fails if the runs have a critical finding, or a poll that never ends. */
 bool propose_check_health(struct meter *meter);
 
-/* Appends a commented budgets file. */
-bool propose_budgets(struct meter *meter, struct buf *out);
+/* Appends a commented budgets file. `is_healthy` says that the check above has passed. */
+bool propose_budgets(struct meter *meter, bool is_healthy, struct buf *out);
