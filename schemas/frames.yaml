@@ -141,6 +141,12 @@ frames:
   - {flag: linked_library, symbol: *libc_name, kind: libc}
 
   - {file: '/include/c\+\+/', owner: std}
+  # perf gives a header's name without its folder, and an inlined function's without its namespace.
+  - file: >-
+      (?x) ^ ( (gthr(-default|-posix)? | invoke | std_(thread|mutex|function) | stl_\w+ | unique_(lock|ptr) | shared_ptr\w*
+      | atomic_(base|futex) | this_thread_sleep | alloc_traits | new_allocator | basic_string | hashtable_policy)\.h
+      | (shared_)?mutex | condition_variable | future | functional | thread ) $
+    owner: std
   - {symbol: '^([\w:*&]+ )*(std|__gnu_cxx|__cxxabiv1)::', owner: std}
   # The leading crate decides, never one inside generics. For <T as Trait> it is the trait's.
   - {symbol: '^([<&*]|mut |const |dyn )*([^:<]+ as )?(std|core|alloc)::', owner: std}

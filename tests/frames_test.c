@@ -246,6 +246,7 @@ TEST(the_cpp_library_is_std_wherever_it_was_compiled)
         {"std::ostream::flush", "/usr/lib/libstdc++.so.6", "", "std c++"},
         {"void std::sort<int*>(int*, int*)", "/srv/cart", "", "std c++"},
         {"push_back", "/srv/cart", "/usr/include/c++/12/bits/stl_vector.h", "std c++"},
+        {"cart::Till::pay", "/srv/cart", "gthr-default.h", "std c++"},
         {"operator new(unsigned long)", "/usr/lib/libstdc++.so.6", "", "allocator c++"},
         {"fmt::format", "/srv/cart", "/usr/include/fmt/core.h", "dependency c++"},
         {"cart::pay(std::string const&)", "/srv/cart", "", "own c++"},
