@@ -32,39 +32,49 @@ tables:
 
 # A pause after the last poll held nothing up: it is the program's exit.
 # One pause is set off by whoever happens to allocate last, so only a majority of many is blamed.
-findings: |
-  WITH harmful AS (
-    SELECT * FROM gc_pauses g
-    WHERE task_id IS NOT NULL OR NOT EXISTS (SELECT 1 FROM polls p WHERE p.process_id = g.process_id)
-       OR EXISTS (SELECT 1 FROM polls p WHERE p.process_id = g.process_id AND p.start_ns > g.start_ns)
-  ), totals AS (
-    SELECT process_id, count(*) AS pauses, to_ns - from_ns AS whole_ns, sum(sync_ns) AS sync_ns,
-           sum(max(min(h.start_ns + dur_ns, to_ns) - max(h.start_ns + ifnull(sync_ns, 0), from_ns), 0)) AS total_ns
-    FROM harmful h JOIN processes USING (process_id) GROUP BY process_id
-  ), allocators AS (
-    SELECT process_id, task_id AS allocator_id, task_label AS allocator, count(*) AS set_off
-    FROM harmful CROSS JOIN task_labels USING (task_id) CROSS JOIN totals USING (process_id)
-    GROUP BY task_id HAVING set_off * 2 > pauses AND set_off >= 3
-  ), long AS (
-    SELECT process_id, start_ns, max(dur_ns) AS dur_ns, sync_ns, generation, copied_bytes, holdout_task_id,
-           count(*) AS pauses, sum(dur_ns) AS total_ns, ifnull(sync_ns * 2 > dur_ns, 0) AS slow_to_stop,
-           (SELECT task_label FROM task_labels WHERE task_id = holdout_task_id) AS task_label
-    FROM harmful WHERE dur_ns >= min(:warning, :critical) GROUP BY process_id, slow_to_stop
-  )
-  SELECT CASE WHEN slow_to_stop THEN 'gc_sync' ELSE 'gc_pause' END AS rule,
-         CASE WHEN dur_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity, process_id, start_ns, dur_ns,
-         sync_ns, generation, copied_bytes, pauses, total_ns, pauses > 1 AS is_repeated, :warning AS warning_ns,
-         ifnull(task_label, reworded('every worker')) AS holdout, NULL AS time_pct, allocator, set_off,
-         iif(slow_to_stop, task_label, allocator) AS place,
-         iif(slow_to_stop, ifnull((SELECT cause_key FROM holding_keys WHERE task_id = holdout_task_id), 'held'),
-             'gc') AS cause_key
-  FROM long LEFT JOIN allocators USING (process_id)
-  UNION ALL
-  SELECT 'gc_time', 'warning', process_id, NULL, NULL, sync_ns, NULL, NULL, pauses, total_ns, NULL, NULL,
-         NULL, percent(total_ns, whole_ns), allocator, set_off, allocator, 'gc'
-  FROM totals LEFT JOIN allocators USING (process_id)
-  WHERE percent(total_ns, whole_ns) >= :share AND total_ns >= :least
-  ORDER BY 3, 1
+findings:
+  - |
+    WITH harmful AS (
+      SELECT * FROM gc_pauses g
+      WHERE task_id IS NOT NULL OR NOT EXISTS (SELECT 1 FROM polls p WHERE p.process_id = g.process_id)
+         OR EXISTS (SELECT 1 FROM polls p WHERE p.process_id = g.process_id AND p.start_ns > g.start_ns)
+    ), totals AS (
+      SELECT process_id, count(*) AS pauses, to_ns - from_ns AS whole_ns, sum(sync_ns) AS sync_ns,
+             sum(max(min(h.start_ns + dur_ns, to_ns) - max(h.start_ns + ifnull(sync_ns, 0), from_ns), 0)) AS total_ns
+      FROM harmful h JOIN processes USING (process_id) GROUP BY process_id
+    ), allocators AS (
+      SELECT process_id, task_id AS allocator_id, task_label AS allocator, count(*) AS set_off
+      FROM harmful CROSS JOIN task_labels USING (task_id) CROSS JOIN totals USING (process_id)
+      GROUP BY task_id HAVING set_off * 2 > pauses AND set_off >= 3
+    ), long AS (
+      SELECT process_id, start_ns, max(dur_ns) AS dur_ns, sync_ns, generation, copied_bytes, holdout_task_id,
+             count(*) AS pauses, sum(dur_ns) AS total_ns, ifnull(sync_ns * 2 > dur_ns, 0) AS slow_to_stop,
+             (SELECT task_label FROM task_labels WHERE task_id = holdout_task_id) AS task_label
+      FROM harmful WHERE dur_ns >= min(:warning, :critical) GROUP BY process_id, slow_to_stop
+    )
+    SELECT CASE WHEN slow_to_stop THEN 'gc_sync' ELSE 'gc_pause' END AS rule,
+           CASE WHEN dur_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity, process_id, start_ns, dur_ns,
+           sync_ns, generation, copied_bytes, pauses, total_ns, pauses > 1 AS is_repeated, :warning AS warning_ns,
+           ifnull(task_label, reworded('every worker')) AS holdout, NULL AS time_pct, allocator, set_off,
+           iif(slow_to_stop, task_label, allocator) AS place,
+           iif(slow_to_stop, ifnull((SELECT cause_key FROM holding_keys WHERE task_id = holdout_task_id), 'held'),
+               'gc') AS cause_key
+    FROM long LEFT JOIN allocators USING (process_id)
+    UNION ALL
+    SELECT 'gc_time', 'warning', process_id, NULL, NULL, sync_ns, NULL, NULL, pauses, total_ns, NULL, NULL,
+           NULL, percent(total_ns, whole_ns), allocator, set_off, allocator, 'gc'
+    FROM totals LEFT JOIN allocators USING (process_id)
+    WHERE percent(total_ns, whole_ns) >= :share AND total_ns >= :least
+    ORDER BY 3, 1
+  # Go collects beside the program, and makes whoever allocates help. That is in no pause.
+  - |
+    SELECT 'gc_assist' AS rule, 'warning' AS severity, process_id, ts_ns AS start_ns, max(fields ->> 'dur_ns') AS dur_ns,
+           sum(fields ->> 'dur_ns') AS lost_ns, count(*) AS assists, 'gc' AS cause_key
+    FROM (SELECT process_id, to_ns - from_ns AS whole_ns FROM processes WHERE runtime_kind = 'go')
+    CROSS JOIN events USING (process_id) WHERE name = 'mark_assist' GROUP BY process_id
+    HAVING lost_ns >= :least AND percent(lost_ns, whole_ns * (SELECT sum(workers) FROM runtimes r
+                                                             WHERE r.process_id = events.process_id)) >= :share / 2
+    ORDER BY process_id
 
 messages:
   gc_pause: >-
@@ -76,6 +86,9 @@ messages:
   gc_time: >-
     Collecting garbage took {time_pct} of the time, in {pauses:pause}[{sync_ns?}, not counting the wait for workers
     to stop].[ Allocation by {allocator} set off {set_off} of them.]
+  gc_assist: >-
+    Tasks that allocated had to help the collector mark, for {lost_ns} in all and up to {dur_ns} at a time, in
+    {assists:assist}.
   worst_allocator: '{pauses:pause} took {total_ns}.'
 
 gate:

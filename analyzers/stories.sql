@@ -167,7 +167,8 @@ SELECT c.*, b.own_symbol, b.own_file, b.own_line, h.own_symbol AS culprit_symbol
        EXISTS (SELECT 1 FROM spans s CROSS JOIN spans p ON p.span_id = s.enclosing_id CROSS JOIN wait_causes o
                WHERE s.span_id = c.span_id AND o.process_id = c.process_id AND o.name = p.name AND o.name != c.name
                  AND o.cause = c.cause AND o.lost_ns * 2 >= c.lost_ns) AS is_of_parent,
-       cause_key(cause, b.own_file || ':' || b.own_line, c.name, c.spawn_loc) AS cause_key
+       cause_key(cause, iif(cause = 'hang' AND c.name IS NULL AND c.spawn_loc IS NULL, 'locks', b.own_file || ':' || b.own_line),
+                 c.name, c.spawn_loc) AS cause_key
 FROM wait_causes c LEFT JOIN stack_blame b ON b.stack_id = c.stack_id
 LEFT JOIN stack_blame h ON h.stack_id = culprit_stack_id;
 

@@ -63,17 +63,28 @@ findings:
       WHERE is_harmful OR (is_worst AND span_id IS NOT NULL AND max_ns >= :least AND max_ns >= 4 * typical_ns)
     ), told AS (
       SELECT c.*, s.source_loc, t.spawn_loc AS task_loc, reason IN ('lock', 'semaphore') AS is_exclusion,
-             (SELECT task_place FROM task_places WHERE task_id = partner_task_id) AS partner
+             (SELECT task_place FROM task_places WHERE task_id = partner_task_id) AS partner,
+             -- A dump has a stack for each branch of a select!, and nothing tells which one ended the wait.
+             (SELECT own_chain FROM own_chains k WHERE k.stack_id = (
+                SELECT d.stack_id FROM samples d CROSS JOIN stacks USING (stack_id)
+                WHERE cause = 'slow_call' AND culprit IS NULL AND d.source = 'task_dump' AND d.task_id = c.task_id
+                  AND d.ts_ns = (SELECT max(ts_ns) FROM samples
+                                 WHERE task_id = c.task_id AND source = 'task_dump' AND ts_ns <= c.start_ns)
+                  AND EXISTS (SELECT 1 FROM samples WHERE ts_ns = d.ts_ns AND task_id = d.task_id AND stack_id = c.stack_id)
+                  AND own_frame_id NOT IN (SELECT frame_id FROM stack_frames WHERE stack_id = c.stack_id))) AS also_awaited
       FROM harmful c LEFT JOIN spans s USING (span_id) LEFT JOIN tasks t ON t.task_id = c.task_id
     )
     SELECT cause AS rule,
            CASE cause WHEN 'holder' THEN iif(is_exclusion, 'holder', 'laggard')
                       WHEN 'contention' THEN iif(reason = 'lock', 'hot_lock', 'contention')
                       WHEN 'repeated' THEN iif(is_few, 'extra_waits', 'repeated')
-                      WHEN 'hang' THEN iif(woken_by = 'driver', 'timeouts', 'hang')
+                      WHEN 'blocking_pool' THEN iif(at_once = 0, 'shared_pool', cause)
+                      WHEN 'hang' THEN CASE WHEN woken_by = 'driver' THEN 'timeouts'
+                                            WHEN partner IS NULL AND reason IS NOT 'lock' THEN 'never_woken' ELSE 'hang' END
                       WHEN 'slow_call' THEN CASE WHEN culprit IS NOT NULL THEN 'relayed_call'
                                                  WHEN woken_by = 'thread' THEN 'slow_job'
                                                  WHEN is_exclusion AND woken_by = 'driver' THEN 'lock_timeout'
+                                                 WHEN is_exclusion THEN 'unseen_holder'
                                                  WHEN reason IN ('network', 'timer', 'syscall') THEN 'slow_call'
                                                  ELSE 'slow_wait' END
                       ELSE cause END AS says,
@@ -83,7 +94,8 @@ findings:
            c.process_id, (SELECT runtime FROM task_runtimes WHERE polled_task_id = c.task_id) AS runtime,
            start_ns, max_ns AS dur_ns, lost_ns, name, requests, requests > 1 AS is_repeated, all_requests, typical_ns,
            is_estimate, victims, reason, waiting, span_id, c.task_id, own_symbol,
-           culprit_task_id, culprit, partner, culprit_did, culprit_ns, culprit_symbol, culprit_file, culprit_line,
+           also_awaited, culprit_task_id, culprit, partner,
+           culprit_did, culprit_ns, culprit_symbol, culprit_file, culprit_line,
            at_once, queue_length, waits, usual_waits, say('or_' || other_cause) AS alternative,
            percent(busy_ns, (SELECT to_ns - from_ns FROM processes z WHERE z.process_id = c.process_id)) AS busy_pct,
            (SELECT remedy FROM not_recorded n WHERE n.process_id = c.process_id AND feature = 'task_dumps') AS dumps_remedy,
@@ -133,6 +145,9 @@ messages:
   blocking_pool: >-
     {victims} lost up to {dur_ns} each because the blocking pool was full.[ It ran {at_once:job} at a time, each for about
     {culprit_ns}.] Up to {queue_length} waited, for {lost_ns} in all.[ Task dumps would show the line: {dumps_remedy}.]
+  shared_pool: >-
+    {victims} lost up to {dur_ns} each because the blocking pool was full of other jobs than theirs. Up to {queue_length}
+    waited, for {lost_ns} in all.
   repeated: >-
     {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] to repeated calls: {waits} waits one after another,
     where a typical request has {usual_waits}.[{is_repeated?} That is {lost_ns} in all.][ Task dumps would show the
@@ -143,7 +158,8 @@ messages:
     {lost_ns} in all.][ Task dumps would show the line: {dumps_remedy}.]
   slow_call: >-
     {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] in one long call, {waiting}; a typical request
-    takes {typical_ns}. The cause lies outside the trace.[{is_repeated?} That is {lost_ns} in all.]
+    takes {typical_ns}. The cause lies outside the trace.[{is_repeated?} That is {lost_ns} in all.][ It may
+    as well be what was awaited beside it: {also_awaited}.]
   relayed_call: >-
     {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] in one long call through {culprit}[, which
     {culprit_did}]; a typical request takes {typical_ns}. Either that task queues its work, or what it calls is
@@ -154,13 +170,17 @@ messages:
   lock_timeout: >-
     {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] {waiting}, until a timeout. Since it was not
     handed over, the trace does not show who held it.[{is_repeated?} That is {lost_ns} in all.]
+  unseen_holder: >-
+    {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] {waiting}. The wakes do not show who held
+    it.[{is_repeated?} That is {lost_ns} in all.]
   slow_wait: >-
     {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] in one long wait[ ({waiting})]; a typical request
     takes {typical_ns}. The trace does not show what for.[{is_repeated?} That is {lost_ns} in all.][ Task dumps would:
-    {dumps_remedy}.]
+    {dumps_remedy}.][ It may as well be what was awaited beside it: {also_awaited}.]
   hang: >-
     {victims} hung[ {waiting}], the first at {start_ns}, and never finished.[ A deadlock is likely: {culprit} and
     {partner} stopped together then, and never ran again.]
+  never_woken: '{victims} hung[ {waiting}], the first at {start_ns}, and never finished.'
   timeouts: >-
     From {start_ns} on, {victims} timed out[ {waiting}] after {dur_ns}, and none got through: something hangs.[ A
     deadlock is likely: {culprit} and {partner} stopped together then, and never ran again.]

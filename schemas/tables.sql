@@ -625,7 +625,7 @@ CREATE ROLLUP wait_causes OF wait_cause SINCE 2 (
   culprit_ns INT64, -- for how long at a time
   culprit_poll_id ID REFERENCES polls, -- the long poll that is to blame, if one is
   busy_ns INT64, -- for a bottleneck, how long it had work
-  at_once INT64, -- how many held the permit, or how many jobs ran, at a time
+  at_once INT64, -- how many held the permit, or how many of their jobs ran, at a time
   queue_length INT64, -- the most that waited at once
   waits INT64, -- for repeated calls, how many waits a slow request had
   usual_waits INT64 -- and how many a typical one had

@@ -253,6 +253,58 @@ TEST(without_spans_one_slow_call_is_found_and_a_connection_is_idle)
     assert_findings(report_of_reads(3), "rule", "");
 }
 
+/* As net/http does: each handler starts a reader, sleeps, and then ends that one's wait. */
+static const char *report_of_background_reads(const char *reader)
+{
+    struct go_trace t = begin(26);
+    uint64_t network = go_string(&t, "network"), sleep = go_string(&t, "sleep");
+    uint64_t spawn = go_stack(&t, "net/http.(*connReader).startBackgroundRead");
+    uint64_t reading = go_stack(&t, "internal/poll.(*FD).Read", reader);
+    uint64_t sleeping = go_stack(&t, "time.Sleep", "main.handle");
+    int now = 0;
+    for (uint64_t id = 2, sequence = 0; id < 42; id++, sequence += 3) {
+        go_event(&t, now, GO_CREATE, id, spawn, spawn);
+        go_event(&t, now, GO_BLOCK, sleep, sleeping);
+        go_event(&t, now, GO_START, id, 1);
+        go_event(&t, now, GO_BLOCK, network, reading);
+        now += id % 8 ? 2 : 90;
+        go_event(&t, now, GO_UNBLOCK, 1, sequence + 1, 0);
+        go_event(&t, now, GO_START, 1, sequence + 2);
+        go_event(&t, now, GO_UNBLOCK, id, 2, sleeping);
+        go_event(&t, now, GO_STOP, go_string(&t, "preempted"), 0);
+        go_event(&t, now, GO_START, id, 3);
+        go_event(&t, now, GO_DESTROY);
+        go_event(&t, now, GO_START, 1, sequence + 3);
+    }
+    return output_of(T9("analyze", "--format", "json", "--only", "waits", save_go_trace(&t)));
+}
+
+TEST(a_goroutine_that_a_library_keeps_waiting_is_no_request)
+{
+    assert_findings(report_of_background_reads("main.fetch"), "rule", "slow_call");
+    assert_findings(report_of_background_reads("net/http.(*connReader).backgroundRead"), "rule",
+                    "");
+    assert_sql("trace", "SELECT count(*) FROM problems", "0");
+}
+
+static const char *report_of_assists(int millis)
+{
+    struct go_trace t = begin(26);
+    go_event(&t, 1, GO_PAUSE, go_string(&t, "GC mark termination"), 0);
+    go_event(&t, 2, GO_PAUSE_END);
+    for (int now = 100; now < 1100; now += 100) {
+        go_event(&t, now, GO_ASSIST, 0);
+        go_event(&t, now + millis, GO_ASSIST_END);
+    }
+    return output_of(T9("analyze", "--format", "json", "--only", "gc", save_go_trace(&t)));
+}
+
+TEST(helping_the_collector_is_a_finding_once_it_takes_a_tenth_of_the_time)
+{
+    assert_findings(report_of_assists(8), "rule", "");
+    assert_findings(report_of_assists(20), "rule, dur_ns", "gc_assist,20000000");
+}
+
 TEST(the_samples_name_the_holder_in_gos_words)
 {
     const char *report = output_of(analyze(sample_recording("go/lock.trace.gz")));

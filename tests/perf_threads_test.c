@@ -213,6 +213,75 @@ TEST(a_lock_wait_that_only_a_kill_ends_is_a_hang)
     assert_text(json_query(report_of(saved(text)), ALARMS), "hang");
 }
 
+TEST(a_holder_is_placed_by_what_it_ran_during_the_wait)
+{
+    struct buf *text = new_buf();
+    run(text, 2, 0);
+    run(text, 3, 10);
+    for (int us = 1000; us < 500000; us += 10000) {
+        if (us == 301000)
+            stop(text, 2, us - 500, "S", LOCKING);
+        line(text, 3, us,
+             us < 300000 ? "10000000 cpu-clock:\n\t40 prepare (/bin/app)\n"
+                         : "10000000 cpu-clock:\n\t50 rehash (/bin/app)\n");
+    }
+    wake(text, 3, 500000, 2, UNLOCKING);
+    run(text, 2, 500020);
+    stop(text, 3, 500050, "S", SLEEPING);
+    assert_contains(output_of(analyze(saved(text))), "held at rehash");
+}
+
+/* Threads 2 and 3 take turns to hold a lock for 50 ms, in which they block with that stack. */
+static const char *alarms_of_turns(const char *holding, bool has_junk_caller)
+{
+    struct buf *text = new_buf();
+    run(text, 2, 0);
+    run(text, 3, 10);
+    for (int turn = 0; turn < 10; turn++) {
+        int holder = 2 + turn % 2, waiter = 3 - turn % 2, us = 100 + 50000 * turn;
+        const char *junk =
+            textf(FUTEX IN_LIBC("__lll_lock_wait") "\t%x [unknown] ([unknown])\n", 0x700 + turn);
+        stop(text, waiter, us, "S", has_junk_caller ? junk : LOCKING);
+        stop(text, holder, us + 10, "S", holding);
+        run(text, holder, us + 49900);
+        wake(text, holder, us + 49920, waiter, UNLOCKING);
+        run(text, waiter, us + 49940);
+    }
+    return json_query(report_of(saved(text)), ALARMS);
+}
+
+TEST(a_lock_that_is_held_to_wait_for_work_is_idleness)
+{
+    assert_text(alarms_of_turns(SLEEPING, false), "contention");
+    assert_text(
+        alarms_of_turns(
+            "\tffffffff81000030 __x64_sys_epoll_wait ([kernel.kallsyms])\n" IN_APP("lead"), false),
+        "");
+}
+
+TEST(junk_in_place_of_a_caller_does_not_split_one_lock_into_many)
+{
+    assert_text(alarms_of_turns(SLEEPING, true), "contention");
+}
+
+TEST(a_hang_names_every_line_at_which_threads_stopped)
+{
+    struct buf *text = new_buf();
+    for (int tid = 2; tid <= 5; tid++)
+        run(text, tid, tid);
+    for (int tid = 2; tid <= 5; tid++)
+        stop(text, tid, 100 * tid, "S",
+             textf(FUTEX IN_LIBC("__lll_lock_wait") "\t%d0 %s (/bin/app)\n", 2 + MIN(tid, 4),
+                   tid == 2   ? "transfer"
+                   : tid == 3 ? "audit"
+                              : "balance"));
+    run(text, 6, 900000);
+    const char *report = report_of(saved(text));
+    assert_text(json_query(report, ALARMS), "hang");
+    assert_contains(json_at(report, "$.findings[0].also"), "transfer");
+    assert_contains(json_at(report, "$.findings[0].also"), "audit");
+}
+
 TEST(the_sample_names_the_holder)
 {
     const char *ferry = sample_recording("perf/ferry.txt.gz");

@@ -39,6 +39,7 @@ advice:
     Allocate less: a heap profile with -sample_index=alloc_space shows where. A higher GOGC, under a GOMEMLIMIT,
     means fewer collections.
   gc: *allocate_less
+  gc_assist: *allocate_less
   gc_pause: &slow_to_stop >-
     Go's pauses are short unless a thread is slow to stop. Check whether the machine is short of CPU, and that
     GOMAXPROCS is within any CPU quota.

@@ -160,17 +160,21 @@ advice:
   hot_lock: Hold it for less time, and never across I/O. Otherwise split it up by key.
   bottleneck: Have it take its messages in batches, move the slow part out of its loop, or run several of it.
   blocking_pool: Give the pool more threads, or make the jobs shorter.
+  shared_pool: Look for the longest jobs that others hand to it, and give those threads of their own.
   repeated: Fetch them in one call, or make the calls at the same time.
   extra_waits: Open one to see its waits. Keep connections open and warm, and combine calls where you can.
   slow_call: Look at what it calls, and give the call a timeout.
   slow_job: Profile the job, or give it a timeout.
-  lock_timeout: Look for code that holds it across a slow call.
-  hang: Take locks in one order everywhere, and hold none while waiting for another task.
+  lock_timeout: &find_holder Look for code that holds it across a slow call.
+  unseen_holder: *find_holder
+  hang: Take locks in one order everywhere, release them on every path, and hold none while waiting for another task.
+  never_woken: Look for a path on which it is never sent, released or marked done, or for two that wait for each other.
 
   task_leak: Give what they wait for a timeout, or end them when their work is dropped.
   memory_growth: Bound the collection that holds it, or remove entries when their work is done.
   gc_pause: &allocate_less Allocate less, or keep less alive.
   gc_time: *allocate_less
+  gc_assist: *allocate_less
   spans_per_poll: A loop may be running without yielding.
   span_never_exited: Look for a span that is never ended, or for lost events.
 

@@ -50,3 +50,16 @@ const char *model_remedy(const struct model *model, const char *feature)
     }
     return NULL;
 }
+
+size_t model_first_link(const struct model *model, row_id stack_id)
+{
+    size_t low = 0;
+    for (size_t high = model->stack_frames.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (model->stack_frames.items[middle].stack_id < stack_id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

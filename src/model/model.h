@@ -79,6 +79,9 @@ static inline struct frame *model_frame(const struct model *model, row_id frame_
     return FIND_SERIAL(model, frames, frame_id);
 }
 
+/* The index in `stack_frames` of a stack's leaf, or of where it would be. */
+size_t model_first_link(const struct model *model, row_id stack_id);
+
 /* A process id of 0 asks whether any process has. */
 bool model_has_recorded(const struct model *model, row_id process_id, const char *feature);
 

@@ -3,6 +3,7 @@
  * ahead. So a task that was itself in the queue passes the blame on to the task that woke it. One
  * that was waiting for anything else keeps it, since it held on to something meanwhile.
  */
+#include "containers/sort.h"
 #include "derive/waiting/study.h"
 
 /* A shorter wait is no await worth counting. */
@@ -149,6 +150,8 @@ static void note_slice(struct role *role, const struct step *step)
         role->preempted_ns += step->end_ns - step->start_ns;
     if (step->state != PATH_RUNNING || !step->poll)
         return;
+    if (!role->turn.last_poll)
+        role->turn.last_poll = step->poll;
     role->ran_ns += step->end_ns - step->start_ns;
     if (is_better_slice(step->poll, role->best_slice))
         role->best_slice = step->poll;
@@ -165,11 +168,11 @@ static void join_slices(const struct reading *reading, struct role *role, const 
     if (role->ran_ns * 10 > busy_ns && busy_ns > longest->dur_ns && role->preempted_ns > 0)
         *longest =
             (struct doing){busy_ns, role->best_slice, role->best_slice->why_stack_id, PATH_RUNNING};
-    if (longest->state != PATH_WAITING && !longest->stack_id) {
-        int64_t waiter_id = reading->path->hops.items[hop->parent].task_id;
-        longest->stack_id =
-            wait_story(reading->study->histories, waiter_id, hop->before).waker_stack_id;
-    }
+    int64_t waiter_id = reading->path->hops.items[hop->parent].task_id;
+    role->turn.waking_stack_id =
+        wait_story(reading->study->histories, waiter_id, hop->before).waker_stack_id;
+    if (longest->state != PATH_WAITING && !longest->stack_id)
+        longest->stack_id = role->turn.waking_stack_id;
 }
 
 static void add_turn(struct await *await, const struct turn *turn)
@@ -178,6 +181,53 @@ static void add_turn(struct await *await, const struct turn *turn)
         await->main_turn = *turn;
     await->peers_ns += turn->is_peer ? turn->dur_ns : 0;
     await->peer_turns += turn->is_peer;
+}
+
+/* Whether the task went straight back to the lock after a wake that was for something else. */
+static bool is_resumed_by(const struct study *study, const struct await *await,
+                          const struct await *next)
+{
+    return await->woken_by != WOKEN_BY_TASK && next->start_ns - END_NS(await) < LEAST_LOSS_NS &&
+           is_exclusion(await->reason) &&
+           (!next->stack_id ||
+            site_of(study->model, next->stack_id) == site_of(study->model, await->stack_id));
+}
+
+/* The path is followed only through the last part, so unless that is most, nobody is blamed. */
+static struct await joined(const struct await *first, const struct await *last)
+{
+    struct await whole =
+        last->dur_ns >= first->dur_ns && last->woken_by == WOKEN_BY_TASK
+            ? *last
+            : (struct await){.request = last->request, .woken_by = WOKEN_BY_UNKNOWN};
+    whole.start_ns = first->start_ns;
+    whole.dur_ns = END_NS(last) - first->start_ns;
+    whole.stack_id = first->stack_id;
+    whole.reason = first->reason;
+    return whole;
+}
+
+/* A timer that ticks beside a wait for a lock, as under select!, cuts it up. It is still one. */
+static void join_interrupted(struct study *study, size_t first)
+{
+    bool has_any = false;
+    VEC_EACH_FROM (await, study->awaits, first)
+        has_any |= await->woken_by == WOKEN_BY_DRIVER && is_exclusion(await->reason);
+    if (!has_any)
+        return;
+    VEC(struct await) own = {0};
+    VEC_EACH_FROM (await, study->awaits, first)
+        VEC_ADD(own, *await);
+    VEC_SORT(own, start_ns);
+    study->awaits.count = first;
+    VEC_EACH (await, own) {
+        struct await *last = study->awaits.count > first ? VEC_LAST(study->awaits) : NULL;
+        if (last && is_resumed_by(study, last, await))
+            *last = joined(last, await);
+        else
+            VEC_ADD(study->awaits, *await);
+    }
+    VEC_RELEASE(own);
 }
 
 void read_path(struct study *study, const struct path *path, struct studied_request *request)
@@ -209,6 +259,7 @@ void read_path(struct study *study, const struct path *path, struct studied_requ
             join_slices(&reading, role, &path->hops.items[hop]);
         add_turn(&study->awaits.items[role->await], &role->turn);
     }
+    join_interrupted(study, request->first_await);
     request->awaits = study->awaits.count - request->first_await;
     mem_free(reading.roles);
 }

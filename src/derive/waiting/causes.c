@@ -9,12 +9,29 @@
 
 enum { FEWEST_REQUESTS = 5 };
 
+/* Past a function without a frame pointer, the nameless addresses may be new junk each time. */
+static uint64_t names_in(const struct model *model, row_id stack_id)
+{
+    uint64_t hash = 0;
+    bool has_nameless = false;
+    VEC_EACH_FROM (link, model->stack_frames, model_first_link(model, stack_id)) {
+        if (link->stack_id != stack_id)
+            break;
+        const struct frame *frame = model_frame(model, link->frame_id);
+        has_nameless |= !frame->symbol && !frame->module;
+        hash = hash_mix(hash + (frame->symbol   ? frame->symbol
+                                : frame->module ? ~(uint64_t)frame->frame_id
+                                                : 0));
+    }
+    return has_nameless ? hash >> 2 | 1 : stack_id;
+}
+
 uint64_t site_of(const struct model *model, row_id stack_id)
 {
     const struct stack *stack = model_stack(model, stack_id);
     const struct frame *own = stack ? model_frame(model, stack->own_frame_id) : NULL;
     if (!own)
-        return stack_id;
+        return stack ? names_in(model, stack_id) : stack_id;
     return map_pair(own->file ? own->file : own->symbol, (uint32_t)own->line);
 }
 

@@ -22,23 +22,10 @@ struct reasons {
     struct map by_stack; /* 1 + the reason */
 };
 
-static size_t first_frame_of(const struct model *model, row_id stack_id)
-{
-    size_t low = 0;
-    for (size_t high = model->stack_frames.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (model->stack_frames.items[middle].stack_id < stack_id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static label find_reason(const struct reasons *reasons, enum rule_list list, row_id stack_id)
 {
     const struct model *model = reasons->model;
-    VEC_EACH_FROM (link, model->stack_frames, first_frame_of(model, stack_id)) {
+    VEC_EACH_FROM (link, model->stack_frames, model_first_link(model, stack_id)) {
         const struct frame *frame = model_frame(model, link->frame_id);
         if (link->stack_id != stack_id || frame->owner == OWNER_OWN)
             break;

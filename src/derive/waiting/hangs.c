@@ -2,6 +2,7 @@
  * Finds hangs: requests that stop until the end, and waits that from some moment on all time out.
  * Tasks that stopped for good at that moment are the suspects.
  */
+#include "containers/sort.h"
 #include "derive/waiting/study.h"
 
 #define LEAST_HANG_NS (300 * MILLISECOND)
@@ -32,12 +33,16 @@ static const struct poll *final_poll(const struct study *study, const struct tas
     return process->end_ns - END_NS(last) >= LEAST_HANG_NS ? last : NULL;
 }
 
-/* One that has done nothing since it started up is most likely just idle. */
-static bool is_suspect(const struct study *study, const struct task *task, int64_t stopped_ns,
+/* One that has done nothing since it started up is most likely just idle, or one more victim. */
+static bool is_suspect(const struct study *study, const struct task *task, const struct poll *last,
                        int64_t moment_ns)
 {
-    return stopped_ns - MAX(task->spawn_ns, study->group->process->start_ns) >= SUSPECTS_APART_NS &&
-           stopped_ns >= moment_ns - SUSPECTS_BEFORE_NS &&
+    int64_t stopped_ns = END_NS(last);
+    bool was_at_work =
+        stopped_ns - MAX(task->spawn_ns, study->group->process->start_ns) >= SUSPECTS_APART_NS ||
+        (last != poll_at(history_of(study->histories, task->task_id), 0) &&
+         wait_story(study->histories, task->task_id, last).reason == REASON_LOCK);
+    return was_at_work && stopped_ns >= moment_ns - SUSPECTS_BEFORE_NS &&
            stopped_ns <= moment_ns + SUSPECTS_APART_NS;
 }
 
@@ -51,7 +56,7 @@ static void find_suspects(const struct study *study, int64_t moment_ns, struct w
             (victim && task->spawn_loc == victim->spawn_loc))
             continue;
         const struct poll *last = final_poll(study, task);
-        if (!last || !is_suspect(study, task, END_NS(last), moment_ns))
+        if (!last || !is_suspect(study, task, last, moment_ns))
             continue;
         if (!latest[0] || END_NS(last) > END_NS(latest[0])) {
             latest[1] = latest[0];
@@ -80,15 +85,39 @@ static int64_t usual_longest(const struct study *study)
     return longest_ns;
 }
 
-typedef VEC(struct await) stop_list;
+/* A request that stopped for good, and the wait that it is in. */
+typedef VEC(struct stop {
+    int64_t site; /* those that share it make one cause */
+    struct request request;
+    struct await await;
+}) stop_list;
 
-static void add_stop(const struct study *study, struct harm *harm, stop_list *stops,
-                     struct request request, const struct poll *last)
+/* Without spans, only their lines tell the tasks of a deadlock from those that queue behind it. */
+static void add_stop(const struct study *study, stop_list *stops, struct request request,
+                     const struct poll *last)
 {
     struct wait_story story = wait_story(study->histories, last->task_id, last);
-    VEC_PUSH(*stops, END_NS(last), study->group->process->end_ns - END_NS(last),
-             .stack_id = story.stack_id, .reason = story.reason);
-    harm_count(harm, &request, 1, VEC_LAST(*stops)->dur_ns, VEC_LAST(*stops));
+    bool is_by_line = study->group->kind == REQUESTS_LOCK_WAITS;
+    VEC_PUSH(*stops, is_by_line ? (int64_t)site_of(study->model, story.stack_id) : 0, request,
+             {END_NS(last), study->group->process->end_ns - END_NS(last),
+              .stack_id = story.stack_id, .reason = story.reason});
+}
+
+/* The few at one line may be the suspects themselves, so those are sought only for the many. */
+static void add_hang(struct study *study, const struct stop *first, const struct stop *end,
+                     size_t all)
+{
+    struct harm harm = harm_start(study, WAIT_HANG);
+    await_list evidence = {0};
+    for (const struct stop *stop = first; stop < end; stop++) {
+        harm_count(&harm, &stop->request, 1, stop->await.dur_ns, &stop->await);
+        VEC_ADD(evidence, &stop->await);
+    }
+    harm.row.is_estimate = false;
+    if (evidence.count * 2 > all)
+        find_suspects(study, harm.row.start_ns, &harm.row);
+    harm_finish(study, &harm, &evidence);
+    VEC_RELEASE(evidence);
 }
 
 static void judge_unfinished(struct study *study)
@@ -98,8 +127,6 @@ static void judge_unfinished(struct study *study)
                            ? MAX(2 * usual_longest(study), 20 * study->typical_ns)
                            : 0;
     stop_list stops = {0};
-    await_list evidence = {0};
-    struct harm harm = harm_start(study, WAIT_HANG);
     VEC_EACH (span, group->unfinished) {
         struct request request = request_of_span(*span);
         const struct poll *last = final_poll(study, model_task(study->model, request.task_id));
@@ -110,20 +137,18 @@ static void judge_unfinished(struct study *study)
             continue;
         if ((*span)->was_dropped == 1 && !lasts_to_shutdown(group->process, END_NS(&request)))
             continue;
-        add_stop(study, &harm, &stops, request, last);
+        add_stop(study, &stops, request, last);
     }
     VEC_EACH (wait, group->locked_out) {
         const struct poll *last = final_poll(study, model_task(study->model, wait->task_id));
         if (last && wait->dur_ns >= least_ns)
-            add_stop(study, &harm, &stops, *wait, last);
+            add_stop(study, &stops, *wait, last);
     }
-    VEC_EACH (stop, stops)
-        VEC_ADD(evidence, stop);
-    harm.row.is_estimate = false;
-    if (stops.count > 0)
-        find_suspects(study, harm.row.start_ns, &harm.row);
-    harm_finish(study, &harm, &evidence);
-    VEC_RELEASE(evidence);
+    VEC_SORT(stops, site);
+    for (size_t first = 0, end; first < stops.count; first = end) {
+        end = VEC_COUNT_BELOW(stops, site, stops.items[first].site + 1);
+        add_hang(study, stops.items + first, stops.items + end, stops.count);
+    }
     VEC_RELEASE(stops);
 }
 
@@ -150,13 +175,12 @@ static void judge_timeouts(const struct study *study, struct harm *harm)
 {
     label reason = harm->row.reason;
     int64_t first_ns;
-    if (harm->row.cause != WAIT_SLOW_CALL || harm->row.woken_by == WOKEN_BY_TASK ||
+    if (harm->row.cause != WAIT_SLOW_CALL || harm->row.woken_by != WOKEN_BY_DRIVER ||
         (reason && !is_exclusion(reason)) || !keep_timing_out(study, harm, &first_ns))
         return;
     struct wait_cause row = harm->row;
     row.cause = WAIT_HANG;
     row.start_ns = first_ns;
-    row.woken_by = WOKEN_BY_DRIVER;
     find_suspects(study, first_ns, &row);
     if (is_exclusion(reason) || row.partner_task_id != NULL_INT)
         harm->row = row;

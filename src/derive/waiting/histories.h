@@ -120,9 +120,11 @@ static inline struct wait_story trusted_story(const struct histories *histories,
     if (!before || may_follow_lost_events(after))
         return (struct wait_story){0};
     struct wait_story story = wait_story(histories, task_id, before);
-    /* If a task ended the wait, a stack in a timer or I/O shows another of its pending leaves. */
+    /* If a task ended the wait, a dump in a timer or I/O shows another of its pending leaves. */
     bool is_other_leaf = (story.reason == REASON_TIMER || story.reason == REASON_NETWORK) &&
-                         after && woken_by(histories, after) == WOKEN_BY_TASK;
+                         after &&
+                         model_process(histories->model, after->process_id)->preemptive != 1 &&
+                         woken_by(histories, after) == WOKEN_BY_TASK;
     return is_other_leaf ? (struct wait_story){0} : story;
 }
 

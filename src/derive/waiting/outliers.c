@@ -1,6 +1,12 @@
 /* Judges the slow requests that no queue explains, by what they have and typical ones lack. */
 #include "containers/sort.h"
 #include "derive/waiting/study.h"
+#include "text/regex.h"
+
+/* Not those of getting one, such as get_connection or db.connect. */
+#define CONNECTION_NAMES                                                                           \
+    "(?i)^((handle|serve|client|http|tcp|tls|h2|ws)[_.: "                                          \
+    "]*)*(conn|connection|session|(web)?socket)$"
 
 struct usual {
     int64_t awaits, waited_ns;
@@ -111,7 +117,8 @@ static struct verdict judge(const struct study *study, const struct usual *usual
         return stall ? blame_poll(study, stall->lead_poll_id, verdict) : verdict;
     }
     if ((int64_t)request->awaits >= MAX(2 * usual->awaits, usual->awaits + 3) &&
-        longest_ns * 2 < excess_ns && (waited_ns - usual->waited_ns) * 2 >= excess_ns)
+        (longest_ns - usual->longest_ns) * 2 < excess_ns &&
+        (waited_ns - usual->waited_ns) * 2 >= excess_ns)
         return (struct verdict){0, WAIT_REPEATED, request, call,
                                 .lost_ns = MIN(waited_ns - usual->waited_ns, excess_ns)};
     return (struct verdict){0};
@@ -143,6 +150,23 @@ static void add_harm(struct study *study, const struct usual *usual, const struc
     VEC_RELEASE(counts);
 }
 
+/* Whether its spans are named like connections, and one has served a request. */
+static bool are_connections(const struct study *study)
+{
+    const struct model *model = study->model;
+    const char *name = model_text(model, study->group->name);
+    struct error unused;
+    struct regex *like_one = mem_require(regex_new(CONNECTION_NAMES, &unused));
+    bool is_named_so = regex_matches(like_one, name);
+    regex_free(like_one);
+    for (size_t i = 0; is_named_so && i < model->spans.count; i++) {
+        const struct span *outer = model_span(model, model->spans.items[i].enclosing_id);
+        if (outer && outer->name == study->group->name)
+            return true;
+    }
+    return false;
+}
+
 /* A connection or a loop lives for as long as its peer likes, and its own waits are idleness. */
 static bool are_sessions(const struct study *study)
 {
@@ -151,14 +175,7 @@ static bool are_sessions(const struct study *study)
     VEC_EACH (request, study->group->finished)
         lasting_ns += request->dur_ns > length_ns / 2 ? request->dur_ns : 0;
     return study->group->kind == REQUESTS_LOCK_WAITS || study->typical_ns > length_ns / 10 ||
-           lasting_ns > study->group->total_ns / 2;
-}
-
-/* A stack that has no frame of one's own is a server waiting for its client. */
-static bool is_idleness(const struct study *study, const struct await *await)
-{
-    const struct stack *stack = await ? model_stack(study->model, await->stack_id) : NULL;
-    return stack && !stack->own_frame_id;
+           lasting_ns > study->group->total_ns / 2 || are_connections(study);
 }
 
 /*

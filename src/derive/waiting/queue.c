@@ -53,7 +53,8 @@ int64_t queue_length(const struct study *study, const await_list *awaits)
     keyed_vec ahead = list_ahead(study, awaits);
     int64_t longest = VEC_LAST(ahead)->key + llround(weight_of(study, *VEC_LAST(*awaits)));
     VEC_RELEASE(ahead);
-    return longest;
+    /* A sample's weights can add up to more tasks than there are. */
+    return study->tasks.count > 0 ? MIN(longest, (int64_t)study->tasks.count) : longest;
 }
 
 static int64_t duration_among(const keyed_vec *ahead, size_t first, size_t end, double q)
@@ -102,7 +103,7 @@ int64_t servers(const struct study *study, const await_list *awaits, int64_t ser
         queued_ns += (double)(*await)->dur_ns;
     }
     VEC_RELEASE(ends);
-    return queued_ns > 0 ? MAX(llround(served * (double)service_ns / queued_ns), 1) : NULL_INT;
+    return queued_ns > 0 ? llround(served * (double)service_ns / queued_ns) : NULL_INT;
 }
 
 int64_t permits(const struct study *study, const await_list *awaits)
@@ -154,4 +155,40 @@ int64_t busy_time(const struct study *study, int64_t task_id)
         busy_ns += overlap_ns(start_ns, END_NS(poll), process->from_ns, process->to_ns);
     }
     return busy_ns;
+}
+
+static size_t first_sample_from(const struct model *model, row_id process_id, int64_t ts_ns)
+{
+    size_t low = 0;
+    for (size_t high = model->samples.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const struct sample *sample = &model->samples.items[middle];
+        if (sample->process_id != process_id ? sample->process_id < process_id
+                                             : sample->ts_ns < ts_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+row_id stack_during(const struct study *study, const struct turn *turn)
+{
+    const struct model *model = study->model;
+    row_id process_id = study->group->process->process_id, commonest = turn->waking_stack_id;
+    struct map counts = {0}; /* by site */
+    uint32_t most = 0;
+    VEC_EACH_FROM (sample, model->samples, first_sample_from(model, process_id, turn->start_ns)) {
+        if (sample->process_id != process_id || sample->ts_ns > turn->end_ns)
+            break;
+        if (sample->source != SOURCE_CPU || sample->task_id != turn->task_id || !sample->stack_id)
+            continue;
+        uint64_t site = site_of(model, sample->stack_id);
+        uint32_t count = map_get(&counts, site) + 1;
+        map_put(&counts, site, count);
+        commonest = count > most ? sample->stack_id : commonest;
+        most = MAX(most, count);
+    }
+    map_release(&counts);
+    return commonest;
 }

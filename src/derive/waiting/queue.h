@@ -14,7 +14,7 @@ int64_t queue_length(const struct study *study, const await_list *awaits);
  */
 int64_t service_time(const struct study *study, const await_list *awaits);
 
-/* How many were served at a time, if each took `service_ns`. */
+/* How many were served at a time, if each took `service_ns`. 0 if others must have been. */
 int64_t servers(const struct study *study, const await_list *awaits, int64_t service_ns);
 
 /* How many held what they waited for at a time: for each turn on a path, that many waits ended. */
@@ -25,3 +25,9 @@ bool served_others(const struct study *study, const struct await *await);
 
 /* How long within the window the task was not waiting for other tasks to give it work. */
 int64_t busy_time(const struct study *study, int64_t task_id);
+
+/*
+ * Where a task ran during its turn. A time slice may go on long before a lock is taken and after it
+ * is released, so the stack of the whole poll will not do.
+ */
+row_id stack_during(const struct study *study, const struct turn *turn);

@@ -4,6 +4,7 @@
  */
 #include "containers/sort.h"
 #include "derive/waiting/queue.h"
+#include "text/text.h"
 
 #include <assert.h>
 
@@ -25,9 +26,16 @@ static bool has_main_turn(const struct await *await)
     return await->main_turn.dur_ns * 2 >= await->dur_ns;
 }
 
-static uint64_t turn_key(const struct turn *turn)
+/*
+ * A peer that loads a value for all, as in singleflight, wakes each at a moment of its own. But all
+ * that a condition wakes only get to compete again.
+ */
+static uint64_t turn_key(const struct await *await)
 {
-    return hash_mix((uint64_t)turn->task_id) ^ (uint64_t)turn->end_ns;
+    const struct turn *turn = &await->main_turn;
+    bool may_wake_all = turn->is_peer && turn->last_poll && await->reason != REASON_CONDITION;
+    return hash_mix((uint64_t)turn->task_id) ^
+           (uint64_t)(may_wake_all ? turn->last_poll->start_ns : turn->end_ns);
 }
 
 static enum wait_cause_kind cause_of(const struct study *study, const struct await *await,
@@ -43,19 +51,27 @@ static enum wait_cause_kind cause_of(const struct study *study, const struct awa
     return served_others(study, await) ? WAIT_BOTTLENECK : WAIT_HOLDER;
 }
 
+/* Libraries start short-lived tasks too, such as one that watches a connection during a request. */
+static bool is_library_idling(const struct study *study, const struct await *await)
+{
+    return study->group->kind == REQUESTS_TASKS && !is_exclusion(await->reason) &&
+           is_idleness(study, await);
+}
+
 static judged_list judge_each(const struct study *study)
 {
     struct map sharing = {0};
     judged_list all = {0};
     VEC_EACH (await, study->awaits) {
-        uint64_t key = turn_key(&await->main_turn);
+        uint64_t key = turn_key(await);
         if (await->woken_by == WOKEN_BY_TASK && has_main_turn(await))
             map_put(&sharing, key, map_get(&sharing, key) + 1);
     }
     VEC_EACH (await, study->awaits) {
-        if (await->woken_by != WOKEN_BY_TASK && await->woken_by != WOKEN_BY_THREAD)
+        if ((await->woken_by != WOKEN_BY_TASK && await->woken_by != WOKEN_BY_THREAD) ||
+            is_library_idling(study, await))
             continue;
-        bool is_shared = map_get(&sharing, turn_key(&await->main_turn)) >= LEAST_SHARING;
+        bool is_shared = map_get(&sharing, turn_key(await)) >= LEAST_SHARING;
         VEC_PUSH(all, await->start_ns, (int64_t)site_of(study->model, await->stack_id), await,
                  cause_of(study, await, is_shared), is_shared);
     }
@@ -256,7 +272,8 @@ static void describe_culprit(const struct study *study, const struct line *line,
     row->culprit_task_id = turn->task_id;
     row->culprit_state = turn->longest.state;
     row->culprit_reason = turn->longest.reason;
-    row->culprit_stack_id = turn->longest.stack_id;
+    bool is_sliced = turn->longest.state == PATH_RUNNING && study->group->process->preemptive == 1;
+    row->culprit_stack_id = is_sliced ? stack_during(study, turn) : turn->longest.stack_id;
     bool is_queue = line->cause == WAIT_CONTENTION || line->cause == WAIT_BOTTLENECK;
     row->culprit_ns = is_queue ? usual_turn(&line->awaits, line->cause) : turn->dur_ns;
     if (line->cause == WAIT_HOLDER && turn->longest.dur_ns * 2 > turn->dur_ns)
@@ -275,6 +292,23 @@ static bool is_subscription(const struct study *study, const struct line *line,
            usual_wait(study, line, 0.5) * 2 > study->typical_ns;
 }
 
+/* In a pool whose threads take turns to wait for work, the lock is how the others are idle. */
+static bool follows_leader(const struct study *study, const struct await *exhibit)
+{
+    const struct turn *turn = &exhibit->main_turn;
+    const struct stack *stack = model_stack(study->model, turn->longest.stack_id);
+    const char *call = stack ? model_text(study->model, stack->syscall) : NULL;
+    return study->group->kind == REQUESTS_LOCK_WAITS && turn->is_peer && call &&
+           (text_starts_with(call, "epoll_") || text_starts_with(call, "accept"));
+}
+
+/* A task that a timer starts, only to cancel the call, had no part in it. */
+static bool has_culprit(const struct line *line, const struct await *exhibit)
+{
+    return exhibit->woken_by == WOKEN_BY_TASK &&
+           (line->cause != WAIT_SLOW_CALL || exhibit->main_turn.dur_ns * 10 >= exhibit->dur_ns);
+}
+
 static void judge_line(struct study *study, judged_slice judged)
 {
     struct line line = read_line(study, judged);
@@ -282,15 +316,15 @@ static void judge_line(struct study *study, judged_slice judged)
     struct yardstick yardstick = choose_yardstick(study, &line, &exhibit->main_turn.longest);
     struct harm harm = harm_start(study, line.cause);
     harm.row.other_cause = (label)line.other_cause;
-    if (!is_subscription(study, &line, exhibit))
+    if (!is_subscription(study, &line, exhibit) && !follows_leader(study, exhibit))
         count_hurt(study, &line, yardstick, &harm);
     if (harm.hurt.count > 0) {
         harm.row.queue_length = queue_length(study, &line.awaits);
-        if (exhibit->woken_by == WOKEN_BY_TASK)
+        if (has_culprit(&line, exhibit))
             describe_culprit(study, &line, &exhibit->main_turn, &harm.row);
         if (line.cause == WAIT_BLOCKING_POOL) {
-            harm.row.culprit_ns = yardstick.fair_ns;
             harm.row.at_once = servers(study, &line.awaits, yardstick.fair_ns);
+            harm.row.culprit_ns = harm.row.at_once == 0 ? NULL_INT : yardstick.fair_ns;
         }
     }
     harm_finish(study, &harm, &line.awaits);

@@ -26,7 +26,9 @@ struct turn {
     int64_t task_id, start_ns, end_ns;
     int64_t dur_ns;
     struct doing longest;
-    bool is_peer; /* the task serves such requests too */
+    const struct poll *last_poll; /* in which it woke its waiter; may be NULL */
+    row_id waking_stack_id;       /* where it did, if tasks are time-sliced */
+    bool is_peer;                 /* the task serves such requests too */
 };
 
 /* A wait of the request's own task, or of a child that it waited for. */
@@ -73,6 +75,14 @@ typedef VEC(const struct await *) await_list;
 static inline bool is_exclusion(label reason)
 {
     return reason == REASON_LOCK || reason == REASON_SEMAPHORE;
+}
+
+/* A stack that has no frame of one's own is a library waiting for work, or a server for its client.
+ */
+static inline bool is_idleness(const struct study *study, const struct await *await)
+{
+    const struct stack *stack = await ? model_stack(study->model, await->stack_id) : NULL;
+    return stack && !stack->own_frame_id;
 }
 
 /* study.c */

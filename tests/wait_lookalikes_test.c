@@ -1,0 +1,144 @@
+/* Waits that have the shape of one cause, and another cause or none. */
+#include "support/test.h"
+
+#define TOKIO_FILE(name) "/home/u/.cargo/registry/src/index/tokio-1.40.0/src/" name
+#define LOCK CODE("tokio::sync::mutex::Mutex<T>::lock", TOKIO_FILE("sync/mutex.rs"), 436)
+#define SLEEP CODE("<tokio::time::sleep::Sleep as Future>::poll", TOKIO_FILE("time/sleep.rs"), 9)
+#define OWN(name, line) CODE("app::" name, "src/app.rs", line)
+
+enum { REQUESTS = 100, SLOW_EVERY = 10 };
+
+/* Request `task` has the span of the same id. */
+static void poll_in(struct trace *t, int64_t ts, int task, const char *name)
+{
+    trace_poll(t, ts, ts + US(20), 0, task);
+    trace_span_enter(t, ts + US(1), task, task, name);
+    trace_span_exit(t, ts + US(19), task, task, name);
+}
+
+static int64_t after_timer(struct trace *t, int64_t ts, int task, const char *name)
+{
+    trace_wake_on(t, ts - US(2), 0, 0, task);
+    poll_in(t, ts, task, name);
+    return ts;
+}
+
+/* Each request waits for 2 ms. `slow` gives every tenth its further polls, from that time on. */
+static const char *report_with(const char *name,
+                               void (*slow)(struct trace *, int64_t, int, const char *))
+{
+    struct trace *t = new_trace();
+    trace_unpark(t, 0, 0, 0);
+    for (int task = 1; task <= REQUESTS; task++) {
+        int64_t ts = MS(30) * task + US(40) * (task / SLOW_EVERY);
+        trace_spawn(t, ts - 1, task, DEFAULT_LOC);
+        poll_in(t, ts, task, name);
+        if (task % SLOW_EVERY)
+            after_timer(t, ts + MS(2), task, name);
+        else
+            slow(t, ts, task, name);
+    }
+    return report_of(textf("%s --only waits", save(t)));
+}
+
+static void backs_off(struct trace *t, int64_t ts, int task, const char *name)
+{
+    static const int waits_ms[] = {2, 24, 2, 47, 2, 78, 2};
+    for (size_t i = 0; i < COUNT_OF(waits_ms); i++)
+        ts = after_timer(t, ts + MS(1) * waits_ms[i], task, name);
+}
+
+TEST(retries_that_back_off_are_repeated_calls_though_the_last_is_half_the_time)
+{
+    assert_findings(report_with("get", backs_off), "rule", "repeated");
+}
+
+static void ticks_beside_a_lock(struct trace *t, int64_t ts, int task, const char *name)
+{
+    for (int tick = 0; tick < 12; tick++) {
+        trace_task_dump(t, ts + 1, task, STACK(LOCK, OWN("get", 7)));
+        ts = after_timer(t, ts + MS(11) + US(90), task, name);
+    }
+}
+
+TEST(a_timer_that_ticks_beside_a_lock_makes_no_repeated_calls)
+{
+    const char *report = report_with("get", ticks_beside_a_lock);
+    assert_findings(report, "rule, line", "slow_call,7");
+    assert_contains(json_at(report, "$.findings[0].message"),
+                    "waiting for a lock. The wakes do not");
+}
+
+static void selects(struct trace *t, int64_t ts, int task, const char *name)
+{
+    trace_task_dump(t, ts + 1, task, STACK(SLEEP, OWN("deadline", 3), OWN("get", 7)));
+    trace_task_dump(t, ts + 1, task, STACK(SLEEP, OWN("prices", 5), OWN("get", 8)));
+    after_timer(t, ts + MS(155), task, name);
+}
+
+static void has_a_timeout(struct trace *t, int64_t ts, int task, const char *name)
+{
+    trace_task_dump(t, ts + 1, task, STACK(SLEEP, OWN("prices", 5), OWN("get", 8)));
+    trace_task_dump(t, ts + 1, task, STACK(SLEEP, OWN("get", 8)));
+    after_timer(t, ts + MS(155), task, name);
+}
+
+TEST(a_slow_select_names_both_branches_and_a_timeout_is_none)
+{
+    const char *report = report_with("get", selects);
+    assert_findings(report, "rule, line", "slow_call,3");
+    assert_contains(json_at(report, "$.findings[0].message"),
+                    "beside it: app::prices (src/app.rs:5)");
+    report = report_with("get", has_a_timeout);
+    assert_findings(report, "rule, line", "slow_call,5");
+    assert_lacks(json_at(report, "$.findings[0].message"), "beside it");
+}
+
+static void serves_and_idles(struct trace *t, int64_t ts, int task, const char *name)
+{
+    trace_span_enter(t, ts + US(5), task, 1000 + task, "request");
+    trace_span_exit(t, ts + US(10), task, 1000 + task, "request");
+    after_timer(t, ts + MS(155), task, name);
+}
+
+TEST(a_connection_that_is_kept_alive_is_idle_and_getting_one_is_a_call)
+{
+    assert_findings(report_with("connection", serves_and_idles), "rule", "");
+    assert_findings(report_with("get_connection", serves_and_idles), "rule", "slow_call");
+}
+
+TEST(requests_that_one_of_them_wakes_together_are_no_queue)
+{
+    struct trace *t = new_trace();
+    trace_unpark(t, 0, 0, 0);
+    for (int task = 1; task <= 10; task++) {
+        trace_spawn(t, MS(task) - 1, task, DEFAULT_LOC);
+        poll_in(t, MS(task), task, "get");
+    }
+    after_timer(t, MS(400), 1, "get");
+    for (int task = 2; task <= 10; task++) {
+        trace_wake_on(t, MS(400) + US(task), 0, 1, task);
+        poll_in(t, MS(400) + US(30 * task), task, "get");
+    }
+    for (int task = 11; task <= 40; task++)
+        poll_in(t, MS(100 * task), task, "get");
+    assert_contains(json_query(report_of(save(t)), "SELECT rule FROM findings"), "holder");
+}
+
+/* Other jobs fill the pool until 200 ms into each second, and then its threads catch up at once. */
+TEST(a_pool_that_others_fill_is_not_sized_by_its_victims)
+{
+    struct trace *t = new_trace();
+    trace_unpark(t, 0, 0, 0);
+    for (int task = 1; task < 1000; task++) {
+        int64_t ts = MS(10) * task, into_second = ts % MS(1000);
+        int64_t done =
+            into_second <= MS(200) ? ts - into_second + MS(202) + into_second / 100 : ts + MS(2);
+        trace_spawn(t, ts - 1, task, DEFAULT_LOC);
+        poll_in(t, ts, task, "get");
+        trace_wake_on(t, done + US(30), UNKNOWN_WORKER, 0, task);
+        poll_in(t, done + US(32), task, "get");
+    }
+    assert_findings(report_of(textf("%s --only waits", save(t))),
+                    "rule, message LIKE '%full of other jobs%'", "blocking_pool,1");
+}
