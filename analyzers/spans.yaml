@@ -59,6 +59,7 @@ findings:
            (SELECT runtime FROM task_runtimes WHERE polled_task_id = s.task_id) AS runtime
     FROM spans s CROSS JOIN processes p USING (process_id)
     WHERE s.dur_ns IS NULL AND NOT crosses_loss AND p.end_ns - s.start_ns >= 1000000000
+      AND NOT EXISTS (SELECT 1 FROM wait_causes c WHERE c.process_id = s.process_id AND c.name IS s.name AND cause = 'hang')
     GROUP BY process_id, s.name ORDER BY 3, 4 LIMIT :top
 
 messages:

@@ -139,11 +139,11 @@ FROM tasks t JOIN processes z USING (process_id);
 -- For a subquery on one stack_id: its first three functions of one's own, from the leaf. The first is often a helper
 -- that all calls go through.
 CREATE TEMP VIEW own_chains AS
-SELECT stack_id, (SELECT group_concat(label, ' < ') FROM (
-                    SELECT frame_label(symbol, file, line) AS label, min(depth + iif(line IS NULL, 2, 0))
+SELECT stack_id, (SELECT group_concat(label, ' < ') FROM (SELECT label FROM (
+                    SELECT frame_label(symbol, file, line) AS label, min(depth + iif(line IS NULL, 2, 0)), depth
                     FROM stack_frames x CROSS JOIN frames USING (frame_id)
                     WHERE x.stack_id = k.stack_id AND owner = 'own' AND k.own_frame_id IS NOT NULL
-                    GROUP BY short_symbol(symbol) ORDER BY 2 LIMIT 3)) AS own_chain
+                    GROUP BY short_symbol(symbol) ORDER BY 2 LIMIT 3) ORDER BY depth)) AS own_chain
 FROM stacks k;
 
 -- For a subquery on one task_id: "the task spawned at ...", or else its label.

@@ -247,7 +247,7 @@ waits:
   - {language: go, symbol: '^sync\.\(\*WaitGroup\)\.Wait$', name: join}
   - {language: go, symbol: '^sync\.\(\*Cond\)\.Wait$', name: condition}
   - {language: go, symbol: '^runtime\.chan(send|recv)', name: channel}
-  - {language: go, symbol: '^time\.Sleep$', name: timer}
+  - {language: go, symbol: '^time\.Sleep$|^golang\.org/x/time/rate\.\(\*Limiter\)\.[wW]ait', name: timer}
   - {language: go, symbol: '^syscall\.|^runtime\.cgocall$|\._Cfunc_|^golang\.org/x/sys/', name: syscall}
   - {language: go, symbol: '^internal/poll\.\(\*pollDesc\)\.wait|^net\.', name: network}
   - {language: go, symbol: '^golang\.org/x/sync/semaphore\.|^database/sql\.\(\*DB\)\.conn$', name: semaphore}
@@ -287,6 +287,12 @@ wait_primitives:
   - {symbol: '^(__GI_)?(__libc_|_+)?(epoll_p?wait|p?poll|p?select)\b', name: select}
   - {symbol: '^(__GI_)?(__libc_|_+)?(accept4?|connect|recv(from|m?msg)?|send(to|m?msg)?)\b', name: network}
   - {symbol: '^(__GI_)?(__libc_|_+)?(p?(read|write)v?|open(at)?|f(data)?sync|flock|ioctl)(64)?(_nocancel)?\b', name: syscall}
+
+# Calls in which a consumer waits for its next piece of work. A reply mostly comes another way, such as by a oneshot.
+waits_for_work:
+  - {symbol: '^<?tokio::sync::(mpsc|broadcast)::.*[rR]ecv'}
+  - {symbol: '^<?(std::sync::(mpsc|mpmc)|crossbeam_channel)::.*\brecv'}
+  - {symbol: '^(__GI_)?(__libc_|_+)?(\w+_sys_)?(epoll_p?wait|accept)'}
 
 # Where a task's own stack ends. Code beyond it, such as a main() in block_on, is not to blame.
 task_root:

@@ -318,7 +318,8 @@ CREATE TABLE stacks OF stack (
   kernel_path TEXT, -- the blocker and its nearest callers, such as "do_nanosleep < hrtimer_nanosleep"
   is_preemption FLAG, -- 1 if the kernel was taking the CPU away
   is_page_fault FLAG, -- 1 if it is in a page fault
-  is_recorder FLAG -- 1 if the recorder's code comes before any frame of one's own
+  is_recorder FLAG, -- 1 if the recorder's code comes before any frame of one's own
+  awaits_work FLAG SINCE 2 -- 1 if a wait has it, and it receives from a queue of work or of connections
 );
 
 -- The frames of each stack, with inlined functions expanded.

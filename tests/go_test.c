@@ -287,6 +287,35 @@ TEST(a_goroutine_that_a_library_keeps_waiting_is_no_request)
     assert_sql("trace", "SELECT count(*) FROM problems", "0");
 }
 
+/* Twenty requests wait for 10 ms each, in that function. Then one waits until the trace ends. */
+static const char *trace_of_last_request(const char *function)
+{
+    struct go_trace t = begin(26);
+    uint64_t name = go_string(&t, "watch");
+    for (uint64_t id = 1; id <= 21; id++) {
+        int now = 20 * (int)id;
+        go_event(&t, now, GO_TASK, id, 0, name, 0);
+        block(&t, now + 1, "sync", function);
+        if (id == 21)
+            break;
+        go_event(&t, now + 11, GO_UNBLOCK, 1, 2 * id - 1, 0);
+        go_event(&t, now + 11, GO_START, 1, 2 * id);
+        go_event(&t, now + 12, GO_TASK_END, id, 0);
+    }
+    go_event(&t, 3000, GO_PROC_STOP);
+    return save_go_trace(&t);
+}
+
+TEST(a_hung_request_is_told_once_with_its_line_and_a_quiet_watcher_is_none)
+{
+    const char *rules = "SELECT rule FROM all_findings WHERE rule IN ('hang', 'span_never_exited')";
+    assert_text(json_query(report_of(trace_of_last_request("sync.(*WaitGroup).Wait")), rules),
+                "hang");
+    assert_contains(output_of(T9("explain", "trace", "--span", "21")), "stopped in main.serve");
+    assert_text(json_query(report_of(trace_of_last_request("sync.(*Cond).Wait")), rules),
+                "span_never_exited");
+}
+
 static const char *report_of_assists(int millis)
 {
     struct go_trace t = begin(26);

@@ -264,6 +264,20 @@ TEST(junk_in_place_of_a_caller_does_not_split_one_lock_into_many)
     assert_text(alarms_of_turns(SLEEPING, true), "contention");
 }
 
+TEST(a_pool_that_has_no_work_is_not_hung)
+{
+    struct buf *text = new_buf();
+    for (int tid = 2; tid <= 4; tid++)
+        run(text, tid, tid);
+    stop(text, 2, 100, "S",
+         FUTEX "\t32 std::sync::mpmc::list::Channel<T>::recv (/bin/app)\n"
+               "\t31 take (/bin/app)\n");
+    for (int tid = 3; tid <= 4; tid++)
+        stop(text, tid, 100 * tid, "S", LOCKING);
+    run(text, 6, 900000);
+    assert_text(json_query(report_of(saved(text)), ALARMS), "");
+}
+
 TEST(a_hang_names_every_line_at_which_threads_stopped)
 {
     struct buf *text = new_buf();

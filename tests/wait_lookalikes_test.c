@@ -69,6 +69,30 @@ TEST(a_timer_that_ticks_beside_a_lock_makes_no_repeated_calls)
                     "waiting for a lock. The wakes do not");
 }
 
+static void times_out_and_calls(struct trace *t, int64_t ts, int task, const char *name)
+{
+    trace_task_dump(t, ts + 1, task, STACK(LOCK, OWN("get", 7)));
+    ts = after_timer(t, ts + MS(40) + MS(1) * (task / SLOW_EVERY * 10), task, name);
+    after_timer(t, ts + MS(2) + US(500), task, name);
+}
+
+TEST(a_call_after_a_lock_timed_out_is_no_part_of_that_wait)
+{
+    assert_contains(json_at(report_with("get", times_out_and_calls), "$.findings[0].message"),
+                    "until a timeout");
+}
+
+static void is_blocked_out(struct trace *t, int64_t ts, int task, const char *name)
+{
+    trace_poll(t, ts + MS(1), ts + MS(28), 0, 1000 + task);
+    after_timer(t, ts + MS(28) + US(50), task, name);
+}
+
+TEST(a_timer_that_the_only_worker_was_too_busy_for_is_no_slow_call)
+{
+    assert_findings(report_with("get", is_blocked_out), "rule", "slowed_requests");
+}
+
 static void selects(struct trace *t, int64_t ts, int task, const char *name)
 {
     trace_task_dump(t, ts + 1, task, STACK(SLEEP, OWN("deadline", 3), OWN("get", 7)));
@@ -141,4 +165,56 @@ TEST(a_pool_that_others_fill_is_not_sized_by_its_victims)
     }
     assert_findings(report_of(textf("%s --only waits", save(t))),
                     "rule, message LIKE '%full of other jobs%'", "blocking_pool,1");
+}
+
+/* One task opens a span for each round, and waits in it with that stack. Every tenth wait is long.
+ */
+static const char *report_of_rounds(struct named_stack stack)
+{
+    struct trace *t = new_trace();
+    int64_t ts = MS(1);
+    trace_unpark(t, 0, 0, 0);
+    trace_spawn(t, 1, 1, DEFAULT_LOC);
+    trace_poll(t, 2, US(10), 0, 1);
+    for (int round = 1; round <= REQUESTS; round++, ts += MS(1)) {
+        trace_task_dump(t, ts + 1, 1, stack);
+        for (int poll = 0; poll < 2; poll++) {
+            ts += poll ? MS(1) * (round % SLOW_EVERY ? 2 : 150) : 0;
+            trace_wake_on(t, ts - US(2), 0, 0, 1);
+            trace_poll(t, ts, ts + US(20), 0, 1);
+            trace_span_enter(t, ts + US(1), 1, round, "next_job");
+            trace_span_exit(t, ts + US(19), 1, round, "next_job");
+        }
+    }
+    return report_of(textf("%s --only waits", save(t)));
+}
+
+TEST(a_consumer_that_receives_inside_its_span_is_idle)
+{
+    assert_findings(report_of_rounds(STACK(SLEEP, OWN("next_job", 3))), "rule", "slow_call");
+    assert_findings(report_of_rounds(STACK(CODE("tokio::sync::mpsc::chan::Rx<T,S>::recv",
+                                                TOKIO_FILE("sync/mpsc/chan.rs"), 9),
+                                           OWN("next_job", 3))),
+                    "rule", "");
+}
+
+/* Holder 1001 or 1002 sleeps with a lock from `ts` on, and wakes the request after `wait_ms`. */
+static void waits_for_either_holder(struct trace *t, int64_t ts, int task, const char *name)
+{
+    int holder = task % 30 ? 1001 : 1002;
+    const char *loc = holder == 1001 ? "src/rates.rs:1:1" : "src/stock.rs:1:1";
+    trace_poll_at(t, ts - MS(1), ts - US(900), 0, holder, loc);
+    trace_task_dump(t, ts + 1, task, STACK(LOCK, OWN("take", 2)));
+    trace_wake_on(t, ts + MS(155) - US(5), 0, 0, holder);
+    trace_poll_at(t, ts + MS(155), ts + MS(155) + US(20), 0, holder, loc);
+    trace_wake_on(t, ts + MS(155) + US(10), 0, holder, task);
+    poll_in(t, ts + MS(155) + US(30), task, name);
+}
+
+TEST(two_locks_that_one_helper_takes_have_a_holder_each)
+{
+    const char *report = report_with("get", waits_for_either_holder);
+    assert_contains(json_at(report, "$.findings[0].message"), "7 requests (get)");
+    assert_contains(json_at(report, "$.findings[0].message"), "src/rates.rs");
+    assert_contains(json_at(report, "$.findings[0].also"), "src/stock.rs");
 }

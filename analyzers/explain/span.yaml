@@ -39,6 +39,15 @@ text:
       FROM longest LEFT JOIN await_points USING (stack_id)
       WHERE idle_ns > costliest_ns AND NOT (SELECT crosses_loss FROM spans WHERE span_id = :span_id)
         AND (next_poll_id IS NOT NULL OR NOT EXISTS (SELECT 1 FROM open_polls WHERE task_id = :task_id))
+  - says: >-
+      Its task stopped at {start_ns}, and was still waiting {dur_ns} later, as the trace ended.[ It was {waiting}.][ It
+      stopped in {await_point}.]
+    sql: |
+      SELECT w.start_ns, w.dur_ns, say('waiting_' || reason) AS waiting,
+             (SELECT own_chain FROM own_chains k WHERE k.stack_id = w.stack_id) AS await_point
+      FROM spans s CROSS JOIN processes z USING (process_id) CROSS JOIN waits w ON w.task_id = s.end_task_id
+      WHERE span_id = :span_id AND s.dur_ns IS NULL AND NOT crosses_loss AND w.cut = 'end'
+        AND w.start_ns >= s.start_ns AND w.start_ns + w.dur_ns >= z.end_ns
   - says: 'Fields: {fields}'
     sql: SELECT fields FROM spans WHERE span_id = :span_id AND fields != '{}'
   - says: 'Parent: span {parent_id}[, {name}]'

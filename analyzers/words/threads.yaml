@@ -43,5 +43,7 @@ advice:
   partly_observed: If events were lost, give perf record a larger buffer, such as -m 64M.
   no_frame_pointers: &unwind Record with --call-graph dwarf, or build with -fno-omit-frame-pointer.
   no_callers: *unwind
-  unnamed_waits: Record with --call-graph dwarf.
+  unnamed_waits: >-
+    Record with --call-graph dwarf, and give perf script --full-source-path. If you did, they are in a way of waiting that
+    t9 does not know, such as Python's or OpenMP's.
   no_source_lines: Build with -g, and add +srcline to the -F of perf script.

@@ -10,12 +10,19 @@
 #include <string.h>
 
 static const char *const builtin_lists[RULE_LIST_COUNT] = {
-    [RULES_FRAMES] = "frames",         [RULES_LANGUAGES] = "languages",
-    [RULES_SYSCALLS] = "syscalls",     [RULES_WRAPPERS] = "wrappers",
-    [RULES_PLUMBING] = "plumbing",     [RULES_ENTRY] = "entry",
-    [RULES_PREEMPTION] = "preemption", [RULES_PAGE_FAULT] = "page_fault",
-    [RULES_RECORDER] = "recorder",     [RULES_TASK_ROOT] = "task_root",
-    [RULES_WAITS] = "waits",           [RULES_PRIMITIVES] = "wait_primitives",
+    [RULES_FRAMES] = "frames",
+    [RULES_LANGUAGES] = "languages",
+    [RULES_SYSCALLS] = "syscalls",
+    [RULES_WRAPPERS] = "wrappers",
+    [RULES_PLUMBING] = "plumbing",
+    [RULES_ENTRY] = "entry",
+    [RULES_PREEMPTION] = "preemption",
+    [RULES_PAGE_FAULT] = "page_fault",
+    [RULES_RECORDER] = "recorder",
+    [RULES_TASK_ROOT] = "task_root",
+    [RULES_WAITS] = "waits",
+    [RULES_PRIMITIVES] = "wait_primitives",
+    [RULES_FOR_WORK] = "waits_for_work",
 };
 
 static char *copy_of(const struct yaml *node, const char *key)

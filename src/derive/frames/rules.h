@@ -20,6 +20,7 @@ enum rule_list {
     RULES_TASK_ROOT,
     RULES_WAITS,
     RULES_PRIMITIVES,
+    RULES_FOR_WORK,
     RULES_OWN, /* made from a config's `own` */
     RULE_LIST_COUNT
 };

@@ -183,21 +183,31 @@ static void add_turn(struct await *await, const struct turn *turn)
     await->peer_turns += turn->is_peer;
 }
 
-/* Whether the task went straight back to the lock after a wake that was for something else. */
-static bool is_resumed_by(const struct study *study, const struct await *await,
-                          const struct await *next)
+/*
+ * The last of the awaits from `first` on that are one wait for a lock, with wakes for something
+ * else between them. One that has no stack is part of it only if a later one is, or a task ends it.
+ */
+static const struct await *last_part(const struct study *study, const struct await *first,
+                                     const struct await *end)
 {
-    return await->woken_by != WOKEN_BY_TASK && next->start_ns - END_NS(await) < LEAST_LOSS_NS &&
-           is_exclusion(await->reason) &&
-           (!next->stack_id ||
-            site_of(study->model, next->stack_id) == site_of(study->model, await->stack_id));
+    const struct await *last = first;
+    for (const struct await *next = first + 1; is_exclusion(first->reason) && next < end; next++) {
+        if (next[-1].woken_by == WOKEN_BY_TASK ||
+            next->start_ns - END_NS(next - 1) >= LEAST_LOSS_NS ||
+            (next->stack_id &&
+             site_of(study->model, next->stack_id) != site_of(study->model, first->stack_id)))
+            break;
+        if (next->stack_id || next->woken_by == WOKEN_BY_TASK)
+            last = next;
+    }
+    return last;
 }
 
 /* The path is followed only through the last part, so unless that is most, nobody is blamed. */
 static struct await joined(const struct await *first, const struct await *last)
 {
     struct await whole =
-        last->dur_ns >= first->dur_ns && last->woken_by == WOKEN_BY_TASK
+        last->dur_ns * 2 >= END_NS(last) - first->start_ns && last->woken_by == WOKEN_BY_TASK
             ? *last
             : (struct await){.request = last->request, .woken_by = WOKEN_BY_UNKNOWN};
     whole.start_ns = first->start_ns;
@@ -220,14 +230,24 @@ static void join_interrupted(struct study *study, size_t first)
         VEC_ADD(own, *await);
     VEC_SORT(own, start_ns);
     study->awaits.count = first;
-    VEC_EACH (await, own) {
-        struct await *last = study->awaits.count > first ? VEC_LAST(study->awaits) : NULL;
-        if (last && is_resumed_by(study, last, await))
-            *last = joined(last, await);
-        else
-            VEC_ADD(study->awaits, *await);
+    for (const struct await *await = own.items, *end = await + own.count; await < end;) {
+        const struct await *last = last_part(study, await, end);
+        VEC_ADD(study->awaits, last == await ? *await : joined(await, last));
+        await = last + 1;
     }
     VEC_RELEASE(own);
+}
+
+/* Whether the span is one round of a consumer's loop, and is opened before the work comes. */
+static bool begins_idle(const struct study *study, const struct studied_request *request)
+{
+    const struct await *first = NULL;
+    VEC_EACH_FROM (await, study->awaits, request->first_await)
+        first = !first || await->start_ns < first->start_ns ? await : first;
+    if (!first || !awaits_work(study, first->stack_id) || study->group->kind != REQUESTS_SPANS)
+        return false;
+    struct poll_list history = history_of(study->histories, request->request.task_id);
+    return history.count > 0 && END_NS(poll_at(history, 0)) < request->request.start_ns;
 }
 
 void read_path(struct study *study, const struct path *path, struct studied_request *request)
@@ -260,6 +280,7 @@ void read_path(struct study *study, const struct path *path, struct studied_requ
         add_turn(&study->awaits.items[role->await], &role->turn);
     }
     join_interrupted(study, request->first_await);
+    request->begins_idle = begins_idle(study, request);
     request->awaits = study->awaits.count - request->first_await;
     mem_free(reading.roles);
 }

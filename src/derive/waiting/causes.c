@@ -6,8 +6,15 @@
 #include "model/table.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { FEWEST_REQUESTS = 5 };
+
+static const struct frame *own_frame_of(const struct model *model, row_id stack_id)
+{
+    const struct stack *stack = model_stack(model, stack_id);
+    return stack ? model_frame(model, stack->own_frame_id) : NULL;
+}
 
 /* Past a function without a frame pointer, the nameless addresses may be new junk each time. */
 static uint64_t names_in(const struct model *model, row_id stack_id)
@@ -28,11 +35,26 @@ static uint64_t names_in(const struct model *model, row_id stack_id)
 
 uint64_t site_of(const struct model *model, row_id stack_id)
 {
-    const struct stack *stack = model_stack(model, stack_id);
-    const struct frame *own = stack ? model_frame(model, stack->own_frame_id) : NULL;
+    const struct frame *own = own_frame_of(model, stack_id);
     if (!own)
-        return stack ? names_in(model, stack_id) : stack_id;
+        return stack_id ? names_in(model, stack_id) : 0;
     return map_pair(own->file ? own->file : own->symbol, (uint32_t)own->line);
+}
+
+bool is_beside_wait_for_work(const struct model *model, row_id stack_id)
+{
+    enum { MOST_LINES_APART = 2 };
+    const struct frame *own = own_frame_of(model, stack_id);
+    for (size_t i = 0; own && i < model->stacks.count; i++) {
+        const struct stack *stack = &model->stacks.items[i];
+        const struct frame *other =
+            stack->awaits_work == 1 ? own_frame_of(model, stack->stack_id) : NULL;
+        if (other && other->symbol == own->symbol &&
+            (own->line <= 0 || other->line <= 0 ||
+             llabs(other->line - own->line) <= MOST_LINES_APART))
+            return true;
+    }
+    return false;
 }
 
 row_id poll_to_blame(const struct model *model, struct doing doing)

@@ -22,7 +22,9 @@ struct reasons {
     struct map by_stack; /* 1 + the reason */
 };
 
-static label find_reason(const struct reasons *reasons, enum rule_list list, row_id stack_id)
+/* The rule that fits the innermost frame that any does, short of one's own code. May be NULL. */
+static const struct frame_rule *find_rule(const struct reasons *reasons, enum rule_list list,
+                                          row_id stack_id)
 {
     const struct model *model = reasons->model;
     VEC_EACH_FROM (link, model->stack_frames, model_first_link(model, stack_id)) {
@@ -31,10 +33,17 @@ static label find_reason(const struct reasons *reasons, enum rule_list list, row
             break;
         const struct frame_rule *rule = frame_rules_match(reasons->rules, list, model, frame);
         if (rule)
-            return (label)column_code(table_known_column(TABLE_waits, "reason"), model, rule->name,
-                                      strlen(rule->name));
+            return rule;
     }
-    return 0;
+    return NULL;
+}
+
+static label find_reason(const struct reasons *reasons, enum rule_list list, row_id stack_id)
+{
+    const struct frame_rule *rule = find_rule(reasons, list, stack_id);
+    return rule ? (label)column_code(table_known_column(TABLE_waits, "reason"), reasons->model,
+                                     rule->name, strlen(rule->name))
+                : 0;
 }
 
 static label reason_of(struct reasons *reasons, row_id stack_id)
@@ -53,6 +62,20 @@ static void reasons_release(struct reasons *reasons)
     frame_rules_forget(reasons->rules);
 }
 
+static void mark_waits_for_work(const struct reasons *reasons)
+{
+    struct map seen = {0};
+    VEC_SCAN (row, reasons->model->wait_stacks) {
+        struct stack *stack = model_stack(reasons->model, row->stack_id);
+        if (stack && !map_get(&seen, row->stack_id)) {
+            stack->awaits_work =
+                (int8_t)(find_rule(reasons, RULES_FOR_WORK, row->stack_id) != NULL);
+            map_put(&seen, row->stack_id, 1);
+        }
+    }
+    map_release(&seen);
+}
+
 void name_wait_reasons(struct model *model, struct frame_rules *rules)
 {
     struct reasons reasons = {model, rules};
@@ -63,6 +86,7 @@ void name_wait_reasons(struct model *model, struct frame_rules *rules)
             reason_of(&reasons, row->waker_stack_id) == REASON_LOCK)
             row->reason = REASON_LOCK;
     }
+    mark_waits_for_work(&reasons);
     reasons_release(&reasons);
 }
 

@@ -120,6 +120,17 @@ static void add_hang(struct study *study, const struct stop *first, const struct
     VEC_RELEASE(evidence);
 }
 
+/* Whether the requests mostly wait to be notified. Then a long silence is no hang. */
+static bool are_subscriptions(const struct study *study)
+{
+    int64_t balance_ns = 0;
+    VEC_EACH (await, study->awaits)
+        balance_ns += await->reason == REASON_CONDITION ? 2 * await->dur_ns : 0;
+    VEC_EACH (studied, study->requests)
+        balance_ns -= studied->request.dur_ns;
+    return balance_ns > 0;
+}
+
 static void judge_unfinished(struct study *study)
 {
     const struct request_group *group = study->group;
@@ -127,6 +138,7 @@ static void judge_unfinished(struct study *study)
                            ? MAX(2 * usual_longest(study), 20 * study->typical_ns)
                            : 0;
     stop_list stops = {0};
+    bool may_be_idle = are_subscriptions(study);
     VEC_EACH (span, group->unfinished) {
         struct request request = request_of_span(*span);
         const struct poll *last = final_poll(study, model_task(study->model, request.task_id));
@@ -137,7 +149,9 @@ static void judge_unfinished(struct study *study)
             continue;
         if ((*span)->was_dropped == 1 && !lasts_to_shutdown(group->process, END_NS(&request)))
             continue;
-        add_stop(study, &stops, request, last);
+        if (!may_be_idle ||
+            wait_story(study->histories, last->task_id, last).reason != REASON_CONDITION)
+            add_stop(study, &stops, request, last);
     }
     VEC_EACH (wait, group->locked_out) {
         const struct poll *last = final_poll(study, model_task(study->model, wait->task_id));
@@ -147,7 +161,10 @@ static void judge_unfinished(struct study *study)
     VEC_SORT(stops, site);
     for (size_t first = 0, end; first < stops.count; first = end) {
         end = VEC_COUNT_BELOW(stops, site, stops.items[first].site + 1);
-        add_hang(study, stops.items + first, stops.items + end, stops.count);
+        /* A pool that takes turns to wait for work is like this whenever there is none. */
+        if (group->kind != REQUESTS_LOCK_WAITS ||
+            !is_beside_wait_for_work(study->model, stops.items[first].await.stack_id))
+            add_hang(study, stops.items + first, stops.items + end, stops.count);
     }
     VEC_RELEASE(stops);
 }

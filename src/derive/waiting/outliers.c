@@ -71,18 +71,48 @@ static struct usual find_usual(const struct study *study)
     return usual;
 }
 
-/* No timer or I/O is seen to during a stall, so a wait that ends with one lasted because of it. */
-static const struct stall *stall_ending(const struct study *study, const struct await *await)
+static bool ends_with(const struct await *await, int64_t start_ns, int64_t end_ns)
+{
+    return END_NS(await) >= end_ns - MILLISECOND && END_NS(await) <= end_ns + SHORTEST_STALL_NS &&
+           overlap_ns(await->start_ns, END_NS(await), start_ns, end_ns) * 2 >= await->dur_ns;
+}
+
+/* The latest long poll before a time, if it ran on the only worker of the task's runtime. */
+static const struct poll *poll_of_only_worker(const struct study *study, int64_t task_id,
+                                              int64_t ts_ns)
+{
+    const struct model *model = study->model;
+    const struct poll *own = poll_at(history_of(study->histories, task_id), 0), *latest = NULL;
+    bool is_alone = false;
+    VEC_EACH (runtime, model->runtimes)
+        is_alone |= own && runtime->process_id == own->process_id && runtime->workers == 1 &&
+                    runtime->runtime == model_runtime(model, own->worker_id);
+    if (!is_alone || study->group->process->workers_drive_io != 1)
+        return NULL;
+    const struct track *track = track_of(&study->histories->tracks, own->worker_id);
+    struct poll_list polls = track ? track->polls : (struct poll_list){0};
+    size_t position = polls_before(polls, ts_ns);
+    while ((latest = poll_at(polls, --position)) && latest->dur_ns < SHORTEST_STALL_NS) {
+        if (latest->start_ns < ts_ns - SHORTEST_STALL_NS)
+            return NULL;
+    }
+    return latest;
+}
+
+/*
+ * No timer or I/O is seen to while every worker is in a poll, so a wait that ends as that does
+ * lasted because of it. Returns the poll to blame, or 0.
+ */
+static row_id poll_that_held_up(const struct study *study, const struct await *await,
+                                int64_t task_id)
 {
     VEC_EACH (stall, study->model->stalls) {
         if (stall->process_id == study->group->process->process_id &&
-            END_NS(await) >= END_NS(stall) - MILLISECOND &&
-            END_NS(await) <= END_NS(stall) + SHORTEST_STALL_NS &&
-            overlap_ns(await->start_ns, END_NS(await), stall->start_ns, END_NS(stall)) * 2 >=
-                await->dur_ns)
-            return stall;
+            ends_with(await, stall->start_ns, END_NS(stall)))
+            return stall->lead_poll_id;
     }
-    return NULL;
+    const struct poll *poll = poll_of_only_worker(study, task_id, END_NS(await));
+    return poll && ends_with(await, poll->start_ns, END_NS(poll)) ? poll->poll_id : 0;
 }
 
 static struct verdict blame_poll(const struct study *study, row_id poll_id, struct verdict verdict)
@@ -113,8 +143,8 @@ static struct verdict judge(const struct study *study, const struct usual *usual
     if (call && (call->dur_ns - usual->longest_ns) * 2 >= excess_ns) {
         struct verdict verdict = {(int64_t)site_of(study->model, call->stack_id), WAIT_SLOW_CALL,
                                   request, call, MIN(call->dur_ns - usual->longest_ns, excess_ns)};
-        const struct stall *stall = stall_ending(study, call);
-        return stall ? blame_poll(study, stall->lead_poll_id, verdict) : verdict;
+        row_id poll_id = poll_that_held_up(study, call, request->request.task_id);
+        return poll_id ? blame_poll(study, poll_id, verdict) : verdict;
     }
     if ((int64_t)request->awaits >= MAX(2 * usual->awaits, usual->awaits + 3) &&
         (longest_ns - usual->longest_ns) * 2 < excess_ns &&
@@ -233,7 +263,7 @@ void judge_outliers(struct study *study)
     bool *explained = list_explained(study);
     VEC(struct verdict) verdicts = {0};
     VEC_EACH (request, study->requests) {
-        if (request->request.dur_ns < study->outlier_ns ||
+        if (request->request.dur_ns < study->outlier_ns || request->begins_idle ||
             explained[request - study->requests.items])
             continue;
         struct verdict verdict = judge(study, &usual, request);

@@ -3,114 +3,10 @@
  * the cause that fits most of their time.
  */
 #include "containers/sort.h"
+#include "derive/waiting/lines.h"
 #include "derive/waiting/queue.h"
-#include "text/text.h"
 
 #include <assert.h>
-
-/* A peer's turn is a fault of its own if it fills this many awaits. */
-enum { LEAST_SHARING = 3 };
-
-struct judged {
-    int64_t start_ns, site; /* for sorting */
-    const struct await *await;
-    enum wait_cause_kind cause;
-    bool is_shared;
-};
-
-typedef VEC(struct judged) judged_list;
-typedef SLICE(const struct judged) judged_slice;
-
-static bool has_main_turn(const struct await *await)
-{
-    return await->main_turn.dur_ns * 2 >= await->dur_ns;
-}
-
-/*
- * A peer that loads a value for all, as in singleflight, wakes each at a moment of its own. But all
- * that a condition wakes only get to compete again.
- */
-static uint64_t turn_key(const struct await *await)
-{
-    const struct turn *turn = &await->main_turn;
-    bool may_wake_all = turn->is_peer && turn->last_poll && await->reason != REASON_CONDITION;
-    return hash_mix((uint64_t)turn->task_id) ^
-           (uint64_t)(may_wake_all ? turn->last_poll->start_ns : turn->end_ns);
-}
-
-static enum wait_cause_kind cause_of(const struct study *study, const struct await *await,
-                                     bool is_shared)
-{
-    const struct turn *turn = &await->main_turn;
-    if (await->woken_by == WOKEN_BY_THREAD)
-        return WAIT_BLOCKING_POOL;
-    if (turn->is_peer || await->peers_ns * 2 > await->dur_ns)
-        return has_main_turn(await) && is_shared ? WAIT_HOLDER : WAIT_CONTENTION;
-    if (turn->longest.dur_ns * 2 > turn->dur_ns || turn->dur_ns < LEAST_LOSS_NS)
-        return WAIT_HOLDER;
-    return served_others(study, await) ? WAIT_BOTTLENECK : WAIT_HOLDER;
-}
-
-/* Libraries start short-lived tasks too, such as one that watches a connection during a request. */
-static bool is_library_idling(const struct study *study, const struct await *await)
-{
-    return study->group->kind == REQUESTS_TASKS && !is_exclusion(await->reason) &&
-           is_idleness(study, await);
-}
-
-static judged_list judge_each(const struct study *study)
-{
-    struct map sharing = {0};
-    judged_list all = {0};
-    VEC_EACH (await, study->awaits) {
-        uint64_t key = turn_key(await);
-        if (await->woken_by == WOKEN_BY_TASK && has_main_turn(await))
-            map_put(&sharing, key, map_get(&sharing, key) + 1);
-    }
-    VEC_EACH (await, study->awaits) {
-        if ((await->woken_by != WOKEN_BY_TASK && await->woken_by != WOKEN_BY_THREAD) ||
-            is_library_idling(study, await))
-            continue;
-        bool is_shared = map_get(&sharing, turn_key(await)) >= LEAST_SHARING;
-        VEC_PUSH(all, await->start_ns, (int64_t)site_of(study->model, await->stack_id), await,
-                 cause_of(study, await, is_shared), is_shared);
-    }
-    map_release(&sharing);
-    return all;
-}
-
-/* Awaits that the same kind of task kept waiting are probably for the same thing. */
-static uint64_t likeness(const struct study *study, const struct judged *judged)
-{
-    const struct turn *turn = &judged->await->main_turn;
-    if (judged->cause == WAIT_BLOCKING_POOL)
-        return 1;
-    if (turn->is_peer || judged->cause == WAIT_CONTENTION)
-        return 2;
-    const struct task *task = model_task(study->model, turn->task_id);
-    return task && task->spawn_loc ? map_pair(1, task->spawn_loc)
-                                   : map_pair(2, (uint32_t)turn->task_id);
-}
-
-/* Stacks are sampled. An await that has none joins the line of the longest that is like it. */
-static void place_unlabelled(const struct study *study, judged_list *all)
-{
-    struct map longest = {0};
-    for (uint32_t i = 0; i < all->count; i++) {
-        uint64_t key = likeness(study, &all->items[i]);
-        uint32_t number = map_get(&longest, key);
-        if (all->items[i].await->stack_id &&
-            (!number || all->items[number - 1].await->dur_ns < all->items[i].await->dur_ns))
-            map_put(&longest, key, i + 1);
-    }
-    VEC_EACH (judged, *all) {
-        uint64_t key = likeness(study, judged);
-        uint32_t number = map_get(&longest, key);
-        if (!judged->await->stack_id)
-            judged->site = number ? all->items[number - 1].site : -(int64_t)key;
-    }
-    map_release(&longest);
-}
 
 /* What is known of the awaits at one line. */
 struct line {
@@ -186,12 +82,14 @@ static bool works_serially(const struct doing *doing)
 }
 
 static struct yardstick choose_yardstick(const struct study *study, struct line *line,
-                                         const struct doing *doing)
+                                         const struct turn *turn)
 {
+    const struct doing *doing = &turn->longest;
     if (line->is_exclusion || line->cause == WAIT_CONTENTION)
         return (struct yardstick){0};
+    /* Requests that share one call, which a peer makes, lose no more than if each made its own. */
     if (line->cause == WAIT_HOLDER && line->is_shared)
-        return (struct yardstick){usual_wait(study, line, 0.25)};
+        return (struct yardstick){usual_wait(study, line, 0.25), .outliers_only = turn->is_peer};
     if (line->cause == WAIT_HOLDER && works_serially(doing))
         return (struct yardstick){usual_wait(study, line, 0.5), true};
     int64_t service_ns = line->cause == WAIT_HOLDER ? NULL_INT : service_time(study, &line->awaits);
@@ -219,7 +117,9 @@ static void count_hurt(const struct study *study, const struct line *line,
             lost_ns = line->longest[index] ? line->longest[index]->dur_ns - yardstick.fair_ns : 0;
             is_hurt = dur_ns >= study->outlier_ns && lost_ns * 2 >= dur_ns - study->typical_ns;
         }
-        if (is_hurt && lost_ns >= LEAST_LOSS_NS)
+        bool is_idle = studied->begins_idle && line->longest[index] &&
+                       awaits_work(study, line->longest[index]->stack_id);
+        if (is_hurt && !is_idle && lost_ns >= LEAST_LOSS_NS)
             harm_add(harm, studied, lost_ns, line->longest[index]);
     }
 }
@@ -292,14 +192,14 @@ static bool is_subscription(const struct study *study, const struct line *line,
            usual_wait(study, line, 0.5) * 2 > study->typical_ns;
 }
 
-/* In a pool whose threads take turns to wait for work, the lock is how the others are idle. */
+/* In a pool whose members take turns to wait for work, the lock is how the others are idle. */
 static bool follows_leader(const struct study *study, const struct await *exhibit)
 {
     const struct turn *turn = &exhibit->main_turn;
-    const struct stack *stack = model_stack(study->model, turn->longest.stack_id);
-    const char *call = stack ? model_text(study->model, stack->syscall) : NULL;
-    return study->group->kind == REQUESTS_LOCK_WAITS && turn->is_peer && call &&
-           (text_starts_with(call, "epoll_") || text_starts_with(call, "accept"));
+    if (turn->longest.stack_id)
+        return turn->is_peer && awaits_work(study, turn->longest.stack_id);
+    return exhibit->reason == REASON_LOCK &&
+           is_beside_wait_for_work(study->model, exhibit->stack_id);
 }
 
 /* A task that a timer starts, only to cancel the call, had no part in it. */
@@ -313,7 +213,7 @@ static void judge_line(struct study *study, judged_slice judged)
 {
     struct line line = read_line(study, judged);
     const struct await *exhibit = exhibit_of(judged, line.cause);
-    struct yardstick yardstick = choose_yardstick(study, &line, &exhibit->main_turn.longest);
+    struct yardstick yardstick = choose_yardstick(study, &line, &exhibit->main_turn);
     struct harm harm = harm_start(study, line.cause);
     harm.row.other_cause = (label)line.other_cause;
     if (!is_subscription(study, &line, exhibit) && !follows_leader(study, exhibit))
@@ -335,10 +235,7 @@ static void judge_line(struct study *study, judged_slice judged)
 
 void judge_queues(struct study *study)
 {
-    judged_list all = judge_each(study);
-    place_unlabelled(study, &all);
-    VEC_SORT(all, start_ns);
-    VEC_SORT(all, site);
+    judged_list all = judge_awaits(study);
     for (size_t first = 0, end; first < all.count; first = end) {
         end = VEC_COUNT_BELOW(all, site, all.items[first].site + 1);
         judge_line(study, (judged_slice){all.items + first, end - first});

@@ -46,6 +46,7 @@ struct studied_request {
     struct request request;
     double weight; /* how many requests it stands for */
     bool is_slow;
+    bool begins_idle; /* with a wait for work, which is no loss */
     size_t first_await, awaits;
     struct doing longest_poll, longest_delay; /* of its own */
 };
@@ -85,6 +86,12 @@ static inline bool is_idleness(const struct study *study, const struct await *aw
     return stack && !stack->own_frame_id;
 }
 
+static inline bool awaits_work(const struct study *study, row_id stack_id)
+{
+    const struct stack *stack = model_stack(study->model, stack_id);
+    return stack && stack->awaits_work == 1;
+}
+
 /* study.c */
 void study_init(struct study *study, const struct histories *histories,
                 const struct request_group *group);
@@ -105,6 +112,9 @@ void harm_count(struct harm *harm, const struct request *request, double weight,
 void harm_finish(struct study *study, struct harm *harm, const await_list *awaits);
 /* The same for all stacks whose nearest frame of one's own is one line. 0 if there is no stack. */
 uint64_t site_of(const struct model *model, row_id stack_id);
+/* Whether the same function of one's own also waits for work, within a line or two if that is
+ * known. */
+bool is_beside_wait_for_work(const struct model *model, row_id stack_id);
 /* The long poll that a stretch of running or queueing is down to, or 0. */
 row_id poll_to_blame(const struct model *model, struct doing doing);
 
