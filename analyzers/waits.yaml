@@ -30,7 +30,8 @@ metrics: |
          n.p50_ns AS network_p50_ns, n.p99_ns AS network_p99_ns,
          n.max_ns AS network_max_ns, n.total_ns AS network_total_ns,
          (SELECT ifnull(sum(lost_ns), 0) FROM cause_stories WHERE NOT is_of_parent) AS lost_ns,
-         (SELECT count(*) FROM cause_stories WHERE cause = 'hang' AND NOT is_of_parent) AS hangs
+         (SELECT count(*) FROM (SELECT DISTINCT process_id, cause_key FROM cause_stories
+                                WHERE cause = 'hang' AND NOT is_of_parent)) AS hangs
   FROM (SELECT 1) LEFT JOIN measured a ON a.reason IS NULL
   LEFT JOIN (SELECT p50_ns, p99_ns, max_ns, total_ns FROM measured WHERE reason = 'lock' UNION ALL SELECT * FROM of_threads) l
   LEFT JOIN measured s ON s.reason = 'semaphore'

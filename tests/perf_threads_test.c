@@ -264,7 +264,7 @@ TEST(junk_in_place_of_a_caller_does_not_split_one_lock_into_many)
     assert_text(alarms_of_turns(SLEEPING, true), "contention");
 }
 
-TEST(a_pool_that_has_no_work_is_not_hung)
+TEST(a_pool_that_has_no_work_is_not_hung_unless_it_is_at_two_locks)
 {
     struct buf *text = new_buf();
     for (int tid = 2; tid <= 4; tid++)
@@ -276,6 +276,10 @@ TEST(a_pool_that_has_no_work_is_not_hung)
         stop(text, tid, 100 * tid, "S", LOCKING);
     run(text, 6, 900000);
     assert_text(json_query(report_of(saved(text)), ALARMS), "");
+    run(text, 5, 900010);
+    stop(text, 5, 900020, "S", FUTEX IN_LIBC("__lll_lock_wait") "\t33 take (/bin/app)\n");
+    run(text, 7, 1900000);
+    assert_text(json_query(report_of(saved(text)), ALARMS), "hang");
 }
 
 TEST(a_hang_names_every_line_at_which_threads_stopped)
@@ -294,6 +298,7 @@ TEST(a_hang_names_every_line_at_which_threads_stopped)
     assert_text(json_query(report, ALARMS), "hang");
     assert_contains(json_at(report, "$.findings[0].also"), "transfer");
     assert_contains(json_at(report, "$.findings[0].also"), "audit");
+    assert_metric(report, "waits.hangs", "1");
 }
 
 TEST(the_sample_names_the_holder)

@@ -46,4 +46,4 @@ advice:
   unnamed_waits: >-
     Record with --call-graph dwarf, and give perf script --full-source-path. If you did, they are in a way of waiting that
     t9 does not know, such as Python's or OpenMP's.
-  no_source_lines: Build with -g, and add +srcline to the -F of perf script.
+  no_source_lines: Build with -g, and give perf script --full-source-path, and +srcline in its -F.

@@ -6,8 +6,9 @@
 #include "threads/parallel.h"
 
 /*
- * The slow ones come first, so that the threads finish at about the same time. That of tasks is
- * over before those of waiting begin, since together they would be the peak of a run's memory.
+ * The slow ones come first, so that the threads finish at about the same time. On two cores, that
+ * of tasks is over before those of waiting begin, since together they would be the peak of a run's
+ * memory.
  */
 static const struct rollup {
     void (*of_waiting)(struct waiting *waiting);

@@ -10,7 +10,7 @@
 
 enum { FEWEST_REQUESTS = 5 };
 
-static const struct frame *own_frame_of(const struct model *model, row_id stack_id)
+const struct frame *own_frame_of(const struct model *model, row_id stack_id)
 {
     const struct stack *stack = model_stack(model, stack_id);
     return stack ? model_frame(model, stack->own_frame_id) : NULL;
@@ -41,20 +41,12 @@ uint64_t site_of(const struct model *model, row_id stack_id)
     return map_pair(own->file ? own->file : own->symbol, (uint32_t)own->line);
 }
 
-bool is_beside_wait_for_work(const struct model *model, row_id stack_id)
+bool are_side_by_side(const struct model *model, row_id stack_id, row_id other_stack_id)
 {
-    enum { MOST_LINES_APART = 2 };
     const struct frame *own = own_frame_of(model, stack_id);
-    for (size_t i = 0; own && i < model->stacks.count; i++) {
-        const struct stack *stack = &model->stacks.items[i];
-        const struct frame *other =
-            stack->awaits_work == 1 ? own_frame_of(model, stack->stack_id) : NULL;
-        if (other && other->symbol == own->symbol &&
-            (own->line <= 0 || other->line <= 0 ||
-             llabs(other->line - own->line) <= MOST_LINES_APART))
-            return true;
-    }
-    return false;
+    const struct frame *other = own_frame_of(model, other_stack_id);
+    return own && other && other->symbol == own->symbol &&
+           (own->line <= 0 || other->line <= 0 || llabs(other->line - own->line) <= 1);
 }
 
 row_id poll_to_blame(const struct model *model, struct doing doing)

@@ -131,6 +131,27 @@ static bool are_subscriptions(const struct study *study)
     return balance_ns > 0;
 }
 
+/* A pool that takes turns to wait for work ends with one member doing so, and the rest at one lock.
+ */
+static bool are_idle_pool(const struct study *study, const stop_list *stops)
+{
+    row_id stack_id = stops->items->await.stack_id;
+    bool is_one_lock = study->group->kind == REQUESTS_LOCK_WAITS;
+    VEC_EACH (stop, *stops)
+        is_one_lock &= own_frame_of(study->model, stop->await.stack_id) ==
+                       own_frame_of(study->model, stack_id);
+    size_t leaders = 0;
+    for (size_t i = 0; is_one_lock && i < study->model->tasks.count; i++) {
+        const struct task *task = &study->model->tasks.items[i];
+        const struct poll *last =
+            task->process_id == study->group->process->process_id ? final_poll(study, task) : NULL;
+        row_id waiting_at = last ? wait_story(study->histories, task->task_id, last).stack_id : 0;
+        leaders +=
+            awaits_work(study, waiting_at) && are_side_by_side(study->model, stack_id, waiting_at);
+    }
+    return leaders == 1;
+}
+
 static void judge_unfinished(struct study *study)
 {
     const struct request_group *group = study->group;
@@ -159,12 +180,11 @@ static void judge_unfinished(struct study *study)
             add_stop(study, &stops, *wait, last);
     }
     VEC_SORT(stops, site);
+    if (stops.count > 0 && are_idle_pool(study, &stops))
+        stops.count = 0;
     for (size_t first = 0, end; first < stops.count; first = end) {
         end = VEC_COUNT_BELOW(stops, site, stops.items[first].site + 1);
-        /* A pool that takes turns to wait for work is like this whenever there is none. */
-        if (group->kind != REQUESTS_LOCK_WAITS ||
-            !is_beside_wait_for_work(study->model, stops.items[first].await.stack_id))
-            add_hang(study, stops.items + first, stops.items + end, stops.count);
+        add_hang(study, stops.items + first, stops.items + end, stops.count);
     }
     VEC_RELEASE(stops);
 }

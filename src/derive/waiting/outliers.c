@@ -189,9 +189,12 @@ static bool are_connections(const struct study *study)
     struct regex *like_one = mem_require(regex_new(CONNECTION_NAMES, &unused));
     bool is_named_so = regex_matches(like_one, name);
     regex_free(like_one);
-    for (size_t i = 0; is_named_so && i < model->spans.count; i++) {
-        const struct span *outer = model_span(model, model->spans.items[i].enclosing_id);
-        if (outer && outer->name == study->group->name)
+    const struct span *first =
+        is_named_so ? model_span(model, study->group->finished.items->span_id) : NULL;
+    for (const struct span *span = first;
+         first && span <= VEC_LAST(model->spans) && span->process_id == first->process_id; span++) {
+        const struct span *outer = model_span(model, span->enclosing_id);
+        if (outer && outer->name == first->name)
             return true;
     }
     return false;
@@ -263,11 +266,15 @@ void judge_outliers(struct study *study)
     bool *explained = list_explained(study);
     VEC(struct verdict) verdicts = {0};
     VEC_EACH (request, study->requests) {
-        if (request->request.dur_ns < study->outlier_ns || request->begins_idle ||
+        if (request->request.dur_ns < study->outlier_ns ||
             explained[request - study->requests.items])
             continue;
         struct verdict verdict = judge(study, &usual, request);
         if (study->group->kind == REQUESTS_TASKS && !is_single_call(study, &verdict))
+            continue;
+        if (request->begins_idle &&
+            (verdict.cause == WAIT_REPEATED ||
+             (verdict.await && awaits_work(study, verdict.await->stack_id))))
             continue;
         verdict.key = (int64_t)(hash_mix((uint64_t)verdict.key * 16 + verdict.cause) >> 1);
         if (verdict.cause && verdict.lost_ns >= LEAST_LOSS_NS && !is_idleness(study, verdict.await))

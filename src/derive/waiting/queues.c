@@ -192,14 +192,30 @@ static bool is_subscription(const struct study *study, const struct line *line,
            usual_wait(study, line, 0.5) * 2 > study->typical_ns;
 }
 
-/* In a pool whose members take turns to wait for work, the lock is how the others are idle. */
+/* A request may hold a lock while it awaits a reply. One that awaits work does so at once. */
+static bool is_behind_leader(const struct study *study, const struct await *await)
+{
+    row_id holder_stack_id = await->main_turn.longest.stack_id;
+    return await->reason == REASON_LOCK && await->main_turn.is_peer &&
+           awaits_work(study, holder_stack_id) &&
+           (study->group->kind == REQUESTS_LOCK_WAITS ||
+            are_side_by_side(study->model, await->stack_id, holder_stack_id));
+}
+
+/*
+ * In a pool whose members take turns to wait for work, the lock is how the others are idle. Where
+ * the holder has no stack, other awaits at that line tell.
+ */
 static bool follows_leader(const struct study *study, const struct await *exhibit)
 {
-    const struct turn *turn = &exhibit->main_turn;
-    if (turn->longest.stack_id)
-        return turn->is_peer && awaits_work(study, turn->longest.stack_id);
-    return exhibit->reason == REASON_LOCK &&
-           is_beside_wait_for_work(study->model, exhibit->stack_id);
+    if (exhibit->main_turn.longest.stack_id)
+        return is_behind_leader(study, exhibit);
+    VEC_EACH (await, study->awaits) {
+        if (is_behind_leader(study, await) &&
+            are_side_by_side(study->model, await->stack_id, exhibit->stack_id))
+            return true;
+    }
+    return false;
 }
 
 /* A task that a timer starts, only to cancel the call, had no part in it. */

@@ -110,11 +110,12 @@ void harm_count(struct harm *harm, const struct request *request, double weight,
                 const struct await *await);
 /* Keeps it if any request was hurt. Its reason and stack become those that most of `awaits` had. */
 void harm_finish(struct study *study, struct harm *harm, const await_list *awaits);
+/* NULL if there is no stack, or it has no frame of one's own. */
+const struct frame *own_frame_of(const struct model *model, row_id stack_id);
 /* The same for all stacks whose nearest frame of one's own is one line. 0 if there is no stack. */
 uint64_t site_of(const struct model *model, row_id stack_id);
-/* Whether the same function of one's own also waits for work, within a line or two if that is
- * known. */
-bool is_beside_wait_for_work(const struct model *model, row_id stack_id);
+/* Whether both are in one function of one's own, and within a line if that is known. */
+bool are_side_by_side(const struct model *model, row_id stack_id, row_id other_stack_id);
 /* The long poll that a stretch of running or queueing is down to, or 0. */
 row_id poll_to_blame(const struct model *model, struct doing doing);
 
