@@ -72,7 +72,7 @@ TEST(a_timer_that_ticks_beside_a_lock_makes_no_repeated_calls)
 static void times_out_and_calls(struct trace *t, int64_t ts, int task, const char *name)
 {
     trace_task_dump(t, ts + 1, task, STACK(LOCK, OWN("get", 7)));
-    ts = after_timer(t, ts + MS(40) + MS(1) * (task / SLOW_EVERY * 10), task, name);
+    ts = after_timer(t, ts + MS(40) + MS(1) * task, task, name);
     after_timer(t, ts + MS(2) + US(500), task, name);
 }
 
