@@ -62,31 +62,29 @@ static void reasons_release(struct reasons *reasons)
     frame_rules_forget(reasons->rules);
 }
 
-static void mark_waits_for_work(const struct reasons *reasons)
+/* `seen` has the stacks that are marked already. */
+static void mark_if_for_work(const struct reasons *reasons, struct map *seen, row_id stack_id)
 {
-    struct map seen = {0};
-    VEC_SCAN (row, reasons->model->wait_stacks) {
-        struct stack *stack = model_stack(reasons->model, row->stack_id);
-        if (stack && !map_get(&seen, row->stack_id)) {
-            stack->awaits_work =
-                (int8_t)(find_rule(reasons, RULES_FOR_WORK, row->stack_id) != NULL);
-            map_put(&seen, row->stack_id, 1);
-        }
+    struct stack *stack = model_stack(reasons->model, stack_id);
+    if (stack && !map_get(seen, stack_id)) {
+        stack->awaits_work = (int8_t)(find_rule(reasons, RULES_FOR_WORK, stack_id) != NULL);
+        map_put(seen, stack_id, 1);
     }
-    map_release(&seen);
 }
 
 void name_wait_reasons(struct model *model, struct frame_rules *rules)
 {
     struct reasons reasons = {model, rules};
+    struct map seen = {0};
     VEC_SCAN (row, model->wait_stacks) {
+        mark_if_for_work(&reasons, &seen, row->stack_id);
         row->reason = reason_of(&reasons, row->stack_id);
         /* Without frame pointers a stack may show just a futex. An unlock that ends it tells. */
         if (!row->reason && row->waker_stack_id &&
             reason_of(&reasons, row->waker_stack_id) == REASON_LOCK)
             row->reason = REASON_LOCK;
     }
-    mark_waits_for_work(&reasons);
+    map_release(&seen);
     reasons_release(&reasons);
 }
 

@@ -159,7 +159,7 @@ static void judge_unfinished(struct study *study)
                            ? MAX(2 * usual_longest(study), 20 * study->typical_ns)
                            : 0;
     stop_list stops = {0};
-    bool may_be_idle = are_subscriptions(study);
+    bool may_be_idle = group->unfinished.count > 0 && are_subscriptions(study);
     VEC_EACH (span, group->unfinished) {
         struct request request = request_of_span(*span);
         const struct poll *last = final_poll(study, model_task(study->model, request.task_id));

@@ -4,9 +4,8 @@
 #include "text/regex.h"
 
 /* Not those of getting one, such as get_connection or db.connect. */
-#define CONNECTION_NAMES                                                                           \
-    "(?i)^((handle|serve|client|http|tcp|tls|h2|ws)[_.: "                                          \
-    "]*)*(conn|connection|session|(web)?socket)$"
+static const char connection_names[] = "(?i)^((handle|serve|client|http|tcp|tls|h2|ws)[_.: ]*)*"
+                                       "(conn|connection|session|(web)?socket)$";
 
 struct usual {
     int64_t awaits, waited_ns;
@@ -77,22 +76,27 @@ static bool ends_with(const struct await *await, int64_t start_ns, int64_t end_n
            overlap_ns(await->start_ns, END_NS(await), start_ns, end_ns) * 2 >= await->dur_ns;
 }
 
+static bool ran_on_only_worker(const struct model *model, const struct poll *poll)
+{
+    VEC_EACH (runtime, model->runtimes) {
+        if (runtime->process_id == poll->process_id && runtime->workers == 1 &&
+            runtime->runtime == model_runtime(model, poll->worker_id))
+            return true;
+    }
+    return false;
+}
+
 /* The latest long poll before a time, if it ran on the only worker of the task's runtime. */
 static const struct poll *poll_of_only_worker(const struct study *study, int64_t task_id,
                                               int64_t ts_ns)
 {
-    const struct model *model = study->model;
-    const struct poll *own = poll_at(history_of(study->histories, task_id), 0), *latest = NULL;
-    bool is_alone = false;
-    VEC_EACH (runtime, model->runtimes)
-        is_alone |= own && runtime->process_id == own->process_id && runtime->workers == 1 &&
-                    runtime->runtime == model_runtime(model, own->worker_id);
-    if (!is_alone || study->group->process->workers_drive_io != 1)
+    const struct poll *own = poll_at(history_of(study->histories, task_id), 0), *latest;
+    const struct track *track = own ? track_of(&study->histories->tracks, own->worker_id) : NULL;
+    if (!track || study->group->process->workers_drive_io != 1 ||
+        !ran_on_only_worker(study->model, own))
         return NULL;
-    const struct track *track = track_of(&study->histories->tracks, own->worker_id);
-    struct poll_list polls = track ? track->polls : (struct poll_list){0};
-    size_t position = polls_before(polls, ts_ns);
-    while ((latest = poll_at(polls, --position)) && latest->dur_ns < SHORTEST_STALL_NS) {
+    size_t position = polls_before(track->polls, ts_ns);
+    while ((latest = poll_at(track->polls, --position)) && latest->dur_ns < SHORTEST_STALL_NS) {
         if (latest->start_ns < ts_ns - SHORTEST_STALL_NS)
             return NULL;
     }
@@ -186,7 +190,7 @@ static bool are_connections(const struct study *study)
     const struct model *model = study->model;
     const char *name = model_text(model, study->group->name);
     struct error unused;
-    struct regex *like_one = mem_require(regex_new(CONNECTION_NAMES, &unused));
+    struct regex *like_one = mem_require(regex_new(connection_names, &unused));
     bool is_named_so = regex_matches(like_one, name);
     regex_free(like_one);
     const struct span *first =
@@ -272,9 +276,8 @@ void judge_outliers(struct study *study)
         struct verdict verdict = judge(study, &usual, request);
         if (study->group->kind == REQUESTS_TASKS && !is_single_call(study, &verdict))
             continue;
-        if (request->begins_idle &&
-            (verdict.cause == WAIT_REPEATED ||
-             (verdict.await && awaits_work(study, verdict.await->stack_id))))
+        if (is_idle_start(study, verdict.await) ||
+            (request->begins_idle && verdict.cause == WAIT_REPEATED))
             continue;
         verdict.key = (int64_t)(hash_mix((uint64_t)verdict.key * 16 + verdict.cause) >> 1);
         if (verdict.cause && verdict.lost_ns >= LEAST_LOSS_NS && !is_idleness(study, verdict.await))

@@ -117,9 +117,7 @@ static void count_hurt(const struct study *study, const struct line *line,
             lost_ns = line->longest[index] ? line->longest[index]->dur_ns - yardstick.fair_ns : 0;
             is_hurt = dur_ns >= study->outlier_ns && lost_ns * 2 >= dur_ns - study->typical_ns;
         }
-        bool is_idle = studied->begins_idle && line->longest[index] &&
-                       awaits_work(study, line->longest[index]->stack_id);
-        if (is_hurt && !is_idle && lost_ns >= LEAST_LOSS_NS)
+        if (is_hurt && lost_ns >= LEAST_LOSS_NS && !is_idle_start(study, line->longest[index]))
             harm_add(harm, studied, lost_ns, line->longest[index]);
     }
 }

@@ -92,6 +92,13 @@ static inline bool awaits_work(const struct study *study, row_id stack_id)
     return stack && stack->awaits_work == 1;
 }
 
+/* Whether it is the wait for work with which its request begins. `await` may be NULL. */
+static inline bool is_idle_start(const struct study *study, const struct await *await)
+{
+    return await && study->requests.items[await->request].begins_idle &&
+           awaits_work(study, await->stack_id);
+}
+
 /* study.c */
 void study_init(struct study *study, const struct histories *histories,
                 const struct request_group *group);
