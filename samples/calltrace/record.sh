@@ -15,11 +15,12 @@ cc -g -O0 -shared -fPIC -finstrument-functions oven.c -o liboven.so
 cc -g -O0 -rdynamic -finstrument-functions kitchen.c ./liboven.so -o kitchen
 
 # A recording holds environment variables. Keep those of this machine out of it.
+# The recorder writes a placeholder for each signature, which is blanked.
 record() {
     name=$1
     shift
     env -i LD_PRELOAD=./libcalltrace.so CALLTRACE_OUTPUT="$name.json" "$@" 2>/dev/null || true
-    cp "$name.json" "$here/"
+    sed 's/"signature": "[A-Z]*"/"signature": null/' "$name.json" >"$here/$name.json"
 }
 record unnamed ./bakery
 record bakery CALLTRACE_CAPTURE_ARGS=1 ./bakery
