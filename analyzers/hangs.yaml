@@ -3,12 +3,12 @@ title: Hangs
 about: Tasks that are stuck in a wait, were woken but never polled again, or never yielded
 order: 31
 reads: []
-needs: [polls]
+needs_any: [polls, waits]
 # A hang is critical at a lock, in a request, or once it has cost `critical` in all.
 settings: {never_yielded: 1s, critical: 1s, top: 20}
 
 metrics: |
-  SELECT (SELECT count(*) FROM open_polls) AS open_polls,
+  SELECT (SELECT (SELECT count(*) FROM open_polls) FROM recorded WHERE feature = 'polls') AS open_polls,
          (SELECT (SELECT count(*) FROM stuck_tasks) FROM recorded WHERE feature = 'wakes') AS stuck_tasks
 
 tables:
@@ -56,7 +56,7 @@ findings:
            task_id, f.spawn_loc, cause_key
     FROM first_polls f CROSS JOIN tasks t USING (task_id) CROSS JOIN workers USING (worker_id)
     WHERE spawn_ns IS NOT NULL AND is_internal IS NOT 1
-      AND f.process_id IN (SELECT process_id FROM processes WHERE NOT shares_workers)
+      AND f.process_id IN (SELECT process_id FROM processes WHERE NOT shares_workers AND polls_inferred IS NOT 1)
       AND NOT EXISTS (SELECT 1 FROM polls e WHERE e.task_id = f.task_id AND e.start_ns < f.start_ns)
     GROUP BY f.process_id, runtime, cause_key ORDER BY dur_ns DESC, f.process_id, start_ns LIMIT :top
 

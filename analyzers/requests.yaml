@@ -3,7 +3,7 @@ title: Requests
 about: Each kind of request, and the lines at which its time goes
 order: 16
 reads: []
-needs_any: [polls, spans]
+needs_any: [polls, waits, spans]
 settings: {top: 20}
 
 # They pool the kinds that a server served, or else all kinds. An open request counts only in `count`, `open` and `max_ns`.

@@ -240,9 +240,10 @@ SELECT *, iif(has_requests OR shares_workers OR runtime_kind IS 'ghc', 0,
                WHERE w.process_id = p.process_id AND ifnull(site_role, 'call') = 'call')) AS unjudged_ns
 FROM (SELECT process_id, shares_workers, runtime_kind,
              process_id IN (SELECT process_id FROM request_kinds WHERE process_id IS NOT NULL)
-               AND (preemptive OR process_id IN (SELECT process_id FROM recorded WHERE feature = 'spans')
+               AND ((preemptive AND process_id NOT IN (SELECT process_id FROM not_recorded WHERE feature = 'short_waits'))
+                    OR process_id IN (SELECT process_id FROM recorded WHERE feature = 'spans')
                     OR (SELECT total(total_ns) FILTER (WHERE stack_id IS NULL) * 10 < total(total_ns)
-                        FROM wait_sites w WHERE w.process_id = z.process_id)) AS has_requests
+                        FROM wait_sites w WHERE w.process_id = z.process_id AND NOT preemptive)) AS has_requests
       FROM processes z) p;
 
 -- For a subquery on one span_id: the polls in which it was entered. One enter may last for many.
@@ -262,7 +263,7 @@ FROM spans s CROSS JOIN polls p ON p.poll_id IN (
 CREATE TEMP VIEW waker_polls AS
 SELECT poll_id, waker_id, (SELECT max(w.poll_id) FROM polls w
                            WHERE w.task_id = waker_id AND w.poll_id != p.poll_id AND w.start_ns <= ready_ns) AS waker_poll_id
-FROM (SELECT poll_id, start_ns - delay_ns AS ready_ns,
+FROM (SELECT poll_id, start_ns - iif(ready_by = 'wake', ifnull(delay_ns, 0), delay_ns) AS ready_ns,
              iif(EXISTS (SELECT 1 FROM polls w WHERE w.task_id = q.waker_task_id), waker_task_id,
                  (SELECT w.waker_task_id FROM waits w WHERE w.task_id = q.task_id AND w.woken_by = 'task'
                     AND w.start_ns + w.dur_ns = q.start_ns - q.delay_ns)) AS waker_id
@@ -282,7 +283,7 @@ SELECT s.* FROM stack_stats s JOIN processes USING (process_id)
 WHERE source IN ('cpu', 'other', 'sched') AND (source = 'sched' OR event IS NOT (SELECT event FROM main_cpu_event))
   AND NOT (shares_workers AND (source = 'sched' OR event GLOB 'sched:*'));
 
--- For each Go process, the function that most 'allocates' and the one that most 'computes', each at its heaviest line.
+-- For each Go process or JVM, the function that most 'allocates' and the one that most 'computes', each at its heaviest line.
 -- Without CPU samples, a preempted poll counts for where it was stopped. One with under a fifth of the time is left out.
 CREATE TEMP VIEW busiest_lines AS
 SELECT process_id, does, max(function_ns), percent(function_ns, whole_ns) AS line_pct, symbol AS busy_symbol,
@@ -297,7 +298,13 @@ FROM (SELECT process_id, does, symbol, file, line, max(line_ns), sum(line_ns) AS
                   GROUP BY process_id, occasion, stack_id
                   UNION ALL
                   SELECT process_id, 'computes', stack_id, weight, NULL FROM stack_stats WHERE source = 'cpu' AND in_poll
-                    AND process_id IN (SELECT process_id FROM processes WHERE runtime_kind = 'go'))
+                    AND process_id IN (SELECT process_id FROM processes WHERE runtime_kind = 'go')
+                  UNION ALL  -- Before JDK 22, a thread's first sample stands for all that it ever allocated.
+                  SELECT process_id, 'allocates', stack_id, sum(estimated_bytes), NULL
+                  FROM (SELECT process_id FROM processes WHERE runtime_kind = 'jvm') CROSS JOIN allocations USING (process_id)
+                  WHERE (thread_id, ts_ns) NOT IN (SELECT thread_id, min(ts_ns) FROM allocations WHERE thread_id GROUP BY 1)
+                     OR thread_id IS NULL
+                  GROUP BY process_id, stack_id)
             CROSS JOIN stacks USING (stack_id) LEFT JOIN frames ON frame_id = ifnull(own_frame_id, trigger_frame_id)
             GROUP BY process_id, does, symbol, line)
       GROUP BY process_id, does, symbol)

@@ -3,7 +3,7 @@ title: Waiting
 about: What requests lost time to, and who made them wait
 order: 32
 reads: []
-needs: [polls]
+needs_any: [polls, waits]
 
 # Every threshold that decides a verdict on waiting is here.
 settings:
@@ -132,6 +132,7 @@ findings:
   - |
     SELECT 'unseen_wakes' AS rule, 'info' AS severity, process_id, percent(sum(unmeasured IS 'no_wake'), count(*)) AS unseen_pct
     FROM critical_paths CROSS JOIN polls USING (poll_id) WHERE depth = 0 AND state = 'running'
+      AND polls.process_id IN (SELECT process_id FROM recorded WHERE feature = 'polls')
     GROUP BY process_id HAVING unseen_pct > 50 AND count(*) > 1.5 * count(DISTINCT span_id) AND count(*) >= 20
     ORDER BY process_id
   - |

@@ -32,7 +32,7 @@ CREATE TABLE runs (
   host TEXT,
   boot_id TEXT,
   version TEXT,
-  runtime_kind TEXT, -- tokio, go, ghc or threads; NULL for a profile
+  runtime_kind TEXT, -- tokio, go, ghc, jvm or threads; NULL for a profile
   start_ns INTEGER NOT NULL, -- its first event
   end_ns INTEGER NOT NULL, -- its last event
   has_wall_clock INTEGER NOT NULL, -- 1 if the trace tells the time of day, or else its S3 key does

@@ -44,6 +44,22 @@ frames:
   - {language: go, file: '@v\d[^/]*/|(^|/)vendor/', owner: dependency}
   - {language: go, owner: own}
 
+  # Java is named package.Class.method. The frame in brackets is what a thread waits for.
+  - {language: java, symbol: '^\[', kind: runtime}
+  - {language: java, symbol: '^(javax\.(servlet|ws|persistence|websocket)|com\.sun\.(jersey|mail|xml\.bind))\.', owner: dependency}
+  - {language: java, symbol: '^(javax?|jdk|sun|com\.sun|kotlin|scala|clojure|groovy)\.', owner: std}
+  - language: java
+    symbol: >-
+      (?x) ^ ( jakarta|kotlinx|reactor|akka|okhttp3|okio|retrofit2|feign|oracle|redis\.clients|ch\.qos|software\.amazon
+      | org\.(apache|eclipse|springframework|hibernate|jboss|glassfish|xnio|postgresql|mariadb|h2|sqlite|jooq|slf4j|junit
+              |bouncycastle|bson|codehaus|mybatis|redisson|quartz|yaml|gradle|elasticsearch|opensearch|aspectj)
+      | io\.(netty|grpc|vertx|quarkus|micronaut|helidon|undertow|dropwizard|javalin|ktor|lettuce|micrometer|opentelemetry
+             |prometheus|reactivex|r2dbc|agroal|smallrye)
+      | com\.(zaxxer|mysql|google|fasterxml|mongodb|amazonaws|azure|rabbitmq|datastax|hazelcast|lmax|squareup|netflix
+              |microsoft\.sqlserver|github\.benmanes) | net\.bytebuddy|one\.profiler ) \.
+    owner: dependency
+  - {language: java, owner: own}
+
   - {language: ocaml, symbol: '^(caml)?(Stdlib|Camlinternal|Std_exit)', owner: std}
   - {language: ocaml, file: '(^|/)[._]opam/', owner: dependency}
   - {language: ocaml, symbol: '^caml_', kind: runtime}
@@ -260,6 +276,14 @@ waits:
   # C++. Its mutexes and conditions are libc's.
   - {symbol: '^std::(__1::)?(__atomic_futex_unsigned\w*::_M_futex_wait|__assoc_sub_state::\w*wait)', name: join}
   - {symbol: '^std::(__1::)?__shared_mutex_(base|cv)::lock', name: lock}
+  # The frames that stand for JFR's events.
+  - {language: java, symbol: '^\[monitor', name: lock}
+  - {language: java, symbol: '^\[sleep', name: timer}
+  - {language: java, symbol: '^\[socket', name: network}
+  - {language: java, symbol: '^\[file', name: syscall}
+  - {language: java, symbol: '^\[wait java\.lang\.Thread\]|^java\.lang\.Thread\.join$', name: join}
+  - {language: java, symbol: '^\[park java\.util\.concurrent\.locks\.(Reentrant|Stamped)', name: lock}
+  - {language: java, symbol: '^\[park java\.util\.concurrent\.Semaphore', name: semaphore}
   # The JVM builds everything on conditions. Java's own frames need a perf map.
   - {symbol: '^(ObjectMonitor::([eE]nter|Reenter|exit|ExitEpilog)|ObjectSynchronizer::(enter|exit))', name: lock}
   - {symbol: '^(ObjectMonitor::wait|JVM_MonitorWait|Monitor::wait)', name: condition}
@@ -274,6 +298,8 @@ waits:
 # A futex alone could be anything. The rules for unlocking are for the stack of the waker.
 wait_primitives:
   - {language: go, symbol: '^runtime\.selectgo$', name: select}
+  - {language: java, symbol: '^\[park\]', name: timer}
+  - {language: java, symbol: '^\[(park|wait)', name: condition}
   - {symbol: '^(do_nanosleep|hrtimer_nanosleep)', name: timer}
   - {symbol: '^(sk_wait_data|sk_stream_wait_|inet_csk_accept|inet_wait_for_connect|unix_stream_|__skb_wait_)', name: network}
   - {symbol: '^__(x64|ia32|arm64|riscv|s390x|se|do)_sys_(epoll_p?wait|p?poll|p?select)', name: select}
@@ -297,6 +323,7 @@ waits_for_work:
   - {symbol: '^<?tokio::(sync::(notify|watch)::|signal::|net::.*accept)'}
   - {file: '/tokio[^/]*/src/sync/(notify|watch)\.rs$'}
   - {language: go, symbol: '^internal/poll\.\(\*FD\)\.Accept$'}
+  - {language: java, symbol: '^java\.util\.concurrent\.\w+(Queue|Deque)\.take'}
   - {symbol: '^<?(std::sync::(mpsc|mpmc)|crossbeam_channel)::.*\brecv'}
   - {symbol: '^(__GI_)?(__libc_|_+)?(\w+_sys_)?(epoll_p?wait|accept)'}
 
@@ -309,6 +336,7 @@ bystanders:
 # Calls in which a producer waits for room.
 sends:
   - {language: go, symbol: '^runtime\.chansend'}
+  - {language: java, symbol: '^java\.util\.concurrent\.\w+(Queue|Deque)\.put'}
   - {symbol: '^<?(tokio::sync::mpsc|std::sync::(mpsc|mpmc)|crossbeam_channel)::.*\b(send|reserve)'}
   - {symbol: '^(anon_)?pipe_write$'}
 

@@ -42,7 +42,7 @@ CREATE TYPE wait_cut PREFIX CUT AS ENUM (start, end, both);
 CREATE TYPE woken_by AS ENUM (task, driver, thread, unknown);
 CREATE TYPE path_state PREFIX PATH AS ENUM (running, queued, waiting, unknown);
 CREATE TYPE wait_cause_kind PREFIX WAIT AS ENUM (holder, contention, bottleneck, repeated, blocking_pool, slow_call, hang, long_poll);
-CREATE TYPE occasion PREFIX OCCASION AS ENUM (assist, preempted);
+CREATE TYPE occasion PREFIX OCCASION AS ENUM (assist, preempted, pinned);
 CREATE TYPE role PREFIX ROLE AS ENUM (idle, queue, call, pause);
 CREATE TYPE helper PREFIX HELPER AS ENUM (plain, marker);
 CREATE TYPE request_origin PREFIX FROM AS ENUM (span, idle, spawn);
@@ -105,12 +105,13 @@ CREATE TABLE processes OF process (
   switches_per_sample INT64, -- 1 when every context switch was sampled
   preemptive FLAG, -- 1 if its tasks are time-sliced, so that long polls are ordinary
   parks_inferred FLAG, -- 1 if its parks were not recorded, but inferred from gaps between polls
-  runtime_kind TEXT SINCE 2, -- what schedules its tasks: tokio, go, ghc or threads; NULL for a profile
+  runtime_kind TEXT SINCE 2, -- what schedules its tasks: tokio, go, ghc, jvm or threads; NULL for a profile
   own_queues FLAG NOT NULL SINCE 2, -- 1 if a ready task waits on the worker that last ran it
   workers_drive_io FLAG NOT NULL SINCE 2, -- 1 if I/O and timers wait for a free worker, so that it can stall
   has_spawn_locs FLAG NOT NULL SINCE 2, -- 1 if its runtime says where tasks are spawned
   shares_workers FLAG NOT NULL SINCE 2, -- 1 if its workers are CPUs, which other processes use too
-  logs_per_worker FLAG NOT NULL SINCE 2 -- 1 if a worker whose events stop early may hide the ends of tasks
+  logs_per_worker FLAG NOT NULL SINCE 2, -- 1 if a worker whose events stop early may hide the ends of tasks
+  polls_inferred FLAG SINCE 3 -- 1 if only waits were recorded, so that a poll is the time between two
 );
 
 -- What the recorder wrote about the process. The latest value of each key is kept.
@@ -308,9 +309,9 @@ CREATE TABLE wait_stacks OF wait_stack SINCE 2 (
 CREATE TABLE work_stacks OF work_stack SINCE 3 (
   process_id ID NOT NULL OWNED BY processes, -- the process
   task_id INT64 NARROWED BY tasks, -- the task
-  start_ns TIME NOT NULL WINDOW START, -- when the assist or the poll began
+  start_ns TIME NOT NULL WINDOW START, -- when the assist, the poll or the pinning began
   dur_ns TIME NOT NULL WINDOW LENGTH, -- how long it took
-  occasion occasion NOT NULL, -- assist if an allocation had to help the collector, or preempted if a poll was cut short
+  occasion occasion NOT NULL, -- assist if an allocation had to help the collector, preempted if a poll was cut short, or pinned if a virtual thread kept its carrier
   stack_id ID REFERENCES stacks -- where the task was
 );
 

@@ -109,6 +109,8 @@ static bool may_continue(const struct run *run, const struct capture *next, bool
         return false;
     if (is_copy(run, next))
         return true;
+    if (last->closes_ns)
+        return next->segment.opens_ns == last->closes_ns;
     if ((is_sample || !last->boot_id) && !is_adjacent(run, next))
         return false;
     bool repeats_number = last->number != NULL_INT && last->number == next->segment.number;
@@ -152,7 +154,7 @@ static void note_missing_segments(struct run *run, struct capture *next)
                             "; nothing is paired across the gap",
                             number, last);
         capture_note_loss(run->whole);
-    } else if (last == NULL_INT && has_events(run->whole) &&
+    } else if (last == NULL_INT && !next->segment.closes_ns && has_events(run->whole) &&
                next->process.start_ns > run->whole->process.end_ns + SECOND) {
         capture_add_problem(next, "missing_segment", 1, NULL_INT,
                             "it starts long after the file before it; nothing is paired across "

@@ -29,6 +29,8 @@ const char *const feature_names[] = {
     [FEATURE_GC_PAUSES] = "gc_pauses",
     [FEATURE_WALL_SAMPLES] = "wall_samples",
     [FEATURE_OTHER_SAMPLES] = "other_samples",
+    [FEATURE_WAITS] = "waits",
+    [FEATURE_SHORT_WAITS] = "short_waits",
     [FEATURE_COUNT] = NULL,
 };
 

@@ -39,6 +39,8 @@ enum feature {
     FEATURE_GC_PAUSES,
     FEATURE_WALL_SAMPLES,
     FEATURE_OTHER_SAMPLES, /* of a profiler's events that are not CPU time */
+    FEATURE_WAITS,         /* with no polls: see `polls_inferred` */
+    FEATURE_SHORT_WAITS,   /* of those, enough to tell one request from the next */
     FEATURE_COUNT
 };
 
@@ -49,7 +51,7 @@ extern const char *const feature_names[];
 struct traits {
     const char *runtime_kind;
     bool preemptive, parks_inferred, own_queues, workers_drive_io, has_spawn_locs, logs_per_worker;
-    bool shares_workers;
+    bool shares_workers, polls_inferred;
 };
 
 struct capture;
@@ -97,7 +99,6 @@ struct raw_sample {
     label thread_state;
 };
 
-/* For a recorder that takes a stack as a task begins to wait, or as another wakes it. */
 /* Under the Linux scheduler, a wake's `waker_task_id` for a thread of another process. */
 static inline int64_t foreign_waker(uint32_t tid)
 {
@@ -109,12 +110,25 @@ static inline bool is_foreign_waker(const struct process *process, int64_t waker
     return waker_task_id < 0 && waker_task_id != NULL_INT && process->shares_workers == 1;
 }
 
+/* For a recorder that takes a stack as a task begins to wait, or as another wakes it. */
 struct raw_wait_stack {
     int64_t ts_ns; /* after the start of the poll before the wait, and at most that of the next */
     int64_t task_id;
     uint32_t chain_id, waker_chain_id; /* either may be 0; two of one wait are put together */
     label reason;                      /* REASON_SYSCALL if the recorder says so, else 0 */
 };
+
+/* For a recorder that writes each wait whole. Its format's `settle` makes polls of these. */
+struct timed_wait {
+    int64_t start_ns, end_ns, task_id;
+    int64_t waker_task_id; /* NULL_INT if unknown */
+    uint32_t chain_id;
+    str_id stop_reason; /* 0 for no wait, but a time in which the task lived */
+};
+
+#define ENDED_BY_TIME_OR_IO 0         /* as a waker */
+#define STILL_WAITING (INT64_MAX - 1) /* as an end. The start is then when it was seen */
+#define STILL_IN_DEADLOCK INT64_MAX
 
 struct raw_work_stack {
     int64_t start_ns, dur_ns, task_id;
@@ -149,6 +163,7 @@ struct heap_event {
     int64_t ts_ns, size_bytes;
     uint64_t address;
     int64_t allocated_ns; /* of a free: when the block was allocated. NULL_INT for an allocation */
+    int64_t weight_bytes; /* what it stands for, if the recorder says; else 0 */
     uint32_t tid, chain_id;
 };
 
@@ -192,6 +207,7 @@ struct segment_name {
     str_id boot_id; /* files that share one may be one process */
     str_id series;  /* else, files of one series with consecutive numbers may */
     int64_t number;
+    int64_t opens_ns, closes_ns; /* since 1970, if each file opens as the last one closes */
     str_id origin[ORIGIN_PARTS]; /* names of its service and host; 0 where unknown */
 };
 
@@ -219,6 +235,7 @@ static inline bool origins_differ(const struct segment_name *a, const struct seg
     X(gc_pauses, gc_pause)                                                                         \
     X(samples, raw_sample)                                                                         \
     X(wait_stacks, raw_wait_stack)                                                                 \
+    X(timed_waits, timed_wait)                                                                     \
     X(work_stacks, raw_work_stack)                                                                 \
     X(symbols, symbol)                                                                             \
     X(calls, raw_call)                                                                             \

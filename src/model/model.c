@@ -26,7 +26,7 @@ struct worker *model_worker(const struct model *model, int32_t worker_id)
 bool model_has_threads(const struct model *model)
 {
     VEC_EACH (process, model->processes) {
-        if (process->shares_workers == 1)
+        if (runs_threads(process))
             return true;
     }
     return false;

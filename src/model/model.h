@@ -43,10 +43,15 @@ static inline str_id model_string(struct model *model, const char *string)
     return strings_add(&model->strings, string);
 }
 
-/* Lookups by id. They give NULL for a row that is not there. */
+/* Whether its tasks are threads, as under the Linux scheduler or in a JVM. */
+static inline bool runs_threads(const struct process *process)
+{
+    return process->shares_workers == 1 || process->polls_inferred == 1;
+}
 
-/* Whether some process was recorded under the Linux scheduler. */
 bool model_has_threads(const struct model *model);
+
+/* Lookups by id. They give NULL for a row that is not there. */
 
 struct worker *model_worker(const struct model *model, int32_t worker_id);
 struct task *model_task(const struct model *model, int64_t task_id);

@@ -16,6 +16,7 @@ static const struct {
     {"corrupt", IS(NOTEWORTHY) | IS(DAMAGE) | IS(OMISSION) | IS(LOSS) | IS(HOLE)},
     {"unreadable", IS(NOTEWORTHY) | IS(DAMAGE) | IS(OMISSION)},
     {"missing_segment", IS(NOTEWORTHY) | IS(OMISSION) | IS(LOSS) | IS(HOLE)},
+    {"data_loss", IS(NOTEWORTHY) | IS(OMISSION) | IS(LOSS) | IS(HOLE)},
     {"paused", IS(LOSS) | IS(HOLE)},
     {"duplicate", IS(NOTEWORTHY)},
     {"unresolved", IS(NOTEWORTHY)},

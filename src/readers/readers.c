@@ -3,6 +3,7 @@
 #include "readers/fxt/fxt.h"
 #include "readers/ghc/ghc.h"
 #include "readers/go/go.h"
+#include "readers/jfr/jfr.h"
 #include "readers/perf/perf.h"
 #include "readers/reader.h"
 #include "readers/stackpulse/stackpulse.h"
@@ -10,12 +11,12 @@
 #include <inttypes.h>
 
 /* Text comes last: it has no magic number to go by. */
-static const struct reader *const readers[] = {&dial9_reader, &stackpulse_reader, &ghc_reader,
-                                               &go_reader,    &fxt_reader,        &calltrace_reader,
-                                               &perf_reader};
+static const struct reader *const readers[] = {&dial9_reader,     &stackpulse_reader, &ghc_reader,
+                                               &go_reader,        &jfr_reader,        &fxt_reader,
+                                               &calltrace_reader, &perf_reader};
 
-const char reader_format_names[] =
-    "dial9, Go trace, GHC eventlog, perf script, stackpulse, calltrace-rs and magic-trace files";
+const char reader_format_names[] = "dial9, Go trace, JFR, GHC eventlog, perf script, stackpulse, "
+                                   "calltrace-rs and magic-trace files";
 
 const struct reader *reader_for(struct bytes head)
 {

@@ -7,8 +7,6 @@
 
 enum { END = -1 };
 
-enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATES = 0x400 };
-
 static bool refill(struct json_reader *json)
 {
     json->window_offset += (int64_t)json->used;
@@ -90,9 +88,8 @@ static void read_escapes(struct json_reader *json, struct buf *out)
         uint32_t unit = read_escape(json);
         bool is_high = unit - HIGH_SURROGATE < SURROGATES;
         bool is_low = unit - LOW_SURROGATE < SURROGATES;
-        if (high && is_low)
-            text_add_character(out, 0x10000 + (high - HIGH_SURROGATE) * SURROGATES + unit -
-                                        LOW_SURROGATE);
+        if (text_join_surrogates(&high, unit))
+            text_add_character(out, high);
         else if (high || is_low)
             text_add_character(out, TEXT_REPLACEMENT);
         if (!is_high && !is_low)

@@ -52,6 +52,14 @@ void text_add_character(struct buf *out, uint32_t character)
     buf_add(out, bytes, (size_t)utf8proc_encode_char((utf8proc_int32_t)character, bytes));
 }
 
+bool text_join_surrogates(uint32_t *character, uint32_t low)
+{
+    if (*character - HIGH_SURROGATE >= SURROGATES || low - LOW_SURROGATE >= SURROGATES)
+        return false;
+    *character = 0x10000 + (*character - HIGH_SURROGATE) * SURROGATES + low - LOW_SURROGATE;
+    return true;
+}
+
 void text_add_valid(struct buf *out, const char *text, size_t length)
 {
     const char *end = text + length;

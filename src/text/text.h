@@ -30,6 +30,11 @@ static inline const char *text_skip_ascii(const char *at, const char *end)
     return at;
 }
 
+enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATES = 0x400 };
+
+/* If `*character` and `low` are the halves of a UTF-16 pair, replaces the first with the whole. */
+bool text_join_surrogates(uint32_t *character, uint32_t low);
+
 /* Copies text, with U+FFFD in place of NULs and bytes that are not UTF-8. */
 void text_add_valid(struct buf *out, const char *text, size_t length);
 

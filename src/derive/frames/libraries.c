@@ -104,8 +104,8 @@ static bool add_routes(struct libraries *libraries, const struct yaml *routes, s
 /* No frame has a misspelt language, so the rules would never apply. */
 static bool check_language(const struct yaml *node, struct error *err)
 {
-    static const char *const names[] = {"go",     "rust",    "c",     "c++",
-                                        "python", "haskell", "ocaml", NULL};
+    static const char *const names[] = {"go",      "rust",  "c",    "c++", "python",
+                                        "haskell", "ocaml", "java", NULL};
     size_t unused;
     return !node->text || name_lookup(names, node->text, "language", &unused, err) ||
            yaml_blame(node, err);

@@ -93,7 +93,9 @@ void delay_measure(const struct pairing *pairing, struct task_state *state,
         state->last_poll_end_ns = poll->dur_ns == NULL_INT ? NULL_INT : END_NS(poll);
         state->ready_ns = state->woke_itself_ns = state->woken_ns = NULL_INT;
     }
-    if (recorded_ns != NULL_INT) {
+    if (pairing->process.polls_inferred) { /* the wait before it includes the delay */
+        poll->delay_ns = NULL_INT;
+    } else if (recorded_ns != NULL_INT) {
         poll->delay_ns = recorded_ns;
         poll->ready_by = poll->unmeasured ? READY_BY_RUNTIME : poll->ready_by;
         poll->unmeasured = 0;

@@ -41,7 +41,9 @@ void add_allocations(struct pairing *pairing)
                  .ts_ns = event->ts_ns, .thread_id = thread_of(pairing, event->tid),
                  .stack_id = stack_of(pairing, event->chain_id), .size_bytes = event->size_bytes,
                  .estimated_bytes =
-                     estimate_bytes(event->size_bytes, capture->bytes_per_allocation_sample),
+                     event->weight_bytes
+                         ? event->weight_bytes
+                         : estimate_bytes(event->size_bytes, capture->bytes_per_allocation_sample),
                  .freed_ns = number <= freed_ns.count ? freed_ns.items[number - 1] : NULL_INT);
     }
     VEC_RELEASE(freed_ns);

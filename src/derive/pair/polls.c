@@ -55,10 +55,10 @@ static void start_sweep(struct sweep *sweep)
         uint32_t rank = (uint32_t)(lane->recorded_id - NULL_SMALL);
         sweep->cursors[tournament_enter(&sweep->starts, first->ts_ns, rank)] =
             (struct lane_cursor){first, lane, timeline_of(pairing, lane->recorded_id)};
-        if (lane->recorded_id != NULL_SMALL)
+        if (lane->recorded_id != NULL_SMALL && !pairing->process.polls_inferred)
             capture_note_feature(capture, FEATURE_POLLS);
     }
-    if (capture->wakes.count > 0)
+    if (capture->wakes.count > 0 && !pairing->process.polls_inferred)
         capture_note_feature(capture, FEATURE_WAKES);
     sweep->has_delays =
         capture_has(capture, FEATURE_WAKES) || capture_has(capture, FEATURE_RUNTIME_DELAYS);

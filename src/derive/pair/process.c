@@ -161,6 +161,7 @@ static void set_traits(struct model *model, struct process *process, const struc
     process->workers_drive_io = (int8_t)traits->workers_drive_io;
     process->has_spawn_locs = (int8_t)traits->has_spawn_locs;
     process->shares_workers = (int8_t)traits->shares_workers;
+    process->polls_inferred = (int8_t)traits->polls_inferred;
     process->logs_per_worker = (int8_t)traits->logs_per_worker;
 }
 

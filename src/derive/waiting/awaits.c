@@ -170,7 +170,9 @@ static void add_first_await(struct sites *sites, const struct task *task, const 
     struct await await = {is_new ? task->spawn_ns : process->start_ns, .task = task,
                           .after = first};
     complete(sites, &await);
-    await.dur_ns = is_new ? 0 : await.dur_ns;
+    /* Inferred polls start at the first sign of a task, and not at the end of a wait. */
+    if (is_new || (process->polls_inferred == 1 && !await.has_stack))
+        await.dur_ns = 0;
     VEC_ADD(*awaits, await);
 }
 

@@ -24,7 +24,7 @@ static bool name_without_number(const struct model *model, const struct task *ta
                                 struct buf *name)
 {
     const char *text = model_text(model, task->name);
-    if (!text || model_process(model, task->process_id)->shares_workers != 1)
+    if (!text || !runs_threads(model_process(model, task->process_id)))
         return false;
     size_t length = strlen(text);
     while (length > 0 && isdigit((unsigned char)text[length - 1]))

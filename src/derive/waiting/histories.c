@@ -82,6 +82,10 @@ void histories_init(struct histories *histories, const struct model *model)
         if (text_equal(model_text(model, row->feature), "task_ends"))
             map_put(&histories->sees_ends, row->process_id, true);
     }
+    VEC_EACH (row, model->not_recorded) {
+        if (text_equal(model_text(model, row->feature), "short_waits"))
+            map_put(&histories->misses_idling, row->process_id, true);
+    }
     VEC_EACH (process, model->processes)
         list_stop_reasons(histories, process);
     if (model->wait_stacks.count > 0 && model->polls.count > 0)
@@ -111,6 +115,7 @@ void histories_release(struct histories *histories)
     map_release(&histories->open_polls);
     map_release(&histories->last_wakes);
     map_release(&histories->sees_ends);
+    map_release(&histories->misses_idling);
     map_release(&histories->stop_reasons);
     VEC_RELEASE(histories->blackouts);
 }
@@ -123,8 +128,9 @@ struct waker waker_of(const struct histories *histories, const struct poll *poll
     struct poll_list history = history_of(histories, poll->waker_task_id);
     if (history.count > 0) {
         const struct poll *last = poll_at(history, polls_before_near(history, ts_ns, poll) - 1);
-        return (struct waker){WOKEN_BY_TASK, poll->waker_task_id,
-                              last && END_NS(last) >= ts_ns ? last : NULL};
+        /* Where only the end of the wait is known, the waker may have stopped by then. */
+        bool is_in_it = last && (END_NS(last) >= ts_ns || poll->delay_ns == NULL_INT);
+        return (struct waker){WOKEN_BY_TASK, poll->waker_task_id, is_in_it ? last : NULL};
     }
     if (model_process(histories->model, poll->process_id)->workers_drive_io != 1)
         return (struct waker){WOKEN_BY_DRIVER, NULL_INT};

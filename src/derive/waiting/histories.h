@@ -26,6 +26,7 @@ struct histories {
     struct map open_polls;      /* task id to 1 + an index in `open_polls` */
     struct map last_wakes;      /* the same in `last_wakes` */
     struct map sees_ends;       /* the processes in which a task that ended would be seen to */
+    struct map misses_idling;   /* those in which a short wait for work would not be */
     struct map stop_reasons;    /* a process and a stop_reason to the wait's reason */
     VEC(struct blackout) blackouts; /* by process and time; none overlap */
 };
@@ -129,6 +130,11 @@ static inline struct wait_story trusted_story(const struct histories *histories,
                          model_process(histories->model, after->process_id)->preemptive != 1 &&
                          woken_by(histories, after) == WOKEN_BY_TASK;
     return is_other_leaf ? (struct wait_story){0} : story;
+}
+
+static inline bool has_inferred_polls(const struct model *model, const struct task *task)
+{
+    return model_process(model, task->process_id)->polls_inferred == 1;
 }
 
 /* The poll in which a task was spawned, or NULL. */

@@ -64,6 +64,12 @@ static void cross_wait(struct walk *walk, const struct poll *before, const struc
         waker = waker_of(walk->histories, after);
     if (waker.poll) {
         const struct path *path = walk->path;
+        const struct walker *walker = VEC_LAST(path->stack);
+        step_back(walk, MAX(END_NS(waker.poll), start_ns),
+                  (struct step){.state = PATH_QUEUED, .poll = after});
+        if (walker->at_ns < poll_ready_ns(after) &&
+            walker->at_ns <= MAX(start_ns, path->hops.items[walker->hop].start_ns))
+            return;
         bool stays =
             before && path->stays_with_waker && path->stays_with_waker(path->context, before);
         branch(walk, waker.poll,

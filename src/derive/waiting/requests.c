@@ -213,9 +213,10 @@ static bool is_work(const struct cutter *cutter, const struct turn *turn, struct
                                count_between(&cutter->spawns, turn->start_ns, turn->end_ns) == 0);
 }
 
+/* Where only long waits show a handler, its name would pick out its slow requests. */
 static str_id name_of(const struct cutter *cutter, struct signs signs)
 {
-    if (signs.handler || signs.callback)
+    if ((signs.handler || signs.callback) && !has_inferred_polls(cutter->model, cutter->task))
         return signs.handler ? signs.handler : signs.callback;
     return class_of(cutter->roles->sites.family, cutter->task)->name;
 }
@@ -232,12 +233,15 @@ static void add_turn(struct cutter *cutter, const struct turn *turn, bool is_mar
     }
     if (!span && !(is_marked && !cutter->selection->span) && !is_work(cutter, turn, signs))
         return;
+    /* Where short waits are not recorded, most requests show no handler. */
+    bool is_of_server = has_inferred_polls(cutter->model, task) &&
+                        habits_of_class(cutter->roles, task)->runs_handlers;
     struct request request = {.process_id = task->process_id,
                               .task_id = task->task_id,
                               .kind = name_of(cutter, signs),
                               .outcome =
                                   signs.was_hung_up_on ? REQUEST_CANCELLED : REQUEST_FINISHED,
-                              .is_served = (int8_t)(is_marked || signs.handler)};
+                              .is_served = (int8_t)(is_marked || signs.handler || is_of_server)};
     if (span) {
         request = request_of_span(histories, span);
     } else {
@@ -364,7 +368,9 @@ static void end_turn(struct cutter *cutter, struct turn *turn, struct await *awa
     if (!await)
         return;
     const struct stack_role *known = site_of(&cutter->roles->sites, await)->known;
-    bool has_start = !await->is_hidden && !(known && known->starts_no_request == 1);
+    bool has_start =
+        !await->is_hidden && !(known && known->starts_no_request == 1) &&
+        !map_get(&cutter->roles->sites.histories->misses_idling, await->task->process_id);
     *turn = (struct turn){END_NS(await), .origin = has_start ? FROM_IDLE : 0,
                           .is_of_loop = is_event_loop(cutter, await), .awaits = {await + 1},
                           .spans = {turn->spans.items + turn->spans.count}};
@@ -396,6 +402,10 @@ static void cut_at_idle_waits(struct cutter *cutter)
     const struct open_poll *running = open_poll_of(histories, task->task_id);
     turn.end_ns = running ? END_NS(running) : END_NS(last);
     turn.ending = task->end_ns != NULL_INT && last->dur_ns == 0 ? ENDS_WITH_TASK : ENDS_WITH_TRACE;
+    /* A wait for work is recorded only when it ends. */
+    if (turn.ending == ENDS_WITH_TRACE && last->dur_ns == 0 &&
+        has_inferred_polls(cutter->model, task))
+        turn.ending = ENDS_UNSEEN;
     end_turn(cutter, &turn, NULL);
 }
 

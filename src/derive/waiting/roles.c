@@ -249,9 +249,15 @@ static bool is_further_out(struct survey *survey, const struct call_site *a,
     return waited_ns > habits_of(survey, b->stands_for)->all_ns;
 }
 
-/* Work never arrives in a wait that not even a signal can end. */
-static bool is_for_disk(const struct model *model, const struct await *await)
+/*
+ * Work never arrives in a wait that not even a signal can end. Nor is a handler's wait the
+ * outermost just because the recorder misses those around it.
+ */
+static bool is_inside_work(const struct model *model, const struct call_site *site,
+                           const struct await *await)
 {
+    if (has_inferred_polls(model, await->task))
+        return site->known && site->known->handler;
     return await->before &&
            text_equal(model_text(model, await->before->stop_reason), "uninterruptible");
 }
@@ -268,7 +274,8 @@ static struct call_site *find_outermost(struct survey *survey, const await_list 
         struct call_site *site = site_of(survey->sites, await);
         enum role role = site->evidence ? site->role : role_of_primitive(survey->model, site);
         if (!site->stack_id || await->dur_ns == 0 || role == ROLE_QUEUE || !role ||
-            is_for_disk(survey->model, await) || is_inside_span(family, &span, await, false))
+            is_inside_work(survey->model, site, await) ||
+            is_inside_span(family, &span, await, false))
             continue;
         uint32_t count = map_get(&counts, await->site) + 1;
         map_put(&counts, await->site, count);

@@ -88,10 +88,13 @@ static void add_waits_of(struct wait_listing *listing, const struct task *task)
 {
     struct poll_list history = history_of(listing->roles->sites.histories, task->task_id);
     const struct poll *before = NULL;
+    bool starts_waiting =
+        task->spawn_ns == NULL_INT &&
+        (!has_inferred_polls(listing->model, task) ||
+         wait_story(listing->roles->sites.histories, task->task_id, NULL).stack_id);
     for (size_t i = 0; i < history.count; i++) {
         const struct poll *poll = poll_at(history, i);
-        if (poll->unmeasured != UNMEASURED_AFTER_UNFINISHED &&
-            (before || task->spawn_ns == NULL_INT))
+        if (poll->unmeasured != UNMEASURED_AFTER_UNFINISHED && (before || starts_waiting))
             add_wait_between(listing, task, before, poll);
         before = poll;
     }

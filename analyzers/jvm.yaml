@@ -1,0 +1,116 @@
+name: jvm
+title: JVM
+about: What Flight Recorder's thresholds hide, thread pools, event loops, pinned virtual threads and safepoints
+order: 33
+reads: []
+needs: [waits]
+only_if: SELECT 1 FROM processes WHERE runtime_kind = 'jvm'
+settings:
+  stretch: 1s  # A pool is too small only if none of its threads waited for work for this long.
+  waiting: 75%  # Its threads must be blocked in their jobs for this part of that time.
+  jobs: 10  # Each must wait this often, on average. Fewer waits are a few long jobs.
+  warning: 100ms  # Pinning, a blocked event loop or one safepoint is a warning if it took this much in all.
+  share: 5%  # The first two must also take this part of the recording's time, or `warning` at once.
+  critical: 1s  # They are critical if they took this much in all.
+
+text:
+  - says: 'Shorter events are not recorded: {thresholds}.'
+    sql: |
+      SELECT group_concat(events || ' ' || value, '; ') AS thresholds
+      FROM (SELECT value, group_concat(event, ', ') AS events
+            FROM (SELECT DISTINCT substr(key, 15) AS event, value FROM metadata WHERE key GLOB 'threshold:jdk.*' ORDER BY 1)
+            GROUP BY value ORDER BY value)
+  - says: The file does not give its thresholds. Its shortest wait took {shortest_ns}.
+    sql: |
+      SELECT min(dur_ns) AS shortest_ns FROM waits
+      WHERE cut IS NULL AND NOT EXISTS (SELECT 1 FROM metadata WHERE key GLOB 'threshold:*')
+  - JFR records no time on a CPU and no scheduling delay. A thread counts as running whenever it is in no recorded wait.
+
+findings:
+  # A pool is the threads that share a name but for its last number. Before its first poll and after its last, a thread is
+  # taken to be idle. Threads that sleep in a loop are never idle either, so the jobs must be requests, or one must have idled.
+  - |
+    WITH members AS MATERIALIZED (
+      SELECT t.process_id, task_id, rtrim(name, '0123456789') AS pool, spawn_ns, min(start_ns) AS first_ns,
+             max(start_ns + dur_ns) AS last_ns
+      FROM polls CROSS JOIN tasks t USING (task_id) WHERE name GLOB '*[0-9]' AND helper IS NULL GROUP BY task_id
+    ), blocked AS MATERIALIZED (
+      SELECT m.process_id, pool, task_id, start_ns, dur_ns, w.role, stack_id, site_frame_id, handler
+      FROM waits w JOIN members m USING (task_id) CROSS JOIN stack_roles USING (stack_id) WHERE is_event_loop IS NOT 1
+    ), idleness AS (
+      SELECT process_id, pool, start_ns AS from_ns, start_ns + dur_ns AS to_ns FROM blocked WHERE role = 'idle'
+      UNION ALL SELECT process_id, pool, 0, first_ns FROM members
+      UNION ALL SELECT process_id, pool, last_ns, 1 << 62 FROM members
+    ), stretches AS MATERIALIZED (
+      SELECT process_id, pool, since_ns, max(from_ns - since_ns) AS stretch_ns
+      FROM (SELECT *, max(to_ns) OVER (PARTITION BY process_id, pool ORDER BY from_ns
+                                       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS since_ns FROM idleness)
+      GROUP BY process_id, pool HAVING stretch_ns >= :stretch
+    ), sites AS (
+      SELECT process_id, pool, since_ns, stretch_ns, site_frame_id, stack_id, task_id, count(*) AS waits,
+             sum(min(dur_ns, since_ns + stretch_ns - start_ns)) AS site_ns, max(handler IS NOT NULL) AS is_served
+      FROM stretches JOIN blocked USING (process_id, pool)
+      WHERE role IN ('call', 'pause') AND start_ns BETWEEN since_ns AND since_ns + stretch_ns GROUP BY process_id, pool, site_frame_id
+    ), pools AS (
+      SELECT *, max(site_ns), sum(site_ns) AS blocked_ns,
+             (SELECT count(DISTINCT task_id) FROM blocked b
+              WHERE (b.process_id, b.pool) = (s.process_id, s.pool) AND start_ns BETWEEN since_ns AND since_ns + stretch_ns) AS threads
+      FROM sites s GROUP BY process_id, pool
+    )
+    SELECT 'small_pool' AS rule, 'warning' AS severity, process_id, since_ns AS start_ns, stretch_ns AS dur_ns, threads, waits,
+           pool || '{n}' AS name, site_ns / waits AS each_ns, percent(blocked_ns, threads * stretch_ns) AS waiting_pct, task_id,
+           (SELECT site_chain FROM site_chains k WHERE k.stack_id = p.stack_id) AS place, file, line,
+           cause_key('small_pool', symbol) AS cause_key
+    FROM pools p JOIN frames ON frame_id = site_frame_id
+    WHERE waiting_pct >= :waiting AND waits >= :jobs * threads
+      AND (is_served OR (process_id, pool) IN (SELECT process_id, pool FROM blocked WHERE role = 'idle'))
+    ORDER BY stretch_ns DESC, process_id, pool
+  # A loop's own reads and writes do not block. They are slow only if the thread loses its CPU.
+  - |
+    WITH stops AS (
+      SELECT 'blocked_loop' AS rule, w.process_id, task_id, start_ns, dur_ns, stack_id, reason, advice
+      FROM stack_roles r CROSS JOIN waits w USING (stack_id)
+      WHERE is_event_loop AND w.role = 'call' AND (handler IS NOT NULL OR callback IS NOT NULL)
+        AND stack_id NOT IN (SELECT stack_id FROM stack_frames JOIN frames USING (frame_id)
+                             WHERE symbol GLOB 'io.netty.channel.socket.*.do[RW]*')
+      UNION ALL
+      SELECT 'pinned', process_id, task_id, start_ns, dur_ns, stack_id, NULL, NULL FROM work_stacks WHERE occasion = 'pinned'
+    )
+    SELECT rule, iif(sum(dur_ns) >= :critical, 'critical', 'warning') AS severity, s.process_id, s.start_ns, task_id,
+           max(dur_ns) AS dur_ns, sum(dur_ns) AS lost_ns, count(*) AS times, count(*) > 1 AS is_repeated,
+           say('waiting_' || reason) AS waiting, advice, own_symbol, own_file AS file, own_line AS line,
+           ifnull((SELECT own_chain FROM own_chains k WHERE k.stack_id = s.stack_id), called_from) AS place,
+           cause_key('holder', ifnull(own_symbol, called_from)) AS cause_key
+    FROM stops s LEFT JOIN stack_stories USING (stack_id) JOIN processes USING (process_id)
+    GROUP BY rule, s.process_id, own_symbol, own_line
+    HAVING lost_ns >= :warning AND (percent(lost_ns, to_ns - from_ns) >= :share OR max(dur_ns) >= :warning)
+    ORDER BY lost_ns DESC, s.process_id, s.start_ns
+  - |
+    WITH operations AS (
+      SELECT process_id, ts_ns AS start_ns, fields ->> 'dur_ns' AS dur_ns, fields ->> 'operation' AS name
+      FROM events WHERE name = 'jdk.ExecuteVMOperation' AND fields ->> 'safepoint' AND fields ->> 'dur_ns' >= :warning
+    )
+    SELECT 'long_safepoint' AS rule, 'warning' AS severity, process_id, start_ns, max(dur_ns) AS dur_ns, sum(dur_ns) AS lost_ns,
+           name, count(*) AS times, count(*) > 1 AS is_repeated
+    FROM operations o
+    WHERE NOT EXISTS (SELECT 1 FROM gc_pauses g WHERE g.process_id = o.process_id
+                        AND g.start_ns <= o.start_ns + o.dur_ns AND g.start_ns + g.dur_ns >= o.start_ns)
+    GROUP BY process_id, name ORDER BY lost_ns DESC, process_id, name
+  - |
+    SELECT 'unseen_parks' AS rule, 'info' AS severity, process_id FROM event_types
+    WHERE name GLOB 'jdk.VirtualThread*' UNION SELECT 'unseen_parks', 'info', process_id FROM tasks WHERE name = 'virtual thread'
+
+messages:
+  small_pool: >-
+    The pool {name} is too small: for {dur_ns} its {threads:thread} never waited for work, yet they were blocked for
+    {waiting_pct} of that time. They waited {waits:time} at one line, for about {each_ns} each.
+  blocked_loop: >-
+    An event loop spent[{is_repeated?} up to] {dur_ns} {waiting}, and served nobody else meanwhile.[{is_repeated?} That happened
+    {times:time}, for {lost_ns} in all.]
+  pinned: >-
+    A virtual thread was pinned for[{is_repeated?} up to] {dur_ns}: it kept its carrier while it waited, so no other could run
+    there.[{is_repeated?} That happened {times:time}, for {lost_ns} in all.]
+  long_safepoint: >-
+    The JVM stopped every thread for {dur_ns}, to run its operation {name}.[{is_repeated?} That happened {times:time}.]
+  unseen_parks: >-
+    The program has virtual threads, whose waits for a ReentrantLock, a pool or a future JFR does not record. Those were not judged.

@@ -1,0 +1,251 @@
+#include "readers/jfr/jfr.h"
+
+#include "readers/jfr/reading.h"
+#include "text/units.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { HEADER_BYTES = 68, READ_VERSION = 2 };
+
+/* Chunks whose clocks differ by more are of different JVMs. */
+#define MOST_DRIFT_NS (100 * MILLISECOND)
+
+#define USE_SETTINGS "record with t9's settings: jcmd PID JFR.start settings=t9.jfc"
+
+static const char magic[] = "FLR";
+
+static const struct format jfr_format = {
+    .name = "JFR",
+    .traits = {.runtime_kind = "jvm", .preemptive = true, .polls_inferred = true},
+    .remedies =
+        {
+            [FEATURE_WAITS] = USE_SETTINGS,
+            [FEATURE_SHORT_WAITS] = USE_SETTINGS,
+            [FEATURE_CPU_SAMPLES] = USE_SETTINGS,
+            [FEATURE_GC_PAUSES] = USE_SETTINGS,
+            [FEATURE_ALLOCATIONS] = USE_SETTINGS,
+            [FEATURE_SPANS] = "begin and commit a jdk.jfr.Event of your own around each request",
+        },
+    .settle = infer_runs,
+};
+
+static bool recognises(struct bytes head)
+{
+    return bytes_start_with(head, magic, sizeof magic);
+}
+
+static uint64_t big_endian(struct bytes bytes, size_t offset, size_t width)
+{
+    return __builtin_bswap64(bytes_uint(bytes.data + offset, width)) >> (64 - 8 * width);
+}
+
+static bool check_version(struct bytes head, struct error *err)
+{
+    int major = head.length < 8 ? READ_VERSION : (int)big_endian(head, 4, 2);
+    if (major == READ_VERSION)
+        return true;
+    if (major > READ_VERSION)
+        return FAIL(err, STATUS_IO,
+                    "is a JFR file of format %d, and this t9 reads format %d; upgrade t9", major,
+                    READ_VERSION);
+    return FAIL(err, STATUS_IO,
+                "is a JFR file of format %d.%d, from %s; record with JDK 11 or later, or open this "
+                "one in Mission Control",
+                major, (int)big_endian(head, 6, 2), major ? "JDK 9 or 10" : "Oracle's JDK 7 or 8");
+}
+
+static bool is_time(int64_t ns)
+{
+    return ns >= 0 && ns < LATEST_TIME;
+}
+
+/* False if the bytes are no header. */
+static bool read_header(struct bytes head, struct chunk_header *header)
+{
+    if (head.length < HEADER_BYTES || !recognises(head) || big_endian(head, 4, 2) != READ_VERSION)
+        return false;
+    *header =
+        (struct chunk_header){(int64_t)big_endian(head, 8, 8),  (int64_t)big_endian(head, 32, 8),
+                              (int64_t)big_endian(head, 40, 8), (int64_t)big_endian(head, 48, 8),
+                              (int64_t)big_endian(head, 56, 8), head.data[64] == 0};
+    /* JDK 11 fills the header in when it closes the chunk. */
+    if (header->bytes == 0)
+        *header = (struct chunk_header){INT64_MAX, .ticks_per_second = SECOND};
+    return header->bytes >= HEADER_BYTES && is_time(header->wall_ns) && header->dur_ns >= 0 &&
+           header->dur_ns < LATEST_TIME / 8 && header->ticks_per_second > 0;
+}
+
+static void start_reading(struct reading *reading, struct recording *recording, const char *path)
+{
+    static const char *const stop_reasons[WAIT_KINDS] = {"monitor", "wait",   "park",
+                                                         "sleep",   "socket", "file"};
+    *reading = (struct reading){recording, recording_add_capture(recording, &jfr_format, path),
+                                .java = strings_add(recording->strings, "java"),
+                                .shortest_wait_ns = INT64_MAX};
+    for (size_t i = 0; i < WAIT_KINDS; i++)
+        reading->stop_reasons[i] = strings_add(recording->strings, stop_reasons[i]);
+}
+
+static void finish_reading(struct reading *reading)
+{
+    finish_events(reading);
+    finish_settings(reading);
+    VEC_RELEASE(reading->threads);
+    map_release(&reading->thread_numbers);
+    map_release(&reading->known_frames);
+    VEC_RELEASE(reading->methods);
+    VEC_RELEASE(reading->limits);
+    VEC_RELEASE(reading->buffer_allocations);
+    VEC_RELEASE(reading->collections);
+    buf_release(&reading->text);
+    VEC_RELEASE(reading->keys);
+}
+
+/* Times count from the start of the JVM, as its ticks do. */
+static int64_t start_of_chunk(const struct chunk_header *header)
+{
+    return MIN(MAX(ticks_to_ns(header, header->ticks), 0), LATEST_TIME / 8);
+}
+
+/* async-profiler may append a chunk of its own that covers the same time as the JVM's. */
+static bool continues(const struct capture *capture, const struct chunk_header *header)
+{
+    int64_t offset_ns = header->wall_ns - start_of_chunk(header);
+    return capture->process.start_ns == NULL_INT || header->wall_ns == capture->segment.closes_ns ||
+           (header->wall_ns < capture->segment.closes_ns + MOST_DRIFT_NS &&
+            llabs(offset_ns - capture->process.wall_offset_ns) < MOST_DRIFT_NS);
+}
+
+static void note_times(struct reading *reading)
+{
+    struct capture *capture = reading->capture;
+    const struct chunk_header *header = &reading->header;
+    reading->chunk_start_ns = start_of_chunk(header);
+    if (capture->process.start_ns == NULL_INT) {
+        capture->fingerprint = hash_mix((uint64_t)header->wall_ns) + (uint64_t)header->ticks;
+        capture->segment.boot_id = reading->java;
+        capture->segment.opens_ns = header->wall_ns;
+    }
+    capture->segment.closes_ns = MAX(capture->segment.closes_ns, header->wall_ns + header->dur_ns);
+    capture->process.wall_offset_ns = header->wall_ns - reading->chunk_start_ns;
+    capture_note_time(capture, reading->chunk_start_ns);
+}
+
+/* Dumps of one recording share chunks. */
+static bool is_repeat(struct reading *reading, struct bytes bytes)
+{
+    struct capture *capture = reading->capture;
+    uint64_t key = hash_bytes(bytes.data, HEADER_BYTES) + bytes.length;
+    str_id path = map_get(&reading->recording->parts_read, key);
+    if (path)
+        capture_add_problem(capture, "duplicate", 1, NULL_INT,
+                            "a chunk is also in %s, and counts once",
+                            strings_get(capture->strings, path));
+    else
+        map_put(&reading->recording->parts_read, key, capture->inputs.items[0].path);
+    return path != 0;
+}
+
+static void note_damage(struct capture *capture, int64_t count, int64_t offset, const char *what)
+{
+    capture_note_loss(capture);
+    capture_add_problem(capture, "corrupt", count, offset, "the chunk at byte %" PRId64 " %s",
+                        offset, what);
+}
+
+/* Gives the length of the records that are whole. */
+static size_t read_chunk(struct reading *reading, struct bytes bytes, int64_t offset)
+{
+    struct capture *capture = reading->capture;
+    struct bytes body = {bytes.data + HEADER_BYTES, bytes.length - HEADER_BYTES};
+    bool is_whole = (int64_t)bytes.length == reading->header.bytes;
+    enum cursor_fault fault;
+    if (jfr_chunk_open(&reading->chunk, body, &fault)) {
+        note_times(reading);
+        read_events(reading);
+        if (is_whole)
+            capture_note_time(capture, reading->chunk_start_ns + reading->header.dur_ns);
+    } else if (!is_whole || !reading->header.is_finished) {
+        capture_add_problem(capture, "truncated", 1, offset,
+                            "the chunk at byte %" PRId64
+                            " ends before its metadata, so none of its events can be read",
+                            offset);
+    } else {
+        note_damage(capture, 1, offset, "has no readable metadata, and is skipped");
+    }
+    if (fault == CURSOR_INVALID || (fault && is_whole))
+        note_damage(capture, 1, offset, "has a record of a wrong size; the rest of it is skipped");
+    if (reading->chunk.malformed > 0)
+        note_damage(capture, reading->chunk.malformed, offset,
+                    "has records that do not decode, which are skipped");
+    size_t length = reading->chunk.records.length;
+    jfr_chunk_release(&reading->chunk);
+    map_release(&reading->wait_chains);
+    return length;
+}
+
+/* Steps to the next chunk, or to the end. */
+static void skip_to_chunk(struct stream *stream)
+{
+    struct chunk_header unused;
+    for (struct bytes head; (head = stream_peek(stream, HEADER_BYTES)).length > 0;) {
+        if (read_header(head, &unused))
+            return;
+        const uint8_t *next = memchr(head.data + 1, *magic, head.length - 1);
+        stream_consume(stream, next ? (size_t)(next - head.data) : head.length);
+    }
+}
+
+/* Gives the offset at which the file is cut, or NULL_INT. */
+static int64_t take_chunk(struct reading *reading, struct stream *stream)
+{
+    const struct chunk_header *header = &reading->header;
+    int64_t offset = stream_offset(stream);
+    struct bytes bytes = stream_peek(stream, (size_t)header->bytes);
+    bytes.length = MIN(bytes.length, (size_t)header->bytes);
+    size_t whole = is_repeat(reading, bytes) ? 0 : read_chunk(reading, bytes, offset);
+    stream_consume(stream, bytes.length);
+    if ((int64_t)bytes.length < header->bytes)
+        return offset + HEADER_BYTES + (int64_t)whole;
+    if (!header->is_finished) {
+        /* What the JVM wrote after its last flush refers to constants that it had not written. */
+        capture_add_problem(reading->capture, "unclean_seal", 1, offset,
+                            "the JVM had not finished the file; it is read up to its last flush");
+        skip_to_chunk(stream);
+    }
+    return NULL_INT;
+}
+
+static bool read_file(struct stream *stream, const char *path, struct recording *recording,
+                      struct error *err)
+{
+    if (!check_version(stream_peek(stream, HEADER_BYTES), err))
+        return false;
+    struct reading reading;
+    struct chunk_header header;
+    int64_t cut_offset = NULL_INT;
+    start_reading(&reading, recording, path);
+    for (struct bytes head; (head = stream_peek(stream, HEADER_BYTES)).length > 0;) {
+        if (head.length < HEADER_BYTES) {
+            cut_offset = stream_offset(stream);
+            break;
+        }
+        if (!read_header(head, &header)) {
+            note_damage(reading.capture, 1, stream_offset(stream), "has no header, and is skipped");
+            skip_to_chunk(stream);
+            continue;
+        }
+        if (header.wall_ns && !continues(reading.capture, &header)) {
+            finish_reading(&reading);
+            start_reading(&reading, recording, path);
+        }
+        reading.header = header;
+        cut_offset = take_chunk(&reading, stream);
+    }
+    reader_note_ending(reading.capture, stream, cut_offset);
+    finish_reading(&reading);
+    return true;
+}
+
+const struct reader jfr_reader = {recognises, read_file};
