@@ -32,6 +32,7 @@ DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 DOCDIR ?= $(DATADIR)/doc/t9
 SPARKDIR ?= $(DATADIR)/t9
+JFCDIR ?= $(DATADIR)/t9
 BASHDIR ?= $(DATADIR)/bash-completion/completions
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
 FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
@@ -129,10 +130,11 @@ $(BUILD)/t9.1: $(BUILD)/t9
 
 install: $(BUILD)/t9 $(BUILD)/t9.1
 	umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)" "$(DESTDIR)$(MANDIR)/man1" "$(DESTDIR)$(SPARKDIR)" \
-		"$(DESTDIR)$(BASHDIR)" "$(DESTDIR)$(ZSHDIR)" "$(DESTDIR)$(FISHDIR)"
+		"$(DESTDIR)$(JFCDIR)" "$(DESTDIR)$(BASHDIR)" "$(DESTDIR)$(ZSHDIR)" "$(DESTDIR)$(FISHDIR)"
 	$(INSTALL) -m 755 $(BUILD)/t9 "$(DESTDIR)$(BINDIR)/t9"
 	$(INSTALL) -m 644 $(BUILD)/t9.1 "$(DESTDIR)$(MANDIR)/man1/t9.1"
 	$(INSTALL) -m 644 src/spark/t9_spark.py "$(DESTDIR)$(SPARKDIR)/t9_spark.py"
+	$(INSTALL) -m 644 schemas/t9.jfc "$(DESTDIR)$(JFCDIR)/t9.jfc"
 	$(INSTALL) -m 644 src/commands/assets/t9.bash "$(DESTDIR)$(BASHDIR)/t9"
 	$(INSTALL) -m 644 src/commands/assets/t9.zsh "$(DESTDIR)$(ZSHDIR)/_t9"
 	$(INSTALL) -m 644 src/commands/assets/t9.fish "$(DESTDIR)$(FISHDIR)/t9.fish"
@@ -142,8 +144,9 @@ install: $(BUILD)/t9 $(BUILD)/t9.1
 # Folders that other programs share are left.
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/t9" "$(DESTDIR)$(MANDIR)/man1/t9.1" "$(DESTDIR)$(SPARKDIR)/t9_spark.py" \
-		"$(DESTDIR)$(BASHDIR)/t9" "$(DESTDIR)$(ZSHDIR)/_t9" "$(DESTDIR)$(FISHDIR)/t9.fish"
-	@rmdir "$(DESTDIR)$(SPARKDIR)" 2>/dev/null || :
+		"$(DESTDIR)$(BASHDIR)/t9" "$(DESTDIR)$(ZSHDIR)/_t9" "$(DESTDIR)$(FISHDIR)/t9.fish" \
+		"$(DESTDIR)$(JFCDIR)/t9.jfc"
+	@rmdir "$(DESTDIR)$(SPARKDIR)" "$(DESTDIR)$(JFCDIR)" 2>/dev/null || :
 	@for page in $(DOCS); do rm -f "$(DESTDIR)$(DOCDIR)/$$page" || exit; done
 	@for folder in $$(find docs -depth -type d) ''; do rmdir "$(DESTDIR)$(DOCDIR)/$$folder" 2>/dev/null || :; done
 

@@ -30,6 +30,7 @@ check_installation() {
     # Whether the release date has come is no fault of the page.
     if grep -v 'date in the future' "$scratch/lint"; then fail "the man page has faults"; fi
     cmp src/spark/t9_spark.py "$stage/opt/t9/share/t9/t9_spark.py"
+    cmp schemas/t9.jfc "$stage/opt/t9/share/t9/t9.jfc"
     sh tests/install/completions.sh "$stage/opt/t9"
     $MAKE -s uninstall DESTDIR="$stage" PREFIX=/opt/t9
     left=$(find "$stage/opt/t9"/* ! -type d -o -name t9)
@@ -48,6 +49,7 @@ check_package() {
     dpkg-deb --extract "$package" "$scratch/deb"
     check_program "$scratch/deb/usr/bin/t9"
     cmp src/spark/t9_spark.py "$scratch/deb/usr/share/t9/t9_spark.py"
+    cmp schemas/t9.jfc "$scratch/deb/usr/share/t9/t9.jfc"
     docs=$scratch/deb/usr/share/doc/t9
     gzip -dc "$docs/changelog.gz" >"$scratch/changelog"
     dpkg-parsechangelog --file "$scratch/changelog" --show-field Changes >"$scratch/changes"
