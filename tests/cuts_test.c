@@ -3,6 +3,7 @@
 #include "model/problem_kinds.h"
 #include "support/ghc_log.h"
 #include "support/go_trace.h"
+#include "support/jfr_writer.h"
 #include "support/pack.h"
 #include "support/schedule.h"
 #include "support/stackpulse_writer.h"
@@ -146,6 +147,20 @@ TEST(go)
         (struct specimen){read_file(save_go_trace(&t)), ENDS_WITH_A_MARK,
                           ARGS("polls worker_id task_id start_ns dur_ns stop_reason",
                                "polls task_id start_ns delay_ns", "tasks task_id spawn_ns name")});
+}
+
+/* The last poll of a thread is left out: it ends with the last event that was read. */
+TEST(jfr)
+{
+    struct jfr_writer *w = new_jfr(1);
+    jfr_thread(w, 1, "clerk");
+    for (int i = 1; i <= 3; i++) {
+        jfr_event(w, "jdk.ThreadSleep", 10 * i, i, 1, "");
+        jfr_event(w, "jdk.GCPhasePause", 10 * i + 5, i, 1, "");
+    }
+    sweep((struct specimen){jfr_chunk(w), ENDS_WITH_A_MARK,
+                            ARGS("polls task_id start_ns dur_ns stop_reason",
+                                 "gc_pauses start_ns dur_ns", "tasks task_id name")});
 }
 
 TEST(perf_script)

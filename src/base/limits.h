@@ -16,7 +16,8 @@ enum {
     LONGEST_MATCHED_NAME = 8 << 10,
     LONGEST_DIAL9_FRAME = 256 << 20,
     DEEPEST_DIAL9_VALUE = 64,
-    DEEPEST_JFR_VALUE = 32,
+    DEEPEST_JFR_VALUE = 8,
+    LONGEST_JFR_NAME = 1024,
     DEEPEST_JSON = 1000000,
     DEEPEST_STACK = 1 << 20,
     DEEPEST_SPOOL_STACK = 4096, /* about what fits in the 64 KiB that its recorder copies */

@@ -7,6 +7,7 @@
 #include "text/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 /* These three are for the shapes of names: see shape_of(). */
@@ -99,11 +100,15 @@ void strays_note_trace(struct strays *strays, const char *path)
     buf_release(&shape);
 }
 
-/* A recorder that has only just opened its next segment has written nothing to it yet. */
+/*
+ * A recorder that has only just opened its next segment has written nothing to it yet. JDK 11
+ * leaves a chunk of its repository empty until it closes it.
+ */
 static bool is_unstarted_segment(const struct strays *strays, const struct stray *stray)
 {
     size_t directory_length = (size_t)(path_last_part(stray->path) - stray->path);
-    return stray->kind == STRAY_EMPTY && text_ends_with(stray->path, ".active") &&
+    bool is_chunk = fnmatch("????_??_??_??_??_??*.jfr", path_last_part(stray->path), 0) == 0;
+    return stray->kind == STRAY_EMPTY && (is_chunk || text_ends_with(stray->path, ".active")) &&
            interner_find(&strays->trace_directories, stray->path, directory_length);
 }
 

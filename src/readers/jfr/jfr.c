@@ -1,6 +1,7 @@
 #include "readers/jfr/jfr.h"
 
 #include "readers/jfr/reading.h"
+#include "text/text.h"
 #include "text/units.h"
 
 #include <inttypes.h>
@@ -108,13 +109,30 @@ static int64_t start_of_chunk(const struct chunk_header *header)
     return MIN(MAX(ticks_to_ns(header, header->ticks), 0), LATEST_TIME / 8);
 }
 
-/* async-profiler may append a chunk of its own that covers the same time as the JVM's. */
 static bool continues(const struct capture *capture, const struct chunk_header *header)
 {
     int64_t offset_ns = header->wall_ns - start_of_chunk(header);
     return capture->process.start_ns == NULL_INT || header->wall_ns == capture->segment.closes_ns ||
            (header->wall_ns < capture->segment.closes_ns + MOST_DRIFT_NS &&
             llabs(offset_ns - capture->process.wall_offset_ns) < MOST_DRIFT_NS);
+}
+
+static bool is_profilers(const struct jfr_chunk *chunk)
+{
+    VEC_EACH (type, chunk->types) {
+        if (text_starts_with(type->name, "profiler."))
+            return true;
+    }
+    return false;
+}
+
+/* With jfrsync, async-profiler appends chunks that cover the JVM's time again, by another clock. */
+static bool accompanies(const struct reading *reading, const struct jfr_chunk *chunk)
+{
+    const struct segment_name *segment = &reading->capture->segment;
+    return reading->has_jvms_chunk && is_profilers(chunk) &&
+           reading->header.wall_ns > segment->opens_ns - MOST_DRIFT_NS &&
+           reading->header.wall_ns < segment->closes_ns;
 }
 
 static void note_times(struct reading *reading)
@@ -132,19 +150,58 @@ static void note_times(struct reading *reading)
     capture_note_time(capture, reading->chunk_start_ns);
 }
 
-/* Dumps of one recording share chunks. */
-static bool is_repeat(struct reading *reading, struct bytes bytes)
+/* Gives the chunk to the process that it belongs to, and places it in that one's time. */
+static void adopt(struct reading *reading, const struct jfr_chunk *chunk)
+{
+    struct chunk_header header = reading->header;
+    if (accompanies(reading, chunk)) {
+        int64_t start_ns = header.wall_ns - reading->capture->process.wall_offset_ns;
+        reading->chunk_start_ns = MIN(MAX(start_ns, 0), LATEST_TIME / 8);
+        return;
+    }
+    if (header.wall_ns && !continues(reading->capture, &header)) {
+        const char *path =
+            strings_get(reading->capture->strings, reading->capture->inputs.items[0].path);
+        finish_reading(reading);
+        start_reading(reading, reading->recording, path);
+        reading->header = header;
+    }
+    reading->has_jvms_chunk |= !is_profilers(chunk);
+    note_times(reading);
+}
+
+/*
+ * Dumps of one recording share chunks, of which a copy may be cut or unfinished. A chunk only
+ * grows, so this gives how many of its bytes were read before, or 0 if it is to be read whole.
+ */
+static size_t take_repeat(struct reading *reading, size_t length)
 {
     struct capture *capture = reading->capture;
-    uint64_t key = hash_bytes(bytes.data, HEADER_BYTES) + bytes.length;
-    str_id path = map_get(&reading->recording->parts_read, key);
-    if (path)
-        capture_add_problem(capture, "duplicate", 1, NULL_INT,
-                            "a chunk is also in %s, and counts once",
-                            strings_get(capture->strings, path));
-    else
-        map_put(&reading->recording->parts_read, key, capture->inputs.items[0].path);
-    return path != 0;
+    struct map *parts = &reading->recording->parts_read;
+    uint64_t key = hash_mix((uint64_t)reading->header.wall_ns) + (uint64_t)reading->header.ticks;
+    str_id path = map_get(parts, key), own_path = capture->inputs.items[0].path;
+    size_t known = map_get(parts, ~key);
+    if (!reading->header.wall_ns)
+        return 0;
+    if (length > known) {
+        map_put(parts, key, own_path);
+        map_put(parts, ~key, (uint32_t)MIN(length, UINT32_MAX));
+    }
+    /* Of two files that start alike, the loader keeps the fuller. */
+    if (!path || (length > known && path != own_path))
+        return 0;
+    capture_add_problem(capture, "duplicate", 1, NULL_INT, "a chunk is also in %s, and counts once",
+                        strings_get(capture->strings, path));
+    return known;
+}
+
+/* Their constants are still needed. */
+static void skip_events_before(struct jfr_chunk *chunk, const uint8_t *first)
+{
+    struct cursor records = cursor_over(chunk->records);
+    while (records.at < first && records.at < records.end)
+        jfr_next_record(&records);
+    chunk->records = (struct bytes){records.at, (size_t)(records.end - records.at)};
 }
 
 static void note_damage(struct capture *capture, int64_t count, int64_t offset, const char *what)
@@ -155,14 +212,20 @@ static void note_damage(struct capture *capture, int64_t count, int64_t offset, 
 }
 
 /* Gives the length of the records that are whole. */
-static size_t read_chunk(struct reading *reading, struct bytes bytes, int64_t offset)
+static size_t read_chunk(struct reading *reading, struct bytes bytes, int64_t offset, size_t known)
 {
-    struct capture *capture = reading->capture;
     struct bytes body = {bytes.data + HEADER_BYTES, bytes.length - HEADER_BYTES};
     bool is_whole = (int64_t)bytes.length == reading->header.bytes;
     enum cursor_fault fault;
-    if (jfr_chunk_open(&reading->chunk, body, &fault)) {
-        note_times(reading);
+    struct jfr_chunk chunk;
+    bool has_types = jfr_chunk_open(&chunk, body, &fault);
+    size_t length = chunk.records.length;
+    if (has_types)
+        adopt(reading, &chunk);
+    reading->chunk = chunk;
+    struct capture *capture = reading->capture;
+    if (has_types) {
+        skip_events_before(&reading->chunk, bytes.data + known);
         read_events(reading);
         if (is_whole)
             capture_note_time(capture, reading->chunk_start_ns + reading->header.dur_ns);
@@ -179,7 +242,6 @@ static size_t read_chunk(struct reading *reading, struct bytes bytes, int64_t of
     if (reading->chunk.malformed > 0)
         note_damage(capture, reading->chunk.malformed, offset,
                     "has records that do not decode, which are skipped");
-    size_t length = reading->chunk.records.length;
     jfr_chunk_release(&reading->chunk);
     map_release(&reading->wait_chains);
     return length;
@@ -204,7 +266,8 @@ static int64_t take_chunk(struct reading *reading, struct stream *stream)
     int64_t offset = stream_offset(stream);
     struct bytes bytes = stream_peek(stream, (size_t)header->bytes);
     bytes.length = MIN(bytes.length, (size_t)header->bytes);
-    size_t whole = is_repeat(reading, bytes) ? 0 : read_chunk(reading, bytes, offset);
+    size_t known = take_repeat(reading, bytes.length);
+    size_t whole = known < bytes.length ? read_chunk(reading, bytes, offset, known) : 0;
     stream_consume(stream, bytes.length);
     if ((int64_t)bytes.length < header->bytes)
         return offset + HEADER_BYTES + (int64_t)whole;
@@ -223,7 +286,6 @@ static bool read_file(struct stream *stream, const char *path, struct recording 
     if (!check_version(stream_peek(stream, HEADER_BYTES), err))
         return false;
     struct reading reading;
-    struct chunk_header header;
     int64_t cut_offset = NULL_INT;
     start_reading(&reading, recording, path);
     for (struct bytes head; (head = stream_peek(stream, HEADER_BYTES)).length > 0;) {
@@ -231,16 +293,11 @@ static bool read_file(struct stream *stream, const char *path, struct recording 
             cut_offset = stream_offset(stream);
             break;
         }
-        if (!read_header(head, &header)) {
+        if (!read_header(head, &reading.header)) {
             note_damage(reading.capture, 1, stream_offset(stream), "has no header, and is skipped");
             skip_to_chunk(stream);
             continue;
         }
-        if (header.wall_ns && !continues(reading.capture, &header)) {
-            finish_reading(&reading);
-            start_reading(&reading, recording, path);
-        }
-        reading.header = header;
         cut_offset = take_chunk(&reading, stream);
     }
     reader_note_ending(reading.capture, stream, cut_offset);

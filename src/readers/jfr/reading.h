@@ -32,6 +32,7 @@ struct reading {
     struct chunk_header header;
     struct jfr_chunk chunk;
     int64_t chunk_start_ns;
+    bool has_jvms_chunk; /* and not only async-profiler's */
     str_id java, stop_reasons[WAIT_KINDS];
 
     VEC(struct java_thread) threads;

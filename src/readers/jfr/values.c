@@ -1,11 +1,15 @@
 /* Decodes fields by the types that the metadata declares. */
 #include "base/limits.h"
+#include "memory/growth.h"
 #include "readers/jfr/chunk.h"
 #include "text/text.h"
 
 #include <string.h>
 
 enum { STRING_NULL, STRING_EMPTY, STRING_CONSTANT, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };
+
+/* Decoding a byte of a struct costs about as much as copying this many of a text. */
+enum { STEPS_A_BYTE = 8 };
 
 static struct jfr_constant *find_constant(const struct jfr_type *type, uint64_t key)
 {
@@ -131,8 +135,11 @@ bool jfr_open(const struct jfr_chunk *chunk, struct jfr_value value, struct jfr_
 {
     struct cursor cursor = jfr_cursor_at(chunk, content_of(value));
     record->present = 0;
-    if (cursor.at && value.field->type->encoding == JFR_STRUCT)
-        jfr_take_record(&cursor, value.field->type, record);
+    const uint8_t *start = cursor.at;
+    if (!start || value.field->type->encoding != JFR_STRUCT)
+        return false;
+    jfr_take_record(&cursor, value.field->type, record);
+    growth_spend_text((size_t)(cursor.at - start) * STEPS_A_BYTE);
     return record->present != 0;
 }
 
@@ -151,8 +158,12 @@ bool jfr_add_text(const struct jfr_chunk *chunk, struct jfr_value value, struct 
 {
     for (int depth = 0; value.field && depth < DEEPEST_JFR_VALUE; depth++) {
         struct cursor cursor = jfr_cursor_at(chunk, content_of(value));
-        if (cursor.at && value.field->type->encoding == JFR_STRING)
-            return jfr_take_string(&cursor, value.field->type, out);
+        if (cursor.at && value.field->type->encoding == JFR_STRING) {
+            size_t before = out->length;
+            bool is_text = jfr_take_string(&cursor, value.field->type, out);
+            growth_spend_text(out->length - before);
+            return is_text;
+        }
         value = name_of(chunk, value);
     }
     return false;
