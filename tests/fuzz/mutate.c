@@ -2,6 +2,7 @@
 #include "export/protobuf.h"
 #include "fuzz/fuzz.h"
 #include "input/stream.h"
+#include "readers/jfr/chunk.h"
 #include "text/text.h"
 
 #include <stdio.h>
@@ -77,11 +78,51 @@ static void mend_tar_checksums(uint8_t *data, size_t size)
     }
 }
 
+/* Changes one record of the first chunk, and then its size and the chunk's. */
+static size_t mutate_jfr_record(uint8_t *data, size_t size, size_t capacity, unsigned choice)
+{
+    enum { HEADER_BYTES = 68, SIZE_OFFSET = 8, MOST_GROWTH = 64 };
+    if (size <= HEADER_BYTES || size + MOST_GROWTH + LONGEST_LEB128 > capacity)
+        return LLVMFuzzerMutate(data, size, capacity);
+    struct cursor records = cursor_over((struct bytes){data + HEADER_BYTES, size - HEADER_BYTES});
+    const uint8_t *starts[256];
+    size_t count = 0;
+    for (; count < COUNT_OF(starts); count++) {
+        starts[count] = records.at;
+        jfr_next_record(&records);
+        if (records.fault)
+            break;
+    }
+    if (count == 0)
+        return LLVMFuzzerMutate(data, size, capacity);
+    records = (struct cursor){starts[choice % count], data + size};
+    struct cursor record = jfr_next_record(&records);
+    struct buf contents = {0}, file = {0};
+    buf_add(&contents, record.at, (size_t)(record.end - record.at));
+    buf_repeat(&contents, 0, MOST_GROWTH);
+    size_t length =
+        LLVMFuzzerMutate((uint8_t *)contents.data, contents.length - MOST_GROWTH, contents.length);
+    buf_add(&file, data, (size_t)(starts[choice % count] - data));
+    buf_add(&file, (uint8_t[]){(uint8_t)(length + 2) | 0x80, (uint8_t)((length + 2) >> 7)}, 2);
+    buf_add(&file, contents.data, length);
+    buf_add(&file, record.end, (size_t)(data + size - record.end));
+    uint64_t chunk_bytes = __builtin_bswap64(__builtin_bswap64(bytes_uint(data + SIZE_OFFSET, 8)) +
+                                             file.length - size);
+    size = file.length;
+    memcpy(data, file.data, size);
+    memcpy(data + SIZE_OFFSET, &chunk_bytes, sizeof chunk_bytes);
+    buf_release(&contents);
+    buf_release(&file);
+    return size;
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
     const char *mended = seed % UNMENDED ? getenv("T9_FUZZ") : "";
     if (text_equal(mended, "go"))
         return mutate_go_batch(data, size, capacity, seed / UNMENDED);
+    if (text_equal(mended, "jfr"))
+        return mutate_jfr_record(data, size, capacity, seed / UNMENDED);
     size = LLVMFuzzerMutate(data, size, capacity);
     if (text_equal(mended, "archive"))
         mend_tar_checksums(data, size);

@@ -5,7 +5,7 @@ project=$1
 samples=$project/samples
 mkdir -p seeds
 cd seeds
-mkdir -p dial9 ghc go perf stackpulse calltrace fxt archive database yaml text
+mkdir -p dial9 ghc go jfr perf stackpulse calltrace fxt archive database yaml text
 
 # Both ends, since symbols come last.
 ends() {
@@ -32,6 +32,8 @@ head -c 8000 "$samples/ghc/profiled.eventlog" >ghc/profiled
 gzip -dc "$samples/ghc/forge-0.4.eventlog.gz" >forge.eventlog
 ends forge.eventlog 4000 >ghc/forge
 gzip -dc "$samples/go/lock.trace.gz" | head -c 3000 >go/lock
+# A real file's metadata alone is longer than any input, so the tests write the useful seeds.
+gzip -dc "$samples/tickets/healthy.jfr.gz" | head -c 2000 >jfr/healthy
 gzip -dc "$samples/perf/mill.txt.gz" | head -c 4000 >perf/mill
 gzip -dc "$samples/perf/ferry.txt.gz" | head -c 3000 >perf/ferry
 gzip -dc "$samples/perf/ferry.txt.gz" | grep ': ' | head -c 3000 >perf/switches

@@ -9,6 +9,7 @@
 #include "readers/fxt/fxt.h"
 #include "readers/ghc/ghc.h"
 #include "readers/go/go.h"
+#include "readers/jfr/jfr.h"
 #include "readers/perf/perf.h"
 #include "readers/stackpulse/stackpulse.h"
 #include "text/text.h"
@@ -23,6 +24,7 @@ static const struct reader *reader_named(const char *format)
     } readers[] = {{"dial9", &dial9_reader},
                    {"ghc", &ghc_reader},
                    {"go", &go_reader},
+                   {"jfr", &jfr_reader},
                    {"perf", &perf_reader},
                    {"stackpulse", &stackpulse_reader},
                    {"calltrace", &calltrace_reader},
