@@ -30,14 +30,14 @@ const char *fuzz_write(const char *path, struct bytes contents)
     return path;
 }
 
-/* Loading it takes longer than most runs. */
-static struct config builtin_config(void)
+/* Loading it takes longer than most runs. A run may add the libraries to it. */
+static struct config *builtin_config(void)
 {
     static struct config config;
     struct error err;
     if (config.analyzers.count == 0)
         fuzz_require(config_load(&config, NULL, &err), err.message);
-    return config;
+    return &config;
 }
 
 static void add_destinations(struct invocation *invocation, const struct command *command)
@@ -73,11 +73,13 @@ bool fuzz_run(const struct command *command, const char *line)
     add_destinations(&invocation, command);
     const char *config = option_value(&invocation.arguments, OPTION_CONFIG);
     if (!config)
-        invocation.config = builtin_config();
+        invocation.config = *builtin_config();
     bool ok = (!config || config_load(&invocation.config, config, &err)) &&
               command->run(&invocation, &err);
-    if (!config)
+    if (!config) {
+        *builtin_config() = invocation.config;
         invocation.config = (struct config){0};
+    }
     invocation_release(&invocation);
     VEC_RELEASE(argv);
     mem_free(text);

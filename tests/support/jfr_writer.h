@@ -38,8 +38,8 @@ struct jfr_writer *next_jfr(const struct jfr_writer *last);
 
 /* The JDK's common types are declared at their first use. An event gets the fields that all have.
  */
-void jfr_declare(struct jfr_writer *w, const char *type, const char *fields);
-void jfr_declare_event(struct jfr_writer *w, const char *type, const char *fields);
+void jfr_declare(struct jfr_writer *w, const char *name, const char *fields);
+void jfr_declare_event(struct jfr_writer *w, const char *name, const char *fields);
 uint64_t jfr_type_id(struct jfr_writer *w, const char *type);
 
 /* Gives its key. Keys count from 101. For a string, `values` is the one value. */
@@ -53,7 +53,7 @@ int jfr_class(struct jfr_writer *w, const char *name);
 int jfr_stack(struct jfr_writer *w, const char *frames);
 
 /* Times are in milliseconds from the start of the chunk. */
-void jfr_event(struct jfr_writer *w, const char *type, int start_ms, int dur_ms, int thread,
+void jfr_event(struct jfr_writer *w, const char *name, int start_ms, int dur_ms, int thread,
                const char *values);
 void jfr_setting(struct jfr_writer *w, const char *type, const char *name, const char *value);
 

@@ -20,6 +20,12 @@ static str_id string_of_value(struct reading *reading, struct jfr_value value)
     return text && *text ? strings_add(reading->capture->strings, text) : 0;
 }
 
+/* A constant's meaning is an index or an id, so no type of constant may have two uses. */
+static struct jfr_constant *constant_of_type(struct jfr_value value, const char *type)
+{
+    return value.field && text_equal(value.field->type->name, type) ? jfr_constant_of(value) : NULL;
+}
+
 struct java_thread *thread_with_id(struct reading *reading, int64_t task_id)
 {
     if (task_id <= 0 || task_id >= 2 * FIRST_NATIVE_TASK_ID)
@@ -53,8 +59,8 @@ static struct java_thread *read_thread(struct reading *reading, struct jfr_value
 
 struct java_thread *thread_of_value(struct reading *reading, struct jfr_value value)
 {
-    struct jfr_constant *constant = jfr_constant_of(value);
-    if (!constant || !text_equal(value.field->type->name, "java.lang.Thread"))
+    struct jfr_constant *constant = constant_of_type(value, "java.lang.Thread");
+    if (!constant)
         return NULL;
     if (constant->meaning)
         return &reading->threads.items[constant->meaning - 1];
@@ -137,13 +143,6 @@ static struct symbol read_method(struct reading *reading, const struct jfr_recor
     struct symbol symbol = java_method(reading, class_name, name ? name : "");
     mem_free(class_name);
     return symbol;
-}
-
-/* A constant's meaning is an index or an id, so no type of constant may have two uses. */
-static struct jfr_constant *constant_of_type(struct jfr_value value, const char *type)
-{
-    struct jfr_constant *constant = jfr_constant_of(value);
-    return constant && text_equal(value.field->type->name, type) ? constant : NULL;
 }
 
 static void add_frame(struct reading *reading, const struct jfr_record *frame)
