@@ -15,6 +15,9 @@
 
 enum { JFR_METADATA, JFR_CHECKPOINT };
 
+/* Decoding a byte costs about as much as copying this many. */
+enum { JFR_STEPS_A_BYTE = 8 };
+
 /* X(slot, name) for each field that t9 looks up by its name. */
 #define JFR_SLOTS(X)                                                                               \
     X(START, "startTime")                                                                          \

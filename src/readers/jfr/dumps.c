@@ -6,6 +6,7 @@
  *             at shop.App.debit(App.java:94)
  *             - waiting to lock <0x00000000e009d558> (a java.lang.Object)
  */
+#include "memory/growth.h"
 #include "readers/jfr/reading.h"
 #include "text/text.h"
 
@@ -84,6 +85,7 @@ void take_thread_dump(struct reading *reading, const struct java_event *event, i
 {
     const char *dump = text_of_value(reading, field_of(event, SLOT_RESULT));
     char *text = mem_copy_string(dump ? dump : ""), *rest = NULL;
+    growth_spend_text(strlen(text) * JFR_STEPS_A_BYTE); /* many events may share one text */
     struct timed_wait wait = {event->end_ns, strstr(text, "\nFound one Java-level deadlock")
                                                  ? STILL_IN_DEADLOCK
                                                  : STILL_WAITING};

@@ -8,9 +8,6 @@
 
 enum { STRING_NULL, STRING_EMPTY, STRING_CONSTANT, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };
 
-/* Decoding a byte of a struct costs about as much as copying this many of a text. */
-enum { STEPS_A_BYTE = 8 };
-
 static struct jfr_constant *find_constant(const struct jfr_type *type, uint64_t key)
 {
     uint32_t number = type ? map_get(&type->constant_numbers, key) : 0;
@@ -139,7 +136,7 @@ bool jfr_open(const struct jfr_chunk *chunk, struct jfr_value value, struct jfr_
     if (!start || value.field->type->encoding != JFR_STRUCT)
         return false;
     jfr_take_record(&cursor, value.field->type, record);
-    growth_spend_text((size_t)(cursor.at - start) * STEPS_A_BYTE);
+    growth_spend_text((size_t)(cursor.at - start) * JFR_STEPS_A_BYTE);
     return record->present != 0;
 }
 
