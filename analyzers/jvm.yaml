@@ -11,6 +11,7 @@ settings:
   jobs: 10  # Each must wait this often, on average. Fewer waits are a few long jobs.
   warning: 100ms  # Pinning, a blocked event loop or one safepoint is a warning if it took this much in all.
   share: 5%  # The first two must also take this part of the recording's time, or `warning` at once.
+  outlier: 8  # Outside requests, a call is slow if it takes this many times the median at its line, and half of `warning`.
   critical: 1s  # They are critical if they took this much in all.
 
 text:
@@ -35,10 +36,11 @@ findings:
              max(start_ns + dur_ns) AS last_ns
       FROM polls CROSS JOIN tasks t USING (task_id) WHERE name GLOB '*[0-9]' AND helper IS NULL GROUP BY task_id
     ), blocked AS MATERIALIZED (
-      SELECT m.process_id, pool, task_id, start_ns, dur_ns, w.role, stack_id, site_frame_id, handler
+      SELECT m.process_id, pool, task_id, start_ns, dur_ns, w.role, stack_id, site_frame_id, handler, starts_no_request
       FROM waits w JOIN members m USING (task_id) CROSS JOIN stack_roles USING (stack_id) WHERE is_event_loop IS NOT 1
     ), idleness AS (
-      SELECT process_id, pool, start_ns AS from_ns, start_ns + dur_ns AS to_ns FROM blocked WHERE role = 'idle'
+      SELECT process_id, pool, start_ns AS from_ns, start_ns + dur_ns AS to_ns FROM blocked
+      WHERE role = 'idle' AND NOT ifnull(starts_no_request, 0)
       UNION ALL SELECT process_id, pool, 0, first_ns FROM members
       UNION ALL SELECT process_id, pool, last_ns, 1 << 62 FROM members
     ), stretches AS MATERIALIZED (
@@ -63,7 +65,8 @@ findings:
            cause_key('small_pool', symbol) AS cause_key
     FROM pools p JOIN frames ON frame_id = site_frame_id
     WHERE waiting_pct >= :waiting AND waits >= :jobs * threads
-      AND (is_served OR (process_id, pool) IN (SELECT process_id, pool FROM blocked WHERE role = 'idle'))
+      AND (is_served OR (process_id, pool) IN (SELECT process_id, pool FROM blocked
+                                               WHERE role = 'idle' AND NOT ifnull(starts_no_request, 0)))
     ORDER BY stretch_ns DESC, process_id, pool
   # A loop's own reads and writes do not block. They are slow only if the thread loses its CPU.
   - |
@@ -85,6 +88,27 @@ findings:
     GROUP BY rule, s.process_id, own_symbol, own_line
     HAVING lost_ns >= :warning AND (percent(lost_ns, to_ns - from_ns) >= :share OR max(dur_ns) >= :warning)
     ORDER BY lost_ns DESC, s.process_id, s.start_ns
+  # Where requests cannot be told apart, the calls at one line can still be compared with each other.
+  - |
+    WITH calls AS MATERIALIZED (
+      SELECT w.*, site_frame_id, thing FROM stack_roles CROSS JOIN waits w USING (stack_id)
+      WHERE handler IS NOT NULL AND w.role = 'call' AND is_event_loop IS NOT 1 AND cut IS NULL
+        AND (request_id IS NULL OR w.process_id IN merges_requests)
+    ), lines AS (
+      SELECT site_frame_id, quantile(dur_ns, 0.5) AS typical_ns, count(*) AS all_calls, sum(dur_ns) AS all_ns
+      FROM calls GROUP BY site_frame_id
+    )
+    SELECT 'slow_call' AS rule, 'slow_calls' AS says, iif(sum(dur_ns - typical_ns) >= :critical, 'critical', 'warning') AS severity,
+           c.process_id, start_ns, max(dur_ns) AS dur_ns, sum(dur_ns - typical_ns) AS lost_ns, count(*) AS times, all_calls,
+           typical_ns, task_id, ifnull('waiting for ' || thing, say('waiting_' || reason)) AS waiting, file, line,
+           (SELECT site_chain FROM site_chains k WHERE k.stack_id = c.stack_id) AS place, cause_key('holder', symbol) AS cause_key
+    FROM calls c JOIN lines USING (site_frame_id) JOIN frames ON frame_id = site_frame_id
+    WHERE dur_ns >= max(:outlier * typical_ns, :warning / 2)
+      AND NOT EXISTS (SELECT 1 FROM gc_pauses g WHERE g.process_id = c.process_id AND g.dur_ns * 4 > c.dur_ns
+                        AND g.start_ns BETWEEN c.start_ns AND c.start_ns + c.dur_ns)
+    GROUP BY site_frame_id
+    HAVING lost_ns >= :warning AND percent(lost_ns, all_ns) >= :share AND (times >= 3 OR max(dur_ns) >= 2 * :warning)
+    ORDER BY lost_ns DESC, c.process_id, start_ns
   - |
     WITH operations AS (
       SELECT process_id, ts_ns AS start_ns, fields ->> 'dur_ns' AS dur_ns, fields ->> 'operation' AS name
@@ -97,8 +121,12 @@ findings:
                         AND g.start_ns <= o.start_ns + o.dur_ns AND g.start_ns + g.dur_ns >= o.start_ns)
     GROUP BY process_id, name ORDER BY lost_ns DESC, process_id, name
   - |
-    SELECT 'unseen_parks' AS rule, 'info' AS severity, process_id FROM event_types
-    WHERE name GLOB 'jdk.VirtualThread*' UNION SELECT 'unseen_parks', 'info', process_id FROM tasks WHERE name = 'virtual thread'
+    SELECT 'unseen_parks' AS rule, 'info' AS severity, process_id,
+           (SELECT percent(sum(running_ns), sum(total_ns)) FROM request_kinds k
+            WHERE k.process_id = p.process_id AND process_id IN (SELECT process_id FROM request_coverage WHERE has_requests))
+             AS unseen_pct
+    FROM (SELECT process_id FROM event_types WHERE name GLOB 'jdk.VirtualThread*'
+          UNION SELECT process_id FROM tasks WHERE name = 'virtual thread') p ORDER BY process_id
 
 messages:
   small_pool: >-
@@ -112,5 +140,9 @@ messages:
     there.[{is_repeated?} That happened {times:time}, for {lost_ns} in all.]
   long_safepoint: >-
     The JVM stopped every thread for {dur_ns}, to run its operation {name}.[{is_repeated?} That happened {times:time}.]
+  slow_calls: >-
+    {times} of {all_calls:call} at one line took up to {dur_ns}[, {waiting}], where a typical one takes {typical_ns}. That cost
+    {lost_ns} in all.
   unseen_parks: >-
-    The program has virtual threads, whose waits for a ReentrantLock, a pool or a future JFR does not record. Those were not judged.
+    JFR records no wait of a virtual thread for a lock, a pool or a future, unless the thread is pinned. Those were not
+    judged.[ Requests spent {unseen_pct} of their time in such waits or running.]

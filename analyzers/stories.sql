@@ -221,7 +221,8 @@ SELECT c.*, f.symbol AS own_symbol, f.file AS own_file, f.line AS own_line,
          AS culprit_did,
        ifnull((SELECT site_chain FROM site_chains k WHERE k.stack_id = culprit_stack_id),
               (SELECT own_chain FROM own_chains k WHERE k.stack_id = culprit_stack_id)) AS culprit_at,
-       CASE WHEN p50_without_ns * 1.5 < p50_with_ns THEN say('without', 'rank', 'p50', 'with_ns', p50_with_ns, 'without_ns', p50_without_ns)
+       CASE WHEN c.process_id IN merges_requests THEN NULL
+            WHEN p50_without_ns * 1.5 < p50_with_ns THEN say('without', 'rank', 'p50', 'with_ns', p50_with_ns, 'without_ns', p50_without_ns)
             WHEN p99_without_ns * 1.5 < p99_with_ns THEN say('without', 'rank', 'p99', 'with_ns', p99_with_ns, 'without_ns', p99_without_ns)
        END AS gain,
        CASE WHEN 'hang' IN (cause, (SELECT cause FROM wait_causes o WHERE o.cause_id = c.follows_id)) THEN 'hang'
@@ -233,18 +234,29 @@ LEFT JOIN stack_blame h ON h.stack_id = culprit_stack_id LEFT JOIN tasks t ON t.
 LEFT JOIN spans s ON s.span_id = c.span_id AND s.route IS NULL;
 
 -- Whether a process's requests could be told apart. Without spans, Tokio's task dumps are mostly too few to show each idle wait,
--- and a task that comes and goes may be a whole connection. `unjudged_ns` is the waiting that no request could be judged by.
+-- and a task that comes and goes may be a whole connection. A JVM's thread that finds its next job at once records
+-- no wait between the two, which shows as handlers that wait outside requests, or many times in each.
+-- `unjudged_ns` is the waiting that no request could be judged by.
 CREATE TEMP VIEW request_coverage AS
 SELECT *, iif(has_requests OR shares_workers OR runtime_kind IS 'ghc', 0,
               (SELECT ifnull(sum(total_ns), 0) FROM wait_sites w
                WHERE w.process_id = p.process_id AND ifnull(site_role, 'call') = 'call')) AS unjudged_ns
-FROM (SELECT process_id, shares_workers, runtime_kind,
-             process_id IN (SELECT process_id FROM request_kinds WHERE process_id IS NOT NULL)
-               AND ((preemptive AND process_id NOT IN (SELECT process_id FROM not_recorded WHERE feature = 'short_waits'))
-                    OR process_id IN (SELECT process_id FROM recorded WHERE feature = 'spans')
-                    OR (SELECT total(total_ns) FILTER (WHERE stack_id IS NULL) * 10 < total(total_ns)
-                        FROM wait_sites w WHERE w.process_id = z.process_id AND NOT preemptive)) AS has_requests
+FROM (SELECT process_id, shares_workers, runtime_kind, polls_inferred,
+             CASE WHEN process_id NOT IN (SELECT process_id FROM request_kinds WHERE process_id IS NOT NULL) THEN 0
+                  WHEN process_id IN (SELECT process_id FROM recorded WHERE feature = 'spans') THEN 1
+                  WHEN polls_inferred
+                    THEN process_id IN (SELECT process_id FROM recorded WHERE feature = 'short_waits')
+                     AND (SELECT sum(requests) FROM request_kinds k WHERE k.process_id = z.process_id)
+                       > (SELECT ifnull(max(site_waits * iif(request_kind IS NULL, 2, 0.1)), 0)
+                          FROM wait_sites w JOIN stack_roles USING (stack_id)
+                          WHERE w.process_id = z.process_id AND handler IS NOT NULL)
+                  ELSE preemptive OR (SELECT total(total_ns) FILTER (WHERE stack_id IS NULL) * 10 < total(total_ns)
+                                      FROM wait_sites w WHERE w.process_id = z.process_id) END AS has_requests
       FROM processes z) p;
+
+-- The JVMs whose rows of `requests` are not to be trusted.
+CREATE TEMP VIEW merges_requests AS
+SELECT process_id FROM request_coverage WHERE polls_inferred AND NOT has_requests;
 
 -- For a subquery on one span_id: the polls in which it was entered. One enter may last for many.
 CREATE TEMP VIEW span_polls AS

@@ -15,7 +15,7 @@ metrics: |
             GROUP BY iif(NOT shares_workers AND process_id IN (SELECT process_id FROM workers), process_id, path)
             HAVING max(end_ns) > 0)) AS duration_ns,
          (SELECT count(DISTINCT iif(shares_workers, -1 - recorded_id, worker_id))
-          FROM workers JOIN processes USING (process_id)) AS workers,
+          FROM workers JOIN processes USING (process_id) WHERE polls_inferred IS NOT 1) AS workers,
          (SELECT sum(count) FROM event_types) AS events,
          (SELECT count(*) FROM processes) AS processes
 
@@ -84,7 +84,7 @@ findings:
            to_ns - from_ns AS window_ns, min(observed_ns) AS observed_ns
     FROM workers JOIN processes USING (process_id)
     WHERE observed_ns < (to_ns - from_ns) / 2 AND to_ns - from_ns - observed_ns >= 1000000000
-      AND worker_id NOT IN (SELECT worker_id FROM open_polls UNION SELECT worker_id FROM gaps)
+      AND polls_inferred IS NOT 1 AND worker_id NOT IN (SELECT worker_id FROM open_polls UNION SELECT worker_id FROM gaps)
     GROUP BY process_id, runtime ORDER BY process_id, runtime
 
 messages:

@@ -77,7 +77,7 @@ findings:
                   ELSE percent(lost_ns, all_ns) >= :share OR max_ns >= :warning END AS is_harmful,
              span_id IS NOT NULL AND max_ns >= max(:least, :outlier * typical_ns)
                AND max_ns = max(max_ns) OVER (PARTITION BY process_id, name) AS made_outlier
-      FROM wait_causes WHERE cause NOT IN ('long_poll', 'hang')
+      FROM wait_causes WHERE cause NOT IN ('long_poll', 'hang') AND NOT (cause = 'slow_call' AND process_id IN merges_requests)
     ), told AS MATERIALIZED (
       SELECT c.*, is_harmful FROM graded CROSS JOIN cause_stories c USING (cause_id)
       WHERE is_harmful IS NOT 0 OR made_outlier

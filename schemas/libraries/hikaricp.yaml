@@ -1,4 +1,4 @@
-# HikariCP's pool of database connections, and the JDBC drivers behind it.
+# HikariCP's pool of database connections, and the JDBC drivers behind it. Checked against recordings of version 6.3.
 name: HikariCP
 language: java
 

@@ -1,4 +1,4 @@
-# Eclipse Jetty.
+# Eclipse Jetty. Checked against recordings of version 12.1.
 name: Jetty
 language: java
 
@@ -6,7 +6,7 @@ waits:
   - name: next job
     symbol: '^org\.eclipse\.jetty\.util\.thread\.QueuedThreadPool(\$Runner)?\.idleJobPoll$'
     role: idle
-  # A reserved thread takes over the selector, which JFR does not show as a wait.
+  # A reserved thread takes no job from the queue. It takes over the selector, which JFR does not show as a wait.
   - name: reserved thread
     symbol: '^org\.eclipse\.jetty\.util\.thread\.ReservedThreadExecutor\$ReservedThread\.'
     role: idle

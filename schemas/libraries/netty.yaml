@@ -1,4 +1,5 @@
 # Netty, and the servers built on it. JFR does not record an event loop's wait for events.
+# Checked against recordings of version 4.1.
 name: Netty
 language: java
 

@@ -1,4 +1,4 @@
-# Apache Tomcat, and its pool of database connections.
+# Apache Tomcat, and its pool of database connections. Checked against recordings of version 10.1.
 name: Tomcat
 language: java
 

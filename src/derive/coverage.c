@@ -32,3 +32,18 @@ int64_t coverage_within(const coverage *set, int64_t from_ns, int64_t to_ns)
 {
     return from_ns < to_ns ? coverage_until(set, to_ns) - coverage_until(set, from_ns) : 0;
 }
+
+coverage *pauses_new(const struct model *model)
+{
+    coverage *pauses = mem_zeroed(VEC_LAST(model->processes)->process_id, sizeof *pauses);
+    VEC_EACH (pause, model->gc_pauses)
+        coverage_add(&pauses[pause->process_id - 1], pause->start_ns, pause->dur_ns);
+    return pauses;
+}
+
+void pauses_free(const struct model *model, coverage *pauses)
+{
+    for (size_t i = 0; i < VEC_LAST(model->processes)->process_id; i++)
+        VEC_RELEASE(pauses[i]);
+    mem_free(pauses);
+}

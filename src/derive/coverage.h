@@ -1,7 +1,7 @@
 /* A set of stretches of time that can say, in logarithmic time, how much of a range it covers. */
 #pragma once
 
-#include "containers/vec.h"
+#include "model/model.h"
 
 #include <stdint.h>
 
@@ -23,3 +23,7 @@ void coverage_add(coverage *set, int64_t start_ns, int64_t dur_ns);
 int64_t coverage_slide(const coverage *set, size_t *begun, int64_t ts_ns);
 
 int64_t coverage_within(const coverage *set, int64_t from_ns, int64_t to_ns);
+
+/* The collector's pauses, for each process by its id less 1. */
+coverage *pauses_new(const struct model *model);
+void pauses_free(const struct model *model, coverage *pauses);

@@ -306,9 +306,7 @@ void find_culprits(struct model *model, const struct tracks *tracks)
 {
     struct culprit_search search = {model, tracks,
                                     mem_zeroed(tracks->all.count, sizeof(struct poll_history))};
-    search.gc_pauses = mem_zeroed(model->processes.count, sizeof(coverage));
-    VEC_EACH (pause, model->gc_pauses)
-        coverage_add(&search.gc_pauses[pause->process_id - 1], pause->start_ns, pause->dur_ns);
+    search.gc_pauses = pauses_new(model);
     for (size_t i = 0; i < tracks->all.count; i++)
         search.histories[i] = new_history(&tracks->all.items[i]);
     VEC_SCAN (poll, model->polls) {
@@ -328,9 +326,7 @@ void find_culprits(struct model *model, const struct tracks *tracks)
         mem_free(search.histories[i].busy_totals);
         mem_free(search.histories[i].waiter_changes);
     }
-    for (size_t i = 0; i < model->processes.count; i++)
-        VEC_RELEASE(search.gc_pauses[i]);
-    mem_free(search.gc_pauses);
+    pauses_free(model, search.gc_pauses);
     mem_free(search.histories);
     map_release(&search.latest_stalls);
 }

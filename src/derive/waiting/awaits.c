@@ -50,7 +50,14 @@ static uint64_t resource_key(const struct model *model, const struct call_site *
         return chain;
     if (site->known->role == ROLE_QUEUE)
         return site->known->role_rule;
-    return hash_line(site->reason, model_frame(model, site->known->site_frame_id));
+    const struct frame *frame = model_frame(model, site->known->site_frame_id);
+    const struct frame *leaf =
+        model_frame(model, model_stack(model, site->stack_id)->leaf_frame_id);
+    /* The JVM's interpreter gives the line after a `synchronized`. The leaf names the lock's class.
+     */
+    if (site->reason == REASON_LOCK && model_process(model, site->process_id)->polls_inferred == 1)
+        return hash_line(frame->symbol, leaf);
+    return hash_line(site->reason, frame);
 }
 
 static uint32_t add_site(struct sites *sites, struct call_site site)

@@ -121,7 +121,7 @@ static int64_t sum_calls(struct judging *judging, const struct request *request)
             VEC_PUSH(judging->sums, await);
         struct site_sum *sum = &judging->sums.items[index];
         sum->longest = await->dur_ns > sum->longest->dur_ns ? await : sum->longest;
-        sum->dur_ns += await->dur_ns;
+        sum->dur_ns += unpaused_ns(judging->causes, await);
     }
     VEC_EACH (sum, judging->sums) {
         sum->lost_ns =

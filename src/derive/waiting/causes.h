@@ -1,6 +1,7 @@
 /* From the time that requests lost to rows of `wait_causes` and `blame`. */
 #pragma once
 
+#include "derive/coverage.h"
 #include "derive/waiting/blame.h"
 #include "derive/waiting/totals.h"
 
@@ -31,8 +32,16 @@ struct causes {
     struct roles *roles;
     struct totals *totals;
     const struct thresholds *thresholds;
+    coverage *pauses;
     VEC(struct found_cause) all;
 };
+
+/* Its time outside the collector's pauses, which hold up everything and are told on their own. */
+static inline int64_t unpaused_ns(const struct causes *causes, const struct await *await)
+{
+    return await->dur_ns - coverage_within(&causes->pauses[await->task->process_id - 1],
+                                           await->start_ns, END_NS(await));
+}
 
 /* Whether the await is selected, and a config does not call its line or its kind slow by design. */
 bool counts_as_lost(const struct causes *causes, const struct await *await);

@@ -163,7 +163,8 @@ void judge_queues(struct causes *causes, const await_list *awaits)
         const struct call_site *site = site_of(&causes->roles->sites, await);
         if (await->role == ROLE_QUEUE && !is_other_branch(causes, await) &&
             counts_as_lost(causes, await))
-            VEC_PUSH(losses, site->resource, MAX(await->dur_ns - site->service_ns, 0), *await);
+            VEC_PUSH(losses, site->resource, MAX(unpaused_ns(causes, await) - site->service_ns, 0),
+                     *await);
     }
     each_cause(causes, &losses, judge_queue, NULL);
     VEC_RELEASE(losses);

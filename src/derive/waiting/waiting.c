@@ -82,12 +82,14 @@ static void take_tasks(struct engine *engine, bool lists_waits)
 
 static void find_causes(struct engine *engine)
 {
-    struct causes causes = {engine->model, &engine->roles, &engine->totals, &engine->thresholds};
+    struct causes causes = {engine->model, &engine->roles, &engine->totals, &engine->thresholds,
+                            pauses_new(engine->model)};
     find_served_queues(&causes, &engine->kept);
     judge_stuck_tasks(&causes, &engine->kept, &engine->longest_ended);
     judge_queues(&causes, &engine->kept);
     judge_slow_requests(&causes);
     write_causes(&causes);
+    pauses_free(engine->model, causes.pauses);
 }
 
 static bool is_kept_request(const struct model *model, const void *row, const void *context)
