@@ -23,21 +23,27 @@ text:
             GROUP BY value ORDER BY value)
   - says: The file does not give its thresholds. Its shortest wait took {shortest_ns}.
     sql: |
-      SELECT min(dur_ns) AS shortest_ns FROM waits
-      WHERE cut IS NULL AND NOT EXISTS (SELECT 1 FROM metadata WHERE key GLOB 'threshold:*')
+      SELECT (SELECT min(dur_ns) FROM waits WHERE cut IS NULL) AS shortest_ns
+      WHERE NOT EXISTS (SELECT 1 FROM metadata WHERE key GLOB 'threshold:*')
   - JFR records no time on a CPU and no scheduling delay. A thread counts as running whenever it is in no recorded wait.
 
 findings:
   # A pool is the threads that share a name but for its last number. Before its first poll and after its last, a thread is
   # taken to be idle. Threads that sleep in a loop are never idle either, so the jobs must be requests, or one must have idled.
   - |
-    WITH members AS MATERIALIZED (
+    WITH suspects AS (  -- Such a stretch is one long request, or lies outside any.
+      SELECT process_id FROM request_kinds WHERE max_ns >= :stretch AND process_id IS NOT NULL
+      UNION SELECT process_id FROM wait_sites WHERE request_kind IS NULL AND site_role IN ('call', 'pause')
+            GROUP BY process_id HAVING percent(sum(total_ns), :stretch) >= :waiting
+    ), members AS MATERIALIZED (
       SELECT t.process_id, task_id, rtrim(name, '0123456789') AS pool, spawn_ns, min(start_ns) AS first_ns,
              max(start_ns + dur_ns) AS last_ns
-      FROM polls CROSS JOIN tasks t USING (task_id) WHERE name GLOB '*[0-9]' AND helper IS NULL GROUP BY task_id
+      FROM (SELECT process_id FROM suspects JOIN processes USING (process_id) WHERE polls_inferred)
+      CROSS JOIN tasks t USING (process_id) CROSS JOIN polls USING (task_id)
+      WHERE name GLOB '*[0-9]' AND helper IS NULL GROUP BY task_id
     ), blocked AS MATERIALIZED (
       SELECT m.process_id, pool, task_id, start_ns, dur_ns, w.role, stack_id, site_frame_id, handler, starts_no_request
-      FROM waits w JOIN members m USING (task_id) CROSS JOIN stack_roles USING (stack_id) WHERE is_event_loop IS NOT 1
+      FROM members m CROSS JOIN waits w USING (task_id) CROSS JOIN stack_roles USING (stack_id) WHERE is_event_loop IS NOT 1
     ), idleness AS (
       SELECT process_id, pool, start_ns AS from_ns, start_ns + dur_ns AS to_ns FROM blocked
       WHERE role = 'idle' AND NOT ifnull(starts_no_request, 0)
@@ -72,7 +78,8 @@ findings:
   - |
     WITH stops AS (
       SELECT 'blocked_loop' AS rule, w.process_id, task_id, start_ns, dur_ns, stack_id, reason, advice
-      FROM stack_roles r CROSS JOIN waits w USING (stack_id)
+      FROM (SELECT DISTINCT process_id FROM stack_roles WHERE is_event_loop AND role = 'call')
+      CROSS JOIN waits w USING (process_id) CROSS JOIN stack_roles USING (stack_id)
       WHERE is_event_loop AND w.role = 'call' AND (handler IS NOT NULL OR callback IS NOT NULL)
         AND stack_id NOT IN (SELECT stack_id FROM stack_frames JOIN frames USING (frame_id)
                              WHERE symbol GLOB 'io.netty.channel.socket.*.do[RW]*')
@@ -91,7 +98,11 @@ findings:
   # Where requests cannot be told apart, the calls at one line can still be compared with each other.
   - |
     WITH calls AS MATERIALIZED (
-      SELECT w.*, site_frame_id, thing FROM stack_roles CROSS JOIN waits w USING (stack_id)
+      SELECT w.*, site_frame_id, thing
+      FROM (SELECT DISTINCT process_id FROM wait_sites JOIN processes USING (process_id)
+            WHERE polls_inferred AND site_role = 'call' AND max_ns >= :warning / 2
+              AND (request_kind IS NULL OR process_id IN merges_requests))
+      CROSS JOIN waits w USING (process_id) CROSS JOIN stack_roles USING (stack_id)
       WHERE handler IS NOT NULL AND w.role = 'call' AND is_event_loop IS NOT 1 AND cut IS NULL
         AND (request_id IS NULL OR w.process_id IN merges_requests)
     ), lines AS (

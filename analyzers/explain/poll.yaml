@@ -38,6 +38,7 @@ text:
       SELECT unmeasured = 'no_wake' AS no_wake, unmeasured = 'lost_events' AS lost_events,
              unmeasured = 'after_unfinished' AS after_unfinished
       FROM polls WHERE poll_id = :poll_id AND delay_ns IS NULL
+        AND process_id IN (SELECT process_id FROM recorded WHERE feature = 'polls')
 
 tables:
   delayed:

@@ -36,7 +36,7 @@ text:
                AND NOT EXISTS (SELECT 1 FROM wait_stacks WHERE after_poll_id = p.poll_id) AS has_stale_dumps
       FROM tasks t CROSS JOIN processes z USING (process_id)
       CROSS JOIN polls p ON p.poll_id = (SELECT max(poll_id) FROM polls WHERE task_id = :task_id)
-      WHERE :subject = 'task' AND t.task_id = :task_id AND idle_ns >= 100000000
+      WHERE :subject = 'task' AND t.task_id = :task_id AND idle_ns >= 100000000 AND polls_inferred IS NOT 1
         AND :task_id NOT IN (SELECT task_id FROM open_polls UNION SELECT task_id FROM stuck_tasks)
   - says: Last seen idle at {ts_ns}, waiting on {waits_on}[ in {await_point}]
     sql: |

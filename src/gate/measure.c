@@ -87,13 +87,13 @@ static bool check_needs(struct meter *meter, const struct budget *budget, struct
     struct grid features = {0};
     if (!features_load(meter->view->db, true, &features, meter->err))
         return false;
-    struct yaml_entry polls = {.value =
-                                   &(struct yaml){.kind = YAML_TEXT, .text = (char[]){"polls"}}};
-    struct yaml only_polls = {.kind = YAML_LIST, .entries = {.items = &polls, .count = 1}};
-    bool implies_polls = budget->kind == BUDGET_FINDINGS && budget->needs->kind == YAML_NOTHING;
+    struct yaml_entry either[] = {
+        {.value = &(struct yaml){.kind = YAML_TEXT, .text = (char[]){"polls"}}},
+        {.value = &(struct yaml){.kind = YAML_TEXT, .text = (char[]){"waits"}}}};
+    struct yaml of_tasks = {.kind = YAML_LIST, .entries = {.items = either, .count = 2}};
+    bool implies_tasks = budget->kind == BUDGET_FINDINGS && budget->needs->kind == YAML_NOTHING;
     char *reason =
-        needs_check(&features, implies_polls ? &only_polls : budget->needs, &yaml_nothing)
-            .unmeasured;
+        needs_check(&features, budget->needs, implies_tasks ? &of_tasks : &yaml_nothing).unmeasured;
     if (!reason && budget->analyzer)
         reason =
             needs_check(&features, budget->analyzer->needs, budget->analyzer->needs_any).unmeasured;

@@ -1,9 +1,13 @@
 /* Where each of the JDK's events goes. */
 #include "readers/jfr/reading.h"
 #include "text/text.h"
+#include "text/units.h"
 
 #include <inttypes.h>
 #include <math.h>
+
+/* A quicker read or write did work, and did not wait. */
+#define SHORTEST_IO_WAIT_NS (100 * MICROSECOND)
 
 static int64_t task_in(struct reading *reading, const struct java_event *event, enum jfr_slot slot)
 {
@@ -30,7 +34,8 @@ static int64_t waker_of(struct reading *reading, const struct java_event *event,
 static void take_wait(struct reading *reading, const struct java_event *event, int kind)
 {
     int64_t task_id = task_in(reading, event, SLOT_EVENT_THREAD);
-    if (task_id == NULL_INT || event->end_ns == event->start_ns)
+    int64_t shortest_ns = kind == FOR_SOCKET || kind == FOR_FILE ? SHORTEST_IO_WAIT_NS : 1;
+    if (task_id == NULL_INT || event->end_ns - event->start_ns < shortest_ns)
         return;
     capture_note_feature(reading->capture, FEATURE_WAITS);
     reading->shortest_wait_ns = MIN(reading->shortest_wait_ns, event->end_ns - event->start_ns);
