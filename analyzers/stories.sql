@@ -311,7 +311,7 @@ FROM (SELECT process_id, does, symbol, file, line, max(line_ns), sum(line_ns) AS
                   UNION ALL
                   SELECT process_id, 'computes', stack_id, weight, NULL FROM stack_stats WHERE source = 'cpu' AND in_poll
                     AND process_id IN (SELECT process_id FROM processes WHERE runtime_kind = 'go')
-                  UNION ALL  -- Before JDK 22, a thread's first sample stands for all that it ever allocated.
+                  UNION ALL  -- In many JDKs, a thread's first sample stands for all that it ever allocated.
                   SELECT process_id, 'allocates', stack_id, sum(estimated_bytes), NULL
                   FROM (SELECT process_id FROM processes WHERE runtime_kind = 'jvm') CROSS JOIN allocations USING (process_id)
                   WHERE (thread_id, ts_ns) NOT IN (SELECT thread_id, min(ts_ns) FROM allocations WHERE thread_id GROUP BY 1)

@@ -138,6 +138,8 @@ static bool save_measure(const struct fleet_run *run, const struct worker_starts
 
 static void gather_polls(struct minutes *minutes, const struct model *model)
 {
+    if (model->processes.items->polls_inferred == 1)
+        return;
     VEC_SCAN (poll, model->polls)
         add(minutes, poll->spawn_loc, poll, poll->start_ns, poll->dur_ns);
 }
