@@ -47,6 +47,7 @@ static void provide_inputs(void)
         {"main-runs", "samples/orders"},
         {"branch-runs", "samples/orders"},
         {"app.trace", "samples/go/lock.trace.gz"},
+        {"app.jfr", "samples/tickets/monitor.jfr.gz"},
         {"Main.eventlog", "samples/ghc/pauses.eventlog"},
         {"perf.txt", "samples/perf/mill.txt.gz"},
         {"perf.data", "samples/perf/mill.txt.gz"},
