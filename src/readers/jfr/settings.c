@@ -35,6 +35,8 @@ void take_setting(struct reading *reading, const struct java_event *event, int u
     const char *value = text_of_value(reading, field_of(event, SLOT_VALUE));
     if (is_switch && text_equal(value, "true") && text_equal(type->name, "jdk.GCPhasePause"))
         capture_note_feature(capture, FEATURE_GC_PAUSES);
+    if (is_switch && text_equal(value, "true") && text_equal(type->name, "jdk.ThreadEnd"))
+        capture_note_feature(capture, FEATURE_TASK_ENDS);
     if (!is_threshold_reported(type))
         return;
     struct limit *limit = limit_of(reading, type->name);

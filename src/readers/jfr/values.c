@@ -26,7 +26,7 @@ static void take_utf16(struct cursor *cursor, struct buf *out)
     for (uint64_t left = jfr_integer(cursor); left > 0 && !cursor->fault; left--) {
         uint32_t character = (uint16_t)jfr_integer(cursor);
         struct cursor ahead = *cursor;
-        if (left > 1 && text_join_surrogates(&character, (uint16_t)jfr_integer(&ahead))) {
+        if (out && left > 1 && text_join_surrogates(&character, (uint16_t)jfr_integer(&ahead))) {
             *cursor = ahead;
             left--;
         }
