@@ -41,7 +41,7 @@ TEST(the_path_names_the_holders_and_no_idle_connection)
     const char *of_others = textf(PATH " WHERE value ->> 'who' != 'itself'", "value ->> 'at'");
     assert_contains(json_query(story, of_others), line_of("pool"));
     assert_lacks(json_query(story, of_others), "net/");
-    assert_contains(json_at(story, "$.analyzers.path.text"), "does not show who held it up");
+    assert_lacks(json_at(story, "$.analyzers.path.text"), "does not show who held it up");
 }
 
 TEST(a_kind_means_its_slowest_request_in_a_trace_and_in_its_database)

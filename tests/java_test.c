@@ -88,3 +88,12 @@ TEST(the_tree_of_waiting_leads_to_the_holder)
     assert_contains(tree, "[held up by another task]  called at Tickets.java:100");
     assert_contains(tree, "Tickets.askVenue");
 }
+
+TEST(a_path_follows_the_holders_that_overtook_the_waiter)
+{
+    const char *monitor = recording("monitor");
+    const char *slowest = rows_of(monitor, "SELECT worst_request_id FROM wait_causes");
+    const char *story = output_of(T9("explain", monitor, "--request", slowest));
+    assert_contains(story, "waiting (timer)");
+    assert_lacks(story, "does not show who held it up");
+}

@@ -4,7 +4,7 @@ order: 6
 
 text:
   - says: >-
-      {poll_id}, on worker {worker_id}[ of runtime {runtime}] at {start_ns}, took {dur_ns}[, ended by
+      {poll_id}, on worker {worker_id}[ of runtime {runtime}] at {start_ns}, took {dur_ns}[, and stopped:
       {stop_reason}][{ended_wait?}. In it, task {waker_task_id} ended the wait.]
     sql: |
       SELECT (SELECT number FROM worker_numbers WHERE id = worker_id) AS worker_id, runtime, start_ns, dur_ns, stop_reason,

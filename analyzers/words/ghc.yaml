@@ -8,6 +8,7 @@ nouns:
   poll: run
   polls: runs
   polled: run
+  await: wait
 
 # The reason of a wait, by the stop_reason of the poll before it. An MVar is a channel with one place.
 wait_reasons:

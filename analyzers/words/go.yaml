@@ -8,9 +8,7 @@ nouns:
   poll: run
   polls: runs
   polled: run
-
-messages:
-  verdict_unknown: 'stopped: {stop_reason}'
+  await: wait
 
 # The reason of a wait, by the stop_reason of the run before it. Its stack tells a WaitGroup from a lock.
 wait_reasons:

@@ -8,6 +8,7 @@ nouns:
   poll: run
   polls: runs
   polled: run
+  await: wait
 
 wait_reasons:
   monitor: lock

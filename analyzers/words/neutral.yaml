@@ -26,7 +26,7 @@ messages:
   verdict_on_cpu: on CPU[ in {leaf_symbol}][{is_recorder?} in the recorder][ ({samples:sample})]
   verdict_preempted: preempted
   verdict_off_cpu: off CPU, cause not recorded
-  verdict_unknown: ended by {stop_reason}
+  verdict_unknown: 'stopped: {stop_reason}'
 
   # Each follows "blocked in futex()", by the stack's `wait_kind`.
   blocked_fd_table: ' while the kernel grew the fd table'

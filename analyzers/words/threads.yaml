@@ -8,6 +8,7 @@ nouns:
   poll: run
   polls: runs
   polled: run
+  await: wait
 
 # The kernel's states say only that a thread waits. Its stack says what for.
 wait_reasons:

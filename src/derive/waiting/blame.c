@@ -43,9 +43,9 @@ static struct await await_between(struct blamer *blamer, int64_t task_id, const 
  * A queue need not be fair. If the waker joined it later than the waiter, the place was held before
  * that by whoever the waker got it from, and the waker's own past is beside the point.
  */
-static bool is_in_same_queue(void *context, const struct poll *before)
+static bool is_in_same_queue(const struct path *path, const struct poll *before)
 {
-    struct blamer *blamer = context;
+    struct blamer *blamer = path->context;
     struct await await = await_between(blamer, before->task_id, before);
     return await.role == ROLE_QUEUE &&
            site_of(&blamer->roles->sites, &await)->resource == blamer->resource &&

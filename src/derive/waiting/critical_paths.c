@@ -92,6 +92,26 @@ static void cut_dead_ends(const struct model *model, struct path *path)
     mem_free(is_dead);
 }
 
+/* The function in which the wait after a poll queued, or 0. */
+static str_id queue_after(const struct model *model, const struct poll *before)
+{
+    const struct wait *wait =
+        before ? table_find(&tables[TABLE_waits], model, wait_id_after(before)) : NULL;
+    const struct stack_role *known =
+        wait && wait->role == ROLE_QUEUE
+            ? table_find(&tables[TABLE_stack_roles], model, wait->stack_id)
+            : NULL;
+    return known ? model_frame(model, known->site_frame_id)->symbol : 0;
+}
+
+/* A waker that overtook its waiter in a queue got the place from whoever held it before. */
+static bool is_in_waiters_queue(const struct path *path, const struct poll *before)
+{
+    const struct hop *hop = &path->hops.items[VEC_LAST(path->stack)->hop];
+    str_id queue = hop->after ? queue_after(path->context, hop->before) : 0;
+    return queue && queue == queue_after(path->context, before);
+}
+
 static struct path_subject subject_of_span(const struct span *span)
 {
     return (struct path_subject){span->span_id,      NULL_INT,       NULL_INT,
@@ -101,8 +121,11 @@ static struct path_subject subject_of_span(const struct span *span)
 static void add_path(struct model *model, const struct histories *histories, struct path *path,
                      struct path_subject subject)
 {
+    /* Spans get their paths while the roles are still being worked out. */
+    path->stays_with_waker = subject.span_id ? NULL : is_in_waiters_queue;
+    path->context = model;
     path_walk(path, histories, subject.task_id, subject.start_ns, subject.end_ns);
-    if (!subject.span_id) /* Spans get their paths while the roles are still being worked out. */
+    if (!subject.span_id)
         cut_dead_ends(model, path);
     int64_t whole_ns = subject.end_ns - subject.start_ns;
     int64_t least_ns = path->steps.count > MOST_SEGMENTS ? whole_ns / (MOST_SEGMENTS / 10) : 0;

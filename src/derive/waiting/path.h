@@ -37,7 +37,7 @@ struct path {
     VEC(struct step) steps; /* from the end backwards; they tile the time */
     VEC(struct walker) stack;
     /* NULL, or whether the walk stays with the waker of a wait, and never returns to its task. */
-    bool (*stays_with_waker)(void *context, const struct poll *before);
+    bool (*stays_with_waker)(const struct path *path, const struct poll *before);
     void *context;
 };
 
