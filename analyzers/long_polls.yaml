@@ -30,6 +30,8 @@ tables:
              ifnull((SELECT CASE max(certain) WHEN 1 THEN 'a stall' WHEN 0 THEN 'a stall?' END
                      FROM stall_polls x JOIN stalls USING (stall_id) WHERE x.poll_id = poll_stories.poll_id),
                     CASE WHEN inflicted_ns = 0 THEN 'none seen' ELSE duration(inflicted_ns) END) AS harm,
+             ifnull((SELECT 1e18 * (1 + max(certain)) FROM stall_polls x JOIN stalls USING (stall_id)
+                     WHERE x.poll_id = poll_stories.poll_id), inflicted_ns) AS harm_sort,
              CASE WHEN why = 'blocked' THEN blocker_symbol END AS blocker_symbol,
              trigger_symbol, trigger_file, trigger_line, own_symbol, own_file, own_line,
              CASE WHEN why = 'blocked' THEN kernel_path END AS kernel, called_from AS via, place AS "in",

@@ -48,6 +48,7 @@ FROM (SELECT p.*, CAST(round(amount_before * before_scale) AS INTEGER) AS before
 CREATE TEMP VIEW function_pairs AS
 SELECT topic, key, label, status, count_before, count_after, before_pct, after_pct, before_ns, after_ns,
        iif(is_timed, change_ns, NULL) AS change_ns, abs(iif(is_timed, change_ns, points)) AS size,
+       iif(is_timed, change_ns, points) AS change_sort,
        iif(is_timed, iif(change_ns < 0, '-', '+') || duration(abs(change_ns)), printf('%+.1f points', points)) AS change
 FROM (SELECT *, ifnull(after_pct, 0) - ifnull(before_pct, 0) AS points,
              topic = 'call' OR NOT EXISTS (SELECT 1 FROM figures WHERE topic = 'function' AND amount IS NULL) AS is_timed

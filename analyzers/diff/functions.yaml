@@ -18,7 +18,7 @@ tables:
     show: [change, before_ns, after_ns, samples_before, samples_after, status, nearest_own_name]
     sql: |
       SELECT label AS nearest_own_name, status, before_ns, after_ns, change_ns, change, before_pct, after_pct,
-             count_before AS samples_before, count_after AS samples_after
+             count_before AS samples_before, count_after AS samples_after, change_sort
       FROM function_pairs WHERE topic = 'own_function' AND 'cpu_samples' IN in_both
         AND (:verbose OR max(ifnull(count_before, 0), ifnull(count_after, 0)) >= 3)
       ORDER BY size DESC, key
@@ -27,7 +27,7 @@ tables:
     show: [change, before_ns, after_ns, samples_before, samples_after, status, name]
     sql: |
       SELECT label AS name, status, before_ns, after_ns, change_ns, change, before_pct, after_pct,
-             count_before AS samples_before, count_after AS samples_after
+             count_before AS samples_before, count_after AS samples_after, change_sort
       FROM function_pairs WHERE topic = 'function' AND 'cpu_samples' IN in_both
         AND (:verbose OR max(ifnull(count_before, 0), ifnull(count_after, 0)) >= 3)
       ORDER BY size DESC, key
@@ -36,7 +36,7 @@ tables:
     show: [change, before_ns, after_ns, calls_before, calls_after, status, name]
     sql: |
       SELECT label AS name, status, before_ns, after_ns, change_ns, change, count_before AS calls_before,
-             count_after AS calls_after
+             count_after AS calls_after, change_sort
       FROM function_pairs WHERE topic = 'call' AND 'calls' IN in_both
       ORDER BY size DESC, key
       LIMIT CASE WHEN :verbose THEN -1 ELSE :top END

@@ -44,6 +44,9 @@ tables:
              CASE WHEN before = 0 THEN 'new' WHEN after = 0 THEN 'vanished'
                   WHEN metric GLOB '*_pct' THEN printf('%+.1f points', after - before)
                   WHEN after >= 3 * before THEN printf('×%.1f', 1.0 * after / before)
-                  ELSE printf('%+.1f%%', percent(after - before, before)) END AS change
+                  ELSE printf('%+.1f%%', percent(after - before, before)) END AS change,
+             before AS was_sort, after AS now_sort,
+             CASE WHEN before = 0 THEN 1e18 WHEN after != 0 AND metric GLOB '*_pct' THEN after - before
+                  ELSE percent(after - before, before) END AS change_sort
       FROM ranked LEFT JOIN metric_words USING (metric) WHERE :verbose OR is_main OR rank <= :top
       ORDER BY is_main DESC, rank

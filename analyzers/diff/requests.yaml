@@ -17,7 +17,8 @@ tables:
                FROM (SELECT running_ns AS ns, 'running' AS part UNION ALL SELECT queued_ns, 'queued'
                      UNION ALL SELECT waiting_ns, 'waiting')
                WHERE abs(ns) * 20 >= abs(mean_ns)), '')
-               || iif(whereabouts GLOB '*ly at *', ', ' || whereabouts, '') AS where_it_went
+               || iif(whereabouts GLOB '*ly at *', ', ' || whereabouts, '') AS where_it_went,
+             CAST(mean_ns AS INTEGER) AS where_it_went_sort
       FROM (SELECT *, mean_ns - running_ns - queued_ns AS waiting_ns FROM request_shifts WHERE topic != 'program_request')
       ORDER BY cost_ns DESC, key
       LIMIT CASE WHEN :verbose THEN -1 ELSE :top END

@@ -14,7 +14,7 @@ tables:
     sql: |
       SELECT label AS name, place, before_ns, after_ns, change_ns,
              iif(change_ns < 0, '-', '+') || duration(abs(change_ns)) || ' a request ' || ifnull('at ' || place, otherwise)
-               AS change
+               AS change, change_ns AS change_sort
       FROM wait_pairs JOIN compared_requests ON key = wait_pairs.name WHERE change_ns != 0
       ORDER BY abs(change_ns) * requests DESC, name, place
       LIMIT CASE WHEN :verbose THEN -1 ELSE :top END

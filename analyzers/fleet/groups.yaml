@@ -36,9 +36,11 @@ tables:
       GROUP BY scope, key, label
   worse:
     only: verbose
+    show: [key, value, what, amount, against, theirs]
     notes: [open_with]
     sql: |
-      SELECT key, label AS value, what, amount, other_label AS against, usual_amount AS theirs, open_with
+      SELECT key, label AS value, what, amount, other_label AS against, usual_amount AS theirs, open_with,
+             value AS amount_sort, usual AS theirs_sort
       FROM worded_groups ORDER BY excess DESC, scope, key, label, figure LIMIT 1000
 
 findings: |

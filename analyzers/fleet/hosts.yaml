@@ -16,9 +16,10 @@ text:
 tables:
   outliers:
     only: verbose
+    show: [service, host, version, what, amount, peers]
     notes: [open_with]
     sql: |
-      SELECT service, host, version, what, amount, usual_amount AS peers, open_with
+      SELECT service, host, version, what, amount, usual_amount AS peers, open_with, value AS amount_sort, usual AS peers_sort
       FROM worded_outliers ORDER BY excess DESC, unit_id, figure LIMIT 1000
 
 # Hosts that stand out on the same thing are one finding, told by the worst of them.

@@ -60,8 +60,9 @@ static void add_reworded(struct buf *out, const struct report *report, struct bu
 
 static void add_verdict(struct buf *out, const struct grid *lines)
 {
-    add_element(out, "<p id=\"verdict\"><strong>Verdict: ", grid_cell(lines, 0, 0)->text,
-                "</strong></p>");
+    const char *verdict = grid_cell(lines, 0, 0)->text;
+    add_element(out, "<p id=\"verdict\" data-verdict=\"", verdict, "\">");
+    add_element(out, "<strong>Verdict: ", verdict, "</strong></p>");
     for (size_t row = 1; row < grid_rows(lines); row++)
         add_element(out, "<p>", grid_cell(lines, row, 0)->text, "</p>");
 }
@@ -203,15 +204,25 @@ void html_add_findings(struct buf *out, const struct report *report, struct styl
     buf_add_string(out, "</ol></section>");
 }
 
+/* The number in the column NAME_sort, which an amount in words is sorted by; or the cell itself. */
+static struct cell value_of(const struct grid *grid, size_t row, size_t column)
+{
+    struct buf name = {0};
+    buf_printf(&name, "%s_sort", grid->columns.items[column]);
+    struct cell value = grid_get(grid, row, buf_string(&name));
+    buf_release(&name);
+    return cell_is_number(value) ? value : *grid_cell(grid, row, column);
+}
+
 /* A number is sorted by its exact value, and shortened text shows its whole on hover. */
-static void add_cell(struct buf *out, const char *column, struct cell cell)
+static void add_cell(struct buf *out, const char *column, struct cell cell, struct cell value)
 {
     struct buf text = {0};
     cell_add_readable(&text, column, cell);
     buf_add_string(out, "<td");
-    if (cell_is_number(cell)) {
+    if (cell_is_number(value)) {
         buf_add_string(out, " data-value=\"");
-        cell_add_exact(out, cell);
+        cell_add_exact(out, value);
         buf_add_char(out, '"');
     } else if (cell.text && !text_equal(cell.text, text.data)) {
         add_element(out, " title=\"", cell.text, "\"");
@@ -230,7 +241,7 @@ static void add_headings(struct buf *out, const struct report *report, const str
     VEC_EACH (column, *columns) {
         bool is_numeric = false;
         for (size_t row = 0; row < grid_rows(grid); row++)
-            is_numeric |= cell_is_number(*grid_cell(grid, row, *column));
+            is_numeric |= cell_is_number(value_of(grid, row, *column));
         struct buf heading = {0};
         heading_add(&heading, grid->columns.items[*column]);
         buf_printf(out, "<th scope=\"col\"%s>", is_numeric ? " class=\"number\"" : "");
@@ -256,7 +267,8 @@ static void add_rows(struct buf *out, const struct report *report, const struct 
             add_subject(out, report, grid, row);
         buf_add_char(out, '>');
         VEC_EACH (column, *columns)
-            add_cell(out, grid->columns.items[*column], *grid_cell(grid, row, *column));
+            add_cell(out, grid->columns.items[*column], *grid_cell(grid, row, *column),
+                     value_of(grid, row, *column));
         buf_add_string(out, "</tr>\n");
     }
     buf_add_string(out, "</tbody>");
