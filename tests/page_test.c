@@ -123,7 +123,11 @@ TEST(a_flame_graph_drops_only_its_narrowest_frames)
                      STACK(CODE(textf("app::f%d", i < 100 ? 0 : i), "src/a.rs", 1),
                            CODE("app::main", "src/a.rs", 2)));
     const char *data = data_of(page_of(save(t)));
-    assert_data(data, "$.flames[0].whole.leftOut", "903");
+    assert_text(json_query(data, "SELECT json_array_length(:json, '$.flames[0].whole.nodes'),"
+                                 " sum(value ->> 3) / min(value ->> 3)"
+                                 " FROM json_each(:json, '$.flames[0].stacks')"
+                                 " WHERE value ->> 1 >= 0"),
+                "8000,8097");
     assert_data(data, "$.flames[0].whole.functions[2][1]", "app::f0");
 }
 
@@ -140,7 +144,7 @@ TEST(a_comparison_shows_blocking_that_only_one_side_has)
         data_of(output_of(T9("diff", "--format", "html", sample_recording("healthy.bin"),
                              sample_recording("faulty.bin"))));
     assert_data(data, "$.flames[1].source", "blocked");
-    assert_text(json_query(data, "SELECT sum(value ->> 2), sum(value ->> 3) > 5e8"
+    assert_text(json_query(data, "SELECT sum(value ->> 3), sum(value ->> 4) > 5e8"
                                  " FROM json_each(:json, '$.flames[1].stacks')"),
                 "0,1");
 }

@@ -152,6 +152,18 @@ static bool compare(sqlite3 *db, analyzers *comparisons, const params *shared,
     return true;
 }
 
+/* The page's graphs compare the runs as the verdict does. */
+static bool prepare_page(sqlite3 *db, struct report *report, struct flames *flames,
+                         struct error *err)
+{
+    struct grid lengths = {0};
+    report_count_cut_rows(report, db);
+    bool ok = query_run(db, "SELECT is_batch FROM lengths", NULL, &lengths, err);
+    flames->compares_totals = ok && grid_get(&lengths, 0, "is_batch").integer;
+    grid_release(&lengths);
+    return ok;
+}
+
 static bool run(struct invocation *invocation, struct error *err)
 {
     if (invocation->arguments.operands.count != 2)
@@ -169,7 +181,7 @@ static bool run(struct invocation *invocation, struct error *err)
               add_side(invocation, 1, db, &shared, &pictures.flames, err) &&
               compare(db, &comparisons, &shared, &report, err);
     if (ok && invocation_writes(invocation, FORMAT_HTML))
-        report_count_cut_rows(&report, db);
+        ok = prepare_page(db, &report, &pictures.flames, err);
     ok = ok && write_report(invocation, &report, &pictures, err);
     pictures_release(&pictures);
     report_release(&report);

@@ -115,9 +115,9 @@ static bool add_stacks(struct buf *out, const struct arguments *arguments,
     struct flame flame = {.marks_recorder = request->format == FORMAT_SVG};
     add_narrowing(&narrowing, arguments);
     mask_for_paths(model, &request->query);
-    flame_add(&flame, 0, model, &request->query, &request->filter);
+    flame_add(&flame, model, &request->query, &request->filter);
     flame_sort(&flame);
-    bool has_weight = flame.nodes.items[0].total[0] > 0;
+    bool has_weight = flame.nodes.items[0].total > 0;
     if (has_weight && request->format == FORMAT_FOLDED)
         folded_add(out, &flame);
     else if (has_weight && request->format == FORMAT_SVG)

@@ -37,8 +37,8 @@ void folded_add(struct buf *out, const struct flame *flame)
             add_name(&line, node->name);
             lengths.items[depth] = line.length;
         }
-        if (node->self[0] > 0)
-            buf_printf(out, "%s %" PRId64 "\n", depth > 0 ? line.data : NO_STACK, node->self[0]);
+        if (node->self > 0)
+            buf_printf(out, "%s %" PRId64 "\n", depth > 0 ? line.data : NO_STACK, node->self);
     }
     VEC_RELEASE(lengths);
     buf_release(&line);

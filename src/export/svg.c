@@ -100,7 +100,7 @@ static void add_legend(const struct drawing *drawing)
 {
     int64_t weights[SHADE_COUNT] = {0};
     VEC_EACH (node, drawing->flame->nodes)
-        weights[flame_shade(node)] += node->self[0];
+        weights[flame_shade(node)] += node->self;
     double x = MARGIN;
     for (enum shade shade = 0; shade < SHADE_COUNT; shade++) {
         if (shade == SHADE_RECORDER && weights[shade] == 0)
@@ -144,12 +144,12 @@ static void add_hover(const struct drawing *drawing, const struct flame_node *no
     buf_add_string(out, "<title>");
     add_text(out, node->name, SIZE_MAX);
     buf_add_char(out, '\n');
-    add_weight(drawing, node->total[0]);
+    add_weight(drawing, node->total);
     buf_add_string(out, ", ");
-    add_share(drawing, node->total[0]);
+    add_share(drawing, node->total);
     if (node->kind) {
         buf_add_string(out, "; self ");
-        add_share(drawing, node->self[0]);
+        add_share(drawing, node->self);
         buf_printf(out, "; %s", shades[flame_shade(node)].name);
     }
     if (node->file) {
@@ -185,12 +185,14 @@ static void add_short_name(struct buf *out, const char *symbol)
 static void add_box(const struct drawing *drawing, const struct flame_node *node, int64_t before)
 {
     enum { PADDING = 3, FEWEST_COLUMNS = 4 };
-    double x = MARGIN + pixels(drawing, before), width = pixels(drawing, node->total[0]);
+    double x = MARGIN + pixels(drawing, before), width = pixels(drawing, node->total);
     int y = HEADER + ROW * (drawing->deepest - node->depth);
     if (width < narrowest_box)
         return;
-    buf_printf(drawing->out, "<g data-start=\"%" PRId64 "\" data-weight=\"%" PRId64 "\">", before,
-               node->total[0]);
+    buf_printf(drawing->out,
+               "<g data-start=\"%" PRId64 "\" data-weight=\"%" PRId64 "\" data-self=\"%" PRId64
+               "\">",
+               before, node->total, node->self);
     add_hover(drawing, node);
     /* The thin white gap separates neighbouring boxes of the same colour. */
     buf_printf(drawing->out, "<rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>",
@@ -209,9 +211,9 @@ void svg_add(struct buf *out, const struct flame *flame, const struct path_query
              struct flame_unit unit, const char *subtitle)
 {
     const struct flame_node *root = flame->nodes.items;
-    struct drawing drawing = {out, flame, query, unit, root->total[0], .deepest = 1};
+    struct drawing drawing = {out, flame, query, unit, root->total, .deepest = 1};
     VEC_EACH (node, flame->nodes) {
-        if (pixels(&drawing, node->total[0]) >= narrowest_box)
+        if (pixels(&drawing, node->total) >= narrowest_box)
             drawing.deepest = MAX(drawing.deepest, node->depth);
     }
     add_header(&drawing, subtitle);
@@ -221,10 +223,12 @@ void svg_add(struct buf *out, const struct flame *flame, const struct path_query
         VEC_EXTEND(before, depth + 2);
         add_box(&drawing, node, before.items[depth]);
         before.items[depth + 1] = before.items[depth];
-        before.items[depth] += node->total[0];
+        before.items[depth] += node->total;
     }
-    add_box(&drawing, &(struct flame_node){.name = NO_STACK, .depth = 1, .total = {root->self[0]}},
-            drawing.whole - root->self[0]);
+    add_box(
+        &drawing,
+        &(struct flame_node){.name = NO_STACK, .depth = 1, .total = root->self, .self = root->self},
+        drawing.whole - root->self);
     buf_printf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n",
                embedded_file("src/export/svg.js")->text);
     VEC_RELEASE(before);

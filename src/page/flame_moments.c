@@ -9,11 +9,14 @@
 enum { FEW_MOMENTS = 8000, MOST_MOMENTS = 40000, ENOUGH_BINS = 1000, FINEST_BIN_NS = 1000 };
 
 static void add_moment(flame_moments *moments, const struct process *process, uint32_t number,
-                       int64_t ts_ns, int64_t weight)
+                       int64_t ts_ns, int64_t dur_ns, int64_t weight)
 {
-    if (process && number > 0 && weight > 0)
-        VEC_PUSH(*moments, process->process_id, number - 1,
-                 MAX(ts_ns, process->from_ns) - process->start_ns, weight);
+    if (!process || number == 0 || weight <= 0)
+        return;
+    int64_t first = MAX(ts_ns, process->from_ns) - process->start_ns;
+    int64_t room_ns = MAX(process->to_ns - process->start_ns - first, 1);
+    VEC_PUSH(*moments, process->process_id, number - 1, first,
+             first + MIN(MAX(dur_ns, 1), room_ns) - 1, weight);
 }
 
 void flame_moments_fill(flame_moments *moments, const struct model *model,
@@ -22,13 +25,16 @@ void flame_moments_fill(flame_moments *moments, const struct model *model,
     if (query->source == PATHS_ALLOCATIONS) {
         VEC_EACH (allocation, model->allocations)
             add_moment(moments, model_process(model, allocation->process_id),
-                       map_get(stacks, allocation->stack_id), allocation->ts_ns,
+                       map_get(stacks, allocation->stack_id), allocation->ts_ns, 0,
                        allocation->estimated_bytes);
     } else if (query->source != PATHS_CALLS) {
+        bool are_waits = query->unit == UNIT_NS &&
+                         (query->source == PATHS_BLOCKED || query->source == PATHS_WAITING);
         VEC_EACH (sample, model->samples) {
             if (path_query_takes(query, model, sample))
                 add_moment(moments, model_process(model, sample->process_id),
                            map_get(stacks, sample->stack_id), sample->ts_ns,
+                           are_waits ? sample->off_cpu_ns : 0,
                            path_query_weight(query, model, sample));
         }
     }
@@ -41,24 +47,27 @@ static int by_stack_and_time(const void *a, const void *b)
         return COMPARE(first->process_id, second->process_id);
     if (first->stack != second->stack)
         return COMPARE(first->stack, second->stack);
-    return COMPARE(first->at, second->at);
+    return first->first != second->first ? COMPARE(first->first, second->first)
+                                         : COMPARE(first->last, second->last);
 }
 
-/* They stay sorted. Returns the last bin that has any. */
-static int64_t widen_bins(flame_moments *moments, int64_t factor)
+/* Gives up, which for bins that are much too fine is soon, once there are more than `most` sums. */
+static bool sum_in_bins(flame_moments *sums, const flame_moments *moments, int64_t bin_ns,
+                        size_t most)
 {
-    size_t kept = 0;
-    int64_t last_bin = 0;
-    VEC_EACH (moment, *moments) {
-        moment->at /= factor;
-        last_bin = MAX(last_bin, moment->at);
-        if (kept > 0 && by_stack_and_time(&moments->items[kept - 1], moment) == 0)
-            moments->items[kept - 1].weight += moment->weight;
-        else
-            moments->items[kept++] = *moment;
+    struct interner keys = {0};
+    sums->count = 0;
+    for (size_t i = 0; i < moments->count && sums->count <= most; i++) {
+        const struct flame_moment *moment = &moments->items[i];
+        struct flame_moment sum = {moment->process_id, moment->stack, moment->first / bin_ns,
+                                   moment->last / bin_ns};
+        uint32_t number = interner_add(&keys, &sum, sizeof sum);
+        if (number > sums->count)
+            VEC_ADD(*sums, sum);
+        sums->items[number - 1].weight += moment->weight;
     }
-    moments->count = kept;
-    return last_bin;
+    interner_release(&keys);
+    return sums->count <= most;
 }
 
 /* A run for each process and stack. Steps between bins compress better than the bins would. */
@@ -75,7 +84,8 @@ static void add_runs(struct buf *out, const flame_moments *moments)
             json_add_integer(out, NULL, moment->process_id);
             json_add_integer(out, NULL, moment->stack);
         }
-        json_add_integer(out, NULL, moment->at - (goes_on ? last->at : 0));
+        json_add_integer(out, NULL, moment->first - (goes_on ? last->first : 0));
+        json_add_integer(out, NULL, moment->last - moment->first + 1);
         json_add_integer(out, NULL, moment->weight);
         last = moment;
     }
@@ -83,27 +93,32 @@ static void add_runs(struct buf *out, const flame_moments *moments)
 }
 
 /* Returns the length of a bin, or 0 if there are too many however long it is. */
-static int64_t fit_bins(flame_moments *moments)
+static int64_t fit_bins(flame_moments *sums, const flame_moments *moments)
 {
-    qsort(moments->items, moments->count, sizeof *moments->items, by_stack_and_time);
-    int64_t bin_ns = FINEST_BIN_NS;
-    int64_t last_bin = widen_bins(moments, bin_ns);
-    while (last_bin > 1 && moments->count > (last_bin > ENOUGH_BINS ? FEW_MOMENTS : MOST_MOMENTS)) {
-        last_bin = widen_bins(moments, 2);
-        bin_ns *= 2;
+    int64_t last_ns = 0;
+    VEC_EACH (moment, *moments)
+        last_ns = MAX(last_ns, moment->last);
+    for (int64_t bin_ns = FINEST_BIN_NS;; bin_ns *= 2) {
+        if (sum_in_bins(sums, moments, bin_ns,
+                        last_ns / bin_ns > ENOUGH_BINS ? FEW_MOMENTS : MOST_MOMENTS))
+            return bin_ns;
+        if (last_ns / bin_ns <= 1)
+            return 0;
     }
-    return moments->count <= MOST_MOMENTS ? bin_ns : 0;
 }
 
-void flame_moments_add_json(struct buf *out, flame_moments *moments)
+void flame_moments_add_json(struct buf *out, const flame_moments *moments)
 {
-    int64_t bin_ns = moments->count > 0 ? fit_bins(moments) : 0;
-    if (bin_ns == 0) {
+    flame_moments sums = {0};
+    int64_t bin_ns = fit_bins(&sums, moments);
+    if (bin_ns == 0 || sums.count == 0) {
         json_add_string_member(out, "moments", NULL);
-        return;
+    } else {
+        qsort(sums.items, sums.count, sizeof *sums.items, by_stack_and_time);
+        json_open(out, "moments", '{');
+        json_add_integer(out, "binNs", bin_ns);
+        add_runs(out, &sums);
+        buf_add_char(out, '}');
     }
-    json_open(out, "moments", '{');
-    json_add_integer(out, "binNs", bin_ns);
-    add_runs(out, moments);
-    buf_add_char(out, '}');
+    VEC_RELEASE(sums);
 }

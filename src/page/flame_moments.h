@@ -7,9 +7,9 @@
 
 struct flame_moment {
     row_id process_id;
-    uint32_t stack; /* an index in the graph's stacks */
-    int64_t at;     /* from the start of the process: in nanoseconds, and then in bins */
-    int64_t weight;
+    uint32_t stack;      /* an index in the graph's stacks */
+    int64_t first, last; /* from the start of the process: in nanoseconds, and then in bins */
+    int64_t weight;      /* spread evenly from the first to the last */
 };
 
 typedef VEC(struct flame_moment) flame_moments;
@@ -22,4 +22,4 @@ void flame_moments_fill(flame_moments *moments, const struct model *model,
  * Sums them in the finest bins that the page has room for, and adds the member "moments".
  * It is null if there are none, or if no bins fit.
  */
-void flame_moments_add_json(struct buf *out, flame_moments *moments);
+void flame_moments_add_json(struct buf *out, const flame_moments *moments);

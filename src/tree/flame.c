@@ -22,21 +22,36 @@ static uint32_t keep_text(struct flame *flame, const char *text)
 }
 
 /* Addresses differ from run to run, so frames without a symbol go by their module. */
+void flame_add_name(struct buf *out, const struct model *model, const struct frame *frame)
+{
+    if (!frame)
+        buf_add_string(out, "[the recorder's own work]");
+    else if (frame->symbol)
+        buf_add_string(out, model_text(model, frame->symbol));
+    else if (frame->module)
+        buf_printf(out, "[unknown in %s]", path_last_part(model_text(model, frame->module)));
+    else
+        buf_add_string(out, "[unknown]");
+}
+
+struct flame_builder {
+    struct flame *flame;
+    const struct model *model;
+    const struct path_query *query;
+    struct path_filter *filter;
+    struct map names; /* by frame id */
+};
+
 static uint32_t name_of(struct flame_builder *builder, const struct frame *frame)
 {
-    uint32_t number = map_get(&builder->names, frame->frame_id);
+    row_id frame_id = frame ? frame->frame_id : 0;
+    uint32_t number = map_get(&builder->names, frame_id);
     if (number)
         return number;
-    const char *module = model_text(builder->model, frame->module);
     struct buf name = {0};
-    if (module)
-        module = path_last_part(module);
-    if (frame->symbol)
-        buf_add_string(&name, model_text(builder->model, frame->symbol));
-    else
-        buf_printf(&name, "[unknown%s%s]", module ? " in " : "", module ? module : "");
+    flame_add_name(&name, builder->model, frame);
     number = keep_text(builder->flame, buf_string(&name));
-    map_put(&builder->names, frame->frame_id, number);
+    map_put(&builder->names, frame_id, number);
     buf_release(&name);
     return number;
 }
@@ -45,14 +60,13 @@ static uint32_t name_of(struct flame_builder *builder, const struct frame *frame
 static uint32_t child_of(struct flame_builder *builder, uint32_t parent, const struct frame *frame)
 {
     struct flame *flame = builder->flame;
-    uint32_t name = frame ? name_of(builder, frame) : keep_text(flame, "[the recorder's own work]");
+    uint32_t name = name_of(builder, frame);
     uint32_t key[] = {parent, name, frame ? frame->kind : KIND_RUNTIME};
     uint32_t index = interner_add(&flame->node_keys, key, sizeof key);
     if (index < flame->nodes.count)
         return index;
     struct flame_node node = {.name = interner_get(&flame->texts, name).bytes,
                               .parent = parent,
-                              .id = index,
                               .depth = flame->nodes.items[parent].depth + 1,
                               .kind = (label)key[2],
                               .owner = frame ? frame->owner : 0,
@@ -66,18 +80,21 @@ static uint32_t child_of(struct flame_builder *builder, uint32_t parent, const s
 }
 
 /* The recorder takes every dump and allocation itself, so there its frames do not mean its work. */
-static bool is_recorders_work(const struct flame_builder *builder, const struct path *path)
+static bool is_recorders_work(const struct path *path, const struct model *model,
+                              enum path_source source)
 {
-    enum path_source source = builder->query->source;
-    const struct stack *stack = model_stack(builder->model, path->stack_id);
+    const struct stack *stack = model_stack(model, path->stack_id);
     return source != PATHS_TASK_DUMPS && source != PATHS_ALLOCATIONS && source != PATHS_WAITING &&
            stack && stack->is_recorder > 0;
 }
 
 /* The mark goes under the last of the program's own frames, which is where it called the recorder.
  */
-static void mark_recorder(struct path *path)
+void flame_mark_recorder(struct path *path, const struct model *model,
+                         const struct path_query *query)
 {
+    if (!is_recorders_work(path, model, query->source))
+        return;
     size_t at = path->steps.count;
     VEC_PUSH(path->steps, NULL);
     for (; at > 0 && path->steps.items[at - 1].frame->owner != OWNER_OWN; at--)
@@ -109,49 +126,33 @@ enum shade flame_shade(const struct flame_node *node)
     }
 }
 
-static void add_root(struct flame *flame)
+static void add_path(struct path *path, void *context)
 {
-    if (flame->nodes.count == 0)
-        VEC_PUSH(flame->nodes, .name = "all");
-}
-
-uint32_t flame_builder_add(struct flame_builder *builder, struct path *path)
-{
+    struct flame_builder *builder = context;
     struct flame *flame = builder->flame;
     bool last_is_shown;
     if (path->weight == 0 ||
         !path_filter_apply(builder->filter, builder->model, path, &last_is_shown))
-        return 0;
-    if (flame->marks_recorder && is_recorders_work(builder, path))
-        mark_recorder(path);
-    add_root(flame);
+        return;
+    if (flame->marks_recorder)
+        flame_mark_recorder(path, builder->model, builder->query);
     uint32_t at = 0;
-    flame->nodes.items[at].total[builder->side] += path->weight;
+    flame->nodes.items[at].total += path->weight;
     VEC_EACH (step, path->steps) {
         at = child_of(builder, at, step->frame);
-        flame->nodes.items[at].total[builder->side] += path->weight;
+        flame->nodes.items[at].total += path->weight;
     }
-    flame->nodes.items[at].self[builder->side] += path->weight;
-    return at;
+    flame->nodes.items[at].self += path->weight;
 }
 
-void flame_builder_finish(struct flame_builder *builder)
+void flame_add(struct flame *flame, const struct model *model, const struct path_query *query,
+               struct path_filter *filter)
 {
-    add_root(builder->flame);
-    map_release(&builder->names);
-}
-
-static void add_path(struct path *path, void *builder)
-{
-    flame_builder_add(builder, path);
-}
-
-void flame_add(struct flame *flame, size_t side, const struct model *model,
-               const struct path_query *query, struct path_filter *filter)
-{
-    struct flame_builder builder = {flame, side, model, query, filter};
+    struct flame_builder builder = {flame, model, query, filter};
+    if (flame->nodes.count == 0)
+        VEC_PUSH(flame->nodes, .name = "all");
     paths_visit(model, query, add_path, &builder);
-    flame_builder_finish(&builder);
+    map_release(&builder.names);
 }
 
 struct sibling {

@@ -1,21 +1,18 @@
 /* Call paths merged by function name, as a flame graph shows them. It outlives its models. */
 #pragma once
 
+#include "containers/buf.h"
 #include "containers/map.h"
 #include "tree/filter.h"
-
-/* A graph of one input uses the first side only. A differential one has before and after. */
-enum { FLAME_SIDES = 2 };
 
 struct flame_node {
     const char *name; /* in full */
     const char *file; /* or NULL */
     uint32_t parent;  /* an index; the root is its own parent */
-    uint32_t id;      /* its index before the nodes were sorted */
     int32_t depth;
     label kind, owner;
     bool is_recorder; /* it is the mark of the recorder's work, or lies under one */
-    int64_t total[FLAME_SIDES], self[FLAME_SIDES];
+    int64_t total, self;
 };
 
 /* Whose code a box is, which gives its colour. */
@@ -49,23 +46,16 @@ struct flame_unit {
 /* What the weights of a resolved query are. */
 struct flame_unit flame_unit_of(const struct path_query *query, const struct model *model);
 
-/* Adds the paths of one query, one at a time. */
-struct flame_builder {
-    struct flame *flame;
-    size_t side;
-    const struct model *model;
-    const struct path_query *query;
-    struct path_filter *filter;
-    struct map names; /* by frame id */
-};
+/* A NULL frame is the mark of the recorder's work. */
+void flame_add_name(struct buf *out, const struct model *model, const struct frame *frame);
 
-/* Filters the path in place. Returns the id of the node that it ends in, or 0 if it is dropped. */
-uint32_t flame_builder_add(struct flame_builder *builder, struct path *path);
-void flame_builder_finish(struct flame_builder *builder);
+/* If the path is the recorder's work, it gets a step without a frame where that work starts. */
+void flame_mark_recorder(struct path *path, const struct model *model,
+                         const struct path_query *query);
 
 /* The query must be resolved. */
-void flame_add(struct flame *flame, size_t side, const struct model *model,
-               const struct path_query *query, struct path_filter *filter);
+void flame_add(struct flame *flame, const struct model *model, const struct path_query *query,
+               struct path_filter *filter);
 
 /* Puts the nodes in preorder, with siblings by name. Nothing can be added after that. */
 void flame_sort(struct flame *flame);

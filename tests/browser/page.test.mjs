@@ -105,7 +105,7 @@ test("flame graphs switch, search and zoom", async (t) => {
   await page.locator("#flame-search").fill("CHARGE_card");
   const share = t9("sql", "--format", "csv", `SELECT printf('%.1f%%', 100.0 * sum(off_cpu_ns * (syscall = 'clock_nanosleep'))
     / sum(off_cpu_ns)) FROM samples JOIN stacks USING (stack_id) WHERE poll_id AND NOT preempted`, "samples/faulty.bin");
-  assert.equal(await page.locator("#flame-matches").innerText(), `Matches: ${share.trim().split(/\s+/).at(-1)}`);
+  assert.ok((await page.locator("#flame-matches").innerText()).startsWith(`Matches: ${share.trim().split(/\s+/).at(-1)} `));
   const canvas = page.locator("#flame-canvas");
   for (const key of ["ArrowDown", "ArrowDown", "ArrowDown", "Enter"]) await canvas.press(key);
   assert.match(await page.locator("#flame-selection").innerText(), /reserve_item.* 289 ms/);
@@ -192,7 +192,7 @@ test("a comparison has a differential flame graph", async (t) => {
     for (const key of keys) await page.locator("#flame-canvas").press(key);
     return page.locator("#flame-selection").innerText();
   };
-  assert.match(await selectionAfter("ArrowDown", "ArrowDown", "ArrowDown"), /^kept · 200\.0% more · Before: 1 sample .* After: 3 samples /);
+  assert.match(await selectionAfter("ArrowDown", "ArrowDown", "ArrowDown"), /^kept · 200\.0% more: .* before: 1 sample .* after: 3 samples /);
   assert.match(await selectionAfter("ArrowRight"), /^gone · Only before/);
 });
 

@@ -6,6 +6,7 @@
 
 #include "containers/buf.h"
 #include "derive/waiting/path.h"
+#include "text/units.h"
 
 enum { FEWEST_WALKED = 16, FREE_STEPS = 2000000, STEPS_PER_POLL = 4 };
 
@@ -27,6 +28,7 @@ struct profiler {
     VEC(size_t) last_sample; /* by that number: 1 + an index in the samples */
     struct map frames;       /* by name */
     row_id last_stack_id;
+    bool keeps_time;
     struct map leaves; /* a recorded stack to 1 + the index of its leaf in stack_frames */
 };
 
@@ -120,6 +122,17 @@ static uint32_t stack_number(struct profiler *profiler, const struct step *step)
     return number;
 }
 
+/* Extends the sample over the step, unless they lie too far apart to be drawn as one wait. */
+static bool stretch_over(struct sample *sample, const struct step *step)
+{
+    int64_t end_ns = sample->ts_ns + sample->off_cpu_ns;
+    if (step->start_ns - end_ns > MILLISECOND || sample->ts_ns - step->end_ns > MILLISECOND)
+        return false;
+    sample->ts_ns = MIN(sample->ts_ns, step->start_ns);
+    sample->off_cpu_ns = MAX(end_ns, step->end_ns) - sample->ts_ns;
+    return true;
+}
+
 static void sample_request(struct profiler *profiler, const struct request *request)
 {
     struct model *model = profiler->model;
@@ -137,10 +150,12 @@ static void sample_request(struct profiler *profiler, const struct request *requ
             continue;
         uint32_t number = stack_number(profiler, step);
         size_t *last = &profiler->last_sample.items[number - 1];
-        if (*last <= first) {
+        if (*last <= first ||
+            (profiler->keeps_time && !stretch_over(&model->samples.items[*last - 1], step))) {
             VEC_PUSH(model->samples, .process_id = request->process_id, .ts_ns = step->start_ns,
                      .source = SOURCE_OTHER, .worker_id = NULL_SMALL, .task_id = request->task_id,
-                     .stack_id = profiler->last_stack_id + number);
+                     .stack_id = profiler->last_stack_id + number,
+                     .off_cpu_ns = profiler->keeps_time ? step->end_ns - step->start_ns : 0);
             *last = model->samples.count;
         }
         model->samples.items[*last - 1].weight += step->end_ns - step->start_ns;
@@ -237,10 +252,10 @@ static void sample_kinds(struct profiler *profiler, const request_list *wanted)
     map_release(&numbers);
 }
 
-void sample_waiting(struct model *model, request_test *is_wanted, const void *context,
+static void profile(struct profiler profiler, request_test *is_wanted, const void *context,
                     bool of_spans)
 {
-    struct profiler profiler = {model};
+    struct model *model = profiler.model;
     profiler.last_stack_id = model->stacks.count ? VEC_LAST(model->stacks)->stack_id : 0;
     for (size_t i = model->stack_frames.count; i > 0; i--)
         map_put(&profiler.leaves, model->stack_frames.items[i - 1].stack_id, (uint32_t)i);
@@ -258,4 +273,15 @@ void sample_waiting(struct model *model, request_test *is_wanted, const void *co
     interner_release(&profiler.stacks);
     map_release(&profiler.frames);
     map_release(&profiler.leaves);
+}
+
+void sample_waiting(struct model *model, request_test *is_wanted, const void *context,
+                    bool of_spans)
+{
+    profile((struct profiler){model}, is_wanted, context, of_spans);
+}
+
+void sample_waiting_in_time(struct model *model)
+{
+    profile((struct profiler){model, .keeps_time = true}, NULL, NULL, false);
 }

@@ -13,3 +13,9 @@ typedef bool request_test(const struct model *model, const struct request *reque
  */
 void sample_waiting(struct model *model, request_test *is_wanted, const void *context,
                     bool of_spans);
+
+/*
+ * The same for all requests, but waits that lie apart have samples of their own. A sample's
+ * off_cpu_ns is the time from the start of its first wait to the end of its last.
+ */
+void sample_waiting_in_time(struct model *model);

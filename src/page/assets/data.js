@@ -8,6 +8,7 @@
  * @property {HistogramData[]} histograms
  * @property {FlameSource[]} flames
  * @property {number[]} sideDurations one, or two for a comparison
+ * @property {boolean} comparesTotals the two runs are one job
  */
 
 /** @typedef {Record<"worker" | "workers" | "task" | "tasks" | "poll" | "polls", string>} Words */
@@ -74,15 +75,15 @@
  * @property {?string} noun what a count is of
  * @property {FlameData} folded
  * @property {FlameData} whole
+ * @property {FlameData} lines the frames that have a line, which ends the name of their file
  * @property {number[][]} stacks the last node in each graph, or ~ its nearest listed caller; then each side's weight
- * @property {?{binNs: number, runs: number[][]}} moments a run is a process, a stack, and pairs of a step in bins and a weight
+ * @property {?{binNs: number, runs: number[][]}} moments a run is a process, a stack, and triples of a step in bins, a length in bins and a weight
  */
 
 /**
  * @typedef {object} FlameData
- * @property {number[][]} nodes in preorder: depth and function
+ * @property {number[][]} nodes callers first: parent, or -1, and function
  * @property {string[][]} functions short name, full name, file and kind
- * @property {number} leftOut
  */
 
 /** @returns {Promise<Pictures>} */

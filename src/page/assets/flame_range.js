@@ -19,14 +19,15 @@ function flameBinsOf({ moments }, range) {
  * @param {?BinRange} bins
  */
 function stackWeights({ stacks, moments }, bins) {
-  if (!moments || !bins) return stacks.map((stack) => stack.slice(2));
+  if (!moments || !bins) return stacks.map((stack) => stack.slice(FLAME_GRAPHS));
   const weights = stacks.map(() => [0]);
   for (const run of moments.runs) {
     const [process, stack] = run;
     if (process !== bins.process) continue;
-    for (let i = 2, bin = 0; i < run.length; i += 2) {
+    for (let i = 2, bin = 0; i < run.length; i += 3) {
       bin += run[i];
-      if (bin >= bins.firstBin && bin < bins.endBin) weights[stack][0] += run[i + 1];
+      const overlap = Math.min(bin + run[i + 1], bins.endBin) - Math.max(bin, bins.firstBin);
+      if (overlap > 0) weights[stack][0] += run[i + 2] * overlap / run[i + 1];
     }
   }
   return weights;

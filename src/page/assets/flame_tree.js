@@ -13,22 +13,16 @@
  * @property {FlameNode[]} children
  * @property {number} offset from the graph's left edge, in weight
  * @property {number} weight
+ * @property {[string, number][]} [lines] once they have been asked for
  */
+
+/** How many graphs a stack names its last node in, before its weights. */
+const FLAME_GRAPHS = 3;
+
+/** @typedef {"rate" | "share" | "amount"} FlameScale */
 
 /** @param {number} place of a stack's last node */
 const listedPlace = (place) => (place < 0 ? ~place : place);
-
-/**
- * By node: whether its name or file has the text, and whether it or any of its callers does.
- * @param {FlameData} data
- * @param {string} wanted in lower case
- */
-function findFrames({ nodes, functions }, wanted) {
-  const found = functions.map((parts) => parts.slice(0, 3).some((part) => part.toLowerCase().includes(wanted)));
-  const itself = nodes.map(([depth, index]) => depth > 0 && found[index]);
-  const byDepth = [false];
-  return { itself, onPath: nodes.map(([depth], i) => (byDepth[depth + 1] = byDepth[depth] || itself[i])) };
-}
 
 class FlameTree {
   /**
@@ -36,21 +30,22 @@ class FlameTree {
    * @param {FlameSource} source
    * @param {boolean} isWhole whether plumbing is shown
    * @param {number[][]} weights by stack and side
-   * @param {(side: number, total: number) => number} divisorOf what puts a side on the common scale
+   * @param {{name: FlameScale, divisorOf: (side: number, total: number) => number}} scale what the sides are compared by
    */
-  constructor(source, isWhole, weights, divisorOf) {
+  constructor(source, isWhole, weights, { name: scale, divisorOf }) {
+    this.scale = scale;
     this.source = source;
     this.weights = weights;
     this.data = isWhole ? source.whole : source.folded;
     this.ends = source.stacks.map(([folded, whole]) => (isWhole ? whole : folded));
     /** @type {FlameNode[]} */
-    const path = [];
-    this.nodes = this.data.nodes.map(([depth, index]) => {
+    this.nodes = [];
+    for (const [caller, index] of this.data.nodes) {
       const [label, name, file, kind] = this.data.functions[index];
       const [total, self] = [weights[0].map(() => 0), weights[0].map(() => 0)];
-      path[depth] = { label, name, file, kind, depth, total, self, parent: path[depth - 1] ?? null, children: [], offset: 0, weight: 0 };
-      return path[depth];
-    });
+      const parent = caller < 0 ? null : this.nodes[caller];
+      this.nodes.push({ label, name, file, kind, depth: parent ? parent.depth + 1 : 0, total, self, parent, children: [], offset: 0, weight: 0 });
+    }
     this.root = this.nodes[0];
     this.addUp();
     this.isComparison = this.root.total.length > 1;
@@ -60,7 +55,7 @@ class FlameTree {
       if (node.weight > 0) node.parent?.children.push(node);
     }
     for (const node of this.nodes) {
-      node.children.sort((a, b) => b.weight - a.weight);
+      node.children.sort((a, b) => b.weight - a.weight || (a.name < b.name ? -1 : 1));
       node.children.reduce((offset, child) => (child.offset = offset) + child.weight, node.offset);
     }
   }
@@ -96,24 +91,30 @@ class FlameTree {
     return (after - before) / (Math.max(before, after) || 1);
   }
 
+  /** @param {FlameNode} node */
+  linesOf(node) {
+    return node.lines ??= node.file ? linesOfFrame(this, node) : [];
+  }
+
   /**
-   * The share of each side whose stacks have the text, in a frame that is shown or in one that is folded away.
-   * `hosts` are the last shown frames of the stacks that have it only in the second way.
-   * @param {string} text
+   * What the node weighs on each side, as the sides are compared.
+   * @param {FlameNode} node
    */
-  search(text) {
-    const [shown, whole, folded] = [this.data, this.source.whole, this.source.folded].map((data) => findFrames(data, text.toLowerCase()));
-    const shares = this.root.total.map(() => 0);
-    /** @type {Set<FlameNode>} */
-    const hosts = new Set();
-    this.source.stacks.forEach(([foldedEnd, wholeEnd], stack) => {
-      const weights = this.weights[stack];
-      if (!weights.some(Boolean) || !(whole.onPath[listedPlace(wholeEnd)] || folded.onPath[listedPlace(foldedEnd)])) return;
-      weights.forEach((weight, side) => { shares[side] += weight / (this.root.total[side] || 1); });
-      const end = listedPlace(this.ends[stack]);
-      if (!shown.onPath[end]) hosts.add(this.nodes[end]);
-    });
-    return { matches: new Set(this.nodes.filter((_, i) => shown.itself[i])), hosts, shares };
+  describeScaled(node) {
+    if (!this.isComparison || this.scale === "amount") return node.total.map((total) => this.format(total)).join(" → ");
+    if (this.scale === "share") return `${this.scaled(node).map(formatShare).join(" → ")} of its run`;
+    const { unit, noun } = this.source;
+    const rates = this.scaled(node).map((rate) => (noun && rate < 100 ? String(Number(rate.toPrecision(3))) : formatAmount(rate, unit)));
+    return `${rates.join(" → ")}${noun ? ` ${noun}` : ""} per second`;
+  }
+
+  /** @param {FlameNode} node */
+  describePlace(node) {
+    const MOST_LINES = 4;
+    const lines = this.linesOf(node);
+    const named = lines.slice(0, MOST_LINES).map(([line, share]) => (share > 0.9995 ? line : `${line} (${formatShare(share)})`));
+    if (lines.length > MOST_LINES) named.push(`${lines.length - MOST_LINES} more`);
+    return [node.kind, ...lines.length > 0 ? named : [node.file]].filter(Boolean).join(", ");
   }
 
   /**
@@ -127,12 +128,13 @@ class FlameTree {
 
   /** @param {FlameNode} node */
   describe(node) {
-    const place = node.parent ? [node.kind, node.file].filter(Boolean).join(", ") : "";
+    const place = node.parent ? this.describePlace(node) : "";
     if (!this.isComparison) return [node.name, this.describeSide(node, 0), place].filter(Boolean);
     const [before, after] = this.scaled(node);
     let verdict = `${formatShare(Math.abs(after / before - 1))} ${after > before ? "more" : "less"}`;
     if (before === after) verdict = "Unchanged";
     else if (!before || !after) verdict = `Only ${after ? "after" : "before"}`;
-    return [node.name, verdict, `Before: ${this.describeSide(node, 0)}`, `After: ${this.describeSide(node, 1)}`, place].filter(Boolean);
+    return [node.name, `${verdict}: ${this.describeScaled(node)}`, `In all before: ${this.describeSide(node, 0)}`,
+      `In all after: ${this.describeSide(node, 1)}`, place].filter(Boolean);
   }
 }

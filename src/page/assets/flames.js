@@ -15,6 +15,8 @@ const FLAME_SOURCES = {
   waiting: { name: "Waiting", about: "Where requests waited, and under that what held them up. Many can wait at once. In a large trace it is an estimate." },
 };
 
+const WAIT_SOURCES = ["blocked", "waiting"];
+
 const FRAME_KINDS = ["own", "dependency", "std", "runtime", "libc", "allocator", "kernel", "unknown", "recorder"];
 
 /** @type {Record<string, string>} */
@@ -25,32 +27,45 @@ class FlameGraph {
   constructor(pictures) {
     byId("flames", HTMLElement).hidden = false;
     this.pictures = pictures;
-    this.source = pictures.flames[0];
     this.whole = byId("flame-whole", HTMLInputElement);
     this.scale = byId("flame-scale", HTMLSelectElement);
     this.search = byId("flame-search", HTMLInputElement);
     this.surface = new Surface(byId("flame-canvas", HTMLCanvasElement), () => this.paint());
     this.scale.hidden = pictures.sideDurations.length < 2;
     if (!pictures.sideDurations.every((ns) => ns > 0)) this.scale.options[0].remove();
+    if (pictures.comparesTotals) this.scale.value = "amount";
+    this.usual = this.scale.hidden ? pictures.flames[0] : mostChangedFlames(pictures.flames, this.chosenScale().divisorOf);
+    /** @type {?FlameSource} */
+    this.picked = null;
+    this.source = this.sourceToShow();
     this.bins = flameBinsOf(this.source, shownRange.current);
     this.tree = this.buildTree();
     this.focus = this.tree.root;
     /** @type {?FlameNode} */
     this.cursor = null;
-    /** @type {?ReturnType<FlameTree["search"]>} */
+    /** @type {?ReturnType<typeof searchFlames>} */
     this.found = null;
     this.listen();
     this.show(this.source);
   }
 
-  buildTree() {
-    /** @type {Record<string, (side: number, total: number) => number>} */
+  sourceToShow() {
+    return this.picked ?? flamesOfRange(this.pictures.flames, this.usual);
+  }
+
+  chosenScale() {
+    const name = /** @type {FlameScale} */ (this.scale.value);
+    /** @type {Record<FlameScale, (side: number, total: number) => number>} */
     const divisors = {
-      rate: (side) => this.pictures.sideDurations[side],
+      rate: (side) => this.pictures.sideDurations[side] / 1e9,
       share: (_, total) => total,
       amount: () => 1,
     };
-    return new FlameTree(this.source, this.whole.checked, stackWeights(this.source, this.bins), divisors[this.scale.value]);
+    return { name, divisorOf: divisors[name] };
+  }
+
+  buildTree() {
+    return new FlameTree(this.source, this.whole.checked, stackWeights(this.source, this.bins), this.chosenScale());
   }
 
   /** @param {FlameSource} source */
@@ -69,27 +84,30 @@ class FlameGraph {
 
   /** Keeps the zoom, if the frame is in the new range too. */
   followTimeline() {
-    if (JSON.stringify(flameBinsOf(this.source, shownRange.current)) === JSON.stringify(this.bins)) {
+    const source = this.sourceToShow();
+    if (source === this.source && JSON.stringify(flameBinsOf(source, shownRange.current)) === JSON.stringify(this.bins)) {
       this.explain();
       return;
     }
-    const place = this.tree.nodes.indexOf(this.focus);
-    this.show(this.source);
+    const place = source === this.source ? this.tree.nodes.indexOf(this.focus) : 0;
+    this.show(source);
     if (place > 0 && this.tree.nodes[place].weight > 0) this.zoomTo(this.tree.nodes[place]);
   }
 
   explain() {
     const { tree, source } = this;
-    const { leftOut } = tree.data;
+    const instead = flamesOfRange(this.pictures.flames, source);
     byId("flame-range", HTMLElement).textContent = describeFlameRange(this.pictures, source, this.bins);
     byId("flame-about", HTMLElement).textContent = [
-      tree.root.weight === 0 && "Nothing was sampled in it.",
+      tree.root.weight === 0 && (instead === source
+        ? "Nothing was sampled in it." : `This graph has nothing in it, but “${FLAME_SOURCES[instead.source].name}” has.`),
+      !this.picked && source !== this.usual && `“${FLAME_SOURCES[this.usual.source].name}” has nothing in it, so this shows the waits.`,
       FLAME_SOURCES[source.source].about,
-      this.bins && ["blocked", "waiting"].includes(source.source) && "A wait counts whole, at one moment of it.",
+      this.bins && source.unit === "ns" && WAIT_SOURCES.includes(source.source) && "A wait counts for its part in the range.",
       (source.unit === "count" || source.source === "other") && source.event && `The event is ${source.event}.`,
-      !this.whole.checked && "Runtime and library plumbing is folded into its callers.",
+      !this.whole.checked && "Runtime and library plumbing is folded away, as are the dependencies that lead to own code.",
       tree.isComparison && "A frame is as wide as both runs together. A change of a few samples is noise.",
-      leftOut > 0 && `The ${formatCount(leftOut)} narrowest frames are left out.`,
+      tree.ends.some((end) => end < 0) && "The narrowest frames are left out.",
     ].filter(Boolean).join(" ");
     const kinds = FRAME_KINDS.filter((kind) => tree.nodes.some((node) => node.parent && node.weight > 0 && node.kind === kind));
     fillLegend("flame-legend", tree.isComparison
@@ -98,11 +116,13 @@ class FlameGraph {
   }
 
   find() {
-    this.found = this.search.value ? this.tree.search(this.search.value) : null;
-    const shares = this.found?.shares.map(formatShare) ?? [];
-    const folded = this.found?.hosts.size ? ", counting what is folded into the frames with a pink foot" : "";
+    const text = this.search.value.trim();
+    const found = this.found = text ? searchFlames(this.tree, text) : null;
+    const sides = (/** @type {number[]} */ shares) =>
+      shares.map((share, side) => formatShare(share) + (this.tree.isComparison ? [" before", " after"][side] : "")).join(" and ");
+    const folded = found?.hosts.size ? ", counting what is folded into the frames with a pink foot" : "";
     byId("flame-matches", HTMLOutputElement).value =
-      this.found ? `Matches: ${shares.join(" before, ")}${shares.length > 1 ? " after" : ""}${folded}` : "";
+      found ? `Matches: ${sides(found.shares)} with callees, ${sides(found.selfShares)} without${folded}` : "";
   }
 
   /**
@@ -149,8 +169,18 @@ class FlameGraph {
     }
     if (this.found?.hosts.has(node)) surface.box("match", x, top + FRAME_HEIGHT - 5, width > 2 ? width - 1 : width, 4);
     if (node.depth < this.focus.depth) fill("same", 0.6);
-    const totals = node.total.map((total) => tree.format(total)).join(" → ");
-    if (width > 24) surface.label("on-frame", node.parent ? node.label : `all: ${totals}`, x + 4, top + FRAME_HEIGHT / 2, { room: width - 7 });
+    if (width > 24) surface.label("on-frame", this.labelOf(node, width), x + 4, top + FRAME_HEIGHT / 2, { room: width - 7 });
+  }
+
+  /**
+   * A wide frame of own code names the line that has most of it.
+   * @param {FlameNode} node
+   * @param {number} width
+   */
+  labelOf(node, width) {
+    if (!node.parent) return `all: ${this.tree.describeScaled(node)}`;
+    const [[line, share] = ["", 0]] = node.kind === "own" && width > 200 ? this.tree.linesOf(node) : [];
+    return share > 0.5 ? `${node.label}  ${line.split("/").at(-1)}` : node.label;
   }
 
   /**
@@ -195,7 +225,7 @@ class FlameGraph {
     const sibling = (/** @type {number} */ by) => () =>
       this.move((node) => node.parent?.children[node.parent.children.indexOf(node) + by]);
     byId("flame-sources", HTMLElement).append(...this.pictures.flames.map((source) =>
-      button(FLAME_SOURCES[source.source].name, () => this.show(source))));
+      button(FLAME_SOURCES[source.source].name, () => this.show(this.picked = source))));
     byId("flame-all", HTMLElement).addEventListener("click", showAll);
     shownRange.follow(() => this.followTimeline());
     this.whole.addEventListener("change", showAll);
