@@ -149,15 +149,3 @@ TEST(a_request_that_is_not_there_is_refused)
     assert_refused(T9("explain", trace, "--request", "main.stok"), 2, "no request main.stok");
     assert_refused(T9("explain", trace, "--request", "1", "--at", "1s"), 2, "one of");
 }
-
-TEST(the_page_tells_the_requests_that_it_lists_and_that_findings_name)
-{
-    const char *trace = depot("pool");
-    const char *page = output_of(T9("analyze", "--format", "html", trace));
-    const char *story = strstr(page, textf("<template data-story=\"%s\"", first_subject(trace)));
-    assert_non_null(story);
-    story = textf("%.*s", (int)(strstr(story, "</template>") - story), story);
-    assert_contains(story, "database/sql: pool");
-    assert_contains(story, "Critical path");
-    assert_contains(page, "The slowest of each kind");
-}

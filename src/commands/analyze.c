@@ -23,7 +23,7 @@ static bool prepare_page(const struct invocation *invocation, struct dataset *da
                          struct report *report, struct pictures *pictures, struct error *err)
 {
     struct model *model = &dataset->view.model;
-    struct story_request request = {report, &dataset->view,
+    struct story_request request = {report, &dataset->view, pictures->long_poll_ns,
                                     option_given(&invocation->arguments, OPTION_VERBOSE)};
     report_count_cut_rows(report, dataset->view.db);
     if (!stories_gather(&pictures->stories, request, err))

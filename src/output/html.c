@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_ROWS = 300, MOST_FINDINGS = 200, MOST_EFFECTS = 20 };
+enum { MOST_FINDINGS = 200, MOST_EFFECTS = 20 };
 
 /* XML has no way to write most control characters, or U+FFFE and U+FFFF. */
 void html_add_text(struct buf *out, const char *text)
@@ -260,9 +260,6 @@ static void add_rows(struct buf *out, const struct report *report, const struct 
         add_moment(out, &(struct finding){.process_id = grid_get(grid, row, "process_id"),
                                           .start_ns = grid_get(grid, row, "start_ns"),
                                           .dur_ns = grid_get(grid, row, "dur_ns")});
-        struct cell worker = grid_get(grid, row, "worker_id");
-        if (kind == HTML_STORY && worker.type == CELL_INTEGER)
-            buf_printf(out, " data-worker=\"%" PRId64 "\"", worker.integer);
         if (kind != HTML_PLAIN)
             add_subject(out, report, grid, row);
         buf_add_char(out, '>');
@@ -288,12 +285,11 @@ static void add_cut(struct buf *out, const struct report_table *table, size_t ro
 static void add_table(struct buf *out, const struct report *report,
                       const struct report_table *table, enum html_kind kind)
 {
-    size_t rows = MIN(grid_rows(&table->grid), MOST_ROWS);
+    size_t rows = MIN(grid_rows(&table->grid), HTML_MOST_ROWS);
     column_list columns = table_and_note_columns(report, table, rows);
     struct buf name = {0};
     heading_add(&name, table->name);
-    buf_printf(out, "<details class=\"table\"%s><summary>",
-               table->verbose_only && kind != HTML_STORY ? "" : " open");
+    buf_printf(out, "<details class=\"table\"%s><summary>", table->verbose_only ? "" : " open");
     add_reworded(out, report, &name);
     add_cut(out, table, rows);
     buf_add_string(out, "</summary><div class=\"rows\" tabindex=\"0\"><table>");
@@ -312,8 +308,7 @@ static void add_section(struct buf *out, const struct report *report, const stru
     if (!has_content(section))
         return;
     buf_printf(out, "<section class=\"%s\"", section->unmeasured ? "unmeasured" : "analyzer");
-    add_element(out, kind == HTML_STORY ? " data-chapter=\"" : " id=\"evidence-", section->name,
-                "\"><h3>");
+    add_element(out, " id=\"evidence-", section->name, "\"><h3>");
     add_title(out, report, section);
     buf_add_string(out, "</h3>\n");
     add_element(out, "<p>Not measured: ", section->applies ? section->unmeasured : NULL, "</p>\n");

@@ -12,8 +12,9 @@ void html_add_summary(struct buf *out, const struct report *report);
 enum html_kind {
     HTML_PLAIN,
     HTML_RUNNABLE, /* of a trace: its queries run in `t9 sql`, and its rows have stories */
-    HTML_STORY,    /* of one thing in a trace: its rows have stories, and its tables are all open */
 };
+
+enum { HTML_MOST_ROWS = 300 }; /* of a table */
 
 void html_add_findings(struct buf *out, const struct report *report, struct style style,
                        enum html_kind kind);

@@ -38,11 +38,15 @@ static void add_histogram(struct buf *out, const struct model *model,
 
 void histograms_add_json(struct buf *out, const struct model *model)
 {
+    /* The time between two of a JVM's recorded waits says nothing of how long a thread ran. */
+    bool are_inferred = false;
+    VEC_EACH (process, model->processes)
+        are_inferred |= process->polls_inferred == 1;
     json_open(out, "histograms", '[');
     VEC_EACH (stat, model->duration_stats) {
         const char *measure = model_text(model, stat->measure);
         bool of_delays = text_equal(measure, "delay");
-        if (!stat->process_id && (of_delays || text_equal(measure, "poll")))
+        if (!stat->process_id && (of_delays || (text_equal(measure, "poll") && !are_inferred)))
             add_histogram(out, model, stat, of_delays);
     }
     buf_add_char(out, ']');

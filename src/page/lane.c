@@ -20,7 +20,8 @@ struct bin_times {
 struct lane {
     const struct model *model;
     const struct detail *detail;
-    struct interner *texts;
+    const poll_flags *wanted;
+    struct lane_names *names;
     struct bin_times *bins;
     VEC(const struct poll *) polls;
     intervals poll_times, parks, unobserved;
@@ -47,7 +48,7 @@ static void sort_out_polls_and_parks(struct lane *lane, const struct track *trac
     const struct detail *detail = lane->detail;
     EACH_POLL (poll, track->polls) {
         struct interval interval = {poll->start_ns, poll->dur_ns};
-        if (poll->dur_ns > detail->kept_over_ns ||
+        if (poll->dur_ns > detail->kept_over_ns || lane->wanted->items[poll->poll_id] ||
             detail_touches_exact_bin(detail, poll->start_ns, END_NS(poll))) {
             keep(lane, &lane->poll_times, interval);
             VEC_ADD(lane->polls, poll);
@@ -99,20 +100,17 @@ static void open_intervals(struct buf *out, const char *key, const struct lane *
 /* Releases the text. An empty one is 0. */
 static int64_t text_number(struct lane *lane, struct buf *text)
 {
-    uint32_t number = text->length ? interner_add(lane->texts, text->data, text->length) : 0;
+    uint32_t number =
+        text->length ? interner_add(&lane->names->texts, text->data, text->length) : 0;
     buf_release(text);
     return number;
 }
 
 static int64_t task_of(struct lane *lane, const struct poll *poll)
 {
-    struct buf text = {0};
-    const struct task *task = model_task(lane->model, poll->task_id);
-    if (poll->task_id != NULL_INT)
-        buf_printf(&text, "%" PRId64, model_recorded_task_id(lane->model, poll->task_id));
-    if (task && task->name)
-        buf_printf(&text, " (%s)", model_text(lane->model, task->name));
-    return text_number(lane, &text);
+    if (poll->task_id == NULL_INT)
+        return 0;
+    return interner_add(&lane->names->task_ids, &poll->task_id, sizeof poll->task_id);
 }
 
 static int64_t spawn_loc_of(struct lane *lane, const struct poll *poll)
@@ -137,7 +135,7 @@ static int64_t story_of(struct lane *lane, const struct poll *poll)
     if (poll->why && poll->why != WHY_UNKNOWN)
         buf_add_string(&text, whys[poll->why]);
     else if (poll->stop_reason)
-        buf_printf(&text, "ended by %s", model_text(model, poll->stop_reason));
+        buf_printf(&text, "then stopped: %s", model_text(model, poll->stop_reason));
     if (poll->why == WHY_BLOCKED && stack && stack->syscall)
         buf_printf(&text, " in %s()", model_text(model, stack->syscall));
     if (text.length > 0 && own && own->symbol) {
@@ -192,9 +190,9 @@ static void add_shares(struct buf *out, const char *key, const struct lane *lane
 }
 
 void lane_add_json(struct buf *out, const struct model *model, const struct track *track,
-                   const struct detail *detail, struct interner *texts)
+                   const struct detail *detail, const poll_flags *wanted, struct lane_names *names)
 {
-    struct lane lane = {model, detail, texts,
+    struct lane lane = {model, detail, wanted, names,
                         mem_zeroed(detail->axis.bins, sizeof(struct bin_times))};
     sort_out_polls_and_parks(&lane, track);
     find_unobserved(&lane, track);
@@ -214,4 +212,29 @@ void lane_add_json(struct buf *out, const struct model *model, const struct trac
     VEC_RELEASE(lane.poll_times);
     VEC_RELEASE(lane.parks);
     VEC_RELEASE(lane.unobserved);
+}
+
+void lane_names_add_json(struct buf *out, const struct model *model, const struct lane_names *names)
+{
+    json_open(out, "texts", '[');
+    json_add_string_member(out, NULL, "");
+    VEC_EACH (text, names->texts.entries)
+        json_add_string_member(out, NULL, text->bytes);
+    buf_add_string(out, "],\"tasks\":[null");
+    VEC_EACH (entry, names->task_ids.entries) {
+        int64_t task_id = *(const int64_t *)entry->bytes;
+        const struct task *task = model_task(model, task_id);
+        buf_printf(out, ",[\"%" PRId64 "\",\"%" PRId64 "\"", task_id,
+                   model_recorded_task_id(model, task_id));
+        if (task && task->name)
+            json_add_string_member(out, NULL, model_text(model, task->name));
+        buf_add_char(out, ']');
+    }
+    buf_add_char(out, ']');
+}
+
+void lane_names_release(struct lane_names *names)
+{
+    interner_release(&names->texts);
+    interner_release(&names->task_ids);
 }

@@ -99,16 +99,6 @@ static void add_sections(struct buf *out, const struct page *page)
     html_add_sections(out, page->report, kind_of(page));
 }
 
-static void add_requests(struct buf *out, const struct page *page)
-{
-    buf_add_string(out, buf_string(&page->pictures->stories.requests));
-}
-
-static void add_stories(struct buf *out, const struct page *page)
-{
-    buf_add_string(out, buf_string(&page->pictures->stories.templates));
-}
-
 static void add_heat_maps(struct buf *out, const struct page *page)
 {
     heat_maps_add(out, &page->pictures->heat);
@@ -128,8 +118,6 @@ static const struct slot {
     {"<!--findings-->", add_findings},
     {"<!--heat-->", add_heat_maps},
     {"<!--sections-->", add_sections},
-    {"<!--requests-->", add_requests},
-    {"<!--stories-->", add_stories},
 };
 
 void page_add(struct buf *out, const struct report *report, struct style style,

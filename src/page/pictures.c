@@ -24,7 +24,9 @@ void pictures_add_json(struct buf *out, struct pictures *pictures, const struct 
     const struct model *model = pictures->model ? pictures->model : &empty;
     buf_add_char(out, '{');
     add_words(out, report);
-    timelines_add_json(out, model, report, pictures->long_poll_ns);
+    timelines_add_json(out, model, report, pictures->long_poll_ns, &pictures->stories.drawn);
+    json_add_key(out, "stories");
+    buf_add_string(out, pictures->stories.json.length ? pictures->stories.json.data : "null");
     histograms_add_json(out, model);
     flames_add_json(out, &pictures->flames);
     buf_add_char(out, '}');

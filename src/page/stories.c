@@ -1,198 +1,141 @@
 #include "page/stories.h"
 
-#include "analysis/totals.h"
-#include "containers/intern.h"
+#include "output/cells.h"
 #include "output/html.h"
-#include "sql/connection.h"
+#include "text/json.h"
 #include "text/text.h"
 
 #include <inttypes.h>
 
-/* A moment's story reads most of the polls, where the others look theirs up. */
-enum { MOST_STORIES = 100, MOST_OF_FINDINGS = 40, MOST_MOMENTS = 8 };
-
-struct teller {
-    struct story_request request;
-    sqlite3 *db;
-    analyzers chapters;
-    VEC(struct subject) subjects;
-    struct interner seen;
-    size_t moments;
-    size_t of_findings; /* they come first among the subjects */
-};
-
-static void choose(struct teller *teller, struct subject subject)
+/* An object for each row. The id of a task is text, as elsewhere. */
+static void add_table(struct buf *out, const struct report_table *table)
 {
-    bool is_moment = subject.kind == SUBJECT_MOMENT;
-    if (subject.kind == SUBJECT_NONE || teller->subjects.count == MOST_STORIES ||
-        (is_moment && teller->moments == MOST_MOMENTS))
-        return;
-    int64_t key[] = {subject.kind, subject.id, subject.at_ns, subject.process_id};
-    if (interner_add(&teller->seen, key, sizeof key) > teller->subjects.count) {
-        VEC_ADD(teller->subjects, subject);
-        teller->moments += is_moment;
+    const struct grid *grid = &table->grid;
+    json_open(out, table->name, '[');
+    for (size_t row = 0; row < grid_rows(grid); row++) {
+        json_open(out, NULL, '{');
+        for (size_t column = 0; column < grid->columns.count; column++) {
+            struct cell cell = *grid_cell(grid, row, column);
+            if (cell.type == CELL_NULL)
+                continue;
+            json_add_key(out, grid->columns.items[column]);
+            if (text_ends_with(grid->columns.items[column], "task_id"))
+                buf_printf(out, "\"%" PRId64 "\"", cell.integer);
+            else
+                cell_add_json(out, cell);
+        }
+        buf_add_char(out, '}');
+    }
+    buf_add_char(out, ']');
+}
+
+static void queue_ids(struct teller *teller, const struct grid *grid)
+{
+    static const enum subject_kind kinds[] = {SUBJECT_REQUEST, SUBJECT_TASK, SUBJECT_POLL};
+    static const char *const suffixes[] = {"request_id", "task_id", "poll_id"};
+    for (size_t at = 0; at < grid->cells.count; at++) {
+        for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+            if (grid->cells.items[at].type == CELL_INTEGER &&
+                text_ends_with(grid->columns.items[at % grid->columns.count], suffixes[i]))
+                teller_queue(teller, (struct subject){kinds[i], grid->cells.items[at].integer});
+        }
     }
 }
 
-/* The first row of every table, then the second, and so on. */
-static void choose_rows(struct teller *teller, const struct report *report, bool only_polls)
+/* Adds the tables of a folder of analyzers, and queues whatever they name. */
+static bool add_tables(struct buf *out, struct teller *teller, sqlite3 *db, const char *folder,
+                       const params *shared, struct error *err)
 {
-    for (size_t row = 0; row < MOST_STORIES; row++) {
+    analyzers all = {0};
+    struct report report = {0};
+    bool ok =
+        analyzers_add_builtin(&all, folder, err) && run_analyzers(db, &all, shared, &report, err);
+    VEC_EACH (section, report.sections) {
+        VEC_EACH (table, section->tables) {
+            add_table(out, table);
+            queue_ids(teller, &table->grid);
+        }
+    }
+    report_release(&report);
+    analyzers_release(&all);
+    return ok;
+}
+
+/* The first row of every table, then the second, and so on. */
+static void queue_rows(struct teller *teller, const struct report *report)
+{
+    for (size_t row = 0; row < HTML_MOST_ROWS; row++) {
         VEC_EACH (section, report->sections) {
             VEC_EACH (table, section->tables) {
-                if (row >= grid_rows(&table->grid))
-                    continue;
-                struct subject subject = subject_of_row(report, &table->grid, row);
-                if (!only_polls || subject.kind == SUBJECT_POLL)
-                    choose(teller, subject);
+                if (row < grid_rows(&table->grid))
+                    teller_queue(teller, subject_of_row(report, &table->grid, row));
             }
         }
     }
 }
 
-static void choose_subjects(struct teller *teller, const struct report *requests)
+/* Findings go first, with what they lead to in one click. The rest goes by its distance. */
+static bool tell_all(struct buf *out, struct teller *teller, struct story_request request,
+                     struct error *err)
 {
-    const struct report *report = teller->request.report;
-    for (size_t i = 0; i < MIN(report->causes.count, MOST_OF_FINDINGS); i++) {
+    const struct report *report = request.report;
+    struct buf told = {0};
+    params shared = {0};
+    VEC_PUSH(shared, "long_poll_ns", cell_integer(request.long_poll_ns));
+    for (size_t i = 0; i < html_findings_shown(report); i++) {
         const struct finding *lead = report->causes.items[i].findings.items[0];
-        choose(teller, subject_of_row(report, lead->rows, lead->row));
+        teller_queue(teller, subject_of_row(report, lead->rows, lead->row));
     }
-    teller->of_findings = teller->subjects.count;
-    choose_rows(teller, requests, false);
-    choose_rows(teller, report, false);
-}
-
-static bool find_focus(const struct teller *teller, sqlite3 *db, struct subject subject,
-                       struct grid *focus, struct error *err)
-{
-    const struct process *process = model_process(&teller->request.view->model, subject.process_id);
-    if (process)
-        subject.at_ns += process->start_ns;
-    return story_find_focus(db, &subject, focus, err);
-}
-
-static bool has_path(enum subject_kind kind)
-{
-    return kind == SUBJECT_SPAN || kind == SUBJECT_REQUEST || kind == SUBJECT_WAIT;
-}
-
-static bool add_paths(struct teller *teller, struct error *err)
-{
-    struct view *view = teller->request.view;
-    VEC(struct path_subject) paths = {0};
-    bool ok = true;
-    VEC_EACH (subject, teller->subjects) {
-        struct grid focus = {0};
-        struct path_subject path;
-        ok =
-            ok && (!has_path(subject->kind) || find_focus(teller, view->db, *subject, &focus, err));
-        if (ok && grid_rows(&focus) > 0 && story_path_subject(&focus, &path))
-            VEC_ADD(paths, path);
-        grid_release(&focus);
-    }
-    add_critical_paths_of(&view->model, paths.items, paths.count);
-    VEC_RELEASE(paths);
+    json_open(&told, "told", '{');
+    teller_tell_queued(&told, teller);
+    bool ok = add_tables(out, teller, request.view->db, "analyzers/page/", &shared, err);
+    queue_rows(teller, report);
+    while (teller->next < teller->queue.count)
+        teller_tell_queued(&told, teller);
+    json_separate(out);
+    buf_printf(out, "%s}", buf_string(&told));
+    teller_add_tasks(out, teller);
+    buf_release(&told);
+    VEC_RELEASE(shared);
     return ok;
 }
 
-/* The page has a timeline of its own, and a chapter about another kind of subject says nothing. */
-static void pick_chapters(analyzers *chapters, enum subject_kind kind)
+static bool describe_mentions(struct buf *out, struct teller *teller, struct story_request request,
+                              struct error *err)
 {
-    VEC_EACH (chapter, *chapters) {
-        const char *name = chapter->name;
-        bool is_of_paths = text_equal(name, "request") || text_equal(name, "waits") ||
-                           text_equal(name, "span") || text_equal(name, "path") ||
-                           text_equal(name, "waterfall");
-        chapter->skipped = text_equal(name, "timeline") || (is_of_paths && !has_path(kind)) ||
-                           (text_equal(name, "moment") && kind != SUBJECT_MOMENT);
+    static const char *const names[] = {"poll_ids", "span_ids", "request_ids", "stack_ids"};
+    struct buf lists[MENTION_KINDS] = {0};
+    params shared = {0};
+    VEC_PUSH(shared, "verbose", cell_integer(request.verbose));
+    for (size_t kind = 0; kind < MENTION_KINDS; kind++) {
+        buf_add_char(&lists[kind], '[');
+        VEC_EACH (entry, teller->mentioned[kind].entries)
+            json_add_integer(&lists[kind], NULL, *(const int64_t *)entry->bytes);
+        buf_add_char(&lists[kind], ']');
+        VEC_PUSH(shared, names[kind], cell_text(lists[kind].data));
     }
-}
-
-static void add_template(struct buf *out, const struct teller *teller,
-                         const struct subject *subject, const struct grid *focus,
-                         const struct report *story)
-{
-    row_id process_id = (row_id)grid_get(focus, 0, "process_id").integer;
-    int64_t start_ns = model_process(&teller->request.view->model, process_id)->start_ns;
-    buf_add_string(out, "<template data-story=\"");
-    subject_add_options(out, subject);
-    buf_printf(out,
-               "\" data-process=\"%" PRIu32 "\" data-from=\"%" PRId64 "\" data-to=\"%" PRId64 "\">",
-               process_id, grid_get(focus, 0, "from_ns").integer - start_ns,
-               grid_get(focus, 0, "to_ns").integer - start_ns);
-    html_add_sections(out, story, HTML_STORY);
-    buf_add_string(out, "</template>\n");
-}
-
-/* A finding's story adds the polls that it names to the subjects. */
-static bool tell(struct buf *out, struct teller *teller, size_t index, struct error *err)
-{
-    struct subject subject = teller->subjects.items[index];
-    struct grid focus = {0};
-    struct report story = {0};
-    pick_chapters(&teller->chapters, subject.kind);
-    bool ok = find_focus(teller, teller->db, subject, &focus, err);
-    bool exists = ok && grid_rows(&focus) > 0;
-    if (exists)
-        ok =
-            story_tell(teller->db, &teller->chapters, &focus, teller->request.verbose, &story, err);
-    if (exists && ok) {
-        report_count_cut_rows(&story, teller->db);
-        add_template(out, teller, &subject, &focus, &story);
-        if (index < teller->of_findings)
-            choose_rows(teller, &story, true);
-    }
-    report_release(&story);
-    grid_release(&focus);
-    return ok;
-}
-
-/* Lists the requests, and chooses whose stories to tell. */
-static bool plan(struct buf *out, struct teller *teller, struct error *err)
-{
-    analyzers listing = {0};
-    struct report requests = {0};
-    bool ok = analyzers_add_builtin(&listing, "analyzers/page/", err) &&
-              run_analyzers(teller->request.view->db, &listing, &(params){0}, &requests, err);
-    if (ok) {
-        html_add_sections(out, &requests, HTML_RUNNABLE);
-        choose_subjects(teller, &requests);
-    }
-    report_release(&requests);
-    analyzers_release(&listing);
-    return ok;
-}
-
-static bool tell_all(struct buf *out, struct teller *teller, struct error *err)
-{
-    if (!add_paths(teller, err))
-        return false;
-    /* That changed the model, and so the view's own connection may have stale indexes. */
-    teller->db = connect_to_model(&teller->request.view->model, err);
-    bool ok = teller->db && analyzers_add_builtin(&teller->chapters, "analyzers/explain/", err) &&
-              analyzers_add_builtin(&teller->chapters, "analyzers/page_story/", err);
-    for (size_t i = 0; ok && i < teller->subjects.count; i++)
-        ok = tell(out, teller, i, err);
-    sqlite3_close(teller->db);
-    analyzers_release(&teller->chapters);
+    bool ok = add_tables(out, teller, request.view->db, "analyzers/page_story/", &shared, err);
+    for (size_t kind = 0; kind < MENTION_KINDS; kind++)
+        buf_release(&lists[kind]);
+    VEC_RELEASE(shared);
     return ok;
 }
 
 bool stories_gather(struct stories *stories, struct story_request request, struct error *err)
 {
-    struct teller teller = {request};
-    struct selection selected = request.view->selection;
-    bool ok = plan(&stories->requests, &teller, err) &&
-              view_select(request.view, &(struct selection){0}, err) &&
-              tell_all(&stories->templates, &teller, err) &&
-              view_select(request.view, &selected, err);
-    interner_release(&teller.seen);
-    VEC_RELEASE(teller.subjects);
+    struct teller teller;
+    teller_init(&teller, request.view);
+    buf_add_char(&stories->json, '{');
+    bool ok = tell_all(&stories->json, &teller, request, err) &&
+              describe_mentions(&stories->json, &teller, request, err);
+    buf_add_char(&stories->json, '}');
+    VEC_ABSORB(stories->drawn, teller.drawn);
+    teller_release(&teller);
     return ok;
 }
 
 void stories_release(struct stories *stories)
 {
-    buf_release(&stories->requests);
-    buf_release(&stories->templates);
+    buf_release(&stories->json);
+    VEC_RELEASE(stories->drawn);
 }

@@ -1,20 +1,21 @@
-/* The requests that a page lists, and what `t9 explain` says of the things that it shows. */
+/* The data from which the page's scripts make stories, and the kinds of request that it lists. */
 #pragma once
 
-#include "analysis/story.h"
-#include "sql/view.h"
+#include "page/teller.h"
 
-/* As markup. A zeroed one has none. */
+/* A zeroed one has none. */
 struct stories {
-    struct buf requests, templates;
+    struct buf json; /* Stories, in assets/data.js */
+    poll_flags drawn;
 };
 
 struct story_request {
     const struct report *report;
-    struct view *view;
+    const struct view *view;
+    int64_t long_poll_ns;
     bool verbose;
 };
 
-/* Stories are of the whole trace, so a view with a selection must come from view_select(). */
+/* Paths are of the whole trace, so a view with a selection must come from view_select(). */
 bool stories_gather(struct stories *stories, struct story_request request, struct error *err);
 void stories_release(struct stories *stories);

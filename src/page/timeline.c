@@ -20,6 +20,7 @@ struct drawing {
     const struct model *model;
     const struct report *report;
     int64_t long_poll_ns;
+    const poll_flags *wanted;
     struct tracks tracks;
     VEC(const struct process *) processes;
 };
@@ -82,19 +83,17 @@ static void add_lanes(struct buf *out, const struct drawing *drawing, const stru
         detail_choose(&drawing->tracks, drawing->report,
                       (struct detail_request){axis_of(process, bins), drawing->long_poll_ns,
                                               MOST_INTERVALS / sharing});
-    struct interner texts = {0};
+    struct lane_names names = {0};
     json_add_integer(out, "binNs", detail.axis.bin_ns);
     json_add_integer(out, "keptOverNs", detail.kept_over_ns);
     json_open(out, "lanes", '[');
     VEC_EACH (track, drawing->tracks.all) {
         if (track->worker->process_id == process->process_id)
-            lane_add_json(out, drawing->model, track, &detail, &texts);
+            lane_add_json(out, drawing->model, track, &detail, drawing->wanted, &names);
     }
-    buf_add_string(out, "],\"texts\":[\"\"");
-    VEC_EACH (text, texts.entries)
-        json_add_string_member(out, NULL, text->bytes);
     buf_add_char(out, ']');
-    interner_release(&texts);
+    lane_names_add_json(out, drawing->model, &names);
+    lane_names_release(&names);
     detail_release(&detail);
 }
 
@@ -108,6 +107,7 @@ static void add_timeline(struct buf *out, const struct drawing *drawing,
     json_add_integer(out, "from", process->from_ns - process->start_ns);
     json_add_integer(out, "to", process->to_ns - process->start_ns);
     json_add_integer(out, "longPollNs", drawing->long_poll_ns);
+    json_add_integer(out, "pollsInferred", process->polls_inferred == 1);
     add_lanes(out, drawing, process);
     add_bands(out, drawing, process);
     series_add_json(out, drawing->model, &fine);
@@ -145,9 +145,9 @@ static void choose_processes(struct drawing *drawing)
 }
 
 void timelines_add_json(struct buf *out, const struct model *model, const struct report *report,
-                        int64_t long_poll_ns)
+                        int64_t long_poll_ns, const poll_flags *wanted)
 {
-    struct drawing drawing = {model, report, long_poll_ns};
+    struct drawing drawing = {model, report, long_poll_ns, wanted};
     tracks_init(&drawing.tracks, model);
     choose_processes(&drawing);
     json_add_integer(out, "processes", (int64_t)model->processes.count);

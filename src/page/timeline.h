@@ -3,7 +3,8 @@
 
 #include "analysis/report.h"
 #include "model/model.h"
+#include "page/teller.h"
 
 /* Adds the members "timelines" and "processes". */
 void timelines_add_json(struct buf *out, const struct model *model, const struct report *report,
-                        int64_t long_poll_ns);
+                        int64_t long_poll_ns, const poll_flags *wanted);

@@ -21,12 +21,24 @@ function writePage(name, ...args) {
 const ORDERS = writePage("orders", "analyze", "samples/orders");
 const FAULTY = writePage("faulty", "analyze", "samples/faulty.bin");
 const DEPOT = writePage("depot", "analyze", "samples/depot/pool.trace.gz");
+const INN = writePage("inn", "analyze", "samples/inn/lock.bin.gz");
 const DIFF = writePage("diff", "diff", "samples/healthy.bin", "samples/faulty.bin", "--verbose");
 
 const textsOf = (page, selector) => page.$$eval(selector, (all) => all.map(({ textContent }) => textContent));
 const textOf = async (page, selector) => (await textsOf(page, selector)).join("\n");
 const rangeOf = (page) => page.$eval("#timeline-range", ({ dataset }) => [dataset.from, dataset.to].map(Math.round));
 const clickFinding = (page, rule) => page.click(`.finding[data-rule=${rule}] > button`);
+const goBack = (page) => page.evaluate(() => new Promise((done) => {
+  addEventListener("popstate", () => done(), { once: true });
+  history.back();
+}));
+const placeOf = async (page) => ({
+  story: await textOf(page, "#story-command"),
+  range: await rangeOf(page),
+  current: await page.$$eval(".finding.current, .analyzer.current", (all) => all.map(({ id, dataset }) => id || dataset.rule)),
+  scrolled: await page.evaluate(() => Math.round(scrollY)),
+  height: await page.evaluate(() => document.documentElement.scrollHeight),
+});
 const SLOW_ORDER = '.finding[data-story="--span 401"] > button';
 
 /** How far the timeline is from white at a time, in the middle of the row that starts at `top`. */
@@ -55,12 +67,11 @@ const CASES = {
     const page = await open(ORDERS);
     await clickFinding(page, "stall");
     assert.equal(await textOf(page, "#story-command"), "t9 explain samples/orders --poll 3344");
-    const squeeze = (text) => text.replace(/\s+/g, " ");
-    const told = squeeze(t9("explain", "samples/orders", "--poll", "3344"));
-    const lines = await textsOf(page, "#story p");
-    assert.ok(lines.length >= 4);
-    for (const line of lines) assert.ok(told.includes(squeeze(line)), line);
-    assert.match(await textOf(page, "[data-chapter=stacks]"), /reload_prices \(\/shop\/src\/orders\.rs:83\)/);
+    const told = t9("explain", "samples/orders", "--poll", "3344").replace(/\s+/g, " ");
+    const lines = (await textsOf(page, "#story p")).filter((line) => /^(It was (?!woken)|The whole|Other|Before)/.test(line));
+    assert.ok(lines.length >= 3);
+    for (const line of lines) assert.ok(told.includes(line), line);
+    assert.match(await textOf(page, "#story pre"), /reload_prices \(\/shop\/src\/orders\.rs:83\)/);
   },
 
   async "a request has a waterfall, and a long poll that is merely near it fades"(open) {
@@ -69,32 +80,51 @@ const CASES = {
     assert.ok(await inkAt(page, newsletterNs, mailLaneTop) > 150);
     await page.click(SLOW_ORDER);
     assert.ok(await inkAt(page, newsletterNs, mailLaneTop) < 100);
-    assert.match(await textOf(page, "[data-chapter=waterfall]"), /order151 ms\{"id":"200"\}.*· ask_supplier151 ms/s);
-    const widths = await page.$$eval(".track [data-state=waiting]", (bars) => bars.map(({ style }) => parseFloat(style.width)));
+    assert.match(await textOf(page, ".waterfall"), /^order151 ms.*\{"id":"200"\}.*ask_supplier151 ms/s);
+    const widths = await page.$$eval("[data-state=waiting] i", (bars) => bars.map(({ style }) => parseFloat(style.width)));
     assert.ok(Math.max(...widths) > 99);
-    await page.click('#requests [data-story="--span 429"]');
-    assert.match(await textOf(page, "[data-chapter=span]"), /429, order, from 1\.074 s for 3\.\d\d ms/);
   },
 
-  async "a request without a span opens from its finding, the list and the tables"(open) {
+  async "a request without a span leads to those that held its pool"(open) {
     const page = await open(DEPOT);
     await page.click(".finding > button");
     assert.match(await textOf(page, "#story-command"), /^t9 explain samples\/depot\/pool\.trace\.gz --request \d+$/);
-    assert.match(await textOf(page, "[data-chapter=request]"), /main\.stock, from .* finished in 444 ms/);
-    assert.match(await textOf(page, "[data-chapter=waits]"), /queue.*database\/sql: pool/s);
-    assert.match(await textOf(page, "[data-chapter=path]"), /main\.countStock/);
-    assert.ok((await page.$$(".track [data-state=waiting]")).length > 1);
-    for (const table of ["#requests", "#evidence-requests"]) {
-      const stories = await page.$$eval(`${table} tr[data-story]`, (rows) => rows.map(({ dataset }) => dataset.story));
-      assert.ok(stories.length >= 4, table);
-      for (const story of [...stories.slice(0, 3), stories.at(-1)]) {
-        await page.$eval(`${table} tr[data-story="${story}"]`, (row) => row.click());
-        assert.match(await textOf(page, "[data-chapter=request]"), new RegExp(`${story.replace("--request ", "")}, `));
-      }
-    }
+    assert.match(await textOf(page, "#story h3"), /^Request \d+, main\.stock: 444 ms/);
+    const [own, holder] = await textsOf(page, ".waterfall li");
+    assert.match(own, /^Waiting for a .*connection.*423 ms.*main\.countStock/);
+    assert.match(holder, /^Held up by goroutine \d+.*, and others: waiting for the database's answer/);
   },
 
-  async "a marker selects its finding, and a poll without a story says so"(open) {
+  async "the holder's row leads to the holder, and Back to the same place"(open) {
+    const page = await open(INN);
+    await page.click(".finding > button");
+    const was = await placeOf(page);
+    assert.equal((await textOf(page, "#story")).match(/faults\.rs:27/g).length, 1);
+    await page.click(".waterfall li:nth-child(3) .track");
+    assert.match(await textOf(page, "#story-text"), /^A wait: 15\d ms.*Waiting on a timer.*spawned at src\/faults\.rs:19:5/s);
+    assert.match(await textOf(page, "#story pre"), /refresh_rates \(\/inn\/src\/faults\.rs:27\)/);
+    await goBack(page);
+    assert.deepEqual(await placeOf(page), was);
+  },
+
+  async "an Evidence link keeps the selection through a reload and Back"(open) {
+    const page = await open(INN);
+    await page.click(".finding > button");
+    await page.evaluate(() => scrollBy(0, 37));
+    const atFinding = await placeOf(page);
+    await page.click(".finding.current a");
+    await page.$eval("#evidence details:not([open])", (details) => { details.open = true; });
+    const atEvidence = await placeOf(page);
+    assert.ok(atEvidence.scrolled > atFinding.scrolled + 500);
+    assert.deepEqual([atEvidence.story, atEvidence.range], [atFinding.story, atFinding.range]);
+    await page.reload();
+    await page.waitForSelector("body[data-ready]");
+    assert.deepEqual(await placeOf(page), atEvidence);
+    await goBack(page);
+    assert.deepEqual(await placeOf(page), atFinding);
+  },
+
+  async "a marker selects its finding, and any poll that is drawn has a story"(open) {
     const page = await open(FAULTY);
     const { x, y, width } = await (await page.$("#timeline-canvas")).boundingBox();
     const [, to] = await rangeOf(page);
@@ -102,7 +132,7 @@ const CASES = {
     assert.match(await textOf(page, ".finding.current p"), /^2 · .*clock_nanosleep/);
     await page.evaluate(() => { location.hash = "story=--poll+1000"; });
     await page.waitForFunction(() => document.getElementById("story-command").textContent.endsWith("--poll 1000"));
-    assert.match(await textOf(page, "#story-chapters"), /^This story is not in the page/);
+    assert.match(await textOf(page, "#story-text"), /^Poll 1000: .*It belongs to task \d+.*Before: poll \d+/);
     assert.match(await textOf(page, "#timeline-selection"), /^Poll of /);
   },
 
@@ -121,7 +151,7 @@ const CASES = {
     assert.deepEqual(await rangeOf(page), panned);
     const reopened = await open(address);
     assert.deepEqual(await rangeOf(reopened), panned);
-    assert.match(await textOf(reopened, "[data-chapter=span]"), /401, order/);
+    assert.match(await textOf(reopened, "#story h3"), /^Request 803, order/);
   },
 
   async "growing memory shows the whole heap, and links to its sites"(open) {
@@ -133,8 +163,8 @@ const CASES = {
     const heapMiddle = 44 + 3 * 46 + 6 + 4 * 46 + 14;
     assert.ok(await inkAt(page, 3.8e9, heapMiddle) > 30 && await inkAt(page, 0.5e9, heapMiddle) < 10);
     await page.click(".finding.current a");
-    await page.waitForSelector(".analyzer:target");
-    assert.match(await textOf(page, ".analyzer:target tbody"), /keep_receipt/);
+    await page.waitForSelector(".analyzer.current");
+    assert.match(await textOf(page, ".analyzer.current tbody"), /keep_receipt/);
   },
 
   async "amounts in words sort by value"(open) {

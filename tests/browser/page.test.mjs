@@ -29,7 +29,7 @@ async function openPage(t, args, options = {}) {
   page.on("console", (message) => faults.push(message.text()));
   page.on("pageerror", (error) => faults.push(String(error)));
   page.on("dialog", (dialog) => faults.push(dialog.message()));
-  page.on("request", (request) => request.url() === pathToFileURL(file).href || faults.push(request.url()));
+  page.on("request", (request) => request.url().split("#")[0] === pathToFileURL(file).href || faults.push(request.url()));
   t.after(async () => {
     await page.close();
     assert.deepEqual(faults, []);
@@ -86,7 +86,7 @@ test("the timeline pans and zooms by mouse", async (t) => {
 test("the keyboard reaches findings and every long poll", async (t) => {
   const page = await openSample(t);
   const whole = await viewOf(page);
-  await page.locator(".finding button").first().press("Enter");
+  await page.locator(".finding > button").first().press("Enter");
   assert.ok(lengthOf(await viewOf(page)) < 2e8);
   await page.keyboard.press("0");
   await page.locator("#story-close").click();
@@ -194,6 +194,121 @@ test("a comparison has a differential flame graph", async (t) => {
   };
   assert.match(await selectionAfter("ArrowDown", "ArrowDown", "ArrowDown"), /^kept · 200\.0% more: .* before: 1 sample .* after: 3 samples /);
   assert.match(await selectionAfter("ArrowRight"), /^gone · Only before/);
+});
+
+test("the page opens with the kinds of request, which lead to a slow and a typical one", async (t) => {
+  const page = await openPage(t, ["analyze", "samples/inn/lock.bin.gz"]);
+  const row = page.locator("#kinds-list li").first();
+  assert.ok((await row.boundingBox()).y < (await page.locator("#findings").boundingBox()).y);
+  assert.match(await row.textContent(), /^book 366×p503\.47 msp90.*p99147 msmax154 ms\d+\.\d% queued for a lock/);
+  const shares = await row.locator(".shares i").evaluateAll((all) => all.map(({ title }) => parseFloat(title)));
+  assert.equal(Math.round(shares.reduce((sum, share) => sum + share)), 100);
+  await row.locator("strong").click();
+  assert.match(await page.locator("#story-text").innerText(), /^Request \d+, book: 154 ms.*Held up by task \d+, spawned at src\/faults\.rs:19:5/s);
+  await row.getByRole("link", { name: "Typical" }).press("Enter");
+  assert.match(await page.locator("#story h3").innerText(), /^Request \d+, book: 3\.47 ms/);
+});
+
+test("requests that cannot be told apart are not listed", async (t) => {
+  const ask = (query) => JSON.parse(t9("sql", "--format", "json", query, "samples/faulty.bin"));
+  assert.deepEqual(ask("SELECT has_requests, EXISTS (SELECT 1 FROM request_kinds) AS has_kinds FROM request_coverage"), [{ has_requests: 0, has_kinds: 1 }]);
+  assert.ok(await (await openSample(t)).locator("#kinds").isHidden());
+});
+
+test("all of a task's runs are outlined", async (t) => {
+  const page = await openPage(t, ["analyze", "samples/inn/lock.bin.gz"]);
+  await page.locator(".finding > button").click();
+  await page.getByRole("link", { name: /^task 7,/ }).click();
+  const runs = JSON.parse(t9("sql", "--format", "json", `SELECT worker_id, p.start_ns - z.start_ns AS time FROM polls p
+    JOIN processes z USING (process_id) WHERE task_id = 7`, "samples/inn/lock.bin.gz"));
+  assert.ok(runs.length > 100);
+  const faded = await page.locator("#timeline-canvas").evaluate((canvas, [all, { from, to }]) => {
+    const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return all.filter(({ worker_id: lane, time }) => {
+      const x = Math.min(Math.floor(104 + ((time - from) / (to - from)) * (width - 104)), width - 1);
+      const [red, , , opacity] = data.subarray(4 * ((44 + 46 * lane + 2) * width + x));
+      return red > 120 || opacity < 200;
+    });
+  }, [runs, await viewOf(page)]);
+  assert.deepEqual(faded, []);
+});
+
+test("a double-click zooms and keeps the story, and a click selects a poll", async (t) => {
+  const page = await openSample(t);
+  await page.clock.install();
+  await page.locator(".finding", { hasText: "The runtime froze" }).locator("p").click();
+  const story = await page.locator("#story-command").innerText();
+  const { width } = await page.locator("#timeline-canvas").boundingBox();
+  const commands = [];
+  for (const lane of [0, 1, 2]) {
+    const position = { x: (104 + width) / 2, y: 44 + 46 * lane + 23 };
+    const [was, told] = [await viewOf(page), await page.locator("#story-command").innerText()];
+    await page.locator("#timeline-canvas").dblclick({ position });
+    await page.clock.runFor(1000);
+    assert.ok(lengthOf(await viewOf(page)) < lengthOf(was) / 3);
+    assert.equal(await page.locator("#story-command").innerText(), told);
+    await page.locator("#timeline-canvas").click({ position });
+    await page.clock.runFor(1000);
+    commands.push(await page.locator("#story-command").innerText());
+  }
+  assert.equal(new Set(commands).size, 3);
+  assert.ok(commands.includes(story));
+});
+
+test("a shared link opens its story on screen, with its source lines, at any width", async (t) => {
+  const page = await openPage(t, ["analyze", "samples/inn/lock.bin.gz"], { colorScheme: "dark" });
+  const address = `${page.url()}#story=--span+310`;
+  for (const width of [1280, 700, 390]) {
+    await page.setViewportSize({ width, height: 700 });
+    await page.goto("about:blank");
+    await page.goto(address);
+    const line = await page.locator(".at", { hasText: "faults.rs:33" }).boundingBox();
+    assert.ok(line.x >= 0 && line.x + line.width <= width && line.height < 20, `at ${width} px`);
+    const title = await page.locator("#story h3").boundingBox();
+    assert.ok(title.y > 0 && title.y < 500, `at ${width} px`);
+  }
+  const legend = await page.locator("#story .legend li:has(span)").evaluateAll((all) => all.map((entry) => {
+    const [red, green, blue] = getComputedStyle(entry.firstChild).backgroundColor.match(/\d+/g);
+    return { meaning: entry.textContent, brightness: 2 * red + 7 * green + 1 * blue };
+  }));
+  assert.deepEqual(legend.map(({ meaning }) => meaning), ["span", "running", "ready, waiting for a worker", "waiting"]);
+  assert.equal(legend.sort((a, b) => b.brightness - a.brightness)[0].meaning, "waiting");
+});
+
+test("SQL is copied by keyboard", async (t) => {
+  const page = await openSample(t, { permissions: ["clipboard-read", "clipboard-write"] });
+  const sql = page.locator(".finding .sql").first();
+  await sql.locator("summary").press("Enter");
+  for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
+  await sql.getByRole("button", { name: "Copied" }).waitFor();
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), await sql.locator("pre").textContent());
+  assert.ok(await page.locator("#story").isHidden());
+});
+
+test("Go, thread and Java pages use their own words", async (t) => {
+  for (const sample of ["go/lock.trace.gz", "perf/ferry.txt.gz", "tickets/monitor.jfr.gz"]) {
+    const page = await openPage(t, ["analyze", `samples/${sample}`]);
+    const words = await page.evaluate(() => [...document.querySelectorAll(":is(#findings, #evidence) .jumps")].map((lead) => {
+      lead.click();
+      const prose = document.querySelectorAll("#kinds, #timeline, #histograms, #story-text > :is(h3, p, ul), #story .what");
+      return [...prose].map(({ textContent }) => textContent).join(" ");
+    }).join(" "));
+    assert.match(words, /It belongs to (goroutine|thread) \d+/);
+    assert.doesNotMatch(words, /\b(await|polls?|tasks?|workers?|ended by)\b/i);
+  }
+});
+
+test("the time between a Java thread's waits is not a long poll", async (t) => {
+  const page = await openPage(t, ["analyze", "samples/tickets/lock.jfr.gz"]);
+  assert.deepEqual(await page.locator(".histogram h3").allInnerTexts(), []);
+  assert.doesNotMatch(await page.locator("#timeline").innerText(), /of over|long runs/);
+  const hasOrange = await page.locator("#timeline-canvas").evaluate((canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return data.some((red, i) => i % 4 === 0 && red === 0xf2 && data[i + 1] === 0xa0);
+  });
+  assert.ok(!hasOrange);
+  await page.locator(".finding > button").click();
+  assert.match(await page.locator(".waterfall").innerText(), /^(?!.*Running).*Between recorded waits/s);
 });
 
 test("findings and tables need no script", async (t) => {

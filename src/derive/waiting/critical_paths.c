@@ -251,3 +251,11 @@ void add_critical_paths_of(struct model *model, const struct path_subject *subje
     path_release(&path);
     histories_release(&histories);
 }
+
+void add_critical_path(struct model *model, const struct histories *histories,
+                       struct path_subject subject)
+{
+    struct path path = {0};
+    add_path(model, histories, &path, subject);
+    path_release(&path);
+}

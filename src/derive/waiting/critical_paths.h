@@ -17,3 +17,7 @@ struct path_subject {
 
 /* Adds the paths of these, but for those that are there. */
 void add_critical_paths_of(struct model *model, const struct path_subject *subjects, size_t count);
+
+/* Adds one path, for a caller that has the histories and wants many in turn. */
+void add_critical_path(struct model *model, const struct histories *histories,
+                       struct path_subject subject);

@@ -5,6 +5,7 @@
  * @property {Words} words
  * @property {number} processes how many there are; not all may have a timeline
  * @property {TimelineData[]} timelines
+ * @property {?Stories} stories
  * @property {HistogramData[]} histograms
  * @property {FlameSource[]} flames
  * @property {number[]} sideDurations one, or two for a comparison
@@ -23,7 +24,9 @@
  * @property {number} longPollNs
  * @property {number} keptOverNs polls longer than this are all there
  * @property {LaneData[]} lanes
+ * @property {0 | 1} pollsInferred 1 if a poll is only the time between two waits
  * @property {string[]} texts
+ * @property {(?string[])[]} tasks its task_id, its recorded id, and any name
  * @property {Band[]} bands
  * @property {number} bandsLeftOut
  * @property {Series[]} series
@@ -63,6 +66,60 @@
  * @property {number} p50
  * @property {number} p99
  * @property {number} max
+ */
+
+/**
+ * @typedef {object} Stories the arrays are the tables of analyzers/page/ and analyzers/page_story/
+ * @property {Record<string, Told>} told by name
+ * @property {Record<string, {id: string, name?: string, spawnLoc?: string}>} tasks by task_id
+ * @property {RequestKind[]} kinds
+ * @property {{process_id: number, stack_id?: number, task_id?: string, worst_request_id?: number, culprit_task_id: string, partner_task_id?: string}[]} hangs
+ * @property {{id: number, reason?: string, suspects?: string, meanwhile?: string, inflicted_ns?: number, stall_ns?: number, stack_id?: number}[]} polls
+ * @property {{culprit: number, poll_id: number}[]} delayed
+ * @property {{id: number, source_loc?: string, fields?: string, crosses_loss?: number, is_open: number, p50_ns?: number}[]} spans
+ * @property {{id: number, kind?: string, outcome: string, dur_ns: number, p50_ns?: number, ended: number}[]} requests
+ * @property {{id: number, chain?: string, thing?: string, at?: string}[]} stacks
+ * @property {{id: string, waiting: string}[]} reasons
+ */
+
+/**
+ * @typedef {Record<"process_id" | "all_kinds" | "requests" | "open" | "total_ns" | "slowest_request_id", number> & {kind?: string} &
+ *   Partial<Record<`${"p50" | "p90" | "p99" | "max" | "running" | "ready" | "queue" | "call"}_ns` | "typical_request_id", number>>} RequestKind
+ */
+
+/**
+ * @typedef {object} Told that of a poll has only the first four, since its lane has the rest
+ * @property {string} [task]
+ * @property {number} [request] itself, or one that it is part of, or a task's slowest
+ * @property {{by: string, task?: string, lead?: string}} [waker]
+ * @property {string} [culprit] the name of the poll that delayed it
+ * @property {"request" | "span" | "task" | "wait"} kind
+ * @property {number} process
+ * @property {number} start
+ * @property {number} dur
+ * @property {number} runs how many polls it has
+ * @property {number} [span]
+ * @property {string} [outer] the name of the span around that one
+ * @property {WaterfallRow[]} rows
+ * @property {number} leftOut how many parts those lack
+ */
+
+/**
+ * @typedef {object} WaterfallRow see waterfall.h. What is optional describes its longest part
+ * @property {number} number
+ * @property {number} parent another's number, or 0
+ * @property {"span" | "running" | "queued" | "waiting" | "unknown"} state
+ * @property {number} total
+ * @property {number} count
+ * @property {number[]} bars pairs of a first slot and a length
+ * @property {string} [lead] the name of a story, which the page may lack
+ * @property {string} [name]
+ * @property {number} [span]
+ * @property {string} [task]
+ * @property {number} [stack]
+ * @property {string} [reason]
+ * @property {1} [hasOtherTasks]
+ * @property {1} [isEndless]
  */
 
 /** @typedef {"count" | "ns" | "bytes"} Unit */

@@ -34,17 +34,22 @@ function button(label, action) {
   return made;
 }
 
-/**
- * @param {string} id
- * @param {[string, string][]} entries a colour's name in page.css, and its meaning
- */
-function fillLegend(id, entries) {
-  byId(id, HTMLElement).replaceChildren(...entries.map(([name, meaning]) => {
+/** @param {[string, string][]} entries a colour's name in the style sheets, and its meaning */
+function legendItems(entries) {
+  return entries.map(([name, meaning]) => {
     const swatch = element("span");
     swatch.style.background = name === "hatch"
       ? "repeating-linear-gradient(135deg, var(--faint) 0 1px, transparent 1px 4px)" : `var(--${name})`;
     return element("li", swatch, meaning);
-  }));
+  });
+}
+
+/**
+ * @param {string} id
+ * @param {[string, string][]} entries
+ */
+function fillLegend(id, entries) {
+  byId(id, HTMLElement).replaceChildren(...legendItems(entries));
 }
 
 /**

@@ -1,5 +1,20 @@
 // A worker's polls and parks: finding them by time, and summing them by pixel.
 
+/**
+ * How many indexes pass a test that only the first ones do.
+ * @param {number} length
+ * @param {(index: number) => boolean} passes
+ */
+function countWhile(length, passes) {
+  let low = 0;
+  for (let high = length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (passes(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** In time order, without overlaps. */
 class Intervals {
   /** @param {IntervalColumns} columns */
@@ -21,12 +36,7 @@ class Intervals {
    * @param {(index: number) => void} visit
    */
   each(from, to, visit) {
-    let low = 0;
-    for (let high = this.start.length; low < high;) {
-      const middle = (low + high) >>> 1;
-      if (this.end(middle) < from) low = middle + 1;
-      else high = middle;
-    }
+    const low = countWhile(this.start.length, (i) => this.end(i) < from);
     for (let i = low; i < this.start.length && this.start[i] <= to; i++) visit(i);
   }
 
@@ -74,6 +84,34 @@ class Lane {
     this.unobserved = new Intervals(data.unobserved);
     let id = 0;
     this.pollIds = data.polls.idStep.map((step) => (id += step));
+  }
+
+  /**
+   * @param {number} id
+   * @returns {number} -1 if it is not here
+   */
+  indexOfPoll(id) {
+    const index = countWhile(this.pollIds.length, (i) => this.pollIds[i] < id);
+    return this.pollIds[index] === id ? index : -1;
+  }
+
+  /** @param {number} index */
+  isLong(index) {
+    return !this.timeline.pollsInferred && this.polls.dur[index] > this.timeline.longPollNs;
+  }
+
+  /** @param {number} index */
+  taskOf(index) {
+    return this.timeline.tasks[this.data.polls.task[index]];
+  }
+
+  /**
+   * @param {number} index
+   * @param {Words} words
+   */
+  taskLabel(index, words) {
+    const [, id, name] = this.taskOf(index) ?? [];
+    return id ? `${words.task} ${id}${name ? ` (${name})` : ""}` : "";
   }
 
   /** @param {number} time */
@@ -124,13 +162,13 @@ class Lane {
    * @param {Words} words
    */
   describePoll(index, words) {
-    const { task, spawnLoc, story, delay } = this.data.polls;
+    const { spawnLoc, story, delay } = this.data.polls;
     const { texts } = this.timeline;
     return [
       `${capitalize(words.poll)} of ${formatDuration(this.polls.dur[index])} at ` +
         `${formatOffset(this.polls.start[index], 1000)}, on ${words.worker} ${this.data.worker}`,
       capitalize(texts[story[index]]),
-      task[index] ? `${capitalize(words.task)} ${texts[task[index]]}` : "",
+      capitalize(this.taskLabel(index, words)),
       spawnLoc[index] ? `Spawned at ${texts[spawnLoc[index]]}` : "",
       delay[index] >= 0 ? `Ready ${formatDuration(delay[index])} earlier` : "Its delay was not measured",
     ].filter(Boolean);
@@ -152,4 +190,14 @@ class Lane {
       `${this.data.polling[bin]}% in short ${words.polls}, ${this.data.parked[bin]}% parked`,
     ];
   }
+}
+
+/** @type {Map<TimelineData, Lane[]>} */
+const lanesOfTimelines = new Map();
+
+/** @param {TimelineData} timeline */
+function lanesOf(timeline) {
+  const lanes = lanesOfTimelines.get(timeline) ?? timeline.lanes.map((lane) => new Lane(lane, timeline));
+  lanesOfTimelines.set(timeline, lanes);
+  return lanes;
 }

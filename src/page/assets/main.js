@@ -3,11 +3,15 @@
 async function start() {
   setUpTheme();
   makeTablesSortable(document.body);
+  offerToCopySql();
   const pictures = await loadPictures();
   pictures.timelines = pictures.timelines.filter(({ lanes, series }) => lanes.length + series.length > 0);
-  new Selector(pictures.timelines.length > 0 ? new Timeline(pictures, findingMarkers) : null);
+  const timeline = pictures.timelines.length > 0 ? new Timeline(pictures, findingMarkers) : null;
+  const book = pictures.stories && new StoryBook(pictures, pictures.stories);
+  if (book) listKinds(book, pictures.processes);
   for (const histogram of pictures.histograms) new Histogram(histogram, pictures.words);
   if (pictures.flames.length > 0) new FlameGraph(pictures);
+  new Selector(timeline, book); // last, since it scrolls
   document.body.dataset.ready = "";
 }
 

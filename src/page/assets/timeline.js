@@ -2,6 +2,7 @@
 
 const NARROWEST_VIEW_NS = 100;
 const GRAB_PIXELS = 3;
+const DOUBLE_CLICK_MS = 300;
 
 /** @typedef {{lane: Lane, index: number}} PollRef */
 
@@ -26,6 +27,7 @@ class Timeline {
     this.onPoll = () => {};
     /** @type {(number: number) => void} */
     this.onMarker = () => {};
+    this.pendingClick = 0;
     this.fillPicker();
     this.listenToPointer();
     this.listenToKeys();
@@ -39,8 +41,8 @@ class Timeline {
     this.picker.append(...timelines.map(({ process, name }) =>
       new Option(`process ${process}${name ? `: ${name.slice(0, 40)}` : ""}`, String(process))));
     this.picker.addEventListener("change", () => {
-      this.showProcess(Number(this.picker.value));
       this.onPoll(null);
+      this.showProcess(Number(this.picker.value));
     });
   }
 
@@ -68,7 +70,7 @@ class Timeline {
   explain() {
     const { data, words, lanes } = this.painter;
     /** @type {[string, string][]} */
-    const legend = [
+    const legend = data.pollsInferred ? [["poll", "between recorded waits"], ["awake", "in a wait"]] : [
       ["poll", `in a ${words.poll}`],
       ["long-poll", `in a ${words.poll} of over ${formatDuration(data.longPollNs)}`],
       ["awake", "awake"],
@@ -81,7 +83,7 @@ class Timeline {
     fillLegend("timeline-legend", lanes.length > 0 ? legend : []);
     byId("timeline-help", HTMLElement).textContent =
       "Drag to pan; Ctrl+scroll or double-click to zoom. Keys: ← → pan, + − zoom, 0 shows all" +
-      (lanes.length > 0 ? `, N and P step through long ${words.polls}.` : ".");
+      (lanes.length > 0 && !data.pollsInferred ? `, N and P step through long ${words.polls}.` : ".");
   }
 
   /** What the page had no room for. */
@@ -160,25 +162,19 @@ class Timeline {
     this.paint();
   }
 
-  /** @param {number} id of a poll; one that is not drawn selects nothing */
-  selectById(id) {
-    const lane = this.painter.lanes.find(({ pollIds }) => pollIds.includes(id));
-    this.select(lane ? { lane, index: lane.pollIds.indexOf(id) } : null);
-  }
-
   /** @param {1 | -1} direction */
   stepToLongPoll(direction) {
-    const { lanes, data, view } = this.painter;
+    const { lanes, view } = this.painter;
     const polls = lanes
-      .flatMap((lane) => lane.polls.dur.flatMap((dur, index) => (dur > data.longPollNs ? [{ lane, index }] : [])))
+      .flatMap((lane) => lane.polls.dur.flatMap((_, index) => (lane.isLong(index) ? [{ lane, index }] : [])))
       .sort((a, b) => direction * (a.lane.pollIds[a.index] - b.lane.pollIds[b.index]));
     const current = this.selection?.lane.pollIds[this.selection.index];
     const next = polls.find(({ lane, index }) => (current
       ? direction * (lane.pollIds[index] - current) > 0
       : direction * (lane.polls.start[index] - (direction > 0 ? view.from : view.to)) >= 0));
     if (!next) return;
-    this.jumpTo(next.lane.polls.start[next.index], next.lane.polls.dur[next.index]);
     this.onPoll(next.lane.pollIds[next.index]);
+    this.jumpTo(next.lane.polls.start[next.index], next.lane.polls.dur[next.index]);
   }
 
   /**
@@ -229,7 +225,8 @@ class Timeline {
     const marker = this.painter.markerAt(this.markersOf(this.painter.data.process), x, y);
     const poll = this.pollAt(x, y);
     if (marker) this.onMarker(marker.number);
-    else this.onPoll(poll ? poll.lane.pollIds[poll.index] : null);
+    // It may be the first half of a double-click, which only zooms.
+    else if (poll) this.pendingClick = setTimeout(() => this.onPoll(poll.lane.pollIds[poll.index]), DOUBLE_CLICK_MS);
   }
 
   listenToPointer() {
@@ -238,6 +235,7 @@ class Timeline {
     onHover(canvas, (x, y) => this.describe(x, y));
     canvas.addEventListener("pointerdown", (event) => {
       [lastX, dragged] = [event.clientX, 0];
+      clearTimeout(this.pendingClick);
       canvas.setPointerCapture(event.pointerId);
     });
     canvas.addEventListener("pointermove", (event) => {
@@ -246,7 +244,7 @@ class Timeline {
       [lastX, dragged] = [event.clientX, dragged + Math.abs(lastX - event.clientX)];
     });
     canvas.addEventListener("click", (event) => {
-      if (dragged <= GRAB_PIXELS) this.click(event.offsetX, event.offsetY);
+      if (dragged <= GRAB_PIXELS && event.detail < 2) this.click(event.offsetX, event.offsetY);
     });
     canvas.addEventListener("dblclick", (event) => this.zoom(1 / 4, event.offsetX));
     // A plain scroll is left to the page. A pinch arrives as Ctrl+scroll.

@@ -48,8 +48,8 @@ function highestIn({ values, binNs }, from, to) {
 
 /**
  * @typedef {object} Emphasis
- * @property {(Stretch & {worker: number})[]} polls those of a span or a task
- * @property {?Stretch} [stretch] a span's
+ * @property {PollRef[]} polls those of a story
+ * @property {?Stretch} [stretch] its time
  * @property {string} [series] the name of one
  */
 
@@ -63,7 +63,7 @@ class TimelinePainter {
     this.surface = surface;
     this.data = data;
     this.words = words;
-    this.lanes = data.lanes.map((lane) => new Lane(lane, data));
+    this.lanes = lanesOf(data);
     this.laneHeight = clamp(Math.floor(400 / this.lanes.length), 12, 46);
     this.seriesTop = AXIS_HEIGHT + this.lanes.length * this.laneHeight + 6;
     this.height = this.seriesTop + data.series.length * SERIES_HEIGHT;
@@ -126,7 +126,8 @@ class TimelinePainter {
     for (const lane of this.lanes) this.paintLane(lane);
     this.data.series.forEach((series, i) => this.paintSeries(series, this.seriesTop + i * SERIES_HEIGHT));
     for (const band of this.data.bands) this.paintBand(band);
-    for (const marker of [...markers].reverse()) this.paintMarker(marker);
+    for (const marker of [...markers].reverse()) this.paintMarkedStretch(marker);
+    for (const marker of this.placeMarkers(markers)) this.paintMarker(marker);
   }
 
   paintAxis() {
@@ -144,13 +145,23 @@ class TimelinePainter {
     surface.box("faint", GUTTER + (view.from - data.from) * scale, 0, Math.max((view.to - view.from) * scale, 3), 4, 0.6);
   }
 
+  /** @param {Stretch} stretch */
+  isInView({ start, dur }) {
+    return start <= this.view.to && start + dur >= this.view.from;
+  }
+
   /**
-   * The left edge of its number, or NaN if it is out of view.
-   * @param {Marker} marker
+   * Sets the numbers side by side, each as near its stretch as it can be. The first are kept if there is no room for all.
+   * @param {Marker[]} markers
    */
-  markerLeft({ start, dur }) {
-    if (start > this.view.to || start + dur < this.view.from) return NaN;
-    return Math.min(this.extent(start, dur)[0], this.surface.width - MARKER_WIDTH);
+  placeMarkers(markers) {
+    const step = MARKER_WIDTH + 2;
+    const placed = markers.filter((marker) => this.isInView(marker)).slice(0, Math.floor(this.surface.width / step))
+      .map((marker) => ({ ...marker, left: this.extent(marker.start, marker.dur)[0] }))
+      .sort((a, b) => a.left - b.left || a.number - b.number);
+    for (let i = 1; i < placed.length; i++) placed[i].left = Math.max(placed[i].left, placed[i - 1].left + step);
+    for (let i = placed.length; i-- > 0;) placed[i].left = Math.min(placed[i].left, (placed[i + 1]?.left ?? this.surface.width) - step);
+    return placed;
   }
 
   /**
@@ -159,19 +170,22 @@ class TimelinePainter {
    * @param {number} y
    */
   markerAt(markers, x, y) {
-    const isInRow = y >= AXIS_HEIGHT - 19 && y < AXIS_HEIGHT;
-    return markers.find((marker) => isInRow && x >= this.markerLeft(marker) && x <= this.markerLeft(marker) + MARKER_WIDTH);
+    if (y < AXIS_HEIGHT - 21 || y >= AXIS_HEIGHT) return undefined;
+    return this.placeMarkers(markers).find(({ left }) => x >= left && x <= left + MARKER_WIDTH);
   }
 
   /** @param {Marker} marker */
-  paintMarker(marker) {
-    const { number, severity, start, dur } = marker;
-    const left = this.markerLeft(marker);
-    if (Number.isNaN(left)) return;
-    const [x, width] = this.extent(start, dur);
-    this.surface.box(severity, x, AXIS_HEIGHT - 5, Math.max(width, 2), 3);
-    this.surface.box(severity, left, AXIS_HEIGHT - 19, MARKER_WIDTH, 15);
-    this.surface.label("card", String(number), left + MARKER_WIDTH / 2, AXIS_HEIGHT - 11, { align: "center" });
+  paintMarkedStretch(marker) {
+    const [x, width] = this.extent(marker.start, marker.dur);
+    if (this.isInView(marker)) this.surface.box(marker.severity, x, AXIS_HEIGHT - 4, Math.max(width, 2), 3);
+  }
+
+  /** @param {Marker & {left: number}} marker */
+  paintMarker({ number, severity, start, dur, left }) {
+    const [x] = this.extent(start, dur);
+    this.surface.box(severity, Math.min(x, left), AXIS_HEIGHT - 6, Math.abs(x - left) + 1, 1);
+    this.surface.box(severity, left, AXIS_HEIGHT - 21, MARKER_WIDTH, 15);
+    this.surface.label("card", String(number), left + MARKER_WIDTH / 2, AXIS_HEIGHT - 13, { align: "center" });
   }
 
   /** @param {Lane} lane */
@@ -228,7 +242,7 @@ class TimelinePainter {
     const pixelNs = this.pixelNs;
     const ticks = new Float32Array(this.surface.width + 1);
     polls.each(this.view.from, this.view.to, (i) => {
-      const isLong = polls.dur[i] > this.data.longPollNs;
+      const isLong = lane.isLong(i);
       if (!isLong && polls.dur[i] < 4 * pixelNs) return;
       const [x, width] = this.extent(polls.start[i], polls.dur[i]);
       if (polls.dur[i] < pixelNs) {
@@ -289,7 +303,7 @@ class TimelinePainter {
    * @param {Emphasis} emphasis
    */
   paintEmphasis({ polls, stretch, series }) {
-    const { surface, view } = this;
+    const { surface } = this;
     const lanesHeight = this.lanes.length * this.laneHeight;
     const seriesAt = this.data.series.findIndex(({ name }) => name === series);
     if (polls.length > 0 || stretch || seriesAt >= 0) surface.box("card", GUTTER, AXIS_HEIGHT, this.plotWidth, lanesHeight, 0.7);
@@ -299,11 +313,14 @@ class TimelinePainter {
       surface.box("accent", x, AXIS_HEIGHT, width, lanesHeight, 0.12);
       surface.box("accent", x, AXIS_HEIGHT + lanesHeight, width, 3);
     }
-    for (const { worker, start, dur } of polls) {
-      const lane = this.lanes.find(({ data }) => data.worker === worker);
-      if (!lane || start > view.to || start + dur < view.from) continue;
+    /** @type {Map<Lane, number>} */
+    const paintedTo = new Map();
+    for (const { lane, index } of polls) {
+      const [start, dur] = [lane.polls.start[index], lane.polls.dur[index]];
       const [[x, width], [top, height]] = [this.extent(start, dur), this.rowOf(lane)];
-      surface.box(dur > this.data.longPollNs ? "long-poll" : "poll", x, top, Math.max(width, 3), height);
+      if (!this.isInView({ start, dur }) || x + width < (paintedTo.get(lane) ?? 0)) continue;
+      paintedTo.set(lane, x + width + 1);
+      surface.box(lane.isLong(index) ? "long-poll" : "poll", x, top, Math.max(width, 3), height);
       surface.outline(x, top, Math.max(width, 3), height);
     }
   }
