@@ -64,7 +64,7 @@ tables:
 findings: |
   WITH alike AS (
     SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits, sum(delay_ns) AS total_ns,
-           start_ns - delay_ns AS ready_ns, process_id, worker_id, cause, culprit_poll_id
+           start_ns - delay_ns AS ready_ns, quantile(start_ns - delay_ns, 0) AS first_ready_ns, process_id, worker_id, cause, culprit_poll_id
     FROM polls LEFT JOIN delay_causes USING (poll_id) WHERE delay_ns >= min(:warning, :critical)
       AND process_id IN (SELECT process_id FROM recorded WHERE feature IN ('wakes', 'runtime_delays'))
       AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = polls.task_id AND is_internal)
@@ -78,7 +78,7 @@ findings: |
              AND percent(sum(observed_ns - parked_ns), sum(observed_ns)) >= :saturated AS is_saturated
     FROM workers JOIN processes USING (process_id) GROUP BY process_id, runtime
   ), blamed AS MATERIALIZED (
-    SELECT a.poll_id, longest_ns, waits, total_ns, cause, z.*, c.stop_reason IS 'preempted' AS is_slice,
+    SELECT a.poll_id, longest_ns, first_ready_ns, waits, total_ns, cause, z.*, c.stop_reason IS 'preempted' AS is_slice,
            CASE WHEN c.stop_reason IS NOT 'preempted' AND c.dur_ns >= iif(preemptive, :critical, :long_poll)
                      AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = c.task_id AND is_internal) THEN c.poll_id
                 ELSE ifnull((SELECT lead_poll_id FROM stalls s WHERE s.process_id = a.process_id AND s.runtime IS z.runtime
@@ -91,7 +91,7 @@ findings: |
     SELECT poll_id AS blamed_id, cause_key, dur_ns AS culprit_ns, why, reason, advice, place, file, line
     FROM poll_stories WHERE poll_id IN (SELECT blamed_id FROM blamed)
   ), causes AS (
-    SELECT *, max(longest_ns) AS dur_ns, sum(waits) AS all_waits, sum(total_ns) AS lost_ns,
+    SELECT *, max(longest_ns) AS dur_ns, sum(waits) AS all_waits, sum(total_ns) AS lost_ns, quantile(first_ready_ns, 0) AS first_start_ns,
            sum(NOT is_slice) AS unsliced, total(NOT preemptive AND culprit_ns >= :long_poll AND why != 'preempted') AS held,
            coalesce(cause_key, CASE WHEN cause = 'kernel_wait' THEN 'cpu_shortage' WHEN cause = 'gc' THEN cause
                                     WHEN cause IN ('backlog', 'after_stall', 'long_poll') OR is_saturated THEN 'overload'
@@ -105,7 +105,7 @@ findings: |
          CASE WHEN NOT is_harmful THEN 'info' WHEN lost_ns >= :lost_critical THEN 'critical' ELSE 'warning' END AS severity,
          d.process_id, d.runtime, d.start_ns - d.delay_ns AS start_ns, j.dur_ns, d.poll_id, d.task_id,
          (SELECT name FROM tasks t WHERE t.task_id = d.task_id) AS name, d.cause, meanwhile, culprit_poll_id,
-         all_waits AS waits, lost_ns AS total_ns, all_waits > 1 AS is_repeated,
+         all_waits AS waits, lost_ns AS total_ns, all_waits > 1 AS is_repeated, first_start_ns,
          :warning AS warning_ns, lost_ns, busy_symbol,
          iif(d.cause = 'long_poll' AND culprit_ns < :long_poll AND NOT preemptive, reason, NULL) AS culprit_reason,
          coalesce(advice, advice(runtime_kind, iif(key = 'overload', 'backlog', d.cause))) AS advice,

@@ -36,7 +36,7 @@ findings:
   - |
     WITH assists AS (
       SELECT process_id, ts_ns AS start_ns, max(fields ->> 'dur_ns') AS dur_ns, sum(fields ->> 'dur_ns') AS lost_ns,
-             count(*) AS assists
+             count(*) AS assists, quantile(ts_ns, 0) AS first_start_ns
       FROM (SELECT process_id, to_ns - from_ns AS whole_ns FROM processes WHERE runtime_kind = 'go')
       CROSS JOIN events USING (process_id) WHERE name = 'mark_assist' GROUP BY process_id
       HAVING lost_ns >= :least AND percent(lost_ns, whole_ns * (SELECT sum(workers) FROM runtimes r
@@ -66,7 +66,7 @@ findings:
       SELECT * FROM busiest_lines WHERE does = 'allocates'
     ), long AS (
       SELECT process_id, start_ns, max(dur_ns) AS dur_ns, sync_ns, generation, copied_bytes, holdout_task_id,
-             count(*) AS pauses, sum(dur_ns) AS total_ns, ifnull(sync_ns * 2 > dur_ns, 0) AS slow_to_stop,
+             count(*) AS pauses, sum(dur_ns) AS total_ns, quantile(start_ns, 0) AS first_start_ns, ifnull(sync_ns * 2 > dur_ns, 0) AS slow_to_stop,
              (SELECT task_label FROM task_labels WHERE task_id = holdout_task_id) AS task_label
       FROM harmful WHERE dur_ns >= min(:warning, :critical) GROUP BY process_id, slow_to_stop
     )
@@ -79,13 +79,13 @@ findings:
            iif(slow_to_stop, task_label, ifnull(allocator, busy_place)) AS place,
            iif(slow_to_stop, ifnull((SELECT cause_key FROM holding_keys WHERE task_id = holdout_task_id), 'held'),
                'gc') AS cause_key, total_ns AS lost_ns, busy_file AS file, busy_line AS line, NULL AS absorbs,
-           busy_symbol, line_pct
+           busy_symbol, line_pct, first_start_ns
     FROM long CROSS JOIN processes USING (process_id) LEFT JOIN allocators USING (process_id)
     LEFT JOIN (SELECT * FROM allocating WHERE process_id IN (SELECT process_id FROM processes WHERE polls_inferred)) USING (process_id)
     UNION ALL
     SELECT 'gc_time', 'warning', process_id, NULL, NULL, sync_ns, NULL, NULL, pauses, total_ns, NULL, NULL,
            NULL, percent(total_ns, whole_ns), allocator, set_off, ifnull(busy_place, allocator), 'gc', total_ns,
-           busy_file, busy_line, iif(total_ns * 2 >= whole_ns, 'overload', NULL), NULL, NULL
+           busy_file, busy_line, iif(total_ns * 2 >= whole_ns, 'overload', NULL), NULL, NULL, NULL
     FROM totals LEFT JOIN allocators USING (process_id)
     LEFT JOIN allocating USING (process_id)
     WHERE percent(total_ns, whole_ns) >= :share AND total_ns >= :least

@@ -88,6 +88,7 @@ findings:
     )
     SELECT rule, iif(sum(dur_ns) >= :critical, 'critical', 'warning') AS severity, s.process_id, s.start_ns, task_id,
            max(dur_ns) AS dur_ns, sum(dur_ns) AS lost_ns, count(*) AS times, count(*) > 1 AS is_repeated,
+           quantile(s.start_ns, 0) AS first_start_ns,
            say('waiting_' || reason) AS waiting, advice, own_symbol, own_file AS file, own_line AS line,
            ifnull((SELECT own_chain FROM own_chains k WHERE k.stack_id = s.stack_id), called_from) AS place,
            cause_key('holder', ifnull(own_symbol, called_from)) AS cause_key

@@ -68,9 +68,10 @@ findings:
   # A time-sliced poll is a finding only if it is critically long, others waited for it, and it is not the
   # runtime's own or ended by preemption. No thread keeps a CPU against the kernel's will, so a thread's never is.
   # Any busy host preempts a few polls, so those are a warning only if they add up to `critical`.
+  # The least is taken with quantile(), since a min() beside the max() would change the row of the bare columns.
   - |
     WITH alike AS (
-      SELECT poll_id, max(dur_ns), count(*) AS polls, sum(dur_ns) AS total_ns
+      SELECT poll_id, max(dur_ns), count(*) AS polls, sum(dur_ns) AS total_ns, quantile(start_ns, 0) AS first_start_ns
       FROM polls WHERE dur_ns >= min(:warning, :critical) AND dur_ns > :threshold
         AND (process_id IN (SELECT process_id FROM processes WHERE NOT preemptive)
              OR (dur_ns >= :critical AND inflicted_ns >= :warning AND stop_reason IS NOT 'preempted'
@@ -78,7 +79,7 @@ findings:
                  AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = polls.task_id AND is_internal)))
       GROUP BY worker_id, spawn_loc, why, why_stack_id, CASE WHEN stop_reason IS NOT NULL THEN task_id END
     ), causes AS (
-      SELECT poll_id, max(dur_ns) AS longest_ns, sum(polls) AS polls, sum(total_ns) AS total_ns
+      SELECT poll_id, max(dur_ns) AS longest_ns, sum(polls) AS polls, sum(total_ns) AS total_ns, quantile(first_start_ns, 0) AS first_start_ns
       FROM alike CROSS JOIN poll_stories USING (poll_id)
       GROUP BY process_id, runtime, cause_key ORDER BY longest_ns DESC, poll_id LIMIT :top
     )
@@ -86,7 +87,7 @@ findings:
            CASE WHEN dur_ns >= :critical THEN 'critical' WHEN why = 'preempted' AND total_ns < :critical THEN 'info'
                 ELSE 'warning' END AS severity, process_id, runtime, start_ns, dur_ns,
            poll_id, task_id, spawn_loc, why, reason, syscall, own_symbol, polls, polls > 1 AS is_repeated, total_ns,
-           total_ns AS lost_ns, suspects,
+           total_ns AS lost_ns, first_start_ns, suspects,
            why = 'blocked' AND trigger_symbol IS NULL AND syscall IS NOT NULL AS lacks_caller,
            (SELECT sum(off_cpu_ns) FROM samples x WHERE x.poll_id = causes.poll_id AND why = 'on_cpu' AND preempted
             HAVING sum(off_cpu_ns) * 4 > poll_stories.dur_ns) AS preempted_ns,

@@ -28,7 +28,8 @@ findings:
   # Any busy host takes every CPU away now and then, so that is a warning only if it adds up to `critical`.
   - |
     WITH worst AS (
-      SELECT stall_id, max(s.dur_ns) AS longest_ns, count(*) AS stalls, sum(s.dur_ns) AS total_ns
+      SELECT stall_id, max(s.dur_ns) AS longest_ns, count(*) AS stalls, sum(s.dur_ns) AS total_ns,
+             quantile(s.start_ns, 0) AS first_start_ns
       FROM stalls s CROSS JOIN poll_stories p ON p.poll_id = lead_poll_id
       GROUP BY s.process_id, s.runtime, certain, cause_key ORDER BY certain DESC, longest_ns DESC, stall_id LIMIT :top
     )
@@ -36,7 +37,7 @@ findings:
            CASE WHEN NOT certain OR (why = 'preempted' AND worst.total_ns < :critical) THEN 'info'
                 WHEN s.dur_ns >= :critical THEN 'critical' ELSE 'warning' END AS severity,
            s.process_id, s.runtime, s.start_ns, s.dur_ns, stalls, worst.total_ns, worst.total_ns AS lost_ns,
-           stalls > 1 AS is_repeated,
+           stalls > 1 AS is_repeated, first_start_ns,
            poll_id, p.dur_ns AS poll_ns, why, reason, syscall, own_symbol, suspects, advice, place, file, line, cause_key,
            (SELECT group_concat(m.cause_key, char(10)) FROM stall_polls x CROSS JOIN poll_stories m USING (poll_id)
             WHERE x.stall_id = s.stall_id) AS absorbs

@@ -727,7 +727,8 @@ CREATE ROLLUP wait_causes OF wait_cause SINCE 2 (
   request_kind TEXT SINCE 3, -- the kind that lost the most
   kinds INT64 SINCE 3, -- how many kinds were hurt
   worst_request_id INT64 SINCE 3, -- the request that lost the most
-  cancelled INT64 SINCE 3 -- how many of the hurt requests were cancelled
+  cancelled INT64 SINCE 3, -- how many of the hurt requests were cancelled
+  first_start_ns TIME SINCE 3 -- when the first of the hurt requests began its longest wait
 );
 
 -- Rollup: who kept the waiters of each cause waiting. Its rows share out the cause's lost_ns, going by up to 100 of its waits.

@@ -112,13 +112,14 @@ static hurt_kinds count_victims(const struct causes *causes, const struct victim
 {
     hurt_kinds kinds = {0};
     struct map numbers = {0};
-    int64_t strays = 0;
+    int64_t strays = 0, first_ns = LATEST_TIME, first_hurt_ns = LATEST_TIME;
     VEC_EACH (victim, victims->all) {
         const struct request *request = request_numbered(causes->model, victim->longest->request);
         row->lost_ns = MIN(row->lost_ns + victim->lost_ns, LATEST_TIME);
         if (victim->lost_ns > row->max_ns)
             note_worst(causes->model, row, victim);
         strays += !request;
+        first_ns = MIN(first_ns, victim->longest->start_ns);
         if (!request ||
             100 * (double)victim->lost_ns < causes->thresholds->share * (double)request->dur_ns)
             continue;
@@ -128,6 +129,7 @@ static hurt_kinds count_victims(const struct causes *causes, const struct victim
         if (index == kinds.count)
             VEC_PUSH(kinds, kind);
         kinds.items[index].lost_ns += victim->lost_ns;
+        first_hurt_ns = MIN(first_hurt_ns, victim->longest->start_ns);
         row->requests++;
         row->cancelled += request->outcome == REQUEST_CANCELLED;
     }
@@ -137,6 +139,7 @@ static hurt_kinds count_victims(const struct causes *causes, const struct victim
         row->requests = (int64_t)victims->all.count;
         kinds.count = 0;
     }
+    row->first_start_ns = kinds.count ? first_hurt_ns : first_ns;
     return kinds;
 }
 
