@@ -171,3 +171,19 @@ CREATE TABLE run_files (
 ) WITHOUT ROWID;
 CREATE INDEX run_files_by_file ON run_files (path, stamp);
 INSERT INTO run_files SELECT DISTINCT run_id, path, stamp FROM segments JOIN files USING (path, content_id);
+
+-- `segments.has_key` is also 1 if key=value folders name the segment's service or host.
+
+-- Where the time of a run's requests went. The rows of a kind add up to the time of its requests.
+CREATE TABLE request_lines (
+  run_id INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  doing TEXT NOT NULL, -- such as 'running' or 'waiting for a lock'
+  place TEXT NOT NULL, -- where they waited, for people; '' if no stack shows it
+  symbol TEXT, -- the function of that place
+  file TEXT,
+  line INTEGER,
+  requests INTEGER NOT NULL, -- how many of the kind the run had, wherever they waited
+  total_ns INTEGER NOT NULL,
+  PRIMARY KEY (run_id, kind, doing, place)
+) WITHOUT ROWID;

@@ -44,9 +44,9 @@ static void write_segments(const char *folder, int first, int last)
 
 static void assert_same_rows(const char *db, const char *expected)
 {
-    static const char *const names[] = {"runs",      "segments",   "files",
-                                        "run_files", "run_labels", "metrics",
-                                        "findings",  "histograms", "problems"};
+    static const char *const names[] = {"runs",       "segments",     "files",    "run_files",
+                                        "run_labels", "metrics",      "findings", "histograms",
+                                        "problems",   "request_lines"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_sql(db, textf("SELECT * FROM %s", names[i]),
                    rows_of(expected, textf("SELECT * FROM %s", names[i])));

@@ -36,8 +36,9 @@ static void upload(const char *root, const char *host, int first, int last)
 
 static const char *all_rows(const char *db)
 {
-    static const char *const names[] = {"runs",    "segments", "files",      "run_labels",
-                                        "metrics", "findings", "histograms", "problems"};
+    static const char *const names[] = {"runs",       "segments", "files",
+                                        "run_labels", "metrics",  "findings",
+                                        "histograms", "problems", "request_lines"};
     struct buf *rows = new_buf();
     for (size_t i = 0; i < COUNT_OF(names); i++)
         buf_printf(rows, "%s\n", rows_of(db, textf("SELECT * FROM %s", names[i])));

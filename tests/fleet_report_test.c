@@ -111,8 +111,62 @@ TEST(says_when_it_started)
     for (int minute = 0; minute < 7; minute++)
         record((struct host){.name = "a", .minute = minute, .long_polls = minute < 4 ? 0 : 5});
     const char *json = report("");
-    assert_contains(json, "free of it until 2026-01-01 12:04:00 UTC");
-    assert_contains(messages(json, "got_worse"), "since 2026-01-01 12:04:00 UTC");
+    assert_text(json_query(json, "SELECT rule FROM findings WHERE severity != 'info'"), "unknown");
+    assert_contains(json, "free of it until 2026-01-01 12:04:02 UTC");
+    assert_contains(json_at(json, "$.findings[0].also"), "since 2026-01-01 12:04:00 UTC");
+}
+
+TEST(a_step_that_nothing_explains_is_a_warning)
+{
+    for (int minute = 0; minute < 7; minute++)
+        record((struct host){.name = "a", .minute = minute, .poll_ns = minute < 4 ? 0 : MS(2)});
+    assert_text(json_query(report(""), "SELECT severity FROM findings WHERE rule = 'got_worse'"),
+                "warning");
+}
+
+TEST(one_fault_is_one_finding_in_plain_words)
+{
+    record_many(9, 'a', (struct host){0});
+    record((struct host){.name = "bad", .long_polls = 5});
+    const char *json = report("");
+    assert_text(json_query(json, "SELECT rule FROM findings WHERE severity != 'info'"),
+                "host_outlier");
+    assert_contains(messages(json, "host_outlier"),
+                    "In 2.48 s it lost 400 ms to something that costs a typical peer nothing.");
+    assert_contains(output_of(T9("fleet", "f")), "It is on 1 of 10 hosts, and cost 400 ms in all.");
+}
+
+TEST(first_seen_is_the_first_time_and_not_the_worst)
+{
+    struct trace *t = new_trace();
+    trace_clock_sync(t, SECOND, NOON_NS);
+    trace_poll(t, SECOND, SECOND + US(100), 0, 1);
+    trace_poll_at(t, 8 * SECOND, 8 * SECOND + MS(60), 0, 2, "src/cache.rs:88:5");
+    trace_poll_at(t, 41 * SECOND, 41 * SECOND + MS(300), 0, 2, "src/cache.rs:88:5");
+    save_as(t, "f/a.bin");
+    assert_contains(json_at(report(""), "$.findings[0].message"),
+                    "first seen 2026-01-01 12:00:07 UTC.");
+}
+
+TEST(a_group_is_worse_since_it_became_so)
+{
+    for (int minute = 0; minute < 4; minute++) {
+        record_many(4, 'a', (struct host){.version = "1.0", .minute = minute});
+        record_many(
+            4, 'b',
+            (struct host){.version = "1.1", .minute = minute, .poll_ns = minute ? MS(2) : 0});
+    }
+    assert_contains(messages(report(""), "group_worse"), "so since 2026-01-01 12:01:00 UTC.");
+}
+
+TEST(the_table_of_hosts_starts_with_the_worst)
+{
+    record_many(4, 'a', (struct host){0});
+    record((struct host){.name = "z", .long_polls = 5});
+    assert_text(json_query(report(""),
+                           "SELECT value ->> 'host', value ->> 'lost_ns' FROM"
+                           " json_each(:json, '$.analyzers.hosts.tables.hosts') LIMIT 2"),
+                "z,400000000\na0,0");
 }
 
 TEST(commands_run_as_they_stand_and_names_stay_text)
@@ -129,7 +183,7 @@ TEST(commands_run_as_they_stand_and_names_stay_text)
     assert_true(commands >= 4);
     const char *page = output_of(T9("fleet", "f", "--format", "html"));
     assert_contains(page,
-                    "<b>it&#39;s &#60;b&#62; $HOME</b><i style=\"grid-column:2;--heat:100%\"");
+                    "<th scope=\"row\">it&#39;s &#60;b&#62; $HOME</th><td data-value=\"80000000\"");
     assert_lacks(page, "<b> $HOME");
 }
 

@@ -1,11 +1,26 @@
 -- Boils a fleet database down to a few figures for each host. `asked` holds the key of --by.
 
--- A process that names no host stands for one. Peers share a service.
+-- A process that names no host stands for one. It goes by its first file, less the folders that all such files share.
+-- The rtrim() leaves the folder of a path.
+CREATE TEMP TABLE file_names (process_id INTEGER PRIMARY KEY, file_name TEXT);
+WITH RECURSIVE firsts AS MATERIALIZED (
+  SELECT r.process_id, min(path) AS path, inputs FROM runs r JOIN segments USING (run_id) WHERE host IS NULL GROUP BY r.process_id),
+shared(folder, last_path) AS (
+  SELECT rtrim(min(path), replace(min(path), '/', '')), max(path) FROM firsts
+  UNION ALL
+  SELECT rtrim(substr(folder, 1, length(folder) - 1), replace(folder, '/', '')), last_path FROM shared
+  WHERE instr(last_path, folder) != 1 AND folder != '')
+INSERT INTO file_names
+SELECT process_id, substr(path, (SELECT min(length(folder)) FROM shared) + 1)
+         || iif(count(*) OVER same > 1, ' #' || row_number() OVER (same ORDER BY length(inputs), inputs, process_id), '')
+FROM firsts WINDOW same AS (PARTITION BY path);
+
+-- Peers share a service.
 CREATE TEMP TABLE placed AS
 SELECT run_id, r.process_id, coalesce(service, 'unnamed ' || runtime_kind, 'unnamed') AS service,
-       ifnull(host, printf('process %x', r.process_id)) AS host, version, l.value AS asked_value,
-       start_ns, end_ns, has_wall_clock
-FROM runs r LEFT JOIN (SELECT * FROM run_labels WHERE key IN asked) l USING (run_id);
+       ifnull(host, file_name) AS host, version, l.value AS asked_value, start_ns, end_ns, has_wall_clock,
+       service IS NOT NULL AS has_service
+FROM runs r LEFT JOIN file_names USING (process_id) LEFT JOIN (SELECT * FROM run_labels WHERE key IN asked) l USING (run_id);
 
 -- A host that was upgraded is a unit before and another after. A cohort's units should be alike.
 CREATE TEMP TABLE units (unit_id INTEGER PRIMARY KEY, service TEXT, host TEXT, version TEXT, asked_value TEXT,
@@ -26,11 +41,12 @@ CREATE INDEX temp.unit_runs_by_end ON unit_runs (service, end_ns);
 
 CREATE TEMP TABLE services AS
 SELECT service, count(DISTINCT host) AS hosts, count(DISTINCT version) AS versions,
-       avg(recorded_ns) AS usual_recorded_ns
+       avg(recorded_ns) AS usual_recorded_ns,
+       iif(service IN (SELECT service FROM placed WHERE has_service), service, NULL) AS service_name
 FROM units GROUP BY service;
 
 CREATE TEMP VIEW minutes AS
-SELECT r.*, measure, name, minute_ns, count, total_ns, max_ns, histogram
+SELECT r.*, segment_id, measure, name, minute_ns, count, total_ns, max_ns, histogram
 FROM unit_runs r CROSS JOIN segments USING (run_id) CROSS JOIN histograms USING (segment_id);
 
 -- A bare column beside max() is from the row that has the maximum.
@@ -60,13 +76,18 @@ SELECT f.*, ifnull('t9 explain ' || inputs || ' ' || explain_options, 't9 analyz
 FROM findings f JOIN runs USING (run_id) WHERE effect = 0;
 
 -- Each time that a run's report has a cause. `events` estimates from below how often it struck: its example is
--- its longest, and everyone in a queue was held up by the same event.
+-- its longest, and everyone in a queue was held up by the same event. It first struck between `first_from_ns` and
+-- `first_by_ns`, which are the same if the finding has the fact first_start_ns, or if its example is all there was.
 CREATE TEMP TABLE sightings AS
 WITH leads AS (
-  SELECT run_id, rank, cause, severity, start_ns, dur_ns * max(ifnull(facts ->> 'queue_length', 1), 1) AS event_ns,
+  SELECT run_id, rank, cause, severity, start_ns,
+         ifnull(start_ns - (facts ->> 'start_ns') + (facts ->> 'first_start_ns'),
+                iif(facts ->> 'is_endless' OR ifnull(facts ->> 'is_repeated', lost_ns > dur_ns) = 0, start_ns, NULL)) AS first_ns,
+         dur_ns * max(ifnull(facts ->> 'queue_length', 1), 1) AS event_ns,
          nullif(max(ifnull(lost_ns, 0), ifnull(facts ->> 'total_ns', 0)), 0) AS lost_ns
   FROM findings WHERE effect = 0)
-SELECT r.*, rank, cause, f.start_ns AS example_ns, lost_ns, severity,
+SELECT r.*, rank, cause, lost_ns, severity, ifnull(first_ns, r.start_ns) AS first_from_ns,
+       coalesce(first_ns, f.start_ns, iif(severity = 'info', NULL, r.end_ns)) AS first_by_ns,
        max(ifnull(round(1.0 * lost_ns / event_ns), 1), 1) AS events,
        row_number() OVER (PARTITION BY service, cause
                           ORDER BY severity = 'info', severity, lost_ns DESC, run_id, rank) AS place_in_service
@@ -78,12 +99,19 @@ SELECT *, row_number() OVER (PARTITION BY service ORDER BY severity = 'info', lo
 FROM (SELECT service, cause, sum(lost_ns) AS lost_ns, count(DISTINCT host) AS hosts,
              count(DISTINCT process_id) AS processes,
              iif(count(DISTINCT version) = 1 AND count(version) = count(*), min(version), NULL) AS only_version,
-             min(example_ns) FILTER (WHERE has_wall_clock) AS first_seen_ns,
-             min(start_ns) FILTER (WHERE has_wall_clock) AS first_run_ns,
+             min(first_from_ns) FILTER (WHERE has_wall_clock) AS first_from_ns,
+             min(first_by_ns) FILTER (WHERE has_wall_clock) AS first_by_ns,
              max(severity) FILTER (WHERE place_in_service = 1) AS severity,
              max(run_id) FILTER (WHERE place_in_service = 1) AS worst_run_id,
              max(rank) FILTER (WHERE place_in_service = 1) AS worst_rank
       FROM sightings GROUP BY service, cause);
+
+-- A cause is new if its hosts had been recorded for a minute without it.
+CREATE TEMP VIEW cause_ages AS
+SELECT *, severity != 'info' AND first_by_ns IS NOT NULL AND EXISTS (
+         SELECT 1 FROM unit_runs WHERE service = c.service AND has_wall_clock AND start_ns <= c.first_from_ns - 60e9
+           AND host IN (SELECT host FROM sightings WHERE (service, cause) = (c.service, c.cause))) AS is_new
+FROM causes c;
 
 -- What hosts are compared on. `level` is a logarithm, with an amount too small to matter added first.
 -- Only each service's 20 heaviest of a kind are tried, which keeps the cost linear.

@@ -13,7 +13,8 @@ text:
   - says: '{processes:process}[{hosts?} on {hosts:host}], {recorded_ns} recorded, {events:event}[, from {since} to {until}]'
     sql: SELECT utc(min(start_ns)) AS since, utc(max(end_ns)) AS until FROM runs WHERE has_wall_clock
   - '{unread_files?}This report lacks {unread_files:file} that could not be analyzed.'
-  - says: '{nameless?}No host is named for {nameless:process}, so each counts as a host of its own.'
+  - says: '{nameless?}No host is named for {nameless:process}, so each counts as a host of its own, named by its file.
+      To name them, put the files in folders such as service=api/host=web-1/version=2.1/.'
     sql: SELECT count(DISTINCT process_id) AS nameless FROM runs WHERE host IS NULL
 
 tables:

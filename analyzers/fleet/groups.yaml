@@ -2,7 +2,7 @@ name: groups
 title: Groups
 order: 3
 
-metrics: SELECT count(*) AS worse FROM worded_groups WHERE nth_of_group = 1
+metrics: SELECT count(*) AS worse FROM standouts WHERE host IS NULL AND nth = 1
 
 text:
   - says: 'by {key}[ in {scope}]: [{too_few?}too few hosts to tell: it takes 2 groups of {least_group} with enough
@@ -31,7 +31,8 @@ tables:
              max(p99_ns) FILTER (WHERE measure = 'delay') AS delay_p99_ns,
              max(p50_ns) FILTER (WHERE measure = 'span') AS span_p50_ns,
              max(p50_ns) FILTER (WHERE measure = 'request') AS request_p50_ns,
-             max(open_with) FILTER (WHERE measure = 'poll') AS open_with
+             coalesce((SELECT diff_with FROM contrasts WHERE subject = json_array(scope, key, label)),
+                      max(open_with) FILTER (WHERE measure = 'poll'), max(open_with)) AS open_with
       FROM group_sizes LEFT JOIN merged USING (scope, key, label) LEFT JOIN run_commands USING (run_id)
       GROUP BY scope, key, label
   worse:
@@ -40,19 +41,25 @@ tables:
     notes: [open_with]
     sql: |
       SELECT key, label AS value, what, amount, other_label AS against, usual_amount AS theirs, open_with,
-             value AS amount_sort, usual AS theirs_sort
-      FROM worded_groups ORDER BY excess DESC, scope, key, label, figure LIMIT 1000
+             value * scale AS amount_sort, usual * scale AS theirs_sort
+      FROM standouts WHERE host IS NULL ORDER BY excess DESC, scope, key, label, figure LIMIT 1000
 
 findings: |
-  SELECT 'group_worse' AS rule, ifnull(severity, 'warning') AS severity, nullif(scope, '') AS service, key, label,
-         hosts, other_label, other_hosts, what, amount, usual_amount, corrected_p, example, place, file, line, advice,
-         open_with,
-         (SELECT group_concat(what, '; ') FROM worded_groups
-          WHERE (scope, key, label) = (g.scope, g.key, g.label) AND nth_of_group BETWEEN 2 AND 3) AS also_on
-  FROM worded_groups g WHERE nth_of_group = 1 ORDER BY excess DESC, scope, key, label LIMIT 20
+  SELECT 'group_worse' AS rule, iif(is_cause, 'loses_time', 'is_slower') AS says, severity, nullif(scope, '') AS service,
+         (SELECT service_name FROM services WHERE service = scope) AS service_name, key, label, hosts, other_label,
+         other_hosts, corrected_p,
+         what, amount, usual_amount, recorded, overlaps, example, since, from_start, slow_from, slow_until, slower_ns,
+         there_ns, doing, lacks_line, also_on, place, file, line, advice, open_with, cause_key
+  FROM comparisons WHERE host IS NULL ORDER BY place_in_list
 
 messages:
-  group_worse: >-
-    Hosts[ of {service}] with {key} {label} are worse than those with {other_label}: {what} is {amount},
-    against {usual_amount} (the medians of {hosts} and {other_hosts:host}).[ {example}][ They are also
-    worse on {also_on}.]
+  loses_time: >-
+    Hosts[ of {service_name}] with {key} {label} are worse than those with {other_label}. In {recorded} a typical one lost
+    {amount}[{overlaps?}, summed over all that waited at once,] to something that costs the others {usual_amount} (the
+    medians of {hosts} and {other_hosts:host}).[ At its worst: {example}][ They are also worse on {also_on}.]
+  is_slower: >-
+    Hosts[ of {service_name}] with {key} {label} are worse than those with {other_label}: {what} is {amount}, against
+    {usual_amount} (the medians of {hosts} and {other_hosts:host}).[ It has been so since {since}[{from_start?}, when they
+    were first recorded].][ It was so between {slow_from} and {slow_until}.][ A request takes {slower_ns} longer on average,
+    and spends {there_ns} of that {doing}[{lacks_line?}, at a line that was not recorded].][ They are also worse on
+    {also_on}.]

@@ -8,6 +8,7 @@
 #include "containers/sort.h"
 #include "gate/stats.h"
 #include "sql/functions.h"
+#include "text/shell.h"
 #include "text/units.h"
 
 #include <math.h>
@@ -47,12 +48,25 @@ static void call_utc(sqlite3_context *context, int argc, sqlite3_value **argv)
         sqlite3_result_text(context, text, -1, SQLITE_TRANSIENT);
 }
 
+/* shell_word(text) */
+static void call_shell_word(sqlite3_context *context, int argc, sqlite3_value **argv)
+{
+    const char *text = (const char *)sqlite3_value_text(argv[0]);
+    if (!text)
+        return;
+    struct buf word = {0};
+    shell_add_word(&word, text);
+    sqlite3_result_text(context, buf_string(&word), -1, SQLITE_TRANSIENT);
+    buf_release(&word);
+}
+
 bool fleet_report_equip(sqlite3 *db, struct error *err)
 {
     static const struct sql_function functions[] = {
         {"student_tail", 2, call_student_tail, NULL},
         {"binomial_tail", 3, call_binomial_tail, NULL},
         {"utc", 1, call_utc, NULL},
+        {"shell_word", 1, call_shell_word, NULL},
     };
     return (functions_register(db) && wording_register(db) && charts_register(db) &&
             sql_functions_add(db, functions, COUNT_OF(functions), NULL)) ||
@@ -111,7 +125,8 @@ bool fleet_report(const struct invocation *invocation, sqlite3 *db, struct error
     bool ok =
         fleet_report_equip(db, err) && ask_for_groups(db, &shared, err) &&
         run_script(db, FOLDER "figures.sql", err) && run_script(db, FOLDER "compare.sql", err) &&
-        run_script(db, FOLDER "wording.sql", err) && analyzers_add_builtin(&all, FOLDER, err) &&
+        run_script(db, FOLDER "wording.sql", err) && run_script(db, FOLDER "contrast.sql", err) &&
+        analyzers_add_builtin(&all, FOLDER, err) &&
         run_analyzers_without_model(db, &all, &shared, &report, err) &&
         list(db, "SELECT path, kind, count, message FROM problems ORDER BY 1, 2, 4, run_id",
              &report.problems, err);

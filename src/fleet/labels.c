@@ -10,7 +10,7 @@
 
 enum { MOST_KEYS = 6, BOOT_LETTERS = 4 };
 
-/* The metadata keys that give each label, best first. The first is the label's own name. */
+/* The keys of metadata or folders that give each label, best first. The first is its own name. */
 static const char *const label_keys[LABEL_COUNT][MOST_KEYS] = {
     [LABEL_SERVICE] = {"service", "service_name", "service.name"},
     [LABEL_HOST] = {"host", "instance_path", "hostname", "host.name"},
@@ -18,6 +18,10 @@ static const char *const label_keys[LABEL_COUNT][MOST_KEYS] = {
     [LABEL_VERSION] = {"version", "app.version", "service.version", "app_version",
                        "service_version"},
 };
+
+/* What dial9's layout calls them. These hold for folders only. */
+static const char *const layout_keys[LABEL_COUNT] = {
+    [LABEL_HOST] = "instance", [LABEL_BOOT_ID] = "boot"};
 
 static const char *metadata_value(const struct model *model, const char *key)
 {
@@ -35,9 +39,8 @@ static void offer(struct fleet_run *run, enum run_label which, const char *value
         secrets_mask(&run->labels[which], value);
 }
 
-/* Hive's layout writes such characters as / and = as %2F and %3D. */
-static void offer_escaped(struct fleet_run *run, enum run_label which, const char *text,
-                          size_t length)
+/* Hive's layout writes such characters as / and = as %2F and %3D. Free the result. */
+static char *unescaped(const char *text, size_t length)
 {
     struct buf bytes = {0}, valid = {0};
     for (const char *end = text + length; text < end; text++) {
@@ -48,9 +51,72 @@ static void offer_escaped(struct fleet_run *run, enum run_label which, const cha
         text += is_escape ? 2 : 0;
     }
     text_add_valid(&valid, buf_string(&bytes), bytes.length);
-    offer(run, which, valid.data);
     buf_release(&bytes);
-    buf_release(&valid);
+    return buf_detach(&valid);
+}
+
+static void offer_escaped(struct fleet_run *run, enum run_label which, const char *text,
+                          size_t length)
+{
+    char *value = unescaped(text, length);
+    offer(run, which, value);
+    mem_free(value);
+}
+
+struct folder {
+    char *key, *value;
+};
+
+typedef VEC(struct folder) folders;
+
+/* The run's key=value folders. A version=1 that starts dial9's layout is that of the layout. */
+static folders list_folders(const struct fleet_run *run)
+{
+    folders found = {0};
+    const char *name = run->segments.items[0].trace->file->saved_path;
+    for (const char *end; (end = strchr(name, '/')); name = end + 1) {
+        const char *equals = memchr(name, '=', (size_t)(end - name));
+        bool starts_layout = text_starts_with(name, "version=1/date=") && strstr(name, "/time=");
+        if (equals && equals > name && equals + 1 < end && !starts_layout)
+            VEC_PUSH(found, unescaped(name, (size_t)(equals - name)),
+                     unescaped(equals + 1, (size_t)(end - equals - 1)));
+    }
+    return found;
+}
+
+/* The innermost folder wins. */
+static const char *folder_value(const folders *all, const char *key)
+{
+    const char *value = NULL;
+    VEC_EACH (folder, *all) {
+        if (text_equal(folder->key, key))
+            value = folder->value;
+    }
+    return value;
+}
+
+static void folders_release(folders *all)
+{
+    VEC_EACH (folder, *all) {
+        mem_free(folder->key);
+        mem_free(folder->value);
+    }
+    VEC_RELEASE(*all);
+}
+
+static void offer_folders(struct fleet_run *run)
+{
+    folders all = list_folders(run);
+    for (enum run_label which = 0; which < LABEL_COUNT; which++) {
+        const char *value = NULL;
+        for (const char *const *key = label_keys[which]; *key && !value; key++)
+            value = folder_value(&all, *key);
+        if (!value && layout_keys[which])
+            value = folder_value(&all, layout_keys[which]);
+        offer(run, which, value);
+        run->has_key |= value && (which == LABEL_SERVICE || which == LABEL_HOST);
+    }
+    folders_release(&all);
 }
 
 /* dial9's are four letters, and in later versions a dash and the pid. */
@@ -82,9 +148,11 @@ void run_find_labels(struct fleet_run *run, const struct strings *names)
             offer(run, which, metadata_value(run->model, *key));
     }
     const struct segment_name *name = &run->segments.items[0].trace->file->name;
-    if (name->origin[ORIGIN_OF_PATH])
+    run->has_key = name->origin[ORIGIN_OF_PATH] != 0;
+    if (run->has_key)
         offer_key(run, strings_get(names, name->origin[ORIGIN_OF_PATH]),
                   strings_get(names, name->boot_id));
+    offer_folders(run);
     offer(run, LABEL_SERVICE, model_text(run->model, run->process->name));
     offer(run, LABEL_HOST, metadata_value(run->model, "cpu.profile.machine_hostname"));
 }
@@ -113,5 +181,9 @@ bool run_save_labels(const struct fleet_run *run, struct error *err)
     VEC_EACH (entry, model->metadata)
         ok = ok &&
              save_label(run, model_text(model, entry->key), model_text(model, entry->value), err);
+    folders all = list_folders(run);
+    VEC_EACH (folder, all)
+        ok = ok && save_label(run, folder->key, folder_value(&all, folder->key), err);
+    folders_release(&all);
     return ok;
 }

@@ -17,13 +17,14 @@ UNION
 SELECT new.segment_id, old.segment_id FROM part.segments AS new CROSS JOIN main.segments AS old
   ON old.content_id = new.content_id AND old.has_key = 1 - new.has_key
 UNION
-SELECT new.segment_id, old.segment_id FROM part.segments AS new CROSS JOIN main.segments AS old
-  ON old.first_event_id = new.first_event_id AND old.head_bytes < new.head_bytes
-WHERE instr(new.head_marks, old.head_marks) = 1 AND NOT (old.has_key AND new.has_key)
-UNION
-SELECT new.segment_id, old.segment_id FROM part.segments AS new CROSS JOIN main.segments AS old
-  ON old.first_event_id = new.first_event_id AND old.head_bytes > new.head_bytes
-WHERE instr(old.head_marks, new.head_marks) = 1 AND NOT (old.has_key AND new.has_key);
+SELECT new_id, old_id FROM (
+  SELECT new.segment_id AS new_id, old.segment_id AS old_id, new.run_id AS new_run_id, old.run_id AS old_run_id,
+         old.has_key AND new.has_key AS have_keys
+  FROM part.segments AS new CROSS JOIN main.segments AS old
+    ON (old.first_event_id = new.first_event_id AND old.head_bytes < new.head_bytes AND instr(new.head_marks, old.head_marks) = 1)
+    OR (old.first_event_id = new.first_event_id AND old.head_bytes > new.head_bytes AND instr(old.head_marks, new.head_marks) = 1))
+WHERE NOT have_keys OR (SELECT service, host, boot_id FROM main.runs WHERE run_id = old_run_id)
+                    IS (SELECT service, host, boot_id FROM part.runs WHERE run_id = new_run_id);
 
 INSERT INTO outdated
 SELECT run_id FROM main.run_files
@@ -69,6 +70,7 @@ INSERT OR IGNORE INTO main.runs SELECT * FROM part.runs WHERE run_id IN (SELECT 
 INSERT OR IGNORE INTO main.run_labels SELECT * FROM part.run_labels WHERE run_id IN (SELECT run_id FROM won);
 INSERT OR IGNORE INTO main.run_files SELECT * FROM part.run_files WHERE run_id IN (SELECT run_id FROM won);
 INSERT OR IGNORE INTO main.metrics SELECT * FROM part.metrics WHERE run_id IN (SELECT run_id FROM won);
+INSERT OR IGNORE INTO main.request_lines SELECT * FROM part.request_lines WHERE run_id IN (SELECT run_id FROM won);
 INSERT OR IGNORE INTO main.problems SELECT * FROM part.problems WHERE run_id = 0 OR run_id IN (SELECT run_id FROM won);
 INSERT OR REPLACE INTO main.files SELECT * FROM part.files;
 
@@ -79,6 +81,7 @@ DELETE FROM touched WHERE segments_left = (SELECT segments FROM main.runs WHERE 
 
 -- The totals of a run that has lost segments include what another run now counts.
 DELETE FROM main.metrics WHERE run_id IN (SELECT run_id FROM touched);
+DELETE FROM main.request_lines WHERE run_id IN (SELECT run_id FROM touched);
 UPDATE main.findings SET lost_ns = min(lost_ns, dur_ns) WHERE run_id IN (SELECT run_id FROM touched);
 
 DELETE FROM touched WHERE segments_left > 0;

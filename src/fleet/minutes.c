@@ -157,18 +157,14 @@ static void gather_spans(struct minutes *minutes, const struct model *model)
             span->dur_ns);
 }
 
-/* Those that a server served. Where no rule knows the server, Go's stacks still show them.
- */
 static void gather_requests(struct minutes *minutes, const struct model *model)
 {
-    const struct process *process = model->processes.items;
-    bool takes_turns =
-        model->stack_roles.count > 0 && process->preemptive == 1 && process->shares_workers != 1;
-    VEC_EACH (kind, model->request_kinds)
-        takes_turns = takes_turns && !kind->is_served;
+    enum counted_requests counted = minutes->run->counted;
+    if (counted == NO_REQUESTS)
+        return;
     VEC_SCAN (request, model->requests) {
         const struct span *span = model_span(model, request->span_id);
-        if (request->outcome != REQUEST_OPEN && (request->is_served || takes_turns))
+        if (request->outcome != REQUEST_OPEN && (request->is_served || counted == ALL_REQUESTS))
             add(minutes, request->kind, span ? model_poll(model, span->first_poll_id) : NULL,
                 request->start_ns, request->dur_ns);
     }

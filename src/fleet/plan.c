@@ -8,6 +8,7 @@
 #include "readers/dial9/dial9.h"
 #include "readers/reader.h"
 #include "sql/functions.h"
+#include "text/regex.h"
 #include "text/secrets.h"
 #include "text/text.h"
 
@@ -91,9 +92,26 @@ static int64_t stamp_of_any(const struct found_file *file)
     return file->archive_length ? stamp_of_member(file) : stamp_of(file);
 }
 
-/* Runs end at fixed numbers, so that a segment's run does not depend on which others are there. */
-static int64_t batch_id_of(struct plan *plan, const struct segment_name *name)
+/* A JVM names each chunk in its repository by the time at which it began. */
+static bool is_jvm_chunk(const char *path)
 {
+    if (!strstr(path, ".jfr") && !text_ends_with(path, ".part"))
+        return false;
+    struct error unused;
+    struct regex *chunk =
+        mem_require(regex_new("/\\d{4}(_\\d\\d){5}(_\\d+)?\\.(jfr|part)[^/]*$", &unused));
+    bool matches = regex_matches(chunk, path);
+    regex_free(chunk);
+    return matches;
+}
+
+/* Runs end at fixed numbers, so that a segment's run does not depend on which others are there. */
+static int64_t batch_id_of(struct plan *plan, const char *saved_path,
+                           const struct segment_name *name)
+{
+    if (is_jvm_chunk(saved_path))
+        return digest_id(digest_bytes(DIGEST_START, saved_path,
+                                      (size_t)(path_last_part(saved_path) - saved_path)));
     if (!name->series)
         return 0;
     const struct strings *names = &plan->strings;
@@ -121,8 +139,9 @@ static void add_trace(struct plan *plan, const struct found_file *found)
     const char *path = keep(plan, found->path), *saved_path = saved_path_of(plan, path);
     struct segment_name name = segment_name_from_path(&plan->strings, path);
     int64_t stamp = stamp_of_any(found);
-    VEC_PUSH(plan->files, path, saved_path, name, found->bytes, stamp, batch_id_of(plan, &name),
-             found->named, found->archive_length, found->cause ? keep(plan, found->cause) : NULL);
+    VEC_PUSH(plan->files, path, saved_path, name, found->bytes, stamp,
+             batch_id_of(plan, saved_path, &name), found->named, found->archive_length,
+             found->cause ? keep(plan, found->cause) : NULL);
     const uint64_t versions[] = {version_of(saved_path, stamp), version_of(saved_path, NULL_INT)};
     for (size_t i = 0; i < COUNT_OF(versions); i++)
         interner_add(&plan->versions, &versions[i], sizeof *versions);

@@ -19,6 +19,9 @@ struct run_segment {
 
 enum run_label { LABEL_SERVICE, LABEL_HOST, LABEL_BOOT_ID, LABEL_VERSION, LABEL_COUNT };
 
+/* None count where they cannot be told apart. */
+enum counted_requests { NO_REQUESTS, SERVED_REQUESTS, ALL_REQUESTS };
+
 struct fleet_run {
     sqlite3 *part;
     const struct model *model; /* narrowed to the process */
@@ -27,6 +30,8 @@ struct fleet_run {
     int64_t wall_offset_ns;           /* NULL_INT if the time of day is not known */
     VEC(struct run_segment) segments; /* in order of their first events */
     struct buf labels[LABEL_COUNT];   /* masked. `data` is NULL for one that is not known */
+    bool has_key;                     /* its path names its service or host */
+    enum counted_requests counted;
 };
 
 /* The index of the segment in which a moment of the process falls, by time alone. */
@@ -44,9 +49,13 @@ static inline int64_t run_time(const struct fleet_run *run, int64_t ts_ns)
     return ts_ns + (run->wall_offset_ns == NULL_INT ? 0 : run->wall_offset_ns);
 }
 
-/* labels.c: fills `labels`. `names` holds the texts of the files' names. */
+/* labels.c: fills `labels` and `has_key`. `names` holds the texts of the files' names. */
 void run_find_labels(struct fleet_run *run, const struct strings *names);
 bool run_save_labels(const struct fleet_run *run, struct error *err);
+
+/* requests.c: the first fills `counted`. `trace` has the tables of the process. */
+bool run_choose_requests(struct fleet_run *run, sqlite3 *trace, struct error *err);
+bool run_save_request_lines(const struct fleet_run *run, sqlite3 *trace, struct error *err);
 
 /* minutes.c */
 bool run_save_histograms(const struct fleet_run *run, struct error *err);

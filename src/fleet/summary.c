@@ -227,9 +227,8 @@ static bool save_run(const struct fleet_run *run, const struct summary *summary,
         ok = ok &&
              PART_INSERT(
                  run->part, "segments", err, cell_integer(segment->id),
-                 cell_integer(segment->trace->content_id),
-                 cell_integer(file->name.origin[ORIGIN_OF_PATH] != 0), cell_integer(run->id),
-                 cell_integer(run->process_id), cell_text(file->saved_path),
+                 cell_integer(segment->trace->content_id), cell_integer(run->has_key),
+                 cell_integer(run->id), cell_integer(run->process_id), cell_text(file->saved_path),
                  cell_integer(run_time(run, segment->input->start_ns)),
                  cell_integer(run_time(run, segment->input->end_ns)),
                  cell_integer(segment->input->events), cell_integer(first_event_id(run, segment)),
@@ -304,6 +303,7 @@ static bool summarize_process(struct summary *summary, struct error *err)
 {
     const struct model *model = &summary->dataset.view.model;
     struct fleet_run run = {summary->part, model, &model->processes.items[0]};
+    sqlite3 *trace = summary->dataset.view.db;
     struct buf inputs = {0};
     list_segments(&run, summary);
     run.wall_offset_ns = find_wall_offset(&run);
@@ -311,8 +311,9 @@ static bool summarize_process(struct summary *summary, struct error *err)
     add_inputs(&inputs, &run, summary);
     assign_ids(&run, summary, inputs.data);
     bool ok = save_run(&run, summary, inputs.data, err) && run_save_labels(&run, err) &&
-              save_problems(&run, summary, err) && run_save_histograms(&run, err) &&
-              analyze(&run, summary, err);
+              save_problems(&run, summary, err) && analyze(&run, summary, err) &&
+              run_choose_requests(&run, trace, err) && run_save_histograms(&run, err) &&
+              run_save_request_lines(&run, trace, err);
     for (enum run_label which = 0; which < LABEL_COUNT; which++)
         buf_release(&run.labels[which]);
     VEC_RELEASE(run.segments);

@@ -4,7 +4,6 @@
 #include "text/text.h"
 #include "text/units.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* The colours cover at least this ratio, so that hosts that are alike look alike. */
@@ -49,27 +48,52 @@ static struct heat_map map_from(const struct grid *cells, size_t first)
     return map;
 }
 
+static int64_t column_of(const struct heat_map *map, size_t row)
+{
+    return slot_at(map->cells, row) - slot_at(map->cells, map->earliest);
+}
+
 static void add_cell(struct buf *out, const struct heat_map *map, size_t row)
 {
     double value = value_at(map->cells, row);
     double heat = log(value / map->low_ns) / log(map->high_ns / map->low_ns);
-    int64_t column = slot_at(map->cells, row) - slot_at(map->cells, map->earliest) + 2;
-    buf_printf(out, "<i style=\"grid-column:%" PRId64 ";--heat:%.0f%%\" title=\"", column,
-               100 * heat);
-    html_add_text(out, text_at(map->cells, row, "time"));
-    buf_add_string(out, ": ");
+    buf_printf(out, "<td data-value=\"%.0f\" style=\"--heat:%.0f%%\">", value, 100 * heat);
     quantity_add(out, UNIT_NS, value);
-    buf_add_string(out, "\"></i>");
+    buf_add_string(out, "</td>");
 }
 
-static void add_axis(struct buf *out, const struct heat_map *map)
+/* Returns the first row of the next host. */
+static size_t add_host(struct buf *out, const struct heat_map *map, size_t row)
 {
-    buf_add_string(out, "<p class=\"help\"><span>");
-    html_add_text(out, text_at(map->cells, map->earliest, "time"));
-    buf_add_string(out, "</span><span>");
-    if (map->latest != map->earliest)
-        html_add_text(out, text_at(map->cells, map->latest, "time"));
-    buf_add_string(out, "</span></p>");
+    const char *host = text_at(map->cells, row, "host");
+    buf_add_string(out, "\n<tr><th scope=\"row\">");
+    html_add_text(out, host);
+    buf_add_string(out, "</th>");
+    for (int64_t column = 0; column <= column_of(map, map->latest); column++) {
+        if (row < map->end && column_of(map, row) == column &&
+            text_equal(text_at(map->cells, row, "host"), host))
+            add_cell(out, map, row++);
+        else
+            buf_add_string(out, "<td>-</td>");
+    }
+    buf_add_string(out, "</tr>");
+    return row;
+}
+
+static void add_times(struct buf *out, const struct heat_map *map)
+{
+    buf_add_string(out, "<thead><tr><th scope=\"col\">From ");
+    html_add_text(out, text_at(map->cells, map->earliest, "day"));
+    buf_add_string(out, ", UTC</th>");
+    for (int64_t column = 0; column <= column_of(map, map->latest); column++) {
+        size_t row = map->first;
+        while (row < map->end && column_of(map, row) != column)
+            row++;
+        buf_add_string(out, "<th scope=\"col\">");
+        html_add_text(out, row < map->end ? text_at(map->cells, row, "time") : "…");
+        buf_add_string(out, "</th>");
+    }
+    buf_add_string(out, "</tr></thead>");
 }
 
 static void add_map(struct buf *out, const struct heat_map *map)
@@ -81,21 +105,13 @@ static void add_map(struct buf *out, const struct heat_map *map)
     quantity_add(out, UNIT_NS, map->low_ns);
     buf_add_string(out, " <i class=\"scale\"></i> ");
     quantity_add(out, UNIT_NS, map->high_ns);
-    buf_printf(out,
-               "; blank where nothing was recorded</span></div>"
-               "<div class=\"cells\" style=\"--slots:%" PRId64 "\">",
-               slot_at(cells, map->latest) - slot_at(cells, map->earliest) + 1);
-    for (size_t row = map->first; row < map->end; row++) {
-        const char *host = text_at(cells, row, "host");
-        if (row == map->first || !text_equal(host, text_at(cells, row - 1, "host"))) {
-            buf_add_string(out, "\n<b>");
-            html_add_text(out, host);
-            buf_add_string(out, "</b>");
-        }
-        add_cell(out, map, row);
-    }
-    add_axis(out, map);
-    buf_add_string(out, "</div></section>\n");
+    buf_add_string(out, "; a dash where nothing was recorded</span></div>"
+                        "<div class=\"cells\" tabindex=\"0\"><table>");
+    add_times(out, map);
+    buf_add_string(out, "<tbody>");
+    for (size_t row = map->first; row < map->end;)
+        row = add_host(out, map, row);
+    buf_add_string(out, "</tbody></table></div></section>\n");
 }
 
 void heat_maps_add(struct buf *out, const struct grid *cells)
