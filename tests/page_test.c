@@ -109,6 +109,33 @@ TEST(a_flame_graph_drops_only_its_narrowest_frames)
     assert_data(data, "$.flames[0].whole.functions[2][1]", "app::f0");
 }
 
+TEST(a_flame_graph_of_very_many_waits_keeps_their_total_and_the_long_one)
+{
+    enum { TASKS = 60000, LONG_ONE = 777 };
+    struct trace *t = new_trace();
+    for (int task = 1; task <= TASKS; task++) {
+        int64_t start = task * US(100),
+                end = task == LONG_ONE ? start + SECOND + US(20) : start + US(50);
+        trace_spawn(t, start, task, "src/a.rs:1:1");
+        trace_poll_at(t, start, start + US(10), 0, task, "src/a.rs:1:1");
+        trace_wake(t, end, 0, task);
+        trace_poll_at(t, end, end + US(10), 0, task, "src/a.rs:1:1");
+        trace_terminate(t, end + US(10), task);
+    }
+    const char *data = data_of(page_of(save(t)));
+    assert_data(data, "$.flames[0].source", "waiting");
+    assert_text(json_query(data, "SELECT round(sum(value ->> 3) / 1e9, 2)"
+                                 " FROM json_each(:json, '$.flames[0].stacks')"),
+                "3.4");
+    /* After a run's process and stack come triples, whose second number is a length in bins. */
+    assert_text(
+        json_query(
+            data,
+            "SELECT round(max(value) * (:json ->> '$.flames[0].moments.binNs') / 1e9, 1)"
+            " FROM json_each(:json, '$.flames[0].moments.runs[0]') WHERE key % 3 = 0 AND key > 0"),
+        "1.0");
+}
+
 TEST(a_database_gives_the_pictures_of_its_trace)
 {
     const char *trace = sample_recording("faulty.bin");

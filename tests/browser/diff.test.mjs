@@ -1,7 +1,9 @@
 // Drives the page of a comparison in headless Chromium.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { open } from "./pages.mjs";
+import { directory, open } from "./pages.mjs";
 
 const INN = ["samples/inn/healthy.bin.gz", "samples/inn/lock.bin.gz"];
 const SHOP = ["samples/healthy.bin", "samples/faulty.bin"];
@@ -34,6 +36,16 @@ for (const [inputs, graph] of PAIRS) {
 
 test("a better run opens on what shrank", async (t) => {
   assert.match(await rootOf(await openDiff(t, INN.toReversed())), /^all · [\d.]+% less/);
+});
+
+test("a batch job is compared by its totals, as in the verdict", async (t) => {
+  const inputs = [300, 900].map((sorting) => {
+    const file = join(directory, `job-${sorting}.txt`);
+    writeFileSync(file, Array.from({ length: 500 + sorting }, (_, i) =>
+      `app 1 ${(1 + i / 1000).toFixed(6)}: 1000000 cpu-clock:\n\t${i < 500 ? "10 parse" : "20 sort"} (/app)\n\t30 main (/app)\n\n`).join(""));
+    return file;
+  });
+  assert.match(await rootOf(await openDiff(t, inputs)), /^all · 75\.0% more: 800 ms → 1\.40 s ·/);
 });
 
 test("changes in waiting sort by amount", async (t) => {

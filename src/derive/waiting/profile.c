@@ -8,7 +8,7 @@
 #include "derive/waiting/path.h"
 #include "text/units.h"
 
-enum { FEWEST_WALKED = 16, FREE_STEPS = 2000000, STEPS_PER_POLL = 4 };
+enum { FEWEST_WALKED = 16, FREE_STEPS = 2000000, STEPS_PER_POLL = 4, MOST_DRAWN = 40000 };
 
 typedef VEC(struct request) request_list;
 
@@ -29,6 +29,7 @@ struct profiler {
     struct map frames;       /* by name */
     row_id last_stack_id;
     bool keeps_time;
+    double drawn_part; /* of the requests, if there are more than a picture needs; else 0 */
     struct map leaves; /* a recorded stack to 1 + the index of its leaf in stack_frames */
 };
 
@@ -162,22 +163,41 @@ static void sample_request(struct profiler *profiler, const struct request *requ
     }
 }
 
+static void scale_samples(struct model *model, size_t first, double factor)
+{
+    VEC_EACH_FROM (sample, model->samples, first)
+        sample->weight = (int64_t)((double)sample->weight * factor);
+}
+
+/* Of the requests that are shorter than `least_ns`, one stands for each such length of them. */
 static void sample_some(struct profiler *profiler, const request_list *requests, double most_steps)
 {
-    size_t first = profiler->model->samples.count, steps = 0;
+    struct model *model = profiler->model;
+    size_t first = model->samples.count, steps = 0;
     size_t stride = even_stride(requests->count);
-    double all_ns = 0, walked_ns = 0;
-    for (size_t i = 0; i < requests->count; i++) {
-        const struct request *request = &requests->items[i * stride % requests->count];
+    double all_ns = 0, walked_ns = 0, passed_ns = 0;
+    VEC_EACH (request, *requests)
         all_ns += (double)request->dur_ns;
-        if (i >= FEWEST_WALKED && (double)steps > most_steps)
-            continue;
+    double drawn = MAX(profiler->drawn_part * (double)requests->count, FEWEST_WALKED);
+    double least_ns =
+        profiler->drawn_part > 0 && drawn < (double)requests->count ? all_ns / drawn : 0;
+    for (size_t i = 0; i < requests->count && (i < FEWEST_WALKED || (double)steps <= most_steps);
+         i++) {
+        const struct request *request = &requests->items[i * stride % requests->count];
+        double dur_ns = (double)request->dur_ns;
+        if (dur_ns < least_ns) {
+            passed_ns += dur_ns;
+            if (passed_ns < least_ns)
+                continue;
+            passed_ns -= least_ns;
+        }
+        size_t own = model->samples.count;
         sample_request(profiler, request);
+        scale_samples(model, own, MAX(least_ns / dur_ns, 1));
         steps += profiler->path.steps.count;
-        walked_ns += (double)request->dur_ns;
+        walked_ns += MAX(least_ns, dur_ns);
     }
-    VEC_EACH_FROM (sample, profiler->model->samples, first)
-        sample->weight = (int64_t)((double)sample->weight * (all_ns / walked_ns));
+    scale_samples(model, first, all_ns / walked_ns);
 }
 
 static void add_if_wanted(const struct histories *histories, request_test *is_wanted,
@@ -264,6 +284,8 @@ static void profile(struct profiler profiler, request_test *is_wanted, const voi
     request_list wanted = list_wanted(&profiler.histories, is_wanted, context, of_spans);
     if (!of_spans)
         add_lock_waits(&profiler.histories, is_wanted, context, &wanted);
+    if (profiler.keeps_time && wanted.count > MOST_DRAWN)
+        profiler.drawn_part = MOST_DRAWN / (double)wanted.count;
     sample_kinds(&profiler, &wanted);
     VEC_RELEASE(wanted);
     histories_release(&profiler.histories);

@@ -16,6 +16,7 @@ void sample_waiting(struct model *model, request_test *is_wanted, const void *co
 
 /*
  * The same for all requests, but waits that lie apart have samples of their own. A sample's
- * off_cpu_ns is the time from the start of its first wait to the end of its last.
+ * off_cpu_ns is the time from the start of its first wait to the end of its last. Of very many
+ * requests, all the long ones are walked, and a sample of the short ones.
  */
 void sample_waiting_in_time(struct model *model);
