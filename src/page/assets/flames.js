@@ -173,14 +173,14 @@ class FlameGraph {
   }
 
   /**
-   * A wide frame of own code names the line that has most of it.
+   * A wide frame of own code names the line that has nearly all of it.
    * @param {FlameNode} node
    * @param {number} width
    */
   labelOf(node, width) {
     if (!node.parent) return `all: ${this.tree.describeScaled(node)}`;
     const [[line, share] = ["", 0]] = node.kind === "own" && width > 200 ? this.tree.linesOf(node) : [];
-    return share > 0.5 ? `${node.label}  ${line.split("/").at(-1)}` : node.label;
+    return share > 0.9 ? `${node.label}  ${line.split("/").at(-1)}` : node.label;
   }
 
   /**
