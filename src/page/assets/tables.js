@@ -27,7 +27,8 @@ function sortTable(table, heading) {
  */
 function makeTablesSortable(root) {
   for (const table of root.querySelectorAll("table")) {
-    for (const heading of table.querySelectorAll("th[scope=col]")) {
+    for (const heading of table.querySelectorAll("th")) {
+      if (heading.scope !== "col") continue;
       heading.replaceChildren(button(heading.textContent ?? "", () => sortTable(table, heading)));
     }
     for (const cell of table.querySelectorAll("td")) {
