@@ -1,5 +1,7 @@
 #include "page/phases.h"
 
+#include <assert.h>
+
 struct lister {
     phases *list;
     const struct histories *histories;
@@ -87,6 +89,7 @@ void phases_list(phases *list, const struct histories *histories, struct task_st
     struct poll_list history = history_of(histories, task->task_id);
     struct lister lister = {list, histories, stretch,
                             model_process(histories->model, task->process_id)};
+    assert(lister.process);
     /* From the last poll that ended before the stretch, since what follows it may reach in. */
     size_t next = polls_before(history, stretch.start_ns);
     for (; next > 0; next--) {

@@ -3,20 +3,19 @@ import assert from "node:assert/strict";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { after, before, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { findBrowser, t9 } from "./programs.mjs";
 
 const directory = mkdtempSync(join(tmpdir(), "t9-dead-ends-"));
-const SAMPLES = ["orders", ...readdirSync("samples", { recursive: true })
+const SAMPLES = ["orders", "fleet", ...readdirSync("samples", { recursive: true })
   .filter((path) => /\.(bin|gz|json|eventlog|spool)$/.test(path) && !/^(orders|fleet)/.test(path))].sort().map((path) => `samples/${path}`);
-let browser, page, faults;
+const idlePages = [];
+let browser;
 
 before(async () => {
-  browser = await chromium.launch({ executablePath: findBrowser("chromium") });
-  page = await browser.newPage();
-  page.on("pageerror", (error) => faults.push(String(error)));
+  browser = await chromium.launch({ executablePath: findBrowser("chromium"), args: ["--disable-gpu"] });
 });
 
 after(async () => {
@@ -148,24 +147,34 @@ function clickEverything() {
 
 test("the samples are found", () => assert.ok(SAMPLES.length > 30));
 
-for (const [number, sample] of SAMPLES.entries()) {
-  const file = join(directory, `${number}.html`);
-  t9("analyze", sample, "--format", "html", "-o", file);
-  if (!readFileSync(file, "utf8").includes('<li class="finding ')) continue;
-  test(`${sample} has no dead end`, async () => {
-    faults = [];
-    await page.setViewportSize({ width: 390, height: 844 });
-    await page.goto(pathToFileURL(file).href);
-    await page.waitForSelector("body[data-ready]");
-    assert.deepEqual(await page.evaluate(visitCulprits), [], "at 390 px");
-    await page.setViewportSize({ width: 1280, height: 800 });
-    await page.waitForFunction(() => {
-      const canvas = document.getElementById("timeline-canvas");
-      return canvas.width === canvas.clientWidth || !canvas.checkVisibility();
-    });
-    assert.deepEqual(await page.evaluate(visitCulprits), [], "at 1280 px");
-    assert.deepEqual(await page.evaluate(clickTimeline), []);
-    assert.deepEqual(await page.evaluate(clickEverything), []);
-    assert.deepEqual(faults, []);
+async function crawl(page, file) {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await page.goto(pathToFileURL(file).href);
+  await page.waitForSelector("body[data-ready]");
+  await page.evaluate(() => {
+    window.faults = [];
+    addEventListener("error", ({ message }) => window.faults.push(message));
   });
+  assert.deepEqual(await page.evaluate(visitCulprits), [], "at 390 px");
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await page.waitForFunction(() => {
+    const canvas = document.getElementById("timeline-canvas");
+    return canvas.width === canvas.clientWidth || !canvas.checkVisibility();
+  });
+  assert.deepEqual(await page.evaluate(visitCulprits), [], "at 1280 px");
+  assert.deepEqual(await page.evaluate(clickTimeline), []);
+  assert.deepEqual(await page.evaluate(clickEverything), []);
+  assert.deepEqual(await page.evaluate(() => window.faults), []);
 }
+
+describe("no dead end", { concurrency: 2 }, () => {
+  for (const [number, sample] of SAMPLES.entries()) {
+    const file = join(directory, `${number}.html`);
+    t9("analyze", sample, "--format", "html", "-o", file);
+    if (!readFileSync(file, "utf8").includes('<li class="finding ')) continue;
+    test(sample, async () => {
+      const page = idlePages.pop() ?? await browser.newPage();
+      await crawl(page, file).finally(() => idlePages.push(page));
+    });
+  }
+});
