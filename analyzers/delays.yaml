@@ -64,7 +64,8 @@ tables:
 findings: |
   WITH alike AS (
     SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits, sum(delay_ns) AS total_ns,
-           start_ns - delay_ns AS ready_ns, quantile(start_ns - delay_ns, 0) AS first_ready_ns, process_id, worker_id, cause, culprit_poll_id
+           start_ns - delay_ns AS ready_ns, quantile(start_ns - delay_ns, 0) AS first_ready_ns,
+           process_id, worker_id, cause, culprit_poll_id
     FROM polls LEFT JOIN delay_causes USING (poll_id) WHERE delay_ns >= min(:warning, :critical)
       AND process_id IN (SELECT process_id FROM recorded WHERE feature IN ('wakes', 'runtime_delays'))
       AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = polls.task_id AND is_internal)
@@ -91,7 +92,8 @@ findings: |
     SELECT poll_id AS blamed_id, cause_key, dur_ns AS culprit_ns, why, reason, advice, place, file, line
     FROM poll_stories WHERE poll_id IN (SELECT blamed_id FROM blamed)
   ), causes AS (
-    SELECT *, max(longest_ns) AS dur_ns, sum(waits) AS all_waits, sum(total_ns) AS lost_ns, quantile(first_ready_ns, 0) AS first_start_ns,
+    SELECT *, max(longest_ns) AS dur_ns, sum(waits) AS all_waits, sum(total_ns) AS lost_ns,
+           quantile(first_ready_ns, 0) AS first_start_ns,
            sum(NOT is_slice) AS unsliced, total(NOT preemptive AND culprit_ns >= :long_poll AND why != 'preempted') AS held,
            coalesce(cause_key, CASE WHEN cause = 'kernel_wait' THEN 'cpu_shortage' WHEN cause = 'gc' THEN cause
                                     WHEN cause IN ('backlog', 'after_stall', 'long_poll') OR is_saturated THEN 'overload'

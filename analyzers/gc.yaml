@@ -66,7 +66,8 @@ findings:
       SELECT * FROM busiest_lines WHERE does = 'allocates'
     ), long AS (
       SELECT process_id, start_ns, max(dur_ns) AS dur_ns, sync_ns, generation, copied_bytes, holdout_task_id,
-             count(*) AS pauses, sum(dur_ns) AS total_ns, quantile(start_ns, 0) AS first_start_ns, ifnull(sync_ns * 2 > dur_ns, 0) AS slow_to_stop,
+             count(*) AS pauses, sum(dur_ns) AS total_ns, quantile(start_ns, 0) AS first_start_ns,
+             ifnull(sync_ns * 2 > dur_ns, 0) AS slow_to_stop,
              (SELECT task_label FROM task_labels WHERE task_id = holdout_task_id) AS task_label
       FROM harmful WHERE dur_ns >= min(:warning, :critical) GROUP BY process_id, slow_to_stop
     )

@@ -79,7 +79,8 @@ findings:
                  AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = polls.task_id AND is_internal)))
       GROUP BY worker_id, spawn_loc, why, why_stack_id, CASE WHEN stop_reason IS NOT NULL THEN task_id END
     ), causes AS (
-      SELECT poll_id, max(dur_ns) AS longest_ns, sum(polls) AS polls, sum(total_ns) AS total_ns, quantile(first_start_ns, 0) AS first_start_ns
+      SELECT poll_id, max(dur_ns) AS longest_ns, sum(polls) AS polls, sum(total_ns) AS total_ns,
+             quantile(first_start_ns, 0) AS first_start_ns
       FROM alike CROSS JOIN poll_stories USING (poll_id)
       GROUP BY process_id, runtime, cause_key ORDER BY longest_ns DESC, poll_id LIMIT :top
     )

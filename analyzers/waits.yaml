@@ -92,7 +92,8 @@ findings:
            CASE WHEN is_harmful IS NOT 1 THEN 'info'
                 WHEN lost_ns >= :critical AND max_ns >= :critical / 20 THEN 'critical' ELSE 'warning' END AS severity,
            process_id, runtime, start_ns, max_ns AS dur_ns, lost_ns, ifnull(name, request_kind) AS name, request_kind AS kind,
-           first_start_ns, requests, requests > 1 AS is_repeated, all_requests, typical_ns, is_estimate, victims, reason, waiting, queued_for,
+           first_start_ns,
+           requests, requests > 1 AS is_repeated, all_requests, typical_ns, is_estimate, victims, reason, waiting, queued_for,
            setting, advice, span_id, task_id, worst_request_id AS request_id, own_symbol, cancelled,
            p50_without_ns, p99_without_ns, gain, culprit_task_id, culprit, culprit_did, culprit_ns,
            (SELECT group_concat(sentence, ' ') FROM (
