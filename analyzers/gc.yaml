@@ -82,7 +82,8 @@ findings:
                'gc') AS cause_key, total_ns AS lost_ns, busy_file AS file, busy_line AS line, NULL AS absorbs,
            busy_symbol, line_pct, first_start_ns
     FROM long CROSS JOIN processes USING (process_id) LEFT JOIN allocators USING (process_id)
-    LEFT JOIN (SELECT * FROM allocating WHERE process_id IN (SELECT process_id FROM processes WHERE polls_inferred)) USING (process_id)
+    LEFT JOIN (SELECT * FROM allocating WHERE process_id IN (SELECT process_id FROM processes WHERE polls_inferred))
+      USING (process_id)
     UNION ALL
     SELECT 'gc_time', 'warning', process_id, NULL, NULL, sync_ns, NULL, NULL, pauses, total_ns, NULL, NULL,
            NULL, percent(total_ns, whole_ns), allocator, set_off, ifnull(busy_place, allocator), 'gc', total_ns,

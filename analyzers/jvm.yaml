@@ -58,11 +58,13 @@ findings:
       SELECT process_id, pool, since_ns, stretch_ns, site_frame_id, stack_id, task_id, count(*) AS waits,
              sum(min(dur_ns, since_ns + stretch_ns - start_ns)) AS site_ns, max(handler IS NOT NULL) AS is_served
       FROM stretches JOIN blocked USING (process_id, pool)
-      WHERE role IN ('call', 'pause') AND start_ns BETWEEN since_ns AND since_ns + stretch_ns GROUP BY process_id, pool, site_frame_id
+      WHERE role IN ('call', 'pause') AND start_ns BETWEEN since_ns AND since_ns + stretch_ns
+      GROUP BY process_id, pool, site_frame_id
     ), pools AS (
       SELECT *, max(site_ns), sum(site_ns) AS blocked_ns,
              (SELECT count(DISTINCT task_id) FROM blocked b
-              WHERE (b.process_id, b.pool) = (s.process_id, s.pool) AND start_ns BETWEEN since_ns AND since_ns + stretch_ns) AS threads
+              WHERE (b.process_id, b.pool) = (s.process_id, s.pool) AND start_ns BETWEEN since_ns AND since_ns + stretch_ns)
+                AS threads
       FROM sites s GROUP BY process_id, pool
     )
     SELECT 'small_pool' AS rule, 'warning' AS severity, process_id, since_ns AS start_ns, stretch_ns AS dur_ns, threads, waits,
@@ -110,7 +112,8 @@ findings:
       SELECT site_frame_id, quantile(dur_ns, 0.5) AS typical_ns, count(*) AS all_calls, sum(dur_ns) AS all_ns
       FROM calls GROUP BY site_frame_id
     )
-    SELECT 'slow_call' AS rule, 'slow_calls' AS says, iif(sum(dur_ns - typical_ns) >= :critical, 'critical', 'warning') AS severity,
+    SELECT 'slow_call' AS rule, 'slow_calls' AS says, iif(sum(dur_ns - typical_ns) >= :critical, 'critical', 'warning')
+      AS severity,
            c.process_id, start_ns, max(dur_ns) AS dur_ns, sum(dur_ns - typical_ns) AS lost_ns, count(*) AS times, all_calls,
            typical_ns, task_id, ifnull('waiting for ' || thing, say('waiting_' || reason)) AS waiting, file, line,
            (SELECT site_chain FROM site_chains k WHERE k.stack_id = c.stack_id) AS place, cause_key('holder', symbol) AS cause_key

@@ -23,7 +23,8 @@ tables:
     sql: |
       SELECT process_id, kind, requests, cancelled, open, p50_ns, p90_ns, p99_ns, max_ns, total_ns,
              percent(running_ns, total_ns) AS running_pct,
-             iif(process_id IN (SELECT process_id FROM processes WHERE polls_inferred), NULL, percent(ready_ns, total_ns)) AS ready_pct,
+             iif(process_id IN (SELECT process_id FROM processes WHERE polls_inferred), NULL, percent(ready_ns, total_ns))
+               AS ready_pct,
              percent(total_ns - running_ns - ready_ns, total_ns) AS waiting_pct, slowest_request_id AS request_id
       FROM request_kinds WHERE process_id IS NOT NULL AND :count IS NOT NULL
       ORDER BY is_served DESC, total_ns DESC, process_id, kind LIMIT :top

@@ -46,7 +46,9 @@ frames:
 
   # Java is named package.Class.method. The frame in brackets is what a thread waits for.
   - {language: java, symbol: '^\[', kind: runtime}
-  - {language: java, symbol: '^(javax\.(servlet|ws|persistence|websocket)|com\.sun\.(jersey|mail|xml\.bind))\.', owner: dependency}
+  - language: java
+    symbol: '^(javax\.(servlet|ws|persistence|websocket)|com\.sun\.(jersey|mail|xml\.bind))\.'
+    owner: dependency
   - {language: java, symbol: '^(javax?|jdk|sun|com\.sun|kotlin|scala|clojure|groovy)\.', owner: std}
   - language: java
     symbol: >-

@@ -20,4 +20,5 @@ waits:
     starts_no_request: true
 
 handlers:
-  - symbol: '^io\.netty\.channel\.(AbstractChannelHandlerContext\.(invoke|fire)ChannelRead|SimpleChannelInboundHandler\.channelRead)$'
+  - symbol: '^io\.netty\.channel\.AbstractChannelHandlerContext\.(invoke|fire)ChannelRead$'
+  - symbol: '^io\.netty\.channel\.SimpleChannelInboundHandler\.channelRead$'
