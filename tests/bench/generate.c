@@ -19,7 +19,7 @@ enum {
     WORKERS = 16,
     CLIENTS = 256,
     BATCH_BYTES = 1 << 20,
-    SEGMENT_BYTES = 64 << 20,
+    SEGMENT_BYTES = 9 << 20,
     FUNCTIONS = 1500,
     STACKS = 600,
     ROUTES = 6,
