@@ -12,7 +12,8 @@
 # make test-spark  run the Spark job on a small cluster (needs Java 17, and installs PySpark in build/)
 # make test-spark-s3  run it against an S3 server (also needs mvn, and SeaweedFS's weed)
 # make coverage   run the tests, and list the lines of src/ that they reach (needs gcc and gcovr)
-# make bench      time the commands; takes EVENTS=N or INPUT=PATH, RUNS=N, OLD_T9=PATH and ANALYZE_JS=PATH
+# make bench      time the commands; takes EVENTS=N or INPUT, SMALL_INPUT, FLEET_INPUT, GO_TRACE and RUNS=N
+# make bench-fleet  time fleets of up to 1,000 processes
 # make fuzz       run the libFuzzer targets (needs clang); takes FUZZ=NAME and FUZZ_SECONDS=N
 # make fuzz-coverage  say how much of each parser the corpus of `make fuzz` reaches (needs llvm-cov)
 # make lint       check formatting and run the linters (needs `make deps-dev`)
@@ -244,9 +245,13 @@ $(BUILD)/run-bench $(BUILD)/run-fleet: $(BUILD)/run-%: $(BUILD)/tests/bench/%.o 
 		$(LIBRARY_OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS)
 
-EVENTS = 2000000
+# The goals are for 10M events, dial9's demo trace, some dozens of short traces and a trace of etcd.
+EVENTS = 10000000
 RUNS = 5
 INPUT = $(BUILD)/bench/$(EVENTS)-events
+SMALL_INPUT = samples/orders
+FLEET_INPUT = samples/fleet
+GO_TRACE = $(if $(shell command -v go),samples/depot/healthy.trace.gz)
 
 $(BUILD)/bench/%-events: tests/bench/generate.c | $(BUILD)/generate
 	@rm -rf $@ $@.part && mkdir -p $@.part
@@ -259,8 +264,8 @@ $(BUILD)/bench/%-waiters.bin.gz: $(BUILD)/convoy
 
 bench: $(BUILD)/t9 $(BUILD)/run-bench $(INPUT)
 	@mkdir -p $(BUILD)/bench/scratch
-	@$(BUILD)/run-bench $(BUILD)/t9 $(INPUT) $(BUILD)/bench/scratch $(RUNS) '$(OLD_T9)' '$(ANALYZE_JS)'
-	@$(MAKE) --no-print-directory bench-fleet
+	@$(BUILD)/run-bench $(BUILD)/t9 $(BUILD)/bench/scratch $(RUNS) \
+		$(foreach paths,INPUT SMALL_INPUT FLEET_INPUT GO_TRACE,'$(abspath $($(paths)))')
 
 bench-fleet: $(BUILD)/t9 $(BUILD)/run-fleet $(BUILD)/bench/20000-events $(BUILD)/bench/1000000-events
 	@mkdir -p $(BUILD)/bench/scratch

@@ -11,7 +11,7 @@
 
 struct job {
     const char *name, *detail;
-    const char *command, *query;
+    const char *command, *goal, *query;
     VEC(int64_t) elapsed_ns, cpu_ns;
     int64_t peak_bytes;
 };
