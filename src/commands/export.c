@@ -158,7 +158,7 @@ static bool write_out(struct destination destination, const struct buf *contents
     if (ok && destination.format == FORMAT_PERFETTO)
         perfetto_write(file.stream, model);
     else if (ok)
-        outfile_put(file.stream, buf_string(contents), contents->length);
+        fwrite(buf_string(contents), 1, contents->length, file.stream);
     ok = ok && outfile_commit(&file, true, err);
     outfile_release(&file);
     return ok;

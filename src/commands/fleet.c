@@ -90,7 +90,7 @@ static bool run(struct invocation *invocation, struct error *err)
     struct summary_settings settings = {&invocation->config, buf_string(&description),
                                         .names = &plan.strings};
     /* Children must not inherit spilled memory, which is shared. */
-    struct memory_budget budget = resources_memory_budget();
+    size_t budget = resources_memory_budget();
     mem_set_budget(SIZE_MAX);
     bool ok =
         read_options_parse(arguments, &settings.options, err) && find_files(&plan, arguments, err);

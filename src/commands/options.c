@@ -72,9 +72,9 @@ static const struct option_info options[OPTION_COUNT] = {
                        "save paths below the folder as below the URL"},
     [OPTION_JOBS] = {"--jobs", NULL, "N",
                      "work on at most N threads; by default one for each core"},
-    [OPTION_MAX_MEMORY] =
-        {"--max-memory", NULL, "SIZE",
-         "use temporary files to stay within this, such as 2GiB; by default 75% of what there is"},
+    [OPTION_MAX_MEMORY] = {"--max-memory", NULL, "SIZE",
+                           "keep what passes this, such as 2GiB, in temporary files; by default "
+                           "75% of what there is"},
     [OPTION_TEMP_DIR] = {"--temp-dir", NULL, "DIR",
                          "where those go; by default $TMPDIR, or else /var/tmp"},
     [OPTION_PID] = {"--pid", "-p", "PID", "a running process, with its descendants; repeatable"},

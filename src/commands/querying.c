@@ -48,7 +48,7 @@ static bool stream_rows(sqlite3_stmt *statement, enum output_format format, FILE
         ok = query_fetch(statement, &part, most, &done, err);
         if (ok)
             rows_add(&text, format, &part, written, done);
-        outfile_put(stream, buf_string(&text), text.length);
+        fwrite(buf_string(&text), 1, text.length, stream);
         if (done)
             break;
     }

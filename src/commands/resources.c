@@ -11,9 +11,9 @@
 #include <sqlite3.h>
 #include <string.h>
 
-static struct memory_budget memory_budget;
+static size_t memory_budget;
 
-struct memory_budget resources_memory_budget(void)
+size_t resources_memory_budget(void)
 {
     return memory_budget;
 }
@@ -58,8 +58,7 @@ static bool apply_budget(const struct arguments *arguments, struct error *err)
                     available >> 20, LEAST_BUDGET_BYTES / 4 * 3 >> 20);
     growth_limit(text ? (size_t)fmin(fmax(bytes, FREE_GROWTH_BYTES), (double)(SIZE_MAX / 8))
                       : FREE_GROWTH_BYTES);
-    memory_budget.bytes = (size_t)fmin(bytes, fmax((double)available, LEAST_BUDGET_BYTES));
-    memory_budget.is_strict = text != NULL;
+    memory_budget = (size_t)fmin(bytes, fmax((double)available, LEAST_BUDGET_BYTES));
     memory_budget_apply(memory_budget);
     return true;
 }

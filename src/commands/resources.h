@@ -8,4 +8,4 @@
 bool resources_apply(const struct arguments *arguments, struct error *err);
 
 /* What resources_apply() applied. */
-struct memory_budget resources_memory_budget(void);
+size_t resources_memory_budget(void);

@@ -1,7 +1,6 @@
 #include "fleet/pool.h"
 
 #include "fleet/store.h"
-#include "memory/resident.h"
 #include "text/text.h"
 #include "threads/parallel.h"
 
@@ -27,7 +26,7 @@ struct pool {
     const struct summary_settings *settings;
     sqlite3 *db;
     size_t jobs, threads_each;
-    struct memory_budget budget_each;
+    size_t budget_each;
     VEC(struct child) children;
 };
 
@@ -71,8 +70,7 @@ static int reap(const struct child *child)
 {
     int status = 0;
     close(child->pipe);
-    while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
-        continue;
+    waitpid(child->pid, &status, 0);
     return status;
 }
 
@@ -136,7 +134,7 @@ static bool read_more(struct child *child)
     ssize_t length = read(child->pipe, bytes, sizeof bytes);
     if (length > 0)
         buf_add(&child->output, bytes, (size_t)length);
-    return length > 0 || (length < 0 && errno == EINTR);
+    return length > 0;
 }
 
 static bool wait_for_output(struct pool *pool, struct error *err)
@@ -145,7 +143,7 @@ static bool wait_for_output(struct pool *pool, struct error *err)
     struct pollfd *pipes = mem_zeroed(count, sizeof *pipes);
     for (size_t i = 0; i < count; i++)
         pipes[i] = (struct pollfd){pool->children.items[i].pipe, POLLIN};
-    bool ok = poll(pipes, (nfds_t)count, -1) >= 0 || errno == EINTR ||
+    bool ok = poll(pipes, (nfds_t)count, -1) >= 0 ||
               FAIL(err, STATUS_IO, "cannot wait for a process: %s", strerror(errno));
     /* Backwards, since the last child takes the place of one that has finished. */
     for (size_t i = count; ok && i-- > 0;) {
@@ -157,26 +155,25 @@ static bool wait_for_output(struct pool *pool, struct error *err)
 }
 
 /* The parent keeps room to merge in. Each child starts with a copy of what the parent holds. */
-static bool share_out(struct pool *pool, struct memory_budget budget, struct error *err)
+static bool share_out(struct pool *pool, size_t budget, struct error *err)
 {
     enum { MERGING_BYTES = 12 << 20 };
-    size_t held = resident_bytes();
-    size_t own = MAX(held + MERGING_BYTES, budget.bytes / 8);
+    size_t held = mem_held_bytes();
+    size_t own = MAX(held + MERGING_BYTES, budget / 8);
     size_t least_each = MAX(held + MERGING_BYTES, LEAST_BUDGET_BYTES);
-    size_t rest = budget.bytes - MIN(own, budget.bytes);
+    size_t rest = budget - MIN(own, budget);
     if (rest < least_each)
         return FAIL(err, STATUS_USAGE,
                     "%zu MiB of memory is too little for a fleet; give --max-memory %zuMiB or more",
-                    budget.bytes >> 20, ((own + least_each) >> 20) + 2);
+                    budget >> 20, ((own + least_each) >> 20) + 2);
     pool->jobs = MIN(MIN(thread_limit(), pool->plan->batches.count), rest / least_each);
     pool->threads_each = thread_limit() / pool->jobs;
-    pool->budget_each = (struct memory_budget){rest / pool->jobs, budget.is_strict};
-    resident_set_limit(own, budget.is_strict);
+    pool->budget_each = rest / pool->jobs;
     return true;
 }
 
-bool summarize_plan(struct plan *plan, const struct summary_settings *settings,
-                    struct memory_budget budget, sqlite3 *db, struct error *err)
+bool summarize_plan(struct plan *plan, const struct summary_settings *settings, size_t budget,
+                    sqlite3 *db, struct error *err)
 {
     struct pool pool = {plan, settings, db};
     if (plan->batches.count > 0 && !share_out(&pool, budget, err))

@@ -8,5 +8,5 @@
  * Merges each of the plan's batches into `db`, thread_limit() at a time. The children share
  * the budget with the parent. Call it while no other thread runs.
  */
-bool summarize_plan(struct plan *plan, const struct summary_settings *settings,
-                    struct memory_budget budget, sqlite3 *db, struct error *err);
+bool summarize_plan(struct plan *plan, const struct summary_settings *settings, size_t budget,
+                    sqlite3 *db, struct error *err);

@@ -73,10 +73,15 @@ void mem_end_thread(void)
     keep_credit(0);
 }
 
+size_t mem_held_bytes(void)
+{
+    return allowances[SMALL_IN_MEMORY].used + allowances[LARGE_IN_MEMORY].used;
+}
+
 void mem_set_budget(size_t bytes)
 {
     keep_credit(0);
-    /* Code and stacks come first. The last quarter is for the spilled pages that are in use. */
+    /* Code and stacks come first. The last quarter is for what libraries allocate themselves. */
     enum { FIXED_BYTES = 12 << 20, AMPLE_SMALL_BYTES = 16 << 20, BYTES_AN_ARENA = 256 << 20 };
     size_t usable = bytes - MIN(bytes, FIXED_BYTES);
     size_t small = MAX(usable / 8, MIN(usable / 3, AMPLE_SMALL_BYTES));
@@ -132,7 +137,7 @@ static void release(struct header *block)
         spill_return_piece(block, bytes);
     } else if (block->home == LARGE_SPILLED) {
         spilled_bytes -= bytes;
-        spill_unmap(block);
+        spill_unmap(block, bytes);
     } else {
         allowances[block->home].used -= bytes;
         if (USE_MAPPINGS)
@@ -295,8 +300,7 @@ static struct header *resize(struct header *old, size_t bytes)
     }
     if (old && old->bytes >= bytes && old->home != SMALL_IN_MEMORY)
         return old;
-    growth_check_held(allowances[SMALL_IN_MEMORY].used + allowances[LARGE_IN_MEMORY].used +
-                      spilled_bytes + bytes - (old ? old->bytes : 0));
+    growth_check_held(mem_held_bytes() + spilled_bytes + bytes - (old ? old->bytes : 0));
     enum home home = bytes <= LARGEST_SMALL_BLOCK ? SMALL_IN_MEMORY : LARGE_IN_MEMORY;
     if (USE_MAPPINGS && home == LARGE_IN_MEMORY)
         bytes = (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;

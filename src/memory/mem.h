@@ -12,6 +12,9 @@
 /* There is no budget until this is called, which must be while no other thread runs. */
 void mem_set_budget(size_t bytes);
 
+/* The size of the blocks that are in memory, and not spilled. */
+size_t mem_held_bytes(void);
+
 /* A thread that has allocated calls this last. */
 void mem_end_thread(void);
 

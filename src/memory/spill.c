@@ -1,7 +1,7 @@
 /*
  * Each mapping is of a file of its own, whose disk blocks are allocated first: writing to a hole on
- * a full disk would be a SIGBUS. Mapped pages count as resident until they are dropped, which loses
- * nothing, since the file holds their contents.
+ * a full disk would be a SIGBUS. The kernel writes the pages out, and takes them back, when it
+ * needs the room.
  */
 #define _GNU_SOURCE /* O_TMPFILE */
 #include "memory/spill.h"
@@ -15,25 +15,13 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Kept apart from its pages, so that walking the list brings none of them in. */
-struct mapping {
-    void *start;
-    size_t bytes;
-    struct mapping *next;
-};
-
 static const char *chosen_directory;
-static bool reads_ahead = true;
-static atomic_size_t mapped_bytes;
-static struct mapping *mappings;
-static pthread_mutex_t mappings_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void spill_set_directory(const char *directory)
 {
@@ -47,16 +35,6 @@ const char *spill_directory(void)
         return directory;
     /* /tmp is often a tmpfs, which is memory itself. */
     return access("/var/tmp", W_OK | X_OK) == 0 ? "/var/tmp" : "/tmp";
-}
-
-void spill_set_read_ahead(bool is_allowed)
-{
-    reads_ahead = is_allowed;
-}
-
-size_t spill_mapped_bytes(void)
-{
-    return mapped_bytes;
 }
 
 int spill_open_file(void)
@@ -88,7 +66,7 @@ static int allocate_blocks(int descriptor, size_t bytes)
 {
 #ifndef __APPLE__
     int failure = posix_fallocate(descriptor, 0, (off_t)bytes);
-    if (failure != EINVAL && failure != EOPNOTSUPP && failure != EINTR)
+    if (failure != EINVAL && failure != EOPNOTSUPP)
         return failure;
 #endif
     static char zeros[64 << 10];
@@ -101,40 +79,8 @@ static int allocate_blocks(int descriptor, size_t bytes)
     return 0;
 }
 
-bool spill_block_signal(bool blocks)
-{
-    sigset_t signals, before;
-    sigemptyset(&signals);
-    sigaddset(&signals, SPILL_SIGNAL);
-    pthread_sigmask(blocks ? SIG_BLOCK : SIG_UNBLOCK, &signals, &before);
-    return sigismember(&before, SPILL_SIGNAL);
-}
-
-/* Returns what unlock_mappings() needs. */
-static bool lock_mappings(void)
-{
-    bool was_blocked = spill_block_signal(true);
-    pthread_mutex_lock(&mappings_lock);
-    return was_blocked;
-}
-
-static void unlock_mappings(bool was_blocked)
-{
-    pthread_mutex_unlock(&mappings_lock);
-    spill_block_signal(was_blocked);
-}
-
-void spill_drop_pages(void)
-{
-    bool was_blocked = lock_mappings();
-    for (const struct mapping *mapping = mappings; mapping; mapping = mapping->next)
-        madvise(mapping->start, mapping->bytes, MADV_DONTNEED);
-    unlock_mappings(was_blocked);
-}
-
 void *spill_map(size_t bytes)
 {
-    bool was_blocked = spill_block_signal(true); /* a tmpfs gives up at any signal */
     int descriptor = spill_open_file();
     int failure = descriptor < 0 ? errno : allocate_blocks(descriptor, bytes);
     if (failure)
@@ -146,36 +92,14 @@ void *spill_map(size_t bytes)
         cleanup_and_exit("cannot map a temporary file in %s: %s", spill_directory(),
                          errno == ENOMEM ? "out of memory or address space" : strerror(errno));
     close(descriptor);
-    if (!reads_ahead)
-        madvise(start, bytes, MADV_RANDOM);
     LSAN_ADD_ROOT(start, bytes);
-
-    struct mapping *mapping = malloc(sizeof *mapping);
-    if (!mapping)
-        cleanup_and_exit("out of memory");
-    lock_mappings();
-    *mapping = (struct mapping){start, bytes, mappings};
-    mappings = mapping;
-    mapped_bytes += bytes;
-    unlock_mappings(was_blocked);
     return start;
 }
 
-void spill_unmap(void *start)
+void spill_unmap(void *start, size_t bytes)
 {
-    bool was_blocked = lock_mappings();
-    struct mapping **link = &mappings;
-    while (*link && (*link)->start != start)
-        link = &(*link)->next;
-    struct mapping *mapping = *link;
-    assert(mapping);
-    *link = mapping->next;
-    LSAN_REMOVE_ROOT(start, mapping->bytes);
-    mapped_bytes -= mapping->bytes;
-    /* Under the lock: once it is off the list, its pages can no longer be dropped. */
-    munmap(start, mapping->bytes);
-    unlock_mappings(was_blocked);
-    free(mapping);
+    LSAN_REMOVE_ROOT(start, bytes);
+    munmap(start, bytes);
 }
 
 /* Pieces are cut from larger mappings, in powers of two, and reused at the same size. */

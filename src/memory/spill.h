@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <signal.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 /* The string is borrowed. */
@@ -20,23 +18,9 @@ int spill_open_file(void);
 /* 0 if a file can be made there, or else an errno. */
 int spill_try_directory(void);
 
-/* Whether the system may read ahead in the mappings that are made from now on. */
-void spill_set_read_ahead(bool is_allowed);
-
-size_t spill_mapped_bytes(void);
-
-/* Takes all spilled pages out of the resident set. A handler of SPILL_SIGNAL may call it. */
-void spill_drop_pages(void);
-
-/* One that has no other use here, and that programs and debuggers ignore. */
-enum { SPILL_SIGNAL = SIGURG };
-
-/* For the calling thread. Returns whether it was blocked before. */
-bool spill_block_signal(bool blocks);
-
 /* Zeroed bytes. Where there is no room for them, it ends the program with a message. */
 void *spill_map(size_t bytes);
-void spill_unmap(void *start);
+void spill_unmap(void *start, size_t bytes);
 
 /* For blocks too small to be worth a file each. They are not zeroed. */
 enum { LARGEST_PIECE = 512 << 10 };

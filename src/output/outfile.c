@@ -123,19 +123,12 @@ void outfile_release(struct outfile *file)
     *file = (struct outfile){0};
 }
 
-void outfile_put(FILE *stream, const char *data, size_t length)
-{
-    enum { MOST_AT_ONCE = 512 << 10 };
-    for (size_t at = 0; at < length && !ferror(stream); at += MOST_AT_ONCE)
-        fwrite(data + at, 1, MIN(length - at, MOST_AT_ONCE), stream);
-}
-
 bool outfile_write(const char *path, const char *data, size_t length, struct error *err)
 {
     struct outfile file;
     bool ok = outfile_open(&file, path, err);
     if (ok) {
-        outfile_put(file.stream, data, length);
+        fwrite(data, 1, length, file.stream);
         ok = outfile_commit(&file, true, err);
     }
     outfile_release(&file);

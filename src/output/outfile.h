@@ -32,6 +32,3 @@ void outfile_release(struct outfile *file);
 
 /* All three steps, for contents that are in memory. */
 bool outfile_write(const char *path, const char *data, size_t length, struct error *err);
-
-/* Writes in parts, since all that one system call reads of a spilled block is resident at once. */
-void outfile_put(FILE *stream, const char *data, size_t length);

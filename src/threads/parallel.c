@@ -1,7 +1,6 @@
 #include "threads/parallel.h"
 
 #include "containers/vec.h"
-#include "memory/resident.h"
 #include "threads/machine.h"
 
 #include <assert.h>
@@ -28,13 +27,11 @@ struct start {
     void *context;
 };
 
-static void *run_watched(void *context)
+static void *run_counted(void *context)
 {
     struct start start = *(struct start *)context;
     mem_free(context);
-    resident_watch_thread();
     void *result = start.run(start.context);
-    resident_forget_thread();
     mem_end_thread();
     return result;
 }
@@ -43,7 +40,7 @@ bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 {
     struct start *start = mem_resize(NULL, 1, sizeof *start);
     *start = (struct start){run, context};
-    bool started = running++ < thread_limit() && thread_start_uncounted(thread, run_watched, start);
+    bool started = running++ < thread_limit() && thread_start_uncounted(thread, run_counted, start);
     if (!started) {
         running--;
         mem_free(start);

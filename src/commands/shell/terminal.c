@@ -158,8 +158,7 @@ static bool sync_history(History *entries, const char *path, const char *added)
     int file = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK, S_IRUSR | S_IWUSR);
     if (file < 0)
         return false;
-    while (flock(file, LOCK_EX) != 0 && errno == EINTR)
-        continue;
+    flock(file, LOCK_EX);
     bool ok = fstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
               (status.st_size == 0 || history(entries, &event, H_LOAD, path) >= 0) &&
               fchmod(file, S_IRUSR | S_IWUSR) == 0;

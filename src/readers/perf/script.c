@@ -107,8 +107,7 @@ static struct stream *run_perf(pid_t *pid, const char *const *words, const char 
 static int wait_for(pid_t pid)
 {
     int status = 0;
-    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
-        continue;
+    waitpid(pid, &status, 0);
     return status;
 }
 
