@@ -63,6 +63,15 @@ void log_absorb(struct log *to, struct log *from)
     *from = (struct log){from->store};
 }
 
+void log_visit(struct log *log, size_t size, void (*visit)(void *row, void *context), void *context)
+{
+    close_run(log);
+    VEC_EACH (run, log->runs) {
+        for (const char *row = run->next; row < run->end; row += size)
+            visit((char *)row, context);
+    }
+}
+
 struct merge log_read(struct log *log, size_t size)
 {
     struct merge merge = {size, release_owner};

@@ -11,6 +11,7 @@ struct found_file {
     int64_t bytes;   /* 0 unless it is a regular file, or a listed member */
     bool named;      /* by an argument, rather than found in a directory */
     bool is_special; /* a pipe, socket or device in a directory: opening it might never return */
+    bool is_read;    /* already, by read_side_by_side() */
 
     /* A member's path is its archive's, a slash, and its name. */
     size_t archive_length; /* of the part that is a real file. 0 unless it is a member */

@@ -5,6 +5,7 @@
 #include "load/group.h"
 #include "load/listing.h"
 #include "load/sample.h"
+#include "load/side_by_side.h"
 #include "load/strays.h"
 #include "load/walk.h"
 #include "memory/growth.h"
@@ -218,6 +219,17 @@ static int64_t total_bytes(const found_files *files)
     return total;
 }
 
+static void start_side_by_side(struct loader *loader, found_files *files,
+                               _Atomic int64_t *done_bytes)
+{
+    growth_name_input("the inputs");
+    read_side_by_side(files, loader->recording, done_bytes);
+    VEC_EACH (file, *files) {
+        if (file->is_read)
+            strays_note_trace(&loader->strays, file->path);
+    }
+}
+
 static void note_sampling(struct recording *recording, size_t read, size_t skipped)
 {
     capture_add_problem(recording->captures.items[0], "sampled", (int64_t)skipped, NULL_INT,
@@ -236,6 +248,8 @@ bool load_inputs(struct load_request request, struct recording *recording,
     recording->options.read_member = read_member;
     struct loader loader = {recording, database, files.count};
     struct visitor visitor = {read_file, note_miss, &loader, &request.progress->done_bytes};
+    if (ok)
+        start_side_by_side(&loader, &files, &request.progress->done_bytes);
     ok = ok && walk_files(files.items, files.count, &visitor, err);
     put_in_path_order(recording, 0);
     note_lost_traces(&loader);

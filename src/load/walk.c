@@ -158,6 +158,8 @@ static bool walk_archive(struct walk walk, const struct found_file *file, struct
 
 static bool walk_file(struct walk walk, const struct found_file *file, struct error *err)
 {
+    if (file->is_read)
+        return true;
     if (file->cause)
         return miss(walk, file, file->is_lost ? MISS_LOSS : MISS_UNOPENED, file->cause, err);
     if (file->is_special)

@@ -17,6 +17,9 @@ struct reader {
      */
     bool (*read)(struct stream *stream, const char *path, struct recording *recording,
                  struct error *err);
+
+    /* Its files need nothing of each other, and its captures hold ids only where adopt.c looks. */
+    bool reads_side_by_side;
 };
 
 /* NULL when no reader knows the format. */

@@ -70,8 +70,7 @@ static void cross_wait(struct walk *walk, const struct poll *before, const struc
         if (walker->at_ns < poll_ready_ns(after) &&
             walker->at_ns <= MAX(start_ns, path->hops.items[walker->hop].start_ns))
             return;
-        bool stays =
-            before && path->stays_with_waker && path->stays_with_waker(path, before);
+        bool stays = before && path->stays_with_waker && path->stays_with_waker(path, before);
         branch(walk, waker.poll,
                (struct hop){
                    .start_ns = stays ? NULL_INT : start_ns, .before = before, .after = after});

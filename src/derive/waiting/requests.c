@@ -8,6 +8,7 @@ struct turn {
     int64_t start_ns, end_ns;
     label origin; /* 0 if its start is not in the trace */
     bool is_of_loop;
+    const struct poll *first_poll; /* NULL if its start is not in the trace */
     enum { ENDS_IDLE, ENDS_WITH_TASK, ENDS_WITH_TRACE, ENDS_UNSEEN } ending;
     SLICE(struct await) awaits;
     SLICE(const struct span *) spans;
@@ -246,7 +247,8 @@ static void add_turn(struct cutter *cutter, const struct turn *turn, bool is_mar
         request = request_of_span(histories, span);
     } else {
         struct poll_list history = history_of(histories, task->task_id);
-        const struct poll *last = poll_at(history, polls_before(history, turn->end_ns) - 1);
+        const struct poll *last = poll_at(
+            history, history_before(histories, history, turn->end_ns, turn->first_poll) - 1);
         if (!last)
             return;
         request.request_id = 2 * (int64_t)last->poll_id;
@@ -371,8 +373,11 @@ static void end_turn(struct cutter *cutter, struct turn *turn, struct await *awa
     bool has_start =
         !await->is_hidden && !(known && known->starts_no_request == 1) &&
         !map_get(&cutter->roles->sites.histories->misses_idling, await->task->process_id);
-    *turn = (struct turn){END_NS(await), .origin = has_start ? FROM_IDLE : 0,
-                          .is_of_loop = is_event_loop(cutter, await), .awaits = {await + 1},
+    *turn = (struct turn){END_NS(await),
+                          .origin = has_start ? FROM_IDLE : 0,
+                          .is_of_loop = is_event_loop(cutter, await),
+                          .first_poll = await->after,
+                          .awaits = {await + 1},
                           .spans = {turn->spans.items + turn->spans.count}};
 }
 

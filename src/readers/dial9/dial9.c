@@ -236,4 +236,4 @@ static bool read_trace(struct stream *stream, const char *path, struct recording
     return true;
 }
 
-const struct reader dial9_reader = {recognises, read_trace};
+const struct reader dial9_reader = {recognises, read_trace, .reads_side_by_side = true};

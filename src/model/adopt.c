@@ -1,0 +1,141 @@
+#include "model/adopt.h"
+
+#include "model/table.h"
+#include "threads/parallel.h"
+
+void part_init(struct recording_part *part, const struct recording *whole)
+{
+    *part = (struct recording_part){
+        {.strings = &part->strings, .field_sets = &part->field_sets, .options = whole->options}};
+}
+
+static void renumber(const struct recording_part *part, str_id *id)
+{
+    *id = part->string_ids.items[*id];
+}
+
+/* Sites and sets of fields share an interner, and differ in length. */
+static uint32_t adopt_field_set(struct recording *whole, const struct recording_part *part,
+                                struct interned set)
+{
+    if (set.length == sizeof(struct span_site)) {
+        struct span_site *site = (struct span_site *)set.bytes;
+        renumber(part, &site->name);
+        renumber(part, &site->source_loc);
+    }
+    struct span_field *fields = (struct span_field *)set.bytes;
+    for (size_t i = 0; i < set.length / sizeof *fields; i++) {
+        renumber(part, &fields[i].key);
+        renumber(part, &fields[i].value);
+    }
+    return interner_add(whole->field_sets, set.bytes, set.length);
+}
+
+static void number_in_whole(struct recording *whole, struct recording_part *part)
+{
+    VEC_ADD(part->string_ids, 0);
+    VEC_ADD(part->chain_ids, 0);
+    VEC_ADD(part->field_set_ids, 0);
+    VEC_EACH (text, part->strings.interner.entries)
+        VEC_ADD(part->string_ids,
+                interner_add(&whole->strings->interner, text->bytes, text->length));
+    VEC_EACH (chain, part->recording.chains.entries)
+        VEC_ADD(part->chain_ids, interner_add(&whole->chains, chain->bytes, chain->length));
+    VEC_EACH (set, part->field_sets.entries)
+        VEC_ADD(part->field_set_ids, adopt_field_set(whole, part, *set));
+    VEC_EACH (capture, part->recording.captures) {
+        (*capture)->strings = whole->strings;
+        (*capture)->wakes.store = (*capture)->span_events.store = &whole->log_store;
+        VEC_ADD(whole->captures, *capture);
+    }
+}
+
+static void renumber_rows(const struct recording_part *part, enum table_id id, void *rows,
+                          size_t count)
+{
+    EACH_COLUMN (column, &tables[id]) {
+        for (size_t i = 0; column->storage == STORED_TEXT && i < count; i++)
+            renumber(part, (str_id *)((char *)rows + i * tables[id].row_size + column->offset));
+    }
+}
+
+static void renumber_tables(const struct recording_part *part, struct capture *capture)
+{
+#define RENUMBER(list) renumber_rows(part, TABLE_##list, capture->list.items, capture->list.count)
+    RENUMBER(inputs);
+    RENUMBER(problems);
+    RENUMBER(metadata);
+    RENUMBER(event_types);
+    RENUMBER(counters);
+    RENUMBER(events);
+#undef RENUMBER
+    renumber_rows(part, TABLE_processes, &capture->process, 1);
+    renumber(part, &capture->segment.boot_id);
+    renumber(part, &capture->segment.series);
+    for (size_t i = 0; i < ORIGIN_PARTS; i++)
+        renumber(part, &capture->segment.origin[i]);
+    VEC_EACH (member, capture->members)
+        renumber(part, &member->runtime);
+}
+
+static void renumber_stacks(const struct recording_part *part, struct capture *capture)
+{
+    VEC_EACH (sample, capture->samples) {
+        sample->chain_id = part->chain_ids.items[sample->chain_id];
+        renumber(part, &sample->thread_name);
+        renumber(part, &sample->event);
+    }
+    VEC_EACH (event, capture->heap_events)
+        event->chain_id = part->chain_ids.items[event->chain_id];
+    VEC_EACH (symbol, capture->symbols) {
+        str_id *ids[] = {&symbol->name,     &symbol->module, &symbol->file,
+                         &symbol->language, &symbol->origin, &symbol->flags};
+        for (size_t i = 0; i < COUNT_OF(ids); i++)
+            renumber(part, ids[i]);
+    }
+}
+
+static void renumber_span_event(void *row, void *context)
+{
+    const struct recording_part *part = context;
+    struct span_event *event = row;
+    event->site = part->field_set_ids.items[event->site];
+    event->field_set = part->field_set_ids.items[event->field_set] % (1U << INTERNED_ID_BITS);
+}
+
+static void renumber_events(struct recording_part *part, struct capture *capture)
+{
+    VEC_EACH (lane, capture->lanes) {
+        VEC_SCAN (mark, lane->marks) {
+            if (!mark_is_park_or_unpark(mark))
+                renumber(part, &mark->spawn_loc); /* or its stop_reason */
+        }
+    }
+    VEC_SCAN (event, capture->task_events)
+        renumber(part, &event->spawn_loc);
+    log_visit(&capture->span_events, sizeof(struct span_event), renumber_span_event, part);
+}
+
+static void finish_part(void *parts, size_t index)
+{
+    struct recording_part *part = (struct recording_part *)parts + index;
+    VEC_EACH (capture, part->recording.captures) {
+        renumber_tables(part, *capture);
+        renumber_stacks(part, *capture);
+        renumber_events(part, *capture);
+    }
+    part->recording.captures.count = 0;
+    recording_release(&part->recording);
+    strings_release(&part->strings);
+    interner_release(&part->field_sets);
+    VEC_RELEASE(part->string_ids);
+    VEC_RELEASE(part->chain_ids);
+    VEC_RELEASE(part->field_set_ids);
+}
+
+void adopt_parts(struct recording *whole, struct recording_part *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        number_in_whole(whole, &parts[i]);
+    run_each(finish_part, count, parts);
+}
