@@ -104,3 +104,18 @@ TEST(three_connections_wait_to_be_accepted)
 {
     assert_metric(report_of(orders_recording()), "resources.accept_queue_max", "3");
 }
+
+TEST(segments_that_are_read_side_by_side_give_the_same_database)
+{
+    const char *inputs[] = {orders_recording(), project_path("samples/inn"),
+                            project_path("samples/fleet")};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        note_case("%s", inputs[i]);
+        const char *alone = textf("%zu-alone.db", i), *together = textf("%zu-together.db", i);
+        output_of(T9("import", inputs[i], "-o", alone, "--jobs", "1"));
+        output_of(T9("import", inputs[i], "-o", together, "--jobs", "6"));
+        const struct buf *a = read_file(alone), *b = read_file(together);
+        assert_int_equal(a->length, b->length);
+        assert_memory_equal(a->data, b->data, a->length);
+    }
+}

@@ -33,6 +33,7 @@ static void *run_counted(void *context)
     mem_free(context);
     void *result = start.run(start.context);
     mem_end_thread();
+    running--; /* now, so that a job that outlasts the others can start a thread of its own */
     return result;
 }
 
@@ -51,7 +52,6 @@ bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 void thread_join(pthread_t thread)
 {
     pthread_join(thread, NULL);
-    running--;
 }
 
 struct queue {

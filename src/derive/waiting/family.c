@@ -1,6 +1,7 @@
 #include "derive/waiting/family.h"
 
 #include "containers/buf.h"
+#include "threads/parallel.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -70,15 +71,28 @@ static bool is_listed_spawn(const struct task *task)
     return task->helper != HELPER_PLAIN && task->is_internal != 1;
 }
 
-static void link_to_parent(struct family *family, const struct task *task)
+enum { TASKS_A_PART = 8192 };
+
+static void find_parents(void *context, size_t part)
 {
+    const struct family *family = context;
     const struct model *model = family->model;
-    const struct poll *poll = spawning_poll(family->histories, task);
-    const struct task *parent = poll ? model_task(model, poll->task_id) : NULL;
-    if (!parent || parent->spawn_ns >= task->spawn_ns)
+    for (size_t i = part * TASKS_A_PART; i < MIN(model->tasks.count, (part + 1) * TASKS_A_PART);
+         i++) {
+        const struct task *task = &model->tasks.items[i];
+        const struct poll *poll = spawning_poll(family->histories, task);
+        const struct task *parent = poll ? model_task(model, poll->task_id) : NULL;
+        if (parent && parent->spawn_ns < task->spawn_ns)
+            family->relatives[i].parent = (uint32_t)(parent - model->tasks.items) + 1;
+    }
+}
+
+static void count_spawn(struct family *family, const struct task *task)
+{
+    uint32_t parent = relatives_of(family, task)->parent;
+    if (!parent)
         return;
-    struct relatives *parents = relatives_of(family, parent);
-    relatives_of(family, task)->parent = (uint32_t)(parent - model->tasks.items) + 1;
+    struct relatives *parents = &family->relatives[parent - 1];
     parents->spawns_end += is_listed_spawn(task);
     family->classes.items[parents->class_index].has_markers |= task->helper == HELPER_MARKER;
 }
@@ -169,8 +183,9 @@ void family_init(struct family *family, const struct histories *histories,
     VEC_SCAN (task, model->tasks)
         relatives_of(family, task)->class_index = class_index_for(family, &numbers, task);
     map_release(&numbers);
+    run_each(find_parents, 1 + model->tasks.count / TASKS_A_PART, family);
     VEC_SCAN (task, model->tasks)
-        link_to_parent(family, task);
+        count_spawn(family, task);
     list_spawns(family);
     link_spans(family);
     find_sessions(family, thresholds->fewest);

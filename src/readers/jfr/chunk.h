@@ -85,6 +85,8 @@ enum jfr_encoding {
     JFR_STRING
 };
 
+enum jfr_pool { OF_OTHERS, OF_THREADS, OF_METHODS, OF_STACKS };
+
 struct jfr_field {
     const char *name;
     struct jfr_type *type;
@@ -102,6 +104,7 @@ struct jfr_type {
     const char *name;
     enum jfr_encoding encoding;
     bool is_event;
+    enum jfr_pool pool;
     VEC(struct jfr_field) fields;
     struct map constant_numbers; /* key to 1 + an index in `constants` */
     VEC(struct jfr_constant) constants;

@@ -21,9 +21,9 @@ static str_id string_of_value(struct reading *reading, struct jfr_value value)
 }
 
 /* A constant's meaning is an index or an id, so no type of constant may have two uses. */
-static struct jfr_constant *constant_of_type(struct jfr_value value, const char *type)
+static struct jfr_constant *constant_of_type(struct jfr_value value, enum jfr_pool pool)
 {
-    return value.field && text_equal(value.field->type->name, type) ? jfr_constant_of(value) : NULL;
+    return value.field && value.field->type->pool == pool ? jfr_constant_of(value) : NULL;
 }
 
 struct java_thread *thread_with_id(struct reading *reading, int64_t task_id)
@@ -59,7 +59,7 @@ static struct java_thread *read_thread(struct reading *reading, struct jfr_value
 
 struct java_thread *thread_of_value(struct reading *reading, struct jfr_value value)
 {
-    struct jfr_constant *constant = constant_of_type(value, "java.lang.Thread");
+    struct jfr_constant *constant = constant_of_type(value, OF_THREADS);
     if (!constant)
         return NULL;
     if (constant->meaning)
@@ -147,7 +147,7 @@ static struct symbol read_method(struct reading *reading, const struct jfr_recor
 
 static void add_frame(struct reading *reading, const struct jfr_record *frame)
 {
-    struct jfr_constant *method = constant_of_type(jfr_get(frame, SLOT_METHOD), "jdk.types.Method");
+    struct jfr_constant *method = constant_of_type(jfr_get(frame, SLOT_METHOD), OF_METHODS);
     if (!method)
         return;
     if (!method->meaning) {
@@ -187,7 +187,7 @@ static uint32_t read_stack(struct reading *reading, struct jfr_value value)
 uint32_t chain_of_event(struct reading *reading, const struct java_event *event)
 {
     struct jfr_value value = field_of(event, SLOT_STACK);
-    struct jfr_constant *stack = constant_of_type(value, "jdk.types.StackTrace");
+    struct jfr_constant *stack = constant_of_type(value, OF_STACKS);
     if (stack && !stack->meaning)
         stack->meaning = read_stack(reading, value);
     return stack ? stack->meaning : 0;

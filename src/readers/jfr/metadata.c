@@ -96,9 +96,13 @@ static void declare_type(struct jfr_chunk *chunk, const struct element *element)
         [JFR_BOOLEAN] = "boolean", [JFR_BYTE] = "byte",     [JFR_CHAR] = "char",
         [JFR_SHORT] = "short",     [JFR_INT] = "int",       [JFR_LONG] = "long",
         [JFR_FLOAT] = "float",     [JFR_DOUBLE] = "double", [JFR_STRING] = "java.lang.String"};
+    static const char *const pools[] = {[OF_THREADS] = "java.lang.Thread",
+                                        [OF_METHODS] = "jdk.types.Method",
+                                        [OF_STACKS] = "jdk.types.StackTrace"};
     VEC_PUSH(chunk->types, element->name,
              (enum jfr_encoding)index_among(primitives, COUNT_OF(primitives), element->name),
-             text_equal(element->super_type, "jdk.jfr.Event"));
+             text_equal(element->super_type, "jdk.jfr.Event"),
+             (enum jfr_pool)index_among(pools, COUNT_OF(pools), element->name));
     map_put(&chunk->type_numbers, id_in(element->id), (uint32_t)chunk->types.count);
 }
 
