@@ -108,3 +108,27 @@ TEST(a_host_whose_requests_are_slow_stands_out)
                                      "json_each(:json, '$.analyzers.hosts.tables.outliers')"),
                     "h0,the p50 of requests (main.stock)");
 }
+
+/* With a window as well, a budget is always measured in a narrowed view. */
+static void check_same_as_narrowed(const char *metric, const char *selector, const char *inputs)
+{
+    note_case("%s, %s", metric, selector);
+    const char *budget =
+        textf("metric: %s, %s, min: 1%s", metric, selector, strstr(metric, "_ns") ? "ns" : "");
+    struct outcome quick = gate(budget, inputs), slow = gate(textf("%s, to: 999s", budget), inputs);
+    assert_contains(verdict_of(quick), "0,passed");
+    assert_text(verdict_of(quick), verdict_of(slow));
+    assert_text(result_of(quick, "observations"), result_of(slow, "observations"));
+    assert_text(result_of(quick, "runs"), result_of(slow, "runs"));
+}
+
+TEST(durations_of_a_kind_or_a_span_are_those_of_a_view_narrowed_to_it)
+{
+    const char *depots = textf("%s %s", depot("pool"), depot("healthy"));
+    for (const char *const *name = ARGS("count", "p50_ns", "p90_ns", "p99_ns", "max_ns"); *name;
+         name++)
+        check_same_as_narrowed(textf("requests.%s", *name), "kind: main.stock", depots);
+    for (const char *const *name = ARGS("count", "p50_ns", "p99_ns", "max_ns"); *name; name++)
+        check_same_as_narrowed(textf("spans.%s", *name), "span: order",
+                               project_path("samples/orders"));
+}

@@ -32,14 +32,14 @@ static bool open_inputs(struct dataset *dataset, struct invocation *invocation,
            (!request.strict || check_no_empty_run(dataset->view.db, err));
 }
 
-/* Listing the waits nearly doubles the time of a load, and no built-in metric reads that table. */
+/* A budget's own query may read anything. */
 static unsigned unread_by(const struct gate *gate, const analyzers *all)
 {
     VEC_EACH (result, gate->results) {
         if (result->budget->kind == BUDGET_SQL || result->budget->evidence->text)
             return 0;
     }
-    return analyzers_unread_data(all) & 1U << OPTIONAL_WAITS;
+    return analyzers_unread_data(all);
 }
 
 static bool check_baselines(const struct budgets *budgets, const words *paths, struct error *err)
@@ -64,6 +64,7 @@ static bool add_recorded_baseline(struct invocation *invocation, struct gate *ga
     struct dataset_request request = {paths, count,
                                       .unread = unread_by(gate, &invocation->config.analyzers)};
     bool ok = open_inputs(&dataset, invocation, request, err) && measure_baseline(&meter, gate);
+    meter_release(&meter);
     dataset_release(&dataset);
     return ok;
 }
@@ -125,6 +126,7 @@ static bool judge(struct invocation *invocation, struct gate *gate, struct error
         result_judge(result);
         ok = result->outcome != OUTCOME_BROKEN || measure_offenders(&meter, result);
     }
+    meter_release(&meter);
     dataset_release(&dataset);
     return ok;
 }
@@ -165,6 +167,7 @@ static bool run_gate(struct invocation *invocation, struct error *err)
               check_baselines(&budgets, &arguments->values[OPTION_BASELINE], err);
     if (ok)
         gate_init(&gate, &budgets);
+    gate.lists_runs = invocation_writes(invocation, FORMAT_JSON);
     ok = ok && add_recorded_baselines(invocation, &gate, err) && judge(invocation, &gate, err);
     VEC_EACH (destination, invocation->destinations)
         ok = ok && write_outcome(invocation, &gate, *destination, err);
@@ -201,11 +204,14 @@ static bool run_init(struct invocation *invocation, struct error *err)
     if (!check_init_options(invocation, err) ||
         !check_new_or_forced(destination.path, &invocation->arguments, err))
         return false;
-    bool ok = open_inputs(&dataset, invocation, dataset_operands(invocation, 0), err) &&
+    struct dataset_request request = dataset_operands(invocation, 0);
+    request.unread = analyzers_unread_data(&invocation->config.analyzers);
+    bool ok = open_inputs(&dataset, invocation, request, err) &&
               (is_forced || propose_check_health(&meter)) &&
               propose_budgets(&meter, !is_forced, &text) &&
               destination_write(destination, &text, err);
     buf_release(&text);
+    meter_release(&meter);
     dataset_release(&dataset);
     return ok;
 }

@@ -1,19 +1,12 @@
 #include "gate/measure.h"
 
-#include "analysis/mask.h"
 #include "analysis/needs.h"
-#include "analysis/run.h"
-#include "analysis/section.h"
-#include "analysis/sentences.h"
-#include "gate/sources.h"
-#include "sql/connection.h"
+#include "gate/shortcuts.h"
+#include "sql/query.h"
 #include "text/secrets.h"
 #include "text/text.h"
 
-#include <ctype.h>
 #include <string.h>
-
-enum { MOST_OFFENDERS = 3 };
 
 /* A budget's value in one selection. */
 struct reading {
@@ -22,58 +15,6 @@ struct reading {
     struct buf missing; /* why there is no value */
     bool has_unjudged_waits;
 };
-
-/* Runs one analyzer, or with NULL all that suit the view's selection. */
-static bool analyze(struct meter *meter, const struct analyzer *only, struct report *report)
-{
-    VEC_EACH (analyzer, *meter->analyzers)
-        analyzer->skipped =
-            only ? analyzer != only : scope_unsuited_to(&meter->view->selection, analyzer) != NULL;
-    params shared = {0};
-    VEC_PUSH(shared, "verbose", cell_integer(0));
-    struct model *model = &meter->view->model;
-    VEC(str_id) values = {0};
-    /* Built-in findings quote these values of fields, which a gate must not print. */
-    VEC_EACH (factor, model->tail_counts) {
-        VEC_ADD(values, factor->value);
-        factor->value = factor->value ? model_string(model, SECRET_MASK) : 0;
-    }
-    bool ok = run_analyzers(meter->view->db, meter->analyzers, &shared, report, meter->err);
-    for (size_t i = 0; i < values.count; i++)
-        model->tail_counts.items[i].value = values.items[i];
-    VEC_RELEASE(values);
-    VEC_RELEASE(shared);
-    return ok;
-}
-
-/* Fields can hold secrets, and a gate's output gets published. Built-in analyzers print none. */
-static bool could_leak_fields(struct meter *meter, const char *analyzer_name)
-{
-    const struct analyzer *analyzer = analyzers_find(meter->analyzers, analyzer_name, meter->err);
-    if (analyzer->is_builtin)
-        return false;
-    struct report report = {0};
-    bool reads_fields = false;
-    connection_watch_fields(meter->view->db, &reads_fields);
-    bool ok = analyze(meter, analyzer, &report);
-    connection_watch_fields(meter->view->db, NULL);
-    report_release(&report);
-    return reads_fields || !ok;
-}
-
-static bool ask(struct meter *meter, const struct budget *budget, const struct yaml *query,
-                struct grid *rows)
-{
-    params values = {0};
-    if (budget->analyzer) {
-        analyzer_add_settings(budget->analyzer, &values);
-        VEC_PUSH(values, "metric", cell_text(budget->metric));
-    }
-    bool ok = query_run(meter->view->db, query->text, &values, rows, meter->err) ||
-              yaml_blame(query, meter->err);
-    VEC_RELEASE(values);
-    return ok;
-}
 
 static struct cell first_number(const struct grid *rows)
 {
@@ -106,19 +47,19 @@ static bool check_needs(struct meter *meter, const struct budget *budget, struct
 static bool read_metric(struct meter *meter, const struct budget *budget, struct reading *reading)
 {
     const struct analyzer *analyzer = budget->analyzer;
-    struct report report = {0};
-    struct grid observed = {0};
-    bool ok =
-        analyze(meter, analyzer, &report) &&
-        (!analyzer->observations->text || ask(meter, budget, analyzer->observations, &observed));
-    if (ok) {
-        struct cell value =
-            grid_get(&report.sections.items[0].metrics, 0, strchr(budget->metric, '.') + 1);
+    const struct grid *metrics = meter_reported_metrics(meter, analyzer->name);
+    struct grid asked = {0}, observed = {0};
+    bool ok = (metrics || meter_ask(meter, budget, analyzer->metrics, &asked)) &&
+              (!analyzer->observations->text ||
+               meter_ask(meter, budget, analyzer->observations, &observed));
+    metrics = metrics ? metrics : &asked;
+    if (ok && grid_rows(metrics) > 0) {
+        struct cell value = grid_get(metrics, 0, strchr(budget->metric, '.') + 1);
         reading->value = cell_is_number(value) ? value : (struct cell){0};
-        reading->observations = first_number(&observed);
     }
+    reading->observations = first_number(&observed);
     grid_release(&observed);
-    report_release(&report);
+    grid_release(&asked);
     return ok;
 }
 
@@ -138,8 +79,8 @@ static bool check_answer(const struct budget *budget, const struct grid *rows,
 static bool read_query(struct meter *meter, const struct budget *budget, struct reading *reading)
 {
     struct grid rows = {0};
-    bool ok =
-        ask(meter, budget, budget->sql, &rows) && check_answer(budget, &rows, reading, meter->err);
+    bool ok = meter_ask(meter, budget, budget->sql, &rows) &&
+              check_answer(budget, &rows, reading, meter->err);
     if (ok && grid_rows(&rows) == 0) {
         buf_add_string(&reading->missing, "the query gave no row");
     } else if (ok) {
@@ -155,10 +96,11 @@ static bool read_query(struct meter *meter, const struct budget *budget, struct 
  * anything. */
 static bool read_findings(struct meter *meter, const struct budget *budget, struct reading *reading)
 {
-    struct report report = {0};
-    bool ok = analyze(meter, NULL, &report);
+    const struct report *report = meter_report(meter);
+    if (!report)
+        return false;
     int64_t count = 0;
-    VEC_EACH (cause, report.causes) {
+    VEC_EACH (cause, report->causes) {
         count += cause->severity >= budget->least_severity;
         VEC_EACH (finding, cause->findings)
             reading->has_unjudged_waits |= text_equal((*finding)->rule, "unjudged_waits");
@@ -166,8 +108,7 @@ static bool read_findings(struct meter *meter, const struct budget *budget, stru
     reading->value = cell_integer(count);
     if (budget->needs->kind == YAML_NOTHING || budget->min_observations.node)
         reading->observations = cell_integer((int64_t)meter->view->model.polls.count);
-    report_release(&report);
-    return ok;
+    return true;
 }
 
 static bool check_observations(const struct budget *budget, struct reading *reading,
@@ -194,6 +135,33 @@ static bool check_observations(const struct budget *budget, struct reading *read
     return true;
 }
 
+/* Leaves the reading as it is unless a shortcut gives the value. */
+static bool try_shortcut(struct meter *meter, const struct budget *budget, row_id process_id,
+                         struct reading *reading)
+{
+    const char *name;
+    char *query =
+        budget->scope.kind && !meter->kinds_stand_alone ? NULL : shortcut_query(budget, &name);
+    if (!query)
+        return true;
+    params values = {0};
+    struct grid rows = {0};
+    struct reading wider = {0};
+    VEC_PUSH(values, "name", cell_text(name));
+    bool ok = view_select(meter->view, &(struct selection){process_id}, meter->err) &&
+              check_needs(meter, budget, &wider) &&
+              query_run(meter->view->db, query, &values, &rows, meter->err);
+    if (ok && wider.missing.length == 0 && grid_rows(&rows) == 1) {
+        reading->value = first_number(&rows);
+        reading->observations = grid_get(&rows, 0, "observations");
+    }
+    buf_release(&wider.missing);
+    grid_release(&rows);
+    VEC_RELEASE(values);
+    mem_free(query);
+    return ok;
+}
+
 /* Release reading->missing whether or not this succeeds. */
 static bool take_reading(struct meter *meter, const struct budget *budget, row_id process_id,
                          struct reading *reading)
@@ -205,6 +173,10 @@ static bool take_reading(struct meter *meter, const struct budget *budget, row_i
     struct selection selection = budget->scope;
     selection.process_id = process_id;
     *reading = (struct reading){.unit = budget->unit};
+    if (!try_shortcut(meter, budget, process_id, reading))
+        return false;
+    if (cell_is_number(reading->observations))
+        return check_observations(budget, reading, meter->err);
     if (!view_select(meter->view, &selection, meter->err)) {
         buf_add_string(&reading->missing, meter->err->message);
         return meter->err->status == STATUS_USAGE;
@@ -283,7 +255,7 @@ static bool measure_runs(struct meter *meter, struct gate *gate, bool as_baselin
         if (!as_baseline)
             add_run(&gate->runs, &meter->view->model, process, 0);
         VEC_EACH (result, gate->results) {
-            if (ok && (!as_baseline || result->budget->max_increase.node))
+            if (ok && ((gate->lists_runs && !as_baseline) || result->budget->max_increase.node))
                 ok = measure_run(meter, result->budget, &all, process,
                                  as_baseline ? &result->baseline_runs : &result->runs);
         }
@@ -317,11 +289,11 @@ static bool check_unused_queries(struct meter *meter, const struct budget *budge
     struct grid answer = {0}, evidence = {0};
     size_t column;
     bool selected_nothing = !meter->view->db;
-    bool ok =
-        !selected_nothing || (view_select(meter->view, &(struct selection){0}, meter->err) &&
-                              (!budget->sql->text || ask(meter, budget, budget->sql, &answer)));
+    bool ok = !selected_nothing ||
+              (view_select(meter->view, &(struct selection){0}, meter->err) &&
+               (!budget->sql->text || meter_ask(meter, budget, budget->sql, &answer)));
     if (ok && budget->evidence->text)
-        ok = ask(meter, budget, budget->evidence, &evidence) &&
+        ok = meter_ask(meter, budget, budget->evidence, &evidence) &&
              (grid_find_column(&evidence, "message", &column) ||
               YAML_FAIL(budget->evidence, meter->err, "evidence needs a column named message"));
     grid_release(&answer);
@@ -333,7 +305,7 @@ static void withhold_text_metrics(struct meter *meter, struct report *report)
 {
     VEC_EACH (section, report->sections) {
         VEC_EACH (metric, section->metrics.cells) {
-            if (metric->text && could_leak_fields(meter, section->name)) {
+            if (metric->text && meter_could_leak_fields(meter, section->name)) {
                 mem_free((char *)metric->text);
                 *metric = (struct cell){0};
             }
@@ -343,13 +315,13 @@ static void withhold_text_metrics(struct meter *meter, struct report *report)
 
 bool measure_gate(struct meter *meter, struct gate *gate)
 {
-    struct report report = {0};
-    bool ok = analyze(meter, NULL, &report);
-    if (ok) {
-        withhold_text_metrics(meter, &report);
-        report_list_metrics(&report, &gate->metrics);
-    }
-    report_release(&report);
+    meter->kinds_stand_alone = kinds_stand_alone(&meter->view->model);
+    struct report *report = meter_report(meter);
+    if (!report)
+        return false;
+    withhold_text_metrics(meter, report);
+    report_list_metrics(report, &gate->metrics);
+    bool ok = true;
     gate->processes = meter->view->model.processes.count;
     if (gate->processes == 1)
         add_run(&gate->runs, &meter->view->model, meter->view->model.processes.items, 0);
@@ -359,133 +331,14 @@ bool measure_gate(struct meter *meter, struct gate *gate)
     return ok && (gate->processes == 1 || measure_runs(meter, gate, false));
 }
 
-bool measure_findings(struct meter *meter, struct report *report)
+const struct report *measure_findings(struct meter *meter)
 {
-    return view_select(meter->view, &(struct selection){0}, meter->err) &&
-           analyze(meter, NULL, report);
+    return view_select(meter->view, &(struct selection){0}, meter->err) ? meter_report(meter)
+                                                                        : NULL;
 }
 
 bool measure_baseline(struct meter *meter, struct gate *gate)
 {
+    meter->kinds_stand_alone = kinds_stand_alone(&meter->view->model);
     return measure_runs(meter, gate, true);
-}
-
-static char *copy_or_null(const char *text)
-{
-    return text ? mem_copy_string(text) : NULL;
-}
-
-static void add_offender(struct result *result, const char *message, const char *place,
-                         const char *file, struct cell line)
-{
-    if (message && result->offenders.count < MOST_OFFENDERS)
-        VEC_PUSH(result->offenders, mem_copy_string(message), copy_or_null(place),
-                 copy_or_null(file), line.integer);
-}
-
-static void add_withheld_offender(struct result *result, const char *source)
-{
-    struct buf message = {0};
-    buf_printf(&message, "What %s found is left out: it reads fields, which a gate never prints.",
-               source);
-    add_offender(result, message.data, NULL, NULL, (struct cell){0});
-    buf_release(&message);
-}
-
-/*
- * A limit on a maximum or a percentile applies to single durations, so one that is under it is no
- * offender.
- */
-static bool is_within_limit(const struct budget *budget, struct cell dur_ns)
-{
-    const char *name = budget->metric ? strrchr(budget->metric, '.') : NULL;
-    bool limits_each = name && (text_equal(name, ".max_ns") ||
-                                (name[1] == 'p' && isdigit((unsigned char)name[2])));
-    return limits_each && budget->max.node && cell_is_number(dur_ns) &&
-           dur_ns.real <= budget->max.value;
-}
-
-static bool word_offenders(struct meter *meter, struct result *result, const struct grid *rows)
-{
-    const struct analyzer *analyzer = result->budget->analyzer;
-    const struct vocabulary *vocabulary = connection_vocabulary(meter->view->db, meter->err);
-    struct row_facts facts = {rows, .messages = analyzer ? analyzer->messages : &yaml_nothing,
-                              .vocabulary = vocabulary, .adviser = vocabulary};
-    text_pool pool = {0};
-    bool ok = vocabulary;
-    for (; ok && facts.row < grid_rows(rows); facts.row++) {
-        struct finding offender = {0};
-        if (facts.row > 0 && is_within_limit(result->budget, row_fact(&facts, "dur_ns")))
-            continue;
-        ok = word_finding(&offender, &facts, &pool, meter->err);
-        add_offender(result, offender.message, offender.place, offender.file, offender.line);
-    }
-    text_pool_release(&pool);
-    return ok;
-}
-
-/* As those of a user's analyzer, whose query may have parted a secret from its key. */
-static bool mask_rows(struct meter *meter, const struct yaml *query, struct grid *rows)
-{
-    struct known_secrets known = {0};
-    bool ok = known_secrets_load(&known, meter->view->db, query->text, meter->err);
-    grid_mask(rows, &known);
-    known_secrets_release(&known);
-    return ok;
-}
-
-static bool ask_for_offenders(struct meter *meter, struct result *result, const struct yaml *query)
-{
-    struct grid rows = {0};
-    bool reads_fields = false;
-    connection_watch_fields(meter->view->db, &reads_fields);
-    bool ok = ask(meter, result->budget, query, &rows);
-    connection_watch_fields(meter->view->db, NULL);
-    if (reads_fields && grid_rows(&rows) > 0) {
-        add_withheld_offender(result, "the query of offenders");
-        grid_clear_rows(&rows);
-    }
-    query_note_recorded_ids(meter->view->db, &rows);
-    ok = ok && mask_rows(meter, query, &rows) &&
-         (word_offenders(meter, result, &rows) || yaml_blame(query, meter->err));
-    grid_release(&rows);
-    return ok;
-}
-
-static bool take_findings_as_offenders(struct meter *meter, struct result *result)
-{
-    struct report report = {0};
-    bool ok = analyze(meter, result->budget->analyzer, &report);
-    enum severity least =
-        result->budget->kind == BUDGET_SQL ? SEVERITY_WARNING : result->budget->least_severity;
-    VEC_EACH (cause, report.causes) {
-        const struct finding *lead = cause->findings.items[0];
-        if (cause->severity < least || result->offenders.count == MOST_OFFENDERS)
-            continue;
-        if (could_leak_fields(meter, lead->analyzer))
-            add_withheld_offender(result, lead->analyzer);
-        else
-            add_offender(result, cause->message, lead->place, lead->file, lead->line);
-    }
-    report_release(&report);
-    return ok;
-}
-
-bool measure_offenders(struct meter *meter, struct result *result)
-{
-    const struct budget *budget = result->budget;
-    const struct yaml *query = budget->evidence;
-    /* A value under its minimum has no offenders. */
-    if (!query->text && budget->min.node && result->value < budget->min.value)
-        return true;
-    if (!query->text && budget->analyzer)
-        query = budget->analyzer->offenders;
-    bool ok = view_select(meter->view, &budget->scope, meter->err) &&
-              (query->text ? ask_for_offenders(meter, result, query)
-                           : take_findings_as_offenders(meter, result));
-    VEC_EACH (offender, result->offenders)
-        offender->is_in_library =
-            offender->file &&
-            source_is_of_library(&meter->view->model, meter->rules, offender->file);
-    return ok;
 }

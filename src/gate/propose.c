@@ -163,21 +163,18 @@ static const struct finding *find_illness(const struct report *report)
 
 bool propose_check_health(struct meter *meter)
 {
-    struct report report = {0};
-    bool ok = measure_findings(meter, &report);
-    const struct finding *illness = ok ? find_illness(&report) : NULL;
+    const struct report *report = measure_findings(meter);
+    const struct finding *illness = report ? find_illness(report) : NULL;
     if (illness)
-        ok = FAIL(meter->err, STATUS_USAGE,
-                  "the input has a critical finding or a poll that never ends (see '%s' in 't9 "
-                  "analyze'), and budgets made from it would allow that; give healthy runs, or "
-                  "add --force",
-                  illness->analyzer);
-    report_release(&report);
-    return ok;
+        return FAIL(meter->err, STATUS_USAGE,
+                    "the input has a critical finding or a poll that never ends (see '%s' in 't9 "
+                    "analyze'), and budgets made from it would allow that; give healthy runs, or "
+                    "add --force",
+                    illness->analyzer);
+    return report != NULL;
 }
 
-/* Each name takes a pass over the trace, which its budgets share. Of very many, the weightiest are
- * taken. */
+/* Of very many names, the weightiest are taken. */
 static bool draft_named_budgets(struct meter *meter, const char *names_query, struct buf *draft)
 {
     /* A masked name selects all that is shown so. One that YAML cannot hold is left out. */
@@ -238,6 +235,7 @@ bool propose_budgets(struct meter *meter, bool is_healthy, struct buf *out)
               budgets_parse(&budgets, meter->analyzers, meter->err);
     if (ok)
         gate_init(&gate, &budgets);
+    gate.lists_runs = true;
     ok = ok && measure_gate(meter, &gate) &&
          (add_proposals(out, &gate) > 0 ||
           FAIL(meter->err, STATUS_USAGE,

@@ -39,7 +39,8 @@ struct gate {
     struct grid metrics; /* all of them, so that the JSON can be the baseline of a later budget */
     struct grid conditions; /* see analysis/conditions.h */
     size_t processes;
-    run_list runs; /* all of them, with no values */
+    run_list runs;   /* all of them, with no values */
+    bool lists_runs; /* each run's value is wanted, even where no baseline is compared with it */
 };
 
 void gate_init(struct gate *gate, const struct budgets *budgets);

@@ -1,0 +1,35 @@
+/* Runs analyzers and budgets' queries on a view, in whichever selection it has. */
+#pragma once
+
+#include "derive/frames/rules.h"
+#include "gate/budget.h"
+#include "sql/view.h"
+
+struct meter {
+    struct view *view;
+    analyzers *analyzers; /* their `skipped` flags are used up */
+    struct error *err;
+    struct frame_rules *rules; /* only for offenders */
+    struct report report;      /* the latest of all the analyzers */
+    struct selection reported; /* what that is about */
+    bool has_report;
+    bool kinds_stand_alone; /* see shortcuts.h */
+};
+
+void meter_release(struct meter *meter);
+
+/* Of all the analyzers that suit the selection. They run once for it. NULL on failure. */
+struct report *meter_report(struct meter *meter);
+
+/* An analyzer's row of metrics, or NULL unless that report has been made. */
+const struct grid *meter_reported_metrics(const struct meter *meter, const char *analyzer_name);
+
+/* Runs one analyzer. Release the report whether or not this succeeds. */
+bool meter_analyze(struct meter *meter, const struct analyzer *only, struct report *report);
+
+/* Fields can hold secrets, and a gate's output gets published. Built-in analyzers print none. */
+bool meter_could_leak_fields(struct meter *meter, const char *analyzer_name);
+
+/* Runs a query with the settings of the budget's analyzer. */
+bool meter_ask(struct meter *meter, const struct budget *budget, const struct yaml *query,
+               struct grid *rows);
