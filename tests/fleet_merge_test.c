@@ -195,6 +195,22 @@ TEST(a_bad_file_is_a_problem_until_it_is_mended)
     assert_sql("f.db", POLL_COUNT, "40");
 }
 
+TEST(a_run_is_summarized_the_same_after_others_as_alone)
+{
+    static const char *const names[] = {"a", "b", "c", "d"};
+    for (int i = 0; i < 4; i++) {
+        struct trace *t = segment(i);
+        for (int poll = 0; poll < 3000 * (i % 2); poll++)
+            trace_poll(t, MS(9000 + 60000 * i + poll), MS(9000 + 60000 * i + poll) + US(poll % 900),
+                       1, 2 + poll % 9);
+        trace_metadata(t, "host", names[i]);
+        FLEET(textf("%s -o alone.db", save_as(t, textf("in/%s.bin", names[i]))));
+    }
+    FLEET("in -o together.db --jobs 1");
+    assert_sql("together.db", "SELECT count(*) FROM runs", "4");
+    assert_text(all_rows("together.db"), all_rows("alone.db"));
+}
+
 TEST(a_run_that_is_killed_can_be_taken_up_again)
 {
     for (int host = 0; host < 8; host++)

@@ -76,7 +76,8 @@ struct report {
     VEC(struct cause) causes; /* worst first */
     const char *verdict;      /* of `t9 diff`, whose first section gives it in words; else NULL */
     bool several_processes, several_runtimes, has_workers;
-    bool is_story; /* made by `t9 explain` or `t9 diff`: it has sections only */
+    bool omits_evidence; /* set it first if only metrics and findings will be read */
+    bool is_story;       /* made by `t9 explain` or `t9 diff`: it has sections only */
 };
 
 /* How long it lasted or how much time it cost, whichever is more. */

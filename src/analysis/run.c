@@ -72,6 +72,13 @@ static void work_through(struct runner *runner, bool builtin)
 /* Otherwise each query that tells a poll's story computes this view anew, for every stack. */
 static bool store_stack_blame(sqlite3 *db, struct error *err)
 {
+    struct grid none = {0};
+    /* A kept connection has the table, and making it anew would void all its statements. */
+    if (sqlite3_table_column_metadata(db, "temp", "stack_blame", NULL, NULL, NULL, NULL, NULL,
+                                      NULL) == SQLITE_OK)
+        return query_run(db, "DELETE FROM temp.stack_blame", NULL, &none, err) &&
+               query_run(db, "INSERT INTO temp.stack_blame SELECT * FROM main.stack_blame", NULL,
+                         &none, err);
     return query_execute(db,
                          "CREATE TEMP TABLE stack_blame AS SELECT * FROM main.stack_blame;"
                          "CREATE UNIQUE INDEX temp.blame_by_stack ON stack_blame (stack_id)",
@@ -89,7 +96,7 @@ static void work_on_builtins(void *runners, size_t index)
         runner->failed_at = 0;
     work_through(runner, true);
     if (index > 0)
-        sqlite3_close(runner->db);
+        connection_close(runner->db);
 }
 
 static bool run_queue(struct work_queue *queue, sqlite3 *db, struct error *err)
@@ -116,7 +123,7 @@ static bool run_queue(struct work_queue *queue, sqlite3 *db, struct error *err)
 static struct work_queue queue_for(const analyzers *all, const params *shared,
                                    struct report *report)
 {
-    struct work_queue queue = {.input.shared = shared, .report = report};
+    struct work_queue queue = {.input = {shared, report->omits_evidence}, .report = report};
     VEC_EACH (analyzer, *all) {
         if (!analyzer->skipped)
             VEC_ADD(queue.analyzers, analyzer);

@@ -71,13 +71,8 @@ static bool run_metrics(struct runner *runner, const struct yaml *query, struct 
     struct grid *metrics = &section->metrics;
     if (!query->text)
         return true;
-    sqlite3_stmt *statement = query_prepare(runner->db, query->text, &runner->values, runner->err);
-    if (!statement)
-        return yaml_blame(query, runner->err);
-    query_add_columns(statement, metrics);
-    bool done;
-    bool ok = section->unmeasured || query_fetch(statement, metrics, 2, &done, runner->err);
-    sqlite3_finalize(statement);
+    bool ok = query_run_some(runner->db, query->text, &runner->values, section->unmeasured ? 0 : 2,
+                             metrics, runner->err);
     if (ok && grid_rows(metrics) > 1)
         return YAML_FAIL(query, runner->err, "the metrics query must give one row");
     VEC_EXTEND(metrics->cells, metrics->columns.count);
@@ -272,6 +267,20 @@ static void add_row_as_params(const struct grid *row, params *values)
         VEC_PUSH(*values, row->columns.items[i], row->cells.items[i]);
 }
 
+static bool run_tables_and_text(struct runner *runner, struct section *section)
+{
+    VEC_EACH (entry, runner->analyzer->tables->entries) {
+        if (!run_table(runner, entry, section))
+            return false;
+    }
+    grid_add_column(&section->text, "line");
+    VEC_EACH (line, runner->analyzer->text) {
+        if (!run_text(runner, line, &section->text))
+            return false;
+    }
+    return true;
+}
+
 /* These may use the metrics, so that nothing is computed twice. */
 static bool run_other_queries(struct runner *runner, struct section *section)
 {
@@ -284,16 +293,10 @@ static bool run_other_queries(struct runner *runner, struct section *section)
     add_row_as_params(&section->metrics, &runner->values);
     add_row_as_params(&runner->input->nouns, &runner->values);
     params_mask(&runner->shown_values, &runner->masked_cells, &runner->values, runner->secrets);
-    VEC_EACH (entry, runner->analyzer->tables->entries) {
-        if (!run_table(runner, entry, section))
-            return false;
-    }
-    grid_add_column(&section->text, "line");
-    VEC_EACH (line, runner->analyzer->text) {
-        if (!run_text(runner, line, &section->text))
-            return false;
-    }
-    return run_findings(runner, section);
+    /* A user's table may create what a later query reads. */
+    bool omits_evidence = runner->input->omits_evidence && runner->analyzer->is_builtin;
+    return (omits_evidence || run_tables_and_text(runner, section)) &&
+           run_findings(runner, section);
 }
 
 bool section_fill(struct section *section, const struct analyzer *analyzer, sqlite3 *db,

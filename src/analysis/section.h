@@ -8,6 +8,7 @@
 /* What all the analyzers of a report are told of the input. */
 struct input_summary {
     const params *shared;
+    bool omits_evidence;
     const struct vocabulary *vocabulary;
     struct grid features;
     struct grid processes;        /* process_id, start_ns, runtime_kind and name, by id */

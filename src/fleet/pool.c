@@ -10,14 +10,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A child writes a database image to its pipe and exits with 0, or else writes why it could not. */
+/*
+ * A child takes batch after batch, until it has read this much. The allocator keeps what a run has
+ * freed, so one that went on would hold the most that any run had needed.
+ */
+enum { MOST_BATCHES_A_CHILD = 256, MOST_BYTES_A_CHILD = 16 << 20 };
+
+/* It comes before each image. A child that fails writes why instead, and exits. */
+struct reply {
+    uint64_t zero; /* which no message starts with */
+    uint64_t length;
+};
+
 struct child {
     pid_t pid;
-    int pipe;
+    int socket;
     struct batch batch;
+    size_t batches, bytes; /* so far, with this one */
     struct buf output;
 };
 
@@ -27,29 +40,55 @@ struct pool {
     sqlite3 *db;
     size_t jobs, threads_each;
     size_t budget_each;
+    size_t next; /* of the plan's batches */
     VEC(struct child) children;
 };
 
-static _Noreturn void work(const struct pool *pool, struct batch batch, int output)
+static bool answer(struct summarizer *summarizer, struct batch batch)
 {
-    thread_set_limit(pool->threads_each);
-    memory_budget_apply(pool->budget_each);
-    dup2(output, STDERR_FILENO);
     struct error err;
     struct buf image = {0};
-    bool ok = summarize_batch(batch, pool->settings, &image, &err);
+    bool ok = summarize_batch(summarizer, batch, &image, &err);
     if (ok)
-        ok = fwrite(image.data, 1, image.length, stderr) == image.length;
+        ok =
+            fwrite(&(struct reply){.length = image.length}, sizeof(struct reply), 1, stderr) == 1 &&
+            fwrite(image.data, 1, image.length, stderr) == image.length;
     else
         fputs(err.message, stderr);
     buf_release(&image);
+    return ok;
+}
+
+/* A batch points into the plan's files, of which the child has a copy at the same address. */
+static _Noreturn void work(const struct pool *pool, struct batch batch, int socket)
+{
+    /* Otherwise they would not see the parent close its end. */
+    VEC_EACH (other, pool->children)
+        close(other->socket);
+    thread_set_limit(pool->threads_each);
+    memory_budget_apply(pool->budget_each);
+    dup2(socket, STDERR_FILENO);
+    struct summarizer summarizer;
+    summarizer_start(&summarizer, pool->settings);
+    bool ok = answer(&summarizer, batch);
+    while (ok && recv(socket, &batch, sizeof batch, MSG_WAITALL) == sizeof batch)
+        ok = answer(&summarizer, batch);
+    summarizer_release(&summarizer);
     exit(ok ? STATUS_OK : STATUS_IO);
+}
+
+static size_t bytes_of(struct batch batch)
+{
+    size_t bytes = 0;
+    VEC_EACH (file, batch)
+        bytes += (size_t)MAX(file->bytes, 0);
+    return bytes;
 }
 
 static bool start_child(struct pool *pool, struct batch batch, struct error *err)
 {
     int ends[2];
-    if (pipe(ends) != 0)
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
         return FAIL(err, STATUS_IO, "cannot make a pipe: %s; try fewer --jobs", strerror(errno));
     pid_t pid = fork();
     if (pid == 0) {
@@ -60,17 +99,34 @@ static bool start_child(struct pool *pool, struct batch batch, struct error *err
         error_set(err, STATUS_IO, "cannot start a process: %s; try fewer --jobs", strerror(errno));
         close(ends[0]);
     } else {
-        VEC_PUSH(pool->children, pid, ends[0], batch);
+        VEC_PUSH(pool->children, pid, ends[0], batch, 1, bytes_of(batch));
     }
     close(ends[1]);
     return pid > 0;
 }
 
-static int reap(const struct child *child)
+/* False if there is none that it should take. */
+static bool give_next_batch(struct pool *pool, struct child *child)
+{
+    if (pool->next == pool->plan->batches.count)
+        return false;
+    child->batch = pool->plan->batches.items[pool->next];
+    child->bytes += bytes_of(child->batch);
+    bool is_given = ++child->batches <= MOST_BATCHES_A_CHILD &&
+                    child->bytes <= MOST_BYTES_A_CHILD &&
+                    send(child->socket, &child->batch, sizeof child->batch, MSG_NOSIGNAL) ==
+                        sizeof child->batch;
+    pool->next += is_given;
+    return is_given;
+}
+
+/* Waits for it to end, and takes it from the pool. */
+static int reap(struct pool *pool, struct child *child)
 {
     int status = 0;
-    close(child->pipe);
+    close(child->socket);
     waitpid(child->pid, &status, 0);
+    *child = pool->children.items[--pool->children.count];
     return status;
 }
 
@@ -97,8 +153,8 @@ static bool record_failure(struct pool *pool, struct child *child, int status, s
                                  buf_string(&message), err);
     if (ok)
         part_add_image(&image, part);
-    ok = ok && store_merge_image(pool->db, &image, err);
-    sqlite3_close(part);
+    ok = ok && store_merge_image(pool->db, image.data, image.length, err);
+    part_close(part);
     buf_release(&message);
     buf_release(&image);
     return ok;
@@ -112,29 +168,50 @@ static void retry_in_halves(struct plan *plan, struct batch batch)
     VEC_PUSH(plan->batches, batch.items + half, batch.count - half);
 }
 
-static bool finish_child(struct pool *pool, struct child *child, struct error *err)
+/* Only a new child's failure counts, so that what earlier runs left behind costs no run. */
+static bool take_failure(struct pool *pool, struct child *failed, int status, struct error *err)
 {
-    int status = reap(child);
-    bool ok = true;
-    if (status == 0)
-        ok = store_merge_image(pool->db, &child->output, err);
-    else if (child->batch.count > 1)
-        retry_in_halves(pool->plan, child->batch);
-    else
-        ok = record_failure(pool, child, status, err);
-    buf_release(&child->output);
-    *child = pool->children.items[--pool->children.count];
+    if (failed->batches > 1)
+        return start_child(pool, failed->batch, err);
+    if (failed->batch.count == 1)
+        return record_failure(pool, failed, status, err);
+    retry_in_halves(pool->plan, failed->batch);
+    return true;
+}
+
+/* The child gets more work first, so that it does not wait for the merge. */
+static bool finish_batch(struct pool *pool, struct child *child, bool has_image, struct error *err)
+{
+    struct child done = *child;
+    child->output = (struct buf){0};
+    int status = has_image && give_next_batch(pool, child) ? 0 : reap(pool, child);
+    bool ok = has_image && status == 0
+                  ? store_merge_image(pool->db, done.output.data + sizeof(struct reply),
+                                      done.output.length - sizeof(struct reply), err)
+                  : take_failure(pool, &done, status, err);
+    buf_release(&done.output);
     return ok;
 }
 
-/* False once the child has closed its pipe. */
-static bool read_more(struct child *child)
+static bool holds_image(const struct buf *output)
+{
+    struct reply reply;
+    if (output->length < sizeof reply)
+        return false;
+    memcpy(&reply, output->data, sizeof reply);
+    return reply.zero == 0 && reply.length == output->length - sizeof reply;
+}
+
+static bool read_more(struct pool *pool, struct child *child, struct error *err)
 {
     char bytes[1 << 16];
-    ssize_t length = read(child->pipe, bytes, sizeof bytes);
-    if (length > 0)
-        buf_add(&child->output, bytes, (size_t)length);
-    return length > 0;
+    ssize_t length = read(child->socket, bytes, sizeof bytes);
+    if (length <= 0)
+        return finish_batch(pool, child, false, err);
+    buf_add(&child->output, bytes, (size_t)length);
+    if (*child->output.data) /* a message, after which no image can be told apart */
+        shutdown(child->socket, SHUT_WR);
+    return !holds_image(&child->output) || finish_batch(pool, child, true, err);
 }
 
 static bool wait_for_output(struct pool *pool, struct error *err)
@@ -142,13 +219,13 @@ static bool wait_for_output(struct pool *pool, struct error *err)
     size_t count = pool->children.count;
     struct pollfd *pipes = mem_zeroed(count, sizeof *pipes);
     for (size_t i = 0; i < count; i++)
-        pipes[i] = (struct pollfd){pool->children.items[i].pipe, POLLIN};
+        pipes[i] = (struct pollfd){pool->children.items[i].socket, POLLIN};
     bool ok = poll(pipes, (nfds_t)count, -1) >= 0 ||
               FAIL(err, STATUS_IO, "cannot wait for a process: %s", strerror(errno));
     /* Backwards, since the last child takes the place of one that has finished. */
     for (size_t i = count; ok && i-- > 0;) {
-        if (pipes[i].revents && !read_more(&pool->children.items[i]))
-            ok = finish_child(pool, &pool->children.items[i], err);
+        if (pipes[i].revents)
+            ok = read_more(pool, &pool->children.items[i], err);
     }
     mem_free(pipes);
     return ok;
@@ -181,16 +258,16 @@ bool summarize_plan(struct plan *plan, const struct summary_settings *settings, 
     /* If whoever started t9 ignores this signal, no child's exit code is kept. */
     signal(SIGCHLD, SIG_DFL);
     bool ok = true;
-    for (size_t next = 0; ok && (next < plan->batches.count || pool.children.count > 0);) {
-        if (next < plan->batches.count && pool.children.count < pool.jobs)
-            ok = start_child(&pool, plan->batches.items[next++], err);
+    while (ok && (pool.next < plan->batches.count || pool.children.count > 0)) {
+        if (pool.next < plan->batches.count && pool.children.count < pool.jobs)
+            ok = start_child(&pool, plan->batches.items[pool.next++], err);
         else
             ok = wait_for_output(&pool, err);
     }
-    VEC_EACH (child, pool.children) {
-        kill(child->pid, SIGKILL);
-        reap(child);
-        buf_release(&child->output);
+    while (pool.children.count > 0) {
+        kill(pool.children.items->pid, SIGKILL);
+        buf_release(&pool.children.items->output);
+        reap(&pool, pool.children.items);
     }
     VEC_RELEASE(pool.children);
     return ok;

@@ -289,14 +289,13 @@ bool store_merge_file(sqlite3 *db, const char *path, struct error *err)
     return (ok && merge_attached(db, err)) || FAIL_IN(err, "cannot merge %s", path);
 }
 
-bool store_merge_image(sqlite3 *db, const struct buf *image, struct error *err)
+bool store_merge_image(sqlite3 *db, const char *image, size_t length, struct error *err)
 {
-    sqlite3_int64 size = (sqlite3_int64)image->length;
+    sqlite3_int64 size = (sqlite3_int64)length;
     bool ok = execute(db, "ATTACH ':memory:' AS part", err);
     if (ok) {
         /* SQLite gets a copy, since a merge that fails leaves it attached. */
-        void *copy =
-            memcpy(mem_require(sqlite3_malloc64(image->length)), image->data, image->length);
+        void *copy = memcpy(mem_require(sqlite3_malloc64(length)), image, length);
         unsigned flags = SQLITE_DESERIALIZE_READONLY | SQLITE_DESERIALIZE_FREEONCLOSE;
         ok = (sqlite3_deserialize(db, "part", copy, size, size, flags) == SQLITE_OK ||
               fail(db, err)) &&
@@ -325,6 +324,46 @@ void part_add_image(struct buf *image, sqlite3 *part)
     sqlite3_free(bytes);
 }
 
+/* A part keeps its statements, so that each is compiled once. NULL on failure. */
+static sqlite3_stmt *part_statement(sqlite3 *part, const char *sql)
+{
+    sqlite3_stmt *statement = sqlite3_next_stmt(part, NULL);
+    while (statement && !text_equal(sqlite3_sql(statement), sql))
+        statement = sqlite3_next_stmt(part, statement);
+    if (!statement)
+        sqlite3_prepare_v2(part, sql, -1, &statement, NULL);
+    return statement;
+}
+
+static bool run_statement(sqlite3 *part, sqlite3_stmt *statement, struct error *err)
+{
+    if (!statement)
+        return fail(part, err);
+    bool ok = sqlite3_step(statement) == SQLITE_DONE || fail(part, err);
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    return ok;
+}
+
+bool part_empty(sqlite3 *part, struct error *err)
+{
+    struct grid deletes = {0};
+    bool ok =
+        query_run(part, "SELECT 'DELETE FROM ' || name FROM sqlite_master WHERE type = 'table'",
+                  NULL, &deletes, err);
+    VEC_EACH (sql, deletes.cells)
+        ok = ok && run_statement(part, part_statement(part, sql->text), err);
+    grid_release(&deletes);
+    return ok;
+}
+
+void part_close(sqlite3 *part)
+{
+    for (sqlite3_stmt *statement; part && (statement = sqlite3_next_stmt(part, NULL));)
+        sqlite3_finalize(statement);
+    sqlite3_close(part);
+}
+
 static void bind_cell(sqlite3_stmt *statement, int index, struct cell cell)
 {
     if (cell.type == CELL_INTEGER)
@@ -343,16 +382,13 @@ bool part_insert(sqlite3 *part, const char *table, const struct cell *cells, siz
     for (size_t i = 1; i < count + (blob != NULL); i++)
         buf_add_string(&sql, ", ?");
     buf_add_char(&sql, ')');
-    sqlite3_stmt *statement;
-    bool ok = sqlite3_prepare_v2(part, sql.data, -1, &statement, NULL) == SQLITE_OK;
-    for (size_t i = 0; ok && i < count; i++)
-        bind_cell(statement, (int)i + 1, cells[i]);
-    if (ok && blob)
-        sqlite3_bind_blob64(statement, (int)count + 1, blob->data, blob->length, SQLITE_STATIC);
-    ok = (ok && sqlite3_step(statement) == SQLITE_DONE) || fail(part, err);
-    sqlite3_finalize(statement);
+    sqlite3_stmt *statement = part_statement(part, sql.data);
     buf_release(&sql);
-    return ok;
+    for (size_t i = 0; statement && i < count; i++)
+        bind_cell(statement, (int)i + 1, cells[i]);
+    if (statement && blob)
+        sqlite3_bind_blob64(statement, (int)count + 1, blob->data, blob->length, SQLITE_STATIC);
+    return run_statement(part, statement, err);
 }
 
 bool part_add_failure(sqlite3 *part, const char *path, const char *kind, const char *message,

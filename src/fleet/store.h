@@ -19,7 +19,7 @@ bool store_check_settings(sqlite3 *db, const char *settings, struct error *err);
 
 /* Each of these is whole or absent, however the program ends. They need plan_lend_functions(). */
 bool store_merge_file(sqlite3 *db, const char *path, struct error *err);
-bool store_merge_image(sqlite3 *db, const struct buf *image, struct error *err);
+bool store_merge_image(sqlite3 *db, const char *image, size_t length, struct error *err);
 bool store_tidy(sqlite3 *db, struct error *err);
 
 /* Ends the merging, so that the file stands alone again. */
@@ -31,6 +31,8 @@ bool store_equip(sqlite3 *db, struct error *err);
 /* An empty one in memory, to be filled with inserts and turned into an image. */
 sqlite3 *part_new(struct error *err);
 void part_add_image(struct buf *image, sqlite3 *part);
+bool part_empty(sqlite3 *part, struct error *err);
+void part_close(sqlite3 *part);
 
 /* Appends a row to a table of a part, with a cell for each column. */
 #define PART_INSERT(part, table, err, ...)                                                         \

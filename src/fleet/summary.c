@@ -2,14 +2,15 @@
 
 #include "analysis/run.h"
 #include "containers/sort.h"
-#include "dataset/dataset.h"
 #include "fleet/digest.h"
 #include "fleet/run.h"
 #include "fleet/store.h"
 #include "load/strays.h"
 #include "load/walk.h"
+#include "memory/growth.h"
 #include "model/table.h"
 #include "readers/reader.h"
+#include "sql/kept.h"
 #include "text/secrets.h"
 #include "text/shell.h"
 #include "text/text.h"
@@ -27,7 +28,7 @@ struct summary {
     struct batch batch;
     VEC(struct trace_file) traces;
     VEC(const char *) paths; /* of the traces */
-    struct dataset dataset;
+    struct dataset *dataset;
     size_t process_count;
 };
 
@@ -119,7 +120,7 @@ static bool look_at_batch(struct summary *summary, struct error *err)
 /* Findings name files, and the local path must not be stored. */
 static void use_saved_paths(struct summary *summary)
 {
-    struct model *model = &summary->dataset.view.model;
+    struct model *model = &summary->dataset->view.model;
     VEC_EACH (input, model->inputs) {
         str_id local = input->path;
         VEC_EACH (trace, summary->traces) {
@@ -131,7 +132,7 @@ static void use_saved_paths(struct summary *summary)
 
 static const struct trace_file *trace_of(const struct summary *summary, const struct input *input)
 {
-    const char *path = model_text(&summary->dataset.view.model, input->path);
+    const char *path = model_text(&summary->dataset->view.model, input->path);
     const struct trace_file *found = NULL;
     VEC_EACH (trace, summary->traces) {
         if (text_equal(trace->file->saved_path, path))
@@ -272,7 +273,7 @@ static bool save_problems(const struct fleet_run *run, const struct summary *sum
                           struct error *err)
 {
     struct grid problems = {0};
-    bool ok = query_run(summary->dataset.view.db,
+    bool ok = query_run(summary->dataset->view.db,
                         "SELECT input_id, kind, ifnull(message, kind) AS message,"
                         " sum(ifnull(count, 1)) AS count FROM problems JOIN inputs USING (input_id)"
                         " WHERE problem_is(kind, 'noteworthy') AND kind != 'duplicate'"
@@ -286,8 +287,8 @@ static bool save_problems(const struct fleet_run *run, const struct summary *sum
 
 static bool analyze(const struct fleet_run *run, struct summary *summary, struct error *err)
 {
-    struct view *view = &summary->dataset.view;
-    struct report report = {0};
+    struct view *view = &summary->dataset->view;
+    struct report report = {.omits_evidence = true};
     params shared = {0};
     VEC_PUSH(shared, "verbose", cell_integer(0));
     bool ok = run_analyzers_on(view->db, &view->model, &summary->settings->config->analyzers,
@@ -301,9 +302,9 @@ static bool analyze(const struct fleet_run *run, struct summary *summary, struct
 /* The view must hold one process. */
 static bool summarize_process(struct summary *summary, struct error *err)
 {
-    const struct model *model = &summary->dataset.view.model;
+    const struct model *model = &summary->dataset->view.model;
     struct fleet_run run = {summary->part, model, &model->processes.items[0]};
-    sqlite3 *trace = summary->dataset.view.db;
+    sqlite3 *trace = summary->dataset->view.db;
     struct buf inputs = {0};
     list_segments(&run, summary);
     run.wall_offset_ns = find_wall_offset(&run);
@@ -329,8 +330,8 @@ static bool summarize_traces(struct summary *summary, struct error *err)
         .unread = analyzers_unread_data(&config->analyzers) & ~(1U << OPTIONAL_WAITS)};
     request.options.notes_worker_starts = true;
     struct load_progress unwatched = {0};
-    struct view *view = &summary->dataset.view;
-    bool ok = dataset_load(&summary->dataset, &request, &config->knowledge, &unwatched, err);
+    struct view *view = &summary->dataset->view;
+    bool ok = dataset_load(summary->dataset, &request, &config->knowledge, &unwatched, err);
     use_saved_paths(summary);
     summary->process_count = view->model.processes.count;
     for (row_id id = 1; ok && id <= summary->process_count; id++)
@@ -343,19 +344,38 @@ static bool summarize_traces(struct summary *summary, struct error *err)
                                cell_integer(trace->content_id),
                                trace->file->batch_id ? cell_integer(trace->file->batch_id)
                                                      : (struct cell){0});
-    dataset_release(&summary->dataset);
+    dataset_release(summary->dataset);
     return ok;
 }
 
-bool summarize_batch(struct batch batch, const struct summary_settings *settings, struct buf *image,
+void summarizer_start(struct summarizer *summarizer, const struct summary_settings *settings)
+{
+    *summarizer = (struct summarizer){settings};
+    /* A user's queries may leave TEMP tables behind. */
+    bool are_builtin = true;
+    VEC_EACH (analyzer, settings->config->analyzers)
+        are_builtin &= analyzer->is_builtin;
+    kept_set_model(are_builtin ? &summarizer->dataset.view.model : NULL);
+}
+
+void summarizer_release(struct summarizer *summarizer)
+{
+    kept_set_model(NULL);
+    part_close(summarizer->part);
+}
+
+bool summarize_batch(struct summarizer *summarizer, struct batch batch, struct buf *image,
                      struct error *err)
 {
-    struct summary summary = {settings, part_new(err), batch};
-    bool ok = summary.part && look_at_batch(&summary, err);
-    ok = ok && (summary.traces.count == 0 || summarize_traces(&summary, err));
+    growth_forget_input();
+    bool ok = summarizer->part ? part_empty(summarizer->part, err)
+                               : (summarizer->part = part_new(err)) != NULL;
+    struct summary summary = {summarizer->settings, summarizer->part, batch,
+                              .dataset = &summarizer->dataset};
+    ok = ok && look_at_batch(&summary, err) &&
+         (summary.traces.count == 0 || summarize_traces(&summary, err));
     if (ok)
         part_add_image(image, summary.part);
-    sqlite3_close(summary.part);
     VEC_EACH (trace, summary.traces)
         mem_free(trace->head_marks);
     VEC_RELEASE(summary.traces);

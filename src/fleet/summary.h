@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/config.h"
+#include "dataset/dataset.h"
 #include "fleet/plan.h"
 
 struct summary_settings {
@@ -11,7 +12,17 @@ struct summary_settings {
     const struct strings *names; /* those of each file's `name` */
 };
 
+/* What one batch leaves ready for the next. A program has one at a time, and it must not move. */
+struct summarizer {
+    const struct summary_settings *settings;
+    sqlite3 *part;
+    struct dataset dataset;
+};
+
+void summarizer_start(struct summarizer *summarizer, const struct summary_settings *settings);
+void summarizer_release(struct summarizer *summarizer);
+
 /* Appends the image of a fleet database. A file that is no trace is a problem in it, or left out.
  */
-bool summarize_batch(struct batch batch, const struct summary_settings *settings, struct buf *image,
+bool summarize_batch(struct summarizer *summarizer, struct batch batch, struct buf *image,
                      struct error *err);

@@ -28,6 +28,11 @@ void growth_note_input(size_t bytes)
     input_bytes += bytes;
 }
 
+void growth_forget_input(void)
+{
+    input_bytes = text_bytes = 0;
+}
+
 static uint64_t allowance(void)
 {
     return free_allowance + input_bytes * MOST_GROWTH_RATIO;

@@ -17,6 +17,9 @@ void growth_name_input(const char *name);
 /* Each byte of input, as it is stored, adds to the allowance. */
 void growth_note_input(size_t bytes);
 
+/* Starts the count anew, for an input that has nothing to do with those before it. */
+void growth_forget_input(void);
+
 /*
  * Ends the program if `bytes`, the total now allocated in memory or spilled, passes the allowance.
  */

@@ -4,6 +4,7 @@
 #include "sql/catalog.h"
 #include "sql/functions.h"
 #include "sql/joins.h"
+#include "sql/kept.h"
 #include "sql/query.h"
 #include "sql/vtab.h"
 #include "text/text.h"
@@ -91,14 +92,33 @@ static bool create_views(sqlite3 *db, struct error *err)
     return ok;
 }
 
+static const struct vocabulary *model_vocabulary(const struct model *model)
+{
+    str_id kind = model->processes.count ? model->processes.items[0].runtime_kind : 0;
+    VEC_EACH (process, model->processes)
+        kind = process->runtime_kind == kind ? kind : 0;
+    return vocabulary_of(model_text(model, kind));
+}
+
 sqlite3 *connect_to_model(struct model *model, struct error *err)
 {
-    sqlite3 *db;
+    const struct vocabulary *vocabulary = model_vocabulary(model);
+    sqlite3 *db = kept_take(model, vocabulary);
+    if (db)
+        return db;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     bool opened = sqlite3_open_v2(":memory:", &db, flags, NULL) == SQLITE_OK;
     if (((opened && vtab_register(db, model, "", NULL)) || query_fail(db, err)) &&
-        create_views(db, err) && connection_equip(db, err))
+        create_views(db, err) && connection_equip(db, err)) {
+        kept_offer(db, model, vocabulary);
         return db;
+    }
     sqlite3_close(db);
     return NULL;
+}
+
+void connection_close(sqlite3 *db)
+{
+    if (!kept_put_back(db))
+        sqlite3_close(db);
 }

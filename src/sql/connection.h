@@ -1,6 +1,6 @@
 /*
  * Connections that queries can run on: with t9's functions and views, and unable
- * to change the tables or touch any file. Close them with sqlite3_close().
+ * to change the tables or touch any file. Close them with connection_close().
  */
 #pragma once
 
@@ -12,6 +12,9 @@
 
 /* The model must outlive the connection. NULL on failure. */
 sqlite3 *connect_to_model(struct model *model, struct error *err);
+
+/* A kept one, as in kept.h, only becomes idle. It does nothing for NULL. */
+void connection_close(sqlite3 *db);
 
 /* Makes such a connection of one from saved_open(). */
 bool connection_equip(sqlite3 *db, struct error *err);

@@ -6,6 +6,7 @@
 #include "sql/catalog.h"
 #include "sql/functions.h"
 #include "sql/joins.h"
+#include "sql/kept.h"
 #include "sql/vtab.h"
 #include "text/text.h"
 
@@ -234,25 +235,75 @@ static int is_out_of_steps(void *checks_left)
     return --*(uint64_t *)checks_left == 0 || is_interrupted;
 }
 
-static bool run_into(sqlite3 *db, const char *sql, const params *values, struct grid *grid,
-                     struct error *err)
+struct run {
+    sqlite3 *db;
+    const char *sql;
+    const params *values;
+    size_t most_rows;
+    struct grid *grid;
+    struct error *err;
+};
+
+static bool fetch_rows(const struct run *run, sqlite3_stmt *statement)
 {
-    sqlite3_stmt *statement = query_prepare(db, sql, values, err);
-    if (!statement)
-        return false;
     bool done;
-    query_add_columns(statement, grid);
-    bool ok = query_fetch(statement, grid, SIZE_MAX, &done, err);
-    sqlite3_finalize(statement);
+    query_add_columns(statement, run->grid);
+    bool ok = query_fetch(statement, run->grid, run->most_rows, &done, run->err);
+    sqlite3_reset(statement);
     return ok;
 }
 
-bool query_run(sqlite3 *db, const char *sql, const params *values, struct grid *grid,
-               struct error *err)
+static uint64_t take_step_count(sqlite3_stmt *statement)
 {
+    return (uint32_t)sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_VM_STEP, true);
+}
+
+/* Its plan was made for other rows, so it is given up if it takes far more steps than they did. */
+static bool run_as_kept(const struct run *run, struct kept_query *kept)
+{
+    enum { MOST_GROWTH = 4 };
+    uint64_t checks_left = 1 + MOST_GROWTH * kept->steps / STEPS_A_CHECK;
+    sqlite3_progress_handler(run->db, STEPS_A_CHECK, is_out_of_steps, &checks_left);
+    bool ok = bind_all(kept->statement, run->values, run->err) && fetch_rows(run, kept->statement);
+    sqlite3_progress_handler(run->db, 0, NULL, NULL);
+    take_step_count(kept->statement);
+    if (!ok) {
+        sqlite3_finalize(kept->statement);
+        kept->statement = NULL;
+        grid_release(run->grid);
+    }
+    return ok;
+}
+
+static void count_statement(void *count, const char *rest)
+{
+    ++*(size_t *)count;
+}
+
+/* `kept` may be NULL. */
+static bool compile_and_run(const struct run *run, struct kept_query *kept)
+{
+    size_t statements = 0;
+    sqlite3_stmt *statement =
+        query_prepare_each(run->db, run->sql, run->values, count_statement, &statements, run->err);
+    bool ok = statement && fetch_rows(run, statement);
+    if (ok && kept && statements == 1)
+        *kept = (struct kept_query){kept->sql, statement, take_step_count(statement)};
+    else
+        sqlite3_finalize(statement);
+    return ok;
+}
+
+bool query_run_some(sqlite3 *db, const char *sql, const params *values, size_t most_rows,
+                    struct grid *grid, struct error *err)
+{
+    struct run run = {db, sql, values, most_rows, grid, err};
+    struct kept_query *kept = kept_query(db, sql);
+    if (kept && kept->statement && run_as_kept(&run, kept))
+        return true;
     uint64_t most_steps = growth_most_query_steps(), checks_left = most_steps / STEPS_A_CHECK;
     sqlite3_progress_handler(db, STEPS_A_CHECK, is_out_of_steps, &checks_left);
-    bool ok = run_into(db, sql, values, grid, err);
+    bool ok = compile_and_run(&run, kept);
     sqlite3_progress_handler(db, 0, NULL, NULL);
     if (!ok && checks_left == 0)
         return FAIL(err, STATUS_IO,
@@ -260,6 +311,12 @@ bool query_run(sqlite3 *db, const char *sql, const params *values, struct grid *
                     "size; a larger --max-memory raises it",
                     (unsigned long long)(most_steps / 1000000));
     return ok;
+}
+
+bool query_run(sqlite3 *db, const char *sql, const params *values, struct grid *grid,
+               struct error *err)
+{
+    return query_run_some(db, sql, values, SIZE_MAX, grid, err);
 }
 
 static void note_recorded_id(sqlite3_stmt *lookup, struct cell *id)

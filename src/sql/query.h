@@ -54,6 +54,10 @@ bool query_fetch(sqlite3_stmt *statement, struct grid *grid, size_t most, bool *
 bool query_run(sqlite3 *db, const char *sql, const params *values, struct grid *grid,
                struct error *err);
 
+/* The same, for its first rows. With none, it gives the columns' names. */
+bool query_run_some(sqlite3 *db, const char *sql, const params *values, size_t most_rows,
+                    struct grid *grid, struct error *err);
+
 /* Sets the `shift` of the cells in each column whose name ends with task_id. */
 void query_note_recorded_ids(sqlite3 *db, struct grid *grid);
 

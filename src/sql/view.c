@@ -94,7 +94,7 @@ bool view_select(struct view *view, const struct selection *selection, struct er
 {
     if (view->db && selection_equals(&view->selection, selection))
         return true;
-    sqlite3_close(view->db);
+    connection_close(view->db);
     view->db = NULL;
     if (!view->has_whole)
         copy_base_tables(&view->whole, &view->model);
@@ -130,7 +130,7 @@ void view_copy(struct view *view, struct view *original)
 
 void view_release(struct view *view)
 {
-    sqlite3_close(view->db);
+    connection_close(view->db);
     stand_ins_free(view->stand_ins);
     if (view->lender)
         swap_all_but_tables(&view->model, &view->lender->model);

@@ -11,6 +11,7 @@
 
 #include <assert.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -24,6 +25,7 @@ struct binding {
 
 struct vtab {
     sqlite3_vtab base;
+    sqlite3 *db;
     uint64_t *columns_read;
     struct lookup lookup;
 };
@@ -62,8 +64,38 @@ static int declare(sqlite3 *db, const struct lookup *lookup)
     return result;
 }
 
+/* SQLite has no way to list a connection's virtual tables. */
+static VEC(struct vtab *) connected;
+static pthread_mutex_t connected_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void set_connected(struct vtab *vtab, bool is_connected)
+{
+    pthread_mutex_lock(&connected_lock);
+    for (size_t i = connected.count; i-- > 0;) {
+        if (connected.items[i] == vtab)
+            connected.items[i] = connected.items[--connected.count];
+    }
+    if (is_connected)
+        VEC_ADD(connected, vtab);
+    pthread_mutex_unlock(&connected_lock);
+}
+
+void vtab_forget_rows(sqlite3 *db)
+{
+    pthread_mutex_lock(&connected_lock);
+    VEC_EACH (vtab, connected) {
+        struct lookup *lookup = &(*vtab)->lookup;
+        if ((*vtab)->db == db) {
+            lookup_release(lookup);
+            lookup_init(lookup, lookup->model, lookup->table);
+        }
+    }
+    pthread_mutex_unlock(&connected_lock);
+}
+
 static int vtab_disconnect(sqlite3_vtab *vtab)
 {
+    set_connected((struct vtab *)vtab, false);
     lookup_release(&((struct vtab *)vtab)->lookup);
     mem_free(vtab);
     return SQLITE_OK;
@@ -74,6 +106,7 @@ static int vtab_connect(sqlite3 *db, void *context, int argc, const char *const 
 {
     const struct binding *binding = context;
     struct vtab *vtab = mem_zeroed(1, sizeof *vtab);
+    vtab->db = db;
     vtab->columns_read = binding->columns_read;
     lookup_init(&vtab->lookup, binding->model, binding->table);
     int result = declare(db, &vtab->lookup);
@@ -82,6 +115,7 @@ static int vtab_connect(sqlite3 *db, void *context, int argc, const char *const 
         return result;
     }
     sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
+    set_connected(vtab, true);
     *out = &vtab->base;
     return SQLITE_OK;
 }

@@ -15,6 +15,9 @@
  */
 bool vtab_register(sqlite3 *db, struct model *model, const char *prefix, uint64_t *columns_read);
 
+/* Drops the connection's indexes. Until its next query, the model's tables may then change. */
+void vtab_forget_rows(sqlite3 *db);
+
 /* What EXPLAIN QUERY PLAN shows as a table's index. The last three have a time to search by. */
 enum vtab_loop { LOOP_OF_MANY, LOOP_OF_FEW, LOOP_BY_TIME, LOOP_FORWARD_IN_TIME, LOOP_BACK_IN_TIME };
 
