@@ -63,11 +63,12 @@ LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LIBIBERTY) -lm -pthread \
 	$(if $(filter Darwin,$(shell uname)),-liconv)
 
-SOURCES := $(sort $(shell find src -name '*.c'))
+SOURCES := $(sort $(filter-out src/generators/%,$(shell find src -name '*.c')))
 EMBEDDED := $(sort $(wildcard analyzers/*.yaml analyzers/*.sql analyzers/*/* schemas/indexes.sql schemas/*.yaml \
 	schemas/libraries/* schemas/fleet.sql src/fleet/*.sql src/export/svg.js src/page/assets/* src/commands/assets/*))
 DOCS := README.md $(sort $(shell find docs -type f))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o $(BUILD)/generated_tables.o
+GENERATED := $(addprefix $(BUILD)/,embedded_files.o generated_tables.o generated_yamls.o)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED)
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
 
 TEST_SOURCES := $(sort $(wildcard tests/*.c tests/support/*.c))
@@ -112,6 +113,14 @@ $(BUILD)/embedded_files.c: src/base/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED
 	@mkdir -p $(@D)
 	@sh src/base/embed.sh $(EMBEDDED) > $@
 
+# A cross build runs this under EMULATOR, or compiles it with CC_FOR_BUILD instead.
+$(BUILD)/yaml-tables: src/generators/yaml_tables.c $(BUILD)/settings
+	@$(if $(CC_FOR_BUILD),$(CC_FOR_BUILD) -o $@ $< -lyaml,$(CC) $(T9_CFLAGS) $(WARNINGS) $(CPPFLAGS) \
+		$(CFLAGS) $(LDFLAGS) -o $@ $< $(shell $(PKG_CONFIG) --libs yaml-0.1))
+
+$(BUILD)/generated_yamls.c: $(BUILD)/yaml-tables $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
+	@$(if $(CC_FOR_BUILD),,$(EMULATOR)) $< $(filter %.yaml,$(EMBEDDED)) > $@
+
 SCHEMA := schemas/tables.sql schemas/views.sql
 $(BUILD)/generated_rows.h $(BUILD)/generated_tables.c: src/model/tables.awk $(SCHEMA)
 	@mkdir -p $(@D)
@@ -119,7 +128,7 @@ $(BUILD)/generated_rows.h $(BUILD)/generated_tables.c: src/model/tables.awk $(SC
 
 $(BUILD)/settings lint-c: | $(BUILD)/generated_rows.h
 
-$(BUILD)/embedded_files.o $(BUILD)/generated_tables.o: %.o: %.c $(BUILD)/settings
+$(GENERATED): %.o: %.c $(BUILD)/settings
 	@$(COMPILE) -c -o $@ $<
 
 demo: $(BUILD)/t9

@@ -2,6 +2,7 @@
 #include "base/embedded.h"
 #include "model/table.h"
 #include "support/test.h"
+#include "text/yaml.h"
 
 TEST(every_table_and_view_has_a_meaning)
 {
@@ -31,6 +32,41 @@ TEST(every_table_with_a_process_is_owned_by_it)
         if (column && !table->is_rollup && table != &tables[TABLE_processes])
             assert_int_equal(column->tie, TIE_OWNED_BY);
     }
+}
+
+static void assert_same_yaml(const struct yaml *built, const struct yaml *parsed)
+{
+    note_case("%s:%zu", parsed->file, parsed->line);
+    assert_text(built->file, parsed->file);
+    assert_int_equal(built->line, parsed->line);
+    assert_int_equal(built->kind, parsed->kind);
+    if (parsed->text)
+        assert_text(built->text, parsed->text);
+    assert_int_equal(built->entries.count, parsed->entries.count);
+    for (size_t i = 0; i < parsed->entries.count; i++) {
+        if (parsed->kind == YAML_MAP)
+            assert_same_yaml(built->entries.items[i].key, parsed->entries.items[i].key);
+        assert_same_yaml(built->entries.items[i].value, parsed->entries.items[i].value);
+    }
+}
+
+/* The build does not refuse a repeated key, nor resolve a merge key, so this is what tells of one.
+ */
+TEST(the_build_reads_built_in_yaml_as_t9_would)
+{
+    size_t files = 0;
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        if (!text_ends_with(file->path, ".yaml"))
+            continue;
+        struct yaml_file parsed;
+        struct error err;
+        if (!yaml_file_parse(&parsed, file->path, file->text, file->length, &err))
+            fail_msg("%s", err.message);
+        assert_same_yaml(yaml_builtin(file->path), parsed.root);
+        yaml_file_release(&parsed);
+        files++;
+    }
+    assert_true(files > 50);
 }
 
 /* SQLite cannot flatten a join there, so it would put every poll of the trace into words. */

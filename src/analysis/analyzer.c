@@ -13,7 +13,8 @@ enum { DEFAULT_ORDER = 1000 };
 static void analyzer_release(struct analyzer *analyzer)
 {
     yaml_file_release(&analyzer->file);
-    mem_free(analyzer->source);
+    if (!analyzer->is_builtin)
+        mem_free((char *)analyzer->source);
     VEC_RELEASE(analyzer->settings);
     VEC_RELEASE(analyzer->text);
     VEC_RELEASE(analyzer->findings);
@@ -202,13 +203,10 @@ static void add_or_replace(analyzers *all, struct analyzer added)
     VEC_ADD(*all, added);
 }
 
-static bool add_source(analyzers *all, const struct embedded_file *file, bool is_builtin,
-                       struct error *err)
+/* It takes the analyzer over. */
+static bool add_parsed(analyzers *all, struct analyzer analyzer, struct error *err)
 {
-    struct analyzer analyzer = {.source = mem_copy_text(file->text, file->length),
-                                .is_builtin = is_builtin};
-    if (!yaml_file_parse(&analyzer.file, file->path, file->text, file->length, err) ||
-        !parse_analyzer(&analyzer, err)) {
+    if (!parse_analyzer(&analyzer, err)) {
         analyzer_release(&analyzer);
         return false;
     }
@@ -224,9 +222,13 @@ static bool is_yaml(const char *path)
 
 bool analyzers_add_builtin(analyzers *all, const char *folder, struct error *err)
 {
-    for (const struct embedded_file *file = embedded_files; file->path; file++) {
-        if (text_starts_with(file->path, folder) && !strchr(file->path + strlen(folder), '/') &&
-            is_yaml(file->path) && !add_source(all, file, true, err))
+    for (const struct yaml *const *root = builtin_yamls; *root; root++) {
+        const char *path = (*root)->file;
+        if (text_starts_with(path, folder) && !strchr(path + strlen(folder), '/') &&
+            !add_parsed(
+                all,
+                (struct analyzer){{.root = *root}, embedded_file(path)->text, .is_builtin = true},
+                err))
             return false;
     }
     return true;
@@ -235,12 +237,14 @@ bool analyzers_add_builtin(analyzers *all, const char *folder, struct error *err
 static bool add_file(analyzers *all, const char *path, struct error *err)
 {
     struct buf text = {0};
+    struct analyzer analyzer = {0};
     bool ok = buf_add_file(&text, path, err);
     text_decode_file(&text);
-    ok = ok &&
-         add_source(all, &(struct embedded_file){path, buf_string(&text), text.length}, false, err);
-    buf_release(&text);
-    return ok;
+    ok = ok && yaml_file_parse(&analyzer.file, path, buf_string(&text), text.length, err);
+    analyzer.source = buf_detach(&text);
+    if (!ok)
+        analyzer_release(&analyzer);
+    return ok && add_parsed(all, analyzer, err);
 }
 
 bool analyzers_add_path(analyzers *all, const char *path, struct error *err)

@@ -19,7 +19,7 @@ struct text_line {
 /* Its texts and nodes belong to `file`. */
 struct analyzer {
     struct yaml_file file;
-    char *source; /* the file's text */
+    const char *source; /* the file's text */
     const char *name, *title, *about;
     int64_t order;
     const struct yaml *needs, *needs_any, *only_if;

@@ -1,6 +1,5 @@
 #include "model/vocabulary.h"
 
-#include "base/embedded.h"
 #include "text/text.h"
 
 #include <assert.h>
@@ -11,49 +10,38 @@
 
 enum { MOST_KINDS = 8 };
 
-/* Each is parsed at its first use, by whichever thread comes first. */
-static struct loaded {
-    const struct embedded_file *source;
-    struct yaml_file file;
+static struct {
+    const char *name; /* of its file */
     struct vocabulary vocabulary;
-} loaded[MOST_KINDS];
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+} kinds[MOST_KINDS];
+static const struct vocabulary *neutral_words;
 
-static const struct embedded_file *find_source(const char *kind)
+static void list_kinds(void)
 {
-    for (const struct embedded_file *file = embedded_files; kind && file->path; file++) {
-        if (text_starts_with(file->path, FOLDER) &&
-            text_starts_with(file->path + strlen(FOLDER), kind) &&
-            text_equal(file->path + strlen(FOLDER) + strlen(kind), ".yaml"))
-            return file;
+    size_t count = 0;
+    for (const struct yaml *const *root = builtin_yamls; *root; root++) {
+        if (!text_starts_with((*root)->file, FOLDER))
+            continue;
+        assert(count < MOST_KINDS);
+        if (text_equal((*root)->file, FOLDER "neutral.yaml"))
+            neutral_words = &kinds[count].vocabulary;
+        kinds[count].name = (*root)->file + strlen(FOLDER);
+        kinds[count++].vocabulary =
+            (struct vocabulary){yaml_get(*root, "nouns"), yaml_get(*root, "messages"),
+                                yaml_get(*root, "advice"), yaml_get(*root, "wait_reasons")};
     }
-    return embedded_file(FOLDER "neutral.yaml");
-}
-
-static void load(struct loaded *entry, const struct embedded_file *source)
-{
-    struct error unused;
-    if (!yaml_file_parse(&entry->file, source->path, source->text, source->length, &unused))
-        mem_require(NULL); /* a file that the tests read can only lack memory */
-    const struct yaml *root = entry->file.root;
-    entry->source = source;
-    entry->vocabulary =
-        (struct vocabulary){yaml_get(root, "nouns"), yaml_get(root, "messages"),
-                            yaml_get(root, "advice"), yaml_get(root, "wait_reasons")};
 }
 
 const struct vocabulary *vocabulary_of(const char *runtime_kind)
 {
-    const struct embedded_file *source = find_source(runtime_kind);
-    pthread_mutex_lock(&lock);
-    struct loaded *entry = loaded;
-    while (entry->source && entry->source != source)
-        entry++;
-    assert(entry < loaded + MOST_KINDS - 1);
-    if (!entry->source)
-        load(entry, source);
-    pthread_mutex_unlock(&lock);
-    return &entry->vocabulary;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_kinds);
+    for (size_t i = 0; runtime_kind && i < MOST_KINDS && kinds[i].name; i++) {
+        if (text_starts_with(kinds[i].name, runtime_kind) &&
+            text_equal(kinds[i].name + strlen(runtime_kind), ".yaml"))
+            return &kinds[i].vocabulary;
+    }
+    return neutral_words;
 }
 
 static struct phrasing own_or_neutral(const struct yaml *own, const struct yaml *neutral,

@@ -1,6 +1,5 @@
 #include "text/secrets.h"
 
-#include "base/embedded.h"
 #include "containers/intern.h"
 #include "memory/mem.h"
 #include "text/key_values.h"
@@ -37,16 +36,11 @@ static void lock_rules(void)
     pthread_mutex_lock(&rules.lock);
     if (rules.shapes)
         return;
-    const struct embedded_file *source = embedded_file("schemas/secrets.yaml");
-    struct yaml_file file = {0};
-    struct error unused;
-    if (!yaml_file_parse(&file, source->path, source->text, source->length, &unused))
-        mem_require(NULL); /* a file that the tests read can only lack memory */
-    rules.keys = compile_list(yaml_get(file.root, "keys"));
-    rules.harmless_keys = compile_list(yaml_get(file.root, "harmless_keys"));
-    rules.unlike_prose = compile_list(yaml_get(file.root, "unlike_prose"));
-    rules.shapes = compile_list(yaml_get(file.root, "shapes"));
-    yaml_file_release(&file);
+    const struct yaml *root = yaml_builtin("schemas/secrets.yaml");
+    rules.keys = compile_list(yaml_get(root, "keys"));
+    rules.harmless_keys = compile_list(yaml_get(root, "harmless_keys"));
+    rules.unlike_prose = compile_list(yaml_get(root, "unlike_prose"));
+    rules.shapes = compile_list(yaml_get(root, "shapes"));
 }
 
 static void add_snake_case(struct buf *out, const unsigned char *key, size_t length)

@@ -29,6 +29,14 @@ struct builder {
 
 const struct yaml yaml_nothing = {.kind = YAML_NOTHING, .file = ""};
 
+const struct yaml *yaml_builtin(const char *path)
+{
+    const struct yaml *const *root = builtin_yamls;
+    while (!text_equal((*root)->file, path))
+        root++;
+    return *root;
+}
+
 bool yaml_blame(const struct yaml *node, struct error *err)
 {
     return FAIL_IN(err, "%s:%zu", node->file, node->line);

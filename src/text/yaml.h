@@ -36,6 +36,12 @@ bool yaml_file_parse(struct yaml_file *file, const char *name, const char *text,
 bool yaml_file_load(struct yaml_file *file, const char *path, struct error *err);
 void yaml_file_release(struct yaml_file *file);
 
+/* The root of each built-in file, as the build parsed it. `file` is its path. Ends with NULL. */
+extern const struct yaml *const builtin_yamls[];
+
+/* The file must exist. */
+const struct yaml *yaml_builtin(const char *path);
+
 /* It has no text and no entries. */
 extern const struct yaml yaml_nothing;
 

@@ -1,6 +1,5 @@
 #include "derive/frames/libraries.h"
 
-#include "base/embedded.h"
 #include "text/suggest.h"
 #include "text/text.h"
 
@@ -167,14 +166,10 @@ void libraries_add_builtin(struct libraries *libraries)
     if (libraries->has_builtin || libraries->omits_builtin)
         return;
     libraries->has_builtin = true;
-    for (const struct embedded_file *source = embedded_files; source->path; source++) {
-        if (!text_starts_with(source->path, "schemas/libraries/"))
-            continue;
-        struct error err;
-        VEC_PUSH(libraries->files, 0);
-        struct yaml_file *file = VEC_LAST(libraries->files);
-        if (!yaml_file_parse(file, source->path, source->text, source->length, &err) ||
-            !add_library(libraries, file->root, false, &err))
+    struct error err;
+    for (const struct yaml *const *root = builtin_yamls; *root; root++) {
+        if (text_starts_with((*root)->file, "schemas/libraries/") &&
+            !add_library(libraries, *root, false, &err))
             mem_require(NULL); /* files that the tests read can only lack memory */
     }
 }
@@ -199,13 +194,10 @@ void libraries_forget(struct libraries *libraries)
 void libraries_release(struct libraries *libraries)
 {
     each_rule(libraries, frame_rule_release);
-    VEC_EACH (file, libraries->files)
-        yaml_file_release(file);
     VEC_RELEASE(libraries->waits);
     VEC_RELEASE(libraries->helpers);
     VEC_RELEASE(libraries->handlers);
     VEC_RELEASE(libraries->connections);
     VEC_RELEASE(libraries->method_fields);
     VEC_RELEASE(libraries->path_fields);
-    VEC_RELEASE(libraries->files);
 }

@@ -17,11 +17,10 @@ struct library_rule {
 
 typedef VEC(struct library_rule) library_rules;
 
-/* A zeroed one has only the built-in files, which are parsed when they are first needed. */
+/* A zeroed one has only the built-in files, which are added when they are first needed. */
 struct libraries {
     library_rules waits, helpers, handlers, connections;
     VEC(const char *) method_fields, path_fields; /* best first */
-    VEC(struct yaml_file) files;
     bool has_builtin, omits_builtin, is_customized;
 };
 

@@ -1,6 +1,5 @@
 #include "derive/frames/rules.h"
 
-#include "base/embedded.h"
 #include "base/limits.h"
 #include "containers/buf.h"
 #include "text/suggest.h"
@@ -179,14 +178,12 @@ bool frame_rules_add_own(struct frame_rules *rules, const struct yaml *list, str
 
 bool frame_rules_add_builtin(struct frame_rules *rules, struct error *err)
 {
-    const struct embedded_file *source = embedded_file("schemas/frames.yaml");
-    struct yaml_file file;
-    bool ok = yaml_file_parse(&file, source->path, source->text, source->length, err);
+    const struct yaml *root = yaml_builtin("schemas/frames.yaml");
+    bool ok = true;
     for (enum rule_list list = 0; ok && list < RULE_LIST_COUNT; list++) {
         if (builtin_lists[list])
-            ok = add_rules(rules, list, yaml_get(file.root, builtin_lists[list]), err);
+            ok = add_rules(rules, list, yaml_get(root, builtin_lists[list]), err);
     }
-    yaml_file_release(&file);
     return ok;
 }
 

@@ -1,6 +1,5 @@
 #include "derive/waiting/thresholds.h"
 
-#include "base/embedded.h"
 #include "derive/select.h"
 #include "text/text.h"
 #include "text/units.h"
@@ -27,20 +26,13 @@ void thresholds_set(struct thresholds *thresholds, const char *name, double valu
 struct thresholds thresholds_complete(const struct thresholds *given)
 {
     struct thresholds all = given ? *given : (struct thresholds){0};
-    if (all.given == (1U << COUNT_OF(fields)) - 1)
-        return all;
-    const struct embedded_file *source = embedded_file("analyzers/waits.yaml");
-    struct yaml_file file;
-    struct error err;
-    if (!yaml_file_parse(&file, source->path, source->text, source->length, &err))
-        mem_require(NULL); /* a file that the tests read can only lack memory */
+    const struct yaml *settings = yaml_get(yaml_builtin("analyzers/waits.yaml"), "settings");
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        const char *written = yaml_get(yaml_get(file.root, "settings"), fields[i].name)->text;
+        const char *written = yaml_get(settings, fields[i].name)->text;
         struct quantity usual;
         if (!(all.given >> i & 1) && quantity_parse(written, &usual))
             thresholds_set(&all, fields[i].name, usual.value);
     }
-    yaml_file_release(&file);
     return all;
 }
 
