@@ -29,14 +29,11 @@ tables:
            task_id, (SELECT name FROM tasks t WHERE t.task_id = polls.task_id) AS name
     FROM (SELECT process_id FROM processes WHERE NOT has_spawn_locs) CROSS JOIN polls USING (process_id)
     GROUP BY task_id ORDER BY total_ns DESC, task_id LIMIT :top
-  # Sorting millions of polls would take longer than all the rest, so that is done only on request.
   by_stop_reason:
     only: verbose
     sql: |
-      SELECT process_id, count(*) AS count, sum(dur_ns) AS total_ns, stop_reason
-      FROM (SELECT process_id FROM processes WHERE preemptive AND (:verbose OR :count <= 500000))
-      CROSS JOIN polls USING (process_id)
-      GROUP BY process_id, stop_reason ORDER BY count DESC, process_id, stop_reason LIMIT :top
+      SELECT process_id, polls AS count, total_ns, stop_reason FROM stop_stats
+      ORDER BY count DESC, process_id, stop_reason LIMIT :top
   by_runtime:
     only: verbose
     sql: |

@@ -519,6 +519,14 @@ CREATE ROLLUP unmeasured_delays OF unmeasured_delay (
   polls INT64 -- how many
 );
 
+-- Rollup: the polls of time-sliced tasks, by why they stopped.
+CREATE ROLLUP stop_stats OF stop_stat SINCE 3 (
+  process_id ID REFERENCES processes, -- the process
+  stop_reason TEXT, -- the reason, as in polls
+  polls INT64, -- how many
+  total_ns INT64 -- how long they took
+);
+
 -- Rollup: polls by runtime and spawn location.
 CREATE ROLLUP poll_sites OF poll_site (
   process_id ID REFERENCES processes, -- the process

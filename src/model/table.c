@@ -22,24 +22,25 @@ const struct column *table_known_column(enum table_id table, const char *name)
 }
 
 /* Ids are nearly always consecutive, so the first guess is nearly always right. */
+/* Ids rise by at least 1 a row, so each that is read bounds where the wanted one can be. */
 void *table_find(const struct table *table, const struct model *model, int64_t id)
 {
+    enum { TRIES_AT_BOUND = 4 }; /* which is right where no id in between is missing */
     assert(table->has_key);
-    const struct column *key = &table->columns[0];
-    size_t low = 0;
-    size_t high = table_rows(table, model)->count;
-    if (high == 0)
-        return NULL;
-    uint64_t guess = (uint64_t)id - (uint64_t)column_get(key, table_row(table, model, 0));
-    for (size_t at = guess < high ? guess : high / 2; low < high; at = low + (high - low) / 2) {
+    size_t low = 0, high = table_rows(table, model)->count;
+    for (size_t at = 0, tries = 0; low < high; tries++) {
         void *row = table_row(table, model, at);
-        int64_t found = column_get(key, row);
+        int64_t found = column_get(table->columns, row);
         if (found == id)
             return row;
-        if (found < id)
+        if (found < id) {
             low = at + 1;
-        else
+            high = low + MIN((uint64_t)id - (uint64_t)found, high - low);
+        } else {
             high = at;
+            low = high - MIN((uint64_t)found - (uint64_t)id, high - low);
+        }
+        at = tries >= TRIES_AT_BOUND ? low + (high - low) / 2 : found < id ? high - 1 : low;
     }
     return NULL;
 }

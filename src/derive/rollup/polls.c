@@ -13,6 +13,17 @@ static void count_unmeasured(struct model *model, struct map *rows, const struct
     model->unmeasured_delays.items[index].polls++;
 }
 
+static void count_stop(struct model *model, struct map *rows, const struct poll *poll)
+{
+    size_t index =
+        map_index(rows, map_pair(poll->process_id, poll->stop_reason), model->stop_stats.count);
+    if (index == model->stop_stats.count)
+        VEC_PUSH(model->stop_stats, .process_id = poll->process_id,
+                 .stop_reason = poll->stop_reason);
+    model->stop_stats.items[index].polls++;
+    model->stop_stats.items[index].total_ns += poll->dur_ns;
+}
+
 /* Where the polls of one worker and spawn location are counted. */
 struct counted_in {
     size_t site;
@@ -91,7 +102,7 @@ static struct poll_totals *new_totals(const struct model *model)
 void roll_up_polls(struct model *model)
 {
     struct counting counting = {model, .workers = new_totals(model)};
-    struct map unmeasured = {0};
+    struct map unmeasured = {0}, stops = {0};
     VEC_SCAN (poll, model->polls) {
         struct counted_in place = place_of(&counting, poll);
         add_to_site(&model->poll_sites.items[place.site], poll);
@@ -100,6 +111,8 @@ void roll_up_polls(struct model *model)
             tally_add(&counting.delays.items[place.site].values, poll->delay_ns);
         if (poll->unmeasured)
             count_unmeasured(model, &unmeasured, poll);
+        if (model_process(model, poll->process_id)->preemptive == 1)
+            count_stop(model, &stops, poll);
         if (place.worker)
             add_to_worker(place.worker, poll);
     }
@@ -110,6 +123,7 @@ void roll_up_polls(struct model *model)
     map_release(&counting.place_numbers);
     interner_release(&counting.site_keys);
     map_release(&unmeasured);
+    map_release(&stops);
 }
 
 void roll_up_segments(struct model *model)

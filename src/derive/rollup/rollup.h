@@ -30,8 +30,8 @@ struct poll_totals {
 };
 
 /*
- * poll_sites and unmeasured_delays. A pass over the polls costs more than what is done in it, so
- * this one also gathers what the next two need, and calls them.
+ * poll_sites, stop_stats and unmeasured_delays. A pass over the polls costs more than what is done
+ * in it, so this one also gathers what the next two need, and calls them.
  */
 void roll_up_polls(struct model *model);
 

@@ -226,8 +226,7 @@ void observe_awaits(const struct sites *sites, const struct task *task, int64_t 
         add_first_await(sites, task, poll_at(history, 0), awaits);
     for (position -= position > 0;
          position < history.count && END_NS(poll_at(history, position)) < to_ns;) {
-        /* A task's polls lie far apart. */
-        PREFETCH_ROW(poll_at(history, position + POLLS_AHEAD));
+        prefetch_poll(sites->histories, history, position + POLLS_AHEAD);
         struct await await = observe_await(sites, task, history, &position);
         VEC_ADD(*awaits, await);
     }

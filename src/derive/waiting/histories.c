@@ -89,11 +89,11 @@ void histories_init(struct histories *histories, const struct model *model)
     VEC_EACH (process, model->processes)
         list_stop_reasons(histories, process);
     if (model->wait_stacks.count > 0 && model->polls.count > 0)
-        VEC_EXTEND(histories->stacks_after, (size_t)VEC_LAST(model->polls)->poll_id + 1);
+        VEC_EXTEND(histories->stories, (size_t)VEC_LAST(model->polls)->poll_id + 1);
     for (uint32_t i = 0; i < model->wait_stacks.count; i++) {
         const struct wait_stack *row = &model->wait_stacks.items[i];
         if (row->after_poll_id)
-            histories->stacks_after.items[row->after_poll_id] = i + 1;
+            histories->stories.items[row->after_poll_id] = story_in(row);
         else
             map_put(&histories->stacks_before, (uint64_t)row->task_id, i + 1);
     }
@@ -110,7 +110,7 @@ void histories_release(struct histories *histories)
     mem_free(histories->order);
     mem_free(histories->positions);
     tracks_release(&histories->tracks);
-    VEC_RELEASE(histories->stacks_after);
+    VEC_RELEASE(histories->stories);
     map_release(&histories->stacks_before);
     map_release(&histories->open_polls);
     map_release(&histories->last_wakes);

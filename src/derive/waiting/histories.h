@@ -13,6 +13,11 @@ struct blackout {
     int64_t process_id, start_ns, end_ns;
 };
 
+struct wait_story {
+    row_id stack_id, waker_stack_id;
+    label reason;
+};
+
 /* Valid until the model's polls, tasks or workers change. */
 struct histories {
     const struct model *model;
@@ -21,13 +26,13 @@ struct histories {
     uint32_t *order;
     uint32_t *positions; /* for each of the model's polls, its place in its task's history */
     struct tracks tracks;
-    VEC(uint32_t) stacks_after; /* by poll id: 1 + an index in `wait_stacks`, or 0 */
-    struct map stacks_before;   /* the same by task id, for a wait before the task's first poll */
-    struct map open_polls;      /* task id to 1 + an index in `open_polls` */
-    struct map last_wakes;      /* the same in `last_wakes` */
-    struct map sees_ends;       /* the processes in which a task that ended would be seen to */
-    struct map misses_idling;   /* those in which a short wait for work would not be */
-    struct map stop_reasons;    /* a process and a stop_reason to the wait's reason */
+    VEC(struct wait_story) stories; /* of the wait after each poll, by its id; or empty */
+    struct map stacks_before; /* task id to 1 + the index in `wait_stacks` of its first wait */
+    struct map open_polls;    /* task id to 1 + an index in `open_polls` */
+    struct map last_wakes;    /* the same in `last_wakes` */
+    struct map sees_ends;     /* the processes in which a task that ended would be seen to */
+    struct map misses_idling; /* those in which a short wait for work would not be */
+    struct map stop_reasons;  /* a process and a stop_reason to the wait's reason */
     VEC(struct blackout) blackouts; /* by process and time; none overlap */
 };
 
@@ -78,11 +83,6 @@ static inline int64_t wait_id_before(const struct poll *poll)
     return 2 * (int64_t)poll->poll_id;
 }
 
-struct wait_story {
-    row_id stack_id, waker_stack_id;
-    label reason;
-};
-
 struct waker {
     enum woken_by by;
     int64_t task_id;         /* NULL_INT unless a task did it */
@@ -95,6 +95,22 @@ struct waker waker_of(const struct histories *histories, const struct poll *poll
 /* Its `by` alone, which is quicker to tell. */
 enum woken_by woken_by(const struct histories *histories, const struct poll *poll);
 
+static inline struct wait_story story_in(const struct wait_stack *row)
+{
+    return (struct wait_story){row->stack_id, row->waker_stack_id, row->reason};
+}
+
+/* A task's polls lie far apart, so a pass over them asks for each some time before it reads it. */
+static ALWAYS_INLINE void prefetch_poll(const struct histories *histories, struct poll_list history,
+                                        size_t position)
+{
+    if (position >= history.count)
+        return;
+    PREFETCH_ROW(poll_at(history, position));
+    if (histories->stories.count) /* its id is its index + 1, unless a selection dropped some */
+        __builtin_prefetch(&histories->stories.items[history.items[position] + 1]);
+}
+
 /*
  * Of the wait after `before`, or with NULL of the one before the task's first poll. These two are
  * inline because returning the struct costs more than filling it.
@@ -103,14 +119,11 @@ static inline struct wait_story wait_story(const struct histories *histories, in
                                            const struct poll *before)
 {
     struct wait_story story = {0};
-    uint32_t number = !before ? map_get(&histories->stacks_before, (uint64_t)task_id)
-                      : histories->stacks_after.count
-                          ? histories->stacks_after.items[before->poll_id]
-                          : 0;
-    if (number) {
-        const struct wait_stack *row = &histories->model->wait_stacks.items[number - 1];
-        story = (struct wait_story){row->stack_id, row->waker_stack_id, row->reason};
-    }
+    uint32_t number = before ? 0 : map_get(&histories->stacks_before, (uint64_t)task_id);
+    if (number)
+        story = story_in(&histories->model->wait_stacks.items[number - 1]);
+    else if (before && histories->stories.count)
+        story = histories->stories.items[before->poll_id];
     if (!story.reason && before && before->stop_reason)
         story.reason = (label)map_get(&histories->stop_reasons,
                                       map_pair(before->process_id, before->stop_reason));

@@ -68,8 +68,8 @@ static void read_batch(void *context)
     for (own.read.count = 0; own.next < own.order.count && own.read.count < AWAITS_A_BATCH;
          own.next++) {
         struct poll_list soon = history_of(&own.engine->histories, task_ahead(&own, 2)->task_id);
-        for (size_t i = 0; i < MIN(soon.count, POLLS_AHEAD); i++)
-            PREFETCH_ROW(poll_at(soon, i));
+        for (size_t i = 0; i < POLLS_AHEAD; i++)
+            prefetch_poll(&own.engine->histories, soon, i);
         PREFETCH_ROW(task_ahead(&own, 6));
         observe_awaits(&own.engine->roles.sites, task_ahead(&own, 0), NULL_INT, INT64_MAX,
                        &own.read);
