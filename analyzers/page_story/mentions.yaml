@@ -1,4 +1,5 @@
 # Describes what the HTML report's stories mention: see src/page/assets/data.js. Each parameter is a JSON array of ids.
+# An item of :span_ids is a pair of the id and the span's fields.
 name: mentions
 title: Mentions
 
@@ -23,10 +24,10 @@ tables:
       FROM delay_causes WHERE culprit_poll_id IN (SELECT value FROM json_each(:poll_ids)))
     WHERE rank <= 5
   spans: |
-    SELECT span_id AS id, source_loc, nullif(fields, '{}') AS fields, crosses_loss, dur_ns IS NULL AS is_open,
+    SELECT span_id AS id, source_loc, nullif(value ->> 1, '{}') AS fields, crosses_loss, dur_ns IS NULL AS is_open,
            (SELECT p50_ns FROM duration_stats d WHERE measure = 'span' AND d.process_id = s.process_id AND d.name = s.name)
              AS p50_ns
-    FROM json_each(:span_ids) CROSS JOIN spans s ON span_id = value
+    FROM json_each(:span_ids) CROSS JOIN spans s ON span_id = value ->> 0
   requests: |
     SELECT request_id AS id, r.kind, outcome, dur_ns, p50_ns, requests - open AS ended
     FROM requests r CROSS JOIN request_kinds k ON k.process_id = r.process_id AND k.kind IS r.kind

@@ -120,8 +120,10 @@ static bool run(struct invocation *invocation, struct error *err)
     struct moment moment = {0};
     struct dataset dataset = {0};
     struct grid focus = {0};
+    struct dataset_request request = dataset_operands(invocation, 0);
+    request.unread = 1U << OPTIONAL_WAKES;
     bool ok = parse_subject(&invocation->arguments, &subject, &moment, err) &&
-              dataset_open(&dataset, invocation, dataset_operands(invocation, 0), err) &&
+              dataset_open(&dataset, invocation, request, err) &&
               find_focus(&dataset.view, &subject, moment, &focus, err);
     struct path_subject path;
     if (ok && story_path_subject(&focus, &path))

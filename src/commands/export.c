@@ -164,6 +164,18 @@ static bool write_out(struct destination destination, const struct buf *contents
     return ok;
 }
 
+static bool open_inputs(struct dataset *dataset, struct invocation *invocation,
+                        const struct export_request *request, struct error *err)
+{
+    if (request->format != FORMAT_PERFETTO)
+        return open_for_paths(dataset, invocation, &request->query, err);
+    struct dataset_request inputs = dataset_operands(invocation, 0);
+    inputs.unread = 1U << OPTIONAL_WAITS;
+    /* A timeline shows only the base tables, but these two are looked up in rollups. */
+    inputs.skips_rollups = !request->scope.spawn_loc && !request->scope.span;
+    return dataset_open(dataset, invocation, inputs, err);
+}
+
 static bool run(struct invocation *invocation, struct error *err)
 {
     struct destination destination = invocation->output;
@@ -171,7 +183,7 @@ static bool run(struct invocation *invocation, struct error *err)
     struct dataset dataset = {0};
     struct buf contents = {0};
     bool ok = parse_request(&invocation->arguments, &request, err) &&
-              open_for_paths(&dataset, invocation, &request.query, err) &&
+              open_inputs(&dataset, invocation, &request, err) &&
               prepare(&contents, &invocation->arguments, &request, &dataset.view.model, err) &&
               write_out(destination, &contents, &dataset.view.model, err);
     buf_release(&contents);

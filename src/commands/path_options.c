@@ -62,7 +62,11 @@ bool open_for_paths(struct dataset *dataset, struct invocation *invocation,
                     const struct path_query *query, struct error *err)
 {
     struct dataset_request request = dataset_operands(invocation, 0);
-    request.unread = query->source == PATHS_BLOCKED ? 0 : 1U << OPTIONAL_WAITS;
+    request.unread = 1U << OPTIONAL_WAKES;
+    if (query->source != PATHS_BLOCKED)
+        request.unread |= 1U << OPTIONAL_WAITS;
+    if (!option_given(&invocation->arguments, OPTION_SPANS))
+        request.unread |= 1U << OPTIONAL_SPAN_FIELDS;
     /* A critical path leads through polls outside the window. */
     request.only_clips = query->source == PATHS_WAITING;
     if (!dataset_open(dataset, invocation, request, err))

@@ -37,6 +37,7 @@ bool dataset_load(struct dataset *dataset, const struct dataset_request *request
 {
     assert(request->input_count > 0);
     *dataset = (struct dataset){.selection = request->selection, .view.unread = request->unread};
+    dataset->view.skips_rollups = request->skips_rollups;
     struct model *model = &dataset->view.model;
     model->thresholds = &knowledge->thresholds;
     struct load_request load = {request->inputs, request->input_count, request->sample, progress};

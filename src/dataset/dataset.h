@@ -20,8 +20,9 @@ struct dataset_request {
     size_t sample;   /* how many traces to read, or 0 for all */
     struct selection selection;
     struct read_options options;
-    bool keeps_whole; /* view_select() can bring back what the selection drops */
-    bool only_clips;  /* dataset_open() sets the window, but keeps the rows outside it */
+    bool keeps_whole;   /* view_select() can bring back what the selection drops */
+    bool skips_rollups; /* see struct view */
+    bool only_clips;    /* dataset_open() sets the window, but keeps the rows outside it */
 };
 
 /* Release the dataset whether or not this succeeds. */

@@ -50,10 +50,13 @@ uint32_t field_set_update(struct interner *sets, uint32_t old_set, uint32_t new_
     return set;
 }
 
-static str_id field_set_json(struct model *model, uint32_t set, struct buf *json)
+void span_fields_add_json(struct buf *json, const struct model *model, const struct span *span)
 {
-    field_list fields = fields_of(&model->field_sets, set);
-    buf_truncate(json, 0);
+    if (span->fields) {
+        buf_add_string(json, model_text(model, span->fields));
+        return;
+    }
+    field_list fields = fields_of(&model->field_sets, span->field_set);
     buf_add_char(json, '{');
     VEC_EACH (field, fields) {
         json_add_key(json, model_text(model, field->key));
@@ -63,15 +66,17 @@ static str_id field_set_json(struct model *model, uint32_t set, struct buf *json
             json_add_string(json, model_text(model, field->value));
     }
     buf_add_char(json, '}');
-    return strings_add_text(&model->strings, json->data, json->length);
 }
 
 void span_fields_fill(struct model *model)
 {
     struct buf json = {0};
     VEC_SCAN (span, model->spans) {
-        if (!span->fields)
-            span->fields = field_set_json(model, span->field_set, &json);
+        if (span->fields)
+            continue;
+        buf_truncate(&json, 0);
+        span_fields_add_json(&json, model, span);
+        span->fields = strings_add_text(&model->strings, json.data, json.length);
     }
     buf_release(&json);
 }

@@ -31,6 +31,9 @@ const char *span_source_in(const char *event_name);
 /* The set that has the values of `new_set`, and those of `old_set` that it lacks. */
 uint32_t field_set_update(struct interner *sets, uint32_t old_set, uint32_t new_set);
 
+/* One span's `fields`, whether or not they have been made. `json` must be empty. */
+void span_fields_add_json(struct buf *json, const struct model *model, const struct span *span);
+
 /* Makes the `fields` of every span that lacks them. */
 void span_fields_fill(struct model *model);
 

@@ -25,6 +25,7 @@ static int64_t affordable_threshold(const struct tracks *tracks, struct detail_r
         if (!is_of_process(track, &request.axis))
             continue;
         EACH_POLL (poll, track->polls) {
+            PREFETCH_POLL_AHEAD(poll, track->polls);
             if (poll->dur_ns > threshold_ns)
                 VEC_ADD(lengths, poll->dur_ns);
         }
@@ -42,6 +43,7 @@ static void count_costs(struct detail_choice *choice, const struct track *track,
 {
     const struct axis *axis = &choice->request.axis;
     EACH_POLL (poll, track->polls) {
+        PREFETCH_POLL_AHEAD(poll, track->polls);
         if (poll->dur_ns > kept_over_ns)
             choice->spent++;
         else

@@ -8,6 +8,9 @@
 #include "derive/tracks.h"
 #include "page/axis.h"
 
+/* Within EACH_POLL, since a worker's polls lie far apart. */
+#define PREFETCH_POLL_AHEAD(it, list) PREFETCH_ROW(poll_at(list, it##_position + 16))
+
 struct detail {
     struct axis axis;
     int64_t kept_over_ns; /* polls longer than this are kept wherever they are */

@@ -47,6 +47,7 @@ static void sort_out_polls_and_parks(struct lane *lane, const struct track *trac
 {
     const struct detail *detail = lane->detail;
     EACH_POLL (poll, track->polls) {
+        PREFETCH_POLL_AHEAD(poll, track->polls);
         struct interval interval = {poll->start_ns, poll->dur_ns};
         if (poll->dur_ns > detail->kept_over_ns || lane->wanted->items[poll->poll_id] ||
             detail_touches_exact_bin(detail, poll->start_ns, END_NS(poll))) {

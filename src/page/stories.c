@@ -1,5 +1,6 @@
 #include "page/stories.h"
 
+#include "model/span_fields.h"
 #include "output/cells.h"
 #include "output/html.h"
 #include "text/json.h"
@@ -100,6 +101,23 @@ static bool tell_all(struct buf *out, struct teller *teller, struct story_reques
     return ok;
 }
 
+/* A span comes with its fields, since a query that read that column would make those of all. */
+static void add_mention(struct buf *list, const struct model *model, enum mention kind, int64_t id)
+{
+    const struct span *span = kind == MENTION_SPAN ? model_span(model, (row_id)id) : NULL;
+    if (!span) {
+        json_add_integer(list, NULL, id);
+        return;
+    }
+    struct buf fields = {0};
+    span_fields_add_json(&fields, model, span);
+    json_open(list, NULL, '[');
+    json_add_integer(list, NULL, id);
+    json_add_string_member(list, NULL, fields.data);
+    buf_add_char(list, ']');
+    buf_release(&fields);
+}
+
 static bool describe_mentions(struct buf *out, struct teller *teller, struct story_request request,
                               struct error *err)
 {
@@ -110,7 +128,8 @@ static bool describe_mentions(struct buf *out, struct teller *teller, struct sto
     for (size_t kind = 0; kind < MENTION_KINDS; kind++) {
         buf_add_char(&lists[kind], '[');
         VEC_EACH (entry, teller->mentioned[kind].entries)
-            json_add_integer(&lists[kind], NULL, *(const int64_t *)entry->bytes);
+            add_mention(&lists[kind], teller->selected, (enum mention)kind,
+                        *(const int64_t *)entry->bytes);
         buf_add_char(&lists[kind], ']');
         VEC_PUSH(shared, names[kind], cell_text(lists[kind].data));
     }

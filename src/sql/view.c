@@ -13,7 +13,8 @@
 
 bool view_open(struct view *view, const struct selection *selection, struct error *err)
 {
-    if (!derive_selection(&view->model, selection, view->unread, err))
+    bool derives = !view->skips_rollups || !selection_is_everything(selection);
+    if (derives && !derive_selection(&view->model, selection, view->unread, err))
         return false;
     view->db = connect_to_model(&view->model, err);
     return view->db != NULL;

@@ -15,6 +15,7 @@ struct view {
     struct slices slices; /* of `whole`, once a process is selected */
     bool has_whole, has_slices;
     unsigned unread;             /* see struct read_options */
+    bool skips_rollups;          /* nothing reads them, so they may stay empty */
     struct stand_ins *stand_ins; /* for a database that is queried in place */
     struct view *lender;         /* of all in the model but its tables: see view_copy() */
 };

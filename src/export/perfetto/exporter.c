@@ -15,12 +15,6 @@ size_t first_row_of(row_id process_id, const row_id *ids, size_t count, size_t s
     return low;
 }
 
-const char *label_text(enum table_id table, const char *column, const struct model *model,
-                       label code)
-{
-    return code ? column_text(table_known_column(table, column), model, code) : NULL;
-}
-
 struct timeline_row *row_named(struct exporter *exporter, enum section section, uint32_t place,
                                const char *name)
 {

@@ -1,7 +1,7 @@
 /* What the files that fill a timeline's rows share. */
 #pragma once
 
-#include "containers/sort.h"
+#include "containers/map.h"
 #include "derive/tracks.h"
 #include "export/perfetto/nesting.h"
 #include "model/table.h"
@@ -26,7 +26,11 @@ struct exporter {
     struct timeline_writer timeline;
     struct event_writer *events;
     struct tracks workers;
-    keyed_vec wakes, segments;               /* the latter are indexes, by poll */
+    uint32_t *wakes;          /* see wakes.h */
+    uint32_t *first_segments; /* by poll: 1 + the index of a span's segment in it, or 0 */
+    uint32_t *next_segments;  /* the same, by segment */
+    struct map waker_tracks;  /* by group and worker */
+    bool has_recorded_ids;    /* some task has an id besides its task_id */
     struct map short_locations, stack_texts; /* strings, by string and by stack */
     struct buf text;
 
@@ -39,6 +43,11 @@ struct exporter {
 static inline const char *text_of(const struct exporter *exporter, str_id id)
 {
     return model_text(exporter->model, id);
+}
+
+static inline const char *label_text(const char *const *names, label code)
+{
+    return code ? names[code - 1] : NULL;
 }
 
 /* The scratch text, emptied. */
@@ -63,8 +72,6 @@ size_t first_row_of(row_id process_id, const row_id *ids, size_t count, size_t s
             break;                                                                                 \
         else
 
-const char *label_text(enum table_id table, const char *column, const struct model *model,
-                       label code);
 struct timeline_row *row_named(struct exporter *exporter, enum section section, uint32_t place,
                                const char *name);
 
@@ -73,7 +80,7 @@ struct timeline_row *worker_row(struct exporter *exporter, int32_t worker_id, co
 struct timeline_row *thread_row(struct exporter *exporter, row_id thread_id, const char *suffix);
 
 /* workers.c */
-keyed_vec segments_by_poll(const struct model *model);
+void chain_segments(struct exporter *exporter);
 void export_workers(struct exporter *exporter);
 
 /* stacks.c */
@@ -85,7 +92,8 @@ void export_samples(struct exporter *exporter);
 static inline void describe_task(struct exporter *exporter, const char *name,
                                  const char *recorded_name, int64_t task_id)
 {
-    int64_t recorded_id = model_recorded_task_id(exporter->model, task_id);
+    int64_t recorded_id =
+        exporter->has_recorded_ids ? model_recorded_task_id(exporter->model, task_id) : task_id;
     events_number(exporter->events, name, task_id);
     if (recorded_id != task_id)
         events_number(exporter->events, recorded_name, recorded_id);

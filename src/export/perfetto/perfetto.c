@@ -9,6 +9,7 @@
 #include "model/mask.h"
 #include "model/span_fields.h"
 #include "text/text.h"
+#include "threads/parallel.h"
 
 #include <inttypes.h>
 
@@ -48,7 +49,8 @@ static void add_spans(struct exporter *exporter)
     struct event_writer *events = exporter->events;
     EACH_OF_PROCESS (span, exporter, spans) {
         const char *name = text_of(exporter, span->name);
-        buf_printf(fresh_text(exporter), "span %s", name ? name : "");
+        buf_add_string(fresh_text(exporter), "span ");
+        buf_add_string(&exporter->text, name ? name : "");
         struct timeline_row *row = row_named(exporter, SECTION_SPANS, 0, exporter->text.data);
         events_name(events, "span", name);
         events_number(events, "span_id", span->span_id);
@@ -56,7 +58,8 @@ static void add_spans(struct exporter *exporter)
         describe_task(exporter, "task_id", "recorded_id", span->task_id);
         events_number(events, "busy_ns", span->busy_ns);
         events_number(events, "queued_ns", span->queued_ns);
-        events_unique_text(events, "fields", text_of(exporter, span->fields));
+        span_fields_add_json(fresh_text(exporter), exporter->model, span);
+        events_unique_text(events, "fields", exporter->text.data);
         timeline_add_slice(&exporter->timeline, row, span->start_ns, span->dur_ns, 0);
     }
 }
@@ -137,16 +140,29 @@ bool perfetto_check(const struct model *model, struct error *err)
                 remedy ? "; " : "", remedy ? remedy : "");
 }
 
+/* It changes only the model's texts, which prepare_polls() does not read. */
+static void prepare_texts(void *context)
+{
+    struct exporter *exporter = context;
+    model_mask_names(exporter->model); /* before they are shortened */
+    make_stack_texts(exporter);
+}
+
+static void prepare_polls(void *context)
+{
+    struct exporter *exporter = context;
+    exporter->wakes = wakes_by_poll(exporter->model);
+    chain_segments(exporter);
+    VEC_EACH (task, exporter->model->tasks)
+        exporter->has_recorded_ids |=
+            task->recorded_id != NULL_INT && task->recorded_id != task->task_id;
+}
+
 void perfetto_write(FILE *stream, struct model *model)
 {
-    struct exporter exporter = {.model = model,
-                                .timeline.events.stream = stream,
-                                .events = &exporter.timeline.events,
-                                .wakes = wakes_by_task(model),
-                                .segments = segments_by_poll(model)};
-    span_fields_fill(model);
-    model_mask_names(model); /* before they are shortened */
-    make_stack_texts(&exporter);
+    struct exporter exporter = {
+        .model = model, .timeline.events.stream = stream, .events = &exporter.timeline.events};
+    run_all((job_fn *const[]){prepare_texts, prepare_polls}, 2, &exporter);
     tracks_init(&exporter.workers, model);
     int64_t zero_ns = common_start_ns(model);
     VEC_EACH (process, model->processes) {
@@ -156,8 +172,10 @@ void perfetto_write(FILE *stream, struct model *model)
     }
     events_finish(exporter.events);
     tracks_release(&exporter.workers);
-    VEC_RELEASE(exporter.wakes);
-    VEC_RELEASE(exporter.segments);
+    mem_free(exporter.wakes);
+    mem_free(exporter.first_segments);
+    mem_free(exporter.next_segments);
+    map_release(&exporter.waker_tracks);
     map_release(&exporter.short_locations);
     map_release(&exporter.stack_texts);
     buf_release(&exporter.text);

@@ -95,7 +95,7 @@ void export_samples(struct exporter *exporter)
     struct event_writer *events = exporter->events;
     EACH_OF_PROCESS (sample, exporter, samples) {
         const struct stack *stack = model_stack(model, sample->stack_id);
-        const char *source = label_text(TABLE_samples, "source", model, sample->source);
+        const char *source = label_text(source_names, sample->source);
         name_after_frame(exporter, "sample", stack ? stack->leaf_frame_id : 0);
         events_text(events, "source", source);
         events_text(events, "event", text_of(exporter, sample->event));

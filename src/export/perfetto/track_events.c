@@ -1,5 +1,6 @@
 #include "export/perfetto/track_events.h"
 
+#include "base/hash.h"
 #include "export/protobuf.h"
 #include "model/rows.h"
 #include "text/secrets.h"
@@ -96,11 +97,14 @@ uint32_t events_add_track(struct event_writer *writer, struct track_description 
     return writer->tracks;
 }
 
-static uint32_t intern(struct event_writer *writer, struct interner *table, unsigned field,
+static uint32_t intern(struct event_writer *writer, struct text_table *table, unsigned field,
                        const char *text)
 {
-    size_t known = table->entries.count;
-    uint32_t id = interner_add(table, text, strlen(text));
+    uint32_t *recent = &table->recent[hash_mix((uintptr_t)text) % RECENT_TEXTS];
+    if (*recent && strcmp(interner_get(&table->ids, *recent).bytes, text) == 0)
+        return *recent;
+    size_t known = table->ids.entries.count;
+    uint32_t id = *recent = interner_add(&table->ids, text, strlen(text));
     if (id > known) {
         size_t entry = proto_begin(&writer->interned, field);
         proto_int(&writer->interned, ENTRY_ID, id);
@@ -218,8 +222,8 @@ void events_finish(struct event_writer *writer)
     buf_release(&writer->details);
     buf_release(&writer->masked);
     buf_release(&writer->interned);
-    interner_release(&writer->categories);
-    interner_release(&writer->names);
-    interner_release(&writer->keys);
-    interner_release(&writer->values);
+    interner_release(&writer->categories.ids);
+    interner_release(&writer->names.ids);
+    interner_release(&writer->keys.ids);
+    interner_release(&writer->values.ids);
 }

@@ -10,6 +10,13 @@
 
 #include <stdio.h>
 
+enum { RECENT_TEXTS = 1024 };
+
+struct text_table {
+    struct interner ids;
+    uint32_t recent[RECENT_TEXTS]; /* by a text's address: the id of what was last there */
+};
+
 /* Set `stream`, and zero the rest. */
 struct event_writer {
     FILE *stream;
@@ -19,7 +26,7 @@ struct event_writer {
     struct buf details;  /* of the next event */
     struct buf interned; /* texts that it is the first to use */
     struct buf masked;   /* scratch */
-    struct interner categories, names, keys, values;
+    struct text_table categories, names, keys, values;
     uint32_t tracks;
     bool has_begun;
 };

@@ -5,58 +5,64 @@
  */
 #include "export/perfetto/wakes.h"
 
-/* How many of the task's wakes are tried on each side. */
-enum { WAKES_TRIED_EACH_SIDE = 32 };
+#include "containers/id_map.h"
 
-keyed_vec wakes_by_task(const struct model *model)
-{
-    keyed_vec by_task = {0};
-    VEC_RESERVE(by_task, model->wakes.count);
-    VEC_EACH (wake, model->wakes)
-        VEC_PUSH(by_task, wake->task_id, (uint64_t)(wake - model->wakes.items));
-    sort_keyed(by_task.items, by_task.count);
-    return by_task;
-}
+/* How many of the task's wakes are tried from before the time at which it was ready. */
+enum { EARLIER_WAKES_TRIED = 32 };
 
-static size_t count_before(const struct model *model, const keyed_vec *by_task, int64_t task_id,
-                           int64_t ts_ns)
+/* Each task's wakes so far, as a chain of their numbers from the latest back. */
+struct wake_chains {
+    struct id_map latest;
+    VEC(uint32_t) previous;
+};
+
+static void take_wakes_until(struct wake_chains *chains, const struct model *model,
+                             const struct poll *poll)
 {
-    size_t low = 0;
-    for (size_t high = by_task->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        struct keyed entry = by_task->items[middle];
-        if (entry.key < task_id ||
-            (entry.key == task_id && model->wakes.items[entry.value].ts_ns < ts_ns))
-            low = middle + 1;
-        else
-            high = middle;
+    VEC_EACH_FROM (wake, model->wakes, chains->previous.count) {
+        if (wake->process_id != poll->process_id ? wake->process_id > poll->process_id
+                                                 : wake->ts_ns > poll->start_ns)
+            return;
+        uint32_t *latest = id_map_at(&chains->latest, wake->task_id);
+        VEC_ADD(chains->previous, *latest);
+        *latest = (uint32_t)chains->previous.count;
     }
-    return low;
 }
 
-const struct wake *wake_of_poll(const struct model *model, const keyed_vec *by_task,
-                                const struct poll *poll)
+static uint32_t nearest_wake(const struct wake_chains *chains, const struct model *model,
+                             const struct poll *poll)
 {
     const struct process *process = model_process(model, poll->process_id);
-    if (!process || (poll->ready_by != READY_BY_WAKE && poll->ready_by != READY_BY_SELF))
-        return NULL;
-    int64_t ready_ns = poll->start_ns - poll->delay_ns;
-    if (ready_ns < process->from_ns)
-        return NULL;
-    size_t middle = count_before(model, by_task, poll->task_id, ready_ns);
-    const struct wake *nearest = NULL;
-    int64_t least_distance = INT64_MAX;
-    for (size_t i = middle - MIN(middle, WAKES_TRIED_EACH_SIDE);
-         i < MIN(middle + WAKES_TRIED_EACH_SIDE, by_task->count); i++) {
-        if (by_task->items[i].key != poll->task_id)
-            continue;
-        const struct wake *wake = &model->wakes.items[by_task->items[i].value];
-        int64_t distance = MAX(wake->ts_ns - ready_ns, ready_ns - wake->ts_ns);
-        if (wake->waker_task_id == poll->waker_task_id && wake->ts_ns <= poll->start_ns &&
-            distance < least_distance) {
-            nearest = wake;
-            least_distance = distance;
+    int64_t ready_ns = poll->start_ns - poll->delay_ns, least_distance = INT64_MAX;
+    if (!process || (poll->ready_by != READY_BY_WAKE && poll->ready_by != READY_BY_SELF) ||
+        ready_ns < process->from_ns)
+        return 0;
+    uint32_t nearest = 0, earlier = 0;
+    for (uint32_t number = id_map_get(&chains->latest, poll->task_id);
+         number && earlier < EARLIER_WAKES_TRIED; number = chains->previous.items[number - 1]) {
+        const struct wake *wake = &model->wakes.items[number - 1];
+        if (ready_ns - wake->ts_ns > least_distance)
+            break;
+        earlier += wake->ts_ns < ready_ns;
+        if (wake->waker_task_id == poll->waker_task_id) {
+            nearest = number;
+            least_distance = MAX(wake->ts_ns - ready_ns, ready_ns - wake->ts_ns);
         }
     }
     return nearest;
+}
+
+/* One sweep through both tables, which are in the order of time. */
+uint32_t *wakes_by_poll(const struct model *model)
+{
+    uint32_t *numbers = mem_zeroed(model->polls.count + 1, sizeof *numbers);
+    struct wake_chains chains = {0};
+    VEC_RESERVE(chains.previous, model->wakes.count);
+    VEC_SCAN (poll, model->polls) {
+        take_wakes_until(&chains, model, poll);
+        numbers[poll - model->polls.items] = nearest_wake(&chains, model, poll);
+    }
+    id_map_release(&chains.latest);
+    VEC_RELEASE(chains.previous);
+    return numbers;
 }
