@@ -83,7 +83,7 @@ findings: |
            CASE WHEN c.stop_reason IS NOT 'preempted' AND c.dur_ns >= iif(preemptive, :critical, :long_poll)
                      AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = c.task_id AND is_internal) THEN c.poll_id
                 ELSE ifnull((SELECT lead_poll_id FROM stalls s WHERE s.process_id = a.process_id AND s.runtime IS z.runtime
-                               AND s.start_ns <= ready_ns AND s.start_ns + s.dur_ns >= ready_ns - :aftermath),
+                               AND s.start_ns <= ready_ns AND s.row_end_ns >= ready_ns - :aftermath),
                             iif(is_saturated OR runtime_kind = 'go', NULL, c.poll_id)) END AS blamed_id
     FROM alike a CROSS JOIN workers w USING (worker_id)
     CROSS JOIN loads z ON z.process_id = a.process_id AND z.runtime IS w.runtime

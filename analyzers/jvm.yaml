@@ -133,7 +133,7 @@ findings:
            name, count(*) AS times, count(*) > 1 AS is_repeated
     FROM operations o
     WHERE NOT EXISTS (SELECT 1 FROM gc_pauses g WHERE g.process_id = o.process_id
-                        AND g.start_ns <= o.start_ns + o.dur_ns AND g.start_ns + g.dur_ns >= o.start_ns)
+                        AND g.start_ns <= o.start_ns + o.dur_ns AND g.row_end_ns >= o.start_ns)
     GROUP BY process_id, name ORDER BY lost_ns DESC, process_id, name
   - |
     SELECT 'unseen_parks' AS rule, 'info' AS severity, process_id,

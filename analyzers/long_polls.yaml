@@ -54,7 +54,7 @@ findings:
              AND NOT EXISTS (SELECT 1 FROM input_problems i WHERE i.process_id = o.process_id AND problem_is(kind, 'hole'))
                AS is_hung,
              (SELECT min(EXISTS (SELECT 1 FROM parks k WHERE k.worker_id = v.worker_id AND k.dur_ns >= o.dur_ns * 0.9
-                                   AND k.start_ns + k.dur_ns >= o.start_ns + o.dur_ns * 0.9))
+                                   AND k.row_end_ns >= o.start_ns + o.dur_ns * 0.9))
               FROM workers v WHERE v.process_id = o.process_id AND v.runtime IS w.runtime AND v.worker_id != o.worker_id)
                AS others_slept
       FROM open_polls o JOIN workers w USING (process_id, worker_id)

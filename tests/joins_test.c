@@ -105,6 +105,15 @@ TEST(samples_join_polls_in_linear_steps)
         COUNT "samples s JOIN polls p" BY_TIME " WHERE source = 'cpu' AND dur_ns > 0",
         (COUNT "samples s CROSS JOIN polls p USING (worker_id)"
                " WHERE ts_ns >= start_ns AND ts_ns < (DUR_NS+START_NS)"),
+        (COUNT "samples s CROSS JOIN polls p USING (worker_id)"
+               " WHERE ts_ns BETWEEN (p.start_ns) AND ((p.start_ns)) + (p.dur_ns)"),
+        (COUNT "samples s CROSS JOIN polls p USING (worker_id)"
+               " WHERE (start_ns) + dur_ns >= ts_ns AND (ts_ns >= start_ns)"),
+        (COUNT "samples s CROSS JOIN polls p USING (worker_id)"
+               " WHERE ts_ns BETWEEN start_ns AND (row_end_ns)"),
+        ("CREATE TEMP VIEW found AS SELECT dur_ns FROM samples s LEFT JOIN polls p"
+         " ON s.worker_id = p.worker_id AND ts_ns BETWEEN start_ns AND row_end_ns; " COUNT
+         "found p"),
         ("WITH ended AS (SELECT *, start_ns + dur_ns AS end_ns FROM polls) " COUNT
          "samples s CROSS JOIN ended p ON s.worker_id = p.worker_id"
          " AND ts_ns BETWEEN start_ns AND end_ns"),
@@ -180,6 +189,22 @@ TEST(a_database_loads_nothing_where_its_own_indexes_do)
     close_stores(&stores);
 }
 
+TEST(the_end_of_a_row_is_a_column_that_no_other_query_sees)
+{
+    struct trace *t = new_trace();
+    trace_poll(t, US(10), US(17), 0, 1);
+    output_of(T9("import", save_as(t, "t.bin"), "-o", "t.db"));
+    for (int is_saved = 0; is_saved < 2; is_saved++) {
+        const char *input = is_saved ? "t.db" : "t.bin";
+        assert_sql(input, "SELECT row_end_ns - (SELECT start_ns FROM processes) FROM polls",
+                   "7000");
+        assert_sql(input, "SELECT row_end_ns = end_ns FROM polls JOIN processes USING (process_id)",
+                   "1");
+        assert_true(!strstr(output_of(T9("sql", "SELECT *, row_end_ns + 0 AS x FROM polls", input)),
+                            "row_end_ns"));
+    }
+}
+
 /* The sqlite3 shell runs each as it is written. */
 TEST(a_join_by_time_gives_the_rows_and_headings_that_sqlite_does)
 {
@@ -190,6 +215,9 @@ TEST(a_join_by_time_gives_the_rows_and_headings_that_sqlite_does)
         "SELECT sample_id, 2 * p.start_ns + p.dur_ns AS a, p.start_ns + p.dur_ns /**/ / 2 AS b,"
         " 9 - /**/ start_ns + dur_ns AS c, -start_ns + dur_ns AS d, start_ns + dur_ns || 1 AS e,"
         " 'start_ns + dur_ns' AS f, start_ns + dur_ns - 1 AS g" JOINED ORDERED,
+        "SELECT sample_id, length(start_ns) + dur_ns AS a, 2 * (start_ns) + (dur_ns) AS b,"
+        " \"length\" /**/ (start_ns) + dur_ns AS c, start_ns + (dur_ns) * 2 AS d,"
+        " -length((start_ns)) + dur_ns AS e, (start_ns) + (dur_ns)" JOINED ORDERED,
         "SELECT sample_id, (SELECT max(poll_id) FROM polls p WHERE " INSIDE(
             "ts_ns") ") FROM samples" ORDERED,
         /* The inner names are not those of the polls. */

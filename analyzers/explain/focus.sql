@@ -21,7 +21,7 @@ WITH chosen_span AS (
          (SELECT min(start_ns) FROM waits e WHERE e.task_id = w.task_id AND e.wait_id > ifnull(
             (SELECT max(wait_id) FROM waits b WHERE b.task_id = w.task_id AND b.wait_id < w.wait_id AND NOT before_echo), -1))
            AS start_ns
-  FROM (SELECT * FROM waits WHERE :subject = 'wait' AND task_id = :id AND start_ns + dur_ns > :at_ns AND NOT before_echo
+  FROM (SELECT * FROM waits WHERE :subject = 'wait' AND task_id = :id AND row_end_ns > :at_ns AND NOT before_echo
         ORDER BY wait_id LIMIT 1) w
 ), subject (process_id, task_id, span_id, request_id, wait_id, at_ns, from_ns, to_ns) AS (
   SELECT process_id, task_id, NULL, NULL, NULL, NULL, start_ns, start_ns FROM polls WHERE :subject = 'poll' AND poll_id = :id
@@ -50,12 +50,12 @@ WITH chosen_span AS (
       FROM (SELECT poll_id, start_ns, dur_ns, delay_ns FROM span_polls p WHERE s.request_id IS NULL AND p.span_id = s.span_id
             UNION ALL
             SELECT poll_id, start_ns, dur_ns, delay_ns FROM polls p
-            WHERE s.request_id IS NOT NULL AND p.task_id = s.task_id AND start_ns < s.to_ns AND start_ns + dur_ns > s.from_ns)
+            WHERE s.request_id IS NOT NULL AND p.task_id = s.task_id AND start_ns < s.to_ns AND row_end_ns > s.from_ns)
       WINDOW in_order AS (ORDER BY poll_id))
     ORDER BY cost_ns DESC, poll_id LIMIT 1) ELSE (
     SELECT poll_id FROM polls p
     WHERE p.process_id = s.process_id AND (s.at_ns IS NOT NULL OR p.task_id = s.task_id)
-      AND p.start_ns <= s.to_ns AND p.start_ns + p.dur_ns >= s.from_ns
+      AND p.start_ns <= s.to_ns AND p.row_end_ns >= s.from_ns
     ORDER BY max(p.dur_ns, CASE WHEN :subject = 'at' THEN 0 ELSE ifnull(p.delay_ns, 0) END) DESC, poll_id LIMIT 1) END
     AS poll_id, :subject IN ('span', 'request', 'wait') AS is_stretch
   FROM subject s

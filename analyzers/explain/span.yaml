@@ -47,7 +47,7 @@ text:
              (SELECT own_chain FROM own_chains k WHERE k.stack_id = w.stack_id) AS await_point
       FROM spans s CROSS JOIN processes z USING (process_id) CROSS JOIN waits w ON w.task_id = s.end_task_id
       WHERE span_id = :span_id AND s.dur_ns IS NULL AND NOT crosses_loss AND w.cut = 'end'
-        AND w.start_ns >= s.start_ns AND w.start_ns + w.dur_ns >= z.end_ns
+        AND w.start_ns >= s.start_ns AND w.row_end_ns >= z.end_ns
   - says: t9 explain --request {its_request_id} tells its request, with the role of each wait.
     sql: SELECT request_id AS its_request_id FROM requests WHERE span_id = :span_id AND :request_id IS NULL
   - says: 'Fields: {fields}'

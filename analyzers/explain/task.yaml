@@ -51,8 +51,8 @@ tables:
            delay_ns, dur_ns, ready_by
     FROM polls
     WHERE :subject IN ('task', 'span', 'request') AND task_id = :task_id
-      AND (:subject = 'task' OR (start_ns <= :to_ns AND start_ns + dur_ns >= :from_ns))
-      AND (:request_id IS NULL OR (start_ns < :path_to_ns AND start_ns + dur_ns > :path_from_ns))
+      AND (:subject = 'task' OR (start_ns <= :to_ns AND row_end_ns >= :from_ns))
+      AND (:request_id IS NULL OR (start_ns < :path_to_ns AND row_end_ns > :path_from_ns))
     ORDER BY max(dur_ns, ifnull(delay_ns, 0)) DESC, poll_id LIMIT CASE WHEN :verbose THEN 20 ELSE 3 END
   waits:
     show: [start_ns, dur_ns, reason, ended_by]

@@ -16,7 +16,7 @@ tables:
     show: [runtime, lane, activity]
     sql: |
       WITH shown AS (
-        SELECT * FROM polls WHERE process_id = :process_id AND start_ns + dur_ns >= :from_ns
+        SELECT * FROM polls WHERE process_id = :process_id AND row_end_ns >= :from_ns
                               AND start_ns - ifnull(delay_ns, 0) <= :to_ns
       ), stretches (worker_id, kind, start_ns, dur_ns) AS (
         SELECT worker_id, CASE WHEN task_id = :task_id THEN 4 WHEN dur_ns * 24 > :to_ns - :from_ns THEN 2 ELSE 1 END,
@@ -26,10 +26,10 @@ tables:
         WHERE process_id = :process_id
         UNION ALL
         SELECT worker_id, 0, start_ns, dur_ns FROM parks
-        WHERE process_id = :process_id AND start_ns + dur_ns >= :from_ns AND start_ns <= :to_ns
+        WHERE process_id = :process_id AND row_end_ns >= :from_ns AND start_ns <= :to_ns
         UNION ALL
         SELECT -1, 2, start_ns, dur_ns FROM gc_pauses
-        WHERE process_id = :process_id AND start_ns + dur_ns >= :from_ns AND start_ns <= :to_ns
+        WHERE process_id = :process_id AND row_end_ns >= :from_ns AND start_ns <= :to_ns
         UNION ALL
         SELECT NULL, 4, start_ns, dur_ns FROM shown WHERE task_id = :task_id
         UNION ALL

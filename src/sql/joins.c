@@ -7,7 +7,6 @@
 #include "base/hash.h"
 #include "containers/buf.h"
 #include "containers/vec.h"
-#include "sql/plan.h"
 #include "sql/vtab.h"
 #include "text/regex.h"
 #include "text/text.h"
@@ -17,21 +16,25 @@
 /* A sum is kept in a comment, since a column without an alias is named after its text. */
 #define BEFORE_SUM "(/*end:"
 #define AFTER_SUM "*/"
-#define AFTER_TABLE "\"" END_COLUMN "\")"
+#define AFTER_TABLE END_COLUMN ")"
 
 enum { MOST_SUMS = 32 };
 
 /*
- * Group 1 is a sum, and 2 its table with the dot. Passed over are quotes, comments, other names,
- * and a name that an operator binds at least as tightly as the plus would.
+ * Group 1 is a sum, and 2 its table with the dot. Passed over are quotes, comments, other names, a
+ * name that an operator binds at least as tightly as the plus would, and the parenthesis of a call.
  */
 static const char sum_pattern[] =
-    "(?isx) (?: ( (\\w+\\.|) (?: start_ns \\s*\\+\\s* \\2 dur_ns | dur_ns \\s*\\+\\s* \\2 start_ns "
-    ") )"
+    "(?isx) (?: ( (?= [(\\s]*+ (\\w+\\.|) )"
+    "             (?: (?&start) \\s*\\+\\s* (?&length) | (?&length) \\s*\\+\\s* (?&start) ) )"
     "           (?! [\\w$[:^ascii:]] | (?&gap) (?: [%(.|] | \\* | /(?!\\*) | -> | collate\\b ) )"
-    "         | (?: '[^']*+' | \"[^\"]*+\" | `[^`]*+` | \\[[^]]*+] | (?&comment)"
-    "             | (?: ->>? | [-+*/%|~.:@] ) (?&gap) (?&name)?+ | (?&name) ) (*SKIP)(*FAIL) )"
-    "(?(DEFINE) (?<comment> --[^\\n]*+ | /\\*.*?(?:\\*/|\\z) )"
+    "         | (?: (?&comment) | (?: and | or | on | where | between ) (?! (?&name) )"
+    "             | (?: '[^']*+' | \"[^\"]*+\" | `[^`]*+` | \\[[^]]*+]"
+    "                 | (?: ->>? | [-+*/%|~.:@] ) (?&gap) (?&name)?+ | (?&name) )"
+    "               (?: (?&gap) \\( )?+ ) (*SKIP)(*FAIL) )"
+    "(?(DEFINE) (?<start> \\2 start_ns | \\( \\s* (?&start) \\s* \\) )"
+    "           (?<length> \\2 dur_ns | \\( \\s* (?&length) \\s* \\) )"
+    "           (?<comment> --[^\\n]*+ | /\\*.*?(?:\\*/|\\z) )"
     "           (?<gap> (?: \\s | (?&comment) )*+ ) (?<name> [\\w$[:^ascii:]]++ ) )";
 
 /* Sums over the cells that a statement reads, of the hashes of their tables' names. */
@@ -100,15 +103,15 @@ static sqlite3_stmt *replace_sums(sqlite3_stmt *original, struct reads expected)
     struct buf sql = {0};
     const char *rest = sqlite3_sql(original);
     for (size_t tries = 0; tries < MOST_SUMS && regex_matches(sums, rest); tries++) {
-        size_t start, length, table_length;
-        regex_group(sums, 2, &start, &table_length);
+        size_t start, length, table_at, table_length;
+        regex_group(sums, 2, &table_at, &table_length);
         regex_group(sums, 1, &start, &length);
         buf_add(&sql, rest, start);
         size_t sum_at = sql.length;
-        const char *sum = rest + start;
+        const char *sum = rest + start, *table = rest + table_at;
         rest = sum + length;
         buf_printf(&sql, BEFORE_SUM "%.*s" AFTER_SUM "%.*s" AFTER_TABLE "%s", (int)length, sum,
-                   (int)table_length, sum, rest);
+                   (int)table_length, table, rest);
         sqlite3_stmt *statement = prepare_equivalent(sql.data, original, expected);
         buf_truncate(&sql, statement ? sql.length - strlen(rest) : sum_at);
         if (statement) {
@@ -123,15 +126,24 @@ static sqlite3_stmt *replace_sums(sqlite3_stmt *original, struct reads expected)
     return latest;
 }
 
+/* It saves compiling the pattern. */
+static bool may_have_sum(const char *sql)
+{
+    return sqlite3_strlike("%start_ns%+%dur_ns%", sql, 0) == 0 ||
+           sqlite3_strlike("%dur_ns%+%start_ns%", sql, 0) == 0;
+}
+
 int joins_prepare(sqlite3 *db, const char *sql, sqlite3_stmt **statement, const char **tail)
 {
-    uint64_t open_ranges = vtab_counts().open_ranges;
+    uint64_t plans_by_time = vtab_counts().plans_by_time;
     reads = (struct reads){0};
     int result = sqlite3_prepare_v2(db, sql, -1, statement, tail);
-    if (!*statement || vtab_counts().open_ranges == open_ranges || !reads.lengths)
+    if (!*statement || vtab_counts().plans_by_time == plans_by_time ||
+        !may_have_sum(sqlite3_sql(*statement)))
         return result;
+    uint64_t plans_by_end = vtab_counts().plans_by_end;
     sqlite3_stmt *replaced = replace_sums(*statement, reads);
-    bool helps = replaced && (sqlite3_stmt_isexplain(replaced) || plan_joins_by_time(replaced));
+    bool helps = replaced && vtab_counts().plans_by_end > plans_by_end;
     sqlite3_finalize(helps ? *statement : replaced);
     if (helps)
         *statement = replaced;

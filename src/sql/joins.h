@@ -1,7 +1,7 @@
 /*
  * Joins by time. SQLite tells a table of `start_ns <= x`, but not of `start_ns + dur_ns >= x`, and
- * the first alone leaves every earlier row. So in such a join the sum is replaced with END_COLUMN,
- * which has the same value, and whose bounds the table does learn.
+ * the first alone leaves every earlier row. Nor can the table assume the second, since a query may
+ * want those rows. So where a query spells out the sum, it is replaced with END_COLUMN.
  */
 #pragma once
 

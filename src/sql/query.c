@@ -105,7 +105,7 @@ static bool bind_one(sqlite3_stmt *statement, int index, const params *values, s
            query_fail(sqlite3_db_handle(statement), err);
 }
 
-static bool bind_all(sqlite3_stmt *statement, const params *values, struct error *err)
+bool query_bind(sqlite3_stmt *statement, const params *values, struct error *err)
 {
     for (int index = 1; index <= sqlite3_bind_parameter_count(statement); index++) {
         if (!bind_one(statement, index, values, err))
@@ -143,9 +143,9 @@ sqlite3_stmt *query_prepare_each(sqlite3 *db, const char *sql, const params *val
     while (ok) {
         sqlite3_stmt *statement;
         if (before)
-            before(context, sql);
+            before(context, sql, values);
         ok = (joins_prepare(db, sql, &statement, &sql) == SQLITE_OK || query_fail(db, err)) &&
-             bind_all(statement, values, err);
+             query_bind(statement, values, err);
         if (ok && !query_has_statement(sql))
             return statement;
         ok = ok && (!statement || run_preliminary(statement, err));

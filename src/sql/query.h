@@ -20,6 +20,9 @@ const struct cell *params_find(const params *values, const char *name, size_t le
 /* Sets an error from the connection's last failure, and returns false. */
 bool query_fail(sqlite3 *db, struct error *err);
 
+/* A parameter without a value is an error. */
+bool query_bind(sqlite3_stmt *statement, const params *values, struct error *err);
+
 /* Runs statements that return nothing. */
 bool query_execute(sqlite3 *db, const char *sql, struct error *err);
 
@@ -30,7 +33,7 @@ bool query_execute(sqlite3 *db, const char *sql, struct error *err);
 sqlite3_stmt *query_prepare(sqlite3 *db, const char *sql, const params *values, struct error *err);
 
 /* The same, with a call before each statement, which is the first of `rest`. */
-typedef void statement_hook(void *context, const char *rest);
+typedef void statement_hook(void *context, const char *rest, const params *values);
 sqlite3_stmt *query_prepare_each(sqlite3 *db, const char *sql, const params *values,
                                  statement_hook *before, void *context, struct error *err);
 

@@ -8,7 +8,6 @@
 #include "sql/connection.h"
 #include "sql/joins.h"
 #include "sql/lookup.h"
-#include "sql/plan.h"
 #include "sql/saved.h"
 #include "sql/vtab.h"
 
@@ -62,24 +61,72 @@ static bool mentions(const char *sql, const char *word)
     return found;
 }
 
-static bool may_be_slow_in_place(sqlite3 *db, const char *sql)
+static int give_up(void *unused)
 {
-    if (!strpbrk(sql, "<>") && !mentions(sql, "between"))
-        return false;
-    sqlite3_stmt *statement;
-    sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
-    bool may_be = statement && plan_may_be_quadratic(statement);
-    sqlite3_finalize(statement);
-    return may_be;
+    return true;
 }
 
-static bool joins_by_time(sqlite3 *db, const char *sql)
+/* A small part of what loading the file's largest table would cost. */
+static int steps_of_a_trial(sqlite3 *db)
+{
+    static const char sql[] =
+        "SELECT min(4 * max(CAST(stat AS INTEGER)), 1e9) FROM main.sqlite_stat1";
+    enum { LEAST_STEPS = 10000 };
+    sqlite3_stmt *count;
+    sqlite3_prepare_v2(db, sql, -1, &count, NULL);
+    int steps = count && sqlite3_step(count) == SQLITE_ROW ? sqlite3_column_int(count, 0) : 0;
+    sqlite3_finalize(count);
+    return MAX(steps, LEAST_STEPS);
+}
+
+/* Whether the file's own indexes suffice is found by trying them. */
+static bool is_quick_in_place(sqlite3 *db, const char *sql, const params *values)
+{
+    struct error ignored;
+    sqlite3_stmt *statement;
+    sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
+    int result = SQLITE_ERROR;
+    if (statement && sqlite3_stmt_readonly(statement) && query_bind(statement, values, &ignored)) {
+        sqlite3_progress_handler(db, steps_of_a_trial(db), give_up, NULL);
+        while ((result = sqlite3_step(statement)) == SQLITE_ROW)
+            continue;
+        sqlite3_progress_handler(db, 0, NULL, NULL);
+    }
+    sqlite3_finalize(statement);
+    return result == SQLITE_DONE;
+}
+
+static bool compiles(sqlite3 *db, const char *sql)
 {
     sqlite3_stmt *statement;
-    joins_prepare(db, sql, &statement, NULL);
-    bool joins = statement && plan_joins_by_time(statement);
+    int result = sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
     sqlite3_finalize(statement);
-    return joins;
+    return result == SQLITE_OK;
+}
+
+static void remove_all(struct stand_ins *stand_ins)
+{
+    EACH_TABLE (table)
+        set_exists(stand_ins, table, false);
+}
+
+/* Fills `wanted`, and returns whether the statement searches a table by time. */
+static bool plan_on_stand_ins(struct stand_ins *stand_ins, const char *sql, bool on_every_table)
+{
+    if (!stand_ins->is_registered)
+        stand_ins->is_registered =
+            vtab_register(stand_ins->db, &stand_ins->model, MODULE_PREFIX, stand_ins->wanted);
+    memset(stand_ins->wanted, 0, sizeof stand_ins->wanted);
+    EACH_TABLE (table)
+        set_exists(stand_ins, table, on_every_table || mentions(sql, table->name));
+    uint64_t plans_by_time = vtab_counts().plans_by_time;
+    sqlite3_stmt *statement;
+    joins_prepare(stand_ins->db, sql, &statement, NULL);
+    if (!statement)
+        memset(stand_ins->wanted, 0, sizeof stand_ins->wanted);
+    sqlite3_finalize(statement);
+    remove_all(stand_ins); /* they must forget what they learnt while they were empty */
+    return vtab_counts().plans_by_time > plans_by_time;
 }
 
 /* A virtual table relies on this, and nothing has checked the file. */
@@ -97,11 +144,19 @@ static bool has_sound_times(const struct model *model, const struct table *table
     return true;
 }
 
+static uint64_t bit_of(const struct table *table, const char *name)
+{
+    const struct column *column = table_column(table, name);
+    return column ? UINT64_C(1) << (column - table->columns) : 0;
+}
+
 /* The first column is always there, since a key is searched whatever a statement reads. */
 static bool load(struct stand_ins *stand_ins, const struct table *table)
 {
     uint64_t *loaded = &stand_ins->loaded[table - tables];
     uint64_t wanted = stand_ins->wanted[table - tables] | 1;
+    if (wanted >> table->column_count & 1)
+        wanted |= bit_of(table, "start_ns") | bit_of(table, "dur_ns");
     if ((wanted & ~*loaded) == 0)
         return true;
     struct error ignored;
@@ -113,25 +168,16 @@ static bool load(struct stand_ins *stand_ins, const struct table *table)
     return ok;
 }
 
-void stand_ins_choose(void *context, const char *sql)
+void stand_ins_choose(void *context, const char *sql, const params *values)
 {
     struct stand_ins *stand_ins = context;
-    EACH_TABLE (table)
-        set_exists(stand_ins, table, false);
-    if (!may_be_slow_in_place(stand_ins->db, sql))
+    remove_all(stand_ins);
+    bool may_compare = strpbrk(sql, "<>") || mentions(sql, "between");
+    if (!compiles(stand_ins->db, sql)) /* it may name END_COLUMN, even through a view */
+        plan_on_stand_ins(stand_ins, sql, true);
+    else if (!may_compare || !plan_on_stand_ins(stand_ins, sql, false) ||
+             is_quick_in_place(stand_ins->db, sql, values))
         return;
-    if (!stand_ins->is_registered)
-        stand_ins->is_registered =
-            vtab_register(stand_ins->db, &stand_ins->model, MODULE_PREFIX, stand_ins->wanted);
-    memset(stand_ins->wanted, 0, sizeof stand_ins->wanted);
     EACH_TABLE (table)
-        set_exists(stand_ins, table, mentions(sql, table->name));
-    bool is_join = joins_by_time(stand_ins->db, sql);
-    EACH_TABLE (table) {
-        /* It is made anew, to forget what it learnt while it was empty. */
-        bool is_read = stand_ins->exists[table - tables] && stand_ins->wanted[table - tables];
-        set_exists(stand_ins, table, false);
-        if (is_join && is_read && load(stand_ins, table))
-            set_exists(stand_ins, table, true);
-    }
+        set_exists(stand_ins, table, stand_ins->wanted[table - tables] && load(stand_ins, table));
 }

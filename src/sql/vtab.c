@@ -58,7 +58,7 @@ static int declare(sqlite3 *db, const struct lookup *lookup)
                    column_sql_type(column), i == 0 && lookup->table->has_key ? " PRIMARY KEY" : "",
                    column->is_required && lookup_is_instant(lookup, i) ? " NOT NULL" : "");
     }
-    buf_add_string(&sql, lookup->stretch.start ? ", \"" END_COLUMN "\" INTEGER HIDDEN)" : ")");
+    buf_add_string(&sql, lookup->stretch.start ? ", " END_COLUMN " INTEGER HIDDEN)" : ")");
     int result = sqlite3_declare_vtab(db, sql.data);
     buf_release(&sql);
     return result;
@@ -247,23 +247,25 @@ static void estimate_cost(struct lookup *lookup, struct narrowed narrowed, sqlit
     info->estimatedCost = rows * walked + log2(rows) + 1;
 }
 
+/* As in a join by time. One row, or a few processes, are cheap to search in any way. */
+static bool is_by_time(const struct lookup *lookup, struct narrowed narrowed)
+{
+    return !narrowed.has_one_key && lookup->table != &tables[TABLE_processes] &&
+           (lookup->instants & narrowed.by_variable);
+}
+
 /* "The first row after this instant" should cost one row, and not all that follow. */
-static enum vtab_loop choose_loop(const struct lookup *lookup, struct narrowed narrowed,
-                                  sqlite3_index_info *info)
+static enum scan_direction choose_direction(const struct lookup *lookup, struct narrowed narrowed,
+                                            sqlite3_index_info *info)
 {
     uint64_t instants = narrowed.any & lookup->instants;
-    if (narrowed.has_one_key || lookup->table == &tables[TABLE_processes])
-        return LOOP_OF_FEW;
-    if (!(instants & narrowed.by_variable))
-        return LOOP_OF_MANY;
-    if (instants & narrowed.from_below & narrowed.from_above)
-        return LOOP_BY_TIME;
-    counts.open_ranges++;
     int ordered = info->nOrderBy == 1 ? info->aOrderBy[0].iColumn : -1;
-    if (ordered < 0 || instants != UINT64_C(1) << ordered || lookup_is_end(lookup, (size_t)ordered))
-        return LOOP_BY_TIME;
+    if (ordered < 0 || instants != UINT64_C(1) << ordered ||
+        lookup_is_end(lookup, (size_t)ordered) ||
+        (instants & narrowed.from_below & narrowed.from_above))
+        return IN_ANY_ORDER;
     info->orderByConsumed = true;
-    return info->aOrderBy[0].desc ? LOOP_BACK_IN_TIME : LOOP_FORWARD_IN_TIME;
+    return info->aOrderBy[0].desc ? BACK_IN_TIME : FORWARD_IN_TIME;
 }
 
 /* The plan is two bytes for each argument of xFilter: 1 + the column, and the operator. */
@@ -287,7 +289,11 @@ static int vtab_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
     info->idxStr = mem_require(sqlite3_mprintf("%s", plan));
     info->needToFreeIdxStr = true;
     struct narrowed narrowed = find_narrowed(lookup, info);
-    info->idxNum = (int)choose_loop(lookup, narrowed, info);
+    if (is_by_time(lookup, narrowed)) {
+        counts.plans_by_time++;
+        counts.plans_by_end += narrowed.by_variable >> lookup->table->column_count & 1;
+        info->idxNum = (int)choose_direction(lookup, narrowed, info);
+    }
     estimate_cost(lookup, narrowed, info);
     return SQLITE_OK;
 }
@@ -364,13 +370,12 @@ static int vtab_next(sqlite3_vtab_cursor *base)
     return SQLITE_OK;
 }
 
-static int vtab_filter(sqlite3_vtab_cursor *base, int loop, const char *plan, int argc,
+static int vtab_filter(sqlite3_vtab_cursor *base, int direction, const char *plan, int argc,
                        sqlite3_value **argv)
 {
     struct scan *scan = &((struct vtab_cursor *)base)->scan;
-    *scan = (struct scan){.rows_tried = scan->rows_tried};
-    if (loop == LOOP_FORWARD_IN_TIME || loop == LOOP_BACK_IN_TIME)
-        scan->direction = loop == LOOP_BACK_IN_TIME ? BACK_IN_TIME : FORWARD_IN_TIME;
+    *scan =
+        (struct scan){.direction = (enum scan_direction)direction, .rows_tried = scan->rows_tried};
     for (int i = 0; i < argc; i++, plan += 2) {
         size_t column = (size_t)plan[0] - 1;
         struct range range = range_of(lookup_of(base), column, plan[1], argv[i]);

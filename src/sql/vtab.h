@@ -5,8 +5,11 @@
 
 #include <sqlite3.h>
 
-/* A hidden column of each table that has these two. See joins.h. */
-#define END_COLUMN "start_ns + dur_ns"
+/*
+ * A hidden column of each table that has start_ns and dur_ns: their sum. As end_ns, it would make
+ * that name ambiguous in a join with processes or tasks.
+ */
+#define END_COLUMN "row_end_ns"
 
 /*
  * Each table is named `prefix` + its name. The model must outlive `db`, and a table must not change
@@ -18,13 +21,10 @@ bool vtab_register(sqlite3 *db, struct model *model, const char *prefix, uint64_
 /* Drops the connection's indexes. Until its next query, the model's tables may then change. */
 void vtab_forget_rows(sqlite3 *db);
 
-/* What EXPLAIN QUERY PLAN shows as a table's index. The last three have a time to search by. */
-enum vtab_loop { LOOP_OF_MANY, LOOP_OF_FEW, LOOP_BY_TIME, LOOP_FORWARD_IN_TIME, LOOP_BACK_IN_TIME };
-
 /* Running totals of the calling thread. */
 struct vtab_counts {
-    uint64_t
-        open_ranges;     /* plans that were weighed, in which a time had a bound on one side only */
+    uint64_t plans_by_time; /* weighed, in which an instant had a bound that is no literal */
+    uint64_t plans_by_end;  /* those of them in which END_COLUMN had one */
     uint64_t rows_tried; /* by the scans of finished statements, which SQLite's steps leave out */
 };
 

@@ -53,7 +53,7 @@ enum unit unit_of_name(const char *name)
 bool name_is_instant(const char *name)
 {
     return text_ends_with(name, "start_ns") || text_equal(name, "end_ns") ||
-           text_equal(name, "ts_ns");
+           text_equal(name, "row_end_ns") || text_equal(name, "ts_ns");
 }
 
 size_t unit_stem_length(const char *name)
