@@ -28,10 +28,9 @@ static const char *members_of(const char *text)
 
 TEST(scalars_keep_their_text_and_containers_are_skipped)
 {
-    assert_text(
-        members_of("\xef\xbb\xbf {\"a\" : 18446744073709551615,\r\n\t\"b\":[{\"c\":\"]\"},[]],"
-                   "\"d\":-0.5E+3,\"e\":true,\"f\":null,\"g\":{}}\n"),
-        "a=18446744073709551615;b=;d=-0.5E+3;e=true;f=null;g=;");
+    assert_text(members_of(" {\"a\" : 18446744073709551615,\r\n\t\"b\":[{\"c\":\"]\"},[]],"
+                           "\"d\":-0.5E+3,\"e\":true,\"f\":null,\"g\":{}}\n"),
+                "a=18446744073709551615;b=;d=-0.5E+3;e=true;f=null;g=;");
 }
 
 TEST(escapes_are_decoded)

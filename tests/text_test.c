@@ -1,5 +1,7 @@
 /* Checking, escaping, measuring and shortening text. */
+#include "input/stream.h"
 #include "support/test.h"
+#include "text/decode.h"
 #include "text/shorten.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
@@ -63,31 +65,39 @@ TEST(clipping_cuts_out_the_middle)
         assert_true(text_width(clipped("名前名前名前", width)) <= width);
 }
 
-TEST(utf16_surrogate_pairs_are_decoded)
+static const char *text_of_file(const void *bytes, size_t length)
 {
-    struct buf *file = new_buf();
-    buf_add(file, "\xff\xfe\x3d\xd8\x00\xde", 6);
-    text_decode_file(file);
-    assert_text(buf_string(file), "😀");
+    struct buf *text = new_buf();
+    struct error err;
+    assert_true(text_read_file(text, write_bytes("text", bytes, length), &err));
+    return buf_string(text);
 }
 
 TEST(broken_utf16_loses_only_the_broken_character)
 {
-    struct buf *file = new_buf();
-    buf_add(file, "\xfe\xff\xd8\x3d\0x\xde\0\0y\0", 11);
-    text_decode_file(file);
-    assert_text(buf_string(file), REPLACEMENT "x" REPLACEMENT "y");
+    assert_text(text_of_file("\xfe\xff\xd8\x3d\0x\xde\0\0y\0", 11),
+                REPLACEMENT "x" REPLACEMENT "y");
 }
 
-TEST(long_utf16_is_decoded_whole)
+/* After the mark, every part ends between the halves of a pair, or else grows by half. */
+TEST(long_utf16_is_decoded_whole_as_a_file_and_as_a_stream)
 {
-    struct buf *file = new_buf();
-    buf_add_string(file, "\xff\xfe");
-    for (int i = 0; i < 5000; i++)
-        buf_add_string(file, "\x0d\x54");
-    text_decode_file(file);
-    assert_int_equal(file->length, 5000 * strlen("名"));
-    assert_int_equal(text_width(buf_string(file)), 2 * 5000);
+    static const char *const characters[][2] = {{"\x3d\xd8\x01\xde", "😁"}, {"\x0d\x54", "名"}};
+    for (size_t i = 0; i < COUNT_OF(characters); i++) {
+        struct buf *file = new_buf(), *expected = new_buf(), *streamed = new_buf();
+        buf_add_string(file, "\xff\xfe");
+        while (file->length < 1 << 20) {
+            buf_add_string(file, characters[i][0]);
+            buf_add_string(expected, characters[i][1]);
+        }
+        assert_true(text_equal(text_of_file(file->data, file->length), expected->data));
+        struct error err;
+        struct stream *stream = stream_open("text", &err);
+        stream_peek(stream, SIZE_MAX);
+        stream_take_rest(stream, streamed);
+        stream_close(stream);
+        assert_true(text_equal(buf_string(streamed), expected->data));
+    }
 }
 
 TEST(a_short_symbol_drops_generics_traits_and_closures)

@@ -4,6 +4,7 @@
 #include "containers/sort.h"
 #include "load/discover.h"
 #include "model/capture.h"
+#include "text/decode.h"
 #include "text/text.h"
 
 #include <string.h>
@@ -238,8 +239,7 @@ static bool add_file(analyzers *all, const char *path, struct error *err)
 {
     struct buf text = {0};
     struct analyzer analyzer = {0};
-    bool ok = buf_add_file(&text, path, err);
-    text_decode_file(&text);
+    bool ok = text_read_file(&text, path, err);
     ok = ok && yaml_file_parse(&analyzer.file, path, buf_string(&text), text.length, err);
     analyzer.source = buf_detach(&text);
     if (!ok)

@@ -6,6 +6,7 @@
 #include "gate/baseline.h"
 #include "gate/propose.h"
 #include "sql/query.h"
+#include "text/decode.h"
 #include "text/text.h"
 
 #include <errno.h>
@@ -74,8 +75,7 @@ static bool add_json_baseline(const struct invocation *invocation, struct gate *
 {
     struct buf json = {0};
     bool allows_damage = option_given(&invocation->arguments, OPTION_ALLOW_DAMAGED);
-    bool ok = buf_add_file(&json, path, err);
-    text_decode_file(&json);
+    bool ok = text_read_file(&json, path, err);
     ok = ok && baseline_add_json(gate, path, buf_string(&json), allows_damage, err);
     buf_release(&json);
     return ok;

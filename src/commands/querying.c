@@ -5,26 +5,17 @@
 #include "output/outfile.h"
 #include "output/rows.h"
 #include "sql/query.h"
+#include "text/decode.h"
 #include "text/text.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum { ROWS_PER_PART = 256 };
 
-static bool read_standard_input(struct buf *text, struct error *err)
-{
-    char chunk[BUFSIZ];
-    for (size_t length; (length = fread(chunk, 1, sizeof chunk, stdin)) > 0;)
-        buf_add(text, chunk, length);
-    return !ferror(stdin) || FAIL(err, STATUS_USAGE, "standard input: %s", strerror(errno));
-}
-
 bool read_sql_file(const char *path, struct buf *text, struct error *err)
 {
-    if (!(text_equal(path, "-") ? read_standard_input(text, err) : buf_add_file(text, path, err)))
+    if (!text_read_file(text, text_equal(path, "-") ? NULL : path, err))
         return false;
-    text_decode_file(text);
     /* SQLite ends a comment only at a line feed. */
     for (char *at = text->data; at && (at = strchr(at, '\r')); at++)
         *at = at[1] == '\n' ? '\r' : '\n';

@@ -2,6 +2,7 @@
 
 #include "input/read_ahead.h"
 #include "memory/mem.h"
+#include "text/decode.h"
 
 #include <assert.h>
 #include <string.h>
@@ -12,6 +13,8 @@ struct stream {
     uint8_t *window;
     size_t start, end, capacity; /* the unconsumed bytes are window[start..end) */
     int64_t offset;
+    size_t chunks; /* read so far */
+    struct decoder decoder;
     enum stream_end ending;
 };
 
@@ -46,6 +49,7 @@ void stream_close(struct stream *stream)
         return;
     read_ahead_stop(stream->ahead);
     source_close(stream->source);
+    decoder_release(&stream->decoder);
     mem_free(stream->window);
     mem_free(stream);
 }
@@ -53,6 +57,20 @@ void stream_close(struct stream *stream)
 void stream_count_into(struct stream *stream, _Atomic int64_t *count)
 {
     source_count_into(stream->source, count);
+}
+
+/* Replaces the UTF-16 at the window's end, from `first` on, with UTF-8. */
+static void decode_chunk(struct stream *stream, size_t first)
+{
+    struct buf text = {0};
+    decoder_add(&stream->decoder, &text, stream->window + first, stream->end - first);
+    stream->end = first + text.length;
+    if (stream->end > stream->capacity) {
+        stream->capacity *= 2;
+        stream->window = mem_resize(stream->window, stream->capacity, 1);
+    }
+    memcpy(stream->window + first, buf_string(&text), text.length);
+    buf_release(&text);
 }
 
 static void read_chunk(struct stream *stream)
@@ -70,11 +88,15 @@ static void read_chunk(struct stream *stream)
      * Read ahead only after the first chunk: a small file, or one that is no trace, is not worth a
      * thread.
      */
-    if (!stream->ahead && stream->offset + (int64_t)stream->end == CHUNK_BYTES)
+    if (stream->chunks == 1)
         stream->ahead = read_ahead_start(stream->source);
     uint8_t *room = stream->window + stream->end;
     stream->end += stream->ahead ? read_ahead_take(stream->ahead, room, &stream->ending)
                                  : source_read(stream->source, room, CHUNK_BYTES, &stream->ending);
+    if (stream->chunks++ == 0)
+        stream_consume(stream, decoder_start(&stream->decoder, room, stream->end));
+    if (stream->decoder.utf16)
+        decode_chunk(stream, MAX(stream->start, (size_t)(room - stream->window)));
 }
 
 struct bytes stream_peek(struct stream *stream, size_t wanted)

@@ -1,4 +1,5 @@
-/* The bytes of a file, through a sliding window, and decompressed if they are compressed. */
+/* The bytes of a file, through a sliding window, decompressed, and decoded as text/decode.h says.
+ */
 #pragma once
 
 #include "base/error.h"

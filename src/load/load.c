@@ -12,6 +12,7 @@
 #include "readers/reader.h"
 #include "text/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -32,13 +33,10 @@ const char *input_display_name(const char *path)
 
 static bool text_opens_with(struct bytes head, char first)
 {
-    struct buf text = {0};
-    buf_add(&text, head.data, head.length);
-    text_decode_file(&text);
-    const char *start = buf_string(&text);
-    bool opens = start[strspn(start, " \t\r\n")] == first;
-    buf_release(&text);
-    return opens;
+    size_t at = 0;
+    while (at < head.length && isspace(head.data[at]))
+        at++;
+    return bytes_hold(head, at, &first, 1);
 }
 
 enum input_kind input_kind(const char *path)

@@ -231,10 +231,6 @@ static void skip_to_level(struct json_reader *json, size_t level)
 
 void json_start(struct json_reader *json)
 {
-    if (accept(json, 0xef)) {
-        require(json, 0xbb);
-        require(json, 0xbf);
-    }
     mark_offset(json);
     read_value(json);
 }

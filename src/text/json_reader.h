@@ -34,7 +34,7 @@ struct json_reader {
     bool needs_comma;
 };
 
-/* Makes the outermost value current. A UTF-8 byte order mark is skipped. */
+/* Makes the outermost value current. */
 void json_start(struct json_reader *json);
 
 /*

@@ -1,11 +1,8 @@
 #include "text/text.h"
 
-#include "base/cleanup.h"
 #include "memory/mem.h"
 
 #include <assert.h>
-#include <errno.h>
-#include <iconv.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -74,53 +71,6 @@ void text_add_valid(struct buf *out, const char *text, size_t length)
         }
     }
     buf_add(out, pending, (size_t)(end - pending));
-}
-
-struct byte_order_mark text_find_mark(const void *head, size_t length)
-{
-    static const struct byte_order_mark marks[] = {
-        {"\xef\xbb\xbf"}, {"\xff\xfe", "UTF-16LE"}, {"\xfe\xff", "UTF-16BE"}};
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        size_t needed = strlen(marks[i].bytes);
-        if (length >= needed && memcmp(head, marks[i].bytes, needed) == 0)
-            return marks[i];
-    }
-    return (struct byte_order_mark){""};
-}
-
-/* Half of a surrogate pair becomes U+FFFD. A character that the end cuts short is dropped. */
-static void add_utf16(struct buf *out, const char *encoding, char *in, size_t in_left)
-{
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        cleanup_and_exit("cannot convert from %s: %s", encoding, strerror(errno));
-    for (int failure = E2BIG; failure == E2BIG || failure == EILSEQ;) {
-        char chunk[4096], *end = chunk;
-        size_t room = sizeof chunk;
-        failure = iconv(converter, &in, &in_left, &end, &room) == SIZE_MAX ? errno : 0;
-        buf_add(out, chunk, (size_t)(end - chunk));
-        if (failure == EILSEQ) {
-            text_add_character(out, TEXT_REPLACEMENT);
-            in += 2;
-            in_left -= 2;
-        }
-    }
-    iconv_close(converter);
-}
-
-void text_decode_file(struct buf *contents)
-{
-    struct byte_order_mark mark = text_find_mark(contents->data, contents->length);
-    size_t skipped = strlen(mark.bytes);
-    if (skipped == 0)
-        return;
-    struct buf decoded = {0};
-    if (mark.utf16)
-        add_utf16(&decoded, mark.utf16, contents->data + skipped, contents->length - skipped);
-    else
-        buf_add(&decoded, contents->data + skipped, contents->length - skipped);
-    buf_release(contents);
-    *contents = decoded;
 }
 
 struct range {

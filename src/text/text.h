@@ -38,16 +38,6 @@ bool text_join_surrogates(uint32_t *character, uint32_t low);
 /* Copies text, with U+FFFD in place of NULs and bytes that are not UTF-8. */
 void text_add_valid(struct buf *out, const char *text, size_t length);
 
-struct byte_order_mark {
-    const char *bytes; /* empty for a file that has none */
-    const char *utf16; /* iconv's name for the encoding, or NULL for UTF-8 */
-};
-
-struct byte_order_mark text_find_mark(const void *head, size_t length);
-
-/* Converts a text file, in place, to UTF-8 with no byte order mark. libyaml does its own. */
-void text_decode_file(struct buf *contents);
-
 /* Whether a character could command a terminal or reorder the text around it. */
 bool text_is_control(uint32_t character);
 

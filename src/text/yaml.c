@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "containers/buf.h"
+#include "text/decode.h"
 #include "text/suggest.h"
 #include "text/text.h"
 
@@ -278,7 +279,7 @@ bool yaml_file_load(struct yaml_file *file, const char *path, struct error *err)
 {
     struct buf text = {0};
     *file = (struct yaml_file){0};
-    bool ok = buf_add_file(&text, path, err) &&
+    bool ok = text_read_file(&text, path, err) &&
               yaml_file_parse(file, path, buf_string(&text), text.length, err);
     buf_release(&text);
     return ok;

@@ -7,6 +7,7 @@
 #include "symbols/elf.h"
 #include "symbols/kallsyms.h"
 #include "symbols/perf_map.h"
+#include "text/decode.h"
 #include "text/json_reader.h"
 #include "text/message.h"
 #include "text/secrets.h"
@@ -101,8 +102,10 @@ static void try_names(struct bytes input, const char *text)
     text_add_escaped(&out, text);
     text_add_clipped(&out, valid, input.length / 2 + 1);
     buf_truncate(&out, 0);
-    buf_add(&out, input.data, input.length);
-    text_decode_file(&out);
+    struct decoder decoder = {0};
+    size_t mark = decoder_start(&decoder, input.data, input.length);
+    decoder_add(&decoder, &out, input.data + mark, input.length - mark);
+    decoder_release(&decoder);
     buf_release(&out);
     strings_release(&strings);
 }

@@ -198,6 +198,5 @@ void annotate_script(struct stream *text, struct mapped_files *files, FILE *out)
             next = FRAME_INNERMOST;
         }
     }
-    lines_release(&lines);
     release(&annotator);
 }

@@ -95,7 +95,6 @@ bool layout_survey(struct bytes head, struct layout *layout)
         (survey.has_samples || survey.has_banner || survey.leading_lines <= MOST_LEADING_LINES) &&
         lines_next(&lines, &line) && (line.is_whole || !survey.has_samples))
         survey_line(&survey, line.text);
-    lines_release(&lines);
     *layout = survey.layout;
     if (survey.has_chains && !survey.has_samples)
         layout->anchor = ANCHOR_NONE;

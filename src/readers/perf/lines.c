@@ -1,38 +1,18 @@
 #include "readers/perf/lines.h"
 
 #include "base/limits.h"
-#include "readers/reader.h"
-#include "text/text.h"
 
 #include <string.h>
 
-static void decode(struct lines *lines)
-{
-    text_decode_file(&lines->decoded);
-    lines->unread =
-        (struct bytes){(const uint8_t *)buf_string(&lines->decoded), lines->decoded.length};
-}
-
 void lines_of_bytes(struct lines *lines, struct bytes bytes)
 {
-    *lines = (struct lines){0};
-    buf_add(&lines->decoded, bytes.data, bytes.length);
-    decode(lines);
+    *lines = (struct lines){.unread = bytes};
 }
 
 void lines_of_stream(struct lines *lines, struct stream *stream)
 {
-    *lines = (struct lines){0};
-    struct bytes head = stream_peek(stream, READER_HEAD_BYTES);
-    struct byte_order_mark mark = text_find_mark(head.data, head.length);
-    if (mark.utf16) {
-        /* UTF-16, as PowerShell redirects it, is too rare to be worth streaming. */
-        stream_take_rest(stream, &lines->decoded);
-        decode(lines);
-        return;
-    }
-    lines->stream = stream;
-    lines->offset = (int64_t)strlen(mark.bytes);
+    struct bytes head = stream_peek(stream, 1);
+    *lines = (struct lines){stream, head, stream_offset(stream)};
 }
 
 /* False if the stream has nothing beyond `unread`. */
@@ -67,9 +47,4 @@ bool lines_next(struct lines *lines, struct line *line)
     while (line->text.length > 0 && text.data[line->text.length - 1] <= ' ')
         line->text.length--;
     return true;
-}
-
-void lines_release(struct lines *lines)
-{
-    buf_release(&lines->decoded);
 }

@@ -1,7 +1,6 @@
-/* The lines of a text file, whatever its byte order mark. They end with LF or CRLF. */
+/* The lines of a text file. They end with LF or CRLF. */
 #pragma once
 
-#include "containers/buf.h"
 #include "input/stream.h"
 
 struct line {
@@ -13,7 +12,6 @@ struct line {
 struct lines {
     struct stream *stream; /* NULL when all the text is in `unread` */
     struct bytes unread;
-    struct buf decoded;
     int64_t offset;
 };
 
@@ -22,5 +20,3 @@ void lines_of_bytes(struct lines *lines, struct bytes bytes);
 
 /* False at the end. An absurdly long line comes in pieces. */
 bool lines_next(struct lines *lines, struct line *line);
-
-void lines_release(struct lines *lines);

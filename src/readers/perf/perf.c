@@ -110,7 +110,6 @@ static int64_t read_lines(struct reading *reading, struct stream *stream)
         else
             read_line(reading, &line);
     }
-    lines_release(&lines);
     struct profile *profile = &reading->profile;
     bool is_complete = cut_offset == NULL_INT && stream_end(stream) == STREAM_COMPLETE;
     if (is_complete || profile->frame_is_from_header)

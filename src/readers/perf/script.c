@@ -122,7 +122,6 @@ static void read_build_ids(struct mapped_files *files, const char *path)
     lines_of_stream(&lines, text);
     for (struct line line; lines_next(&lines, &line);)
         mapped_add_build_id(files, line.text);
-    lines_release(&lines);
     stream_close(text);
     wait_for(pid);
 }

@@ -24,7 +24,6 @@ struct times times_survey(struct bytes head, struct layout layout)
         falls += header.ts_ns > 0 && header.ts_ns < last_ns;
         last_ns = header.ts_ns;
     }
-    lines_release(&lines);
     return (struct times){.are_intervals = falls * 10 > count};
 }
 
