@@ -264,7 +264,8 @@ static bool run_as_kept(const struct run *run, struct kept_query *kept)
     enum { MOST_GROWTH = 4 };
     uint64_t checks_left = 1 + MOST_GROWTH * kept->steps / STEPS_A_CHECK;
     sqlite3_progress_handler(run->db, STEPS_A_CHECK, is_out_of_steps, &checks_left);
-    bool ok = bind_all(kept->statement, run->values, run->err) && fetch_rows(run, kept->statement);
+    bool ok =
+        query_bind(kept->statement, run->values, run->err) && fetch_rows(run, kept->statement);
     sqlite3_progress_handler(run->db, 0, NULL, NULL);
     take_step_count(kept->statement);
     if (!ok) {
@@ -275,7 +276,7 @@ static bool run_as_kept(const struct run *run, struct kept_query *kept)
     return ok;
 }
 
-static void count_statement(void *count, const char *rest)
+static void count_statement(void *count, const char *rest, const params *values)
 {
     ++*(size_t *)count;
 }
