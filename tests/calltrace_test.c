@@ -151,7 +151,7 @@ TEST(deep_recursion_costs_no_stack)
 #define ALL_CALLS                                                                                  \
     "SELECT symbol, depth, dur_ns, tid FROM " NAMED_CALLS " JOIN threads USING (thread_id)"
 
-TEST(key_order_a_byte_order_mark_and_gzip_change_nothing)
+TEST(key_order_the_encoding_and_gzip_change_nothing)
 {
     const char *expected = "a,0,25000,7\nb,1,12000,7";
     assert_sql(write_text("a.json", quoted(RECORDED_ORDER)), ALL_CALLS, expected);
@@ -160,6 +160,11 @@ TEST(key_order_a_byte_order_mark_and_gzip_change_nothing)
     struct buf *zipped = new_buf();
     gzip_member(zipped, sorted, strlen(sorted));
     assert_sql(write_bytes("c.json.gz", zipped->data, zipped->length), ALL_CALLS, expected);
+    struct buf *utf16 = new_buf();
+    buf_add_string(utf16, "\xff\xfe");
+    for (const char *at = quoted(RECORDED_ORDER); *at; at++)
+        buf_add(utf16, (char[]){*at, 0}, 2);
+    assert_sql(write_bytes("d.json", utf16->data, utf16->length), ALL_CALLS, expected);
 }
 
 /* The distinct results, as the cut moves on. */
