@@ -179,18 +179,23 @@ TEST(each_job_runs_once_and_a_limit_of_one_starts_no_thread)
     }
 }
 
-static void *do_nothing(void *unused)
+static void *wait_for_lock(void *lock)
 {
+    pthread_mutex_lock(lock);
+    pthread_mutex_unlock(lock);
     return NULL;
 }
 
 TEST(no_thread_starts_past_the_limit)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_t thread, refused;
     thread_set_limit(2);
     for (int round = 0; round < 2; round++) {
-        assert_true(thread_start(&thread, do_nothing, NULL));
-        assert_false(thread_start(&refused, do_nothing, NULL));
+        pthread_mutex_lock(&lock);
+        assert_true(thread_start(&thread, wait_for_lock, &lock));
+        assert_false(thread_start(&refused, wait_for_lock, &lock));
+        pthread_mutex_unlock(&lock);
         thread_join(thread);
     }
 }
