@@ -40,6 +40,7 @@ bool dataset_load(struct dataset *dataset, const struct dataset_request *request
     dataset->view.skips_rollups = request->skips_rollups;
     struct model *model = &dataset->view.model;
     model->thresholds = &knowledge->thresholds;
+    model->wait_lengths = request->wait_lengths;
     struct load_request load = {request->inputs, request->input_count, request->sample, progress};
     struct recording recording = {
         .strings = &model->strings, .field_sets = &model->field_sets, .options = request->options};

@@ -20,9 +20,10 @@ struct dataset_request {
     size_t sample;   /* how many traces to read, or 0 for all */
     struct selection selection;
     struct read_options options;
-    bool keeps_whole;   /* view_select() can bring back what the selection drops */
-    bool skips_rollups; /* see struct view */
-    bool only_clips;    /* dataset_open() sets the window, but keeps the rows outside it */
+    wait_lengths *wait_lengths; /* see struct model */
+    bool keeps_whole;           /* view_select() can bring back what the selection drops */
+    bool skips_rollups;         /* see struct view */
+    bool only_clips;            /* dataset_open() sets the window, but keeps the rows outside it */
 };
 
 /* Release the dataset whether or not this succeeds. */

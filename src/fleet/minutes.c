@@ -4,6 +4,7 @@
 #include "fleet/store.h"
 #include "text/secrets.h"
 #include "text/units.h"
+#include "threads/parallel.h"
 
 #include <stdlib.h>
 
@@ -26,6 +27,7 @@ struct minutes {
     const struct fleet_run *run;
     const struct worker_starts *starts;
     const char *measure;
+    void (*gather)(struct minutes *, const struct model *);
     VEC(struct minute) all;
     struct strings masked_names; /* two names may be one once they are masked */
     struct interner keys;        /* of `all` */
@@ -51,13 +53,13 @@ static void find_worker_starts(struct worker_starts *starts, const struct fleet_
 }
 
 /*
- * The segment whose file holds a moment of a poll's worker. Files overlap in time, since each
+ * The segment whose file holds a moment of a worker. Files overlap in time, since each
  * thread flushes when it likes. So time alone would give an answer that depends on the run.
  */
-static size_t segment_of(const struct minutes *minutes, const struct poll *poll, int64_t ts_ns)
+static size_t segment_of(const struct minutes *minutes, int32_t worker_id, int64_t ts_ns)
 {
     const struct fleet_run *run = minutes->run;
-    const struct worker *worker = poll ? model_worker(run->model, poll->worker_id) : NULL;
+    const struct worker *worker = model_worker(run->model, worker_id);
     uint32_t row = worker ? map_get(&minutes->starts->rows, (uint32_t)worker->recorded_id) : 0;
     for (size_t segment = run->segments.count; row && segment-- > 0;) {
         int64_t start_ns = minutes->starts->ns.items[row - 1 + segment];
@@ -83,13 +85,13 @@ static uint32_t find_minute(struct minutes *minutes, size_t segment, int64_t min
     return number;
 }
 
-/* `poll` is the one in which it began, or NULL. */
-static void add(struct minutes *minutes, str_id name, const struct poll *poll, int64_t start_ns,
+/* The worker is the one on which it began, or NULL_SMALL. */
+static void add(struct minutes *minutes, str_id name, int32_t worker_id, int64_t start_ns,
                 int64_t dur_ns)
 {
     if (dur_ns < 0) /* as NULL_INT is */
         return;
-    size_t segment = segment_of(minutes, poll, start_ns);
+    size_t segment = segment_of(minutes, worker_id, start_ns);
     int64_t minute = run_time(minutes->run, start_ns) / MINUTE_NS;
     uint64_t key =
         map_pair((uint32_t)((size_t)minute * minutes->run->segments.count + segment), name);
@@ -118,22 +120,14 @@ static bool save_minute(const struct minutes *minutes, const struct minute *minu
     return ok;
 }
 
-static bool save_measure(const struct fleet_run *run, const struct worker_starts *starts,
-                         const char *measure,
-                         void (*gather)(struct minutes *, const struct model *), struct error *err)
+static void minutes_release(struct minutes *minutes)
 {
-    struct minutes minutes = {run, starts, measure};
-    gather(&minutes, run->model);
-    bool ok = true;
-    VEC_EACH (minute, minutes.all) {
-        ok = ok && save_minute(&minutes, minute, err);
+    VEC_EACH (minute, minutes->all)
         histogram_release(&minute->histogram);
-    }
-    VEC_RELEASE(minutes.all);
-    strings_release(&minutes.masked_names);
-    interner_release(&minutes.keys);
-    map_release(&minutes.numbers);
-    return ok;
+    VEC_RELEASE(minutes->all);
+    strings_release(&minutes->masked_names);
+    interner_release(&minutes->keys);
+    map_release(&minutes->numbers);
 }
 
 static void gather_polls(struct minutes *minutes, const struct model *model)
@@ -141,20 +135,25 @@ static void gather_polls(struct minutes *minutes, const struct model *model)
     if (model->processes.items->polls_inferred == 1)
         return;
     VEC_SCAN (poll, model->polls)
-        add(minutes, poll->spawn_loc, poll, poll->start_ns, poll->dur_ns);
+        add(minutes, poll->spawn_loc, poll->worker_id, poll->start_ns, poll->dur_ns);
 }
 
 static void gather_delays(struct minutes *minutes, const struct model *model)
 {
     VEC_SCAN (poll, model->polls)
-        add(minutes, poll->spawn_loc, poll, poll->start_ns, poll->delay_ns);
+        add(minutes, poll->spawn_loc, poll->worker_id, poll->start_ns, poll->delay_ns);
+}
+
+static int32_t first_worker_of(const struct model *model, const struct span *span)
+{
+    const struct poll *poll = span ? model_poll(model, span->first_poll_id) : NULL;
+    return poll ? poll->worker_id : NULL_SMALL;
 }
 
 static void gather_spans(struct minutes *minutes, const struct model *model)
 {
     VEC_SCAN (span, model->spans)
-        add(minutes, span->name, model_poll(model, span->first_poll_id), span->start_ns,
-            span->dur_ns);
+        add(minutes, span->name, first_worker_of(model, span), span->start_ns, span->dur_ns);
 }
 
 static void gather_requests(struct minutes *minutes, const struct model *model)
@@ -165,31 +164,39 @@ static void gather_requests(struct minutes *minutes, const struct model *model)
     VEC_SCAN (request, model->requests) {
         const struct span *span = model_span(model, request->span_id);
         if (request->outcome != REQUEST_OPEN && (request->is_served || counted == ALL_REQUESTS))
-            add(minutes, request->kind, span ? model_poll(model, span->first_poll_id) : NULL,
-                request->start_ns, request->dur_ns);
+            add(minutes, request->kind, first_worker_of(model, span), request->start_ns,
+                request->dur_ns);
     }
 }
 
-/* One that the edge of the run cuts has no known length. See wait_id_after() for its poll. */
 static void gather_waits(struct minutes *minutes, const struct model *model)
 {
-    VEC_EACH (wait, model->waits) {
-        const struct task *task = wait->cut ? NULL : model_task(model, wait->task_id);
-        if (task)
-            add(minutes, task->spawn_loc, model_poll(model, (row_id)(wait->wait_id / 2)),
-                wait->start_ns, wait->dur_ns);
-    }
+    VEC_SCAN (wait, *model->wait_lengths)
+        add(minutes, wait->spawn_loc, wait->worker_id, wait->start_ns, wait->dur_ns);
+}
+
+static void gather_measure(void *measures, size_t index)
+{
+    struct minutes *minutes = (struct minutes *)measures + index;
+    minutes->gather(minutes, minutes->run->model);
 }
 
 bool run_save_histograms(const struct fleet_run *run, struct error *err)
 {
     struct worker_starts starts = {0};
     find_worker_starts(&starts, run);
-    bool ok = save_measure(run, &starts, "poll", gather_polls, err) &&
-              save_measure(run, &starts, "delay", gather_delays, err) &&
-              save_measure(run, &starts, "span", gather_spans, err) &&
-              save_measure(run, &starts, "request", gather_requests, err) &&
-              save_measure(run, &starts, "wait", gather_waits, err);
+    struct minutes measures[] = {
+        {run, &starts, "poll", gather_polls}, {run, &starts, "delay", gather_delays},
+        {run, &starts, "span", gather_spans}, {run, &starts, "request", gather_requests},
+        {run, &starts, "wait", gather_waits},
+    };
+    run_each(gather_measure, COUNT_OF(measures), measures);
+    bool ok = true;
+    for (size_t i = 0; i < COUNT_OF(measures); i++) {
+        VEC_EACH (minute, measures[i].all)
+            ok = ok && save_minute(&measures[i], minute, err);
+        minutes_release(&measures[i]);
+    }
     map_release(&starts.rows);
     VEC_RELEASE(starts.ns);
     return ok;

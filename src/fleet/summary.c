@@ -15,6 +15,7 @@
 #include "text/shell.h"
 #include "text/text.h"
 #include "text/units.h"
+#include "threads/parallel.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -322,22 +323,38 @@ static bool summarize_process(struct summary *summary, struct error *err)
     return ok;
 }
 
+/* Starting threads for each of those, and compiling its queries on each, takes longer than its
+ * work. */
+static bool has_small_processes(const struct model *model)
+{
+    enum { FEW_EVENTS = 10000 };
+    int64_t events = 0;
+    VEC_EACH (input, model->inputs)
+        events += input->events;
+    return events < FEW_EVENTS * (int64_t)model->processes.count;
+}
+
 static bool summarize_traces(struct summary *summary, struct error *err)
 {
     struct config *config = summary->settings->config;
+    wait_lengths lengths = {0};
     struct dataset_request request = {
         summary->paths.items, summary->paths.count, .options = summary->settings->options,
-        .unread = analyzers_unread_data(&config->analyzers) & ~(1U << OPTIONAL_WAITS)};
+        .unread = analyzers_unread_data(&config->analyzers), .wait_lengths = &lengths};
     request.options.notes_worker_starts = true;
     struct load_progress unwatched = {0};
     struct view *view = &summary->dataset->view;
     bool ok = dataset_load(summary->dataset, &request, &config->knowledge, &unwatched, err);
     use_saved_paths(summary);
     summary->process_count = view->model.processes.count;
+    size_t threads = thread_limit();
+    if (has_small_processes(&view->model))
+        thread_set_limit(1);
     for (row_id id = 1; ok && id <= summary->process_count; id++)
         ok = (summary->process_count == 1 ||
               view_select(view, &(struct selection){.process_id = id}, err)) &&
              summarize_process(summary, err);
+    thread_set_limit(threads);
     VEC_EACH (trace, summary->traces)
         ok = ok && PART_INSERT(summary->part, "files", err, cell_text(trace->file->saved_path),
                                cell_integer(trace->file->stamp), cell_integer(trace->file->bytes),
@@ -345,6 +362,7 @@ static bool summarize_traces(struct summary *summary, struct error *err)
                                trace->file->batch_id ? cell_integer(trace->file->batch_id)
                                                      : (struct cell){0});
     dataset_release(summary->dataset);
+    VEC_RELEASE(lengths);
     return ok;
 }
 

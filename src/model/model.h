@@ -21,10 +21,20 @@ enum table_id {
 struct thresholds;
 
 /* A zeroed model is empty. */
+/* A wait whose start and end were both seen, in far less room than a row of `waits`. */
+struct wait_length {
+    int64_t start_ns, dur_ns;
+    str_id spawn_loc;
+    int32_t worker_id; /* of the poll before it */
+};
+
+typedef VEC(struct wait_length) wait_lengths;
+
 struct model {
     struct strings strings;
     struct interner field_sets;          /* see span_fields.h */
     const struct thresholds *thresholds; /* by which its waits are judged; NULL for the defaults */
+    wait_lengths *wait_lengths;          /* unless it is NULL, each selection fills it anew */
 #define X(table, row) VEC(struct row) table;
     BASE_TABLES(X)
     ROLLUP_TABLES(X)

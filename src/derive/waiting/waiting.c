@@ -104,7 +104,7 @@ static void judge_batch(void *context)
         cut_requests(&engine->cutter, task, &awaits);
         totals_add_task(&engine->totals, task, &awaits);
         keep_for_judges(engine, &awaits);
-        if (pass->lists_waits)
+        if (pass->lists_waits || engine->model->wait_lengths)
             list_waits_of(&engine->listing, task, &awaits);
     }
 }
@@ -158,6 +158,8 @@ struct waiting {
 struct waiting *waiting_new(struct model *model, const struct selection *selection,
                             bool lists_waits)
 {
+    if (model->wait_lengths)
+        model->wait_lengths->count = 0;
     if (model->polls.count == 0 && model->spans.count == 0)
         return NULL;
     struct waiting *waiting = mem_zeroed(1, sizeof *waiting);
@@ -179,7 +181,7 @@ void waiting_judge(struct waiting *waiting)
     roles_init(&engine->roles, &engine->histories, &engine->family, &engine->thresholds);
     cutter_init(&engine->cutter, model, &engine->roles, waiting->selection);
     engine->totals.cutter = &engine->cutter;
-    engine->listing = (struct wait_listing){model, &engine->roles};
+    engine->listing = (struct wait_listing){model, &engine->roles, waiting->lists_waits};
     take_tasks(engine, waiting->lists_waits);
     find_causes(engine);
     totals_write(&engine->totals);

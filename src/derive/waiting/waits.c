@@ -3,14 +3,24 @@
 static void add_if_seen(struct wait_listing *listing, struct wait wait, int64_t end_ns)
 {
     wait.dur_ns = end_ns - wait.start_ns;
-    if (wait.dur_ns > 0)
+    if (wait.dur_ns > 0 && listing->writes_rows)
         VEC_ADD(listing->model->waits, wait);
+}
+
+static void add_length(struct wait_listing *listing, const struct task *task,
+                       const struct poll *before, int64_t end_ns)
+{
+    if (listing->model->wait_lengths && before && end_ns > END_NS(before))
+        VEC_PUSH(*listing->model->wait_lengths, END_NS(before), end_ns - END_NS(before),
+                 task->spawn_loc, before->worker_id);
 }
 
 static struct wait start_wait(struct wait_listing *listing, const struct task *task,
                               const struct poll *before)
 {
-    struct wait_story story = wait_story(listing->roles->sites.histories, task->task_id, before);
+    struct wait_story story =
+        listing->writes_rows ? wait_story(listing->roles->sites.histories, task->task_id, before)
+                             : (struct wait_story){0};
     return (struct wait){.wait_id = before ? wait_id_after(before) : 0,
                          .process_id = task->process_id,
                          .task_id = task->task_id,
@@ -49,7 +59,11 @@ static void add_wait_between(struct wait_listing *listing, const struct task *ta
         wait.cut = CUT_START;
         wait.reason = 0;
         wait.stack_id = 0;
+    } else {
+        add_length(listing, task, before, end_ns);
     }
+    if (!listing->writes_rows)
+        return;
     if (wait.cut)
         wait.wait_id = wait_id_before(after);
     struct waker waker = waker_of(listing->roles->sites.histories, after);
@@ -79,6 +93,7 @@ static void add_last_wait(struct wait_listing *listing, const struct task *task,
         wait.waker_task_id = is_by_task ? wake->waker_task_id : NULL_INT;
         wait.woken_by = is_by_task ? WOKEN_BY_TASK : WOKEN_BY_DRIVER;
         add_if_seen(listing, wait, wake->ts_ns);
+        add_length(listing, task, last, wake->ts_ns);
     } else {
         add_cut_at_end(listing, wait, end_ns);
     }

@@ -3,10 +3,11 @@
 
 #include "derive/waiting/roles.h"
 
-/* Start with the first two. */
+/* Start with the first three. */
 struct wait_listing {
     struct model *model;
     struct roles *roles;
+    bool writes_rows;    /* otherwise only the model's `wait_lengths` */
     VEC(uint32_t) sites; /* for each row */
     int64_t spare_ids;   /* taken by tasks that have no polls to number their wait by */
 };
