@@ -61,61 +61,63 @@ tables:
 # slices is told only as a warning.
 # Threads take turns at CPUs with the whole machine, so cpu_waits judges their delays.
 # Goroutines queue behind whichever runs are in turn, so only a critically long run that kept its P is a cause of its own.
-findings: |
-  WITH alike AS (
-    SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits, sum(delay_ns) AS total_ns,
-           start_ns - delay_ns AS ready_ns, quantile(start_ns - delay_ns, 0) AS first_ready_ns,
-           process_id, worker_id, cause, culprit_poll_id
-    FROM polls LEFT JOIN delay_causes USING (poll_id) WHERE delay_ns >= min(:warning, :critical)
-      AND process_id IN (SELECT process_id FROM recorded WHERE feature IN ('wakes', 'runtime_delays'))
-      AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = polls.task_id AND is_internal)
-      AND (delay_ns >= :critical OR NOT EXISTS (
-        SELECT 1 FROM polls c CROSS JOIN tasks USING (task_id) WHERE c.poll_id = culprit_poll_id AND is_internal))
-      AND process_id IN (SELECT process_id FROM processes WHERE NOT shares_workers)
-    GROUP BY worker_id, cause, culprit_poll_id
-  ), loads AS MATERIALIZED (
-    SELECT process_id, runtime, sum(observed_ns) AS workers_ns, preemptive, runtime_kind,
-           sum(poll_ns) * 2 >= sum(observed_ns) AND max(observed_ns) >= 200000000
-             AND percent(sum(observed_ns - parked_ns), sum(observed_ns)) >= :saturated AS is_saturated
-    FROM workers JOIN processes USING (process_id) GROUP BY process_id, runtime
-  ), blamed AS MATERIALIZED (
-    SELECT a.poll_id, longest_ns, first_ready_ns, waits, total_ns, cause, z.*, c.stop_reason IS 'preempted' AS is_slice,
-           CASE WHEN c.stop_reason IS NOT 'preempted' AND c.dur_ns >= iif(preemptive, :critical, :long_poll)
-                     AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = c.task_id AND is_internal) THEN c.poll_id
-                ELSE ifnull((SELECT lead_poll_id FROM stalls s WHERE s.process_id = a.process_id AND s.runtime IS z.runtime
-                               AND s.start_ns <= ready_ns AND s.row_end_ns >= ready_ns - :aftermath),
-                            iif(is_saturated OR runtime_kind = 'go', NULL, c.poll_id)) END AS blamed_id
-    FROM alike a CROSS JOIN workers w USING (worker_id)
-    CROSS JOIN loads z ON z.process_id = a.process_id AND z.runtime IS w.runtime
-    LEFT JOIN polls c ON c.poll_id = culprit_poll_id
-  ), culprits AS MATERIALIZED (
-    SELECT poll_id AS blamed_id, cause_key, dur_ns AS culprit_ns, why, reason, advice, place, file, line
-    FROM poll_stories WHERE poll_id IN (SELECT blamed_id FROM blamed)
-  ), causes AS (
-    SELECT *, max(longest_ns) AS dur_ns, sum(waits) AS all_waits, sum(total_ns) AS lost_ns,
-           quantile(first_ready_ns, 0) AS first_start_ns,
-           sum(NOT is_slice) AS unsliced, total(NOT preemptive AND culprit_ns >= :long_poll AND why != 'preempted') AS held,
-           coalesce(cause_key, CASE WHEN cause = 'kernel_wait' THEN 'cpu_shortage' WHEN cause = 'gc' THEN cause
-                                    WHEN cause IN ('backlog', 'after_stall', 'long_poll') OR is_saturated THEN 'overload'
-                                    ELSE cause END) AS key
-    FROM blamed LEFT JOIN culprits USING (blamed_id) GROUP BY process_id, runtime, key
-  ), judged AS (
-    SELECT *, held OR dur_ns >= :critical OR lost_ns >= max(:lost_warning, workers_ns * :lost_share / 100) AS is_harmful
-    FROM causes WHERE is_harmful OR unsliced ORDER BY lost_ns DESC, poll_id LIMIT :top
-  )
-  SELECT 'scheduling_delay' AS rule,
-         CASE WHEN NOT is_harmful THEN 'info' WHEN lost_ns >= :lost_critical THEN 'critical' ELSE 'warning' END AS severity,
-         d.process_id, d.runtime, d.start_ns - d.delay_ns AS start_ns, j.dur_ns, d.poll_id, d.task_id,
-         (SELECT name FROM tasks t WHERE t.task_id = d.task_id) AS name, d.cause, meanwhile, culprit_poll_id,
-         all_waits AS waits, lost_ns AS total_ns, all_waits > 1 AS is_repeated, first_start_ns,
-         :warning AS warning_ns, lost_ns, busy_symbol,
-         iif(d.cause = 'long_poll' AND culprit_ns < :long_poll AND NOT preemptive, reason, NULL) AS culprit_reason,
-         coalesce(advice, advice(runtime_kind, iif(key = 'overload', 'backlog', d.cause))) AS advice,
-         ifnull(busy_place, place) AS place, ifnull(busy_file, file) AS file, ifnull(busy_line, line) AS line,
-         iif(key = 'overload' AND preemptive, NULL, d.spawn_loc) AS spawn_loc, key AS cause_key
-  FROM judged j CROSS JOIN delay_stories d USING (poll_id)
-  LEFT JOIN busiest_lines b ON b.process_id = j.process_id AND does = 'computes' AND key = 'overload'
-  ORDER BY lost_ns DESC, d.poll_id
+findings:
+  - only_if: SELECT 1 FROM polls WHERE delay_ns >= min(:warning, :critical)
+    sql: |
+      WITH alike AS (
+        SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits, sum(delay_ns) AS total_ns,
+               start_ns - delay_ns AS ready_ns, quantile(start_ns - delay_ns, 0) AS first_ready_ns,
+               process_id, worker_id, cause, culprit_poll_id
+        FROM polls LEFT JOIN delay_causes USING (poll_id) WHERE delay_ns >= min(:warning, :critical)
+          AND process_id IN (SELECT process_id FROM recorded WHERE feature IN ('wakes', 'runtime_delays'))
+          AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = polls.task_id AND is_internal)
+          AND (delay_ns >= :critical OR NOT EXISTS (
+            SELECT 1 FROM polls c CROSS JOIN tasks USING (task_id) WHERE c.poll_id = culprit_poll_id AND is_internal))
+          AND process_id IN (SELECT process_id FROM processes WHERE NOT shares_workers)
+        GROUP BY worker_id, cause, culprit_poll_id
+      ), loads AS MATERIALIZED (
+        SELECT process_id, runtime, sum(observed_ns) AS workers_ns, preemptive, runtime_kind,
+               sum(poll_ns) * 2 >= sum(observed_ns) AND max(observed_ns) >= 200000000
+                 AND percent(sum(observed_ns - parked_ns), sum(observed_ns)) >= :saturated AS is_saturated
+        FROM workers JOIN processes USING (process_id) GROUP BY process_id, runtime
+      ), blamed AS MATERIALIZED (
+        SELECT a.poll_id, longest_ns, first_ready_ns, waits, total_ns, cause, z.*, c.stop_reason IS 'preempted' AS is_slice,
+               CASE WHEN c.stop_reason IS NOT 'preempted' AND c.dur_ns >= iif(preemptive, :critical, :long_poll)
+                         AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.task_id = c.task_id AND is_internal) THEN c.poll_id
+                    ELSE ifnull((SELECT lead_poll_id FROM stalls s WHERE s.process_id = a.process_id AND s.runtime IS z.runtime
+                                   AND s.start_ns <= ready_ns AND s.row_end_ns >= ready_ns - :aftermath),
+                                iif(is_saturated OR runtime_kind = 'go', NULL, c.poll_id)) END AS blamed_id
+        FROM alike a CROSS JOIN workers w USING (worker_id)
+        CROSS JOIN loads z ON z.process_id = a.process_id AND z.runtime IS w.runtime
+        LEFT JOIN polls c ON c.poll_id = culprit_poll_id
+      ), culprits AS MATERIALIZED (
+        SELECT poll_id AS blamed_id, cause_key, dur_ns AS culprit_ns, why, reason, advice, place, file, line
+        FROM poll_stories WHERE poll_id IN (SELECT blamed_id FROM blamed)
+      ), causes AS (
+        SELECT *, max(longest_ns) AS dur_ns, sum(waits) AS all_waits, sum(total_ns) AS lost_ns,
+               quantile(first_ready_ns, 0) AS first_start_ns,
+               sum(NOT is_slice) AS unsliced, total(NOT preemptive AND culprit_ns >= :long_poll AND why != 'preempted') AS held,
+               coalesce(cause_key, CASE WHEN cause = 'kernel_wait' THEN 'cpu_shortage' WHEN cause = 'gc' THEN cause
+                                        WHEN cause IN ('backlog', 'after_stall', 'long_poll') OR is_saturated THEN 'overload'
+                                        ELSE cause END) AS key
+        FROM blamed LEFT JOIN culprits USING (blamed_id) GROUP BY process_id, runtime, key
+      ), judged AS (
+        SELECT *, held OR dur_ns >= :critical OR lost_ns >= max(:lost_warning, workers_ns * :lost_share / 100) AS is_harmful
+        FROM causes WHERE is_harmful OR unsliced ORDER BY lost_ns DESC, poll_id LIMIT :top
+      )
+      SELECT 'scheduling_delay' AS rule,
+             CASE WHEN NOT is_harmful THEN 'info' WHEN lost_ns >= :lost_critical THEN 'critical' ELSE 'warning' END AS severity,
+             d.process_id, d.runtime, d.start_ns - d.delay_ns AS start_ns, j.dur_ns, d.poll_id, d.task_id,
+             (SELECT name FROM tasks t WHERE t.task_id = d.task_id) AS name, d.cause, meanwhile, culprit_poll_id,
+             all_waits AS waits, lost_ns AS total_ns, all_waits > 1 AS is_repeated, first_start_ns,
+             :warning AS warning_ns, lost_ns, busy_symbol,
+             iif(d.cause = 'long_poll' AND culprit_ns < :long_poll AND NOT preemptive, reason, NULL) AS culprit_reason,
+             coalesce(advice, advice(runtime_kind, iif(key = 'overload', 'backlog', d.cause))) AS advice,
+             ifnull(busy_place, place) AS place, ifnull(busy_file, file) AS file, ifnull(busy_line, line) AS line,
+             iif(key = 'overload' AND preemptive, NULL, d.spawn_loc) AS spawn_loc, key AS cause_key
+      FROM judged j CROSS JOIN delay_stories d USING (poll_id)
+      LEFT JOIN busiest_lines b ON b.process_id = j.process_id AND does = 'computes' AND key = 'overload'
+      ORDER BY lost_ns DESC, d.poll_id
 
 messages:
   scheduling_delay: >-

@@ -33,18 +33,19 @@ tables:
 # A process that is bound by its collector is short of workers for that reason, so the finding absorbs the overload.
 findings:
   # Go collects beside the program, and makes whoever allocates help. That is in no pause.
-  - |
-    WITH assists AS (
-      SELECT process_id, ts_ns AS start_ns, max(fields ->> 'dur_ns') AS dur_ns, sum(fields ->> 'dur_ns') AS lost_ns,
-             count(*) AS assists, quantile(ts_ns, 0) AS first_start_ns
-      FROM (SELECT process_id, to_ns - from_ns AS whole_ns FROM processes WHERE runtime_kind = 'go')
-      CROSS JOIN events USING (process_id) WHERE name = 'mark_assist' GROUP BY process_id
-      HAVING lost_ns >= :least AND percent(lost_ns, whole_ns * (SELECT sum(workers) FROM runtimes r
-                                                               WHERE r.process_id = events.process_id)) >= :share / 2
-    )
-    SELECT 'gc_assist' AS rule, 'warning' AS severity, a.*, line_pct, busy_symbol, busy_place AS place, busy_file AS file,
-           busy_line AS line, 'gc' AS cause_key, 'overload' AS absorbs
-    FROM assists a LEFT JOIN busiest_lines b ON b.process_id = a.process_id AND does = 'allocates' ORDER BY a.process_id
+  - only_if: SELECT 1 FROM events WHERE name = 'mark_assist'
+    sql: |
+      WITH assists AS (
+        SELECT process_id, ts_ns AS start_ns, max(fields ->> 'dur_ns') AS dur_ns, sum(fields ->> 'dur_ns') AS lost_ns,
+               count(*) AS assists, quantile(ts_ns, 0) AS first_start_ns
+        FROM (SELECT process_id, to_ns - from_ns AS whole_ns FROM processes WHERE runtime_kind = 'go')
+        CROSS JOIN events USING (process_id) WHERE name = 'mark_assist' GROUP BY process_id
+        HAVING lost_ns >= :least AND percent(lost_ns, whole_ns * (SELECT sum(workers) FROM runtimes r
+                                                                 WHERE r.process_id = events.process_id)) >= :share / 2
+      )
+      SELECT 'gc_assist' AS rule, 'warning' AS severity, a.*, line_pct, busy_symbol, busy_place AS place, busy_file AS file,
+             busy_line AS line, 'gc' AS cause_key, 'overload' AS absorbs
+      FROM assists a LEFT JOIN busiest_lines b ON b.process_id = a.process_id AND does = 'allocates' ORDER BY a.process_id
   # A pause after the last poll held nothing up: it is the program's exit.
   # One pause is set off by whoever happens to allocate last, so only a majority of many is blamed.
   # Go's pauses are long only on a busy host, so they are a warning only if they add up to `critical`.

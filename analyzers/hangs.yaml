@@ -18,20 +18,21 @@ tables:
 
 findings:
   # Those at locks come first, since the others often just wait for them. The settings of `waits` say what is stuck.
-  - |
-    SELECT 'hang' AS rule, CASE WHEN waits * 2 < requests THEN 'timeouts' WHEN is_exclusion OR partner IS NOT NULL THEN 'hang'
-                                ELSE 'never_woken' END AS says,
-           iif(is_exclusion OR all_requests IS NOT NULL OR lost_ns >= :critical, 'critical', 'warning') AS severity,
-           process_id, runtime, start_ns, 1 AS is_endless, say('first_at', 'chain', culprit_at) AS culprit_place,
-           max_ns AS dur_ns, lost_ns, ifnull(name, request_kind) AS name, requests, all_requests, victims, reason, waiting,
-           start_ns > (SELECT start_ns FROM processes z WHERE z.process_id = c.process_id) AS is_new,
-           start_ns = (SELECT start_ns FROM processes z WHERE z.process_id = c.process_id) AS is_old,
-           span_id, task_id, worst_request_id AS request_id, own_symbol, culprit_task_id, culprit, partner,
-           iif(partner IS NULL, culprit, NULL) AS taker, iif(all_requests IS NULL, task_loc, NULL) AS spawn_loc,
-           stuck_advice AS advice, place, file, line, cause_key, absorbs
-    FROM (SELECT *, (SELECT task_place FROM task_places WHERE task_id = partner_task_id) AS partner
-          FROM cause_stories WHERE cause = 'hang') c
-    ORDER BY is_exclusion IS NOT 1, lost_ns DESC, cause_id LIMIT :top
+  - only_if: SELECT 1 FROM wait_causes WHERE cause = 'hang'
+    sql: |
+      SELECT 'hang' AS rule, CASE WHEN waits * 2 < requests THEN 'timeouts' WHEN is_exclusion OR partner IS NOT NULL THEN 'hang'
+                                  ELSE 'never_woken' END AS says,
+             iif(is_exclusion OR all_requests IS NOT NULL OR lost_ns >= :critical, 'critical', 'warning') AS severity,
+             process_id, runtime, start_ns, 1 AS is_endless, say('first_at', 'chain', culprit_at) AS culprit_place,
+             max_ns AS dur_ns, lost_ns, ifnull(name, request_kind) AS name, requests, all_requests, victims, reason, waiting,
+             start_ns > (SELECT start_ns FROM processes z WHERE z.process_id = c.process_id) AS is_new,
+             start_ns = (SELECT start_ns FROM processes z WHERE z.process_id = c.process_id) AS is_old,
+             span_id, task_id, worst_request_id AS request_id, own_symbol, culprit_task_id, culprit, partner,
+             iif(partner IS NULL, culprit, NULL) AS taker, iif(all_requests IS NULL, task_loc, NULL) AS spawn_loc,
+             stuck_advice AS advice, place, file, line, cause_key, absorbs
+      FROM (SELECT *, (SELECT task_place FROM task_places WHERE task_id = partner_task_id) AS partner
+            FROM cause_stories WHERE cause = 'hang') c
+      ORDER BY is_exclusion IS NOT 1, lost_ns DESC, cause_id LIMIT :top
   - |
     SELECT 'stuck_task' AS rule, iif(count(*) = 1, 'stuck_task', 'stuck_tasks') AS says,
            iif(maybe_lost, 'info', 'warning') AS severity, s.process_id,
@@ -41,24 +42,25 @@ findings:
     GROUP BY s.process_id, spawn_loc, maybe_lost
     ORDER BY maybe_lost, dur_ns DESC, s.process_id, start_ns LIMIT :top
   # In damaged input, an open poll may only have lost its end, and a first poll the ones before it.
-  - |
-    WITH damaged AS (
-      SELECT process_id FROM input_problems WHERE problem_is(kind, 'loss') AND process_id IS NOT NULL
-    ), first_polls AS (
-      SELECT process_id, worker_id, task_id, spawn_loc, start_ns, dur_ns, cause_key
-      FROM poll_stories WHERE dur_ns >= :never_yielded AND (process_id NOT IN damaged OR ready_by = 'spawn')
-      UNION ALL
-      SELECT process_id, worker_id, task_id, spawn_loc, start_ns, dur_ns, cause_key('open', own_site, spawn_loc)
-      FROM open_polls LEFT JOIN stack_stories USING (stack_id)
-      WHERE dur_ns >= :never_yielded AND process_id NOT IN damaged
-    )
-    SELECT 'never_yielded' AS rule, 'warning' AS severity, f.process_id, runtime, start_ns, max(dur_ns) AS dur_ns,
-           task_id, f.spawn_loc, cause_key
-    FROM first_polls f CROSS JOIN tasks t USING (task_id) CROSS JOIN workers USING (worker_id)
-    WHERE spawn_ns IS NOT NULL AND is_internal IS NOT 1
-      AND f.process_id IN (SELECT process_id FROM processes WHERE NOT shares_workers AND polls_inferred IS NOT 1)
-      AND NOT EXISTS (SELECT 1 FROM polls e WHERE e.task_id = f.task_id AND e.start_ns < f.start_ns)
-    GROUP BY f.process_id, runtime, cause_key ORDER BY dur_ns DESC, f.process_id, start_ns LIMIT :top
+  - only_if: SELECT 1 FROM polls WHERE dur_ns >= :never_yielded UNION ALL SELECT 1 FROM open_polls
+    sql: |
+      WITH damaged AS (
+        SELECT process_id FROM input_problems WHERE problem_is(kind, 'loss') AND process_id IS NOT NULL
+      ), first_polls AS (
+        SELECT process_id, worker_id, task_id, spawn_loc, start_ns, dur_ns, cause_key
+        FROM poll_stories WHERE dur_ns >= :never_yielded AND (process_id NOT IN damaged OR ready_by = 'spawn')
+        UNION ALL
+        SELECT process_id, worker_id, task_id, spawn_loc, start_ns, dur_ns, cause_key('open', own_site, spawn_loc)
+        FROM open_polls LEFT JOIN stack_stories USING (stack_id)
+        WHERE dur_ns >= :never_yielded AND process_id NOT IN damaged
+      )
+      SELECT 'never_yielded' AS rule, 'warning' AS severity, f.process_id, runtime, start_ns, max(dur_ns) AS dur_ns,
+             task_id, f.spawn_loc, cause_key
+      FROM first_polls f CROSS JOIN tasks t USING (task_id) CROSS JOIN workers USING (worker_id)
+      WHERE spawn_ns IS NOT NULL AND is_internal IS NOT 1
+        AND f.process_id IN (SELECT process_id FROM processes WHERE NOT shares_workers AND polls_inferred IS NOT 1)
+        AND NOT EXISTS (SELECT 1 FROM polls e WHERE e.task_id = f.task_id AND e.start_ns < f.start_ns)
+      GROUP BY f.process_id, runtime, cause_key ORDER BY dur_ns DESC, f.process_id, start_ns LIMIT :top
 
 messages:
   hang: >-

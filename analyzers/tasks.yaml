@@ -43,62 +43,64 @@ findings:
   # Shutdown is the last twentieth of the time, so the leaked tasks are those that are alive as it begins.
   # Tasks in a growing queue do not leak: next to none is left from the first quarter, and others ended after long lives.
   # A library's helpers that grow in step with tasks that wait in one's own code are an effect of those.
-  - |
-    WITH leaks AS (
-      SELECT process_id, spawn_loc, growth, growth_ns, to_ns - (to_ns - from_ns) / 20 AS late_ns,
-             from_ns + (to_ns - from_ns) / 4 AS early_ns
-      FROM task_sites JOIN processes USING (process_id)
-      WHERE growing AND process_id IN (SELECT process_id FROM recorded WHERE feature = 'task_ends')
-      ORDER BY growth DESC, process_id, spawn_loc LIMIT :top
-    ), leaked AS (
-      SELECT t.process_id, t.spawn_loc, task_id, spawn_ns,
-             ifnull((SELECT stack_id FROM wait_stacks
-                     WHERE after_poll_id = (SELECT max(poll_id) FROM polls p WHERE p.task_id = t.task_id)),
-                    (SELECT stack_id FROM loop_dumps d WHERE d.task_id = t.task_id)) AS stack_id
-      FROM leaks l CROSS JOIN tasks t ON t.process_id = l.process_id AND t.spawn_loc IS l.spawn_loc
-      WHERE ifnull(end_ns, late_ns) >= late_ns
-    ), awaits AS (
-      SELECT process_id, spawn_loc, max(tasks) AS tasks, task_id, await_point, waits_on, own_file
-      FROM (SELECT process_id, spawn_loc, stack_id, count(stack_id) AS tasks, min(task_id) AS task_id
-            FROM leaked GROUP BY process_id, spawn_loc, stack_id) LEFT JOIN await_points USING (stack_id)
-      GROUP BY process_id, spawn_loc
-    ), told AS MATERIALIZED (
-      SELECT l.*, a.tasks AS waiting, task_id, await_point, waits_on, own_file, cause_key('leak', l.spawn_loc) AS cause_key,
-             (SELECT total(spawn_ns < early_ns AND ifnull(end_ns, late_ns) >= late_ns) * 20 < growth
-                     AND total(end_ns < late_ns AND end_ns - spawn_ns > growth_ns / 20) * 4 >= growth
-              FROM tasks t WHERE t.process_id = l.process_id AND t.spawn_loc IS l.spawn_loc) AS is_queue
-      FROM leaks l LEFT JOIN awaits a ON a.process_id = l.process_id AND a.spawn_loc IS l.spawn_loc
-    )
-    SELECT 'task_leak' AS rule, iif(is_queue, 'task_backlog', 'task_leak') AS says,
-           iif(is_queue, 'info', 'warning') AS severity, process_id,
-           (SELECT runtime FROM task_runtimes WHERE polled_task_id = task_id) AS runtime,
-           growth AS tasks, growth_ns, round(growth * 1e9 / growth_ns, 2) AS per_second, waiting, await_point,
-           waits_on, task_id, spawn_loc, cause_key,
-           (SELECT group_concat(h.cause_key, char(10)) FROM told h
-            WHERE h.process_id = l.process_id AND l.own_file IS NOT NULL AND h.own_file IS NULL
-              AND abs(h.growth - l.growth) * 10 <= l.growth) AS absorbs
-    FROM told l ORDER BY own_file IS NULL, growth DESC, process_id, spawn_loc
+  - only_if: SELECT 1 FROM task_sites WHERE growing
+    sql: |
+      WITH leaks AS (
+        SELECT process_id, spawn_loc, growth, growth_ns, to_ns - (to_ns - from_ns) / 20 AS late_ns,
+               from_ns + (to_ns - from_ns) / 4 AS early_ns
+        FROM task_sites JOIN processes USING (process_id)
+        WHERE growing AND process_id IN (SELECT process_id FROM recorded WHERE feature = 'task_ends')
+        ORDER BY growth DESC, process_id, spawn_loc LIMIT :top
+      ), leaked AS (
+        SELECT t.process_id, t.spawn_loc, task_id, spawn_ns,
+               ifnull((SELECT stack_id FROM wait_stacks
+                       WHERE after_poll_id = (SELECT max(poll_id) FROM polls p WHERE p.task_id = t.task_id)),
+                      (SELECT stack_id FROM loop_dumps d WHERE d.task_id = t.task_id)) AS stack_id
+        FROM leaks l CROSS JOIN tasks t ON t.process_id = l.process_id AND t.spawn_loc IS l.spawn_loc
+        WHERE ifnull(end_ns, late_ns) >= late_ns
+      ), awaits AS (
+        SELECT process_id, spawn_loc, max(tasks) AS tasks, task_id, await_point, waits_on, own_file
+        FROM (SELECT process_id, spawn_loc, stack_id, count(stack_id) AS tasks, min(task_id) AS task_id
+              FROM leaked GROUP BY process_id, spawn_loc, stack_id) LEFT JOIN await_points USING (stack_id)
+        GROUP BY process_id, spawn_loc
+      ), told AS MATERIALIZED (
+        SELECT l.*, a.tasks AS waiting, task_id, await_point, waits_on, own_file, cause_key('leak', l.spawn_loc) AS cause_key,
+               (SELECT total(spawn_ns < early_ns AND ifnull(end_ns, late_ns) >= late_ns) * 20 < growth
+                       AND total(end_ns < late_ns AND end_ns - spawn_ns > growth_ns / 20) * 4 >= growth
+                FROM tasks t WHERE t.process_id = l.process_id AND t.spawn_loc IS l.spawn_loc) AS is_queue
+        FROM leaks l LEFT JOIN awaits a ON a.process_id = l.process_id AND a.spawn_loc IS l.spawn_loc
+      )
+      SELECT 'task_leak' AS rule, iif(is_queue, 'task_backlog', 'task_leak') AS says,
+             iif(is_queue, 'info', 'warning') AS severity, process_id,
+             (SELECT runtime FROM task_runtimes WHERE polled_task_id = task_id) AS runtime,
+             growth AS tasks, growth_ns, round(growth * 1e9 / growth_ns, 2) AS per_second, waiting, await_point,
+             waits_on, task_id, spawn_loc, cause_key,
+             (SELECT group_concat(h.cause_key, char(10)) FROM told h
+              WHERE h.process_id = l.process_id AND l.own_file IS NOT NULL AND h.own_file IS NULL
+                AND abs(h.growth - l.growth) * 10 <= l.growth) AS absorbs
+      FROM told l ORDER BY own_file IS NULL, growth DESC, process_id, spawn_loc
   # A first poll's delay needs no wake. Where a process has wakes, the delays analyzer reports it.
-  - |
-    WITH late_starts AS (
-      SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits, sum(delay_ns) AS lost_ns
-      FROM (SELECT process_id FROM processes
-            EXCEPT SELECT process_id FROM recorded WHERE feature IN ('wakes', 'runtime_delays'))
-      CROSS JOIN polls USING (process_id) WHERE delay_ns >= min(:start_warning, :start_critical) AND ready_by = 'spawn'
-      GROUP BY process_id, spawn_loc ORDER BY longest_ns DESC, poll_id LIMIT :top
-    ), culprits AS (
-      SELECT poll_id, cause_key, advice, place, file, line FROM poll_stories
-      WHERE poll_id IN (SELECT culprit_poll_id FROM late_starts JOIN delay_causes USING (poll_id))
-    )
-    SELECT 'late_start' AS rule,
-           CASE WHEN lost_ns >= :lost_critical THEN 'critical'
-                WHEN lost_ns >= :lost_warning OR d.delay_ns >= :start_critical THEN 'warning' ELSE 'info' END AS severity,
-           lost_ns, d.process_id,
-           d.runtime, d.poll_id, d.task_id, d.delay_ns, meanwhile, waits, waits > 1 AS is_repeated,
-           :start_warning AS warning_ns, c.advice, c.place, c.file, c.line, d.spawn_loc,
-           ifnull(c.cause_key, 'late start') AS cause_key
-    FROM late_starts CROSS JOIN delay_stories d USING (poll_id) LEFT JOIN culprits c ON c.poll_id = d.culprit_poll_id
-    ORDER BY d.delay_ns DESC, d.poll_id
+  - only_if: SELECT process_id FROM processes EXCEPT SELECT process_id FROM recorded WHERE feature IN ('wakes', 'runtime_delays')
+    sql: |
+      WITH late_starts AS (
+        SELECT poll_id, max(delay_ns) AS longest_ns, count(*) AS waits, sum(delay_ns) AS lost_ns
+        FROM (SELECT process_id FROM processes
+              EXCEPT SELECT process_id FROM recorded WHERE feature IN ('wakes', 'runtime_delays'))
+        CROSS JOIN polls USING (process_id) WHERE delay_ns >= min(:start_warning, :start_critical) AND ready_by = 'spawn'
+        GROUP BY process_id, spawn_loc ORDER BY longest_ns DESC, poll_id LIMIT :top
+      ), culprits AS (
+        SELECT poll_id, cause_key, advice, place, file, line FROM poll_stories
+        WHERE poll_id IN (SELECT culprit_poll_id FROM late_starts JOIN delay_causes USING (poll_id))
+      )
+      SELECT 'late_start' AS rule,
+             CASE WHEN lost_ns >= :lost_critical THEN 'critical'
+                  WHEN lost_ns >= :lost_warning OR d.delay_ns >= :start_critical THEN 'warning' ELSE 'info' END AS severity,
+             lost_ns, d.process_id,
+             d.runtime, d.poll_id, d.task_id, d.delay_ns, meanwhile, waits, waits > 1 AS is_repeated,
+             :start_warning AS warning_ns, c.advice, c.place, c.file, c.line, d.spawn_loc,
+             ifnull(c.cause_key, 'late start') AS cause_key
+      FROM late_starts CROSS JOIN delay_stories d USING (poll_id) LEFT JOIN culprits c ON c.poll_id = d.culprit_poll_id
+      ORDER BY d.delay_ns DESC, d.poll_id
 
 messages:
   task_leak: >-

@@ -63,73 +63,76 @@ findings:
   # One that does little harm is still told if it made an outlier, in place of that span_outlier.
   # Outside requests, a full channel is how a pipeline keeps its pace, unless the receiver is itself waiting.
   # The stage that sets the pace of a pipe between processes is told, but is no fault.
-  - |
-    WITH graded AS (
-      SELECT cause_id, follows_id,
-             CASE WHEN lost_ns < :warning OR max_ns < :least THEN 0
-                  WHEN cause IN ('slow_call', 'repeated')
-                    THEN max_ns >= 2 * :least AND percent(lost_ns, all_ns) >= :share
-                         AND (requests >= :outlier OR max_ns >= 2 * :warning)
-                  WHEN all_requests IS NULL AND reason IN ('channel', 'select') AND cause = 'holder'
-                    AND ifnull(culprit_reason, '') NOT IN ('timer', 'syscall', 'lock') THEN 0
-                  WHEN reason = 'syscall' AND culprit_state = 'running'
-                    THEN iif(lost_ns = max(lost_ns) OVER (PARTITION BY culprit_task_id), NULL, 0)
-                  ELSE percent(lost_ns, all_ns) >= :share OR max_ns >= :warning END AS is_harmful,
-             span_id IS NOT NULL AND max_ns >= max(:least, :outlier * typical_ns)
-               AND max_ns = max(max_ns) OVER (PARTITION BY process_id, name) AS made_outlier
-      FROM wait_causes WHERE cause NOT IN ('long_poll', 'hang') AND NOT (cause = 'slow_call' AND process_id IN merges_requests)
-    ), told AS MATERIALIZED (
-      SELECT c.*, is_harmful FROM graded CROSS JOIN cause_stories c USING (cause_id)
-      WHERE is_harmful IS NOT 0 OR made_outlier
-    )
-    SELECT cause AS rule,
-           CASE iif(is_harmful IS NULL, 'paced', cause) WHEN 'paced' THEN 'paced'
-                      WHEN 'holder' THEN iif(is_exclusion, 'holder', 'laggard')
-                      WHEN 'contention' THEN iif(reason = 'lock', 'hot_lock', 'contention')
-                      WHEN 'slow_call' THEN iif(cancelled * 2 > requests, 'abandoned_call',
-                                                iif(woken_by = 'thread', 'slow_job', cause))
-                      ELSE cause END AS says,
-           CASE WHEN is_harmful IS NOT 1 THEN 'info'
-                WHEN lost_ns >= :critical AND max_ns >= :critical / 20 THEN 'critical' ELSE 'warning' END AS severity,
-           process_id, runtime, start_ns, max_ns AS dur_ns, lost_ns, ifnull(name, request_kind) AS name, request_kind AS kind,
-           first_start_ns,
-           requests, requests > 1 AS is_repeated, all_requests, typical_ns, is_estimate, victims, reason, waiting, queued_for,
-           setting, advice, span_id, task_id, worst_request_id AS request_id, own_symbol, cancelled,
-           p50_without_ns, p99_without_ns, gain, culprit_task_id, culprit, culprit_did, culprit_ns,
-           (SELECT group_concat(sentence, ' ') FROM (
-              SELECT say('other_holder', 'culprit', task_place, 'function', short_symbol(own_symbol),
-                         'share_pct', percent(sum(blamed_ns), c.lost_ns)) AS sentence, max(blamed_ns)
-              FROM blame b CROSS JOIN task_places USING (task_id) LEFT JOIN stack_blame USING (stack_id)
-              WHERE b.cause_id = c.cause_id AND ifnull(own_symbol != culprit_symbol, task_place != culprit)
-              GROUP BY ifnull(own_symbol, task_place) HAVING percent(sum(blamed_ns), c.lost_ns) >= 3 * :share
-              ORDER BY sum(blamed_ns) DESC, task_place)) AS alternative,
-           -- A select shows each of its branches in one task dump.
-           iif(cause = 'slow_call' AND is_harmful, (
-             SELECT (SELECT own_chain FROM own_chains k WHERE k.stack_id = d.stack_id)
-             FROM (SELECT max(ts_ns) AS dumped_ns FROM samples
-                   WHERE task_id = c.task_id AND source = 'task_dump' AND ts_ns <= c.start_ns)
-             CROSS JOIN samples d ON d.ts_ns = dumped_ns AND d.task_id = c.task_id CROSS JOIN stacks USING (stack_id)
-             WHERE own_frame_id NOT IN (SELECT frame_id FROM stack_frames WHERE stack_id = c.stack_id)
-               AND c.stack_id IN (SELECT stack_id FROM samples WHERE ts_ns = dumped_ns AND task_id = c.task_id)
-           ), NULL) AS also_awaited,
-           culprit_symbol, culprit_file, culprit_line, at_once, queue_length, queue_length > 1 AS is_crowded, waits, usual_waits,
-           percent(busy_ns, (SELECT to_ns - from_ns FROM processes z WHERE z.process_id = c.process_id)) AS busy_pct,
-           (SELECT remedy FROM not_recorded n WHERE n.process_id = c.process_id AND feature = 'task_dumps') AS dumps_remedy,
-           place, file, line,
-           say(iif(cause IN ('holder', 'contention') AND is_exclusion, 'held_at', 'culprit_at'),
-               'chain', nullif(culprit_at, place)) AS culprit_place,
-           coalesce((SELECT cause_key FROM poll_stories p WHERE p.poll_id = c.culprit_poll_id),
-                    (SELECT cause_key FROM told o WHERE o.cause_id = c.follows_id AND o.is_harmful), cause_key) AS cause_key,
-           absorbs
-    FROM told c ORDER BY lost_ns DESC, cause_id
+  - only_if: SELECT 1 FROM wait_causes WHERE cause NOT IN ('long_poll', 'hang')
+    sql: |
+      WITH graded AS (
+        SELECT cause_id, follows_id,
+               CASE WHEN lost_ns < :warning OR max_ns < :least THEN 0
+                    WHEN cause IN ('slow_call', 'repeated')
+                      THEN max_ns >= 2 * :least AND percent(lost_ns, all_ns) >= :share
+                           AND (requests >= :outlier OR max_ns >= 2 * :warning)
+                    WHEN all_requests IS NULL AND reason IN ('channel', 'select') AND cause = 'holder'
+                      AND ifnull(culprit_reason, '') NOT IN ('timer', 'syscall', 'lock') THEN 0
+                    WHEN reason = 'syscall' AND culprit_state = 'running'
+                      THEN iif(lost_ns = max(lost_ns) OVER (PARTITION BY culprit_task_id), NULL, 0)
+                    ELSE percent(lost_ns, all_ns) >= :share OR max_ns >= :warning END AS is_harmful,
+               span_id IS NOT NULL AND max_ns >= max(:least, :outlier * typical_ns)
+                 AND max_ns = max(max_ns) OVER (PARTITION BY process_id, name) AS made_outlier
+        FROM wait_causes WHERE cause NOT IN ('long_poll', 'hang') AND NOT (cause = 'slow_call' AND process_id IN merges_requests)
+      ), told AS MATERIALIZED (
+        SELECT c.*, is_harmful FROM graded CROSS JOIN cause_stories c USING (cause_id)
+        WHERE is_harmful IS NOT 0 OR made_outlier
+      )
+      SELECT cause AS rule,
+             CASE iif(is_harmful IS NULL, 'paced', cause) WHEN 'paced' THEN 'paced'
+                        WHEN 'holder' THEN iif(is_exclusion, 'holder', 'laggard')
+                        WHEN 'contention' THEN iif(reason = 'lock', 'hot_lock', 'contention')
+                        WHEN 'slow_call' THEN iif(cancelled * 2 > requests, 'abandoned_call',
+                                                  iif(woken_by = 'thread', 'slow_job', cause))
+                        ELSE cause END AS says,
+             CASE WHEN is_harmful IS NOT 1 THEN 'info'
+                  WHEN lost_ns >= :critical AND max_ns >= :critical / 20 THEN 'critical' ELSE 'warning' END AS severity,
+             process_id, runtime, start_ns, max_ns AS dur_ns, lost_ns, ifnull(name, request_kind) AS name, request_kind AS kind,
+             first_start_ns,
+             requests, requests > 1 AS is_repeated, all_requests, typical_ns, is_estimate, victims, reason, waiting, queued_for,
+             setting, advice, span_id, task_id, worst_request_id AS request_id, own_symbol, cancelled,
+             p50_without_ns, p99_without_ns, gain, culprit_task_id, culprit, culprit_did, culprit_ns,
+             (SELECT group_concat(sentence, ' ') FROM (
+                SELECT say('other_holder', 'culprit', task_place, 'function', short_symbol(own_symbol),
+                           'share_pct', percent(sum(blamed_ns), c.lost_ns)) AS sentence, max(blamed_ns)
+                FROM blame b CROSS JOIN task_places USING (task_id) LEFT JOIN stack_blame USING (stack_id)
+                WHERE b.cause_id = c.cause_id AND ifnull(own_symbol != culprit_symbol, task_place != culprit)
+                GROUP BY ifnull(own_symbol, task_place) HAVING percent(sum(blamed_ns), c.lost_ns) >= 3 * :share
+                ORDER BY sum(blamed_ns) DESC, task_place)) AS alternative,
+             -- A select shows each of its branches in one task dump.
+             iif(cause = 'slow_call' AND is_harmful, (
+               SELECT (SELECT own_chain FROM own_chains k WHERE k.stack_id = d.stack_id)
+               FROM (SELECT max(ts_ns) AS dumped_ns FROM samples
+                     WHERE task_id = c.task_id AND source = 'task_dump' AND ts_ns <= c.start_ns)
+               CROSS JOIN samples d ON d.ts_ns = dumped_ns AND d.task_id = c.task_id CROSS JOIN stacks USING (stack_id)
+               WHERE own_frame_id NOT IN (SELECT frame_id FROM stack_frames WHERE stack_id = c.stack_id)
+                 AND c.stack_id IN (SELECT stack_id FROM samples WHERE ts_ns = dumped_ns AND task_id = c.task_id)
+             ), NULL) AS also_awaited,
+             culprit_symbol, culprit_file, culprit_line, at_once, queue_length,
+             queue_length > 1 AS is_crowded, waits, usual_waits,
+             percent(busy_ns, (SELECT to_ns - from_ns FROM processes z WHERE z.process_id = c.process_id)) AS busy_pct,
+             (SELECT remedy FROM not_recorded n WHERE n.process_id = c.process_id AND feature = 'task_dumps') AS dumps_remedy,
+             place, file, line,
+             say(iif(cause IN ('holder', 'contention') AND is_exclusion, 'held_at', 'culprit_at'),
+                 'chain', nullif(culprit_at, place)) AS culprit_place,
+             coalesce((SELECT cause_key FROM poll_stories p WHERE p.poll_id = c.culprit_poll_id),
+                      (SELECT cause_key FROM told o WHERE o.cause_id = c.follows_id AND o.is_harmful), cause_key) AS cause_key,
+             absorbs
+      FROM told c ORDER BY lost_ns DESC, cause_id
   # These join the finding of the stall or the long poll.
-  - |
-    SELECT 'slowed_requests' AS rule, 'info' AS severity, c.process_id, p.runtime, c.start_ns, max_ns AS dur_ns, lost_ns,
-           ifnull(name, request_kind) AS name, requests, requests > 1 AS is_repeated, victims, p.reason, span_id,
-           p.place, p.file, p.line, p.cause_key
-    FROM cause_victims c CROSS JOIN poll_stories p ON p.poll_id = c.culprit_poll_id
-    WHERE c.cause = 'long_poll' AND max_ns >= :least AND NOT preemptive
-      AND c.process_id IN (SELECT process_id FROM request_coverage WHERE has_requests) ORDER BY lost_ns DESC, cause_id
+  - only_if: SELECT 1 FROM wait_causes c WHERE c.cause = 'long_poll' AND max_ns >= :least
+    sql: |
+      SELECT 'slowed_requests' AS rule, 'info' AS severity, c.process_id, p.runtime, c.start_ns, max_ns AS dur_ns, lost_ns,
+             ifnull(name, request_kind) AS name, requests, requests > 1 AS is_repeated, victims, p.reason, span_id,
+             p.place, p.file, p.line, p.cause_key
+      FROM cause_victims c CROSS JOIN poll_stories p ON p.poll_id = c.culprit_poll_id
+      WHERE c.cause = 'long_poll' AND max_ns >= :least AND NOT preemptive
+        AND c.process_id IN (SELECT process_id FROM request_coverage WHERE has_requests) ORDER BY lost_ns DESC, cause_id
   - |
     SELECT 'unseen_wakes' AS rule, 'info' AS severity, process_id, percent(sum(unmeasured IS 'no_wake'), count(*)) AS unseen_pct
     FROM critical_paths CROSS JOIN polls USING (poll_id) WHERE depth = 0 AND state = 'running'

@@ -108,7 +108,7 @@ TEST(every_placeholder_of_a_built_in_analyzer_has_a_column)
         add_columns(names, db, analyzer->metrics);
         add_columns(names, db, analyzer->offenders);
         VEC_EACH (query, analyzer->findings)
-            add_columns(names, db, *query);
+            add_columns(names, db, query->sql);
         VEC_EACH (entry, analyzer->messages->entries)
             check_placeholders(entry->value, names);
         VEC_EACH (line, analyzer->text) {

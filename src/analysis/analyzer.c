@@ -128,11 +128,22 @@ static bool parse_text(struct analyzer *analyzer, const struct yaml *text, struc
 
 static bool parse_findings(struct analyzer *analyzer, const struct yaml *queries, struct error *err)
 {
+    static const struct yaml_key keys[] = {{"sql", YAML_TEXT, true}, {"only_if", YAML_TEXT}, {0}};
     if (queries->text)
-        VEC_ADD(analyzer->findings, queries);
-    VEC_EACH (entry, queries->entries)
-        VEC_ADD(analyzer->findings, entry->value);
-    return yaml_check_texts(queries, "findings", err);
+        VEC_PUSH(analyzer->findings, queries, &yaml_nothing);
+    VEC_EACH (entry, queries->entries) {
+        const struct yaml *query = entry->value;
+        if (query->text)
+            VEC_PUSH(analyzer->findings, query, &yaml_nothing);
+        else if (query->kind != YAML_MAP)
+            return YAML_FAIL(query, err,
+                             "each entry of findings must be a query, or a map with `sql`");
+        else if (yaml_check(query, keys, err))
+            VEC_PUSH(analyzer->findings, yaml_get(query, "sql"), yaml_get(query, "only_if"));
+        else
+            return false;
+    }
+    return true;
 }
 
 /* One that does not say may read anything. */

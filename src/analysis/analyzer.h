@@ -16,6 +16,11 @@ struct text_line {
     const struct yaml *query, *message;
 };
 
+/* The second may be nothing. If it gives no row, the first is not compiled. */
+struct finding_query {
+    const struct yaml *sql, *only_if;
+};
+
 /* Its texts and nodes belong to `file`. */
 struct analyzer {
     struct yaml_file file;
@@ -26,8 +31,8 @@ struct analyzer {
     const struct yaml *metrics; /* a query, or nothing */
     const struct yaml *tables, *messages;
     VEC(struct text_line) text;
-    VEC(const struct yaml *) findings; /* queries */
-    unsigned unread;                   /* a bit for each enum optional_data that it does without */
+    VEC(struct finding_query) findings;
+    unsigned unread; /* a bit for each enum optional_data that it does without */
     const struct yaml *narrow_by, *observations, *offenders; /* for budgets; from the `gate` map */
     VEC(struct setting) settings;
     bool is_builtin;

@@ -77,7 +77,8 @@ static void add_analyzer(struct grid *list, const struct analyzer *analyzer)
     if (!analyzer->is_builtin) {
         buf_printf(&text, "%s;", analyzer->metrics->text ? analyzer->metrics->text : "");
         VEC_EACH (query, analyzer->findings)
-            buf_add_string(&text, (*query)->text);
+            buf_printf(&text, "%s%s", query->only_if->text ? query->only_if->text : "",
+                       query->sql->text);
     }
     add_checksum(list, analyzer->name, "queries", &text);
 }

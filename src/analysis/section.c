@@ -244,12 +244,26 @@ static bool run_finding_query(struct runner *runner, const struct yaml *query, s
     return ok || yaml_blame(query, runner->err);
 }
 
+/* It holds if it gives a row, or if there is no query. */
+static bool check_condition(struct runner *runner, const struct yaml *query, bool *holds)
+{
+    struct grid answer = {0};
+    bool ok = !query->text ||
+              query_run_some(runner->db, query->text, &runner->values, 1, &answer, runner->err);
+    *holds = !query->text || answer.cells.count > 0;
+    grid_release(&answer);
+    return ok || yaml_blame(query, runner->err);
+}
+
 static bool run_findings(struct runner *runner, struct section *section)
 {
     VEC_EXTEND(section->finding_rows, runner->analyzer->findings.count);
     for (size_t i = 0; i < section->finding_rows.count; i++) {
-        if (!run_finding_query(runner, runner->analyzer->findings.items[i],
-                               &section->finding_rows.items[i], section))
+        const struct finding_query *query = &runner->analyzer->findings.items[i];
+        bool holds;
+        if (!check_condition(runner, query->only_if, &holds) ||
+            (holds &&
+             !run_finding_query(runner, query->sql, &section->finding_rows.items[i], section)))
             return false;
     }
     return true;
@@ -284,11 +298,8 @@ static bool run_tables_and_text(struct runner *runner, struct section *section)
 /* These may use the metrics, so that nothing is computed twice. */
 static bool run_other_queries(struct runner *runner, struct section *section)
 {
-    struct grid answer = {0};
-    bool ok = run_query(runner, runner->analyzer->only_if, &answer);
-    bool is_ruled_out = runner->analyzer->only_if->text && answer.cells.count == 0;
-    grid_release(&answer);
-    if (!ok || is_ruled_out)
+    bool holds, ok = check_condition(runner, runner->analyzer->only_if, &holds);
+    if (!ok || !holds)
         return ok;
     add_row_as_params(&section->metrics, &runner->values);
     add_row_as_params(&runner->input->nouns, &runner->values);
