@@ -137,3 +137,16 @@ TEST(a_missing_segment_is_damage_with_or_without_a_boot_id)
     check_gap("new", "abcd-1");
     check_gap("old", NULL);
 }
+
+TEST(each_of_many_runs_has_its_own_values)
+{
+    for (int run = 1; run <= 9; run++)
+        save_run(textf("runs/run%d.bin", run), run == 5 ? MS(900) : US(run));
+    assert_text(result_of(gate(BUDGET, "runs"), "runs"),
+                "[1000,2000,3000,4000,900000000,6000,7000,8000,9000]");
+    struct outcome run = gate("findings: warning", "runs");
+    assert_text(result_of(run, "runs"),
+                textf("[0,0,0,0,%s,0,0,0,0]",
+                      result_of(gate("findings: warning", "runs/run5.bin"), "value")));
+    assert_contains(result_of(run, "offenders[0].message"), "900 ms");
+}

@@ -8,6 +8,9 @@
 
 #include <string.h>
 
+/* With so many, compiling the queries for each costs more than running them. */
+enum { MANY_PROCESSES = 8 };
+
 /* A budget's value in one selection. */
 struct reading {
     struct cell value, observations;
@@ -240,6 +243,15 @@ static bool starts_run(const process_list *all, const struct process *process)
     return true;
 }
 
+static bool has_own_queries(const struct gate *gate)
+{
+    VEC_EACH (result, gate->results) {
+        if (result->budget->kind == BUDGET_SQL)
+            return true;
+    }
+    return false;
+}
+
 /* Run by run, so that budgets with one scope share a selection. */
 static bool measure_runs(struct meter *meter, struct gate *gate, bool as_baseline)
 {
@@ -248,6 +260,8 @@ static bool measure_runs(struct meter *meter, struct gate *gate, bool as_baselin
     process_list all = {0};
     VEC_EACH (process, meter->view->model.processes)
         VEC_ADD(all, *process);
+    if (all.count >= MANY_PROCESSES && !has_own_queries(gate))
+        meter_keep_statements(meter);
     bool ok = true;
     VEC_EACH (process, all) {
         if (!starts_run(&all, process))
@@ -260,6 +274,7 @@ static bool measure_runs(struct meter *meter, struct gate *gate, bool as_baselin
                                  as_baseline ? &result->baseline_runs : &result->runs);
         }
     }
+    meter_drop_statements(meter);
     VEC_RELEASE(all);
     return ok;
 }

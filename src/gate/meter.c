@@ -3,6 +3,7 @@
 #include "analysis/run.h"
 #include "analysis/section.h"
 #include "sql/connection.h"
+#include "sql/kept.h"
 #include "text/secrets.h"
 #include "text/text.h"
 
@@ -12,6 +13,7 @@ bool meter_analyze(struct meter *meter, const struct analyzer *only, struct repo
     VEC_EACH (analyzer, *meter->analyzers)
         analyzer->skipped =
             only ? analyzer != only : scope_unsuited_to(&meter->view->selection, analyzer) != NULL;
+    report->omits_evidence = true;
     params shared = {0};
     VEC_PUSH(shared, "verbose", cell_integer(0));
     struct model *model = &meter->view->model;
@@ -21,8 +23,8 @@ bool meter_analyze(struct meter *meter, const struct analyzer *only, struct repo
         VEC_ADD(values, factor->value);
         factor->value = factor->value ? model_string(model, SECRET_MASK) : 0;
     }
-    bool ok = run_analyzers_on(meter->view->db, only ? NULL : model, meter->analyzers, &shared,
-                               report, meter->err);
+    bool ok = run_analyzers_on(meter->view->db, only || meter->keeps_statements ? NULL : model,
+                               meter->analyzers, &shared, report, meter->err);
     for (size_t i = 0; i < values.count; i++)
         model->tail_counts.items[i].value = values.items[i];
     VEC_RELEASE(values);
@@ -43,6 +45,25 @@ struct report *meter_report(struct meter *meter)
         meter->has_report = meter_analyze(meter, NULL, &meter->report);
     }
     return meter->has_report ? &meter->report : NULL;
+}
+
+void meter_keep_statements(struct meter *meter)
+{
+    meter->keeps_statements = true;
+    VEC_EACH (analyzer, *meter->analyzers)
+        meter->keeps_statements &= analyzer->is_builtin;
+    if (meter->keeps_statements)
+        kept_set_model(&meter->view->model);
+}
+
+void meter_drop_statements(struct meter *meter)
+{
+    if (!meter->keeps_statements)
+        return;
+    connection_close(meter->view->db);
+    meter->view->db = NULL;
+    kept_set_model(NULL);
+    meter->keeps_statements = false;
 }
 
 void meter_release(struct meter *meter)

@@ -12,11 +12,18 @@ struct meter {
     struct frame_rules *rules; /* only for offenders */
     struct report report;      /* the latest of all the analyzers */
     struct selection reported; /* what that is about */
-    bool has_report;
+    bool has_report, keeps_statements;
     bool kinds_stand_alone; /* see shortcuts.h */
 };
 
 void meter_release(struct meter *meter);
+
+/*
+ * Between these two, queries are compiled once for all selections, unless an analyzer is a user's.
+ * No budget's own query may run meanwhile. Afterwards, the view has to be selected anew.
+ */
+void meter_keep_statements(struct meter *meter);
+void meter_drop_statements(struct meter *meter);
 
 /* Of all the analyzers that suit the selection. They run once for it. NULL on failure. */
 struct report *meter_report(struct meter *meter);
