@@ -676,7 +676,7 @@ CREATE ROLLUP request_kinds OF request_kind SINCE 3 (
   is_served FLAG -- 1 if a span, a route or a server's library shows them to be requests, and not just turns of a task
 );
 
--- Rollup: what each span waited for, in segments that tile it. For the 50 slowest and 50 typical of each name.
+-- Rollup: what each span waited for, in segments that tile it. For the 50 slowest and 50 typical of each of 200 names.
 CREATE ROLLUP critical_paths OF path_segment SINCE 2 (
   span_id ID OWNED BY spans, -- the span
   start_ns TIME NOT NULL, -- where the segment starts

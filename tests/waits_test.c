@@ -231,3 +231,16 @@ TEST(a_query_gets_the_waits_through_every_view_that_reads_them)
                 output_of(T9("sql", textf("%s /* waits */", query), trace)));
     assert_sql(trace, "SELECT count(*) > 100 FROM WAITS", "1");
 }
+
+TEST(only_the_names_that_took_most_time_have_stored_paths)
+{
+    struct trace *t = new_trace();
+    for (int n = 1; n <= 250; n++) {
+        trace_poll_start(t, MS(n), 0, n, DEFAULT_LOC);
+        trace_span_enter(t, MS(n) + 1, n, n, textf("user %d", n));
+        trace_span_exit(t, MS(n) + 1 + US(n), n, n, textf("user %d", n));
+        trace_poll_end(t, MS(n) + US(300), 0);
+    }
+    const char *path = save(t);
+    assert_sql(path, "SELECT count(DISTINCT span_id), min(span_id) FROM critical_paths", "200,51");
+}

@@ -6,7 +6,7 @@
 #include "model/table.h"
 #include "text/text.h"
 
-enum { PATHS_OF_A_KIND = 50, MOST_SEGMENTS = 10000 };
+enum { PATHS_OF_A_KIND = 50, MOST_NAMES = 200, MOST_SEGMENTS = 10000 };
 
 static struct path_segment segment_of(const struct histories *histories, const struct path *path,
                                       const struct step *step)
@@ -170,14 +170,39 @@ static struct bounds find_bounds(value_list *durations)
 
 /* The spans of one name in one process. Any number may tie at a bound, so those are counted. */
 struct namesakes {
+    row_id process_id;
+    int64_t total_ns; /* of the candidates */
+    bool is_left_out;
     value_list durations;
     struct bounds bounds;
     size_t ties, typical, unfinished;
 };
 
+typedef VEC(struct namesakes) namesakes_list;
+
+/* Where names hold ids, nearly every span would be among the slowest of its name. */
+static void keep_weightiest(namesakes_list *groups)
+{
+    keyed_vec order = {0};
+    struct map kept = {0}; /* how many, by process */
+    VEC_EACH (group, *groups)
+        VEC_PUSH(order, -group->total_ns, (uint64_t)(group - groups->items));
+    sort_keyed(order.items, order.count);
+    VEC_EACH (entry, order) {
+        struct namesakes *group = &groups->items[entry->value];
+        uint32_t count = map_get(&kept, group->process_id);
+        group->is_left_out = count >= MOST_NAMES;
+        map_put(&kept, group->process_id, count + 1);
+    }
+    map_release(&kept);
+    VEC_RELEASE(order);
+}
+
 static bool gets_path(struct namesakes *group, const struct span *span)
 {
     const struct bounds *bounds = &group->bounds;
+    if (group->is_left_out)
+        return false;
     if (span_is_unfinished(span))
         return group->unfinished++ < PATHS_OF_A_KIND;
     bool is_typical =
@@ -202,16 +227,20 @@ static bool is_candidate(const struct histories *histories, const struct selecti
 void add_critical_paths(struct model *model, const struct histories *histories,
                         const struct selection *selection)
 {
-    VEC(struct namesakes) groups = {0};
+    namesakes_list groups = {0};
     struct map numbers = {0};
     struct path path = {0};
     VEC_SCAN (span, model->spans) {
         size_t index = map_index(&numbers, map_pair(span->process_id, span->name), groups.count);
         if (index == groups.count)
-            VEC_PUSH(groups, 0);
-        if (!span_is_unfinished(span) && is_candidate(histories, selection, span))
+            VEC_PUSH(groups, span->process_id);
+        if (!is_candidate(histories, selection, span))
+            continue;
+        groups.items[index].total_ns += span->dur_ns;
+        if (!span_is_unfinished(span))
             VEC_ADD(groups.items[index].durations, span->dur_ns);
     }
+    keep_weightiest(&groups);
     VEC_EACH (group, groups) {
         group->bounds = find_bounds(&group->durations);
         VEC_RELEASE(group->durations);
