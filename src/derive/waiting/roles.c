@@ -158,8 +158,12 @@ static void survey_waits(struct survey *survey)
     const struct model *model = survey->model;
     const struct histories *histories = survey->sites->histories;
     size_t stride = even_stride(model->polls.count);
-    for (size_t i = 0; i < MIN(model->polls.count, MOST_WAITS_SURVEYED); i++) {
-        size_t index = i * stride % model->polls.count, position = histories->positions[index];
+    value_list sample = {0};
+    for (size_t i = 0; i < MIN(model->polls.count, MOST_WAITS_SURVEYED); i++)
+        VEC_ADD(sample, (int64_t)(i * stride % model->polls.count));
+    sort_values(&sample); /* polls that have spilled to a file must be read in order */
+    VEC_EACH (chosen, sample) {
+        size_t index = (size_t)*chosen, position = histories->positions[index];
         const struct poll *poll = &model->polls.items[index];
         const struct task *task = model_task(model, poll->task_id);
         if (!task || poll->is_echo == 1)
@@ -169,6 +173,7 @@ static void survey_waits(struct survey *survey)
         if (await.dur_ns > 0 && await.after && !await.is_hidden)
             survey_wait(survey, &await);
     }
+    VEC_RELEASE(sample);
 }
 
 static void give(struct call_site *site, enum role role, enum evidence evidence)
