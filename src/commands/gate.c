@@ -33,14 +33,16 @@ static bool open_inputs(struct dataset *dataset, struct invocation *invocation,
            (!request.strict || check_no_empty_run(dataset->view.db, err));
 }
 
-/* A budget's own query may read anything. */
 static unsigned unread_by(const struct gate *gate, const analyzers *all)
 {
+    unsigned unread = analyzers_unread_data(all);
     VEC_EACH (result, gate->results) {
-        if (result->budget->kind == BUDGET_SQL || result->budget->evidence->text)
-            return 0;
+        if (result->budget->sql->text)
+            unread &= unread_by_sql(result->budget->sql->text);
+        if (result->budget->evidence->text)
+            unread &= unread_by_sql(result->budget->evidence->text);
     }
-    return analyzers_unread_data(all);
+    return unread;
 }
 
 static bool check_baselines(const struct budgets *budgets, const words *paths, struct error *err)

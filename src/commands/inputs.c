@@ -16,6 +16,20 @@ struct dataset_request dataset_operands(const struct invocation *invocation, siz
                                     .input_count = operands->count - first};
 }
 
+static bool mentions(const char *sql, const char *pattern)
+{
+    return sqlite3_strlike(pattern, sql, 0) == 0;
+}
+
+/* No view shows wakes or spans' fields, and only one shows waits. */
+unsigned unread_by_sql(const char *sql)
+{
+    bool reads_waits = mentions(sql, "%waits%") || mentions(sql, "%waker_polls%");
+    return (unsigned)!reads_waits << OPTIONAL_WAITS |
+           (unsigned)!mentions(sql, "%wakes%") << OPTIONAL_WAKES |
+           (unsigned)!mentions(sql, "%spans%") << OPTIONAL_SPAN_FIELDS;
+}
+
 static bool parse_moment(const struct arguments *arguments, enum option option,
                          struct moment *moment, struct error *err)
 {

@@ -7,6 +7,9 @@
 /* The request for the operands from `first` on. */
 struct dataset_request dataset_operands(const struct invocation *invocation, size_t first);
 
+/* A bit for each enum optional_data that a query cannot read, since it does not name its table. */
+unsigned unread_by_sql(const char *sql);
+
 /* The result borrows from the arguments. */
 bool read_options_parse(const struct arguments *arguments, struct read_options *options,
                         struct error *err);

@@ -83,12 +83,6 @@ static bool answer(const struct invocation *invocation, struct view *view, const
     return ok;
 }
 
-/* Listing the waits nearly doubles the time of a load. Only this table and this view show them. */
-static bool may_read_waits(const char *sql)
-{
-    return sqlite3_strlike("%waits%", sql, 0) == 0 || sqlite3_strlike("%waker_polls%", sql, 0) == 0;
-}
-
 static bool run(struct invocation *invocation, struct error *err)
 {
     const struct arguments *arguments = &invocation->arguments;
@@ -100,7 +94,7 @@ static bool run(struct invocation *invocation, struct error *err)
     bool ok = read_query(arguments, &query, err) && parse_bindings(arguments, &bindings, err);
     /* SQLite's own indexes lose rows under a collation, in an OR or an IN. */
     request.in_place = !sql_names_collation(buf_string(&query));
-    request.unread = may_read_waits(buf_string(&query)) ? 0 : 1U << OPTIONAL_WAITS;
+    request.unread = unread_by_sql(buf_string(&query));
     ok = ok && open_for_queries(&dataset, invocation, request, err) &&
          (request_names_fleet(&request) ||
           note_unrecorded(dataset.view.db, buf_string(&query), err)) &&

@@ -116,10 +116,15 @@ static int64_t task_of(struct lane *lane, const struct poll *poll)
 
 static int64_t spawn_loc_of(struct lane *lane, const struct poll *poll)
 {
+    uint32_t number = map_get(&lane->names->spawn_locs, poll->spawn_loc);
+    if (number || !poll->spawn_loc)
+        return number;
     struct buf text = {0};
-    if (poll->spawn_loc)
-        shorten_path(&text, model_text(lane->model, poll->spawn_loc));
-    return text_number(lane, &text);
+    shorten_path(&text, model_text(lane->model, poll->spawn_loc));
+    number = (uint32_t)text_number(lane, &text);
+    if (number)
+        map_put(&lane->names->spawn_locs, poll->spawn_loc, number);
+    return number;
 }
 
 /* What the samples say of a poll, or else why the runtime says that it stopped. */
@@ -237,5 +242,6 @@ void lane_names_add_json(struct buf *out, const struct model *model, const struc
 void lane_names_release(struct lane_names *names)
 {
     interner_release(&names->texts);
+    map_release(&names->spawn_locs);
     interner_release(&names->task_ids);
 }

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "containers/intern.h"
+#include "containers/map.h"
 #include "page/detail.h"
 #include "page/teller.h"
 
 /* What the lanes of one timeline give by number. A zeroed one is empty. */
 struct lane_names {
     struct interner texts, task_ids;
+    struct map spawn_locs; /* to the number of the short text */
 };
 
 /* It keeps the `wanted` polls, and those that `detail` chose. */

@@ -2,7 +2,7 @@
 #include "export/perfetto/exporter.h"
 #include "text/shorten.h"
 
-enum { POLLS_FETCHED_AHEAD = 4 };
+#define POLLS_FETCHED_AHEAD ((size_t)4)
 
 /* A segment that has no exit is left out, since its place in its poll is not known. */
 void chain_segments(struct exporter *exporter)
