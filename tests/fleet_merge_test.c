@@ -195,6 +195,16 @@ TEST(a_bad_file_is_a_problem_until_it_is_mended)
     assert_sql("f.db", POLL_COUNT, "40");
 }
 
+TEST(a_child_that_fails_loses_neither_its_earlier_runs_nor_the_later_ones)
+{
+    for (int host = 0; host < 5; host++)
+        upload("s3", textf("h%d", host), 0, 0);
+    write_bytes(textf("%s.gz", key("s3", "h2", 0)), "TRC\0\x7f", 5);
+    assert_contains(T9("fleet", "s3", "-o", "f.db", "--jobs", "1").err, "instance=h2");
+    assert_sql("f.db", "SELECT kind FROM problems WHERE run_id = 0", "failed");
+    assert_sql("f.db", "SELECT host FROM runs ORDER BY 1", "h0\nh1\nh3\nh4");
+}
+
 TEST(a_run_is_summarized_the_same_after_others_as_alone)
 {
     static const char *const names[] = {"a", "b", "c", "d"};

@@ -311,13 +311,17 @@ bool store_equip(sqlite3 *db, struct error *err)
            (histogram_functions_register(db) || fail(db, err)) && connection_equip(db, err);
 }
 
+/* Its rows are one transaction, which part_add_image() ends. */
 sqlite3 *part_new(struct error *err)
 {
-    return open_scratch(":memory:", schema_after(0), err);
+    sqlite3 *part = open_scratch(":memory:", "BEGIN", err);
+    return keep_if(part && execute(part, schema_after(0), err), part);
 }
 
 void part_add_image(struct buf *image, sqlite3 *part)
 {
+    if (sqlite3_exec(part, "COMMIT", NULL, NULL, NULL) != SQLITE_OK)
+        mem_require(NULL); /* it is in memory */
     sqlite3_int64 size;
     unsigned char *bytes = mem_require(sqlite3_serialize(part, "main", &size, 0));
     buf_add(image, bytes, (size_t)size);
@@ -349,6 +353,7 @@ bool part_empty(sqlite3 *part, struct error *err)
 {
     struct grid deletes = {0};
     bool ok =
+        execute(part, "BEGIN", err) &&
         query_run(part, "SELECT 'DELETE FROM ' || name FROM sqlite_master WHERE type = 'table'",
                   NULL, &deletes, err);
     VEC_EACH (sql, deletes.cells)

@@ -33,8 +33,7 @@ void lookup_init(struct lookup *lookup, struct model *model, const struct table 
 {
     *lookup = (struct lookup){model, table};
     lookup->indexes = mem_zeroed(table->column_count + 1, sizeof *lookup->indexes);
-    if (table->has_key)
-        lookup->indexes[0].state = INDEX_READY;
+    lookup_forget_rows(lookup);
     for (size_t i = 0; i < table->column_count; i++)
         lookup->instants |= (uint64_t)is_instant(&table->columns[i]) << i;
     struct stretch_columns stretch = {table_column(table, "start_ns"),
@@ -45,18 +44,26 @@ void lookup_init(struct lookup *lookup, struct model *model, const struct table 
     }
 }
 
-void lookup_release(struct lookup *lookup)
+void lookup_forget_rows(struct lookup *lookup)
 {
     for (size_t i = 0; i <= lookup->table->column_count; i++) {
         mem_free(lookup->indexes[i].order);
         maxima_release(&lookup->indexes[i].maxima);
+        lookup->indexes[i] = (struct column_index){0};
     }
-    mem_free(lookup->indexes);
+    if (lookup->table->has_key)
+        lookup->indexes[0].state = INDEX_READY;
     VEC_EACH (index, lookup->time_indexes) {
         mem_free(index->order);
         maxima_release(&index->maxima);
     }
     VEC_RELEASE(lookup->time_indexes);
+}
+
+void lookup_release(struct lookup *lookup)
+{
+    lookup_forget_rows(lookup);
+    mem_free(lookup->indexes);
 }
 
 void lookup_will_read(struct lookup *lookup, uint64_t columns)

@@ -61,6 +61,9 @@ struct scan {
 void lookup_init(struct lookup *lookup, struct model *model, const struct table *table);
 void lookup_release(struct lookup *lookup);
 
+/* Drops its indexes, so that the table may change. */
+void lookup_forget_rows(struct lookup *lookup);
+
 static inline size_t lookup_row_count(const struct lookup *lookup)
 {
     return table_rows(lookup->table, lookup->model)->count;

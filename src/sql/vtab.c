@@ -84,11 +84,8 @@ void vtab_forget_rows(sqlite3 *db)
 {
     pthread_mutex_lock(&connected_lock);
     VEC_EACH (vtab, connected) {
-        struct lookup *lookup = &(*vtab)->lookup;
-        if ((*vtab)->db == db) {
-            lookup_release(lookup);
-            lookup_init(lookup, lookup->model, lookup->table);
-        }
+        if ((*vtab)->db == db)
+            lookup_forget_rows(&(*vtab)->lookup);
     }
     pthread_mutex_unlock(&connected_lock);
 }
