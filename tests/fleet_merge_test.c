@@ -205,6 +205,18 @@ TEST(a_child_that_fails_loses_neither_its_earlier_runs_nor_the_later_ones)
     assert_sql("f.db", "SELECT host FROM runs ORDER BY 1", "h0\nh1\nh3\nh4");
 }
 
+TEST(the_histograms_of_waits_hold_those_that_no_edge_cuts)
+{
+    const char *path = project_path("samples/inn/lock.bin.gz");
+    const char *expected =
+        rows_of(path, "SELECT count(*), sum(dur_ns), max(dur_ns) FROM waits WHERE cut IS NULL");
+    FLEET(textf("%s -o f.db", path));
+    assert_sql(
+        "f.db",
+        "SELECT sum(count), sum(total_ns), max(max_ns) FROM histograms WHERE measure = 'wait'",
+        expected);
+}
+
 TEST(a_run_is_summarized_the_same_after_others_as_alone)
 {
     static const char *const names[] = {"a", "b", "c", "d"};
