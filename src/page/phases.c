@@ -41,7 +41,7 @@ static void add_poll(struct lister *lister, const struct poll *poll)
     struct phase wait = lister->wait;
     wait.end_ns = MAX(poll_ready_ns(poll), wait.start_ns);
     wait.poll = poll;
-    wait.woken_by = woken_by(lister->histories, poll);
+    wait.woken_by = waker_without_poll(lister->histories, poll).by;
     if (may_follow_lost_events(poll))
         wait = (struct phase){wait.start_ns, wait.end_ns, PATH_UNKNOWN};
     add(lister, wait);

@@ -145,11 +145,12 @@ struct waker waker_of(const struct histories *histories, const struct poll *poll
     return (struct waker){WOKEN_BY_DRIVER, NULL_INT};
 }
 
-enum woken_by woken_by(const struct histories *histories, const struct poll *poll)
+struct waker waker_without_poll(const struct histories *histories, const struct poll *poll)
 {
     bool names_task =
         poll->ready_by == READY_BY_WAKE && history_of(histories, poll->waker_task_id).count > 0;
-    return names_task ? WOKEN_BY_TASK : waker_of(histories, poll).by;
+    return names_task ? (struct waker){WOKEN_BY_TASK, poll->waker_task_id}
+                      : waker_of(histories, poll);
 }
 
 const struct poll *spawning_poll(const struct histories *histories, const struct task *task)

@@ -92,8 +92,8 @@ struct waker {
 /* What ended the wait before a poll. */
 struct waker waker_of(const struct histories *histories, const struct poll *poll);
 
-/* Its `by` alone, which is quicker to tell. */
-enum woken_by woken_by(const struct histories *histories, const struct poll *poll);
+/* The same, but quicker, since `poll` may be left NULL. */
+struct waker waker_without_poll(const struct histories *histories, const struct poll *poll);
 
 static inline struct wait_story story_in(const struct wait_stack *row)
 {
@@ -141,7 +141,7 @@ static inline struct wait_story trusted_story(const struct histories *histories,
     bool is_other_leaf = (story.reason == REASON_TIMER || story.reason == REASON_NETWORK) &&
                          after &&
                          model_process(histories->model, after->process_id)->preemptive != 1 &&
-                         woken_by(histories, after) == WOKEN_BY_TASK;
+                         waker_without_poll(histories, after).by == WOKEN_BY_TASK;
     return is_other_leaf ? (struct wait_story){0} : story;
 }
 

@@ -87,7 +87,7 @@ static int64_t busy_time(const struct histories *histories, const struct task *t
     int64_t busy_ns = 0;
     for (size_t i = 0; i < history.count; i++) {
         const struct poll *poll = poll_at(history, i);
-        bool was_idle = i == 0 || woken_by(histories, poll) == WOKEN_BY_TASK;
+        bool was_idle = i == 0 || waker_without_poll(histories, poll).by == WOKEN_BY_TASK;
         int64_t start_ns = was_idle ? poll_ready_ns(poll) : END_NS(poll_at(history, i - 1));
         busy_ns += overlap_ns(start_ns, END_NS(poll), process->from_ns, process->to_ns);
     }

@@ -66,7 +66,7 @@ static void add_wait_between(struct wait_listing *listing, const struct task *ta
         return;
     if (wait.cut)
         wait.wait_id = wait_id_before(after);
-    struct waker waker = waker_of(listing->roles->sites.histories, after);
+    struct waker waker = waker_without_poll(listing->roles->sites.histories, after);
     wait.waker_task_id = waker.task_id;
     wait.woken_by = (label)waker.by;
     wait.before_echo = (int8_t)(after->is_echo == 1);
