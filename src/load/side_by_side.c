@@ -5,7 +5,7 @@
 #include "threads/parallel.h"
 
 /* More parts than threads even out files of unequal size. */
-enum { PARTS_A_THREAD = 8 };
+enum { PARTS_A_THREAD = 16 };
 
 struct division {
     found_files *files;

@@ -66,11 +66,10 @@ static int give_up(void *unused)
     return true;
 }
 
-/* Enough for one pass over the largest table, which is a part of what loading it would cost. */
+/* A step for each row of the largest table takes a small part of the time that loading it would. */
 static int steps_of_a_trial(sqlite3 *db)
 {
-    static const char sql[] =
-        "SELECT min(8 * max(CAST(stat AS INTEGER)), 1e9) FROM main.sqlite_stat1";
+    static const char sql[] = "SELECT min(max(CAST(stat AS INTEGER)), 1e9) FROM main.sqlite_stat1";
     enum { LEAST_STEPS = 10000 };
     sqlite3_stmt *count;
     sqlite3_prepare_v2(db, sql, -1, &count, NULL);

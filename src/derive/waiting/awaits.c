@@ -89,30 +89,20 @@ uint32_t site_of_stack(struct sites *sites, row_id process_id, struct wait_story
     return number - 1;
 }
 
-static uint32_t class_of_waker(const struct family *family, const struct await *await)
+uint32_t site_without_stack(struct sites *sites, const struct await *await, label reason)
 {
+    const struct family *family = sites->family;
     const struct task *waker = await->woken_by == WOKEN_BY_TASK && await->after
                                    ? model_task(family->model, await->after->waker_task_id)
                                    : NULL;
-    return waker ? relatives_of(family, waker)->class_index : 0;
-}
-
-static uint32_t bare_site(struct sites *sites, const struct await *await, label reason,
-                          uint32_t waker_class)
-{
-    const struct family *family = sites->family;
-    uint64_t classes = map_pair(relatives_of(family, await->task)->class_index, waker_class);
+    uint64_t classes = map_pair(relatives_of(family, await->task)->class_index,
+                                waker ? relatives_of(family, waker)->class_index : 0);
     uint64_t key = hash_mix(classes) + map_pair(reason, await->woken_by);
     uint32_t index = (uint32_t)map_index(&sites->by_waker, key, sites->all.count);
     if (index == sites->all.count)
         VEC_PUSH(sites->all, program_of(family, await->task->process_id), .resource = index,
                  .stands_for = index, .reason = reason, .woken_by = await->woken_by);
     return index;
-}
-
-uint32_t site_without_stack(struct sites *sites, const struct await *await)
-{
-    return bare_site(sites, await, 0, class_of_waker(sites->family, await));
 }
 
 static label who_ended(const struct histories *histories, const struct poll *after)
@@ -140,8 +130,8 @@ static bool is_killed_in(const struct histories *histories, const struct await *
            model_process(histories->model, await->task->process_id)->shares_workers == 1;
 }
 
-/* Takes its task, its start and its polls, and works out the rest but for its site. */
-static void complete(const struct sites *sites, struct await *await)
+/* Takes its task, its start and its polls, and works out the rest. */
+static void complete(struct sites *sites, struct await *await)
 {
     const struct histories *histories = sites->histories;
     const struct task *task = await->task;
@@ -161,30 +151,14 @@ static void complete(const struct sites *sites, struct await *await)
     await->is_hidden =
         (histories->blackouts.count > 0 && find_blackout(histories, whole, &hidden)) ||
         (await->after && await->after->unmeasured == UNMEASURED_AFTER_UNFINISHED);
-    await->has_stack = story.stack_id != 0;
-    await->reason = story.reason;
-    if (await->has_stack)
-        await->stack_id = story.stack_id;
-    else
-        await->waker_class = class_of_waker(sites->family, await);
-}
-
-static void place(struct sites *sites, struct await *await)
-{
-    struct wait_story story = {await->stack_id, .reason = await->reason};
-    uint32_t site = await->has_stack ? site_of_stack(sites, await->task->process_id, story)
-                                     : bare_site(sites, await, await->reason, await->waker_class);
+    uint32_t site = story.stack_id ? site_of_stack(sites, task->process_id, story)
+                                   : site_without_stack(sites, await, story.reason);
     await->site = sites->all.items[site].stands_for;
+    await->has_stack = story.stack_id != 0;
 }
 
-void place_awaits(struct sites *sites, await_list *awaits, size_t first)
-{
-    VEC_EACH_FROM (await, *awaits, first)
-        place(sites, await);
-}
-
-static struct await observe_await(const struct sites *sites, const struct task *task,
-                                  struct poll_list history, size_t *position)
+struct await await_after(struct sites *sites, const struct task *task, struct poll_list history,
+                         size_t *position)
 {
     struct await await = {END_NS(poll_at(history, *position)), .task = task};
     do {
@@ -195,16 +169,8 @@ static struct await observe_await(const struct sites *sites, const struct task *
     return await;
 }
 
-struct await await_after(struct sites *sites, const struct task *task, struct poll_list history,
-                         size_t *position)
-{
-    struct await await = observe_await(sites, task, history, position);
-    place(sites, &await);
-    return await;
-}
-
-static void add_first_await(const struct sites *sites, const struct task *task,
-                            const struct poll *first, await_list *awaits)
+static void add_first_await(struct sites *sites, const struct task *task, const struct poll *first,
+                            await_list *awaits)
 {
     const struct process *process = model_process(sites->histories->model, task->process_id);
     bool is_new = task->spawn_ns != NULL_INT;
@@ -217,8 +183,8 @@ static void add_first_await(const struct sites *sites, const struct task *task,
     VEC_ADD(*awaits, await);
 }
 
-void observe_awaits(const struct sites *sites, const struct task *task, int64_t from_ns,
-                    int64_t to_ns, await_list *awaits)
+void read_awaits(struct sites *sites, const struct task *task, int64_t from_ns, int64_t to_ns,
+                 await_list *awaits)
 {
     struct poll_list history = history_of(sites->histories, task->task_id);
     size_t position = from_ns == NULL_INT ? 0 : polls_before(history, from_ns + 1);
@@ -227,17 +193,9 @@ void observe_awaits(const struct sites *sites, const struct task *task, int64_t 
     for (position -= position > 0;
          position < history.count && END_NS(poll_at(history, position)) < to_ns;) {
         prefetch_poll(sites->histories, history, position + POLLS_AHEAD);
-        struct await await = observe_await(sites, task, history, &position);
+        struct await await = await_after(sites, task, history, &position);
         VEC_ADD(*awaits, await);
     }
-}
-
-void read_awaits(struct sites *sites, const struct task *task, int64_t from_ns, int64_t to_ns,
-                 await_list *awaits)
-{
-    size_t first = awaits->count;
-    observe_awaits(sites, task, from_ns, to_ns, awaits);
-    place_awaits(sites, awaits, first);
 }
 
 bool find_earlier_await(struct sites *sites, const struct poll *poll, uint32_t resource,

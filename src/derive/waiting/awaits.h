@@ -41,14 +41,10 @@ struct await {
     int64_t start_ns, dur_ns;
     const struct task *task;
     const struct poll *before, *after; /* around its last part; either may be NULL */
-    union {
-        uint32_t site;
-        row_id stack_id;      /* until place_awaits(), with `has_stack` */
-        uint32_t waker_class; /* the same without */
-    };
+    uint32_t site;
     uint32_t request; /* 1 + an index in `requests`, or 0 */
     label woken_by;   /* 0 if it never ended. A child that ends unnamed counts as the driver */
-    label reason, role, evidence;
+    label role, evidence;
     bool has_stack;
     bool is_hidden; /* events were lost during it */
 };
@@ -94,8 +90,8 @@ static inline str_id function_of(const struct model *model, const struct call_si
 /* The index of the site of a stack. Asking for a new one moves the others. */
 uint32_t site_of_stack(struct sites *sites, row_id process_id, struct wait_story story);
 
-/* The site that the await would have without its stack and its reason. */
-uint32_t site_without_stack(struct sites *sites, const struct await *await);
+/* The same for a wait that has none. */
+uint32_t site_without_stack(struct sites *sites, const struct await *await, label reason);
 
 /* The await that this poll's end begins. One that takes no time may only lead to a delay. */
 struct await await_after(struct sites *sites, const struct task *task, struct poll_list history,
@@ -104,11 +100,6 @@ struct await await_after(struct sites *sites, const struct task *task, struct po
 /* Adds the awaits of a task that overlap the time, in order and without roles. */
 void read_awaits(struct sites *sites, const struct task *task, int64_t from_ns, int64_t to_ns,
                  await_list *awaits);
-
-/* Its two halves. The first changes nothing, so it may run beside any other work. */
-void observe_awaits(const struct sites *sites, const struct task *task, int64_t from_ns,
-                    int64_t to_ns, await_list *awaits);
-void place_awaits(struct sites *sites, await_list *awaits, size_t first);
 
 /*
  * The latest await that a task had finished by the start of `poll`, at a site with that resource,

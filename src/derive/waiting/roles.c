@@ -121,7 +121,7 @@ static bool is_ended_by_receiver(const struct survey *survey, const struct await
 /* Dumps are sampled. A wait without one is most likely at the site where its waker ends others. */
 static void note_likeness(struct survey *survey, const struct await *await)
 {
-    uint32_t bare = site_without_stack(survey->sites, await);
+    uint32_t bare = site_without_stack(survey->sites, await, 0);
     uint64_t key = map_pair(bare, await->site);
     int64_t micros =
         MIN(map_get(&survey->likeness, key) + await->dur_ns / MICROSECOND + 1, INT32_MAX);
@@ -471,17 +471,11 @@ static void give_roles(struct roles *roles, const struct task *task, const struc
     }
 }
 
-void place_roles(struct roles *roles, const struct task *task, await_list *awaits)
-{
-    place_awaits(&roles->sites, awaits, 0);
-    give_roles(roles, task, first_span_of(roles->sites.family, task), awaits);
-}
-
 void read_roles(struct roles *roles, const struct task *task, await_list *awaits)
 {
     awaits->count = 0;
-    observe_awaits(&roles->sites, task, NULL_INT, INT64_MAX, awaits);
-    place_roles(roles, task, awaits);
+    read_awaits(&roles->sites, task, NULL_INT, INT64_MAX, awaits);
+    give_roles(roles, task, first_span_of(roles->sites.family, task), awaits);
 }
 
 void read_roles_of(struct roles *roles, const struct request *request, await_list *awaits)

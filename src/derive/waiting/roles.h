@@ -41,9 +41,6 @@ void roles_release(struct roles *roles);
 /* A site that no survey has reached gets the role of its rule or its primitive. */
 const struct call_site *settled_site(struct roles *roles, uint32_t index);
 
-/* Takes all of a task's awaits from observe_awaits(), and gives each its site and its role. */
-void place_roles(struct roles *roles, const struct task *task, await_list *awaits);
-
 /* Replaces the list with all of a task's awaits, each with its role. */
 void read_roles(struct roles *roles, const struct task *task, await_list *awaits);
 

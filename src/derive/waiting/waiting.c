@@ -13,7 +13,6 @@
 #include "derive/waiting/waits.h"
 #include "model/table.h"
 #include "threads/milestone.h"
-#include "threads/parallel.h"
 
 struct engine {
     struct model *model;
@@ -41,91 +40,41 @@ static void keep_for_judges(struct engine *engine, const await_list *awaits)
     }
 }
 
-/*
- * Tasks are taken in the order of their spawns, since a task may belong to its parent's request.
- * One thread reads the awaits of the next batch, and takes the cache misses, while another judges
- * those of the last.
- */
-struct pass {
-    struct engine *engine;
-    bool lists_waits;
-    keyed_vec order;
-    size_t next;
-    await_list read, judged; /* each task has at least one */
-};
-
-static const struct task *task_ahead(const struct pass *pass, size_t distance)
+/* A task's polls lie far apart, so those of one whose turn is near are fetched meanwhile. */
+static ALWAYS_INLINE void prefetch_task(const struct engine *engine, const struct task *task)
 {
-    size_t position = MIN(pass->next + distance, pass->order.count - 1);
-    return &pass->engine->model->tasks.items[pass->order.items[position].value];
+    struct poll_list history = history_of(&engine->histories, task->task_id);
+    for (size_t i = 0; i < POLLS_AHEAD; i++)
+        prefetch_poll(&engine->histories, history, i);
+    PREFETCH_ROW(first_span_of(&engine->family, task));
 }
 
-static void read_batch(void *context)
-{
-    enum { AWAITS_A_BATCH = 16384 };
-    struct pass *pass = context;
-    struct pass own = *pass; /* the other thread reads the same cache line */
-    for (own.read.count = 0; own.next < own.order.count && own.read.count < AWAITS_A_BATCH;
-         own.next++) {
-        struct poll_list soon = history_of(&own.engine->histories, task_ahead(&own, 2)->task_id);
-        for (size_t i = 0; i < POLLS_AHEAD; i++)
-            prefetch_poll(&own.engine->histories, soon, i);
-        PREFETCH_ROW(task_ahead(&own, 6));
-        observe_awaits(&own.engine->roles.sites, task_ahead(&own, 0), NULL_INT, INT64_MAX,
-                       &own.read);
-    }
-    pass->read = own.read;
-    pass->next = own.next;
-}
-
-static void prefetch_await(const struct engine *engine, const struct await *await)
-{
-    if (await->before) {
-        prefetch(await->before, 0, sizeof *await->before);
-        return;
-    }
-    PREFETCH_ROW(await->task);
-    PREFETCH_ROW(requests_of(&engine->cutter, await->task));
-    PREFETCH_ROW(first_span_of(&engine->family, await->task));
-}
-
-static void judge_batch(void *context)
-{
-    enum { AWAITS_AHEAD = 24 };
-    const struct pass *pass = context;
-    struct engine *engine = pass->engine;
-    const await_list batch = pass->judged;
-    for (size_t first = 0, end = 0; first < batch.count; first = end) {
-        const struct task *task = batch.items[first].task;
-        for (; end < batch.count && batch.items[end].task == task; end++)
-            prefetch_await(engine, &batch.items[MIN(end + AWAITS_AHEAD, batch.count - 1)]);
-        await_list awaits = {.items = batch.items + first, .count = end - first};
-        place_roles(&engine->roles, task, &awaits);
-        cut_requests(&engine->cutter, task, &awaits);
-        totals_add_task(&engine->totals, task, &awaits);
-        keep_for_judges(engine, &awaits);
-        if (pass->lists_waits || engine->model->wait_lengths)
-            list_waits_of(&engine->listing, task, &awaits);
-    }
-}
-
+/* In the order of their spawns, since a task may belong to its parent's request. */
 static void take_tasks(struct engine *engine, bool lists_waits)
 {
     const struct model *model = engine->model;
-    struct pass pass = {engine, lists_waits};
-    VEC_RESERVE(pass.order, model->tasks.count);
+    keyed_vec order = {0};
+    await_list awaits = {0};
+    VEC_RESERVE(order, model->tasks.count);
     VEC_SCAN (task, model->tasks)
-        VEC_PUSH(pass.order, MAX(task->spawn_ns, -1), (uint64_t)(task - model->tasks.items));
-    sort_keyed(pass.order.items, pass.order.count);
-    for (read_batch(&pass); pass.read.count > 0;) {
-        await_list done = pass.judged;
-        pass.judged = pass.read;
-        pass.read = done;
-        run_all((job_fn *const[]){judge_batch, read_batch}, 2, &pass);
+        VEC_PUSH(order, MAX(task->spawn_ns, -1), (uint64_t)(task - model->tasks.items));
+    sort_keyed(order.items, order.count);
+    VEC_EACH (entry, order) {
+        const struct task *task = &model->tasks.items[entry->value];
+        const struct task *later = &model->tasks.items[MIN(entry + 6, VEC_LAST(order))->value];
+        PREFETCH_ROW(later);
+        PREFETCH_ROW(relatives_of(&engine->family, later));
+        PREFETCH_ROW(requests_of(&engine->cutter, later));
+        prefetch_task(engine, &model->tasks.items[MIN(entry + 2, VEC_LAST(order))->value]);
+        read_roles(&engine->roles, task, &awaits);
+        cut_requests(&engine->cutter, task, &awaits);
+        totals_add_task(&engine->totals, task, &awaits);
+        keep_for_judges(engine, &awaits);
+        if (lists_waits || model->wait_lengths)
+            list_waits_of(&engine->listing, task, &awaits);
     }
-    VEC_RELEASE(pass.read);
-    VEC_RELEASE(pass.judged);
-    VEC_RELEASE(pass.order);
+    VEC_RELEASE(awaits);
+    VEC_RELEASE(order);
     size_t first = model->requests.count;
     add_taskless_requests(&engine->cutter);
     totals_add_taskless(&engine->totals, first);
