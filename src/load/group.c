@@ -191,6 +191,8 @@ static void drop_copy(struct capture *whole, size_t original, const struct captu
 
 static void extend(struct run *run, struct capture *next)
 {
+    enum { MANY_EVENTS = 100000 };
+    bool is_large = next->inputs.items[0].events >= MANY_EVENTS;
     if (is_copy(run, next)) {
         drop_copy(run->whole, map_get(&run->fingerprints, next->fingerprint) - 1, next);
     } else {
@@ -199,6 +201,8 @@ static void extend(struct run *run, struct capture *next)
         capture_absorb(run->whole, next);
     }
     capture_free(next);
+    if (is_large)
+        mem_trim(); /* its lanes were small blocks, and those of the whole are large ones */
 }
 
 static void close_runs(runs *open)

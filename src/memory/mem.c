@@ -100,6 +100,13 @@ void mem_set_budget(size_t bytes)
 #endif
 }
 
+void mem_trim(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
 void *mem_require(void *block)
 {
     if (!block)

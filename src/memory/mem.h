@@ -40,3 +40,6 @@ char *mem_copy_string(const char *string);
 
 /* For allocations that a library made: returns `block` unless it is NULL. */
 void *mem_require(void *block);
+
+/* Gives the pages of freed small blocks back to the system, since no large block can reuse them. */
+void mem_trim(void);
