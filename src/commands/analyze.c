@@ -60,12 +60,14 @@ static bool run(struct invocation *invocation, struct error *err)
     struct dataset dataset;
     struct report report = {0};
     params shared = {0};
+    wait_marks marks = {0};
     VEC_PUSH(shared, "verbose", cell_integer(option_given(&invocation->arguments, OPTION_VERBOSE)));
     struct dataset_request request = dataset_operands(invocation, 0);
     request.unread = analyzers_unread_data(&invocation->config.analyzers);
     if (invocation_writes(invocation, FORMAT_HTML)) {
-        /* A page's stories read all that `t9 explain` does. */
-        request.unread &= 1U << OPTIONAL_WAKES;
+        /* A page's stories show spans' fields and critical paths. */
+        request.unread &= ~(1U << OPTIONAL_SPAN_FIELDS);
+        request.wait_marks = &marks;
         request.keeps_whole = true;
     }
     bool ok = dataset_open(&dataset, invocation, request, err) &&
@@ -76,6 +78,7 @@ static bool run(struct invocation *invocation, struct error *err)
     report_release(&report);
     dataset_release(&dataset);
     VEC_RELEASE(shared);
+    VEC_RELEASE(marks);
     return ok;
 }
 

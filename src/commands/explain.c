@@ -121,7 +121,9 @@ static bool run(struct invocation *invocation, struct error *err)
     struct dataset dataset = {0};
     struct grid focus = {0};
     struct dataset_request request = dataset_operands(invocation, 0);
+    wait_marks marks = {0};
     request.unread = 1U << OPTIONAL_WAKES;
+    request.wait_marks = &marks;
     bool ok = parse_subject(&invocation->arguments, &subject, &moment, err) &&
               dataset_open(&dataset, invocation, request, err) &&
               find_focus(&dataset.view, &subject, moment, &focus, err);
@@ -131,6 +133,7 @@ static bool run(struct invocation *invocation, struct error *err)
     ok = ok && tell_story(invocation, dataset.view.db, &focus, err);
     grid_release(&focus);
     dataset_release(&dataset);
+    VEC_RELEASE(marks);
     return ok;
 }
 

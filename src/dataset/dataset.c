@@ -41,6 +41,7 @@ bool dataset_load(struct dataset *dataset, const struct dataset_request *request
     struct model *model = &dataset->view.model;
     model->thresholds = &knowledge->thresholds;
     model->wait_lengths = request->wait_lengths;
+    model->wait_marks = request->wait_marks;
     struct load_request load = {request->inputs, request->input_count, request->sample, progress};
     struct recording recording = {
         .strings = &model->strings, .field_sets = &model->field_sets, .options = request->options};

@@ -21,6 +21,7 @@ struct dataset_request {
     struct selection selection;
     struct read_options options;
     wait_lengths *wait_lengths; /* see struct model */
+    wait_marks *wait_marks;     /* the same */
     bool keeps_whole;           /* view_select() can bring back what the selection drops */
     bool skips_rollups;         /* see struct view */
     bool only_clips;            /* dataset_open() sets the window, but keeps the rows outside it */

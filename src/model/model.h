@@ -20,7 +20,6 @@ enum table_id {
 
 struct thresholds;
 
-/* A zeroed model is empty. */
 /* A wait whose start and end were both seen, in far less room than a row of `waits`. */
 struct wait_length {
     int64_t start_ns, dur_ns;
@@ -30,11 +29,22 @@ struct wait_length {
 
 typedef VEC(struct wait_length) wait_lengths;
 
+/* All that a critical path needs of a row of `waits`. */
+enum wait_mark {
+    WAIT_FOR_WORK = 1, /* idle, outside any request */
+    WAIT_IN_QUEUE = 2,
+    WAIT_IS_TOLD = 4, /* it has a stack or a reason, which wait_story() gives */
+};
+
+typedef VEC(uint8_t) wait_marks; /* by wait id */
+
+/* A zeroed model is empty. */
 struct model {
     struct strings strings;
     struct interner field_sets;          /* see span_fields.h */
     const struct thresholds *thresholds; /* by which its waits are judged; NULL for the defaults */
     wait_lengths *wait_lengths;          /* unless it is NULL, each selection fills it anew */
+    wait_marks *wait_marks;              /* the same */
 #define X(table, row) VEC(struct row) table;
     BASE_TABLES(X)
     ROLLUP_TABLES(X)

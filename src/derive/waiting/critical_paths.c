@@ -47,19 +47,27 @@ static void fold_into(struct path_segment *run, struct path_segment next)
                                  .segments = run->segments + 1};
 }
 
+static unsigned marks_of(const struct model *model, int64_t wait_id)
+{
+    return (size_t)wait_id < model->wait_marks->count ? model->wait_marks->items[wait_id] : 0;
+}
+
 /* Whether the wait after a poll was for work, and no cause blames the task for idling there. */
-static bool awaits_work(const struct model *model, const struct poll *before,
+static bool awaits_work(const struct histories *histories, const struct poll *before,
                         const struct poll *after)
 {
-    const struct wait *wait = table_find(&tables[TABLE_waits], model,
-                                         before ? wait_id_after(before) : wait_id_before(after));
-    if (!wait || wait->role != ROLE_IDLE || wait->request_id != NULL_INT)
+    const struct model *model = histories->model;
+    unsigned marks = marks_of(model, before ? wait_id_after(before) : wait_id_before(after));
+    if (!(marks & WAIT_FOR_WORK))
         return false;
+    int64_t task_id = (before ? before : after)->task_id;
+    struct wait_story story =
+        marks & WAIT_IS_TOLD ? wait_story(histories, task_id, before) : (struct wait_story){0};
     VEC_EACH (cause, model->wait_causes) {
         if (cause->culprit_state == PATH_WAITING &&
-            ((wait->stack_id && cause->culprit_stack_id == wait->stack_id) ||
-             (cause->culprit_task_id == wait->task_id &&
-              (!wait->reason || cause->culprit_reason == wait->reason))))
+            ((story.stack_id && cause->culprit_stack_id == story.stack_id) ||
+             (cause->culprit_task_id == task_id &&
+              (!story.reason || cause->culprit_reason == story.reason))))
             return false;
     }
     return true;
@@ -72,19 +80,19 @@ static bool awaits_work(const struct model *model, const struct poll *before,
  *     waker    | another request |idle| holds it    |
  *     path     |       unknown        | holds it    |
  */
-static void cut_dead_ends(const struct model *model, struct path *path)
+static void cut_dead_ends(const struct histories *histories, struct path *path)
 {
     bool *is_dead = mem_zeroed(path->hops.count, sizeof *is_dead);
     uint32_t entered = 0;
     VEC_EACH (step, path->steps) {
         while (entered < step->hop) {
             const struct hop *hop = &path->hops.items[++entered];
-            if (hop->after && hop->depth > 1 && awaits_work(model, hop->before, hop->after))
+            if (hop->after && hop->depth > 1 && awaits_work(histories, hop->before, hop->after))
                 is_dead[hop->parent] = true;
             is_dead[entered] = is_dead[hop->parent];
         }
         if (step->state == PATH_WAITING && path->hops.items[step->hop].depth > 0 &&
-            awaits_work(model, step->before, step->poll))
+            awaits_work(histories, step->before, step->poll))
             is_dead[step->hop] = true;
         if (is_dead[step->hop])
             *step = (struct step){step->start_ns, step->end_ns, PATH_UNKNOWN, step->hop};
@@ -93,14 +101,13 @@ static void cut_dead_ends(const struct model *model, struct path *path)
 }
 
 /* The function in which the wait after a poll queued, or 0. */
-static str_id queue_after(const struct model *model, const struct poll *before)
+static str_id queue_after(const struct histories *histories, const struct poll *before)
 {
-    const struct wait *wait =
-        before ? table_find(&tables[TABLE_waits], model, wait_id_after(before)) : NULL;
-    const struct stack_role *known =
-        wait && wait->role == ROLE_QUEUE
-            ? table_find(&tables[TABLE_stack_roles], model, wait->stack_id)
-            : NULL;
+    const struct model *model = histories->model;
+    if (!before || !(marks_of(model, wait_id_after(before)) & WAIT_IN_QUEUE))
+        return 0;
+    const struct stack_role *known = table_find(
+        &tables[TABLE_stack_roles], model, wait_story(histories, before->task_id, before).stack_id);
     return known ? model_frame(model, known->site_frame_id)->symbol : 0;
 }
 
@@ -123,10 +130,10 @@ static void add_path(struct model *model, const struct histories *histories, str
 {
     /* Spans get their paths while the roles are still being worked out. */
     path->stays_with_waker = subject.span_id ? NULL : is_in_waiters_queue;
-    path->context = model;
+    path->context = (void *)histories;
     path_walk(path, histories, subject.task_id, subject.start_ns, subject.end_ns);
     if (!subject.span_id)
-        cut_dead_ends(model, path);
+        cut_dead_ends(histories, path);
     int64_t whole_ns = subject.end_ns - subject.start_ns;
     int64_t least_ns = path->steps.count > MOST_SEGMENTS ? whole_ns / (MOST_SEGMENTS / 10) : 0;
     bool can_fold = false;

@@ -70,7 +70,7 @@ static void take_tasks(struct engine *engine, bool lists_waits)
         cut_requests(&engine->cutter, task, &awaits);
         totals_add_task(&engine->totals, task, &awaits);
         keep_for_judges(engine, &awaits);
-        if (lists_waits || model->wait_lengths)
+        if (lists_waits || model->wait_lengths || model->wait_marks)
             list_waits_of(&engine->listing, task, &awaits);
     }
     VEC_RELEASE(awaits);
@@ -109,6 +109,8 @@ struct waiting *waiting_new(struct model *model, const struct selection *selecti
 {
     if (model->wait_lengths)
         model->wait_lengths->count = 0;
+    if (model->wait_marks)
+        model->wait_marks->count = 0;
     if (model->polls.count == 0 && model->spans.count == 0)
         return NULL;
     struct waiting *waiting = mem_zeroed(1, sizeof *waiting);

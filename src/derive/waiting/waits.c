@@ -1,9 +1,15 @@
 #include "derive/waiting/waits.h"
 
+/* Without rows to keep, a task's waits are in the table only until they are marked. */
+static bool makes_rows(const struct wait_listing *listing)
+{
+    return listing->writes_rows || listing->model->wait_marks;
+}
+
 static void add_if_seen(struct wait_listing *listing, struct wait wait, int64_t end_ns)
 {
     wait.dur_ns = end_ns - wait.start_ns;
-    if (wait.dur_ns > 0 && listing->writes_rows)
+    if (wait.dur_ns > 0 && makes_rows(listing))
         VEC_ADD(listing->model->waits, wait);
 }
 
@@ -19,8 +25,8 @@ static struct wait start_wait(struct wait_listing *listing, const struct task *t
                               const struct poll *before)
 {
     struct wait_story story =
-        listing->writes_rows ? wait_story(listing->roles->sites.histories, task->task_id, before)
-                             : (struct wait_story){0};
+        makes_rows(listing) ? wait_story(listing->roles->sites.histories, task->task_id, before)
+                            : (struct wait_story){0};
     return (struct wait){.wait_id = before ? wait_id_after(before) : 0,
                          .process_id = task->process_id,
                          .task_id = task->task_id,
@@ -62,13 +68,13 @@ static void add_wait_between(struct wait_listing *listing, const struct task *ta
     } else {
         add_length(listing, task, before, end_ns);
     }
-    if (!listing->writes_rows)
-        return;
     if (wait.cut)
         wait.wait_id = wait_id_before(after);
-    struct waker waker = waker_without_poll(listing->roles->sites.histories, after);
-    wait.waker_task_id = waker.task_id;
-    wait.woken_by = (label)waker.by;
+    if (listing->writes_rows) {
+        struct waker waker = waker_without_poll(listing->roles->sites.histories, after);
+        wait.waker_task_id = waker.task_id;
+        wait.woken_by = (label)waker.by;
+    }
     wait.before_echo = (int8_t)(after->is_echo == 1);
     add_if_seen(listing, wait, end_ns);
 }
@@ -116,6 +122,21 @@ static void add_waits_of(struct wait_listing *listing, const struct task *task)
     add_last_wait(listing, task, before);
 }
 
+static void mark_wait(struct wait_listing *listing, const struct wait *wait,
+                      const struct await *await)
+{
+    wait_marks *marks = listing->model->wait_marks;
+    unsigned mark = (await->role == ROLE_IDLE && !await->request ? WAIT_FOR_WORK : 0) |
+                    (await->role == ROLE_QUEUE ? WAIT_IN_QUEUE : 0) |
+                    (wait->stack_id || wait->reason ? WAIT_IS_TOLD : 0);
+    if (!mark)
+        return;
+    VEC_EXTEND(*marks, (size_t)wait->wait_id + 1);
+    marks->items[wait->wait_id] = (uint8_t)mark;
+    if (await->role == ROLE_CALL && wait->stack_id)
+        VEC_PUSH(listing->marked_calls, wait->wait_id, await->site);
+}
+
 void list_waits_of(struct wait_listing *listing, const struct task *task, const await_list *awaits)
 {
     struct model *model = listing->model;
@@ -126,6 +147,10 @@ void list_waits_of(struct wait_listing *listing, const struct task *task, const 
     VEC_EACH_FROM (wait, model->waits, first) {
         while (await < VEC_LAST(*awaits) && await[1].start_ns <= wait->start_ns)
             await++;
+        if (model->wait_marks)
+            mark_wait(listing, wait, await);
+        if (!listing->writes_rows)
+            continue;
         const struct call_site *site = site_of(&listing->roles->sites, await);
         wait->role = await->role;
         wait->role_rule = role_rule_of(listing->roles, site, await->evidence);
@@ -133,10 +158,17 @@ void list_waits_of(struct wait_listing *listing, const struct task *task, const 
             await->request ? model->requests.items[await->request - 1].request_id : NULL_INT;
         VEC_ADD(listing->sites, await->site);
     }
+    if (!listing->writes_rows)
+        model->waits.count = first;
 }
 
 void finish_listing(struct wait_listing *listing)
 {
+    VEC_EACH (call, listing->marked_calls) {
+        if (is_late_queue(&listing->roles->sites.all.items[call->site]))
+            listing->model->wait_marks->items[call->wait_id] |= WAIT_IN_QUEUE;
+    }
+    VEC_RELEASE(listing->marked_calls);
     for (size_t i = 0; i < listing->sites.count; i++) {
         const struct call_site *site = &listing->roles->sites.all.items[listing->sites.items[i]];
         struct wait *wait = &listing->model->waits.items[i];

@@ -3,13 +3,20 @@
 
 #include "derive/waiting/roles.h"
 
+/* A call that may yet turn out to be in a queue. */
+struct listed_call {
+    int64_t wait_id;
+    uint32_t site;
+};
+
 /* Start with the first three. */
 struct wait_listing {
     struct model *model;
     struct roles *roles;
-    bool writes_rows;    /* otherwise only the model's `wait_lengths` */
+    bool writes_rows;    /* otherwise only the model's `wait_lengths` and `wait_marks` */
     VEC(uint32_t) sites; /* for each row */
-    int64_t spare_ids;   /* taken by tasks that have no polls to number their wait by */
+    VEC(struct listed_call) marked_calls;
+    int64_t spare_ids; /* taken by tasks that have no polls to number their wait by */
 };
 
 /* The awaits are all of the task's, with their roles and requests. */
