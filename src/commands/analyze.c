@@ -29,7 +29,7 @@ static bool prepare_page(const struct invocation *invocation, struct dataset *da
     if (!stories_gather(&pictures->stories, request, err))
         return false;
     model_mask_names(model);
-    flames_add_side(&pictures->flames, model);
+    pictures_draw(pictures, model, report);
     return true;
 }
 

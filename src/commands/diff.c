@@ -133,7 +133,7 @@ static bool add_side(struct invocation *invocation, size_t operand, sqlite3 *db,
               insert_figures(db, side, dataset.view.db, err);
     if (ok && invocation_writes(invocation, FORMAT_HTML)) {
         model_mask_names(&dataset.view.model);
-        flames_add_side(flames, &dataset.view.model);
+        flames_add_side(flames, &dataset.view.model, profile_waiting_in_time(&dataset.view.model));
     }
     report_release(&report);
     dataset_release(&dataset);

@@ -79,6 +79,19 @@ uint32_t interner_add(struct interner *interner, const void *bytes, size_t lengt
     return slot->id;
 }
 
+void interner_add_all(struct interner *interner, const struct interner *from, uint32_t *ids)
+{
+    enum { AHEAD = 12 };
+    for (size_t i = 0; i < from->entries.count; i++) {
+        const struct interned *entry = &from->entries.items[i];
+        if (interner->slots && i + AHEAD < from->entries.count) {
+            uint32_t hash = (uint32_t)hash_bytes(entry[AHEAD].bytes, entry[AHEAD].length);
+            __builtin_prefetch(&interner->slots[hash & (interner->slot_count - 1)]);
+        }
+        ids[i] = interner_add(interner, entry->bytes, entry->length);
+    }
+}
+
 uint32_t interner_find(const struct interner *interner, const void *bytes, size_t length)
 {
     return interner->slots ? probe(interner, bytes, length, (uint32_t)hash_bytes(bytes, length))->id

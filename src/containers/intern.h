@@ -27,6 +27,9 @@ struct interner {
 
 uint32_t interner_add(struct interner *interner, const void *bytes, size_t length);
 
+/* Adds every entry of `from`, and writes their ids in order. It is quicker than adding each. */
+void interner_add_all(struct interner *interner, const struct interner *from, uint32_t *ids);
+
 /* 0 when the bytes were never added. */
 uint32_t interner_find(const struct interner *interner, const void *bytes, size_t length);
 

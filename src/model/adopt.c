@@ -15,8 +15,7 @@ static void renumber(const struct recording_part *part, str_id *id)
 }
 
 /* Sites and sets of fields share an interner, and differ in length. */
-static uint32_t adopt_field_set(struct recording *whole, const struct recording_part *part,
-                                struct interned set)
+static void renumber_field_set(const struct recording_part *part, struct interned set)
 {
     if (set.length == sizeof(struct span_site)) {
         struct span_site *site = (struct span_site *)set.bytes;
@@ -28,21 +27,19 @@ static uint32_t adopt_field_set(struct recording *whole, const struct recording_
         renumber(part, &fields[i].key);
         renumber(part, &fields[i].value);
     }
-    return interner_add(whole->field_sets, set.bytes, set.length);
 }
 
 static void number_in_whole(struct recording *whole, struct recording_part *part)
 {
-    VEC_ADD(part->string_ids, 0);
-    VEC_ADD(part->chain_ids, 0);
-    VEC_ADD(part->field_set_ids, 0);
-    VEC_EACH (text, part->strings.interner.entries)
-        VEC_ADD(part->string_ids,
-                interner_add(&whole->strings->interner, text->bytes, text->length));
-    VEC_EACH (chain, part->recording.chains.entries)
-        VEC_ADD(part->chain_ids, interner_add(&whole->chains, chain->bytes, chain->length));
+    VEC_EXTEND(part->string_ids, part->strings.interner.entries.count + 1);
+    VEC_EXTEND(part->chain_ids, part->recording.chains.entries.count + 1);
+    VEC_EXTEND(part->field_set_ids, part->field_sets.entries.count + 1);
+    interner_add_all(&whole->strings->interner, &part->strings.interner,
+                     part->string_ids.items + 1);
+    interner_add_all(&whole->chains, &part->recording.chains, part->chain_ids.items + 1);
     VEC_EACH (set, part->field_sets.entries)
-        VEC_ADD(part->field_set_ids, adopt_field_set(whole, part, *set));
+        renumber_field_set(part, *set);
+    interner_add_all(whole->field_sets, &part->field_sets, part->field_set_ids.items + 1);
     VEC_EACH (capture, part->recording.captures) {
         (*capture)->strings = whole->strings;
         (*capture)->wakes.store = (*capture)->span_events.store = &whole->log_store;

@@ -1,44 +1,44 @@
 #include "model/mask.h"
 
-#include "containers/map.h"
 #include "model/table.h"
 #include "text/secrets.h"
 
-static str_id masked_name(struct model *model, str_id name, struct map *done)
+static str_id masked_name(struct model *model, str_id name)
 {
-    str_id masked = map_get(done, name);
-    if (masked)
-        return masked;
     struct buf text = {0};
     secrets_mask(&text, model_text(model, name));
-    masked = strings_add(&model->strings, buf_string(&text));
+    str_id masked = strings_add(&model->strings, buf_string(&text));
     buf_release(&text);
-    map_put(done, name, masked);
     return masked;
 }
 
-static void mask_column(struct model *model, const struct table *table, const struct column *column,
-                        struct map *done)
+/* `done` has, by name, its masked form or 0. */
+static void mask_table(struct model *model, const struct table *table, str_id *done)
 {
-    for (size_t i = 0; i < table_rows(table, model)->count; i++) {
-        void *row = table_row(table, model, i);
-        int64_t name = column_get(column, row);
-        if (name == NULL_INT)
-            continue;
-        str_id masked = masked_name(model, (str_id)name, done);
-        if (masked != name)
-            column_set(column, row, masked);
+    VEC(size_t) offsets = {0};
+    EACH_COLUMN (column, table) {
+        if (column->storage == STORED_TEXT && !column->is_payload)
+            VEC_ADD(offsets, column->offset);
     }
+    const struct vec *rows = table_rows(table, model);
+    for (size_t i = 0; offsets.count > 0 && i < rows->count; i++) {
+        char *row = (char *)rows->items + i * table->row_size;
+        prefetch(row, 4096, table->row_size);
+        VEC_EACH (offset, offsets) {
+            str_id *name = (str_id *)(row + *offset);
+            if (*name && !done[*name])
+                done[*name] = masked_name(model, *name);
+            if (done[*name] != *name)
+                *name = done[*name];
+        }
+    }
+    VEC_RELEASE(offsets);
 }
 
 void model_mask_names(struct model *model)
 {
-    struct map done = {0};
-    EACH_TABLE (table) {
-        EACH_COLUMN (column, table) {
-            if (column->storage == STORED_TEXT && !column->is_payload)
-                mask_column(model, table, column, &done);
-        }
-    }
-    map_release(&done);
+    str_id *done = mem_zeroed(model->strings.interner.entries.count + 1, sizeof *done);
+    EACH_TABLE (table)
+        mask_table(model, table, done);
+    mem_free(done);
 }

@@ -1,6 +1,5 @@
 #include "page/flames.h"
 
-#include "derive/waiting/profile.h"
 #include "text/json.h"
 
 /* A side that would have recorded such stacks and has none can be compared: it has zero. */
@@ -40,12 +39,13 @@ static void add_source(struct source_flames *flames, size_t side, const struct m
 }
 
 /* The profile of waiting takes the place of the model's samples, which are then put back. */
-static void add_waiting(struct source_flames *flames, size_t side, struct model *model)
+static void add_waiting(struct source_flames *flames, size_t side, struct model *model,
+                        struct profiler *waiting)
 {
     struct vec samples = model->samples.any;
     size_t frames = model->frames.count, stack_frames = model->stack_frames.count;
     model->samples.any = (struct vec){0};
-    sample_waiting_in_time(model);
+    profiler_finish(waiting, model);
     if (model->samples.count > 0)
         add_source(flames, side, model, PATHS_WAITING);
     VEC_RELEASE(model->samples);
@@ -54,13 +54,12 @@ static void add_waiting(struct source_flames *flames, size_t side, struct model 
     model->stack_frames.count = stack_frames;
 }
 
-void flames_add_side(struct flames *flames, struct model *model)
+void flames_add_side(struct flames *flames, struct model *model, struct profiler *waiting)
 {
     size_t side = flames->sides++;
     for (enum path_source source = PATHS_CALLS; source <= PATHS_OTHER; source++)
         add_source(&flames->sources[source], side, model, source);
-    if (model->polls.count > 0)
-        add_waiting(&flames->sources[PATHS_WAITING], side, model);
+    add_waiting(&flames->sources[PATHS_WAITING], side, model, waiting);
     VEC_EACH (process, model->processes)
         flames->duration_ns[side] += process->to_ns - process->from_ns;
 }

@@ -1,6 +1,7 @@
 /* A flame graph for each source of stacks that the input has, or that both of two inputs have. */
 #pragma once
 
+#include "derive/waiting/profile.h"
 #include "page/flame_graph.h"
 #include "page/flame_moments.h"
 
@@ -21,8 +22,11 @@ struct flames {
     struct buf json;      /* made once, however many pages are written */
 };
 
-/* Call it once, or for a comparison twice. The model is not needed afterwards. */
-void flames_add_side(struct flames *flames, struct model *model);
+/*
+ * Call it once, or for a comparison twice. It frees `waiting`, which is the model's
+ * profile_waiting_in_time(). The model is not needed afterwards.
+ */
+void flames_add_side(struct flames *flames, struct model *model, struct profiler *waiting);
 
 /* Adds the members "flames", "sideDurations" and "comparesTotals". */
 void flames_add_json(struct buf *out, struct flames *flames);

@@ -3,6 +3,7 @@
 #include "page/histograms.h"
 #include "page/timeline.h"
 #include "text/json.h"
+#include "threads/parallel.h"
 
 static void add_words(struct buf *out, const struct report *report)
 {
@@ -18,8 +19,9 @@ static void add_words(struct buf *out, const struct report *report)
     buf_add_char(out, '}');
 }
 
-void pictures_add_json(struct buf *out, struct pictures *pictures, const struct report *report)
+static void draw_all_but_flames(struct pictures *pictures, const struct report *report)
 {
+    struct buf *out = &pictures->json;
     static const struct model empty;
     const struct model *model = pictures->model ? pictures->model : &empty;
     buf_add_char(out, '{');
@@ -28,6 +30,39 @@ void pictures_add_json(struct buf *out, struct pictures *pictures, const struct 
     json_add_key(out, "stories");
     buf_add_string(out, pictures->stories.json.length ? pictures->stories.json.data : "null");
     histograms_add_json(out, model);
+}
+
+struct drawing {
+    struct pictures *pictures;
+    const struct report *report;
+    struct profiler *waiting;
+};
+
+static void profile_waiting(void *context)
+{
+    struct drawing *drawing = context;
+    drawing->waiting = profile_waiting_in_time(drawing->pictures->model);
+}
+
+static void draw_rest(void *context)
+{
+    const struct drawing *drawing = context;
+    draw_all_but_flames(drawing->pictures, drawing->report);
+}
+
+void pictures_draw(struct pictures *pictures, struct model *model, const struct report *report)
+{
+    static job_fn *const jobs[] = {profile_waiting, draw_rest};
+    struct drawing drawing = {pictures, report};
+    run_all(jobs, COUNT_OF(jobs), &drawing);
+    flames_add_side(&pictures->flames, model, drawing.waiting);
+}
+
+void pictures_add_json(struct buf *out, struct pictures *pictures, const struct report *report)
+{
+    if (!pictures->json.data)
+        draw_all_but_flames(pictures, report);
+    buf_add(out, pictures->json.data, pictures->json.length);
     flames_add_json(out, &pictures->flames);
     buf_add_char(out, '}');
 }
@@ -37,4 +72,5 @@ void pictures_release(struct pictures *pictures)
     flames_release(&pictures->flames);
     stories_release(&pictures->stories);
     grid_release(&pictures->heat);
+    buf_release(&pictures->json);
 }

@@ -12,7 +12,11 @@ struct pictures {
     struct flames flames;
     struct stories stories;
     struct grid heat; /* of a fleet: see heat_map.h */
+    struct buf json;  /* all but the flames, and left open */
 };
+
+/* Draws the pictures of one model, once its stories are gathered and its names are masked. */
+void pictures_draw(struct pictures *pictures, struct model *model, const struct report *report);
 
 void pictures_add_json(struct buf *out, struct pictures *pictures, const struct report *report);
 void pictures_release(struct pictures *pictures);

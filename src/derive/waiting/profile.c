@@ -20,16 +20,21 @@ struct part {
 };
 
 struct profiler {
-    struct model *model;
+    const struct model *model;
+    VEC(struct sample) samples;
     struct histories histories;
     struct path path;
     VEC(uint32_t) own_hops;  /* by hop: the one that branches from the request's own wait */
     struct interner stacks;  /* pairs of parts, numbered from last_stack_id on */
     VEC(size_t) last_sample; /* by that number: 1 + an index in the samples */
-    struct map frames;       /* by name */
     row_id last_stack_id;
     bool keeps_time;
     double drawn_part; /* of the requests, if there are more than a picture needs; else 0 */
+};
+
+struct stack_writer {
+    struct model *model;
+    struct map frames; /* by name */
     struct map leaves; /* a recorded stack to 1 + the index of its leaf in stack_frames */
 };
 
@@ -42,57 +47,57 @@ static void add_link(struct model *model, row_id stack_id, row_id frame_id)
 }
 
 /* Adds the frame "[what detail]". */
-static void add_note(struct profiler *profiler, row_id stack_id, const char *what,
+static void add_note(struct stack_writer *writer, row_id stack_id, const char *what,
                      const char *detail)
 {
-    struct model *model = profiler->model;
+    struct model *model = writer->model;
     struct buf text = {0};
     buf_printf(&text, "[%s%s%s]", what, detail ? " " : "", detail ? detail : "");
     str_id name = model_string(model, text.data);
     buf_release(&text);
-    if (!map_get(&profiler->frames, name)) {
+    if (!map_get(&writer->frames, name)) {
         row_id frame_id = model->frames.count ? VEC_LAST(model->frames)->frame_id + 1 : 1;
         VEC_PUSH(model->frames, .frame_id = frame_id, .address = NULL_INT, .symbol = name,
                  .line = NULL_SMALL, .col = NULL_SMALL, .function_line = NULL_SMALL,
                  .kind = KIND_APP);
-        map_put(&profiler->frames, name, frame_id);
+        map_put(&writer->frames, name, frame_id);
     }
-    add_link(model, stack_id, map_get(&profiler->frames, name));
+    add_link(model, stack_id, map_get(&writer->frames, name));
 }
 
-static void add_part(struct profiler *profiler, row_id stack_id, struct part part)
+static void add_part(struct stack_writer *writer, row_id stack_id, struct part part)
 {
     static const char *const states[] = {[PATH_RUNNING] = "running",
                                          [PATH_QUEUED] = "queued for a worker",
                                          [PATH_WAITING] = "waiting, no stack recorded",
                                          [PATH_UNKNOWN] = "not observed"};
-    struct model *model = profiler->model;
+    struct model *model = writer->model;
     if (part.stack_id) {
-        for (size_t i = map_get(&profiler->leaves, part.stack_id) - 1;
+        for (size_t i = map_get(&writer->leaves, part.stack_id) - 1;
              i < model->stack_frames.count &&
              model->stack_frames.items[i].stack_id == part.stack_id;
              i++)
             add_link(model, stack_id, model->stack_frames.items[i].frame_id);
     } else if (part.reason) {
-        add_note(profiler, stack_id, "waiting:", reason_names[part.reason - 1]);
+        add_note(writer, stack_id, "waiting:", reason_names[part.reason - 1]);
     } else {
-        add_note(profiler, stack_id, states[part.state], NULL);
+        add_note(writer, stack_id, states[part.state], NULL);
     }
 }
 
 /* Frames are added from the leaf. `other` has no state unless another task was on the path. */
-static void add_stack(struct profiler *profiler, row_id stack_id, struct part own,
+static void add_stack(struct stack_writer *writer, row_id stack_id, struct part own,
                       struct part other)
 {
     if (other.state) {
-        add_part(profiler, stack_id, other);
-        add_note(profiler, stack_id,
+        add_part(writer, stack_id, other);
+        add_note(writer, stack_id,
                  other.spawn_loc ? "held up by a task spawned at" : "held up by another task",
-                 model_text(profiler->model, other.spawn_loc));
+                 model_text(writer->model, other.spawn_loc));
     }
-    add_part(profiler, stack_id, own);
+    add_part(writer, stack_id, own);
     if (!own.stack_id && own.spawn_loc)
-        add_note(profiler, stack_id, "task spawned at", model_text(profiler->model, own.spawn_loc));
+        add_note(writer, stack_id, "task spawned at", model_text(writer->model, own.spawn_loc));
 }
 
 static struct part part_of(struct profiler *profiler, int64_t task_id, const struct step *step)
@@ -116,10 +121,8 @@ static uint32_t stack_number(struct profiler *profiler, const struct step *step)
         parts[0] = part_of(profiler, hops[own->parent].task_id, &wait);
     }
     uint32_t number = interner_add(&profiler->stacks, parts, sizeof parts);
-    if (number > profiler->last_sample.count) {
+    if (number > profiler->last_sample.count)
         VEC_ADD(profiler->last_sample, 0);
-        add_stack(profiler, profiler->last_stack_id + number, parts[0], parts[1]);
-    }
     return number;
 }
 
@@ -136,9 +139,8 @@ static bool stretch_over(struct sample *sample, const struct step *step)
 
 static void sample_request(struct profiler *profiler, const struct request *request)
 {
-    struct model *model = profiler->model;
     struct path *path = &profiler->path;
-    size_t first = model->samples.count;
+    size_t first = profiler->samples.count;
     path_walk(path, &profiler->histories, request->task_id, request->start_ns, END_NS(request));
     profiler->own_hops.count = 0;
     for (uint32_t i = 0; i < path->hops.count; i++) {
@@ -152,28 +154,27 @@ static void sample_request(struct profiler *profiler, const struct request *requ
         uint32_t number = stack_number(profiler, step);
         size_t *last = &profiler->last_sample.items[number - 1];
         if (*last <= first ||
-            (profiler->keeps_time && !stretch_over(&model->samples.items[*last - 1], step))) {
-            VEC_PUSH(model->samples, .process_id = request->process_id, .ts_ns = step->start_ns,
+            (profiler->keeps_time && !stretch_over(&profiler->samples.items[*last - 1], step))) {
+            VEC_PUSH(profiler->samples, .process_id = request->process_id, .ts_ns = step->start_ns,
                      .source = SOURCE_OTHER, .worker_id = NULL_SMALL, .task_id = request->task_id,
                      .stack_id = profiler->last_stack_id + number,
                      .off_cpu_ns = profiler->keeps_time ? step->end_ns - step->start_ns : 0);
-            *last = model->samples.count;
+            *last = profiler->samples.count;
         }
-        model->samples.items[*last - 1].weight += step->end_ns - step->start_ns;
+        profiler->samples.items[*last - 1].weight += step->end_ns - step->start_ns;
     }
 }
 
-static void scale_samples(struct model *model, size_t first, double factor)
+static void scale_samples(struct profiler *profiler, size_t first, double factor)
 {
-    VEC_EACH_FROM (sample, model->samples, first)
+    VEC_EACH_FROM (sample, profiler->samples, first)
         sample->weight = (int64_t)((double)sample->weight * factor);
 }
 
 /* Of the requests that are shorter than `least_ns`, one stands for each such length of them. */
 static void sample_some(struct profiler *profiler, const request_list *requests, double most_steps)
 {
-    struct model *model = profiler->model;
-    size_t first = model->samples.count, steps = 0;
+    size_t first = profiler->samples.count, steps = 0;
     size_t stride = even_stride(requests->count);
     double all_ns = 0, walked_ns = 0, passed_ns = 0;
     VEC_EACH (request, *requests)
@@ -191,13 +192,13 @@ static void sample_some(struct profiler *profiler, const request_list *requests,
                 continue;
             passed_ns -= least_ns;
         }
-        size_t own = model->samples.count;
+        size_t own = profiler->samples.count;
         sample_request(profiler, request);
-        scale_samples(model, own, MAX(least_ns / dur_ns, 1));
+        scale_samples(profiler, own, MAX(least_ns / dur_ns, 1));
         steps += profiler->path.steps.count;
         walked_ns += MAX(least_ns, dur_ns);
     }
-    scale_samples(model, first, all_ns / walked_ns);
+    scale_samples(profiler, first, all_ns / walked_ns);
 }
 
 static void add_if_wanted(const struct histories *histories, request_test *is_wanted,
@@ -272,38 +273,63 @@ static void sample_kinds(struct profiler *profiler, const request_list *wanted)
     map_release(&numbers);
 }
 
-static void profile(struct profiler profiler, request_test *is_wanted, const void *context,
-                    bool of_spans)
+static void walk(struct profiler *profiler, request_test *is_wanted, const void *context,
+                 bool of_spans)
 {
-    struct model *model = profiler.model;
-    profiler.last_stack_id = model->stacks.count ? VEC_LAST(model->stacks)->stack_id : 0;
-    for (size_t i = model->stack_frames.count; i > 0; i--)
-        map_put(&profiler.leaves, model->stack_frames.items[i - 1].stack_id, (uint32_t)i);
-    model->samples.count = 0;
-    histories_init(&profiler.histories, model);
-    request_list wanted = list_wanted(&profiler.histories, is_wanted, context, of_spans);
+    const struct model *model = profiler->model;
+    profiler->last_stack_id = model->stacks.count ? VEC_LAST(model->stacks)->stack_id : 0;
+    histories_init(&profiler->histories, model);
+    request_list wanted = list_wanted(&profiler->histories, is_wanted, context, of_spans);
     if (!of_spans)
-        add_lock_waits(&profiler.histories, is_wanted, context, &wanted);
-    if (profiler.keeps_time && wanted.count > MOST_DRAWN)
-        profiler.drawn_part = MOST_DRAWN / (double)wanted.count;
-    sample_kinds(&profiler, &wanted);
+        add_lock_waits(&profiler->histories, is_wanted, context, &wanted);
+    if (profiler->keeps_time && wanted.count > MOST_DRAWN)
+        profiler->drawn_part = MOST_DRAWN / (double)wanted.count;
+    sample_kinds(profiler, &wanted);
     VEC_RELEASE(wanted);
-    histories_release(&profiler.histories);
-    path_release(&profiler.path);
-    VEC_RELEASE(profiler.own_hops);
-    VEC_RELEASE(profiler.last_sample);
-    interner_release(&profiler.stacks);
-    map_release(&profiler.frames);
-    map_release(&profiler.leaves);
+    histories_release(&profiler->histories);
+    path_release(&profiler->path);
+    VEC_RELEASE(profiler->own_hops);
+    VEC_RELEASE(profiler->last_sample);
+}
+
+static struct profiler *profiler_new(const struct model *model)
+{
+    struct profiler *profiler = mem_zeroed(1, sizeof *profiler);
+    profiler->model = model;
+    return profiler;
+}
+
+struct profiler *profile_waiting_in_time(const struct model *model)
+{
+    struct profiler *profiler = profiler_new(model);
+    profiler->keeps_time = true;
+    if (model->polls.count > 0)
+        walk(profiler, NULL, NULL, false);
+    return profiler;
+}
+
+void profiler_finish(struct profiler *profiler, struct model *model)
+{
+    struct stack_writer writer = {model};
+    for (size_t i = model->stack_frames.count; i > 0 && profiler->samples.count > 0; i--)
+        map_put(&writer.leaves, model->stack_frames.items[i - 1].stack_id, (uint32_t)i);
+    row_id stack_id = profiler->last_stack_id;
+    VEC_EACH (stack, profiler->stacks.entries) {
+        const struct part *parts = stack->bytes;
+        add_stack(&writer, ++stack_id, parts[0], parts[1]);
+    }
+    VEC_RELEASE(model->samples);
+    model->samples.any = profiler->samples.any;
+    map_release(&writer.frames);
+    map_release(&writer.leaves);
+    interner_release(&profiler->stacks);
+    mem_free(profiler);
 }
 
 void sample_waiting(struct model *model, request_test *is_wanted, const void *context,
                     bool of_spans)
 {
-    profile((struct profiler){model}, is_wanted, context, of_spans);
-}
-
-void sample_waiting_in_time(struct model *model)
-{
-    profile((struct profiler){model, .keeps_time = true}, NULL, NULL, false);
+    struct profiler *profiler = profiler_new(model);
+    walk(profiler, is_wanted, context, of_spans);
+    profiler_finish(profiler, model);
 }

@@ -3,6 +3,8 @@
 
 #include "derive/waiting/requests.h"
 
+struct profiler;
+
 typedef bool request_test(const struct model *model, const struct request *request,
                           const void *context);
 
@@ -18,5 +20,9 @@ void sample_waiting(struct model *model, request_test *is_wanted, const void *co
  * The same for all requests, but waits that lie apart have samples of their own. A sample's
  * off_cpu_ns is the time from the start of its first wait to the end of its last. Of very many
  * requests, all the long ones are walked, and a sample of the short ones.
+ * It only reads the model, so other work can go on beside it.
  */
-void sample_waiting_in_time(struct model *model);
+struct profiler *profile_waiting_in_time(const struct model *model);
+
+/* Replaces the model's samples with the profiler's, adds their stacks, and frees the profiler. */
+void profiler_finish(struct profiler *profiler, struct model *model);

@@ -232,6 +232,7 @@ static bool read_trace(struct stream *stream, const char *path, struct recording
         VEC_RELEASE(binding->extras);
     VEC_RELEASE(reading.bindings);
     VEC_RELEASE(reading.span_fields);
+    VEC_RELEASE(reading.recent_sets);
     buf_release(&reading.scratch);
     return true;
 }

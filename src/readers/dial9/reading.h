@@ -50,7 +50,7 @@ struct reading {
     bool local_queues_are_dummies;
     struct buf scratch;
     VEC(struct span_field) span_fields; /* scratch too */
-    uint32_t last_field_set;
+    VEC(uint32_t) recent_sets;          /* see intern_fields() */
     int64_t dropped_allocations, dropped_frees;
 };
 

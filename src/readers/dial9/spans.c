@@ -26,6 +26,8 @@ enum {
     SPAN_DURATION
 };
 
+enum { RECENT_SETS = 1 << 15 };
+
 static void add_string_map(struct reading *reading, const struct value *value)
 {
     struct strings *strings = reading->recording->strings;
@@ -54,23 +56,31 @@ static void add_field(struct reading *reading, struct bound_event event, struct 
     }
 }
 
+/*
+ * Every enter and exit repeats its span's fields. The newest of the values mostly tells which set
+ * that is, and finds it with fewer cache misses than a hash does.
+ */
+static uint32_t intern_fields(struct reading *reading)
+{
+    struct interner *sets = reading->recording->field_sets;
+    size_t length = reading->span_fields.count * sizeof(struct span_field), newest = 0;
+    VEC_EACH (field, reading->span_fields)
+        newest = MAX(newest, field->value);
+    VEC_EXTEND(reading->recent_sets, newest % RECENT_SETS + 1);
+    uint32_t *set = &reading->recent_sets.items[newest % RECENT_SETS];
+    struct interned known = *set ? interner_get(sets, *set) : (struct interned){0};
+    if (!*set || known.length != length ||
+        memcmp(known.bytes, reading->span_fields.items, length) != 0)
+        *set = interner_add(sets, reading->span_fields.items, length);
+    return *set;
+}
+
 static uint32_t field_set_of(struct reading *reading, struct bound_event event)
 {
     reading->span_fields.count = 0;
     VEC_EACH (field, event.binding->extras)
         add_field(reading, event, *field);
-    if (reading->span_fields.count == 0)
-        return 0;
-    /* An exit mostly repeats the enter just before it. */
-    struct interner *sets = reading->recording->field_sets;
-    size_t length = reading->span_fields.count * sizeof(struct span_field);
-    if (reading->last_field_set) {
-        struct interned last = interner_get(sets, reading->last_field_set);
-        if (last.length == length && memcmp(last.bytes, reading->span_fields.items, length) == 0)
-            return reading->last_field_set;
-    }
-    reading->last_field_set = interner_add(sets, reading->span_fields.items, length);
-    return reading->last_field_set;
+    return reading->span_fields.count > 0 ? intern_fields(reading) : 0;
 }
 
 /* `subject` is the task, the worker or the running time, as the kind requires. */
