@@ -86,6 +86,17 @@ TEST(a_window_cuts_no_story)
     assert_lacks(windowed, "reload_prices");
 }
 
+TEST(a_wait_for_work_outside_the_window_holds_nobody_up)
+{
+    const char *trace = project_path("samples/inn/actor.bin.gz");
+    const char *windowed =
+        output_of(T9("analyze", "--format", "html", "--from", "0.5s", "--to", "1.2s", trace));
+    const char *wait = "--task 4 --at 0.001634s";
+    assert_text(story_in(data_of(windowed), wait, ".rows[1].state"), "unknown");
+    assert_text(story_in(data_of(windowed), wait, ".rows[1].total"),
+                story_in(data_of(page_of(trace)), wait, ".rows[1].total"));
+}
+
 TEST(pages_whose_queries_cannot_be_run_offer_none)
 {
     const char *faulty = sample_recording("faulty.bin");

@@ -84,7 +84,7 @@ void interner_add_all(struct interner *interner, const struct interner *from, ui
     enum { AHEAD = 12 };
     for (size_t i = 0; i < from->entries.count; i++) {
         const struct interned *entry = &from->entries.items[i];
-        if (interner->slots && i + AHEAD < from->entries.count) {
+        if (interner->slot_count > 0 && i + AHEAD < from->entries.count) {
             uint32_t hash = (uint32_t)hash_bytes(entry[AHEAD].bytes, entry[AHEAD].length);
             __builtin_prefetch(&interner->slots[hash & (interner->slot_count - 1)]);
         }
