@@ -50,6 +50,7 @@ struct await {
 };
 
 typedef VEC(struct await) await_list;
+typedef VEC(struct await *) await_refs;
 
 /* How many start before `ts_ns`. It walks from `*guess`, and leaves the answer there for the next.
  */

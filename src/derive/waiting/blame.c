@@ -202,13 +202,13 @@ static void choose_awaits(await_slice awaits, const struct await *chosen[MOST_WA
 {
     double all_ns = 0, passed_ns = 0;
     VEC_EACH (await, awaits)
-        all_ns += (double)await->dur_ns;
-    const struct await *await = awaits.items;
+        all_ns += (double)(*await)->dur_ns;
+    const struct await *const *await = awaits.items;
     for (size_t i = 0; i < MOST_WALKED; i++) {
         double mark_ns = all_ns * ((double)i + 0.5) / MOST_WALKED;
-        while (await < VEC_LAST(awaits) && passed_ns + (double)await->dur_ns < mark_ns)
-            passed_ns += (double)await++->dur_ns;
-        chosen[i] = await;
+        while (await < VEC_LAST(awaits) && passed_ns + (double)(*await)->dur_ns < mark_ns)
+            passed_ns += (double)(*await++)->dur_ns;
+        chosen[i] = *await;
     }
 }
 
@@ -222,7 +222,7 @@ static int by_share(const void *left, const void *right)
 struct blame find_blame(struct roles *roles, await_slice awaits)
 {
     struct blamer blamer = {roles, roles->sites.histories, roles->sites.histories->model};
-    blamer.resource = site_of(&roles->sites, awaits.items)->resource;
+    blamer.resource = site_of(&roles->sites, *awaits.items)->resource;
     blamer.path = (struct path){.stays_with_waker = is_in_same_queue, .context = &blamer};
     const struct await *chosen[MOST_WALKED];
     choose_awaits(awaits, chosen);

@@ -8,7 +8,7 @@
 #include "derive/waiting/path.h"
 #include "derive/waiting/roles.h"
 
-typedef SLICE(const struct await) await_slice;
+typedef SLICE(const struct await *const) await_slice;
 
 /* What the tasks of one class did at one line, while others waited for them. */
 struct culprit {

@@ -47,6 +47,21 @@ void each_cause(struct causes *causes, loss_list *losses, loss_visitor *visit, v
     }
 }
 
+bool next_resource(const struct causes *causes, await_group *group)
+{
+    const struct sites *sites = &causes->roles->sites;
+    size_t first =
+        group->items ? (size_t)(group->items - causes->by_resource.items) + group->count : 0;
+    if (first == causes->by_resource.count)
+        return false;
+    *group = (await_group){causes->by_resource.items + first, 1};
+    uint32_t resource = site_of(sites, *group->items)->resource;
+    while (first + group->count < causes->by_resource.count &&
+           site_of(sites, group->items[group->count])->resource == resource)
+        group->count++;
+    return true;
+}
+
 value_list sorted_ends(loss_slice losses)
 {
     value_list ends = {0};
@@ -253,14 +268,14 @@ static row_id long_poll_of(const struct model *model, const struct culprit *culp
 
 static void describe_culprit(struct causes *causes, loss_slice losses, struct found_cause *cause)
 {
-    await_list awaits = {0};
+    VEC(const struct await *) awaits = {0};
     /* A waiter in a queue that a timer wakes only looks, and waits on for the same holder. */
     bool has_handovers = false;
     VEC_EACH (loss, losses)
         has_handovers |= loss->await.woken_by == WOKEN_BY_TASK && loss->await.role == ROLE_QUEUE;
     VEC_EACH (loss, losses) {
         if (loss->await.dur_ns > 0 && (!has_handovers || loss->await.woken_by == WOKEN_BY_TASK))
-            VEC_ADD(awaits, loss->await);
+            VEC_ADD(awaits, &loss->await);
     }
     if (awaits.count > 0)
         cause->blame = find_blame(causes->roles, (await_slice){awaits.items, awaits.count});

@@ -33,6 +33,7 @@ struct causes {
     struct totals *totals;
     const struct thresholds *thresholds;
     coverage *pauses;
+    await_refs by_resource; /* the awaits that were kept for the judges; then by time */
     VEC(struct found_cause) all;
 };
 
@@ -52,6 +53,10 @@ value_list sorted_ends(loss_slice losses);
 /* Sorts the losses by key and then by time, and visits those of each key. */
 typedef void loss_visitor(struct causes *causes, loss_slice losses, void *context);
 void each_cause(struct causes *causes, loss_list *losses, loss_visitor *visit, void *context);
+
+/* Moves on to the awaits for the next resource, which are in the order of time. Start zeroed. */
+typedef SLICE(struct await *const) await_group;
+bool next_resource(const struct causes *causes, await_group *group);
 
 /*
  * Counts who lost what, and finds the blame. NULL if it comes to less than `least` in all.

@@ -10,7 +10,7 @@ void find_served_queues(struct causes *causes, await_list *awaits);
 void judge_stuck_tasks(struct causes *causes, await_list *awaits, const value_list *longest_ended);
 
 /* queues.c */
-void judge_queues(struct causes *causes, const await_list *awaits);
+void judge_queues(struct causes *causes);
 
 /* calls.c */
 void judge_slow_requests(struct causes *causes);

@@ -156,16 +156,19 @@ static bool is_other_branch(const struct causes *causes, const struct await *awa
            model_process(causes->model, await->task->process_id)->preemptive != 1;
 }
 
-void judge_queues(struct causes *causes, const await_list *awaits)
+void judge_queues(struct causes *causes)
 {
     loss_list losses = {0};
-    VEC_EACH (await, *awaits) {
-        const struct call_site *site = site_of(&causes->roles->sites, await);
-        if (await->role == ROLE_QUEUE && !is_other_branch(causes, await) &&
-            counts_as_lost(causes, await))
-            VEC_PUSH(losses, site->resource, MAX(unpaused_ns(causes, await) - site->service_ns, 0),
-                     *await);
+    for (await_group group = {0}; next_resource(causes, &group); losses.count = 0) {
+        VEC_EACH (each, group) {
+            const struct await *await = *each;
+            const struct call_site *site = site_of(&causes->roles->sites, await);
+            if (await->role == ROLE_QUEUE && !is_other_branch(causes, await) &&
+                counts_as_lost(causes, await))
+                VEC_PUSH(losses, site->resource,
+                         MAX(unpaused_ns(causes, await) - site->service_ns, 0), *await);
+        }
+        each_cause(causes, &losses, judge_queue, NULL);
     }
-    each_cause(causes, &losses, judge_queue, NULL);
     VEC_RELEASE(losses);
 }

@@ -177,13 +177,17 @@ void find_served_queues(struct causes *causes, await_list *awaits)
 {
     const struct sites *sites = &causes->roles->sites;
     loss_list calls = {0};
-    VEC_EACH (await, *awaits) {
-        const struct call_site *site = site_of(sites, await);
-        if (await->role == ROLE_CALL && await->woken_by && !is_first_job(causes->model, await) &&
-            (site->reason != REASON_JOIN || await->woken_by == WOKEN_BY_THREAD))
-            VEC_PUSH(calls, map_pair(site->resource, await->woken_by), .await = *await);
+    for (await_group group = {0}; next_resource(causes, &group); calls.count = 0) {
+        VEC_EACH (each, group) {
+            const struct await *await = *each;
+            const struct call_site *site = site_of(sites, await);
+            if (await->role == ROLE_CALL && await->woken_by &&
+                !is_first_job(causes->model, await) &&
+                (site->reason != REASON_JOIN || await->woken_by == WOKEN_BY_THREAD))
+                VEC_PUSH(calls, await->woken_by, .await = *await);
+        }
+        each_cause(causes, &calls, judge_service, NULL);
     }
-    each_cause(causes, &calls, judge_service, NULL);
     VEC_RELEASE(calls);
     VEC_EACH (await, *awaits) {
         if (await->role == ROLE_CALL && is_late_queue(site_of(sites, await))) {

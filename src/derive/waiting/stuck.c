@@ -168,13 +168,12 @@ static bool was_given_up(const struct model *model, const struct await *await)
  *
  *     ..|  ..|  ....|   ........x  ........x  ......
  */
-static void judge_silence(struct causes *causes, loss_slice waits, void *context)
+static void judge_silence(struct search *search, await_refs waits)
 {
-    struct search *search = context;
     keyed_vec served = {0};
     VEC_EACH (wait, waits) {
-        if (!was_given_up(causes->model, &wait->await))
-            VEC_PUSH(served, END_NS(&wait->await), (uint64_t)wait->await.start_ns);
+        if (!was_given_up(search->causes->model, *wait))
+            VEC_PUSH(served, END_NS(*wait), (uint64_t)(*wait)->start_ns);
     }
     sort_keyed(served.items, served.count);
     int64_t last_ns = NULL_INT, longest_gap_ns = 0, start_ns = INT64_MAX, end_ns = 0;
@@ -185,30 +184,31 @@ static void judge_silence(struct causes *causes, loss_slice waits, void *context
     VEC_RELEASE(served);
     bool has_victims = false; /* one task that goes on by itself only had the lock in a select */
     VEC_EACH (wait, waits) {
-        if (END_NS(&wait->await) > last_ns) {
-            has_victims |= !wait->await.woken_by || wait->await.request ||
-                           wait->await.task != VEC_LAST(waits)->await.task;
-            start_ns = MIN(start_ns, MAX(wait->await.start_ns, last_ns));
-            end_ns = MAX(end_ns, END_NS(&wait->await));
+        if (END_NS(*wait) > last_ns) {
+            has_victims |=
+                !(*wait)->woken_by || (*wait)->request || (*wait)->task != (*VEC_LAST(waits))->task;
+            start_ns = MIN(start_ns, MAX((*wait)->start_ns, last_ns));
+            end_ns = MAX(end_ns, END_NS(*wait));
         }
     }
     if (!has_victims || !is_overdue(search, end_ns - start_ns, longest_gap_ns))
         return;
     VEC_EACH (wait, waits) {
-        if (END_NS(&wait->await) > last_ns)
-            add_stuck(search, &search->awaits->items[wait->lost_ns]);
+        if (END_NS(*wait) > last_ns)
+            add_stuck(search, *wait);
     }
 }
 
 static void find_silences(struct search *search)
 {
-    loss_list waits = {0}; /* each has its index in the place of a loss */
-    VEC_EACH (await, *search->awaits) {
-        if (is_at_lock(search, await))
-            VEC_PUSH(waits, site_of(search->sites, await)->resource, await - search->awaits->items,
-                     *await);
+    await_refs waits = {0};
+    for (await_group group = {0}; next_resource(search->causes, &group); waits.count = 0) {
+        VEC_EACH (await, group) {
+            if (is_at_lock(search, *await))
+                VEC_ADD(waits, *await);
+        }
+        judge_silence(search, waits);
     }
-    each_cause(search->causes, &waits, judge_silence, search);
     VEC_RELEASE(waits);
 }
 

@@ -80,13 +80,38 @@ static void take_tasks(struct engine *engine, bool lists_waits)
     totals_add_taskless(&engine->totals, first);
 }
 
+static await_refs order_by_resource(const struct sites *sites, await_list *awaits)
+{
+    keyed_vec order = {0};
+    VEC_RESERVE(order, awaits->count);
+    VEC_EACH (await, *awaits)
+        VEC_PUSH(order, await->start_ns,
+                 map_pair(site_of(sites, await)->resource, (uint32_t)(await - awaits->items)));
+    sort_keyed(order.items, order.count);
+    VEC_EACH (entry, order)
+        entry->key = (int64_t)(entry->value >> 32);
+    sort_keyed(order.items, order.count);
+    await_refs ordered = {0};
+    VEC_RESERVE(ordered, order.count);
+    VEC_EACH (entry, order)
+        VEC_ADD(ordered, &awaits->items[(uint32_t)entry->value]);
+    VEC_RELEASE(order);
+    return ordered;
+}
+
 static void find_causes(struct engine *engine)
 {
-    struct causes causes = {engine->model, &engine->roles, &engine->totals, &engine->thresholds,
-                            pauses_new(engine->model)};
+    struct causes causes = {engine->model,
+                            &engine->roles,
+                            &engine->totals,
+                            &engine->thresholds,
+                            pauses_new(engine->model),
+                            order_by_resource(&engine->roles.sites, &engine->kept)};
     find_served_queues(&causes, &engine->kept);
     judge_stuck_tasks(&causes, &engine->kept, &engine->longest_ended);
-    judge_queues(&causes, &engine->kept);
+    judge_queues(&causes);
+    VEC_RELEASE(causes.by_resource);
+    VEC_RELEASE(engine->kept);
     judge_slow_requests(&causes);
     write_causes(&causes);
     pauses_free(engine->model, causes.pauses);
@@ -139,7 +164,6 @@ void waiting_judge(struct waiting *waiting)
     finish_listing(&engine->listing);
     if (!selection_is_everything(waiting->selection))
         table_keep(&tables[TABLE_requests], model, is_kept_request, NULL);
-    VEC_RELEASE(engine->kept);
     VEC_RELEASE(engine->longest_ended);
     totals_release(&engine->totals);
     cutter_release(&engine->cutter);
