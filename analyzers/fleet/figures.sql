@@ -55,19 +55,20 @@ SELECT unit_id, service, measure, name, sum(count) AS count, sum(total_ns) AS to
        histogram_merge(histogram) AS histogram, max(max_ns) AS max_ns, run_id AS worst_run_id
 FROM minutes GROUP BY unit_id, measure, name;
 
-CREATE TEMP TABLE totals_by_name AS
+CREATE TEMP TABLE sums_by_name AS
 SELECT service, measure, name, sum(count) AS count, sum(total_ns) AS total_ns, max(max_ns) AS max_ns,
-       histogram_quantile(histogram_merge(histogram), 0.5) AS p50_ns,
-       histogram_quantile(histogram_merge(histogram), 0.99) AS p99_ns, worst_run_id,
-       histogram_merge(histogram) AS histogram,
-       row_number() OVER (PARTITION BY service, measure ORDER BY sum(total_ns) DESC, name) AS rank
+       worst_run_id, histogram_merge(histogram) AS histogram
 FROM durations GROUP BY service, measure, name;
+CREATE INDEX temp.sums_by_measure ON sums_by_name (measure, service);
+
+CREATE TEMP VIEW totals_by_name AS
+SELECT *, histogram_quantile(histogram, 0.5) AS p50_ns, histogram_quantile(histogram, 0.99) AS p99_ns FROM sums_by_name;
 
 CREATE TEMP VIEW totals AS
 SELECT measure, sum(count) AS count, sum(total_ns) AS total_ns, max(max_ns) AS max_ns,
        histogram_quantile(histogram_merge(histogram), 0.5) AS p50_ns,
        histogram_quantile(histogram_merge(histogram), 0.99) AS p99_ns
-FROM totals_by_name GROUP BY measure;
+FROM sums_by_name GROUP BY measure;
 
 CREATE TEMP VIEW run_commands AS SELECT run_id, 't9 analyze ' || inputs AS open_with FROM runs;
 
@@ -120,13 +121,15 @@ CREATE TEMP TABLE figures (unit_id INTEGER, service TEXT, figure TEXT, measure T
 
 -- Waits are left out: a task that waits longer may only have less to do.
 WITH percentiles(statistic, q, least_count) AS (VALUES ('p50', 0.5, 20), ('p99', 0.99, 500)),
-slight(measure, slight_ns) AS (VALUES ('poll', 100e3), ('delay', 500e3), ('span', 500e3), ('request', 500e3))
+slight(measure, slight_ns) AS (VALUES ('poll', 100e3), ('delay', 500e3), ('span', 500e3), ('request', 500e3)),
+heaviest AS MATERIALIZED (
+  SELECT t.service, t.measure, name, slight_ns FROM services s CROSS JOIN slight m CROSS JOIN sums_by_name t ON t.rowid IN (
+    SELECT rowid FROM sums_by_name WHERE (measure, service) = (m.measure, s.service) ORDER BY total_ns DESC, name LIMIT 20))
 INSERT INTO figures
 SELECT unit_id, service, measure || ' ' || statistic || ' ' || name, measure, name, statistic,
        histogram_quantile(d.histogram, q), ln(histogram_quantile(d.histogram, q) + slight_ns), NULL,
        d.worst_run_id, NULL
-FROM durations d JOIN totals_by_name t USING (service, measure, name) JOIN slight USING (measure)
-JOIN percentiles ON d.count >= least_count WHERE t.rank <= 20;
+FROM durations d CROSS JOIN heaviest USING (service, measure, name) CROSS JOIN percentiles ON d.count >= least_count;
 
 -- A cause's value is the share of the time that it cost.
 INSERT INTO figures

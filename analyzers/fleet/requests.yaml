@@ -22,8 +22,13 @@ tables:
   lines:
     show: [service, total_ns, time_pct, kind, doing, at]
     sql: |
-      SELECT * FROM (
-        SELECT service, kind, doing, nullif(place, '') AS at, file, line, sum(total_ns) AS total_ns,
-               percent(sum(total_ns), sum(sum(total_ns)) OVER (PARTITION BY service, kind)) AS time_pct
-        FROM request_lines JOIN unit_runs USING (run_id) GROUP BY service, kind, doing, place)
-      ORDER BY total_ns DESC, service, kind, doing, at LIMIT 100
+      WITH heaviest AS MATERIALIZED (
+        SELECT service, kind, doing, nullif(place, '') AS at, file, line, sum(total_ns) AS total_ns
+        FROM request_lines JOIN unit_runs USING (run_id) GROUP BY service, kind, doing, place
+        ORDER BY total_ns DESC, service, kind, doing, at LIMIT 100
+      ), kinds AS MATERIALIZED (
+        SELECT service, kind, sum(total_ns) AS kind_ns FROM (SELECT DISTINCT service, kind FROM heaviest)
+        CROSS JOIN unit_runs USING (service) CROSS JOIN request_lines USING (run_id, kind) GROUP BY service, kind
+      )
+      SELECT heaviest.*, percent(total_ns, kind_ns) AS time_pct FROM heaviest JOIN kinds USING (service, kind)
+      ORDER BY total_ns DESC, service, kind, doing, at
