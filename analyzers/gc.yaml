@@ -50,49 +50,52 @@ findings:
   # One pause is set off by whoever happens to allocate last, so only a majority of many is blamed.
   # Go's pauses are long only on a busy host, so they are a warning only if they add up to `critical`.
   # A JVM's collector is meant to pause for tens of milliseconds, so it takes `critical` for a warning, and twice that for more.
-  - |
-    WITH harmful AS (
-      SELECT * FROM gc_pauses g
-      WHERE task_id IS NOT NULL OR NOT EXISTS (SELECT 1 FROM polls p WHERE p.process_id = g.process_id)
-         OR EXISTS (SELECT 1 FROM polls p WHERE p.process_id = g.process_id AND p.start_ns > g.start_ns)
-    ), totals AS (
-      SELECT process_id, count(*) AS pauses, to_ns - from_ns AS whole_ns, sum(sync_ns) AS sync_ns,
-             sum(max(min(h.start_ns + dur_ns, to_ns) - max(h.start_ns + ifnull(sync_ns, 0), from_ns), 0)) AS total_ns
-      FROM harmful h JOIN processes USING (process_id) GROUP BY process_id
-    ), allocators AS (
-      SELECT process_id, task_id AS allocator_id, task_label AS allocator, count(*) AS set_off
-      FROM harmful CROSS JOIN task_labels USING (task_id) CROSS JOIN totals USING (process_id)
-      GROUP BY task_id HAVING set_off * 2 > pauses AND set_off >= 3
-    ), allocating AS (
-      SELECT * FROM busiest_lines WHERE does = 'allocates'
-    ), long AS (
-      SELECT process_id, start_ns, max(dur_ns) AS dur_ns, sync_ns, generation, copied_bytes, holdout_task_id,
-             count(*) AS pauses, sum(dur_ns) AS total_ns, quantile(start_ns, 0) AS first_start_ns,
-             ifnull(sync_ns * 2 > dur_ns, 0) AS slow_to_stop,
-             (SELECT task_label FROM task_labels WHERE task_id = holdout_task_id) AS task_label
-      FROM harmful WHERE dur_ns >= min(:warning, :critical) GROUP BY process_id, slow_to_stop
-    )
-    SELECT CASE WHEN slow_to_stop THEN 'gc_sync' ELSE 'gc_pause' END AS rule,
-           CASE WHEN runtime_kind = 'jvm' AND dur_ns < 2 * :critical THEN iif(dur_ns < :critical, 'info', 'warning')
-                WHEN dur_ns >= :critical THEN 'critical' WHEN runtime_kind = 'go' AND total_ns < :critical THEN 'info'
-                ELSE 'warning' END AS severity, process_id, long.start_ns, dur_ns,
-           sync_ns, generation, copied_bytes, pauses, total_ns, pauses > 1 AS is_repeated, :warning AS warning_ns,
-           ifnull(task_label, reworded('every worker')) AS holdout, NULL AS time_pct, allocator, set_off,
-           iif(slow_to_stop, task_label, ifnull(allocator, busy_place)) AS place,
-           iif(slow_to_stop, ifnull((SELECT cause_key FROM holding_keys WHERE task_id = holdout_task_id), 'held'),
-               'gc') AS cause_key, total_ns AS lost_ns, busy_file AS file, busy_line AS line, NULL AS absorbs,
-           busy_symbol, line_pct, first_start_ns
-    FROM long CROSS JOIN processes USING (process_id) LEFT JOIN allocators USING (process_id)
-    LEFT JOIN (SELECT * FROM allocating WHERE process_id IN (SELECT process_id FROM processes WHERE polls_inferred))
-      USING (process_id)
-    UNION ALL
-    SELECT 'gc_time', 'warning', process_id, NULL, NULL, sync_ns, NULL, NULL, pauses, total_ns, NULL, NULL,
-           NULL, percent(total_ns, whole_ns), allocator, set_off, ifnull(busy_place, allocator), 'gc', total_ns,
-           busy_file, busy_line, iif(total_ns * 2 >= whole_ns, 'overload', NULL), NULL, NULL, NULL
-    FROM totals LEFT JOIN allocators USING (process_id)
-    LEFT JOIN allocating USING (process_id)
-    WHERE percent(total_ns, whole_ns) >= :share AND total_ns >= :least
-    ORDER BY 3, 1
+  - only_if: |
+      SELECT 1 FROM gc_pauses WHERE dur_ns >= min(:warning, :critical) UNION ALL
+      SELECT 1 FROM (SELECT total(dur_ns) AS total_ns FROM gc_pauses) WHERE total_ns >= :least
+    sql: |
+      WITH harmful AS (
+        SELECT * FROM gc_pauses g
+        WHERE task_id IS NOT NULL OR NOT EXISTS (SELECT 1 FROM polls p WHERE p.process_id = g.process_id)
+           OR EXISTS (SELECT 1 FROM polls p WHERE p.process_id = g.process_id AND p.start_ns > g.start_ns)
+      ), totals AS (
+        SELECT process_id, count(*) AS pauses, to_ns - from_ns AS whole_ns, sum(sync_ns) AS sync_ns,
+               sum(max(min(h.start_ns + dur_ns, to_ns) - max(h.start_ns + ifnull(sync_ns, 0), from_ns), 0)) AS total_ns
+        FROM harmful h JOIN processes USING (process_id) GROUP BY process_id
+      ), allocators AS (
+        SELECT process_id, task_id AS allocator_id, task_label AS allocator, count(*) AS set_off
+        FROM harmful CROSS JOIN task_labels USING (task_id) CROSS JOIN totals USING (process_id)
+        GROUP BY task_id HAVING set_off * 2 > pauses AND set_off >= 3
+      ), allocating AS (
+        SELECT * FROM busiest_lines WHERE does = 'allocates'
+      ), long AS (
+        SELECT process_id, start_ns, max(dur_ns) AS dur_ns, sync_ns, generation, copied_bytes, holdout_task_id,
+               count(*) AS pauses, sum(dur_ns) AS total_ns, quantile(start_ns, 0) AS first_start_ns,
+               ifnull(sync_ns * 2 > dur_ns, 0) AS slow_to_stop,
+               (SELECT task_label FROM task_labels WHERE task_id = holdout_task_id) AS task_label
+        FROM harmful WHERE dur_ns >= min(:warning, :critical) GROUP BY process_id, slow_to_stop
+      )
+      SELECT CASE WHEN slow_to_stop THEN 'gc_sync' ELSE 'gc_pause' END AS rule,
+             CASE WHEN runtime_kind = 'jvm' AND dur_ns < 2 * :critical THEN iif(dur_ns < :critical, 'info', 'warning')
+                  WHEN dur_ns >= :critical THEN 'critical' WHEN runtime_kind = 'go' AND total_ns < :critical THEN 'info'
+                  ELSE 'warning' END AS severity, process_id, long.start_ns, dur_ns,
+             sync_ns, generation, copied_bytes, pauses, total_ns, pauses > 1 AS is_repeated, :warning AS warning_ns,
+             ifnull(task_label, reworded('every worker')) AS holdout, NULL AS time_pct, allocator, set_off,
+             iif(slow_to_stop, task_label, ifnull(allocator, busy_place)) AS place,
+             iif(slow_to_stop, ifnull((SELECT cause_key FROM holding_keys WHERE task_id = holdout_task_id), 'held'),
+                 'gc') AS cause_key, total_ns AS lost_ns, busy_file AS file, busy_line AS line, NULL AS absorbs,
+             busy_symbol, line_pct, first_start_ns
+      FROM long CROSS JOIN processes USING (process_id) LEFT JOIN allocators USING (process_id)
+      LEFT JOIN (SELECT * FROM allocating WHERE process_id IN (SELECT process_id FROM processes WHERE polls_inferred))
+        USING (process_id)
+      UNION ALL
+      SELECT 'gc_time', 'warning', process_id, NULL, NULL, sync_ns, NULL, NULL, pauses, total_ns, NULL, NULL,
+             NULL, percent(total_ns, whole_ns), allocator, set_off, ifnull(busy_place, allocator), 'gc', total_ns,
+             busy_file, busy_line, iif(total_ns * 2 >= whole_ns, 'overload', NULL), NULL, NULL, NULL
+      FROM totals LEFT JOIN allocators USING (process_id)
+      LEFT JOIN allocating USING (process_id)
+      WHERE percent(total_ns, whole_ns) >= :share AND total_ns >= :least
+      ORDER BY 3, 1
 
 messages:
   gc_pause: >-
