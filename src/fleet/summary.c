@@ -66,7 +66,9 @@ static struct trace_file identify(const struct fleet_file *file, struct bytes he
 static bool look_into(struct summary *summary, const struct fleet_file *file, struct stream *stream,
                       struct error *err)
 {
-    struct bytes head = stream_peek(stream, CONTENT_ID_BYTES);
+    struct bytes head = stream_glance(stream, CONTENT_ID_BYTES);
+    if (!reader_for(head)) /* damage further on may be why */
+        head = stream_peek(stream, head.length + 1);
     const char *why = NULL;
     if (reader_for(head)) {
         VEC_ADD(summary->traces, identify(file, head));

@@ -73,7 +73,8 @@ static void decode_chunk(struct stream *stream, size_t first)
     buf_release(&text);
 }
 
-static void read_chunk(struct stream *stream)
+/* Only the first chunk may be given a length under CHUNK_BYTES. */
+static void read_chunk(struct stream *stream, size_t length)
 {
     if (stream->start > 0) {
         memmove(stream->window, stream->window + stream->start, stream->end - stream->start);
@@ -92,7 +93,7 @@ static void read_chunk(struct stream *stream)
         stream->ahead = read_ahead_start(stream->source);
     uint8_t *room = stream->window + stream->end;
     stream->end += stream->ahead ? read_ahead_take(stream->ahead, room, &stream->ending)
-                                 : source_read(stream->source, room, CHUNK_BYTES, &stream->ending);
+                                 : source_read(stream->source, room, length, &stream->ending);
     if (stream->chunks++ == 0)
         stream_consume(stream, decoder_start(&stream->decoder, room, stream->end));
     if (stream->decoder.utf16)
@@ -102,8 +103,15 @@ static void read_chunk(struct stream *stream)
 struct bytes stream_peek(struct stream *stream, size_t wanted)
 {
     while (stream->end - stream->start < wanted && stream->ending == STREAM_OPEN)
-        read_chunk(stream);
+        read_chunk(stream, CHUNK_BYTES);
     return (struct bytes){stream->window + stream->start, stream->end - stream->start};
+}
+
+struct bytes stream_glance(struct stream *stream, size_t wanted)
+{
+    if (stream->chunks == 0)
+        read_chunk(stream, MIN(wanted, CHUNK_BYTES));
+    return stream_peek(stream, wanted);
 }
 
 void stream_consume(struct stream *stream, size_t count)

@@ -45,6 +45,9 @@ void stream_count_into(struct stream *stream, _Atomic int64_t *count);
  */
 struct bytes stream_peek(struct stream *stream, size_t wanted);
 
+/* The same for one who wants only the start of a file, so that less of it is decompressed. */
+struct bytes stream_glance(struct stream *stream, size_t wanted);
+
 /* Drops bytes that were peeked. */
 void stream_consume(struct stream *stream, size_t count);
 

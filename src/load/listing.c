@@ -29,7 +29,7 @@ static bool is_listable(const struct found_file *file)
     struct error unused;
     struct stream *stream =
         file->bytes > 0 && !reader_expects(file->path) ? stream_open(file->path, &unused) : NULL;
-    bool is_archive = stream && starts_archive(stream_peek(stream, READER_HEAD_BYTES));
+    bool is_archive = stream && starts_archive(stream_glance(stream, READER_HEAD_BYTES));
     stream_close(stream);
     return is_archive;
 }
