@@ -227,9 +227,14 @@ static bool begin(sqlite3 *db, struct error *err)
     return execute(db, "BEGIN; DELETE FROM main.runs WHERE 0", err);
 }
 
-static bool finish(sqlite3 *db, bool ok, const char *script, struct error *err)
+static bool run_script(sqlite3 *db, const char *path, struct error *err)
 {
-    ok = ok && execute(db, embedded_file(script)->text, err) && execute(db, "COMMIT", err);
+    return execute(db, embedded_file(path)->text, err);
+}
+
+static bool finish(sqlite3 *db, bool ok, struct error *err)
+{
+    ok = ok && execute(db, "COMMIT", err);
     if (!ok)
         sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL);
     return ok;
@@ -237,13 +242,20 @@ static bool finish(sqlite3 *db, bool ok, const char *script, struct error *err)
 
 bool store_tidy(sqlite3 *db, struct error *err)
 {
-    return finish(db, begin(db, err), "src/fleet/tidy.sql", err);
+    return finish(db, begin(db, err) && run_script(db, "src/fleet/tidy.sql", err), err);
 }
 
+/* Most parts have no rivals, and compiling a script costs more than running it. */
 static bool merge_attached(sqlite3 *db, struct error *err)
 {
-    bool ok = begin(db, err) && check_settings_of_part(db, err);
-    return finish(db, ok, "src/fleet/merge.sql", err) && execute(db, "DETACH part", err);
+    int64_t rivals = 0;
+    bool ok = begin(db, err) && check_settings_of_part(db, err) &&
+              run_script(db, "src/fleet/rivals.sql", err) &&
+              ask_number(db, "SELECT count(*) FROM rivals", &rivals, err) &&
+              (rivals == 0 || run_script(db, "src/fleet/contest.sql", err)) &&
+              run_script(db, "src/fleet/merge.sql", err) &&
+              (rivals == 0 || run_script(db, "src/fleet/link.sql", err));
+    return finish(db, ok, err) && execute(db, "DETACH part", err);
 }
 
 static bool copy_database(sqlite3 *to, const char *name, sqlite3 *from, struct error *err)
