@@ -59,6 +59,8 @@ static void find_worker_starts(struct worker_starts *starts, const struct fleet_
 static size_t segment_of(const struct minutes *minutes, int32_t worker_id, int64_t ts_ns)
 {
     const struct fleet_run *run = minutes->run;
+    if (run->segments.count == 1)
+        return 0;
     const struct worker *worker = model_worker(run->model, worker_id);
     uint32_t row = worker ? map_get(&minutes->starts->rows, (uint32_t)worker->recorded_id) : 0;
     for (size_t segment = run->segments.count; row && segment-- > 0;) {

@@ -231,11 +231,16 @@ static bool holds(struct pattern *pattern, const struct model *model, str_id tex
 }
 
 /* Many functions share a file, and more a module. */
-static bool holds_of_path(struct pattern *pattern, const struct model *model, str_id path)
+static inline bool holds_of_path(struct pattern *pattern, const struct model *model, str_id path)
 {
-    if (pattern->source && !map_get(&pattern->answers, path))
-        map_put(&pattern->answers, path, 1 + holds(pattern, model, path));
-    return !pattern->source || map_get(&pattern->answers, path) > 1;
+    if (!pattern->source)
+        return true;
+    uint32_t answer = map_get(&pattern->answers, path);
+    if (!answer) {
+        answer = 1 + holds(pattern, model, path);
+        map_put(&pattern->answers, path, answer);
+    }
+    return answer > 1;
 }
 
 void frame_rule_forget(struct frame_rule *rule)
@@ -253,13 +258,13 @@ void frame_rules_forget(struct frame_rules *rules)
 }
 
 /* Whether a comma-separated list has `name`. */
-static bool lists(const char *name, const struct model *model, str_id list)
+static inline bool lists(const char *name, const struct model *model, str_id list)
 {
     if (!name)
         return true;
     for (const char *at = model_text(model, list); at; at = strchr(at, ',')) {
         at += *at == ',';
-        if (text_starts_with(at, name) && strcspn(at, ",") == strlen(name))
+        if (*at == *name && text_starts_with(at, name) && strcspn(at, ",") == strlen(name))
             return true;
     }
     return false;
@@ -272,7 +277,7 @@ static bool was_read(const char *format, const struct model *model)
         if (lists(format, model, input->format))
             return true;
     }
-    return !format;
+    return false;
 }
 
 bool frame_rule_matches_names(struct frame_rule *rule, const struct model *model, str_id symbol,
@@ -287,7 +292,8 @@ bool frame_rule_matches(struct frame_rule *rule, const struct model *model,
 {
     return (!rule->kernel_address || frame_is_at_kernel_address(frame)) &&
            lists(rule->language, model, frame->language) &&
-           lists(rule->flag, model, frame->flags) && was_read(rule->format, model) &&
+           lists(rule->flag, model, frame->flags) &&
+           (!rule->format || was_read(rule->format, model)) &&
            holds_of_path(&rule->module, model, frame->module) &&
            frame_rule_matches_names(rule, model, frame->symbol, frame->file);
 }

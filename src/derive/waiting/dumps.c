@@ -19,11 +19,12 @@
 struct reasons {
     struct model *model;
     struct frame_rules *rules;
-    struct map by_stack; /* 1 + the reason */
+    struct map by_stack;  /* 1 + the reason */
+    struct map unmatched; /* a list and a frame that none of its rules fits */
 };
 
 /* The rule that fits the innermost frame that any does, short of one's own code. May be NULL. */
-static const struct frame_rule *find_rule(const struct reasons *reasons, enum rule_list list,
+static const struct frame_rule *find_rule(struct reasons *reasons, enum rule_list list,
                                           row_id stack_id)
 {
     const struct model *model = reasons->model;
@@ -31,14 +32,18 @@ static const struct frame_rule *find_rule(const struct reasons *reasons, enum ru
         const struct frame *frame = model_frame(model, link->frame_id);
         if (link->stack_id != stack_id || frame->owner == OWNER_OWN)
             break;
+        uint64_t key = map_pair(list, link->frame_id);
+        if (map_get(&reasons->unmatched, key))
+            continue;
         const struct frame_rule *rule = frame_rules_match(reasons->rules, list, model, frame);
         if (rule)
             return rule;
+        map_put(&reasons->unmatched, key, true);
     }
     return NULL;
 }
 
-static label find_reason(const struct reasons *reasons, enum rule_list list, row_id stack_id)
+static label find_reason(struct reasons *reasons, enum rule_list list, row_id stack_id)
 {
     const struct frame_rule *rule = find_rule(reasons, list, stack_id);
     return rule ? (label)column_code(table_known_column(TABLE_waits, "reason"), reasons->model,
@@ -59,11 +64,12 @@ static label reason_of(struct reasons *reasons, row_id stack_id)
 static void reasons_release(struct reasons *reasons)
 {
     map_release(&reasons->by_stack);
+    map_release(&reasons->unmatched);
     frame_rules_forget(reasons->rules);
 }
 
 /* `seen` has the stacks that are marked already. */
-static void mark_if_for_work(const struct reasons *reasons, struct map *seen, row_id stack_id)
+static void mark_if_for_work(struct reasons *reasons, struct map *seen, row_id stack_id)
 {
     struct stack *stack = model_stack(reasons->model, stack_id);
     if (stack && !map_get(seen, stack_id)) {

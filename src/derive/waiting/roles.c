@@ -157,7 +157,7 @@ static void survey_waits(struct survey *survey)
 {
     const struct model *model = survey->model;
     const struct histories *histories = survey->sites->histories;
-    size_t stride = even_stride(model->polls.count);
+    size_t stride = model->polls.count > MOST_WAITS_SURVEYED ? even_stride(model->polls.count) : 1;
     value_list sample = {0};
     for (size_t i = 0; i < MIN(model->polls.count, MOST_WAITS_SURVEYED); i++)
         VEC_ADD(sample, (int64_t)(i * stride % model->polls.count));
