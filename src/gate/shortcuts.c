@@ -14,6 +14,12 @@ static const char requests_of_kind[] =
     "count(*) AS observations FROM requests WHERE kind = :name HAVING count(*) > 0"
     " AND (SELECT count(DISTINCT is_served) FROM request_kinds WHERE kind = :name) = 1";
 
+/* With one process, a rollup has the figures under the metrics' names, and no rows need be read. */
+static const char rolled_up_spans[] =
+    "SELECT * FROM duration_stats WHERE measure = 'span' AND per = 'name' AND name = :name";
+static const char rolled_up_requests[] =
+    "SELECT *, requests AS count FROM request_kinds WHERE kind = :name";
+
 static const struct shortcut {
     const char *metric, *value, *rows;
 } shortcuts[] = {
@@ -56,6 +62,13 @@ char *shortcut_query(const struct budget *budget, const char **name)
     if (!*name || strstr(*name, SECRET_MASK) || !selection_is_everything(&wider))
         return NULL;
     struct buf query = {0};
-    buf_printf(&query, "SELECT %s, %s", shortcut->value, shortcut->rows);
+    buf_printf(
+        &query,
+        "SELECT %s, count AS observations FROM (%s)"
+        " WHERE process_id IS NOT NULL AND count > 0 AND (SELECT count(*) FROM processes) = 1"
+        " UNION ALL SELECT %s, %s LIMIT 1",
+        strchr(shortcut->metric, '.') + 1,
+        shortcut->rows == spans_named ? rolled_up_spans : rolled_up_requests, shortcut->value,
+        shortcut->rows);
     return buf_detach(&query);
 }
