@@ -94,7 +94,7 @@ messages:
 
 gate:
   narrow_by: [runtime, spawn_loc, span]
-  observations: SELECT count(*) FROM polls
+  observations: SELECT ifnull(max(count), 0) FROM duration_stats WHERE measure = 'poll' AND per = 'all'
   offenders: |
     SELECT 'worst_site' AS says, sum(samples) AS switches, blocking_call, sum(off_cpu_ns) AS lost_ns,
            own_symbol, own_file, own_line, spawn_loc, max(longest_ns) AS dur_ns

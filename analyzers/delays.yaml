@@ -128,7 +128,7 @@ messages:
 
 gate:
   narrow_by: [runtime, spawn_loc, span]
-  observations: SELECT count(delay_ns) FROM polls
+  observations: SELECT ifnull(max(count), 0) FROM duration_stats WHERE measure = 'delay' AND per = 'all'
   offenders: |
     WITH worst AS (SELECT poll_id FROM polls WHERE delay_ns > 0 ORDER BY delay_ns DESC, poll_id LIMIT 100),
     culprits AS (

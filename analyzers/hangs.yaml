@@ -83,4 +83,4 @@ messages:
 
 gate:
   narrow_by: [runtime, spawn_loc, span, kind]
-  observations: SELECT count(*) FROM polls
+  observations: SELECT ifnull(max(count), 0) FROM duration_stats WHERE measure = 'poll' AND per = 'all'

@@ -114,7 +114,8 @@ messages:
 
 gate:
   narrow_by: [runtime, spawn_loc, span]
-  observations: SELECT (SELECT count(*) FROM polls) + (SELECT count(*) FROM open_polls)
+  observations: |
+    SELECT ifnull(max(count), 0) + (SELECT count(*) FROM open_polls) FROM duration_stats WHERE measure = 'poll' AND per = 'all'
   offenders: |
     SELECT 'worst_open_poll' AS says, NULL AS reason, NULL AS place, NULL AS file, NULL AS line, spawn_loc, dur_ns
     FROM open_polls

@@ -74,7 +74,7 @@ messages:
 
 gate:
   narrow_by: [runtime, spawn_loc, span]
-  observations: SELECT count(dur_ns) FROM spans
+  observations: SELECT ifnull(max(count), 0) FROM duration_stats WHERE measure = 'span' AND per = 'all'
   # The place is the await that took most of the span's time, if one took a quarter of it.
   offenders: |
     WITH slowest AS (

@@ -75,4 +75,4 @@ messages:
 
 gate:
   narrow_by: [runtime, spawn_loc, span]
-  observations: SELECT count(*) FROM polls
+  observations: SELECT ifnull(max(count), 0) FROM duration_stats WHERE measure = 'poll' AND per = 'all'

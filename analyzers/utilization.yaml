@@ -80,7 +80,7 @@ messages:
 
 gate:
   narrow_by: [runtime]
-  observations: SELECT count(*) FROM polls
+  observations: SELECT ifnull(max(count), 0) FROM duration_stats WHERE measure = 'poll' AND per = 'all'
   offenders: |
     SELECT 'busiest_site' AS says, count AS polls, total_ns, name AS spawn_loc,
            (SELECT max(spawned, peak) FROM task_sites t WHERE t.process_id = d.process_id AND spawn_loc = name) AS tasks
