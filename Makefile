@@ -206,7 +206,7 @@ test-asan:
 
 # These read ahead, decode, derive, analyze, spill, save and show progress on several threads.
 THREADED_TESTS = limits/* progress/* import/* samples/* recordings/* orders/* sampling/* sort/* \
-	processes/* diff/* gate_runs/*
+	processes/* diff/* gate_runs/* page_stories/*
 test-tsan:
 	+@$(SANITIZED_TEST) BUILD=$(BUILD)/tsan SANITIZE=thread ONLY='$(or $(ONLY),$(THREADED_TESTS))'
 
