@@ -64,8 +64,9 @@ TEST(a_worse_version_has_its_time_its_kind_and_a_diff_that_shows_it)
 {
     const char *json = report(project_path("samples/fleet"));
     assert_text(group_fact(json, "what"), "the p50 of requests (book)");
-    assert_text(group_fact(json, "since"), "2026-12-29 11:45:10 UTC");
-    assert_contains(json, "of that waiting, at a line that was not recorded");
+    assert_text(group_fact(json, "since"), "2027-01-02 13:35:18 UTC");
+    assert_contains(json, "of that waiting on a timer");
+    assert_contains(json, textf("fleet.rs:%d", planted_line("inn/src/fleet.rs", "fleet-version")));
     assert_contains(run_printed(group_fact(json, "open_with")),
                     "Why: the median of book went from");
 }

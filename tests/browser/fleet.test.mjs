@@ -93,7 +93,7 @@ test("the table of hosts lists them all, the worst first, each with its command"
 test("a heat map sorts by value, and prints with its colours", async (t) => {
   const page = await openFleet(t, "samples/fleet", 1280);
   const map = page.locator(".heat", { hasText: "Longest poll" });
-  await map.getByRole("button", { name: "11:45" }).click();
+  await map.getByRole("button", { name: "13:35" }).click();
   assert.match(await map.locator("tbody tr").first().textContent(), /^inn-03.*120 ms/);
   await page.emulateMedia({ media: "print" });
   const styles = await map.locator("td[data-value]").evaluateAll((cells) => cells.map((cell) => {

@@ -44,7 +44,7 @@ fn main() -> io::Result<()> {
     }
     let options = TokioAttachOptions::builder()
         .task_tracking_enabled(true)
-        .maybe_task_dump_config((mode != "fleet").then(TaskDumpConfig::default))
+        .task_dump_config(TaskDumpConfig::default())
         .build();
     let runtime = recorder.handle().attach_tokio_runtime(builder, options)?;
     let served = dial9::block_on(&runtime, serve(mode.clone()));
