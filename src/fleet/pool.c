@@ -231,6 +231,21 @@ static bool wait_for_output(struct pool *pool, struct error *err)
     return ok;
 }
 
+/* Children beyond this many would only wait for the largest batch, which is quicker on their cores.
+ */
+static size_t useful_jobs(const struct plan *plan)
+{
+    int64_t all = 0, largest = 1;
+    VEC_EACH (batch, plan->batches) {
+        int64_t bytes = 0;
+        VEC_EACH (file, *batch)
+            bytes += file->bytes;
+        all += bytes;
+        largest = MAX(largest, bytes);
+    }
+    return (size_t)MAX((all + largest / 2) / largest, 1);
+}
+
 /* The parent keeps room to merge in. Each child starts with a copy of what the parent holds. */
 static bool share_out(struct pool *pool, size_t budget, struct error *err)
 {
@@ -243,7 +258,7 @@ static bool share_out(struct pool *pool, size_t budget, struct error *err)
         return FAIL(err, STATUS_USAGE,
                     "%zu MiB of memory is too little for a fleet; give --max-memory %zuMiB or more",
                     budget >> 20, ((own + least_each) >> 20) + 2);
-    pool->jobs = MIN(MIN(thread_limit(), pool->plan->batches.count), rest / least_each);
+    pool->jobs = MIN(MIN(thread_limit(), useful_jobs(pool->plan)), rest / least_each);
     pool->threads_each = thread_limit() / pool->jobs;
     pool->budget_each = rest / pool->jobs;
     return true;
