@@ -77,7 +77,7 @@ findings:
     WITH severities (kind, severity) AS (
       VALUES ('unclean_seal', 'info'), ('dropped_allocations', 'info'), ('not_cpu_time', 'info'),
              ('unnamed_runtimes', 'info'), ('partial_coverage', 'warning'), ('no_cpu_profiler', 'warning'),
-             ('no_sched_profiler', 'warning'), ('paused', 'warning'), ('unflushed', 'warning')
+             ('no_sched_profiler', 'warning'), ('paused', 'warning'), ('unflushed', 'warning'), ('mixed_formats', 'warning')
     )
     SELECT kind AS rule, iif(kind = 'unflushed', kind, 'recorder_problem') AS says, severity, process_id,
            min(path) AS path, message AS problem, count(*) - 1 AS more_files

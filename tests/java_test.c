@@ -97,3 +97,12 @@ TEST(a_path_follows_the_holders_that_overtook_the_waiter)
     assert_contains(story, "waiting (timer)");
     assert_lacks(story, "does not show who held it up");
 }
+
+TEST(inferred_polls_do_not_join_the_figures_of_another_runtime)
+{
+    const char *go = sample_recording("go/healthy.trace.gz");
+    const char *both = report_of(textf("%s %s", go, recording("healthy")));
+    assert_metric(both, "polls.max_ns", json_at(report_of(go), "$.metrics.\"polls.max_ns\""));
+    assert_text(json_query(both, "SELECT rule FROM findings WHERE severity != 'info'"),
+                "mixed_formats");
+}

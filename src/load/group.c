@@ -306,6 +306,23 @@ static void note_worker_starts(struct capture *capture)
     buf_release(&starts);
 }
 
+/* Figures of polls pool all processes, so inferred polls must not join real ones. */
+static void keep_inferred_polls_apart(struct recording *recording)
+{
+    bool has_real_polls = false;
+    VEC_EACH (capture, recording->captures)
+        has_real_polls |= (*capture)->lanes.count > 0;
+    VEC_EACH (capture, recording->captures) {
+        if (!has_real_polls || !(*capture)->format->traits.polls_inferred ||
+            !capture_has(*capture, FEATURE_WAITS))
+            continue;
+        (*capture)->features &= ~(1U << FEATURE_WAITS | 1U << FEATURE_SHORT_WAITS);
+        capture_add_problem(*capture, "mixed_formats", 1, NULL_INT,
+                            "its waits are not judged beside another runtime's trace; analyze it "
+                            "alone, or use t9 fleet");
+    }
+}
+
 void group_into_processes(struct recording *recording, bool is_sample)
 {
     VEC_EACH (capture, recording->captures) {
@@ -321,6 +338,7 @@ void group_into_processes(struct recording *recording, bool is_sample)
         recording->captures.count = merge_segments(captures, recording->captures.count, is_sample);
         qsort(captures, recording->captures.count, sizeof(struct capture *), by_content);
     }
+    keep_inferred_polls_apart(recording);
     VEC_EACH (capture, recording->captures) {
         if ((*capture)->format->settle)
             (*capture)->format->settle(*capture);

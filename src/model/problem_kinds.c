@@ -18,6 +18,7 @@ static const struct {
     {"missing_segment", IS(NOTEWORTHY) | IS(OMISSION) | IS(LOSS) | IS(HOLE)},
     {"data_loss", IS(NOTEWORTHY) | IS(OMISSION) | IS(LOSS) | IS(HOLE)},
     {"paused", IS(LOSS) | IS(HOLE)},
+    {"mixed_formats", IS(NOTEWORTHY)},
     {"duplicate", IS(NOTEWORTHY)},
     {"unresolved", IS(NOTEWORTHY)},
     {"binary_mismatch", IS(NOTEWORTHY)},
