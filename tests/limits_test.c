@@ -15,13 +15,15 @@ static struct outcome t9_after(const char *setup, const char *words)
     return run_program(NULL, ARGS("sh", "-c", textf("%s && exec \"$T9\" %s", setup, words)));
 }
 
-/* Its tables are large blocks, of several MiB. */
+/* Its tables are large blocks, of several MiB. Some tasks have long histories, and wake the rest.
+ */
 static const char *busy_trace(int polls)
 {
     struct trace *t = new_trace();
     for (int i = 0; i < polls; i++) {
-        trace_wake(t, US(10 * i), 0, 1 + i % 5000);
-        trace_poll(t, US(10 * i + 1), US(10 * i + 2 + i % 7), i % 4, 1 + i % 5000);
+        int task = i % 2 ? 100 + i % 10000 : 1 + i % 20;
+        trace_wake(t, US(10 * i), i % 2 ? 1 + (i - 1) % 20 : 0, task);
+        trace_poll(t, US(10 * i + 1), US(10 * i + 2 + i % 7), i % 4, task);
     }
     return save_as(t, "busy.bin.gz");
 }
@@ -37,6 +39,17 @@ TEST(spilling_and_threads_change_no_byte_of_a_report)
             assert_text(output_of(analyze(textf("-v %s %s", inputs[input], options[i]))), expected);
     }
     assert_text(list_directory("."), "busy.bin.gz faulty.bin");
+}
+
+TEST(long_histories_give_the_same_waits_when_the_polls_spill)
+{
+    const char *words = textf("sql 'SELECT woken_by, role, count(*), sum(dur_ns), sum(wait_id), "
+                              "sum(waker_task_id) FROM waits GROUP BY 1, 2' %s",
+                              busy_trace(200000));
+    const char *expected = output_of(t9_after(":", words));
+    assert_contains(expected, "task");
+    assert_text(output_of(t9_after(":", textf("%s --max-memory 32MiB --temp-dir .", words))),
+                expected);
 }
 
 TEST(blocks_keep_their_contents_as_they_move_to_disk)

@@ -129,7 +129,7 @@ static bool run(struct invocation *invocation, struct error *err)
               find_focus(&dataset.view, &subject, moment, &focus, err);
     struct path_subject path;
     if (ok && story_path_subject(&focus, &path))
-        add_critical_paths_of(&dataset.view.model, &path, 1);
+        ensure_critical_path(&dataset.view.model, path);
     ok = ok && tell_story(invocation, dataset.view.db, &focus, err);
     grid_release(&focus);
     dataset_release(&dataset);

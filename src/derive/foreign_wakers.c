@@ -35,7 +35,10 @@ static void resolve(const struct threads *threads, row_id process_id, int64_t ts
 
 void resolve_foreign_wakers(struct model *model)
 {
-    if (!model_has_threads(model))
+    bool shares_workers = false;
+    VEC_EACH (process, model->processes)
+        shares_workers |= process->shares_workers == 1;
+    if (!shares_workers)
         return;
     struct threads threads = {model,
                               .earlier = mem_zeroed(model->tasks.count + 1, sizeof(uint32_t))};

@@ -54,11 +54,8 @@ void place_samples_in_polls(struct model *model, struct tracks *tracks)
     tracks_init_without_polls(tracks, model);
     VEC_EACH (sample, model->samples) {
         next = add_polls_until(tracks, model, next, sample);
-        const struct track *track = track_of(tracks, sample->worker_id);
-        if (!track || track->indexes.count == 0)
-            continue;
-        const struct poll *poll = &model->polls.items[*VEC_LAST(track->indexes)];
-        if (END_NS(poll) >= sample->ts_ns && can_be_of(sample, poll->task_id) &&
+        const struct poll *poll = track_last_poll(track_of(tracks, sample->worker_id), model);
+        if (poll && END_NS(poll) >= sample->ts_ns && can_be_of(sample, poll->task_id) &&
             !ends_poll(model, sample)) {
             sample->poll_id = poll->poll_id;
             sample->task_id = poll->task_id;

@@ -48,6 +48,13 @@ static inline void tracks_add_poll(struct tracks *tracks, const struct model *mo
         VEC_ADD(tracks->longest, poll);
 }
 
+/* The poll that was added last, or NULL. So does a NULL track give. */
+static inline const struct poll *track_last_poll(const struct track *track,
+                                                 const struct model *model)
+{
+    return track && track->indexes.count ? &model->polls.items[*VEC_LAST(track->indexes)] : NULL;
+}
+
 void tracks_finish(struct tracks *tracks, const struct model *model);
 
 /* The row whose start and end enclose `ts_ns`, or NULL. So does a NULL track give. */

@@ -350,6 +350,11 @@ void *mem_zeroed(size_t count, size_t size)
     return block;
 }
 
+bool mem_is_spilled(void *block)
+{
+    return block && header_of(block)->home >= SMALL_SPILLED;
+}
+
 size_t mem_size(void *block)
 {
     make_all_usable(header_of(block));

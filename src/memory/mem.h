@@ -7,6 +7,7 @@
 
 #include "base/macros.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* There is no budget until this is called, which must be while no other thread runs. */
@@ -24,6 +25,9 @@ void *mem_zeroed(size_t count, size_t size);
 void *mem_resize(void *block, size_t count, size_t size);
 
 void mem_free(void *block);
+
+/* Whether a block, which may be NULL, lives in a temporary file. */
+bool mem_is_spilled(void *block);
 
 /* How much of a block may be used, which can be more than was asked for. */
 size_t mem_size(void *block);

@@ -32,7 +32,7 @@ static struct await await_between(struct blamer *blamer, int64_t task_id, const 
     const struct task *task = model_task(blamer->model, task_id);
     if (!task || !before)
         return (struct await){.task = task, .site = UINT32_MAX};
-    size_t position = blamer->histories->positions[before - blamer->model->polls.items];
+    size_t position = position_of(blamer->histories, before);
     struct await await =
         await_after(&blamer->roles->sites, task, history_of(blamer->histories, task_id), &position);
     await.role = settled_site(blamer->roles, await.site)->role;

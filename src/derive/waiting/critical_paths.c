@@ -273,25 +273,20 @@ static bool has_path(const struct model *model, struct path_subject subject)
     return false;
 }
 
-void add_critical_paths_of(struct model *model, const struct path_subject *subjects, size_t count)
-{
-    if (count == 0 || model->polls.count == 0)
-        return;
-    struct histories histories;
-    struct path path = {0};
-    histories_init(&histories, model);
-    for (size_t i = 0; i < count; i++) {
-        if (!has_path(model, subjects[i]))
-            add_path(model, &histories, &path, subjects[i]);
-    }
-    path_release(&path);
-    histories_release(&histories);
-}
-
 void add_critical_path(struct model *model, const struct histories *histories,
                        struct path_subject subject)
 {
     struct path path = {0};
     add_path(model, histories, &path, subject);
     path_release(&path);
+}
+
+void ensure_critical_path(struct model *model, struct path_subject subject)
+{
+    if (model->polls.count == 0 || has_path(model, subject))
+        return;
+    struct histories histories;
+    histories_init(&histories, model);
+    add_critical_path(model, &histories, subject);
+    histories_release(&histories);
 }

@@ -15,9 +15,9 @@ struct path_subject {
     int64_t task_id, start_ns, end_ns;
 };
 
-/* Adds the paths of these, but for those that are there. The model must have `wait_marks`. */
-void add_critical_paths_of(struct model *model, const struct path_subject *subjects, size_t count);
-
-/* The same for one path, for a caller that has the histories and wants many in turn. */
+/* The model must have `wait_marks`. */
 void add_critical_path(struct model *model, const struct histories *histories,
                        struct path_subject subject);
+
+/* The same for a caller that wants only this one, unless the table has it already. */
+void ensure_critical_path(struct model *model, struct path_subject subject);

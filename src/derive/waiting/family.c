@@ -1,7 +1,6 @@
 #include "derive/waiting/family.h"
 
 #include "containers/buf.h"
-#include "threads/parallel.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -71,20 +70,12 @@ static bool is_listed_spawn(const struct task *task)
     return task->helper != HELPER_PLAIN && task->is_internal != 1;
 }
 
-enum { TASKS_A_PART = 8192 };
-
-static void find_parents(void *context, size_t part)
+static uint32_t find_parent(const struct family *family, const struct task *task)
 {
-    const struct family *family = context;
-    const struct model *model = family->model;
-    for (size_t i = part * TASKS_A_PART; i < MIN(model->tasks.count, (part + 1) * TASKS_A_PART);
-         i++) {
-        const struct task *task = &model->tasks.items[i];
-        const struct poll *poll = spawning_poll(family->histories, task);
-        const struct task *parent = poll ? model_task(model, poll->task_id) : NULL;
-        if (parent && parent->spawn_ns < task->spawn_ns)
-            family->relatives[i].parent = (uint32_t)(parent - model->tasks.items) + 1;
-    }
+    struct spawner spawner = spawner_of(family->histories, task);
+    const struct task *parent = spawner.poll_id ? model_task(family->model, spawner.task_id) : NULL;
+    bool is_older = parent && parent->spawn_ns < task->spawn_ns;
+    return is_older ? (uint32_t)(parent - family->model->tasks.items) + 1 : 0;
 }
 
 static void count_spawn(struct family *family, const struct task *task)
@@ -181,9 +172,9 @@ void family_init(struct family *family, const struct histories *histories,
     find_programs(family);
     struct map numbers = {0};
     VEC_SCAN (task, model->tasks)
-        relatives_of(family, task)->class_index = class_index_for(family, &numbers, task);
+        *relatives_of(family, task) =
+            (struct relatives){class_index_for(family, &numbers, task), find_parent(family, task)};
     map_release(&numbers);
-    run_each(find_parents, 1 + model->tasks.count / TASKS_A_PART, family);
     VEC_SCAN (task, model->tasks)
         count_spawn(family, task);
     list_spawns(family);

@@ -10,33 +10,111 @@
 /* A task's end is logged just after its last poll. */
 #define LEAST_LAST_WAIT_NS (100 * MICROSECOND)
 
-/* A counting sort, which keeps each task's polls in their order. */
-static void order_polls(struct histories *histories)
+static void order_tasks(struct histories *histories, keyed_vec *spawns)
 {
     const struct model *model = histories->model;
-    uint32_t *numbers = mem_zeroed(model->polls.count + 1, sizeof *numbers);
-    VEC_SCAN (poll, model->polls) {
+    VEC_RESERVE(*spawns, model->tasks.count);
+    VEC_SCAN (task, model->tasks)
+        VEC_PUSH(*spawns, MAX(task->spawn_ns, -1),
+                 map_pair(task->process_id, (uint32_t)(task - model->tasks.items)));
+    sort_keyed(spawns->items, spawns->count);
+    VEC_RESERVE(histories->by_spawn, spawns->count);
+    VEC_EACH (spawn, *spawns) {
+        VEC_ADD(histories->by_spawn, (uint32_t)spawn->value);
+        spawn->key = (int64_t)(spawn->value >> 32);
+    }
+    sort_keyed(spawns->items, spawns->count); /* now in the order of the polls */
+}
+
+/*
+ * Counts the polls from `next` on that start by the task's spawn, or with NULL all of them. Returns
+ * the one after those. Until order_polls(), `positions` holds the number of each poll's task.
+ */
+static size_t count_polls_until(struct histories *histories, size_t next, const struct task *task)
+{
+    const struct model *model = histories->model;
+    VEC_EACH_FROM (poll, model->polls, next) {
+        if (task && poll_starts_after(poll, task->process_id, task->spawn_ns))
+            return (size_t)(poll - model->polls.items);
+        PREFETCH_PAST(poll);
         tracks_add_poll(&histories->tracks, model, poll);
         uint32_t *number = id_map_at(&histories->numbers, poll->task_id);
         if (!*number) {
             VEC_ADD(histories->ends, 0);
             *number = (uint32_t)histories->ends.count;
         }
-        numbers[poll - model->polls.items] = *number;
+        histories->positions[poll - model->polls.items] = *number;
         histories->ends.items[*number - 1]++;
     }
+    return model->polls.count;
+}
+
+/* A task was spawned in the latest poll of its spawner's worker, or in none. */
+static void count_polls_and_find_spawners(struct histories *histories)
+{
+    const struct model *model = histories->model;
+    keyed_vec spawns = {0};
+    order_tasks(histories, &spawns);
+    histories->positions = mem_zeroed(model->polls.count + 1, sizeof *histories->positions);
+    histories->spawners = mem_zeroed(model->tasks.count + 1, sizeof *histories->spawners);
+    size_t next = 0;
+    VEC_EACH (spawn, spawns) {
+        const struct task *task = &model->tasks.items[(uint32_t)spawn->value];
+        next = count_polls_until(histories, next, task);
+        const struct poll *poll =
+            track_last_poll(track_of(&histories->tracks, task->spawn_worker_id), model);
+        if (poll && poll->start_ns < task->spawn_ns && END_NS(poll) >= task->spawn_ns &&
+            poll->task_id != NULL_INT)
+            histories->spawners[(uint32_t)spawn->value] =
+                (struct spawner){.task_id = poll->task_id, .poll_id = poll->poll_id};
+    }
+    count_polls_until(histories, next, NULL);
+    VEC_RELEASE(spawns);
+}
+
+/* The second half of a counting sort, which keeps each task's polls in their order. */
+static void order_polls(struct histories *histories)
+{
+    const struct model *model = histories->model;
     VEC(uint32_t) filled = {0};
     VEC_EXTEND(filled, histories->ends.count);
     for (size_t i = 1; i < histories->ends.count; i++)
         histories->ends.items[i] += histories->ends.items[i - 1];
     histories->order = mem_zeroed(model->polls.count + 1, sizeof *histories->order);
-    histories->positions = numbers; /* each takes the place of its number */
     for (uint32_t i = 0; i < model->polls.count; i++) {
-        uint32_t task = numbers[i] - 1, position = filled.items[task]++;
+        uint32_t task = histories->positions[i] - 1, position = filled.items[task]++;
         histories->order[(task ? histories->ends.items[task - 1] : 0) + position] = i;
         histories->positions[i] = position;
     }
     VEC_RELEASE(filled);
+}
+
+/*
+ * A long-lived task has a poll on nearly every page of the table. So where the table is in a file,
+ * following each such task would read the whole file again. One pass copies them side by side.
+ */
+static void gather_long_histories(struct histories *histories)
+{
+    const struct model *model = histories->model;
+    uint32_t *starts = mem_zeroed(histories->ends.count + 1, sizeof *starts), count = 0;
+    for (uint32_t number = 1; number <= histories->ends.count; number++) {
+        size_t length = history_numbered(histories, number).count;
+        starts[number] = count;
+        count += length >= LONG_HISTORY ? (uint32_t)length : 0;
+    }
+    struct poll *copies = mem_resize(NULL, count + 1, sizeof *copies);
+    for (size_t i = 0; i < model->polls.count; i++) {
+        const struct poll *poll = &model->polls.items[i];
+        uint32_t number = id_map_get(&histories->numbers, poll->task_id);
+        struct poll_list history = history_numbered(histories, number);
+        if (history.count < LONG_HISTORY)
+            continue;
+        uint32_t position = histories->positions[i];
+        copies[starts[number] + position] = *poll;
+        histories->order[history.items - histories->order + position] = starts[number] + position;
+    }
+    histories->copies = copies;
+    mem_free(starts);
 }
 
 static void merge_gaps(struct histories *histories)
@@ -71,13 +149,9 @@ static void list_stop_reasons(struct histories *histories, const struct process 
     }
 }
 
-void histories_init(struct histories *histories, const struct model *model)
+static void note_features(struct histories *histories)
 {
-    *histories = (struct histories){model};
-    tracks_init_without_polls(&histories->tracks, model);
-    order_polls(histories);
-    tracks_finish(&histories->tracks, model);
-    merge_gaps(histories);
+    const struct model *model = histories->model;
     VEC_EACH (row, model->recorded) {
         if (text_equal(model_text(model, row->feature), "task_ends"))
             map_put(&histories->sees_ends, row->process_id, true);
@@ -88,6 +162,11 @@ void histories_init(struct histories *histories, const struct model *model)
     }
     VEC_EACH (process, model->processes)
         list_stop_reasons(histories, process);
+}
+
+static void index_waits(struct histories *histories)
+{
+    const struct model *model = histories->model;
     if (model->wait_stacks.count > 0 && model->polls.count > 0)
         VEC_EXTEND(histories->stories, (size_t)VEC_LAST(model->polls)->poll_id + 1);
     for (uint32_t i = 0; i < model->wait_stacks.count; i++) {
@@ -103,12 +182,29 @@ void histories_init(struct histories *histories, const struct model *model)
         map_put(&histories->last_wakes, (uint64_t)model->last_wakes.items[i].task_id, i + 1);
 }
 
+void histories_init(struct histories *histories, const struct model *model)
+{
+    *histories = (struct histories){model};
+    tracks_init_without_polls(&histories->tracks, model);
+    count_polls_and_find_spawners(histories);
+    tracks_finish(&histories->tracks, model);
+    order_polls(histories);
+    if (mem_is_spilled(model->polls.items))
+        gather_long_histories(histories);
+    merge_gaps(histories);
+    note_features(histories);
+    index_waits(histories);
+}
+
 void histories_release(struct histories *histories)
 {
     id_map_release(&histories->numbers);
     VEC_RELEASE(histories->ends);
     mem_free(histories->order);
     mem_free(histories->positions);
+    mem_free(histories->copies);
+    VEC_RELEASE(histories->by_spawn);
+    mem_free(histories->spawners);
     tracks_release(&histories->tracks);
     VEC_RELEASE(histories->stories);
     map_release(&histories->stacks_before);
@@ -127,7 +223,8 @@ struct waker waker_of(const struct histories *histories, const struct poll *poll
     int64_t ts_ns = poll_ready_ns(poll);
     struct poll_list history = history_of(histories, poll->waker_task_id);
     if (history.count > 0) {
-        const struct poll *last = poll_at(history, polls_before_near(history, ts_ns, poll) - 1);
+        const struct poll *last =
+            poll_at(history, history_before(histories, history, ts_ns, poll) - 1);
         /* Where only the end of the wait is known, the waker may have stopped by then. */
         bool is_in_it = last && (END_NS(last) >= ts_ns || poll->delay_ns == NULL_INT);
         return (struct waker){WOKEN_BY_TASK, poll->waker_task_id, is_in_it ? last : NULL};
@@ -137,8 +234,8 @@ struct waker waker_of(const struct histories *histories, const struct poll *poll
     if (poll->ready_worker_id == NULL_SMALL)
         return (struct waker){WOKEN_BY_THREAD, NULL_INT};
     /* A task that ends wakes its parent without being named. The driver runs only between polls. */
-    const struct poll *during =
-        track_poll_near(track_of(&histories->tracks, poll->ready_worker_id), ts_ns, poll);
+    const struct poll *during = track_poll_near(track_of(&histories->tracks, poll->ready_worker_id),
+                                                ts_ns, model_poll(histories->model, poll->poll_id));
     if (during && during->start_ns < ts_ns && during->task_id != poll->task_id &&
         during->task_id != NULL_INT)
         return (struct waker){WOKEN_BY_TASK, during->task_id, during};
@@ -151,16 +248,6 @@ struct waker waker_without_poll(const struct histories *histories, const struct 
         poll->ready_by == READY_BY_WAKE && history_of(histories, poll->waker_task_id).count > 0;
     return names_task ? (struct waker){WOKEN_BY_TASK, poll->waker_task_id}
                       : waker_of(histories, poll);
-}
-
-const struct poll *spawning_poll(const struct histories *histories, const struct task *task)
-{
-    if (task->spawn_ns == NULL_INT || task->spawn_worker_id == NULL_SMALL)
-        return NULL;
-    const struct poll *poll =
-        track_poll_near(track_of(&histories->tracks, task->spawn_worker_id), task->spawn_ns,
-                        poll_at(history_of(histories, task->task_id), 0));
-    return poll && poll->start_ns < task->spawn_ns && poll->task_id != NULL_INT ? poll : NULL;
 }
 
 const struct last_wake *last_wake_of(const struct histories *histories, int64_t task_id)

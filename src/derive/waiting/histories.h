@@ -18,6 +18,14 @@ struct wait_story {
     label reason;
 };
 
+/* The poll in which a task was spawned. Its id is 0 if there is none. */
+struct spawner {
+    int64_t task_id;
+    row_id poll_id;
+};
+
+enum { LONG_HISTORY = 32 };
+
 /* Valid until the model's polls, tasks or workers change. */
 struct histories {
     const struct model *model;
@@ -25,6 +33,9 @@ struct histories {
     VEC(uint32_t) ends;    /* where each task's part of `order` ends */
     uint32_t *order;
     uint32_t *positions; /* for each of the model's polls, its place in its task's history */
+    struct poll *copies; /* NULL, or the polls of long histories, so compare polls by their ids */
+    VEC(uint32_t) by_spawn;   /* the indexes of the tasks, in the order of their spawns */
+    struct spawner *spawners; /* by the task's index */
     struct tracks tracks;
     VEC(struct wait_story) stories; /* of the wait after each poll, by its id; or empty */
     struct map stacks_before; /* task id to 1 + the index in `wait_stacks` of its first wait */
@@ -39,25 +50,44 @@ struct histories {
 void histories_init(struct histories *histories, const struct model *model);
 void histories_release(struct histories *histories);
 
+static inline bool is_copied(const struct histories *histories, size_t length)
+{
+    return histories->copies && length >= LONG_HISTORY;
+}
+
+static inline struct poll_list history_numbered(const struct histories *histories, uint32_t number)
+{
+    uint32_t start = number > 1 ? histories->ends.items[number - 2] : 0;
+    size_t length = histories->ends.items[number - 1] - start;
+    return (struct poll_list){is_copied(histories, length) ? histories->copies
+                                                           : histories->model->polls.items,
+                              histories->order + start, length};
+}
+
 /* Empty for a task that has no polls. */
 static inline struct poll_list history_of(const struct histories *histories, int64_t task_id)
 {
     uint32_t number = task_id == NULL_INT ? 0 : id_map_get(&histories->numbers, task_id);
-    if (!number)
-        return (struct poll_list){0};
-    uint32_t start = number > 1 ? histories->ends.items[number - 2] : 0;
-    return (struct poll_list){histories->model->polls.items, histories->order + start,
-                              histories->ends.items[number - 1] - start};
+    return number ? history_numbered(histories, number) : (struct poll_list){0};
+}
+
+/* A poll's place in its task's history. */
+static inline size_t position_of(const struct histories *histories, const struct poll *poll)
+{
+    const struct model *model = histories->model;
+    return histories->positions[model_poll(model, poll->poll_id) - model->polls.items];
 }
 
 /* How many polls of a task's history start before `ts_ns`. `near` is any poll close by, or NULL. */
 static inline size_t history_before(const struct histories *histories, struct poll_list history,
                                     int64_t ts_ns, const struct poll *near)
 {
-    size_t position = near ? histories->positions[near - histories->model->polls.items] : SIZE_MAX;
-    return near && poll_at(history, position) == near
+    if (!near || is_copied(histories, history.count))
+        return polls_before(history, ts_ns);
+    size_t position = position_of(histories, near);
+    return poll_at(history, position) == near
                ? polls_before_from(history, ts_ns, position + 1)
-               : polls_before_near(history, ts_ns, near);
+               : polls_before_near(history, ts_ns, model_poll(histories->model, near->poll_id));
 }
 
 /* When the wait before a poll ended. With no wake recorded, that is the poll's start. */
@@ -150,8 +180,18 @@ static inline bool has_inferred_polls(const struct model *model, const struct ta
     return model_process(model, task->process_id)->polls_inferred == 1;
 }
 
-/* The poll in which a task was spawned, or NULL. */
-const struct poll *spawning_poll(const struct histories *histories, const struct task *task);
+static inline struct spawner spawner_of(const struct histories *histories, const struct task *task)
+{
+    return histories->spawners[task - histories->model->tasks.items];
+}
+
+/* NULL if the trace lacks it. */
+static inline const struct poll *spawning_poll(const struct histories *histories,
+                                               const struct task *task)
+{
+    row_id poll_id = spawner_of(histories, task).poll_id;
+    return model_poll(histories->model, poll_id);
+}
 
 /* The wake that ended the task's last wait, or NULL. */
 const struct last_wake *last_wake_of(const struct histories *histories, int64_t task_id);

@@ -240,8 +240,8 @@ static void add_lock_waits(const struct histories *histories, request_test *is_w
         if (model_process(model, poll->process_id)->shares_workers != 1 ||
             wait_story(histories, poll->task_id, poll).reason != REASON_LOCK)
             continue;
-        const struct poll *next = poll_at(history_of(histories, poll->task_id),
-                                          histories->positions[poll - model->polls.items] + 1);
+        const struct poll *next =
+            poll_at(history_of(histories, poll->task_id), position_of(histories, poll) + 1);
         int64_t end_ns = next ? next->start_ns
                               : end_of_last_wait(histories, model_task(model, poll->task_id), poll);
         struct request request = {.process_id = poll->process_id,

@@ -402,12 +402,13 @@ static bool follows_spawn(const struct family *family, const struct await *await
 {
     enum { MOST_TRIED = 64 };
     const struct histories *histories = family->histories;
-    const struct poll *next = await->before;
+    const struct poll *next =
+        await->before ? model_poll(family->model, await->before->poll_id) : NULL;
     for (int tried = 0; next && tried < MOST_TRIED && next < VEC_LAST(family->model->polls);
          tried++) {
         const struct task *task = model_task(family->model, (++next)->task_id);
         if (next->ready_by == READY_BY_SPAWN && task && task->helper != HELPER_MARKER &&
-            spawning_poll(histories, task) == await->before)
+            spawner_of(histories, task).poll_id == await->before->poll_id)
             return true;
     }
     return false;

@@ -46,7 +46,7 @@ static bool worked_before(struct roles *roles, const struct poll *answer, int64_
 {
     const struct histories *histories = roles->sites.histories;
     const struct task *task = model_task(histories->model, answer->task_id);
-    size_t position = histories->positions[answer - histories->model->polls.items];
+    size_t position = position_of(histories, answer);
     if (!task || task->helper || position-- == 0)
         return false;
     struct await last =

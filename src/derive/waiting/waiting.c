@@ -53,19 +53,15 @@ static ALWAYS_INLINE void prefetch_task(const struct engine *engine, const struc
 static void take_tasks(struct engine *engine, bool lists_waits)
 {
     const struct model *model = engine->model;
-    keyed_vec order = {0};
     await_list awaits = {0};
-    VEC_RESERVE(order, model->tasks.count);
-    VEC_SCAN (task, model->tasks)
-        VEC_PUSH(order, MAX(task->spawn_ns, -1), (uint64_t)(task - model->tasks.items));
-    sort_keyed(order.items, order.count);
-    VEC_EACH (entry, order) {
-        const struct task *task = &model->tasks.items[entry->value];
-        const struct task *later = &model->tasks.items[MIN(entry + 6, VEC_LAST(order))->value];
+    VEC_EACH (index, engine->histories.by_spawn) {
+        const uint32_t *last = VEC_LAST(engine->histories.by_spawn);
+        const struct task *task = &model->tasks.items[*index];
+        const struct task *later = &model->tasks.items[index[MIN(6, last - index)]];
         PREFETCH_ROW(later);
         PREFETCH_ROW(relatives_of(&engine->family, later));
         PREFETCH_ROW(requests_of(&engine->cutter, later));
-        prefetch_task(engine, &model->tasks.items[MIN(entry + 2, VEC_LAST(order))->value]);
+        prefetch_task(engine, &model->tasks.items[index[MIN(2, last - index)]]);
         read_roles(&engine->roles, task, &awaits);
         cut_requests(&engine->cutter, task, &awaits);
         totals_add_task(&engine->totals, task, &awaits);
@@ -74,7 +70,6 @@ static void take_tasks(struct engine *engine, bool lists_waits)
             list_waits_of(&engine->listing, task, &awaits);
     }
     VEC_RELEASE(awaits);
-    VEC_RELEASE(order);
     size_t first = model->requests.count;
     add_taskless_requests(&engine->cutter);
     totals_add_taskless(&engine->totals, first);
