@@ -39,6 +39,8 @@ static void *run_counted(void *context)
 
 bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 {
+    if (running >= thread_limit())
+        return false;
     struct start *start = mem_resize(NULL, 1, sizeof *start);
     *start = (struct start){run, context};
     bool started = running++ < thread_limit() && thread_start_uncounted(thread, run_counted, start);
@@ -73,12 +75,15 @@ void run_each(void (*job)(void *context, size_t index), size_t count, void *cont
 {
     struct queue queue = {job, context, count};
     VEC(pthread_t) threads = {0};
-    pthread_t thread;
-    while (threads.count + 1 < count && thread_start(&thread, work_through, &queue))
-        VEC_ADD(threads, thread);
-    work_through(&queue);
+    for (size_t index; (index = queue.next++) < count; job(context, index)) {
+        pthread_t thread; /* a core may have come free since the last job */
+        while (index + threads.count + 1 < count && thread_start(&thread, work_through, &queue))
+            VEC_ADD(threads, thread);
+    }
+    running--; /* while it only waits, a job that is left may start a thread in its place */
     VEC_EACH (started, threads)
         thread_join(*started);
+    running++;
     VEC_RELEASE(threads);
 }
 

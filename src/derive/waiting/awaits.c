@@ -89,20 +89,44 @@ uint32_t site_of_stack(struct sites *sites, row_id process_id, struct wait_story
     return number - 1;
 }
 
-uint32_t site_without_stack(struct sites *sites, const struct await *await, label reason)
+static uint32_t class_of_waker(const struct family *family, const struct await *await)
 {
-    const struct family *family = sites->family;
     const struct task *waker = await->woken_by == WOKEN_BY_TASK && await->after
                                    ? model_task(family->model, await->after->waker_task_id)
                                    : NULL;
-    uint64_t classes = map_pair(relatives_of(family, await->task)->class_index,
-                                waker ? relatives_of(family, waker)->class_index : 0);
+    return waker ? relatives_of(family, waker)->class_index : 0;
+}
+
+static uint32_t site_without_stack(struct sites *sites, const struct await *await, label reason,
+                                   uint32_t waker_class)
+{
+    const struct family *family = sites->family;
+    uint64_t classes = map_pair(relatives_of(family, await->task)->class_index, waker_class);
     uint64_t key = hash_mix(classes) + map_pair(reason, await->woken_by);
     uint32_t index = (uint32_t)map_index(&sites->by_waker, key, sites->all.count);
     if (index == sites->all.count)
         VEC_PUSH(sites->all, program_of(family, await->task->process_id), .resource = index,
                  .stands_for = index, .reason = reason, .woken_by = await->woken_by);
     return index;
+}
+
+uint32_t bare_site_of(struct sites *sites, const struct await *await)
+{
+    return site_without_stack(sites, await, 0, class_of_waker(sites->family, await));
+}
+
+static void place_await(struct sites *sites, struct await *await)
+{
+    struct wait_story story = {await->clue, .reason = await->reason};
+    uint32_t site = await->has_stack ? site_of_stack(sites, await->task->process_id, story)
+                                     : site_without_stack(sites, await, await->reason, await->clue);
+    await->site = sites->all.items[site].stands_for;
+}
+
+void place_awaits(struct sites *sites, const await_list *awaits)
+{
+    VEC_EACH (await, *awaits)
+        place_await(sites, await);
 }
 
 static label who_ended(const struct histories *histories, const struct poll *after)
@@ -130,10 +154,10 @@ static bool is_killed_in(const struct histories *histories, const struct await *
            model_process(histories->model, await->task->process_id)->shares_workers == 1;
 }
 
-/* Takes its task, its start and its polls, and works out the rest. */
-static void complete(struct sites *sites, struct await *await)
+/* Takes its task, its start and its polls, and works out all else but its site. */
+static void complete(const struct family *family, struct await *await)
 {
-    const struct histories *histories = sites->histories;
+    const struct histories *histories = family->histories;
     const struct task *task = await->task;
     struct wait_story story =
         await->before ? trusted_story(histories, task->task_id, await->before, await->after)
@@ -151,51 +175,71 @@ static void complete(struct sites *sites, struct await *await)
     await->is_hidden =
         (histories->blackouts.count > 0 && find_blackout(histories, whole, &hidden)) ||
         (await->after && await->after->unmeasured == UNMEASURED_AFTER_UNFINISHED);
-    uint32_t site = story.stack_id ? site_of_stack(sites, task->process_id, story)
-                                   : site_without_stack(sites, await, story.reason);
-    await->site = sites->all.items[site].stands_for;
+    await->reason = story.reason;
     await->has_stack = story.stack_id != 0;
+    await->clue = story.stack_id ? story.stack_id : class_of_waker(family, await);
 }
 
-struct await await_after(struct sites *sites, const struct task *task, struct poll_list history,
-                         size_t *position)
+static struct await unplaced_await_after(const struct family *family, const struct task *task,
+                                         struct poll_list history, size_t *position)
 {
     struct await await = {END_NS(poll_at(history, *position)), .task = task};
     do {
         await.before = poll_at(history, *position);
         await.after = poll_at(history, ++*position);
     } while (await.after && await.after->is_echo == 1);
-    complete(sites, &await);
+    complete(family, &await);
     return await;
 }
 
-static void add_first_await(struct sites *sites, const struct task *task, const struct poll *first,
-                            await_list *awaits)
+struct await await_after(struct sites *sites, const struct task *task, struct poll_list history,
+                         size_t *position)
 {
-    const struct process *process = model_process(sites->histories->model, task->process_id);
+    struct await await = unplaced_await_after(sites->family, task, history, position);
+    place_await(sites, &await);
+    return await;
+}
+
+static void add_first_await(const struct family *family, const struct task *task,
+                            const struct poll *first, await_list *awaits)
+{
+    const struct process *process = model_process(family->model, task->process_id);
     bool is_new = task->spawn_ns != NULL_INT;
     struct await await = {is_new ? task->spawn_ns : process->start_ns, .task = task,
                           .after = first};
-    complete(sites, &await);
+    complete(family, &await);
     /* Inferred polls start at the first sign of a task, and not at the end of a wait. */
     if (is_new || (process->polls_inferred == 1 && !await.has_stack))
         await.dur_ns = 0;
     VEC_ADD(*awaits, await);
 }
 
+static void add_awaits(const struct family *family, const struct task *task, int64_t from_ns,
+                       int64_t to_ns, await_list *awaits)
+{
+    struct poll_list history = history_of(family->histories, task->task_id);
+    size_t position = from_ns == NULL_INT ? 0 : polls_before(history, from_ns + 1);
+    if (position == 0)
+        add_first_await(family, task, poll_at(history, 0), awaits);
+    for (position -= position > 0;
+         position < history.count && END_NS(poll_at(history, position)) < to_ns;) {
+        prefetch_poll(family->histories, history, position + POLLS_AHEAD);
+        struct await await = unplaced_await_after(family, task, history, &position);
+        VEC_ADD(*awaits, await);
+    }
+}
+
+void read_unplaced_awaits(const struct family *family, const struct task *task, await_list *awaits)
+{
+    add_awaits(family, task, NULL_INT, INT64_MAX, awaits);
+}
+
 void read_awaits(struct sites *sites, const struct task *task, int64_t from_ns, int64_t to_ns,
                  await_list *awaits)
 {
-    struct poll_list history = history_of(sites->histories, task->task_id);
-    size_t position = from_ns == NULL_INT ? 0 : polls_before(history, from_ns + 1);
-    if (position == 0)
-        add_first_await(sites, task, poll_at(history, 0), awaits);
-    for (position -= position > 0;
-         position < history.count && END_NS(poll_at(history, position)) < to_ns;) {
-        prefetch_poll(sites->histories, history, position + POLLS_AHEAD);
-        struct await await = await_after(sites, task, history, &position);
-        VEC_ADD(*awaits, await);
-    }
+    awaits->count = 0;
+    add_awaits(sites->family, task, from_ns, to_ns, awaits);
+    place_awaits(sites, awaits);
 }
 
 bool find_earlier_await(struct sites *sites, const struct poll *poll, uint32_t resource,

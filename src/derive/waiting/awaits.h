@@ -41,9 +41,13 @@ struct await {
     int64_t start_ns, dur_ns;
     const struct task *task;
     const struct poll *before, *after; /* around its last part; either may be NULL */
-    uint32_t site;
+    union {
+        uint32_t site;
+        uint32_t clue; /* until place_awaits(): its stack, or else the class of its waker */
+    };
     uint32_t request; /* 1 + an index in `requests`, or 0 */
     label woken_by;   /* 0 if it never ended. A child that ends unnamed counts as the driver */
+    label reason;     /* its own, which may differ from that of a site that it is only like */
     label role, evidence;
     bool has_stack;
     bool is_hidden; /* events were lost during it */
@@ -91,14 +95,21 @@ static inline str_id function_of(const struct model *model, const struct call_si
 /* The index of the site of a stack. Asking for a new one moves the others. */
 uint32_t site_of_stack(struct sites *sites, row_id process_id, struct wait_story story);
 
-/* The same for a wait that has none. */
-uint32_t site_without_stack(struct sites *sites, const struct await *await, label reason);
+/* The site that an await would have with no stack and no reason. */
+uint32_t bare_site_of(struct sites *sites, const struct await *await);
 
 /* The await that this poll's end begins. One that takes no time may only lead to a delay. */
 struct await await_after(struct sites *sites, const struct task *task, struct poll_list history,
                          size_t *position);
 
-/* Adds the awaits of a task that overlap the time, in order and without roles. */
+/* Adds all the awaits of a task, but gives them no sites. Any number of threads may do so at once.
+ */
+void read_unplaced_awaits(const struct family *family, const struct task *task, await_list *awaits);
+
+/* Gives sites to such awaits. Sites are numbered in the order in which they are first met. */
+void place_awaits(struct sites *sites, const await_list *awaits);
+
+/* Replaces the list with the awaits of a task that overlap the time, in order and without roles. */
 void read_awaits(struct sites *sites, const struct task *task, int64_t from_ns, int64_t to_ns,
                  await_list *awaits);
 

@@ -121,7 +121,7 @@ static bool is_ended_by_receiver(const struct survey *survey, const struct await
 /* Dumps are sampled. A wait without one is most likely at the site where its waker ends others. */
 static void note_likeness(struct survey *survey, const struct await *await)
 {
-    uint32_t bare = site_without_stack(survey->sites, await, 0);
+    uint32_t bare = bare_site_of(survey->sites, await);
     uint64_t key = map_pair(bare, await->site);
     int64_t micros =
         MIN(map_get(&survey->likeness, key) + await->dur_ns / MICROSECOND + 1, INT32_MAX);
@@ -356,7 +356,6 @@ static void survey_tasks(struct survey *survey)
             continue;
         const struct poll *last =
             poll_at(history_of(survey->sites->histories, task->task_id), MOST_OF_A_TASK);
-        awaits.count = 0;
         read_awaits(survey->sites, task, NULL_INT, last ? last->start_ns : INT64_MAX, &awaits);
         note_class_habits(survey, &awaits, seen);
         vote_for_idle_site(survey, &awaits);
@@ -446,9 +445,8 @@ static bool is_shutdown(const struct family *family, const struct await *await)
            class_of(family, await->task)->has_spans;
 }
 
-/* `span` is the first of the task's that the awaits may lie in. */
-static void give_roles(struct roles *roles, const struct task *task, const struct span *span,
-                       await_list *awaits)
+void give_roles(struct roles *roles, const struct task *task, const struct span *span,
+                const await_list *awaits)
 {
     const struct family *family = roles->sites.family;
     bool is_sampled = model_process(family->model, task->process_id)->preemptive != 1;
@@ -474,7 +472,6 @@ static void give_roles(struct roles *roles, const struct task *task, const struc
 
 void read_roles(struct roles *roles, const struct task *task, await_list *awaits)
 {
-    awaits->count = 0;
     read_awaits(&roles->sites, task, NULL_INT, INT64_MAX, awaits);
     give_roles(roles, task, first_span_of(roles->sites.family, task), awaits);
 }

@@ -41,6 +41,11 @@ void roles_release(struct roles *roles);
 /* A site that no survey has reached gets the role of its rule or its primitive. */
 const struct call_site *settled_site(struct roles *roles, uint32_t index);
 
+/* Gives some awaits of a task their roles. `span` is the first of the task's that they may lie in.
+ */
+void give_roles(struct roles *roles, const struct task *task, const struct span *span,
+                const await_list *awaits);
+
 /* Replaces the list with all of a task's awaits, each with its role. */
 void read_roles(struct roles *roles, const struct task *task, await_list *awaits);
 

@@ -78,7 +78,7 @@ static int64_t time_between_answers(struct roles *roles, loss_slice calls, bool 
         const struct poll *last =
             answer ? model_poll(histories->model, map_get(&last_answers, (uint64_t)answer->task_id))
                    : NULL;
-        bool is_behind = last && last != answer && END_NS(last) > await->start_ns;
+        bool is_behind = last && last->poll_id != answer->poll_id && END_NS(last) > await->start_ns;
         balance_ns += is_behind ? await->dur_ns : -await->dur_ns;
         if (is_behind) {
             VEC_ADD(gaps, MAX(END_NS(await) - END_NS(last), 0));

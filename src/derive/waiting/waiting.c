@@ -7,6 +7,7 @@
 #include "derive/waiting/waiting.h"
 
 #include "containers/sort.h"
+#include "derive/waiting/batches.h"
 #include "derive/waiting/critical_paths.h"
 #include "derive/waiting/effects.h"
 #include "derive/waiting/judges.h"
@@ -40,37 +41,25 @@ static void keep_for_judges(struct engine *engine, const await_list *awaits)
     }
 }
 
-/* A task's polls lie far apart, so those of one whose turn is near are fetched meanwhile. */
-static ALWAYS_INLINE void prefetch_task(const struct engine *engine, const struct task *task)
+static void take_task(void *context, await_list *awaits)
 {
-    struct poll_list history = history_of(&engine->histories, task->task_id);
-    for (size_t i = 0; i < POLLS_AHEAD; i++)
-        prefetch_poll(&engine->histories, history, i);
-    PREFETCH_ROW(first_span_of(&engine->family, task));
+    struct engine *engine = context;
+    const struct model *model = engine->model;
+    const struct task *task = awaits->items->task;
+    place_awaits(&engine->roles.sites, awaits);
+    give_roles(&engine->roles, task, first_span_of(&engine->family, task), awaits);
+    cut_requests(&engine->cutter, task, awaits);
+    totals_add_task(&engine->totals, task, awaits);
+    keep_for_judges(engine, awaits);
+    if (engine->listing.writes_rows || model->wait_lengths || model->wait_marks)
+        list_waits_of(&engine->listing, task, awaits);
 }
 
 /* In the order of their spawns, since a task may belong to its parent's request. */
-static void take_tasks(struct engine *engine, bool lists_waits)
+static void take_tasks(struct engine *engine)
 {
-    const struct model *model = engine->model;
-    await_list awaits = {0};
-    VEC_EACH (index, engine->histories.by_spawn) {
-        const uint32_t *last = VEC_LAST(engine->histories.by_spawn);
-        const struct task *task = &model->tasks.items[*index];
-        const struct task *later = &model->tasks.items[index[MIN(6, last - index)]];
-        PREFETCH_ROW(later);
-        PREFETCH_ROW(relatives_of(&engine->family, later));
-        PREFETCH_ROW(requests_of(&engine->cutter, later));
-        prefetch_task(engine, &model->tasks.items[index[MIN(2, last - index)]]);
-        read_roles(&engine->roles, task, &awaits);
-        cut_requests(&engine->cutter, task, &awaits);
-        totals_add_task(&engine->totals, task, &awaits);
-        keep_for_judges(engine, &awaits);
-        if (lists_waits || model->wait_lengths || model->wait_marks)
-            list_waits_of(&engine->listing, task, &awaits);
-    }
-    VEC_RELEASE(awaits);
-    size_t first = model->requests.count;
+    each_task_in_turn(&engine->family, take_task, engine);
+    size_t first = engine->model->requests.count;
     add_taskless_requests(&engine->cutter);
     totals_add_taskless(&engine->totals, first);
 }
@@ -153,7 +142,7 @@ void waiting_judge(struct waiting *waiting)
     cutter_init(&engine->cutter, model, &engine->roles, waiting->selection);
     engine->totals.cutter = &engine->cutter;
     engine->listing = (struct wait_listing){model, &engine->roles, waiting->lists_waits};
-    take_tasks(engine, waiting->lists_waits);
+    take_tasks(engine);
     find_causes(engine);
     totals_write(&engine->totals);
     finish_listing(&engine->listing);
