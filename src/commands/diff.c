@@ -20,17 +20,25 @@ static bool insert_row(sqlite3 *db, const char *insert, params *values, struct e
     return ok;
 }
 
+/* There are several rows for each name in the trace, so the statement is compiled only once. */
 static bool insert_rows(sqlite3 *db, const char *insert, const char *side, const struct grid *rows,
                         struct error *err)
 {
-    bool ok = true;
+    params values = {0};
+    VEC_EACH (name, rows->columns)
+        VEC_PUSH(values, *name);
+    VEC_PUSH(values, "side", cell_text(side));
+    sqlite3_stmt *statement = query_prepare(db, insert, &values, err);
+    bool ok = statement;
     for (size_t row = 0; ok && row < grid_rows(rows); row++) {
-        params values = {0};
-        VEC_PUSH(values, "side", cell_text(side));
         for (size_t column = 0; column < rows->columns.count; column++)
-            VEC_PUSH(values, rows->columns.items[column], *grid_cell(rows, row, column));
-        ok = insert_row(db, insert, &values, err);
+            values.items[column].value = *grid_cell(rows, row, column);
+        ok = query_bind(statement, &values, err) &&
+             (sqlite3_step(statement) == SQLITE_DONE || query_fail(db, err));
+        sqlite3_reset(statement);
     }
+    sqlite3_finalize(statement);
+    VEC_RELEASE(values);
     return ok;
 }
 
@@ -126,14 +134,17 @@ static bool add_side(struct invocation *invocation, size_t operand, sqlite3 *db,
                                       .unread =
                                           analyzers_unread_data(&invocation->config.analyzers)};
     struct dataset dataset;
-    struct report report = {0};
+    struct view *view = &dataset.view;
+    struct report report = {.omits_evidence = true};
     bool ok = dataset_open(&dataset, invocation, request, err) &&
-              run_analyzers(dataset.view.db, &invocation->config.analyzers, shared, &report, err) &&
-              insert_measured(db, side, &report, err) && insert_findings(db, side, &report, err) &&
-              insert_figures(db, side, dataset.view.db, err);
+              run_analyzers_on(view->db, &view->model, &invocation->config.analyzers, shared,
+                               &report, err) &&
+              query_execute(db, "BEGIN", err) && insert_measured(db, side, &report, err) &&
+              insert_findings(db, side, &report, err) && insert_figures(db, side, view->db, err) &&
+              query_execute(db, "COMMIT", err);
     if (ok && invocation_writes(invocation, FORMAT_HTML)) {
-        model_mask_names(&dataset.view.model);
-        flames_add_side(flames, &dataset.view.model, profile_waiting_in_time(&dataset.view.model));
+        model_mask_names(&view->model);
+        flames_add_side(flames, &view->model, profile_waiting_in_time(&view->model));
     }
     report_release(&report);
     dataset_release(&dataset);
