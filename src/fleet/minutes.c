@@ -16,10 +16,13 @@ struct minute {
     struct histogram histogram;
 };
 
-/* Where each worker's events begin in each segment. */
+/*
+ * Where each worker's events begin in each segment or a later one, so that the times rise. That is
+ * INT64_MAX if those hold nothing of the worker.
+ */
 struct worker_starts {
-    struct map rows; /* a worker's recorded id to 1 + where its row starts in `ns` */
-    VEC(int64_t) ns; /* a row has a cell for each segment: 0 if it holds nothing of the worker */
+    struct map rows; /* a worker_id to 1 + where its row starts in `ns` */
+    VEC(int64_t) ns; /* a row has a cell for each segment */
 };
 
 /* The histograms of one measure. */
@@ -28,47 +31,61 @@ struct minutes {
     const struct worker_starts *starts;
     const char *measure;
     void (*gather)(struct minutes *, const struct model *);
+    size_t segments_begun; /* at the last duration, since the next one is mostly near it */
     VEC(struct minute) all;
     struct strings masked_names; /* two names may be one once they are masked */
     struct interner keys;        /* of `all` */
     struct map numbers;          /* a name and a stretch of time, to 1 + an index in `all` */
 };
 
+/* `rows` goes by the workers' recorded ids. A cell is left 0 if the segment lacks the worker. */
+static void read_worker_starts(struct worker_starts *starts, struct map *rows,
+                               const struct fleet_run *run, size_t segment)
+{
+    const char *pairs = model_text(run->model, run->segments.items[segment].input->worker_starts);
+    for (char *end; pairs && *pairs; pairs = end) {
+        size_t row = map_index(rows, (uint32_t)strtol(pairs, &end, 10), starts->ns.count);
+        VEC_EXTEND(starts->ns, row + run->segments.count);
+        starts->ns.items[row + segment] = strtoll(end, &end, 10);
+    }
+}
+
 static void find_worker_starts(struct worker_starts *starts, const struct fleet_run *run)
 {
+    struct map rows = {0};
     size_t count = run->segments.count;
-    for (size_t segment = 0; segment < count; segment++) {
-        const char *pairs =
-            model_text(run->model, run->segments.items[segment].input->worker_starts);
-        for (char *end; pairs && *pairs; pairs = end) {
-            uint32_t worker = (uint32_t)strtol(pairs, &end, 10);
-            if (!map_get(&starts->rows, worker)) {
-                size_t first = starts->ns.count;
-                map_put(&starts->rows, worker, (uint32_t)first + 1);
-                VEC_EXTEND(starts->ns, first + count);
-            }
-            starts->ns.items[map_get(&starts->rows, worker) - 1 + segment] = strtoll(end, &end, 10);
-        }
+    for (size_t segment = 0; segment < count; segment++)
+        read_worker_starts(starts, &rows, run, segment);
+    for (size_t i = starts->ns.count; i-- > 0;) {
+        int64_t *ns = &starts->ns.items[i], later_ns = (i + 1) % count ? ns[1] : INT64_MAX;
+        *ns = *ns ? MIN(*ns, later_ns) : later_ns;
     }
+    VEC_EACH (worker, run->model->workers) {
+        uint32_t row = map_get(&rows, (uint32_t)worker->recorded_id);
+        if (row)
+            map_put(&starts->rows, (uint32_t)worker->worker_id, row);
+    }
+    map_release(&rows);
 }
 
 /*
  * The segment whose file holds a moment of a worker. Files overlap in time, since each
  * thread flushes when it likes. So time alone would give an answer that depends on the run.
  */
-static size_t segment_of(const struct minutes *minutes, int32_t worker_id, int64_t ts_ns)
+static size_t segment_of(struct minutes *minutes, int32_t worker_id, int64_t ts_ns)
 {
     const struct fleet_run *run = minutes->run;
-    if (run->segments.count == 1)
-        return 0;
-    const struct worker *worker = model_worker(run->model, worker_id);
-    uint32_t row = worker ? map_get(&minutes->starts->rows, (uint32_t)worker->recorded_id) : 0;
-    for (size_t segment = run->segments.count; row && segment-- > 0;) {
-        int64_t start_ns = minutes->starts->ns.items[row - 1 + segment];
-        if (start_ns && start_ns <= ts_ns)
-            return segment;
-    }
-    return run_segment_at(run, ts_ns);
+    uint32_t row = map_get(&minutes->starts->rows, (uint32_t)worker_id);
+    if (!row)
+        return run_segment_at(run, ts_ns);
+    const int64_t *starts_ns = &minutes->starts->ns.items[row - 1];
+    size_t begun = minutes->segments_begun;
+    while (begun < run->segments.count && starts_ns[begun] <= ts_ns)
+        begun++;
+    while (begun > 0 && starts_ns[begun - 1] > ts_ns)
+        begun--;
+    minutes->segments_begun = begun;
+    return begun > 0 ? begun - 1 : run_segment_at(run, ts_ns);
 }
 
 static uint32_t find_minute(struct minutes *minutes, size_t segment, int64_t minute, str_id name)

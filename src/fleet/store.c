@@ -72,7 +72,8 @@ static bool ask_number(sqlite3 *db, const char *query, int64_t *number, struct e
 static sqlite3 *open_scratch(const char *name, const char *schema, struct error *err)
 {
     sqlite3 *db;
-    bool ok = sqlite3_open(name, &db) == SQLITE_OK || fail(db, err);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    bool ok = sqlite3_open_v2(name, &db, flags, NULL) == SQLITE_OK || fail(db, err);
     return keep_if(ok && execute(db, schema, err), db);
 }
 
@@ -340,14 +341,32 @@ void part_add_image(struct buf *image, sqlite3 *part)
     sqlite3_free(bytes);
 }
 
-/* A part keeps its statements, so that each is compiled once. NULL on failure. */
-static sqlite3_stmt *part_statement(sqlite3 *part, const char *sql)
+/* A part keeps its statements, so that each is compiled once. NULL if none starts so. */
+static sqlite3_stmt *find_statement(sqlite3 *part, const char *verb, const char *table)
 {
-    sqlite3_stmt *statement = sqlite3_next_stmt(part, NULL);
-    while (statement && !text_equal(sqlite3_sql(statement), sql))
-        statement = sqlite3_next_stmt(part, statement);
-    if (!statement)
-        sqlite3_prepare_v2(part, sql, -1, &statement, NULL);
+    sqlite3_stmt *statement = NULL;
+    while ((statement = sqlite3_next_stmt(part, statement))) {
+        const char *sql = sqlite3_sql(statement);
+        if (text_starts_with(sql, verb) && text_starts_with(sql += strlen(verb), table) &&
+            sql[strlen(table)] == ' ')
+            break;
+    }
+    return statement;
+}
+
+/* The verb and the table, with that many values. NULL on failure. */
+static sqlite3_stmt *part_statement(sqlite3 *part, const char *verb, const char *table,
+                                    size_t values)
+{
+    sqlite3_stmt *statement = find_statement(part, verb, table);
+    if (statement)
+        return statement;
+    struct buf sql = {0};
+    buf_printf(&sql, "%s%s ", verb, table);
+    for (size_t i = 0; i < values; i++)
+        buf_printf(&sql, "%s?%s", i == 0 ? "VALUES (" : "", i + 1 < values ? ", " : ")");
+    sqlite3_prepare_v2(part, sql.data, -1, &statement, NULL);
+    buf_release(&sql);
     return statement;
 }
 
@@ -363,14 +382,13 @@ static bool run_statement(sqlite3 *part, sqlite3_stmt *statement, struct error *
 
 bool part_empty(sqlite3 *part, struct error *err)
 {
-    struct grid deletes = {0};
+    struct grid names = {0};
     bool ok =
         execute(part, "BEGIN", err) &&
-        query_run(part, "SELECT 'DELETE FROM ' || name FROM sqlite_master WHERE type = 'table'",
-                  NULL, &deletes, err);
-    VEC_EACH (sql, deletes.cells)
-        ok = ok && run_statement(part, part_statement(part, sql->text), err);
-    grid_release(&deletes);
+        query_run(part, "SELECT name FROM sqlite_master WHERE type = 'table'", NULL, &names, err);
+    VEC_EACH (name, names.cells)
+        ok = ok && run_statement(part, part_statement(part, "DELETE FROM ", name->text, 0), err);
+    grid_release(&names);
     return ok;
 }
 
@@ -394,13 +412,8 @@ static void bind_cell(sqlite3_stmt *statement, int index, struct cell cell)
 bool part_insert(sqlite3 *part, const char *table, const struct cell *cells, size_t count,
                  const struct buf *blob, struct error *err)
 {
-    struct buf sql = {0};
-    buf_printf(&sql, "INSERT OR IGNORE INTO %s VALUES (?", table);
-    for (size_t i = 1; i < count + (blob != NULL); i++)
-        buf_add_string(&sql, ", ?");
-    buf_add_char(&sql, ')');
-    sqlite3_stmt *statement = part_statement(part, sql.data);
-    buf_release(&sql);
+    sqlite3_stmt *statement =
+        part_statement(part, "INSERT OR IGNORE INTO ", table, count + (blob != NULL));
     for (size_t i = 0; statement && i < count; i++)
         bind_cell(statement, (int)i + 1, cells[i]);
     if (statement && blob)
