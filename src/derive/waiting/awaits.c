@@ -92,7 +92,7 @@ uint32_t site_of_stack(struct sites *sites, row_id process_id, struct wait_story
 static uint32_t class_of_waker(const struct family *family, const struct await *await)
 {
     const struct task *waker = await->woken_by == WOKEN_BY_TASK && await->after
-                                   ? model_task(family->model, await->after->waker_task_id)
+                                   ? task_with_id(family->histories, await->after->waker_task_id)
                                    : NULL;
     return waker ? relatives_of(family, waker)->class_index : 0;
 }
@@ -146,7 +146,7 @@ static bool is_killed_in(const struct histories *histories, const struct await *
     if (reason != REASON_LOCK)
         return false;
     const struct task *waker = await->woken_by == WOKEN_BY_TASK
-                                   ? model_task(histories->model, await->after->waker_task_id)
+                                   ? task_with_id(histories, await->after->waker_task_id)
                                    : NULL;
     return (!waker || waker->process_id != await->task->process_id) &&
            await->task->end_ns != NULL_INT &&
@@ -246,7 +246,7 @@ bool find_earlier_await(struct sites *sites, const struct poll *poll, uint32_t r
                         int64_t since_ns, struct await *found)
 {
     const struct histories *histories = sites->histories;
-    const struct task *task = model_task(histories->model, poll->task_id);
+    const struct task *task = task_with_id(histories, poll->task_id);
     struct poll_list history = history_of(histories, poll->task_id);
     size_t position = history_before(histories, history, poll->start_ns, poll);
     for (size_t tried = 0; task && position > 0 && tried < MOST_POLLS_SEARCHED; tried++) {

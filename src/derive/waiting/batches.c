@@ -3,7 +3,10 @@
 #include "threads/milestone.h"
 #include "threads/parallel.h"
 
-enum { AWAITS_A_BATCH = 2048, TASKS_AHEAD = 2 };
+enum { AWAITS_A_BATCH = 2048 };
+
+/* How many tasks ahead their rows and their first polls are prefetched. */
+enum { ROWS_AHEAD = 6, HISTORIES_AHEAD = 2 };
 
 struct batches {
     const struct family *family;
@@ -34,11 +37,11 @@ static void take_batch(void *context, size_t index)
     const struct family *family = batches->family;
     await_list awaits = {0};
     VEC(size_t) ends = {0};
-    VEC_RESERVE(awaits, 2 * AWAITS_A_BATCH);
+    VEC_RESERVE(awaits, (size_t)2 * AWAITS_A_BATCH);
     for (size_t n = index ? batches->ends.items[index - 1] : 0; n < batches->ends.items[index];
          n++) {
-        PREFETCH_ROW(nth_task(family, n + 3 * TASKS_AHEAD));
-        prefetch_task(family, nth_task(family, n + TASKS_AHEAD));
+        PREFETCH_ROW(nth_task(family, n + ROWS_AHEAD));
+        prefetch_task(family, nth_task(family, n + HISTORIES_AHEAD));
         read_unplaced_awaits(family, nth_task(family, n), &awaits);
         VEC_ADD(ends, awaits.count);
     }

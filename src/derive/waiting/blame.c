@@ -29,7 +29,7 @@ struct blamer {
 /* The await that a wait between two polls is, or is part of. */
 static struct await await_between(struct blamer *blamer, int64_t task_id, const struct poll *before)
 {
-    const struct task *task = model_task(blamer->model, task_id);
+    const struct task *task = task_with_id(blamer->histories, task_id);
     if (!task || !before)
         return (struct await){.task = task, .site = UINT32_MAX};
     size_t position = position_of(blamer->histories, before);
@@ -127,7 +127,7 @@ static struct culprit culprit_of(struct blamer *blamer, const struct step *step)
 {
     const struct hop_blame *blame = &blamer->hops.items[step->hop];
     int64_t task_id = blamer->path.hops.items[blame->holder].task_id;
-    struct culprit culprit = {blame->holder ? model_task(blamer->model, task_id) : NULL,
+    struct culprit culprit = {blame->holder ? task_with_id(blamer->histories, task_id) : NULL,
                               .state = PATH_WAITING};
     if (!culprit.task)
         return (struct culprit){.state = PATH_UNKNOWN};
@@ -263,7 +263,7 @@ const struct poll *find_release(const struct roles *roles, const struct await *a
     const struct histories *histories = roles->sites.histories;
     const struct poll *poll = await->after ? waker_of(histories, await->after).poll : NULL;
     for (int tried = 0; poll && tried < MOST_HELPERS; tried++) {
-        const struct task *task = model_task(histories->model, poll->task_id);
+        const struct task *task = task_with_id(histories, poll->task_id);
         if (!task || !task->helper)
             return poll;
         const struct poll *asker = waker_of(histories, poll).poll;

@@ -73,8 +73,9 @@ static void gather_awaits(struct judging *judging, const struct request *request
     const struct cutter *cutter = judging->causes->totals->cutter;
     read_roles_of(roles, request, &judging->awaits);
     size_t own = judging->awaits.count;
-    for (const struct task *child = task_numbered(roles->sites.family, request->last_child); child;
-         child = task_numbered(roles->sites.family, requests_of(cutter, child)->elder_child)) {
+    for (const struct task *child = task_numbered(roles->sites.histories, request->last_child);
+         child;
+         child = task_numbered(roles->sites.histories, requests_of(cutter, child)->elder_child)) {
         read_roles(roles, child, &judging->of_child);
         VEC_EACH (await, judging->of_child) {
             if (site_of(&roles->sites, await)->own_frames > 0)
@@ -85,7 +86,8 @@ static void gather_awaits(struct judging *judging, const struct request *request
         await->request = (uint32_t)(request - cutter->model->requests.items) + 1;
         const struct task *waker =
             judging->awaits.count > own && await->after
-                ? model_task(cutter->model, waker_of(roles->sites.histories, await->after).task_id)
+                ? task_with_id(cutter->roles->sites.histories,
+                               waker_of(roles->sites.histories, await->after).task_id)
                 : NULL;
         bool is_inside = await->start_ns >= request->start_ns && await->start_ns < END_NS(request);
         if (!is_inside || (waker && await->role == ROLE_CALL &&

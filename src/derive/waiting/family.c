@@ -72,10 +72,9 @@ static bool is_listed_spawn(const struct task *task)
 
 static uint32_t find_parent(const struct family *family, const struct task *task)
 {
-    struct spawner spawner = spawner_of(family->histories, task);
-    const struct task *parent = spawner.poll_id ? model_task(family->model, spawner.task_id) : NULL;
-    bool is_older = parent && parent->spawn_ns < task->spawn_ns;
-    return is_older ? (uint32_t)(parent - family->model->tasks.items) + 1 : 0;
+    uint32_t number = spawner_of(family->histories, task).task_number;
+    const struct task *parent = task_numbered(family->histories, number);
+    return parent && parent->spawn_ns < task->spawn_ns ? number : 0;
 }
 
 static void count_spawn(struct family *family, const struct task *task)
@@ -112,7 +111,8 @@ static void link_spans(struct family *family)
 {
     const struct model *model = family->model;
     for (size_t i = model->spans.count; i-- > 0;) {
-        const struct task *task = model_task(model, task_of_span(&model->spans.items[i]));
+        const struct task *task =
+            task_with_id(family->histories, task_of_span(&model->spans.items[i]));
         if (task) {
             family->next_span[i] = relatives_of(family, task)->first_span;
             relatives_of(family, task)->first_span = (uint32_t)i + 1;

@@ -57,11 +57,6 @@ static inline row_id program_of(const struct family *family, row_id process_id)
         ->programs[model_process(family->model, process_id) - family->model->processes.items];
 }
 
-static inline const struct task *task_numbered(const struct family *family, uint32_t number)
-{
-    return number ? &family->model->tasks.items[number - 1] : NULL;
-}
-
 static inline const struct task_class *class_of(const struct family *family,
                                                 const struct task *task)
 {

@@ -10,13 +10,16 @@
 /* A task's end is logged just after its last poll. */
 #define LEAST_LAST_WAIT_NS (100 * MICROSECOND)
 
-static void order_tasks(struct histories *histories, keyed_vec *spawns)
+static void number_tasks(struct histories *histories, keyed_vec *spawns)
 {
     const struct model *model = histories->model;
     VEC_RESERVE(*spawns, model->tasks.count);
-    VEC_SCAN (task, model->tasks)
-        VEC_PUSH(*spawns, MAX(task->spawn_ns, -1),
-                 map_pair(task->process_id, (uint32_t)(task - model->tasks.items)));
+    VEC_EXTEND(histories->ends, model->tasks.count);
+    VEC_SCAN (task, model->tasks) {
+        uint32_t index = (uint32_t)(task - model->tasks.items);
+        *id_map_at(&histories->numbers, task->task_id) = index + 1;
+        VEC_PUSH(*spawns, MAX(task->spawn_ns, -1), map_pair(task->process_id, index));
+    }
     sort_keyed(spawns->items, spawns->count);
     VEC_RESERVE(histories->by_spawn, spawns->count);
     VEC_EACH (spawn, *spawns) {
@@ -54,7 +57,7 @@ static void count_polls_and_find_spawners(struct histories *histories)
 {
     const struct model *model = histories->model;
     keyed_vec spawns = {0};
-    order_tasks(histories, &spawns);
+    number_tasks(histories, &spawns);
     histories->positions = mem_zeroed(model->polls.count + 1, sizeof *histories->positions);
     histories->spawners = mem_zeroed(model->tasks.count + 1, sizeof *histories->spawners);
     size_t next = 0;
@@ -66,7 +69,7 @@ static void count_polls_and_find_spawners(struct histories *histories)
         if (poll && poll->start_ns < task->spawn_ns && END_NS(poll) >= task->spawn_ns &&
             poll->task_id != NULL_INT)
             histories->spawners[(uint32_t)spawn->value] =
-                (struct spawner){.task_id = poll->task_id, .poll_id = poll->poll_id};
+                (struct spawner){poll->poll_id, histories->positions[poll - model->polls.items]};
     }
     count_polls_until(histories, next, NULL);
     VEC_RELEASE(spawns);

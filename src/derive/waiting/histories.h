@@ -20,8 +20,8 @@ struct wait_story {
 
 /* The poll in which a task was spawned. Its id is 0 if there is none. */
 struct spawner {
-    int64_t task_id;
     row_id poll_id;
+    uint32_t task_number;
 };
 
 enum { LONG_HISTORY = 32 };
@@ -29,7 +29,7 @@ enum { LONG_HISTORY = 32 };
 /* Valid until the model's polls, tasks or workers change. */
 struct histories {
     const struct model *model;
-    struct id_map numbers; /* task id to 1 + its index in `ends` */
+    struct id_map numbers; /* task id to 1 + its index in `ends`, and in `tasks` if it has a row */
     VEC(uint32_t) ends;    /* where each task's part of `order` ends */
     uint32_t *order;
     uint32_t *positions; /* for each of the model's polls, its place in its task's history */
@@ -62,6 +62,19 @@ static inline struct poll_list history_numbered(const struct histories *historie
     return (struct poll_list){is_copied(histories, length) ? histories->copies
                                                            : histories->model->polls.items,
                               histories->order + start, length};
+}
+
+/* NULL for 0, and for a task that has no row. */
+static inline const struct task *task_numbered(const struct histories *histories, uint32_t number)
+{
+    const struct model *model = histories->model;
+    return number && number <= model->tasks.count ? &model->tasks.items[number - 1] : NULL;
+}
+
+/* Like model_task(), but with no search. */
+static inline const struct task *task_with_id(const struct histories *histories, int64_t task_id)
+{
+    return task_numbered(histories, id_map_get(&histories->numbers, task_id));
 }
 
 /* Empty for a task that has no polls. */

@@ -103,7 +103,7 @@ static void cross_spawn(struct walk *walk, const struct task *task)
 
 static void cross_first_stretch(struct walk *walk, int64_t task_id, const struct poll *first)
 {
-    const struct task *task = model_task(walk->histories->model, task_id);
+    const struct task *task = task_with_id(walk->histories, task_id);
     bool was_spawned = task && task->spawn_ns != NULL_INT;
     if (was_spawned && VEC_LAST(walk->path->stack)->at_ns <= task->spawn_ns)
         cross_spawn(walk, task);

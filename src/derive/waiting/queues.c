@@ -98,7 +98,8 @@ static int64_t busy_time(const struct histories *histories, const struct task *t
 static bool is_peer(const struct family *family, const struct task *culprit,
                     const struct task *waiter)
 {
-    const struct task *parent = task_numbered(family, relatives_of(family, culprit)->parent);
+    const struct task *parent =
+        task_numbered(family->histories, relatives_of(family, culprit)->parent);
     return class_of(family, culprit) == class_of(family, waiter) ||
            (parent && come_and_go(class_of(family, culprit)) &&
             class_of(family, parent) == class_of(family, waiter));

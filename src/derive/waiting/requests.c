@@ -34,7 +34,7 @@ static int64_t end_of_span(const struct histories *histories, const struct span 
 {
     if (!span_is_unfinished(span) || (span->was_dropped == 1 && span->dur_ns != NULL_INT))
         return END_NS(span);
-    const struct task *task = model_task(histories->model, task_of_span(span));
+    const struct task *task = task_with_id(histories, task_of_span(span));
     int64_t end_ns = task && task->end_ns != NULL_INT
                          ? task->end_ns
                          : model_process(histories->model, span->process_id)->end_ns;
@@ -183,9 +183,10 @@ static struct signs read_signs(const struct cutter *cutter, const struct turn *t
         if (await->dur_ns > longest_ns)
             signs.handler = known->handler;
         longest_ns = MAX(longest_ns, await->dur_ns);
-        const struct task *waker = is_marked && await->woken_by == WOKEN_BY_TASK
-                                       ? model_task(cutter->model, await->after->waker_task_id)
-                                       : NULL;
+        const struct task *waker =
+            is_marked && await->woken_by == WOKEN_BY_TASK
+                ? task_with_id(cutter->roles->sites.histories, await->after->waker_task_id)
+                : NULL;
         signs.was_hung_up_on |= waker && waker->helper == HELPER_MARKER;
     }
     return signs;
@@ -309,7 +310,8 @@ static void add_turns(struct cutter *cutter, struct turn turn)
 static uint32_t find_spawning_request(const struct cutter *cutter)
 {
     const struct family *family = cutter->roles->sites.family;
-    const struct task *parent = task_numbered(family, relatives_of(family, cutter->task)->parent);
+    const struct task *parent =
+        task_numbered(family->histories, relatives_of(family, cutter->task)->parent);
     const struct task_requests *of_parent = parent ? requests_of(cutter, parent) : NULL;
     if (!of_parent || of_parent->adopter || of_parent->count == 0)
         return of_parent ? of_parent->adopter : 0;

@@ -165,7 +165,7 @@ static void survey_waits(struct survey *survey)
     VEC_EACH (chosen, sample) {
         size_t index = (size_t)*chosen, position = histories->positions[index];
         const struct poll *poll = &model->polls.items[index];
-        const struct task *task = model_task(model, poll->task_id);
+        const struct task *task = task_with_id(histories, poll->task_id);
         if (!task || poll->is_echo == 1)
             continue;
         struct await await =
@@ -405,7 +405,7 @@ static bool follows_spawn(const struct family *family, const struct await *await
         await->before ? model_poll(family->model, await->before->poll_id) : NULL;
     for (int tried = 0; next && tried < MOST_TRIED && next < VEC_LAST(family->model->polls);
          tried++) {
-        const struct task *task = model_task(family->model, (++next)->task_id);
+        const struct task *task = task_with_id(family->histories, (++next)->task_id);
         if (next->ready_by == READY_BY_SPAWN && task && task->helper != HELPER_MARKER &&
             spawner_of(histories, task).poll_id == await->before->poll_id)
             return true;

@@ -45,7 +45,7 @@ static int64_t time_alone(const struct thresholds *thresholds, loss_slice calls)
 static bool worked_before(struct roles *roles, const struct poll *answer, int64_t since_ns)
 {
     const struct histories *histories = roles->sites.histories;
-    const struct task *task = model_task(histories->model, answer->task_id);
+    const struct task *task = task_with_id(histories, answer->task_id);
     size_t position = position_of(histories, answer);
     if (!task || task->helper || position-- == 0)
         return false;
@@ -106,7 +106,7 @@ static bool is_behind_idle_peer(struct roles *roles, const struct await *await)
 {
     const struct family *family = roles->sites.family;
     const struct task *peer =
-        await->after ? model_task(family->model, await->after->waker_task_id) : NULL;
+        await->after ? task_with_id(family->histories, await->after->waker_task_id) : NULL;
     if (!peer || class_of(family, peer) != class_of(family, await->task) ||
         site_of(&roles->sites, await)->reason != REASON_CONDITION ||
         model_process(family->model, peer->process_id)->shares_workers != 1)

@@ -77,7 +77,7 @@ static bool is_orphan(const struct search *search, const struct await *await)
 {
     const struct call_site *site = site_of(search->sites, await);
     const struct task *parent =
-        task_numbered(search->family, relatives_of(search->family, await->task)->parent);
+        task_numbered(search->family->histories, relatives_of(search->family, await->task)->parent);
     bool needs_task = site->reason == REASON_CHANNEL || site->reason == REASON_SELECT ||
                       site->reason == REASON_CONDITION || site->reason == REASON_JOIN;
     if (!parent || !needs_task || await->task->helper || site->own_frames == 0 ||
