@@ -1,6 +1,6 @@
 #include "page/detail.h"
 
-#include "containers/ranks.h"
+#include "containers/sort.h"
 #include "output/html.h"
 
 struct detail_choice {
@@ -10,47 +10,38 @@ struct detail_choice {
     size_t spent;
 };
 
-static bool is_of_process(const struct track *track, const struct axis *axis)
-{
-    return track->worker->process_id == axis->process->process_id;
-}
-
-/* The threshold of a long poll, raised if need be until the budget holds all that are over it. */
-static int64_t affordable_threshold(const struct tracks *tracks, struct detail_request request)
-{
-    size_t most = request.most_intervals - request.most_intervals / 8;
-    int64_t threshold_ns = request.long_poll_ns;
-    VEC(int64_t) lengths = {0};
-    VEC_EACH (track, tracks->all) {
-        if (!is_of_process(track, &request.axis))
-            continue;
-        EACH_POLL (poll, track->polls) {
-            PREFETCH_POLL_AHEAD(poll, track->polls);
-            if (poll->dur_ns > threshold_ns)
-                VEC_ADD(lengths, poll->dur_ns);
-        }
-    }
-    if (lengths.count > most) {
-        select_rank(lengths.items, lengths.count, lengths.count - most - 1);
-        threshold_ns = lengths.items[lengths.count - most - 1];
-    }
-    VEC_RELEASE(lengths);
-    return threshold_ns;
-}
-
+/* Every poll is a cost at first. A long one's length and bin are noted, to be taken out again. */
 static void count_costs(struct detail_choice *choice, const struct track *track,
-                        int64_t kept_over_ns)
+                        keyed_vec *long_polls)
 {
     const struct axis *axis = &choice->request.axis;
     EACH_POLL (poll, track->polls) {
         PREFETCH_POLL_AHEAD(poll, track->polls);
-        if (poll->dur_ns > kept_over_ns)
-            choice->spent++;
-        else
-            choice->costs[axis_bin(axis, poll->start_ns)]++;
+        size_t bin = axis_bin(axis, poll->start_ns);
+        choice->costs[bin]++;
+        if (poll->dur_ns > choice->request.long_poll_ns)
+            VEC_PUSH(*long_polls, poll->dur_ns, bin);
     }
     VEC_EACH (park, track->parks)
         choice->costs[axis_bin(axis, park->start_ns)]++;
+}
+
+/* Returns the threshold of a long poll, raised if need be until the budget holds all over it. */
+static int64_t keep_long_polls(struct detail_choice *choice, keyed_vec *long_polls)
+{
+    size_t most = choice->request.most_intervals - choice->request.most_intervals / 8;
+    int64_t threshold_ns = choice->request.long_poll_ns;
+    if (long_polls->count > most) {
+        sort_keyed(long_polls->items, long_polls->count);
+        threshold_ns = long_polls->items[long_polls->count - most - 1].key;
+    }
+    VEC_EACH (poll, *long_polls) {
+        if (poll->key > threshold_ns) {
+            choice->costs[poll->value]--;
+            choice->spent++;
+        }
+    }
+    return threshold_ns;
 }
 
 /* Keeps every interval of these bins if the budget has room for them all, and otherwise none. */
@@ -90,14 +81,16 @@ struct detail detail_choose(const struct tracks *tracks, const struct report *re
                             struct detail_request request)
 {
     size_t bins = request.axis.bins;
-    struct detail detail = {request.axis, affordable_threshold(tracks, request),
-                            mem_zeroed(bins + 1, sizeof(size_t))};
     struct detail_choice choice = {request, mem_zeroed(bins, sizeof(size_t)),
                                    mem_zeroed(bins, sizeof(bool))};
+    keyed_vec long_polls = {0};
     VEC_EACH (track, tracks->all) {
-        if (is_of_process(track, &request.axis))
-            count_costs(&choice, track, detail.kept_over_ns);
+        if (track->worker->process_id == request.axis.process->process_id)
+            count_costs(&choice, track, &long_polls);
     }
+    struct detail detail = {request.axis, keep_long_polls(&choice, &long_polls),
+                            mem_zeroed(bins + 1, sizeof(size_t))};
+    VEC_RELEASE(long_polls);
     try_bins(&choice, 0, bins - 1, SIZE_MAX);
     try_findings(&choice, report, 0);
     try_findings(&choice, report, 1);

@@ -117,16 +117,12 @@ static void add_source_json(struct buf *out, struct source_flames *flames, enum 
 
 void flames_add_json(struct buf *out, struct flames *flames)
 {
-    if (!flames->json.data) {
-        json_open(&flames->json, NULL, '[');
-        for (enum path_source source = PATHS_CALLS; source <= PATHS_WAITING; source++) {
-            struct source_flames *of_source = &flames->sources[source];
-            if (of_source->sides == flames->sides && of_source->stacks.all.count > 0)
-                add_source_json(&flames->json, of_source, source);
-        }
+    json_open(out, "flames", '[');
+    for (enum path_source source = PATHS_CALLS; source <= PATHS_WAITING; source++) {
+        struct source_flames *of_source = &flames->sources[source];
+        if (of_source->sides == flames->sides && of_source->stacks.all.count > 0)
+            add_source_json(out, of_source, source);
     }
-    json_add_key(out, "flames");
-    buf_add(out, flames->json.data, flames->json.length);
     buf_add_char(out, ']');
     json_open(out, "sideDurations", '[');
     for (size_t side = 0; side < flames->sides; side++)
@@ -142,5 +138,4 @@ void flames_release(struct flames *flames)
         mem_free(flames->sources[i].event);
         mem_free(flames->sources[i].noun);
     }
-    buf_release(&flames->json);
 }

@@ -19,7 +19,6 @@ struct flames {
     size_t sides;
     int64_t duration_ns[FLAME_SIDES];
     bool compares_totals; /* the two inputs are one job, so their lengths do not matter */
-    struct buf json;      /* made once, however many pages are written */
 };
 
 /*
@@ -28,7 +27,7 @@ struct flames {
  */
 void flames_add_side(struct flames *flames, struct model *model, struct profiler *waiting);
 
-/* Adds the members "flames", "sideDurations" and "comparesTotals". */
+/* Adds the members "flames", "sideDurations" and "comparesTotals". It uses the flames up. */
 void flames_add_json(struct buf *out, struct flames *flames);
 
 void flames_release(struct flames *flames);

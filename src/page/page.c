@@ -10,11 +10,8 @@
 #include "text/text.h"
 
 #include <string.h>
-#include <zlib.h>
 
 #define ASSETS "src/page/assets/"
-
-enum { DEFLATE_LEVEL = 4 }; /* higher ones take three times as long, to save a twentieth */
 
 struct page {
     const struct report *report;
@@ -39,15 +36,8 @@ static void add_base64(struct buf *out, const uint8_t *bytes, size_t length)
 
 static void add_data(struct buf *out, const struct page *page)
 {
-    struct buf json = {0};
-    pictures_add_json(&json, page->pictures, page->report);
-    uLongf length = compressBound(json.length);
-    uint8_t *deflated = mem_resize(NULL, length, 1);
-    if (compress2(deflated, &length, (const Bytef *)json.data, json.length, DEFLATE_LEVEL) != Z_OK)
-        mem_require(NULL); /* with that much room, it can only lack memory */
-    add_base64(out, deflated, length);
-    mem_free(deflated);
-    buf_release(&json);
+    const struct buf *data = pictures_finish(page->pictures, page->report);
+    add_base64(out, (const uint8_t *)data->data, data->length);
 }
 
 static void add_assets(struct buf *out, const char *suffix)

@@ -21,7 +21,7 @@ static void add_words(struct buf *out, const struct report *report)
 
 static void draw_all_but_flames(struct pictures *pictures, const struct report *report)
 {
-    struct buf *out = &pictures->json;
+    struct buf json = {0}, *out = &json;
     static const struct model empty;
     const struct model *model = pictures->model ? pictures->model : &empty;
     buf_add_char(out, '{');
@@ -30,6 +30,9 @@ static void draw_all_but_flames(struct pictures *pictures, const struct report *
     json_add_key(out, "stories");
     buf_add_string(out, pictures->stories.json.length ? pictures->stories.json.data : "null");
     histograms_add_json(out, model);
+    buf_add_char(out, ',');
+    deflated_add(&pictures->json, out, false);
+    buf_release(out);
 }
 
 struct drawing {
@@ -58,13 +61,18 @@ void pictures_draw(struct pictures *pictures, struct model *model, const struct 
     flames_add_side(&pictures->flames, model, drawing.waiting);
 }
 
-void pictures_add_json(struct buf *out, struct pictures *pictures, const struct report *report)
+const struct buf *pictures_finish(struct pictures *pictures, const struct report *report)
 {
-    if (!pictures->json.data)
+    if (pictures->json.is_complete)
+        return &pictures->json.bytes;
+    if (!pictures->model)
         draw_all_but_flames(pictures, report);
-    buf_add(out, pictures->json.data, pictures->json.length);
-    flames_add_json(out, &pictures->flames);
-    buf_add_char(out, '}');
+    struct buf json = {0};
+    flames_add_json(&json, &pictures->flames);
+    buf_add_char(&json, '}');
+    deflated_add(&pictures->json, &json, true);
+    buf_release(&json);
+    return &pictures->json.bytes;
 }
 
 void pictures_release(struct pictures *pictures)
@@ -72,5 +80,5 @@ void pictures_release(struct pictures *pictures)
     flames_release(&pictures->flames);
     stories_release(&pictures->stories);
     grid_release(&pictures->heat);
-    buf_release(&pictures->json);
+    deflated_release(&pictures->json);
 }

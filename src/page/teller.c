@@ -6,6 +6,7 @@
 #include "text/json.h"
 #include "text/secrets.h"
 #include "text/shorten.h"
+#include "threads/parallel.h"
 
 #include <inttypes.h>
 
@@ -27,17 +28,17 @@ struct stretch {
     bool is_request;
 };
 
-void teller_init(struct teller *teller, const struct view *view)
+static void list_histories(void *context)
 {
-    *teller = (struct teller){&view->model, view->model};
-    EACH_TABLE (table) {
-        if (view->has_whole && !table->is_rollup)
-            *table_rows(table, &teller->whole) = *table_rows(table, &view->whole);
-    }
-    teller->whole.critical_paths.any = (struct vec){0};
+    struct teller *teller = context;
     histories_init(&teller->histories, &teller->whole);
-    VEC_SCAN (request, view->model.requests) {
-        uint64_t index = (uint64_t)(request - view->model.requests.items);
+}
+
+static void index_requests(void *context)
+{
+    struct teller *teller = context;
+    VEC_SCAN (request, teller->selected->requests) {
+        uint64_t index = (uint64_t)(request - teller->selected->requests.items);
         VEC_PUSH(teller->requests_by_id, request->request_id, index);
         VEC_PUSH(teller->requests_by_task, request->task_id, index);
         if (request->span_id)
@@ -46,6 +47,18 @@ void teller_init(struct teller *teller, const struct view *view)
     sort_keyed(teller->requests_by_id.items, teller->requests_by_id.count);
     sort_keyed(teller->requests_by_task.items, teller->requests_by_task.count);
     sort_keyed(teller->requests_by_span.items, teller->requests_by_span.count);
+}
+
+void teller_init(struct teller *teller, const struct view *view)
+{
+    *teller = (struct teller){&view->model, view->model};
+    EACH_TABLE (table) {
+        if (view->has_whole && !table->is_rollup)
+            *table_rows(table, &teller->whole) = *table_rows(table, &view->whole);
+    }
+    teller->whole.critical_paths.any = (struct vec){0};
+    static job_fn *const jobs[] = {list_histories, index_requests};
+    run_all(jobs, COUNT_OF(jobs), teller);
     if (teller->whole.polls.count > 0)
         VEC_EXTEND(teller->drawn, (size_t)VEC_LAST(teller->whole.polls)->poll_id + 1);
 }
