@@ -50,16 +50,22 @@ static void read_worker_starts(struct worker_starts *starts, struct map *rows,
     }
 }
 
+static void make_rising(int64_t *row, size_t count)
+{
+    for (int64_t earliest_ns = INT64_MAX; count-- > 0; row[count] = earliest_ns) {
+        if (row[count])
+            earliest_ns = MIN(earliest_ns, row[count]);
+    }
+}
+
 static void find_worker_starts(struct worker_starts *starts, const struct fleet_run *run)
 {
     struct map rows = {0};
     size_t count = run->segments.count;
     for (size_t segment = 0; segment < count; segment++)
         read_worker_starts(starts, &rows, run, segment);
-    for (size_t i = starts->ns.count; i-- > 0;) {
-        int64_t *ns = &starts->ns.items[i], later_ns = (i + 1) % count ? ns[1] : INT64_MAX;
-        *ns = *ns ? MIN(*ns, later_ns) : later_ns;
-    }
+    for (size_t row = 0; row < starts->ns.count; row += count)
+        make_rising(&starts->ns.items[row], count);
     VEC_EACH (worker, run->model->workers) {
         uint32_t row = map_get(&rows, (uint32_t)worker->recorded_id);
         if (row)
