@@ -25,7 +25,6 @@ enum { JFR_STEPS_A_BYTE = 8 };
     X(EVENT_THREAD, "eventThread")                                                                 \
     X(SAMPLED_THREAD, "sampledThread")                                                             \
     X(THREAD, "thread")                                                                            \
-    X(PARENT_THREAD, "parentThread")                                                               \
     X(PREVIOUS_OWNER, "previousOwner")                                                             \
     X(NOTIFIER, "notifier")                                                                        \
     X(STACK, "stackTrace")                                                                         \

@@ -57,7 +57,7 @@ static struct java_thread *read_thread(struct reading *reading, struct jfr_value
     return thread;
 }
 
-struct java_thread *thread_of_value(struct reading *reading, struct jfr_value value)
+static struct java_thread *thread_of_value(struct reading *reading, struct jfr_value value)
 {
     struct jfr_constant *constant = constant_of_type(value, OF_THREADS);
     if (!constant)

@@ -81,7 +81,6 @@ const char *text_of_value(struct reading *reading, struct jfr_value value);
 
 /* NULL if there is none. Asking for a new one moves the others. */
 struct java_thread *thread_with_id(struct reading *reading, int64_t task_id);
-struct java_thread *thread_of_value(struct reading *reading, struct jfr_value value);
 
 /* The same, and it notes that the thread lived during the event. */
 struct java_thread *thread_of_event(struct reading *reading, const struct java_event *event,
