@@ -2,6 +2,7 @@
 #include "input/stream.h"
 #include "support/test.h"
 #include "text/decode.h"
+#include "text/regex.h"
 #include "text/shorten.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
@@ -126,4 +127,29 @@ TEST(a_short_path_keeps_the_crate_the_file_and_the_position)
     const char *absolute = through(shorten_path, textf("/srv/build/%s", relative));
     assert_true(text_ends_with(absolute, "/gateway.rs:10:2"));
     assert_lacks(absolute, "/srv/");
+}
+
+TEST(a_look_at_the_first_byte_refuses_no_text_that_a_pattern_matches)
+{
+    static const char *const cases[][3] = {
+        /* A pattern, a text that it matches, and one that it does not. */
+        {"^net/http", "net/http.Get", "os.Open"},
+        {"^<?tokio::", "<tokio::Sleep", "std::tokio::"},
+        {"(?i)^select", "SELECT 1", "UPDATE"},
+        {"(?i)^k", "\xe2\x84\xaa", "x"}, /* the Kelvin sign */
+        {"^a|b", "cb", "ca"},
+        {"^(a|b)?$", "", "c"},
+        {"^a*", "c", NULL},
+        {"^\xc3\xa9", "\xc3\xa9t\xc3\xa9", "e"},
+    };
+    enum { ENOUGH_FOR_MACHINE_CODE = 20 };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct error err;
+        struct regex *regex = regex_new(cases[i][0], &err);
+        for (int search = 0; search < ENOUGH_FOR_MACHINE_CODE; search++) {
+            assert_true(regex_matches(regex, cases[i][1]));
+            assert_false(regex_matches(regex, cases[i][2]));
+        }
+        regex_free(regex);
+    }
 }

@@ -6,16 +6,6 @@
 #include <string.h>
 #include <utf8proc.h>
 
-bool text_equal(const char *a, const char *b)
-{
-    return text_compare(a, b) == 0;
-}
-
-bool text_starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 bool text_ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text);

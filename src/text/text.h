@@ -5,9 +5,19 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
-bool text_equal(const char *a, const char *b);
-bool text_starts_with(const char *text, const char *prefix);
+/* Most texts differ in their first byte, so these two look at it before they call libc. */
+static inline bool text_equal(const char *a, const char *b)
+{
+    return a && b ? *a == *b && strcmp(a, b) == 0 : a == b;
+}
+
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+    return !*prefix || (*text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0);
+}
+
 bool text_ends_with(const char *text, const char *suffix);
 
 /* Orders NULL first. */
