@@ -10,12 +10,15 @@
 #include <pthread.h>
 #include <string.h>
 
+enum { MOST_KEPT = 2048, LONGEST_KEPT = 256 };
+
 /* Compiled at first use. A regex holds its last match, so one thread uses them at a time. */
 static struct {
     pthread_mutex_t lock;
     struct regex *keys, *harmless_keys, *unlike_prose, *shapes;
     struct buf key;
-    struct interner ordinary_keys; /* the same few come with every span */
+    struct interner ordinary_keys;  /* the same few come with every span */
+    struct interner ordinary_texts; /* a report repeats its names and sentences */
 } rules = {PTHREAD_MUTEX_INITIALIZER};
 
 /* One pattern for the list, in which each item's group 1 keeps its number. */
@@ -64,14 +67,19 @@ static bool rules_match_key(const char *key, size_t length)
            !regex_matches(rules.harmless_keys, buf_string(&rules.key));
 }
 
+static void keep_as_ordinary(struct interner *known, const char *text, size_t length)
+{
+    if (known->entries.count < MOST_KEPT && length <= LONGEST_KEPT)
+        interner_add(known, text, length);
+}
+
 static bool key_is_secret(const char *key, size_t length)
 {
-    enum { MOST_KEYS_KEPT = 1024 };
     lock_rules();
     bool is_new = !interner_find(&rules.ordinary_keys, key, length);
     bool is_secret = is_new && rules_match_key(key, length);
-    if (is_new && !is_secret && rules.ordinary_keys.entries.count < MOST_KEYS_KEPT)
-        interner_add(&rules.ordinary_keys, key, length);
+    if (is_new && !is_secret)
+        keep_as_ordinary(&rules.ordinary_keys, key, length);
     pthread_mutex_unlock(&rules.lock);
     return is_secret;
 }
@@ -88,7 +96,10 @@ static void add_mask(struct buf *out, const char *secret, size_t length,
 static bool find_shape(const char *text, size_t left, size_t *start, size_t *length)
 {
     lock_rules();
-    enum regex_result result = regex_search(rules.shapes, text, left);
+    bool is_new = left > LONGEST_KEPT || !interner_find(&rules.ordinary_texts, text, left);
+    enum regex_result result = is_new ? regex_search(rules.shapes, text, left) : REGEX_NO_MATCH;
+    if (is_new && result == REGEX_NO_MATCH)
+        keep_as_ordinary(&rules.ordinary_texts, text, left);
     *start = 0;
     *length = left;
     if (result == REGEX_MATCH)
