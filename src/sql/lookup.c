@@ -213,15 +213,8 @@ static void use_index_if_narrower(struct scan *scan, struct lookup *lookup, stru
         !has_index(lookup, range.column))
         return;
     const uint32_t *order = lookup->indexes[range.column].order;
-    struct part part = {0, lookup_row_count(lookup)};
-    if (lookup->table->has_key && range.column == 0 && range.least == range.most) {
-        const char *rows = table_rows(lookup->table, lookup->model)->items;
-        const char *found = table_find(lookup->table, lookup->model, range.least);
-        part.first = found ? (size_t)(found - rows) / lookup->table->row_size : 0;
-        part.end = part.first + (found != NULL);
-    } else {
-        part = narrow_part(lookup, order, part, range);
-    }
+    struct part part =
+        narrow_part(lookup, order, (struct part){0, lookup_row_count(lookup)}, range);
     if (part.end - part.first < scan->end - scan->next) {
         scan->order = order;
         scan->next = part.first;
@@ -311,7 +304,7 @@ static struct time_ranges find_time_ranges(const struct scan *scan, struct looku
             /* Tables list a row's beginning before its end. */
             found.reach = range->column < found.begin.column ? found.begin : *range;
             found.begin = range->column < found.begin.column ? *range : found.begin;
-        } else if (range->least == range->most &&
+        } else if (range->least == range->most && !names_only_process(lookup, range->column) &&
                    (found.group.column == NO_COLUMN ||
                     lookup_match_share(lookup, range->column) <
                         lookup_match_share(lookup, found.group.column))) {
@@ -369,11 +362,23 @@ static void bound_start_by_end(struct scan *scan, const struct lookup *lookup)
     }
 }
 
+/* Most scans are a join's, for the row with one key. Says whether the range leaves one at most. */
+static bool settle_by_range(struct scan *scan, const struct lookup *lookup, struct range range)
+{
+    if (!lookup->table->has_key || range.column != 0 || range.least != range.most)
+        return range.least > range.most;
+    const char *rows = table_rows(lookup->table, lookup->model)->items;
+    const char *found = table_find(lookup->table, lookup->model, range.least);
+    scan->next = found ? (size_t)(found - rows) / lookup->table->row_size : 0;
+    scan->end = scan->next + (found != NULL);
+    return true;
+}
+
 void scan_start(struct scan *scan, struct lookup *lookup)
 {
     bound_start_by_end(scan, lookup);
     for (size_t i = 0; i < scan->range_count; i++) {
-        if (scan->ranges[i].least > scan->ranges[i].most)
+        if (settle_by_range(scan, lookup, scan->ranges[i]))
             return;
     }
     struct time_ranges ranges = find_time_ranges(scan, lookup);
