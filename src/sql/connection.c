@@ -75,7 +75,8 @@ bool connection_equip(sqlite3 *db, struct error *err)
     if (!functions_register(db) || !wording_register(db) || !phrases_register(db, vocabulary) ||
         !charts_register(db))
         return query_fail(db, err);
-    if (!query_execute(db, "BEGIN", err) ||
+    /* Otherwise each change to a temporary table writes a journal file. */
+    if (!query_execute(db, "PRAGMA temp.journal_mode = MEMORY; BEGIN", err) ||
         !query_execute(db, embedded_file("analyzers/stories.sql")->text, err) ||
         !query_execute(db, "COMMIT", err))
         return false;
