@@ -52,7 +52,8 @@ findings:
   # A JVM's collector is meant to pause for tens of milliseconds, so it takes `critical` for a warning, and twice that for more.
   - only_if: |
       SELECT 1 FROM gc_pauses WHERE dur_ns >= min(:warning, :critical) UNION ALL
-      SELECT 1 FROM (SELECT total(dur_ns) AS total_ns FROM gc_pauses) WHERE total_ns >= :least
+      SELECT 1 FROM (SELECT process_id, total(dur_ns) AS total_ns FROM gc_pauses GROUP BY 1) JOIN processes USING (process_id)
+      WHERE total_ns >= :least AND percent(total_ns, to_ns - from_ns) >= :share
     sql: |
       WITH harmful AS (
         SELECT * FROM gc_pauses g

@@ -36,6 +36,7 @@ findings:
              count(*) AS addresses, count(symbol) AS named
       FROM used CROSS JOIN stack_frames USING (stack_id) CROSS JOIN frames USING (frame_id)
       WHERE rank <= 50 AND kind = 'kernel' AND process_id IN (SELECT process_id FROM recorded WHERE feature = 'symbols')
+        AND EXISTS (SELECT 1 FROM frames WHERE kind = 'kernel' AND symbol IS NULL)
       GROUP BY pool
     ), faults (rule, says, severity) AS (
       VALUES ('no_frame_pointers', 'no_callers', 'warning'), ('no_frame_pointers', 'no_frame_pointers', 'warning'),
