@@ -56,6 +56,13 @@ struct await {
 typedef VEC(struct await) await_list;
 typedef VEC(struct await *) await_refs;
 
+/* A long task's polls have left the cache by the next pass over its awaits. */
+static ALWAYS_INLINE void prefetch_await(const await_list *awaits, const struct await *await)
+{
+    if (VEC_LAST(*awaits) - await >= POLLS_AHEAD && await[POLLS_AHEAD].after)
+        PREFETCH_ROW(await[POLLS_AHEAD].after);
+}
+
 /* How many start before `ts_ns`. It walks from `*guess`, and leaves the answer there for the next.
  */
 static inline size_t awaits_before(const await_list *awaits, int64_t ts_ns, size_t *guess)

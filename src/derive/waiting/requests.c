@@ -8,7 +8,6 @@ struct turn {
     int64_t start_ns, end_ns;
     label origin; /* 0 if its start is not in the trace */
     bool is_of_loop;
-    const struct poll *first_poll; /* NULL if its start is not in the trace */
     enum { ENDS_IDLE, ENDS_WITH_TASK, ENDS_WITH_TRACE, ENDS_UNSEEN } ending;
     SLICE(struct await) awaits;
     SLICE(const struct span *) spans;
@@ -248,8 +247,8 @@ static void add_turn(struct cutter *cutter, const struct turn *turn, bool is_mar
         request = request_of_span(histories, span);
     } else {
         struct poll_list history = history_of(histories, task->task_id);
-        const struct poll *last = poll_at(
-            history, history_before(histories, history, turn->end_ns, turn->first_poll) - 1);
+        cutter->polls_passed = polls_before_from(history, turn->end_ns, cutter->polls_passed);
+        const struct poll *last = poll_at(history, cutter->polls_passed - 1);
         if (!last)
             return;
         request.request_id = 2 * (int64_t)last->poll_id;
@@ -375,11 +374,8 @@ static void end_turn(struct cutter *cutter, struct turn *turn, struct await *awa
     bool has_start =
         !await->is_hidden && !(known && known->starts_no_request == 1) &&
         !map_get(&cutter->roles->sites.histories->misses_idling, await->task->process_id);
-    *turn = (struct turn){END_NS(await),
-                          .origin = has_start ? FROM_IDLE : 0,
-                          .is_of_loop = is_event_loop(cutter, await),
-                          .first_poll = await->after,
-                          .awaits = {await + 1},
+    *turn = (struct turn){END_NS(await), .origin = has_start ? FROM_IDLE : 0,
+                          .is_of_loop = is_event_loop(cutter, await), .awaits = {await + 1},
                           .spans = {turn->spans.items + turn->spans.count}};
 }
 
@@ -393,6 +389,7 @@ static void cut_at_idle_waits(struct cutter *cutter)
     size_t spans_begun = 0;
     int64_t spans_end_ns = NULL_INT;
     VEC_EACH (await, *cutter->awaits) {
+        prefetch_await(cutter->awaits, await);
         if (await->role != ROLE_IDLE && !await->is_hidden)
             continue;
         for (; spans_begun < cutter->spans.count &&
@@ -421,7 +418,7 @@ void cut_requests(struct cutter *cutter, const struct task *task, await_list *aw
     size_t first = cutter->model->requests.count;
     cutter->task = task;
     cutter->awaits = awaits;
-    cutter->awaits_passed = 0;
+    cutter->awaits_passed = cutter->polls_passed = 0;
     VEC_RESERVE(cutter->spans, 1); /* so that turns can point into it */
     list_moments(cutter);
     list_spans(cutter);

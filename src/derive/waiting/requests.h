@@ -21,7 +21,7 @@ struct cutter {
     /* Of the task at hand: */
     const struct task *task;
     await_list *awaits;
-    size_t awaits_passed;
+    size_t awaits_passed, polls_passed;
     VEC(const struct span *) spans; /* those that may name a request */
     value_list idle_starts, markers, spawns;
 };

@@ -136,6 +136,7 @@ static void add_request(struct totals *totals, struct request *request, const aw
     size_t begun = awaits_before(awaits, request->start_ns, &totals->awaits_passed);
     for (const struct await *await = awaits->items + MAX(begun, 1) - 1;
          await <= VEC_LAST(*awaits) && await->start_ns < END_NS(request); await++) {
+        prefetch_await(awaits, await);
         int64_t dur_ns = time_within(request, await->start_ns, END_NS(await));
         ready_ns += await->after ? time_within(request, END_NS(await), await->after->start_ns) : 0;
         if (dur_ns == 0)

@@ -115,6 +115,7 @@ static void add_waits_of(struct wait_listing *listing, const struct task *task)
          wait_story(listing->roles->sites.histories, task->task_id, NULL).stack_id);
     for (size_t i = 0; i < history.count; i++) {
         const struct poll *poll = poll_at(history, i);
+        prefetch_poll(listing->roles->sites.histories, history, i + POLLS_AHEAD);
         if (poll->unmeasured != UNMEASURED_AFTER_UNFINISHED && (before || starts_waiting))
             add_wait_between(listing, task, before, poll);
         before = poll;
