@@ -1,6 +1,8 @@
 /*
  * Narrowing a view to a kind of request or a span name derives everything anew. The commonest
- * budgets on those need only the durations that the whole view already has.
+ * budgets on those need only the durations that the whole view already has. The analyzers' own
+ * queries cannot give them, since they read a row that pools all names, and no rollup pools one
+ * name over several processes. A test holds each shortcut to what the narrowed view gives.
  */
 #pragma once
 
