@@ -5,17 +5,18 @@ settings: {kinds: 8, long_polls: 200}
 
 tables:
   kinds: |
-    WITH told_apart AS (
-      SELECT k.*, polls_inferred, count(*) OVER () AS all_kinds
-      FROM request_coverage CROSS JOIN request_kinds k USING (process_id) WHERE has_requests
-      ORDER BY is_served DESC, total_ns DESC, process_id, kind LIMIT :kinds
+    WITH every AS NOT MATERIALIZED (
+      SELECT k.*, polls_inferred FROM request_coverage CROSS JOIN request_kinds k USING (process_id) WHERE has_requests
+    ), told_apart AS MATERIALIZED (
+      SELECT * FROM every ORDER BY is_served DESC, total_ns DESC, process_id, kind LIMIT :kinds
     ), roles AS (
-      SELECT process_id, request_kind AS kind, sum(total_ns) FILTER (WHERE site_role = 'queue') AS queue_ns,
-             sum(total_ns) FILTER (WHERE site_role = 'call') AS call_ns
-      FROM wait_sites WHERE is_counted GROUP BY 1, 2
+      SELECT k.process_id, kind, sum(w.total_ns) FILTER (WHERE site_role = 'queue') AS queue_ns,
+             sum(w.total_ns) FILTER (WHERE site_role = 'call') AS call_ns
+      FROM told_apart k CROSS JOIN wait_sites w ON w.process_id = k.process_id AND request_kind IS kind
+      WHERE is_counted GROUP BY 1, 2
     )
-    SELECT k.process_id, k.kind, all_kinds, requests, open, p50_ns, p90_ns, p99_ns, max_ns, total_ns, running_ns,
-           iif(polls_inferred, NULL, ready_ns) AS ready_ns, queue_ns, call_ns, slowest_request_id,
+    SELECT k.process_id, k.kind, (SELECT count(*) FROM every) AS all_kinds, requests, open, p50_ns, p90_ns, p99_ns, max_ns,
+           total_ns, running_ns, iif(polls_inferred, NULL, ready_ns) AS ready_ns, queue_ns, call_ns, slowest_request_id,
            (SELECT request_id FROM requests x
             WHERE x.process_id = k.process_id AND x.kind IS k.kind AND outcome != 'open'
               AND dur_ns <= k.p50_ns AND dur_ns >= k.p50_ns * 0.99
