@@ -1,9 +1,27 @@
 -- Tells changes from noise, once both sides are in. docs/gates.md gives the rules.
 
+-- An edit above a spawn moves its line, but not its column or its order. So where a file has as many
+-- spawns at one column on both sides, or just one spawn, they are paired in order.
+WITH sites AS (
+  SELECT rowid AS id, side, key, loc_file(key) AS file, loc_line(key) AS line,
+         substr(key, length(loc_file(key) || ':' || loc_line(key)) + 1) AS col
+  FROM figures WHERE topic = 'spawn_loc'
+), site_keys AS (
+  SELECT id, CASE WHEN count(*) OVER in_file = 2 AND sum(side = 'after') OVER in_file = 1 THEN file
+                  WHEN sum(side = 'after') OVER at_column = sum(side = 'before') OVER at_column
+                    THEN file || col || '#' || row_number() OVER (PARTITION BY side, file, col ORDER BY line)
+                  ELSE key END AS site_key
+  FROM sites WINDOW in_file AS (PARTITION BY file), at_column AS (PARTITION BY file, col)
+)
+UPDATE figures SET key = site_key FROM site_keys WHERE id = figures.rowid AND site_key IS NOT NULL;
+
+CREATE INDEX temp.figures_by_topic ON figures (topic, key);
+
 -- Where the runs' time went, by the finest measure that both have.
 CREATE TEMP TABLE work AS
 SELECT * FROM pairs
-WHERE topic = CASE WHEN 'cpu_samples' IN in_both THEN 'function' WHEN 'calls' IN in_both THEN 'call'
+WHERE topic IN ('function', 'call', 'spawn_loc')
+  AND topic = CASE WHEN 'cpu_samples' IN in_both THEN 'function' WHEN 'calls' IN in_both THEN 'call'
                    WHEN 'polls' IN in_both THEN 'spawn_loc' END;
 
 -- Totals are compared as they are while the runs are about as long, and otherwise by the second. But a run that is busy
@@ -13,8 +31,8 @@ CREATE TEMP TABLE lengths AS
 WITH totals AS (
   SELECT amount_before AS before_ns, amount_after AS after_ns, 1.0 * amount_after / max(amount_before, 1) AS ratio,
          (SELECT total(amount_before) FROM work) AS work_before_ns, (SELECT total(amount_after) FROM work) AS work_after_ns
-  FROM (SELECT 1) LEFT JOIN pairs ON topic = 'metric' AND key = 'summary.duration_ns'
-), busy AS (
+  FROM (SELECT 1) LEFT JOIN (SELECT * FROM pairs WHERE topic = 'metric' AND key = 'summary.duration_ns')
+), busy AS MATERIALIZED (
   SELECT *, work_before_ns * 2 >= before_ns AND work_after_ns * 2 >= after_ns AND max(ratio, 1 / ratio) >= 1.3
               AND NOT EXISTS (SELECT 1 FROM pairs WHERE topic = 'request' AND status IS NULL) AS hides_work
   FROM totals
@@ -94,7 +112,7 @@ WHERE min(was, now) < 20 AND max(was, now) >= max(20, 2 * min(was, now));
 -- lopsided: a handler that starts to wait gets its name only then.
 CREATE TEMP TABLE compared_requests AS
 SELECT * FROM pairs
-WHERE status IS NULL AND (topic = 'request' OR topic = 'task_request' AND (
+WHERE topic IN ('request', 'task_request') AND status IS NULL AND (topic = 'request' OR (
         NOT EXISTS (SELECT 1 FROM figures WHERE topic = 'request' AND count >= 20)
         OR key IN (SELECT key FROM figures WHERE topic = 'served') AND EXISTS (SELECT 1 FROM lopsided_kinds)));
 
@@ -104,9 +122,11 @@ CREATE TEMP TABLE shifts AS
 WITH timed AS MATERIALIZED (
   SELECT m.*, direction, 1.0 * amount / count AS mean_ns, p50_ns * 4 > length_ns AS is_lifelong,
          iif(topic = 'spawn_loc', 2e5, 5e5) AS floor_ns, 1.0 * amount / sum(amount) OVER (PARTITION BY side, topic) AS share
-  FROM matched m JOIN sides USING (side)
-  WHERE count > 0 AND (topic IN ('span', 'spawn_loc', 'delay') OR topic GLOB 'program_*'
-                       OR (topic, key) IN (SELECT topic, key FROM compared_requests))
+  FROM figures m JOIN sides USING (side)
+  -- No test below passes with fewer than 5, but every spawn location counts towards the shares.
+  WHERE count >= iif(topic = 'spawn_loc', 1, 5)
+    AND (topic IN ('span', 'spawn_loc', 'delay') OR topic GLOB 'program_*'
+         OR (topic, key) IN (SELECT topic, key FROM compared_requests))
 ), tested AS (
   SELECT topic, key, slow.direction, iif(slow.direction > 0, slow.label, fast.label) AS label,
          (slow.mean_ns - fast.mean_ns) * min(slow.count, fast.count) AS cost_ns,
@@ -130,6 +150,31 @@ SELECT t.*, (SELECT iif(percentile = 'p50', p50_ns, iif(percentile = 'p90', p90_
 FROM tested t
 WHERE percentile IS NOT NULL
   AND NOT (topic = 'task_request' AND EXISTS (SELECT 1 FROM tested WHERE topic = 'request' AND percentile IS NOT NULL));
+
+-- Where a function has as many awaits of one reason on both sides, they are paired in order, and else by line.
+-- If only one side has task dumps, places cannot be compared.
+CREATE TEMP TABLE wait_pairs AS
+WITH sites AS (
+  SELECT side, key ->> 0 AS name, count, amount, is_placed, iif(is_placed, key, NULL) AS key,
+         iif(is_placed, label, NULL) AS place, key ->> 1 AS reason
+  FROM figures, (SELECT count(*) != 1 AS is_placed FROM figures WHERE topic = 'feature' AND key = 'task_dumps')
+  WHERE topic = 'wait'
+), numbered AS (
+  SELECT *, CASE WHEN place IS NULL THEN NULL
+                 WHEN sum(side = 'after') OVER alike = sum(side = 'before') OVER alike
+                   THEN row_number() OVER (PARTITION BY side, key ORDER BY loc_line(place))
+                 ELSE loc_line(place) END AS position,
+         max(count) OVER named AS requests, min(side) OVER named != max(side) OVER named AS is_in_both
+  FROM sites WINDOW alike AS (PARTITION BY key), named AS (PARTITION BY name)
+)
+SELECT *, after_ns - before_ns AS change_ns
+FROM (SELECT name, requests, ifnull(max(place) FILTER (WHERE side = 'after'), max(place)) AS place,
+             CASE WHEN NOT is_placed THEN 'in all' ELSE ifnull(say('waiting_' || reason), 'in waits without a stack') END
+               AS otherwise,
+             CAST(total(amount) FILTER (WHERE side = 'before') AS INTEGER) AS before_ns,
+             CAST(total(amount) FILTER (WHERE side = 'after') AS INTEGER) AS after_ns
+      FROM numbered WHERE is_in_both GROUP BY name, key, position);
+CREATE INDEX temp.wait_pairs_by_name ON wait_pairs (name);
 
 -- Where the time of the requests that moved went. The parts are of the mean, since percentiles do not add up.
 CREATE TEMP TABLE request_shifts AS
@@ -165,8 +210,9 @@ WITH changes AS (
          ifnull(amount_after, 0) - ifnull(amount_before, 0) AS more_ns, ifnull(after_pct, 0) - ifnull(before_pct, 0) AS points,
          total(before_ns) OVER all_of AS all_before_ns, total(after_ns) OVER all_of AS all_after_ns
   FROM time_pairs, (SELECT is_batch FROM lengths)
-  WHERE is_batch AND topic IN (SELECT topic FROM work)
-     OR 'polls' NOT IN in_both AND (topic = 'function' AND 'cpu_samples' IN in_both OR topic = 'call' AND 'calls' IN in_both)
+  WHERE topic IN ('function', 'call', 'spawn_loc')
+    AND (is_batch AND topic IN (SELECT topic FROM work)
+         OR 'polls' NOT IN in_both AND (topic = 'function' AND 'cpu_samples' IN in_both OR topic = 'call' AND 'calls' IN in_both))
   WINDOW all_of AS (PARTITION BY topic)
 )
 SELECT * FROM changes

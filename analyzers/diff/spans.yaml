@@ -5,7 +5,7 @@ settings: {top: 6}
 
 text:
   - says: ranked by the change in their total time[{unequal?}, per second]
-    sql: SELECT unequal FROM lengths WHERE 'spans' IN in_both AND EXISTS (SELECT 1 FROM pairs WHERE topic = 'span')
+    sql: SELECT unequal FROM lengths WHERE 'spans' IN in_both AND EXISTS (SELECT 1 FROM figures WHERE topic = 'span')
 
 tables:
   changed:
