@@ -144,7 +144,8 @@ static bool add_side(struct invocation *invocation, size_t operand, sqlite3 *db,
               query_execute(db, "COMMIT", err);
     if (ok && invocation_writes(invocation, FORMAT_HTML)) {
         model_mask_names(&view->model);
-        flames_add_side(flames, &view->model, profile_waiting_in_time(&view->model));
+        flames_add_side(flames, &view->model,
+                        profile_waiting_in_time(&view->model, &(struct histories){0}));
     }
     report_release(&report);
     dataset_release(&dataset);

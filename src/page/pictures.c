@@ -44,7 +44,8 @@ struct drawing {
 static void profile_waiting(void *context)
 {
     struct drawing *drawing = context;
-    drawing->waiting = profile_waiting_in_time(drawing->pictures->model);
+    struct pictures *pictures = drawing->pictures;
+    drawing->waiting = profile_waiting_in_time(pictures->model, &pictures->stories.histories);
 }
 
 static void draw_rest(void *context)

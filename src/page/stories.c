@@ -149,6 +149,11 @@ bool stories_gather(struct stories *stories, struct story_request request, struc
               describe_mentions(&stories->json, &teller, request, err);
     buf_add_char(&stories->json, '}');
     VEC_ABSORB(stories->drawn, teller.drawn);
+    if (!request.view->has_whole) {
+        stories->histories = teller.histories;
+        stories->histories.model = &request.view->model;
+        teller.histories = (struct histories){0};
+    }
     teller_release(&teller);
     return ok;
 }
@@ -157,4 +162,5 @@ void stories_release(struct stories *stories)
 {
     buf_release(&stories->json);
     VEC_RELEASE(stories->drawn);
+    histories_release(&stories->histories);
 }

@@ -7,6 +7,7 @@
 struct stories {
     struct buf json; /* Stories, in assets/data.js */
     poll_flags drawn;
+    struct histories histories; /* of the view's model; zeroed if the stories needed others */
 };
 
 struct story_request {

@@ -22,7 +22,7 @@ struct part {
 struct profiler {
     const struct model *model;
     VEC(struct sample) samples;
-    struct histories histories;
+    const struct histories *histories; /* during the walk */
     struct path path;
     VEC(uint32_t) own_hops;  /* by hop: the one that branches from the request's own wait */
     struct interner stacks;  /* pairs of parts, numbered from last_stack_id on */
@@ -105,7 +105,7 @@ static struct part part_of(struct profiler *profiler, int64_t task_id, const str
     const struct task *task = model_task(profiler->model, task_id);
     struct wait_story story = {0};
     if (step->state == PATH_WAITING)
-        story = trusted_story(&profiler->histories, task_id, step->before, step->poll);
+        story = trusted_story(profiler->histories, task_id, step->before, step->poll);
     return (struct part){story.stack_id, step->state, story.reason, task ? task->spawn_loc : 0};
 }
 
@@ -141,7 +141,7 @@ static void sample_request(struct profiler *profiler, const struct request *requ
 {
     struct path *path = &profiler->path;
     size_t first = profiler->samples.count;
-    path_walk(path, &profiler->histories, request->task_id, request->start_ns, END_NS(request));
+    path_walk(path, profiler->histories, request->task_id, request->start_ns, END_NS(request));
     profiler->own_hops.count = 0;
     for (uint32_t i = 0; i < path->hops.count; i++) {
         uint32_t parent = path->hops.items[i].parent;
@@ -273,20 +273,19 @@ static void sample_kinds(struct profiler *profiler, const request_list *wanted)
     map_release(&numbers);
 }
 
-static void walk(struct profiler *profiler, request_test *is_wanted, const void *context,
-                 bool of_spans)
+static void walk(struct profiler *profiler, const struct histories *histories,
+                 request_test *is_wanted, const void *context, bool of_spans)
 {
     const struct model *model = profiler->model;
     profiler->last_stack_id = model->stacks.count ? VEC_LAST(model->stacks)->stack_id : 0;
-    histories_init(&profiler->histories, model);
-    request_list wanted = list_wanted(&profiler->histories, is_wanted, context, of_spans);
+    profiler->histories = histories;
+    request_list wanted = list_wanted(histories, is_wanted, context, of_spans);
     if (!of_spans)
-        add_lock_waits(&profiler->histories, is_wanted, context, &wanted);
+        add_lock_waits(histories, is_wanted, context, &wanted);
     if (profiler->keeps_time && wanted.count > MOST_DRAWN)
         profiler->drawn_part = MOST_DRAWN / (double)wanted.count;
     sample_kinds(profiler, &wanted);
     VEC_RELEASE(wanted);
-    histories_release(&profiler->histories);
     path_release(&profiler->path);
     VEC_RELEASE(profiler->own_hops);
     VEC_RELEASE(profiler->last_sample);
@@ -299,12 +298,17 @@ static struct profiler *profiler_new(const struct model *model)
     return profiler;
 }
 
-struct profiler *profile_waiting_in_time(const struct model *model)
+struct profiler *profile_waiting_in_time(const struct model *model, struct histories *histories)
 {
     struct profiler *profiler = profiler_new(model);
     profiler->keeps_time = true;
-    if (model->polls.count > 0)
-        walk(profiler, NULL, NULL, false);
+    if (model->polls.count > 0) {
+        if (!histories->model)
+            histories_init(histories, model);
+        walk(profiler, histories, NULL, NULL, false);
+    }
+    histories_release(histories);
+    *histories = (struct histories){0};
     return profiler;
 }
 
@@ -330,6 +334,9 @@ void sample_waiting(struct model *model, request_test *is_wanted, const void *co
                     bool of_spans)
 {
     struct profiler *profiler = profiler_new(model);
-    walk(profiler, is_wanted, context, of_spans);
+    struct histories histories;
+    histories_init(&histories, model);
+    walk(profiler, &histories, is_wanted, context, of_spans);
+    histories_release(&histories);
     profiler_finish(profiler, model);
 }

@@ -20,9 +20,10 @@ void sample_waiting(struct model *model, request_test *is_wanted, const void *co
  * The same for all requests, but waits that lie apart have samples of their own. A sample's
  * off_cpu_ns is the time from the start of its first wait to the end of its last. Of very many
  * requests, all the long ones are walked, and a sample of the short ones.
- * It only reads the model, so other work can go on beside it.
+ * It only reads the model, so other work can go on beside it. It uses up `histories`, which are the
+ * model's if the caller has them already, and else zeroed.
  */
-struct profiler *profile_waiting_in_time(const struct model *model);
+struct profiler *profile_waiting_in_time(const struct model *model, struct histories *histories);
 
 /* Replaces the model's samples with the profiler's, adds their stacks, and frees the profiler. */
 void profiler_finish(struct profiler *profiler, struct model *model);
