@@ -1,6 +1,7 @@
 #include "model/adopt.h"
 
 #include "model/table.h"
+#include "threads/milestone.h"
 #include "threads/parallel.h"
 
 void part_init(struct recording_part *part, const struct recording *whole)
@@ -29,13 +30,29 @@ static void renumber_field_set(const struct recording_part *part, struct interne
     }
 }
 
+struct adoption {
+    struct recording *whole;
+    struct recording_part *parts;
+    size_t count;
+    struct milestone have_strings; /* how many of the parts */
+};
+
+static void number_strings(void *context)
+{
+    struct adoption *adoption = context;
+    for (size_t i = 0; i < adoption->count; i++) {
+        struct recording_part *part = &adoption->parts[i];
+        VEC_EXTEND(part->string_ids, part->strings.interner.entries.count + 1);
+        interner_add_all(&adoption->whole->strings->interner, &part->strings.interner,
+                         part->string_ids.items + 1);
+        milestone_reach(&adoption->have_strings, i + 1, false);
+    }
+}
+
 static void number_in_whole(struct recording *whole, struct recording_part *part)
 {
-    VEC_EXTEND(part->string_ids, part->strings.interner.entries.count + 1);
     VEC_EXTEND(part->chain_ids, part->recording.chains.entries.count + 1);
     VEC_EXTEND(part->field_set_ids, part->field_sets.entries.count + 1);
-    interner_add_all(&whole->strings->interner, &part->strings.interner,
-                     part->string_ids.items + 1);
     interner_add_all(&whole->chains, &part->recording.chains, part->chain_ids.items + 1);
     VEC_EACH (set, part->field_sets.entries)
         renumber_field_set(part, *set);
@@ -44,6 +61,16 @@ static void number_in_whole(struct recording *whole, struct recording_part *part
         (*capture)->strings = whole->strings;
         (*capture)->wakes.store = (*capture)->span_events.store = &whole->log_store;
         VEC_ADD(whole->captures, *capture);
+    }
+}
+
+/* Sets of fields hold the ids of strings, so they follow a part behind. */
+static void number_rest(void *context)
+{
+    struct adoption *adoption = context;
+    for (size_t i = 0; i < adoption->count; i++) {
+        milestone_wait(&adoption->have_strings, i);
+        number_in_whole(adoption->whole, &adoption->parts[i]);
     }
 }
 
@@ -132,7 +159,10 @@ static void finish_part(void *parts, size_t index)
 
 void adopt_parts(struct recording *whole, struct recording_part *parts, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        number_in_whole(whole, &parts[i]);
+    static job_fn *const jobs[] = {number_strings, number_rest};
+    struct adoption adoption = {whole, parts, count};
+    milestone_init(&adoption.have_strings, 0);
+    run_all(jobs, COUNT_OF(jobs), &adoption);
+    milestone_release(&adoption.have_strings);
     run_each(finish_part, count, parts);
 }
