@@ -16,13 +16,18 @@ struct minute {
     struct histogram histogram;
 };
 
+struct stretch {
+    int64_t from_ns, to_ns;
+};
+
 /*
  * Where each worker's events begin in each segment or a later one, so that the times rise. That is
  * INT64_MAX if those hold nothing of the worker.
  */
 struct worker_starts {
-    struct map rows; /* a worker_id to 1 + where its row starts in `ns` */
-    VEC(int64_t) ns; /* a row has a cell for each segment */
+    struct map rows;              /* a worker_id to 1 + where its row starts in `ns` */
+    VEC(int64_t) ns;              /* a row has a cell for each segment */
+    VEC(struct stretch) unshared; /* by segment: the time that it holds of every worker */
 };
 
 /* The histograms of one measure. */
@@ -31,7 +36,7 @@ struct minutes {
     const struct worker_starts *starts;
     const char *measure;
     void (*gather)(struct minutes *, const struct model *);
-    size_t segments_begun; /* at the last duration, since the next one is mostly near it */
+    size_t segment; /* of the last duration, since the next one is mostly near it */
     VEC(struct minute) all;
     struct strings masked_names; /* two names may be one once they are masked */
     struct interner keys;        /* of `all` */
@@ -58,6 +63,20 @@ static void make_rising(int64_t *row, size_t count)
     }
 }
 
+static void find_unshared(struct worker_starts *starts, const struct fleet_run *run)
+{
+    size_t count = run->segments.count;
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(starts->unshared, run->segments.items[i].input->start_ns,
+                 i + 1 < count ? run->segments.items[i + 1].input->start_ns : INT64_MAX);
+    for (size_t cell = 0; cell < starts->ns.count; cell++) {
+        struct stretch *own = &starts->unshared.items[cell % count];
+        own->from_ns = MAX(own->from_ns, starts->ns.items[cell]);
+        if (cell % count > 0)
+            own[-1].to_ns = MIN(own[-1].to_ns, starts->ns.items[cell]);
+    }
+}
+
 static void find_worker_starts(struct worker_starts *starts, const struct fleet_run *run)
 {
     struct map rows = {0};
@@ -72,25 +91,32 @@ static void find_worker_starts(struct worker_starts *starts, const struct fleet_
             map_put(&starts->rows, (uint32_t)worker->worker_id, row);
     }
     map_release(&rows);
+    find_unshared(starts, run);
+}
+
+/* Whether the moment is in the last duration's segment, whatever its worker. */
+static bool stays_in_segment(const struct minutes *minutes, int64_t ts_ns)
+{
+    struct stretch unshared = minutes->starts->unshared.items[minutes->segment];
+    return unshared.from_ns <= ts_ns && ts_ns < unshared.to_ns;
 }
 
 /*
  * The segment whose file holds a moment of a worker. Files overlap in time, since each
  * thread flushes when it likes. So time alone would give an answer that depends on the run.
  */
-static size_t segment_of(struct minutes *minutes, int32_t worker_id, int64_t ts_ns)
+static size_t segment_of(const struct minutes *minutes, int32_t worker_id, int64_t ts_ns)
 {
     const struct fleet_run *run = minutes->run;
     uint32_t row = map_get(&minutes->starts->rows, (uint32_t)worker_id);
     if (!row)
         return run_segment_at(run, ts_ns);
     const int64_t *starts_ns = &minutes->starts->ns.items[row - 1];
-    size_t begun = minutes->segments_begun;
+    size_t begun = minutes->segment;
     while (begun < run->segments.count && starts_ns[begun] <= ts_ns)
         begun++;
     while (begun > 0 && starts_ns[begun - 1] > ts_ns)
         begun--;
-    minutes->segments_begun = begun;
     return begun > 0 ? begun - 1 : run_segment_at(run, ts_ns);
 }
 
@@ -116,7 +142,9 @@ static void add(struct minutes *minutes, str_id name, int32_t worker_id, int64_t
 {
     if (dur_ns < 0) /* as NULL_INT is */
         return;
-    size_t segment = segment_of(minutes, worker_id, start_ns);
+    if (!stays_in_segment(minutes, start_ns))
+        minutes->segment = segment_of(minutes, worker_id, start_ns);
+    size_t segment = minutes->segment;
     int64_t minute = run_time(minutes->run, start_ns) / MINUTE_NS;
     uint64_t key =
         map_pair((uint32_t)((size_t)minute * minutes->run->segments.count + segment), name);
@@ -169,16 +197,21 @@ static void gather_delays(struct minutes *minutes, const struct model *model)
         add(minutes, poll->spawn_loc, poll->worker_id, poll->start_ns, poll->delay_ns);
 }
 
-static int32_t first_worker_of(const struct model *model, const struct span *span)
+/* Finding a span's worker misses the cache, so it is done only where segments overlap. */
+static void add_in_span(struct minutes *minutes, str_id name, row_id span_id, int64_t start_ns,
+                        int64_t dur_ns)
 {
+    const struct model *model = minutes->run->model;
+    const struct span *span =
+        stays_in_segment(minutes, start_ns) ? NULL : model_span(model, span_id);
     const struct poll *poll = span ? model_poll(model, span->first_poll_id) : NULL;
-    return poll ? poll->worker_id : NULL_SMALL;
+    add(minutes, name, poll ? poll->worker_id : NULL_SMALL, start_ns, dur_ns);
 }
 
 static void gather_spans(struct minutes *minutes, const struct model *model)
 {
     VEC_SCAN (span, model->spans)
-        add(minutes, span->name, first_worker_of(model, span), span->start_ns, span->dur_ns);
+        add_in_span(minutes, span->name, span->span_id, span->start_ns, span->dur_ns);
 }
 
 static void gather_requests(struct minutes *minutes, const struct model *model)
@@ -187,10 +220,9 @@ static void gather_requests(struct minutes *minutes, const struct model *model)
     if (counted == NO_REQUESTS)
         return;
     VEC_SCAN (request, model->requests) {
-        const struct span *span = model_span(model, request->span_id);
         if (request->outcome != REQUEST_OPEN && (request->is_served || counted == ALL_REQUESTS))
-            add(minutes, request->kind, first_worker_of(model, span), request->start_ns,
-                request->dur_ns);
+            add_in_span(minutes, request->kind, request->span_id, request->start_ns,
+                        request->dur_ns);
     }
 }
 
@@ -224,5 +256,6 @@ bool run_save_histograms(const struct fleet_run *run, struct error *err)
     }
     map_release(&starts.rows);
     VEC_RELEASE(starts.ns);
+    VEC_RELEASE(starts.unshared);
     return ok;
 }
