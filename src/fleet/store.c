@@ -164,10 +164,17 @@ static bool check_destination(const char *path, struct error *err)
                 path);
 }
 
+/* It need not survive a crash, and a journal in a file costs a hundred writes for each merge. */
+static sqlite3 *open_unsaved(struct error *err)
+{
+    sqlite3 *db = open_scratch("", "PRAGMA journal_mode = MEMORY", err);
+    return keep_if(db && execute(db, schema_after(0), err), db);
+}
+
 sqlite3 *store_open_for_merging(const char *path, struct error *err)
 {
     if (!path)
-        return open_scratch("", schema_after(0), err);
+        return open_unsaved(err);
     if (!check_destination(path, err))
         return NULL;
     sqlite3 *db;
