@@ -21,6 +21,11 @@ SELECT topic, key, ifnull(max(label) FILTER (WHERE side = 'after'), max(label)) 
        max(p99_ns) FILTER (WHERE side = 'after') AS p99_after_ns
 FROM figures GROUP BY topic, key;
 
+-- The pairs that both sides have. A join stops at the first that is asked for, where `pairs` makes them all.
+CREATE TEMP VIEW twins AS
+SELECT topic, key, a.label, b.count AS count_before, a.count AS count_after, b.p50_ns AS p50_before_ns, a.p50_ns AS p50_after_ns
+FROM figures b CROSS JOIN figures a USING (topic, key) WHERE b.side = 'before' AND a.side = 'after';
+
 -- Pairs whose amount is a total of time. judge.sql makes `lengths`.
 CREATE TEMP VIEW time_pairs AS
 SELECT *, ifnull(after_ns, 0) - ifnull(before_ns, 0) AS change_ns

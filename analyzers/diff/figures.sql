@@ -1,11 +1,11 @@
 -- What is compared of each side, beside its metrics and findings. Keys hold no address and no line number.
-WITH durations AS (
+WITH durations AS NOT MATERIALIZED (
   SELECT CASE measure WHEN 'poll' THEN 'spawn_loc' ELSE measure END AS topic,
          CASE measure WHEN 'poll' THEN stable_path(name) WHEN 'span' THEN name ELSE 'all' END AS key, *
   FROM duration_stats
   WHERE (measure, per) IN (VALUES ('poll', 'spawn_loc'), ('span', 'name')) AND name IS NOT NULL
      OR (measure, per) = ('delay', 'all')
-), served AS MATERIALIZED (
+), served AS NOT MATERIALIZED (
   SELECT * FROM request_kinds WHERE is_served AND process_id IS NOT NULL AND kind IS NOT NULL
 ), turns AS MATERIALIZED (
   -- Without a span, a request has its handler's name only if it waited. So these are also taken by their task's name.
@@ -28,19 +28,19 @@ WITH durations AS (
 ), counted (topic, key, label, count, amount, share_pct) AS (
   SELECT 'feature', feature, NULL, NULL, NULL, NULL FROM recorded GROUP BY feature
   UNION ALL
-  -- The names by which two runs can be told to be of one program. Every program has a main function.
+  -- The names by which two runs can be told to be of one program, besides their spans'. Every program has a main function.
   SELECT DISTINCT 'name', json_array(kind, name), kind, NULL, NULL, NULL
   FROM (SELECT 'program' AS kind, name FROM processes
-        UNION ALL SELECT 'span', key FROM durations WHERE topic = 'span'
         UNION ALL SELECT 'file', loc_file(key) FROM durations WHERE topic = 'spawn_loc' AND key NOT GLOB 'runtime/*'
         UNION ALL SELECT 'function', short_symbol(symbol) FROM (SELECT DISTINCT symbol FROM frames WHERE owner = 'own')
                   WHERE symbol NOT IN ('main', 'main.main', '_start'))
   WHERE name IS NOT NULL
   UNION ALL
+  -- These two topics describe requests that moved, which takes 5 on each side, and tasks' requests.
   SELECT 'request_' || column1, key, NULL, NULL, 1.0 * sum(iif(column1 = 'running', running_ns, ready_ns)) / all_requests, NULL
-  FROM members, (VALUES ('running'), ('queued')) GROUP BY 1, 2
+  FROM members, (VALUES ('running'), ('queued')) WHERE all_requests >= 5 GROUP BY 1, 2
   UNION ALL
-  SELECT DISTINCT 'served', key, NULL, NULL, NULL, NULL FROM members WHERE is_served
+  SELECT DISTINCT 'served', key, NULL, NULL, NULL, NULL FROM members WHERE is_served AND (all_requests >= 5 OR key != kind)
   UNION ALL
   SELECT 'blocker', cause_key(blocking_call, short_symbol(own_symbol), stable_path(loc_file(spawn_loc))),
          min(say('blocker_label', 'call', blocking_call, 'own_site', own_site,
@@ -65,7 +65,7 @@ WITH durations AS (
   FROM wait_sites w JOIN members m ON m.process_id = w.process_id AND m.kind = request_kind
   LEFT JOIN stack_roles USING (stack_id) LEFT JOIN frames ON frame_id = site_frame_id
   WHERE is_counted GROUP BY 2, 3
-), timed AS (
+), timed AS NOT MATERIALIZED (
   SELECT process_id, topic, key, name, count, total_ns, p50_ns, p90_ns, p99_ns FROM durations
   UNION ALL
   SELECT process_id, 'request', kind, kind, requests, total_ns, p50_ns, p90_ns, p99_ns FROM served
@@ -84,5 +84,5 @@ FROM (SELECT topic, key, name AS label, count, total_ns, p50_ns, p90_ns, p99_ns 
       -- A busy program would hide what happened to another, so each has figures of its own too.
       SELECT 'program_' || topic, json_array(p.name, key), ifnull(d.name, 'scheduling delays') || ' in ' || p.name,
              count, total_ns, p50_ns, p90_ns, p99_ns
-      FROM timed d JOIN processes p USING (process_id) WHERE topic IN ('request', 'span', 'delay') AND p.name IS NOT NULL)
+      FROM processes p CROSS JOIN timed d USING (process_id) WHERE topic IN ('request', 'span', 'delay') AND p.name IS NOT NULL)
 GROUP BY topic, key

@@ -34,7 +34,7 @@ WITH totals AS (
   FROM (SELECT 1) LEFT JOIN (SELECT * FROM pairs WHERE topic = 'metric' AND key = 'summary.duration_ns')
 ), busy AS MATERIALIZED (
   SELECT *, work_before_ns * 2 >= before_ns AND work_after_ns * 2 >= after_ns AND max(ratio, 1 / ratio) >= 1.3
-              AND NOT EXISTS (SELECT 1 FROM pairs WHERE topic = 'request' AND status IS NULL) AS hides_work
+              AND NOT EXISTS (SELECT 1 FROM twins WHERE topic = 'request') AS hides_work
   FROM totals
 ), kinds AS (
   SELECT *, hides_work AND min(work_before_ns, work_after_ns) <= 20 * (
@@ -105,14 +105,16 @@ FROM changed_findings f;
 
 -- A kind that is common in one run and rare in the other.
 CREATE TEMP VIEW lopsided_kinds AS
-SELECT label FROM (SELECT label, ifnull(count_before, 0) AS was, ifnull(count_after, 0) AS now FROM pairs WHERE topic = 'request')
-WHERE min(was, now) < 20 AND max(was, now) >= max(20, 2 * min(was, now));
+SELECT label FROM figures common
+WHERE topic = 'request' AND count >= 20 AND NOT EXISTS (
+        SELECT 1 FROM figures other WHERE (topic, key) = ('request', common.key) AND side != common.side
+                                      AND (count >= 20 OR 2 * count > common.count));
 
 -- Requests are compared by kind. They are also compared by their task where no kind is known, or where one is
 -- lopsided: a handler that starts to wait gets its name only then.
 CREATE TEMP TABLE compared_requests AS
-SELECT * FROM pairs
-WHERE topic IN ('request', 'task_request') AND status IS NULL AND (topic = 'request' OR (
+SELECT * FROM twins
+WHERE topic IN ('request', 'task_request') AND (topic = 'request' OR (
         NOT EXISTS (SELECT 1 FROM figures WHERE topic = 'request' AND count >= 20)
         OR key IN (SELECT key FROM figures WHERE topic = 'served') AND EXISTS (SELECT 1 FROM lopsided_kinds)));
 
@@ -156,24 +158,23 @@ WHERE percentile IS NOT NULL
 CREATE TEMP TABLE wait_pairs AS
 WITH sites AS (
   SELECT side, key ->> 0 AS name, count, amount, is_placed, iif(is_placed, key, NULL) AS key,
-         iif(is_placed, label, NULL) AS place, key ->> 1 AS reason
-  FROM figures, (SELECT count(*) != 1 AS is_placed FROM figures WHERE topic = 'feature' AND key = 'task_dumps')
+         iif(is_placed, label, NULL) AS place,
+         CASE WHEN is_placed AND label IS NOT NULL THEN (
+           SELECT iif(sum(o.side = 'after') = sum(o.side = 'before'),
+                      sum(o.side = f.side AND (ifnull(loc_line(o.label), -1), o.rowid) <= (ifnull(loc_line(f.label), -1), f.rowid)),
+                      loc_line(f.label))
+           FROM figures o WHERE (o.topic, o.key) = ('wait', f.key)) END AS position
+  FROM figures f, (SELECT count(*) != 1 AS is_placed FROM figures WHERE topic = 'feature' AND key = 'task_dumps')
   WHERE topic = 'wait'
-), numbered AS (
-  SELECT *, CASE WHEN place IS NULL THEN NULL
-                 WHEN sum(side = 'after') OVER alike = sum(side = 'before') OVER alike
-                   THEN row_number() OVER (PARTITION BY side, key ORDER BY loc_line(place))
-                 ELSE loc_line(place) END AS position,
-         max(count) OVER named AS requests, min(side) OVER named != max(side) OVER named AS is_in_both
-  FROM sites WINDOW alike AS (PARTITION BY key), named AS (PARTITION BY name)
+), paired AS (
+  SELECT name, key, is_placed, ifnull(max(place) FILTER (WHERE side = 'after'), max(place)) AS place,
+         CAST(total(amount) FILTER (WHERE side = 'before') AS INTEGER) AS before_ns,
+         CAST(total(amount) FILTER (WHERE side = 'after') AS INTEGER) AS after_ns,
+         max(max(count)) OVER named AS requests, min(min(side)) OVER named != max(max(side)) OVER named AS is_in_both
+  FROM sites GROUP BY name, key, position WINDOW named AS (PARTITION BY name)
 )
-SELECT *, after_ns - before_ns AS change_ns
-FROM (SELECT name, requests, ifnull(max(place) FILTER (WHERE side = 'after'), max(place)) AS place,
-             CASE WHEN NOT is_placed THEN 'in all' ELSE ifnull(say('waiting_' || reason), 'in waits without a stack') END
-               AS otherwise,
-             CAST(total(amount) FILTER (WHERE side = 'before') AS INTEGER) AS before_ns,
-             CAST(total(amount) FILTER (WHERE side = 'after') AS INTEGER) AS after_ns
-      FROM numbered WHERE is_in_both GROUP BY name, key, position);
+SELECT name, requests, place, is_placed, key ->> 1 AS reason, before_ns, after_ns, after_ns - before_ns AS change_ns
+FROM paired WHERE is_in_both;
 CREATE INDEX temp.wait_pairs_by_name ON wait_pairs (name);
 
 -- Where the time of the requests that moved went. The parts are of the mean, since percentiles do not add up.
@@ -226,9 +227,9 @@ WHERE (direction * points >= 10 OR is_batch AND abs(change_ns) * 10 >= min(all_b
 -- Two runs have nothing in common if they measure nothing alike, or if both have names of some kind and share no name.
 CREATE TEMP TABLE kinship AS
 SELECT NOT EXISTS (SELECT 1 FROM in_both WHERE feature != 'symbols') AS shares_no_measure,
-       NOT EXISTS (SELECT 1 FROM pairs WHERE topic = 'name' AND status IS NULL)
-         AND EXISTS (SELECT 1 FROM figures WHERE topic = 'name' AND label != 'program'
-                     GROUP BY label HAVING count(DISTINCT side) = 2) AS shares_no_name;
+       CASE WHEN EXISTS (SELECT 1 FROM twins WHERE topic IN ('name', 'span')) THEN 0
+            ELSE EXISTS (SELECT 1 FROM figures WHERE topic IN ('name', 'span') AND (topic, label) != ('name', 'program')
+                         GROUP BY iif(topic = 'name', label, topic) HAVING count(DISTINCT side) = 2) END AS shares_no_name;
 
 -- Findings and requests come first. The rest speak only if those have not moved.
 CREATE TEMP TABLE reasons AS
