@@ -9,7 +9,8 @@
 -- Types:
 --   INT64             any integer
 --   TIME              a time or duration from 0 to LATEST_TIME
---   INT32, FLAG       small, and never negative
+--   INT32, INT16      small, and never negative
+--   FLAG              0 or 1
 --   ID                a row's number, from 1
 --   TEXT              a name, which reports mask if it holds a secret
 --   PAYLOAD           text with the program's values, which whoever prints it must mask
@@ -27,6 +28,7 @@
 --   WINDOW TAIL       how long it lasts, where NULL means no time at all
 --   FILLED BY f       f(model) computes the cells, when a query first reads them
 --   SINCE version     the format version that added it. See src/sql/upgrade.c
+--   ASIDE             an ID that few rows have. It is no field of the struct, but in the model's `asides`
 --   PRIVATE           a field of the struct, but no column
 
 CREATE TYPE ready_by AS ENUM (spawn, wake, self, runtime, yield);
@@ -174,14 +176,14 @@ CREATE TABLE polls OF poll (
   spawn_loc TEXT, -- where in the source the task was spawned
   start_ns TIME NOT NULL WINDOW START, -- when it began
   dur_ns TIME NOT NULL WINDOW LENGTH, -- how long it took
-  local_queue INT32, -- tasks in the worker's own queue as it began
+  local_queue INT16, -- tasks in the worker's own queue as it began
   delay_ns INT64, -- how long the task had been ready to run
   ready_by ready_by, -- what made it ready: spawn, wake, self, yield if it never stopped being ready, or runtime if only the delay was recorded
   waker_task_id INT64 REFERENCES tasks, -- the task that woke it
   stop_reason TEXT, -- why it stopped, where the runtime says
   unmeasured unmeasured, -- why delay_ns is NULL: no_wake, after_unfinished or lost_events
   why why, -- where most of its time went: on_cpu, blocked, preempted, off_cpu or unknown
-  why_stack_id ID REFERENCES stacks, -- the sampled stack that best shows that
+  why_stack_id ID REFERENCES stacks ASIDE, -- the sampled stack that best shows that
   ready_worker_id INT32 REFERENCES workers, -- the worker that issued the wake; with processes.own_queues, the one that queued the task
   inflicted_ns INT64, -- the time that other tasks spent waiting behind it, added up
   is_echo FLAG SINCE 2 -- 1 if taking a task dump caused it, and it left the task at the same await

@@ -222,7 +222,8 @@ void choose_poll_stacks(struct model *model)
         struct poll *poll = model_poll(model, (row_id)group.items->key);
         if (poll) {
             collect_candidates(model, poll, group, &candidates);
-            poll->why_stack_id = heaviest_stack(&candidates);
+            *id_map_at(&model->asides[ASIDE_why_stack_id], poll->poll_id) =
+                heaviest_stack(&candidates);
         }
     }
     VEC_RELEASE(candidates);

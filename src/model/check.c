@@ -23,7 +23,7 @@ static bool check_column(const struct model *model, const struct table *table,
     if (!must_be_found(column) && !column->is_time && !column->is_required)
         return true;
     for (size_t row = 0; row < table_rows(table, model)->count; row++) {
-        if (!can_hold(model, column, column_get(column, table_row(table, model, row))))
+        if (!can_hold(model, column, cell_get(model, column, table_row(table, model, row))))
             return FAIL(err, STATUS_IO, "row %zu of %s has a %s that no import would write",
                         row + 1, table->name, column->name);
     }

@@ -11,6 +11,8 @@ void model_release(struct model *model)
         vec_release(table_rows(table, model));
     strings_release(&model->strings);
     interner_release(&model->field_sets);
+    for (size_t i = 0; i < ASIDE_COUNT; i++)
+        id_map_release(&model->asides[i]);
 }
 
 void *model_search(const struct model *model, enum table_id table, row_id id)

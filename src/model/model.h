@@ -9,7 +9,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "containers/vec.h"
+#include "containers/id_map.h"
 #include "model/rows.h"
 
 enum table_id {
@@ -42,6 +42,7 @@ typedef VEC(uint8_t) wait_marks; /* by wait id */
 struct model {
     struct strings strings;
     struct interner field_sets;          /* see span_fields.h */
+    struct id_map asides[ASIDE_COUNT];   /* the cells of a rare column, by their rows' ids */
     const struct thresholds *thresholds; /* by which its waits are judged; NULL for the defaults */
     wait_lengths *wait_lengths;          /* unless it is NULL, each selection fills it anew */
     wait_marks *wait_marks;              /* the same */
@@ -101,6 +102,12 @@ static inline struct process *model_process(const struct model *model, row_id pr
 static inline struct poll *model_poll(const struct model *model, row_id poll_id)
 {
     return FIND_SERIAL(model, polls, poll_id);
+}
+
+/* The column polls.why_stack_id. */
+static inline row_id model_poll_stack(const struct model *model, const struct poll *poll)
+{
+    return id_map_get(&model->asides[ASIDE_why_stack_id], poll->poll_id);
 }
 
 static inline struct span *model_span(const struct model *model, row_id span_id)

@@ -3,7 +3,7 @@
  *
  * Each type has one value that stands for NULL:
  *   int64_t          NULL_INT
- *   int32_t, int8_t  NULL_SMALL
+ *   smaller integers NULL_SMALL
  *   row_id, str_id   0
  *   label            0
  */

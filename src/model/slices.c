@@ -76,8 +76,10 @@ static void slice_table(struct slicer *slicer, const struct table *table)
         row_id process_id = slice_of(slicer, table, row);
         VEC_ADD(slices[process_id], (uint32_t)i);
         EACH_COLUMN (column, table) {
-            if (column->target && is_code(column->target) && column_get(column, row) != NULL_INT)
-                note_use(slicer, code_key(column->target, column_get(column, row)), process_id);
+            bool names_code = column->target && is_code(column->target);
+            int64_t id = names_code ? cell_get(slicer->model, column, row) : NULL_INT;
+            if (id != NULL_INT)
+                note_use(slicer, code_key(column->target, id), process_id);
         }
     }
 }

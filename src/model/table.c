@@ -21,7 +21,6 @@ const struct column *table_known_column(enum table_id table, const char *name)
     return column;
 }
 
-/* Ids are nearly always consecutive, so the first guess is nearly always right. */
 /* Ids rise by at least 1 a row, so each that is read bounds where the wanted one can be. */
 void *table_find(const struct table *table, const struct model *model, int64_t id)
 {
@@ -88,6 +87,9 @@ bool column_set(const struct column *column, void *row, int64_t value)
     case STORED_INT32:
         *(int32_t *)cell = is_null ? NULL_SMALL : (int32_t)value;
         break;
+    case STORED_INT16:
+        *(int16_t *)cell = (int16_t)(is_null ? NULL_SMALL : value);
+        break;
     case STORED_INT8:
         *(int8_t *)cell = (int8_t)(is_null ? NULL_SMALL : value);
         break;
@@ -98,6 +100,16 @@ bool column_set(const struct column *column, void *row, int64_t value)
         *(uint32_t *)cell = is_null ? 0 : (uint32_t)value;
     }
     return column_get(column, row) == value;
+}
+
+bool cell_set(struct model *model, const struct column *column, void *row, int64_t value)
+{
+    if (!column->aside_key)
+        return column_set(column, row, value);
+    if (value != NULL_INT)
+        *id_map_at(&model->asides[column->offset], column_get(column->aside_key, row)) =
+            (row_id)value;
+    return cell_get(model, column, row) == value;
 }
 
 const char *column_text(const struct column *column, const struct model *model, int64_t code)

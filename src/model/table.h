@@ -6,7 +6,15 @@
 
 #include <stdbool.h>
 
-enum storage { STORED_INT64, STORED_INT32, STORED_INT8, STORED_ID, STORED_TEXT, STORED_LABEL };
+enum storage {
+    STORED_INT64,
+    STORED_INT32,
+    STORED_INT16,
+    STORED_INT8,
+    STORED_ID,
+    STORED_TEXT,
+    STORED_LABEL
+};
 
 /* What becomes of a row when the one that it names is dropped. */
 enum tie { TIE_NONE, TIE_REFERENCES, TIE_NARROWED_BY, TIE_OWNED_BY };
@@ -14,10 +22,11 @@ enum tie { TIE_NONE, TIE_REFERENCES, TIE_NARROWED_BY, TIE_OWNED_BY };
 /* These descriptors are generated from schemas/tables.sql, which explains them. */
 struct column {
     const char *name;
-    size_t offset;
+    size_t offset; /* in the row, or with `aside_key` in the model's `asides` */
     enum storage storage;
     enum tie tie;
     const struct table *target;        /* the table whose keys it holds, or NULL */
+    const struct column *aside_key;    /* if its cells are kept aside: its table's key */
     const char *const *labels;         /* for STORED_LABEL */
     void (*fill)(struct model *model); /* if set, call it before the column is read */
     const char *meaning;
@@ -90,7 +99,7 @@ static inline bool column_is_text(const struct column *column)
     return column->storage == STORED_TEXT || column->storage == STORED_LABEL;
 }
 
-/* Any cell as an integer: NULL_INT for NULL, and for text a code that equal texts share. */
+/* A cell of a row struct: NULL_INT for NULL, and for text a code that equal texts share. */
 static inline int64_t column_get(const struct column *column, const void *row)
 {
     const void *cell = (const char *)row + column->offset;
@@ -99,6 +108,8 @@ static inline int64_t column_get(const struct column *column, const void *row)
         return *(const int64_t *)cell;
     case STORED_INT32:
         return *(const int32_t *)cell < 0 ? NULL_INT : *(const int32_t *)cell;
+    case STORED_INT16:
+        return *(const int16_t *)cell < 0 ? NULL_INT : *(const int16_t *)cell;
     case STORED_INT8:
         return *(const int8_t *)cell < 0 ? NULL_INT : *(const int8_t *)cell;
     case STORED_LABEL:
@@ -110,6 +121,18 @@ static inline int64_t column_get(const struct column *column, const void *row)
 
 /* The reverse. False when the cell cannot hold the value. */
 bool column_set(const struct column *column, void *row, int64_t value);
+
+/* The same two for any column, even one that is kept aside. */
+static inline int64_t cell_get(const struct model *model, const struct column *column,
+                               const void *row)
+{
+    if (!column->aside_key)
+        return column_get(column, row);
+    row_id id = id_map_get(&model->asides[column->offset], column_get(column->aside_key, row));
+    return id ? id : NULL_INT;
+}
+
+bool cell_set(struct model *model, const struct column *column, void *row, int64_t value);
 
 /* The text of a code other than NULL_INT. */
 const char *column_text(const struct column *column, const struct model *model, int64_t code);

@@ -81,7 +81,7 @@ function window_part(    part_name) {
     return part_name
 }
 
-function parse_column(meaning,    name, type, traits, rank, since) {
+function parse_column(meaning,    name, type, traits, rank, since, place) {
     name = take()
     type = take()
     if (!(type in c_types))
@@ -105,6 +105,8 @@ function parse_column(meaning,    name, type, traits, rank, since) {
             traits = traits reference("TIE_NARROWED_BY")
         else if (accept("OWNED BY"))
             traits = traits reference("TIE_OWNED_BY")
+        else if (accept("ASIDE"))
+            rank = ASIDE
         else if (accept("FILLED BY"))
             traits = traits ", .fill = " declare_filler(take())
         else if (accept("WINDOW"))
@@ -115,7 +117,13 @@ function parse_column(meaning,    name, type, traits, rank, since) {
             fail("unexpected " take())
     }
     fields[rank] = fields[rank] "    " c_types[type] " " name ";\n"
-    columns = columns "    {" quoted(name) ", offsetof(struct " row ", " name "), " descriptors[type] \
+    place = "offsetof(struct " row ", " name ")"
+    if (rank == ASIDE) {
+        place = "ASIDE_" name
+        asides = asides place ", "
+        traits = traits ", .aside_key = " table "_columns"
+    }
+    columns = columns "    {" quoted(name) ", " place ", " descriptors[type] \
         traits ", .since = " since ", .meaning = " quoted(meaning) "},\n"
     column_count++
 }
@@ -127,7 +135,7 @@ function declare_filler(name) {
 
 # The widest fields come first, so that none needs padding.
 function end_table() {
-    header = header "struct ROW_LAYOUT " row " {\n" fields[FIRST] fields[8] fields[4] fields[1] "};\n\n"
+    header = header "struct ROW_LAYOUT " row " {\n" fields[FIRST] fields[8] fields[4] fields[2] fields[1] "};\n\n"
     source = source "static const struct column " table "_columns[] = {\n" columns "};\n\n"
     lists[kind] = lists[kind] " \\\n    X(" table ", " row ")"
     entries = entries "    [TABLE_" table "] = {" quoted(table) ", offsetof(struct model, " table \
@@ -151,9 +159,11 @@ function continue_view(line,    is_last) {
 
 BEGIN {
     FIRST = "first"
+    ASIDE = "aside"
     define_type("INT64", "int64_t", 8, "STORED_INT64")
     define_type("TIME", "int64_t", 8, "STORED_INT64, .is_time = true")
     define_type("INT32", "int32_t", 4, "STORED_INT32")
+    define_type("INT16", "int16_t", 2, "STORED_INT16")
     define_type("FLAG", "int8_t", 1, "STORED_INT8")
     define_type("ID", "row_id", 4, "STORED_ID")
     define_type("TEXT", "str_id", 4, "STORED_TEXT")
@@ -192,6 +202,7 @@ END {
     if (part == "header") {
         print "#pragma once\n\n" header
         print "enum { SCHEMA_VERSION = " newest ", MOST_COLUMNS = " most_columns " };\n"
+        print "enum aside { " asides "ASIDE_COUNT };\n"
         print "#define BASE_TABLES(X)" lists["BASE"] "\n"
         print "#define ROLLUP_TABLES(X)" lists["ROLLUP"]
     } else {

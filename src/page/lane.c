@@ -135,7 +135,7 @@ static int64_t story_of(struct lane *lane, const struct poll *poll)
                                        [WHY_PREEMPTED] = "preempted",
                                        [WHY_OFF_CPU] = "off CPU"};
     const struct model *model = lane->model;
-    const struct stack *stack = model_stack(model, poll->why_stack_id);
+    const struct stack *stack = model_stack(model, model_poll_stack(model, poll));
     const struct frame *own = stack ? model_frame(model, stack->own_frame_id) : NULL;
     struct buf text = {0};
     if (poll->why && poll->why != WHY_UNKNOWN)

@@ -46,8 +46,8 @@ static void add_poll(struct lister *lister, const struct poll *poll)
         wait = (struct phase){wait.start_ns, wait.end_ns, PATH_UNKNOWN};
     add(lister, wait);
     add(lister, (struct phase){wait.end_ns, poll->start_ns, PATH_QUEUED, poll});
-    add(lister,
-        (struct phase){poll->start_ns, END_NS(poll), PATH_RUNNING, poll, poll->why_stack_id});
+    add(lister, (struct phase){poll->start_ns, END_NS(poll), PATH_RUNNING, poll,
+                               model_poll_stack(lister->histories->model, poll)});
     lister->wait = (struct phase){END_NS(poll), .state = PATH_WAITING};
 }
 

@@ -129,7 +129,7 @@ static void read_column(struct batch *batch, size_t at, const struct lookup *sou
     struct record_value *values = batch->values + at;
     size_t count = batch->count, width = batch->width;
     for (size_t i = 0; i < count; i++)
-        values[i * width] = (struct record_value){column_get(&column, batch->rows[i])};
+        values[i * width] = (struct record_value){cell_get(source->model, &column, batch->rows[i])};
     if (!is_stored_as_text(source->table, &column))
         return;
     for (struct record_value *value = values; count-- > 0; value += width) {

@@ -88,7 +88,7 @@ static inline int64_t lookup_value(const struct lookup *lookup, size_t column, s
 {
     const void *cells = table_row(lookup->table, lookup->model, row);
     if (!lookup_is_end(lookup, column))
-        return column_get(&lookup->table->columns[column], cells);
+        return cell_get(lookup->model, &lookup->table->columns[column], cells);
     int64_t start = column_get(lookup->stretch.start, cells);
     int64_t length = column_get(lookup->stretch.length, cells), end;
     if (start == NULL_INT || length == NULL_INT)

@@ -86,15 +86,15 @@ static bool restore_cell(sqlite3_stmt *source, int index, struct model *model,
 {
     int type = sqlite3_column_type(source, index);
     if (type == SQLITE_NULL)
-        return column_set(column, row, NULL_INT);
+        return cell_set(model, column, row, NULL_INT);
     if (!column_is_text(column))
         return type == SQLITE_INTEGER &&
-               column_set(column, row, sqlite3_column_int64(source, index));
+               cell_set(model, column, row, sqlite3_column_int64(source, index));
     const char *text = mem_require((void *)sqlite3_column_text(source, index));
     size_t length = (size_t)sqlite3_column_bytes(source, index);
     int64_t code = column->labels ? column_code(column, model, text, length)
                                   : strings_add_text(&model->strings, text, length);
-    return code != NULL_INT && column_set(column, row, code);
+    return code != NULL_INT && cell_set(model, column, row, code);
 }
 
 static bool restore_row(sqlite3_stmt *source, struct model *model, const struct table *table,

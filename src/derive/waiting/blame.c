@@ -111,7 +111,7 @@ static row_id stack_of_run(const struct blamer *blamer, const struct step *step)
     const struct model *model = blamer->model;
     const struct hop *hop = &blamer->path.hops.items[step->hop];
     if (!step->poll || model_process(model, step->poll->process_id)->preemptive != 1)
-        return step->poll && step->state == PATH_RUNNING ? step->poll->why_stack_id : 0;
+        return step->poll && step->state == PATH_RUNNING ? model_poll_stack(model, step->poll) : 0;
     size_t first = first_sample_from(model, step->poll->process_id, step->start_ns);
     for (size_t i = first; i < MIN(model->samples.count, first + MOST_SAMPLES_TRIED); i++) {
         const struct sample *sample = &model->samples.items[i];

@@ -145,10 +145,10 @@ static void add_loss(struct judging *judging, loss_list *losses, uint64_t key, i
 static void add_stall(struct judging *judging, struct await await, const struct poll *poll,
                       int64_t lost_ns)
 {
+    row_id stack_id = model_poll_stack(judging->causes->model, poll);
     await.after = poll;
     add_loss(judging, &judging->stalled,
-             map_pair(poll->process_id, poll->why_stack_id ? poll->why_stack_id : ~poll->spawn_loc),
-             lost_ns, &await);
+             map_pair(poll->process_id, stack_id ? stack_id : ~poll->spawn_loc), lost_ns, &await);
 }
 
 /* True if most of the excess went to one long poll: its own, or one that it queued behind. */

@@ -26,7 +26,8 @@ static struct path_segment segment_of(const struct histories *histories, const s
         segment.stack_id = story.stack_id;
     } else if (step->poll && step->state != PATH_UNKNOWN) {
         segment.poll_id = step->poll->poll_id;
-        segment.stack_id = step->state == PATH_RUNNING ? step->poll->why_stack_id : 0;
+        segment.stack_id =
+            step->state == PATH_RUNNING ? model_poll_stack(histories->model, step->poll) : 0;
     }
     return segment;
 }
