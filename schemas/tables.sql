@@ -303,7 +303,6 @@ CREATE TABLE wait_stacks OF wait_stack SINCE 2 (
   after_poll_id ID OWNED BY polls, -- the poll that the wait follows; NULL for one before the task's first
   stack_id ID REFERENCES stacks, -- where the task waited
   waker_stack_id ID REFERENCES stacks, -- where its waker was
-  ts_ns INT64 PRIVATE, -- what after_poll_id is found from
   reason reason -- what the stack waits for
 );
 

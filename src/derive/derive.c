@@ -65,11 +65,11 @@ static void derive_spans(void *context)
 static void derive_wait_stacks(void *context)
 {
     struct derivation *derivation = context;
-    if (!derivation->is_last_process)
-        return;
     milestone_wait(&derivation->stacks_blamed, 0);
     milestone_wait(&derivation->polls_paired, 0);
-    attach_recorded_stacks(derivation->model);
+    pair_wait_stacks(derivation->pairing);
+    if (!derivation->is_last_process)
+        return;
     attach_task_dumps(derivation->model, derivation->rules);
     name_wait_reasons(derivation->model, derivation->rules);
 }

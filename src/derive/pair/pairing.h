@@ -120,9 +120,11 @@ row_id thread_of(struct pairing *pairing, uint32_t tid);
 /* stacks.c */
 void index_symbols(struct pairing *pairing);
 row_id stack_of(struct pairing *pairing, uint32_t chain_id);
-void add_wait_stacks(struct pairing *pairing);
 void add_work_stacks(struct pairing *pairing);
 row_id frame_of(struct pairing *pairing, uint64_t key);
+
+/* wait_stacks.c */
+void number_wait_stacks(struct pairing *pairing);
 
 /* calls.c */
 void add_threads(struct pairing *pairing);

@@ -210,7 +210,7 @@ void pair_stacks(struct pairing *pairing)
 {
     index_symbols(pairing);
     add_sample_stacks(pairing);
-    add_wait_stacks(pairing);
+    number_wait_stacks(pairing);
     add_work_stacks(pairing);
     add_allocations(pairing);
     add_threads(pairing);

@@ -30,6 +30,9 @@ void pair_polls(struct pairing *pairing);
 /* Adds spans and their segments. It waits for pair_polls(), and reads only polls' times and ids. */
 void pair_spans(struct pairing *pairing);
 
+/* Adds the stacks that were recorded of waits. Call it after pair_stacks() and pair_polls(). */
+void pair_wait_stacks(struct pairing *pairing);
+
 /* Adds tasks. Call it after pair_polls() and pair_spans(). */
 void pair_tasks(struct pairing *pairing);
 

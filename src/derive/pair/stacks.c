@@ -115,19 +115,6 @@ row_id stack_of(struct pairing *pairing, uint32_t chain_id)
     return stack_id;
 }
 
-/* Their polls are not paired yet: see attach_recorded_stacks(). */
-void add_wait_stacks(struct pairing *pairing)
-{
-    VEC_SORT(pairing->capture->wait_stacks, ts_ns);
-    VEC_RESERVE(pairing->model->wait_stacks, pairing->capture->wait_stacks.count);
-    VEC_SCAN (raw, pairing->capture->wait_stacks)
-        VEC_PUSH(pairing->model->wait_stacks, .process_id = pairing->process.process_id,
-                 .task_id = raw->task_id + pairing->shift.task, .ts_ns = raw->ts_ns,
-                 .reason = raw->reason, .stack_id = stack_of(pairing, raw->chain_id),
-                 .waker_stack_id = stack_of(pairing, raw->waker_chain_id));
-    VEC_RELEASE(pairing->capture->wait_stacks);
-}
-
 void add_work_stacks(struct pairing *pairing)
 {
     VEC_SORT(pairing->capture->work_stacks, start_ns);

@@ -3,10 +3,6 @@
 
 #include "derive/frames/rules.h"
 
-/* recorded.c: finds the polls of the rows that readers put in `wait_stacks`, and leaves one a wait.
- */
-void attach_recorded_stacks(struct model *model);
-
 /*
  * Marks echo polls, and gives each wait that has task dumps a row in `wait_stacks`. Call it once,
  * with the stacks blamed.
