@@ -63,18 +63,18 @@ static void make_rising(int64_t *row, size_t count)
     }
 }
 
-static void find_unshared(struct worker_starts *starts, const struct fleet_run *run)
+static struct stretch find_unshared(const struct worker_starts *starts, const struct fleet_run *run,
+                                    size_t segment)
 {
-    size_t count = run->segments.count;
-    for (size_t i = 0; i < count; i++)
-        VEC_PUSH(starts->unshared, run->segments.items[i].input->start_ns,
-                 i + 1 < count ? run->segments.items[i + 1].input->start_ns : INT64_MAX);
-    for (size_t cell = 0; cell < starts->ns.count; cell++) {
-        struct stretch *own = &starts->unshared.items[cell % count];
-        own->from_ns = MAX(own->from_ns, starts->ns.items[cell]);
-        if (cell % count > 0)
-            own[-1].to_ns = MIN(own[-1].to_ns, starts->ns.items[cell]);
+    const struct run_segment *own = &run->segments.items[segment];
+    bool is_last = segment + 1 == run->segments.count;
+    struct stretch unshared = {own->input->start_ns, is_last ? INT64_MAX : own[1].input->start_ns};
+    for (size_t cell = segment; cell < starts->ns.count; cell += run->segments.count) {
+        unshared.from_ns = MAX(unshared.from_ns, starts->ns.items[cell]);
+        if (!is_last)
+            unshared.to_ns = MIN(unshared.to_ns, starts->ns.items[cell + 1]);
     }
+    return unshared;
 }
 
 static void find_worker_starts(struct worker_starts *starts, const struct fleet_run *run)
@@ -91,7 +91,8 @@ static void find_worker_starts(struct worker_starts *starts, const struct fleet_
             map_put(&starts->rows, (uint32_t)worker->worker_id, row);
     }
     map_release(&rows);
-    find_unshared(starts, run);
+    for (size_t segment = 0; segment < count; segment++)
+        VEC_ADD(starts->unshared, find_unshared(starts, run, segment));
 }
 
 /* Whether the moment is in the last duration's segment, whatever its worker. */
