@@ -71,10 +71,10 @@ GENERATED := $(addprefix $(BUILD)/,embedded_files.o generated_tables.o generated
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED)
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/main.o,$(OBJECTS))
 
-TEST_SOURCES := $(sort $(wildcard tests/*.c tests/support/*.c))
+TEST_SOURCES := $(sort $(shell find tests -name '*_test.c') $(wildcard tests/support/*.c))
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 
-C_FILES := $(sort $(shell find src -name '*.[ch]') $(wildcard tests/*.[ch] tests/*/*.[ch]))
+C_FILES := $(sort $(shell find src tests -name node_modules -prune -o -name '*.[ch]' -print))
 PAGE_TOOLS := tests/browser/node_modules/.package-lock.json
 
 .PHONY: install uninstall dist deb test-install test-spark test-spark-s3 fuzz fuzz-coverage FORCE
@@ -181,7 +181,8 @@ FAULTY := $(if $(filter Darwin,$(shell uname)),,$(BUILD)/t9-faulty$(if $(EMULATO
 $(BUILD)/t9-faulty: $(OBJECTS) $(BUILD)/tests/faults/inject.o
 	@$(LINK) $(foreach call,malloc realloc fwrite fsync rename link,-Xlinker --wrap=$(call)) -o $@ $^ $(LIBS)
 
-# ONLY='*delay* gate*' runs fewer tests. UPDATE_GOLDEN=1 rewrites the expected files.
+# A test is named by its path, so ONLY='gate/* *delay*' runs tests/gate/ and the tests of delays.
+# UPDATE_GOLDEN=1 rewrites the expected files.
 TESTED = $(BUILD)/t9$(if $(EMULATOR),-emulated)
 test: $(TESTED) $(FAULTY) $(BUILD)/run-tests
 	@T9=$(abspath $(TESTED)) T9_FAULTY=$(abspath $(FAULTY)) \
@@ -205,8 +206,9 @@ test-asan:
 	+@$(SANITIZED_TEST) BUILD=$(BUILD)/asan SANITIZE=address,undefined ISAL=
 
 # These read ahead, decode, derive, analyze, spill, save and show progress on several threads.
-THREADED_TESTS = limits/* progress/* import/* samples/* recordings/* orders/* sampling/* sort/* \
-	processes/* diff/* gate_runs/* page_stories/*
+THREADED_TESTS = commands/diff/sites/* commands/progress/* containers/sort/* derive/pair/stack_samples/* \
+	gate/runs/* load/file_sampling/* load/processes/* memory/limits/* page/stories/* \
+	program/orders_service/* program/planted_faults/* saved/import/*
 test-tsan:
 	+@$(SANITIZED_TEST) BUILD=$(BUILD)/tsan SANITIZE=thread ONLY='$(or $(ONLY),$(THREADED_TESTS))'
 

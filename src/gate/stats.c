@@ -27,7 +27,7 @@ double median(const numbers *values)
     return middle;
 }
 
-/* Wider margins miss more regressions with 2 runs than with 1: see tests/gate_noise_test.c. */
+/* Wider margins miss more regressions with 2 runs than with 1: see tests/gate/noise_test.c. */
 double noise_ceiling(const numbers *baseline, size_t runs)
 {
     double middle = median(baseline), worst = middle;

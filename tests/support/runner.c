@@ -9,6 +9,7 @@
 #include "support/test.h"
 #include "threads/parallel.h"
 
+#include <assert.h>
 #include <fnmatch.h>
 #include <ftw.h>
 #include <limits.h>
@@ -41,11 +42,10 @@ static bool is_skipped;
 
 void test_register(const char *file, int line, const char *name, void (*body)(void))
 {
-    const char *slash = strrchr(file, '/');
-    const char *topic = slash ? slash + 1 : file;
-    const char *suffix = text_ends_with(topic, "_test.c") ? "_test.c" : ".c";
+    assert(text_starts_with(file, "tests/") && text_ends_with(file, "_test.c"));
+    const char *topic = file + strlen("tests/");
     struct buf full_name = {0};
-    buf_printf(&full_name, "%.*s/%s", (int)(strlen(topic) - strlen(suffix)), topic, name);
+    buf_printf(&full_name, "%.*s/%s", (int)(strlen(topic) - strlen("_test.c")), topic, name);
     VEC_PUSH(tests, file, line, buf_detach(&full_name), body);
 }
 

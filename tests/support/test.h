@@ -19,7 +19,7 @@
 
 void test_register(const char *file, int line, const char *name, void (*body)(void));
 
-/* Defines a test. In tests/delays_test.c, it is run as "delays/NAME". */
+/* Defines a test. In tests/gate/limits_test.c, it is run as "gate/limits/NAME". */
 #define TEST(name)                                                                                 \
     static void test_##name(void);                                                                 \
     __attribute__((constructor)) static void register_##name(void)                                 \
