@@ -1,5 +1,5 @@
 -- The indexes of a saved database. SQLite makes a temporary one for a join on any other column.
--- src/sql/fill.c fills them. It takes columns in ascending order, and any WHERE to mean that the first
+-- src/saved/fill.c fills them. It takes columns in ascending order, and any WHERE to mean that the first
 -- is not NULL. Only one that starts with text may have text before the table's key.
 -- A task's polls lie on as many pages of the table as there are polls, so their index has every column.
 CREATE INDEX polls_by_task ON poll_rows (

@@ -27,7 +27,7 @@
 --   WINDOW END        when it ends. NULL in either means that it had not ended
 --   WINDOW TAIL       how long it lasts, where NULL means no time at all
 --   FILLED BY f       f(model) computes the cells, when a query first reads them
---   SINCE version     the format version that added it. See src/sql/upgrade.c
+--   SINCE version     the format version that added it. See src/saved/upgrade.c
 --   ASIDE             an ID that few rows have. It is no field of the struct, but in the model's `asides`
 --   PRIVATE           a field of the struct, but no column
 

@@ -2,7 +2,7 @@
 
 #include "analysis/needs.h"
 #include "analysis/section.h"
-#include "sql/connection.h"
+#include "dataset/connection.h"
 #include "threads/parallel.h"
 
 #include <stdatomic.h>

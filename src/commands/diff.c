@@ -7,8 +7,8 @@
 #include "base/embedded.h"
 #include "commands/inputs.h"
 #include "commands/reporting.h"
+#include "dataset/connection.h"
 #include "model/mask.h"
-#include "sql/connection.h"
 
 #include <string.h>
 

@@ -10,6 +10,7 @@
 #include "sql/functions.h"
 #include "text/shell.h"
 #include "text/units.h"
+#include "wording/wording.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -68,7 +69,7 @@ bool fleet_report_equip(sqlite3 *db, struct error *err)
         {"utc", 1, call_utc, NULL},
         {"shell_word", 1, call_shell_word, NULL},
     };
-    return (functions_register(db) && wording_register(db) && charts_register(db) &&
+    return (functions_register(db) && wording_register_values(db) && wording_register_charts(db) &&
             sql_functions_add(db, functions, COUNT_OF(functions), NULL)) ||
            query_fail(db, err);
 }

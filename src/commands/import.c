@@ -2,7 +2,7 @@
 #include "commands/overwrite.h"
 #include "commands/progress.h"
 #include "output/outfile.h"
-#include "sql/saved.h"
+#include "saved/saved.h"
 
 static bool check_destination(const char *path, const struct arguments *arguments,
                               struct error *err)

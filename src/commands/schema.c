@@ -1,9 +1,9 @@
 #include "commands/command.h"
+#include "dataset/connection.h"
 #include "output/layout.h"
 #include "output/markdown.h"
 #include "output/rows.h"
 #include "sql/catalog.h"
-#include "sql/connection.h"
 #include "sql/query.h"
 #include "text/text.h"
 

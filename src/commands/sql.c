@@ -1,6 +1,6 @@
 #include "commands/querying.h"
+#include "dataset/stand_ins.h"
 #include "sql/query.h"
-#include "sql/stand_ins.h"
 #include "sql/vtab.h"
 #include "text/units.h"
 

@@ -1,7 +1,7 @@
 #include "dataset/dataset.h"
 
 #include "derive/derive.h"
-#include "sql/saved.h"
+#include "saved/saved.h"
 
 #include <assert.h>
 

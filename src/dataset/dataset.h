@@ -1,9 +1,9 @@
 /* Takes inputs through every stage, up to a connection that is ready for queries. */
 #pragma once
 
+#include "dataset/view.h"
 #include "derive/knowledge.h"
 #include "load/load.h"
-#include "sql/view.h"
 
 struct dataset {
     struct view view; /* its model is empty when a database is queried in place */

@@ -1,9 +1,9 @@
 #include "fleet/store.h"
 
 #include "base/embedded.h"
+#include "dataset/connection.h"
 #include "fleet/histogram.h"
-#include "sql/connection.h"
-#include "sql/saved.h"
+#include "saved/saved.h"
 #include "text/secrets.h"
 #include "text/text.h"
 

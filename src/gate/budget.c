@@ -1,7 +1,7 @@
 #include "gate/budget.h"
 
 #include "analysis/run.h"
-#include "sql/connection.h"
+#include "dataset/connection.h"
 #include "text/text.h"
 
 #include <string.h>

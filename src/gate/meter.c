@@ -2,7 +2,7 @@
 
 #include "analysis/run.h"
 #include "analysis/section.h"
-#include "sql/connection.h"
+#include "dataset/connection.h"
 #include "sql/kept.h"
 #include "text/secrets.h"
 #include "text/text.h"

@@ -1,9 +1,9 @@
 /* Runs analyzers and budgets' queries on a view, in whichever selection it has. */
 #pragma once
 
+#include "dataset/view.h"
 #include "derive/frames/rules.h"
 #include "gate/budget.h"
-#include "sql/view.h"
 
 struct meter {
     struct view *view;

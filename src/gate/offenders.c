@@ -1,9 +1,9 @@
 /* What made a budget break. */
 #include "analysis/mask.h"
 #include "analysis/sentences.h"
+#include "dataset/connection.h"
 #include "gate/measure.h"
 #include "gate/sources.h"
-#include "sql/connection.h"
 #include "text/text.h"
 
 #include <ctype.h>

@@ -4,8 +4,8 @@
 #include "analysis/story.h"
 #include "containers/intern.h"
 #include "containers/sort.h"
+#include "dataset/view.h"
 #include "page/phases.h"
-#include "sql/view.h"
 
 /* The things that stories mention by id. The queries of analyzers/page_story/ describe them. */
 enum mention { MENTION_POLL, MENTION_SPAN, MENTION_REQUEST, MENTION_STACK, MENTION_KINDS };

@@ -6,18 +6,8 @@
 
 #include <sqlite3.h>
 
-/* functions.c: those that compute or test a value, such as quantile() and REGEXP, and masked(). */
+/* Adds those that compute or test a value, such as quantile() and REGEXP, and masked(). */
 bool functions_register(sqlite3 *db);
-
-/* wording.c: those that turn values into text for people. */
-bool wording_register(sqlite3 *db);
-
-/* phrases.c: say(), advice(), place() and cause_key(), in the words of one kind of runtime. */
-struct vocabulary;
-bool phrases_register(sqlite3 *db, const struct vocabulary *vocabulary);
-
-/* charts.c: sparkline() and lane(). */
-bool charts_register(sqlite3 *db);
 
 struct sql_function {
     const char *name;

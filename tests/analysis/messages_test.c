@@ -1,6 +1,6 @@
 /* Messages: their syntax, the facts that fill them, and each runtime's words. */
 #include "analysis/analyzer.h"
-#include "sql/connection.h"
+#include "dataset/connection.h"
 #include "support/test.h"
 
 static struct outcome say(const char *message, const char *columns)

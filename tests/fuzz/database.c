@@ -6,7 +6,7 @@
 #include "derive/derive.h"
 #include "fuzz/fuzz.h"
 #include "model/table.h"
-#include "sql/saved.h"
+#include "saved/saved.h"
 #include "text/text.h"
 
 enum { INPUTS_A_COMMAND = 8 };

@@ -1,5 +1,5 @@
 /* Pages that t9 writes, as SQLite reads them. */
-#include "sql/btree.h"
+#include "saved/btree.h"
 #include "support/test.h"
 
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* Saved databases. */
 #include "model/table.h"
-#include "sql/saved.h"
+#include "saved/saved.h"
 #include "support/test.h"
 
 static const char *small_trace(int polls)

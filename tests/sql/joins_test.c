@@ -1,9 +1,9 @@
 /* Joins take work in proportion to their tables' sizes. The work is counted, not timed. */
-#include "sql/connection.h"
+#include "dataset/connection.h"
+#include "dataset/stand_ins.h"
+#include "dataset/view.h"
+#include "saved/saved.h"
 #include "sql/query.h"
-#include "sql/saved.h"
-#include "sql/stand_ins.h"
-#include "sql/view.h"
 #include "sql/vtab.h"
 #include "support/schedule.h"
 

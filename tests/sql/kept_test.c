@@ -1,5 +1,5 @@
 /* Connections that are kept from one model's rows to the next. */
-#include "sql/connection.h"
+#include "dataset/connection.h"
 #include "sql/kept.h"
 #include "sql/query.h"
 #include "support/test.h"

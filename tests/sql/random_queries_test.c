@@ -4,8 +4,8 @@
  */
 #include "derive/derive.h"
 #include "model/table.h"
+#include "saved/saved.h"
 #include "sql/query.h"
-#include "sql/saved.h"
 #include "sql/vtab.h"
 #include "support/schedule.h"
 #include "support/tables.h"

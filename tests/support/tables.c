@@ -2,7 +2,7 @@
 
 #include "derive/derive.h"
 #include "model/table.h"
-#include "sql/saved.h"
+#include "saved/saved.h"
 
 #include <inttypes.h>
 

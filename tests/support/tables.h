@@ -1,7 +1,7 @@
 /* Reads inputs in this process, for tests that read thousands, and compares rows as lines. */
 #pragma once
 
-#include "sql/view.h"
+#include "dataset/view.h"
 #include "support/test.h"
 
 /* Fills the base tables of a zeroed model. `paths` ends with NULL. Release it either way. */

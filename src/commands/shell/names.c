@@ -1,7 +1,7 @@
 #include "commands/shell/names.h"
 
+#include "dataset/connection.h"
 #include "model/table.h"
-#include "sql/connection.h"
 #include "sql/query.h"
 
 /* The model's tables are virtual ones, which no schema lists. :own has their names. */

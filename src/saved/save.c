@@ -1,9 +1,9 @@
 /* SQLite makes the file and its schema, fill.c fills in the rows, and SQLite takes statistics. */
 #include "base/embedded.h"
-#include "sql/btree.h"
-#include "sql/fill.h"
+#include "saved/btree.h"
+#include "saved/fill.h"
+#include "saved/saved.h"
 #include "sql/query.h"
-#include "sql/saved.h"
 #include "text/text.h"
 
 /* The file is not in place until it is complete, so it needs no journal. */

@@ -3,12 +3,12 @@
  * stand-ins, to learn whether it joins by time and what it reads. Where anything fails, it runs on
  * the file, which gives the same rows.
  */
-#include "sql/stand_ins.h"
+#include "dataset/stand_ins.h"
 
-#include "sql/connection.h"
+#include "dataset/connection.h"
+#include "saved/saved.h"
 #include "sql/joins.h"
 #include "sql/lookup.h"
-#include "sql/saved.h"
 #include "sql/vtab.h"
 
 #include <string.h>

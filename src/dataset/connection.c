@@ -1,4 +1,4 @@
-#include "sql/connection.h"
+#include "dataset/connection.h"
 
 #include "base/embedded.h"
 #include "sql/catalog.h"
@@ -8,6 +8,7 @@
 #include "sql/query.h"
 #include "sql/vtab.h"
 #include "text/text.h"
+#include "wording/wording.h"
 
 static bool is_schema_pragma(const char *name)
 {
@@ -72,8 +73,8 @@ bool connection_equip(sqlite3 *db, struct error *err)
     const struct vocabulary *vocabulary = connection_vocabulary(db, err);
     if (!vocabulary)
         return false;
-    if (!functions_register(db) || !wording_register(db) || !phrases_register(db, vocabulary) ||
-        !charts_register(db))
+    if (!functions_register(db) || !wording_register_values(db) ||
+        !wording_register_phrases(db, vocabulary) || !wording_register_charts(db))
         return query_fail(db, err);
     /* Otherwise each change to a temporary table writes a journal file. */
     if (!query_execute(db, "PRAGMA temp.journal_mode = MEMORY; BEGIN", err) ||

@@ -9,7 +9,7 @@
 #include "derive/span_relations.h"
 #include "derive/waiting/dumps.h"
 #include "model/span_fields.h"
-#include "sql/saved.h"
+#include "saved/saved.h"
 #include "text/text.h"
 
 static bool was_read_as(const struct model *model, const struct process *process,

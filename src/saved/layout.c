@@ -3,8 +3,8 @@
  * can be half of a poll's bytes, so `poll_rows` holds its number in `spawn_locs`, and a view puts
  * the text back.
  */
+#include "saved/saved.h"
 #include "sql/catalog.h"
-#include "sql/saved.h"
 #include "text/text.h"
 
 /* With a LEFT JOIN instead of the subquery, the view would be computed whole in some joins. */

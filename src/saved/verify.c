@@ -3,8 +3,8 @@
  * t9's can run someone else's SQL. What a user has added beside them is left alone.
  */
 #include "containers/intern.h"
+#include "saved/saved.h"
 #include "sql/query.h"
-#include "sql/saved.h"
 #include "text/text.h"
 
 #include <string.h>

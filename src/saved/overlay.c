@@ -3,8 +3,8 @@
  * tables. A user's view in the file still reads the file's own tables, as it always did.
  */
 #include "model/table.h"
+#include "saved/saved.h"
 #include "sql/query.h"
-#include "sql/saved.h"
 #include "sql/vtab.h"
 
 #define MODULE_PREFIX "t9_restored_"

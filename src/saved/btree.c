@@ -8,7 +8,7 @@
  * The format is stable, and described at https://sqlite.org/fileformat2.html#b_tree_pages
  */
 #define _GNU_SOURCE /* sync_file_range */
-#include "sql/btree.h"
+#include "saved/btree.h"
 
 #include <assert.h>
 #include <errno.h>

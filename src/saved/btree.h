@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "sql/record.h"
+#include "saved/record.h"
 
 #include <stdio.h>
 

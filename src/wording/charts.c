@@ -1,6 +1,7 @@
 /* SQL aggregates that draw with characters. */
 #include "memory/mem.h"
 #include "sql/functions.h"
+#include "wording/wording.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -85,7 +86,7 @@ static void lane_finish(sqlite3_context *context)
     sql_result_buf(context, &text);
 }
 
-bool charts_register(sqlite3 *db)
+bool wording_register_charts(sqlite3 *db)
 {
     static const struct sql_function functions[] = {
         {"sparkline", 3, sparkline_step, sparkline_finish},

@@ -1,4 +1,4 @@
-#include "sql/record.h"
+#include "saved/record.h"
 
 #include "model/rows.h"
 

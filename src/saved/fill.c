@@ -3,10 +3,10 @@
  * turns to write them, in order. So the file is the same however many threads there are. An index
  * is sorted while the one before it is written.
  */
-#include "sql/fill.h"
+#include "saved/fill.h"
 
 #include "containers/map.h"
-#include "sql/btree.h"
+#include "saved/btree.h"
 #include "sql/lookup.h"
 #include "text/text.h"
 #include "threads/milestone.h"

@@ -1,11 +1,11 @@
-#include "sql/view.h"
+#include "dataset/view.h"
 
 #include "containers/map.h"
+#include "dataset/connection.h"
+#include "dataset/stand_ins.h"
 #include "derive/derive.h"
 #include "model/table.h"
-#include "sql/connection.h"
-#include "sql/saved.h"
-#include "sql/stand_ins.h"
+#include "saved/saved.h"
 #include "text/secrets.h"
 #include "text/text.h"
 

@@ -5,6 +5,7 @@
 #include "text/shorten.h"
 #include "text/text.h"
 #include "text/units.h"
+#include "wording/wording.h"
 
 static void result_quantity(sqlite3_context *context, sqlite3_value *value, enum unit unit)
 {
@@ -150,7 +151,7 @@ static void call_chain(sqlite3_context *context, int argc, sqlite3_value **argv)
     sqlite3_finalize(frames);
 }
 
-bool wording_register(sqlite3 *db)
+bool wording_register_values(sqlite3 *db)
 {
     static const struct sql_function functions[] = {
         {"duration", 1, duration},

@@ -2,8 +2,8 @@
  */
 #include "model/check.h"
 #include "model/table.h"
+#include "saved/saved.h"
 #include "sql/query.h"
-#include "sql/saved.h"
 
 #include <inttypes.h>
 

@@ -2,6 +2,7 @@
 #include "model/place.h"
 #include "sql/functions.h"
 #include "text/text.h"
+#include "wording/wording.h"
 
 #include <string.h>
 
@@ -101,7 +102,7 @@ static void cause_key(sqlite3_context *context, int argc, sqlite3_value **argv)
     sql_result_buf(context, &key);
 }
 
-bool phrases_register(sqlite3 *db, const struct vocabulary *vocabulary)
+bool wording_register_phrases(sqlite3 *db, const struct vocabulary *vocabulary)
 {
     static const struct sql_function functions[] = {
         {"say", -1, say},    {"advice", -1, advice},       {"reworded", 1, reworded},
