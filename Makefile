@@ -20,7 +20,15 @@
 #
 # CFLAGS, CPPFLAGS, LDFLAGS and CC are yours. WERROR=1 makes warnings errors, and
 # SANITIZE=address,undefined builds with sanitizers. A change of compiler, flags or libraries rebuilds
-# all; BUILD names another folder to build in. docs/install.md covers cross builds.
+# all; BUILD names another folder to build in.
+#
+# A cross build runs two programs that it has built. Give it an EMULATOR, or else CC_FOR_BUILD=cc and
+# NATIVE_T9=PATH, a build of the same source for this machine. With Debian's :arm64 libraries:
+#
+#   export PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig
+#   make CC=aarch64-linux-gnu-gcc EMULATOR=qemu-aarch64 DESTDIR=stage install
+#
+# For libraries in a sysroot, also set PKG_CONFIG_SYSROOT_DIR, CPPFLAGS and LDFLAGS.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g

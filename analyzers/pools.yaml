@@ -16,6 +16,8 @@ settings:
 # another thread ended a wait of one of its threads for a condition, a channel or a semaphore, and kept running afterwards.
 # If one run of that thread ended all such waits, it only opened a gate. If such a wait shares no function of the program with
 # the jobs, it is a runtime's handshake. A backend's socket looks like a client's, so a wait for either may be a job's.
+# So these are not found: a pool that is busy for the whole recording or gets all its jobs at once, a pool whose stacks have no
+# function of the program, and a pool of processes.
 findings: |
   WITH sites AS MATERIALIZED (  -- wait_sites leaves out the idle waits.
     SELECT process_id, stack_id, site_frame_id AS site, waits,

@@ -30,6 +30,10 @@
 --   SINCE version     the format version that added it. See src/saved/upgrade.c
 --   ASIDE             an ID that few rows have. It is no field of the struct, but in the model's `asides`
 --   PRIVATE           a field of the struct, but no column
+--
+-- The format version is the highest SINCE. What a released version declared must not change, except for
+-- comments and indexes. Give a new column a name that the tables commonly joined to its own lack, or users'
+-- queries become ambiguous.
 
 CREATE TYPE ready_by AS ENUM (spawn, wake, self, runtime, yield);
 CREATE TYPE unmeasured AS ENUM (no_wake, after_unfinished, lost_events);

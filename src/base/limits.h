@@ -1,4 +1,9 @@
-/* What an input may ask of t9. docs/limits.md says what happens past each. */
+/*
+ * What an input may ask of t9. Past a limit of a whole run or of a compressed file, t9 exits with
+ * 3. Past one of a config, it exits with 2. A record that passes a limit is damage, except that a
+ * long name is cut, a long line of perf's is read as several, a deep stack keeps its innermost
+ * frames, and a worker id that is too large means no worker.
+ */
 #pragma once
 
 enum {

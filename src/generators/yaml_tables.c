@@ -1,6 +1,7 @@
 /*
  * Prints the C source that defines builtin_yamls[] (see text/yaml.h) for the files named. It runs
- * on the machine that builds t9, so it uses nothing but libyaml.
+ * on the machine that builds t9, so it uses nothing but libyaml. The files may have aliases, but no
+ * merge keys.
  */
 #include <ctype.h>
 #include <stdbool.h>

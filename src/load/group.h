@@ -1,4 +1,12 @@
-/* Decides which files are one run of a program. */
+/*
+ * Decides which files are one run of a program.
+ *
+ * Segments are one process if they share a boot id, from their metadata or their S3 path, or else
+ * if they are numbered consecutively in one directory. Neither sign is unique. So a segment starts
+ * another process if it names another service or host, if it repeats a number, if time runs
+ * backwards or jumps, or if lineage.h shows a restart. Any other file is a process of its own, or
+ * one for each pid in it.
+ */
 #pragma once
 
 #include "model/capture.h"

@@ -1,4 +1,10 @@
-/* Opens found files one after another. An archive stands for its members, as a directory does. */
+/*
+ * Opens found files one after another. An archive stands for its members, as a directory does.
+ *
+ * A damaged archive keeps its whole members. Of two members with one name, the first is read. A zip
+ * from a pipe is held whole, since its index is at its end. --sample and perf maps need a second
+ * pass, so they do not reach into an archive on standard input.
+ */
 #pragma once
 
 #include "input/stream.h"

@@ -1,4 +1,14 @@
-/* The interface of a file format. To add one, write a reader and list it in readers.c. */
+/*
+ * The interface of a file format. To add one, write a reader and list it in readers.c.
+ *
+ * 1. For each process, call recording_add_capture() with a `struct format`, which says how to
+ *    record what is missing. ghc/ is an example with workers, and stackpulse/ one without.
+ * 2. Add events to the capture, and call capture_note_feature() for each kind seen. What is not
+ *    noted is reported as not measured, never as zero.
+ * 3. Make damage a problem of the capture, and end with reader_note_ending().
+ * 4. Add a real recording to samples/, a case to cuts_test.c, a target and a dictionary to
+ *    tests/fuzz/, and a row to docs/recording.md. Later stages need no change.
+ */
 #pragma once
 
 #include "input/stream.h"

@@ -1,4 +1,9 @@
-/* Names and source lines from ELF files, through libdw. In a build without it, no file opens. */
+/*
+ * Names and source lines from ELF files, through libdw. In a build without it, no file opens.
+ *
+ * Functions that the compiler or linker merged get the name of any one of them, and [vdso] frames
+ * get none. A file with only debug sections cannot stand in for its program.
+ */
 #pragma once
 
 #include "model/capture.h"

@@ -1,4 +1,8 @@
-/* The perf-PID.map in which a runtime names the code that it generates. */
+/*
+ * The perf-PID.map in which a runtime names the code that it generates.
+ *
+ * It has no times, so where a runtime used an address twice, the later name wins.
+ */
 #pragma once
 
 #include "containers/buf.h"

@@ -1,4 +1,4 @@
-/* Small files that stand for huge ones. docs/limits.md states the limits. */
+/* Small files that stand for huge ones. src/base/limits.h states the limits. */
 #include "base/limits.h"
 #include "memory/sanitizers.h"
 #include "support/gate.h"

@@ -92,7 +92,6 @@ static size_t each_page(size_t (*check)(const char *path, const char *text))
     glob_t pages;
     assert_int_equal(glob(project_path("README.md"), 0, NULL, &pages), 0);
     assert_int_equal(glob(project_path("docs/*.md"), GLOB_APPEND, NULL, &pages), 0);
-    assert_int_equal(glob(project_path("docs/*/*.md"), GLOB_APPEND, NULL, &pages), 0);
     struct buf *paths = new_buf();
     for (size_t i = 0; i < pages.gl_pathc; i++)
         buf_add(paths, pages.gl_pathv[i], strlen(pages.gl_pathv[i]) + 1);

@@ -1,6 +1,6 @@
 /*
  * A database that an earlier release wrote still opens whole. Its digests are not golden files to
- * be made again: see "Adding things" in docs/architecture.md.
+ * be made again. Add a database and its digests whenever a format version is released.
  */
 #include "support/test.h"
 

@@ -3,6 +3,9 @@
  * file's base. So a program that a shell starts has every stack cut in libc, if the shell's libc
  * happened to lie lower than its own. The first map after an exec is the new stack. Stretching that
  * down to address 0 makes perf drop the old maps.
+ *
+ * This needs the raw recording unpacked, at 8 KiB an event. Where the temporary space is short, t9
+ * warns and does without.
  */
 #pragma once
 

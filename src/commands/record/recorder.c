@@ -18,7 +18,12 @@
 
 extern char **environ;
 
-/* docs/record.md gives the reason for each. */
+/*
+ * Switches show when and where each thread waits, and wakes show who ended the wait. Copies of the
+ * stack need no frame pointers, and are so alike that they compress well. Copying 4 KiB would save
+ * a quarter of the overhead, but lose callers. Without build ids perf starts and stops sooner, and
+ * copies no binary to ~/.debug, so a binary must not be replaced during a recording.
+ */
 static const char *const always[] = {
     "perf",
     "record",

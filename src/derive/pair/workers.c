@@ -1,4 +1,9 @@
-/* Workers, their runtimes, their parks and active periods, and when each was observed. */
+/*
+ * Workers, their runtimes, their parks and active periods, and when each was observed.
+ *
+ * A worker that ends parked stays so until the process ends, unless the input is cut. One that
+ * begins by unparking was parked from the start, unless a sample shows its thread earlier.
+ */
 #include "containers/sort.h"
 #include "derive/pair/pairing.h"
 #include "text/units.h"

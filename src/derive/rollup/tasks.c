@@ -4,6 +4,11 @@
  * Shutdown ends every task, so what is alive at the end cannot find a leak. A leak
  * is a floor that keeps rising: the lowest live count of each slice of the trace.
  * A pool that fills and then holds, and a burst that drains, do not look like that.
+ *
+ * The rise from the first floor to the last must be large, no one step may be over half of it, and
+ * the last steps must still rise. In damaged input a task whose end was lost looks leaked, so steps
+ * beside an unobserved slice are replaced by the mean of the others. If too few are left, `growing`
+ * is NULL.
  */
 #include "containers/sort.h"
 #include "derive/rollup/rollup.h"

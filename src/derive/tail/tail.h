@@ -1,6 +1,10 @@
 /*
  * What sets the slow spans of a name apart. A sample of them is cut into slow and other spans in
  * a few ways. Each field, and time itself, is then tried against each cut.
+ *
+ * A factor is a field's value, a field's largest numbers, or a stretch of time. Its p-value is
+ * corrected for all that was tried. Fields that are named like a request's id or its outcome are
+ * skipped. A factor goes with slowness, and need not cause it.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* Waits, their roles, requests, and why those lost time. docs/waiting.md defines them. */
+/* Waits, their roles, requests, and why those lost time. docs/internals.md defines them. */
 #pragma once
 
 #include "derive/select.h"

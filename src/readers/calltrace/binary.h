@@ -1,4 +1,10 @@
-/* The traced program's executable and libraries, and where in memory they were: it says neither. */
+/*
+ * The traced program's executable and libraries, and where in memory they were: it says neither.
+ *
+ * The place is worked out from the named functions or, without any, by taking the main thread's
+ * outermost call for main(). So a shared library needs a named function. A binary that has a
+ * function elsewhere is not used, but a rebuild that moves none goes unnoticed.
+ */
 #pragma once
 
 #include "readers/calltrace/session.h"

@@ -1,4 +1,11 @@
-/* Traces of dial9, the Tokio recorder, versions 0.2 to 0.5. */
+/*
+ * Traces of dial9, the Tokio recorder, versions 0.2 to 0.5.
+ *
+ * Nothing is paired across damage. Whose events were lost is not known, so every worker gets a gap
+ * there. Wakes and span events that were lost from other threads may lie outside those gaps, and a
+ * span whose first enter was lost starts at the next. The recorder looks up return addresses as
+ * they are, so a caller's line can be that of the next statement.
+ */
 #pragma once
 
 #include "readers/reader.h"

@@ -1,4 +1,14 @@
-/* Replays the scheduler's events: a thread is a task, a CPU a worker, and a time on one a poll. */
+/*
+ * Replays the scheduler's events: a thread is a task, a CPU a worker, and a time on one a poll.
+ *
+ * - A recording of one program needs --switch-events, or it is only a profile.
+ * - Without stacks, waits have no reason, and an interrupt's wake is credited to the thread that it
+ *   interrupted.
+ * - With -g and a libc without frame pointers, the function that took a lock is missing, so its
+ *   caller is named. Rust's locks then show only as a futex.
+ * - With -C, a visit to an unrecorded CPU that leaves no sign counts as part of a wait or a delay.
+ * - Node's execSync() looks idle unless the stacks are deep enough to pass libuv's large frame.
+ */
 #pragma once
 
 #include "model/capture.h"

@@ -211,7 +211,7 @@ TEST(a_task_spawned_before_its_runtime_runs_has_a_delay)
     assert_sql(save(t), "SELECT DISTINCT unmeasured FROM polls", "lost_events");
 }
 
-/* The timeline that opens docs/definitions.md. */
+/* The timeline under "Polls and delays" in docs/internals.md. */
 TEST(the_worked_example_has_the_figures_of_the_manual)
 {
     enum { A = 1, B = 2 };
