@@ -36,7 +36,7 @@ advice:
     Hold it for less time, and never across I/O. Otherwise split it up by key. JFR names the holder of a synchronized block,
     but not of a java.util.concurrent lock, so look at each place that takes one.
   unjudged_waits: >-
-    Record with t9's settings (jcmd PID JFR.start settings=t9.jfc), or commit a jdk.jfr.Event of your own around each request.
+    Record with t9's settings (jcmd PID JFR.start settings=/path/to/t9.jfc), or commit a jdk.jfr.Event of your own around each request.
   small_pool: Give the pool more threads, or make that wait shorter.
   task_leak: End threads when their work is done, or use a pool of a fixed size.
   gc_pause: &allocate_less >-

@@ -12,7 +12,7 @@ enum { HEADER_BYTES = 68, READ_VERSION = 2 };
 /* Chunks whose clocks differ by more are of different JVMs. */
 #define MOST_DRIFT_NS (100 * MILLISECOND)
 
-#define USE_SETTINGS "record with t9's settings: jcmd PID JFR.start settings=t9.jfc"
+#define USE_SETTINGS "record with t9's settings: jcmd PID JFR.start settings=/path/to/t9.jfc"
 
 static const char magic[] = "FLR";
 
