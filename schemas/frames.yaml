@@ -4,6 +4,9 @@
 # conditions do. `symbol`, `file` and `module` are PCRE2 patterns, and what is unknown is matched as
 # empty text. `language`, `flag` and `format` are plain names.
 # A config's `frames` are tried before the list of that name here.
+#
+# Two kinds of code wrongly count as one's own: Haskell packages in an eventlog, and the static functions of
+# OCaml's runtime in files such as custom.c.
 
 # Gives `kind`, and for app `owner`.
 frames:

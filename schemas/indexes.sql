@@ -2,6 +2,8 @@
 -- src/saved/fill.c fills them. It takes columns in ascending order, and any WHERE to mean that the first
 -- is not NULL. Only one that starts with text may have text before the table's key.
 -- A task's polls lie on as many pages of the table as there are polls, so their index has every column.
+-- That is about a fifth of the file, which `DROP INDEX polls_by_task; VACUUM` gives back.
+-- SQLite assumes that a threshold on dur_ns leaves few rows. Where it leaves many, `+dur_ns > 100` avoids that index.
 CREATE INDEX polls_by_task ON poll_rows (
   task_id, poll_id, process_id, worker_id, spawn_loc_id, start_ns, dur_ns, local_queue, delay_ns, ready_by,
   waker_task_id, stop_reason, unmeasured, why, why_stack_id, ready_worker_id, inflicted_ns, is_echo);

@@ -68,7 +68,7 @@ CREATE TABLE inputs OF input (
   fingerprint INT64 PRIVATE -- as in struct capture
 );
 
--- What each process's data can answer.
+-- The features that each process recorded. They decide which questions its trace can answer.
 CREATE TABLE recorded OF recorded (
   process_id ID NOT NULL OWNED BY processes, -- the process
   feature TEXT NOT NULL -- such as polls, parks, wakes, tasks, cpu_samples, sched_samples or symbols
@@ -81,7 +81,7 @@ CREATE TABLE not_recorded OF not_recorded (
   remedy TEXT -- how to record it
 );
 
--- The nouns and advice of each process's kind of runtime, where they are its own.
+-- The words and the advice that reports use for each process's runtime, where they differ from the defaults.
 CREATE TABLE phrases OF phrase (
   process_id ID NOT NULL OWNED BY processes, -- the process
   topic TEXT, -- a word such as worker, task or poll; or what the advice is for, such as a finding's rule
@@ -97,7 +97,7 @@ CREATE TABLE problems OF problem (
   message TEXT -- what happened
 );
 
--- One run of a program each.
+-- A row for each run of a program.
 CREATE TABLE processes OF process (
   process_id ID PRIMARY KEY, -- in order of start time
   pid INT64, -- the operating system's id
@@ -106,18 +106,18 @@ CREATE TABLE processes OF process (
   end_ns TIME NOT NULL, -- its last event
   wall_offset_ns INT64, -- add this to a time to get nanoseconds since 1970
   from_ns INT64, -- where the selected window starts; start_ns without --from
-  to_ns INT64, -- where it ends; end_ns without --to
+  to_ns INT64, -- where the selected window ends; end_ns without --to
   cpu_period_ns INT64, -- the CPU time that one CPU sample stands for
   switches_per_sample INT64, -- 1 when every context switch was sampled
   preemptive FLAG, -- 1 if its tasks are time-sliced, so that long polls are ordinary
   parks_inferred FLAG, -- 1 if its parks were not recorded, but inferred from gaps between polls
   runtime_kind TEXT SINCE 2, -- what schedules its tasks: tokio, go, ghc, jvm or threads; NULL for a profile
   own_queues FLAG NOT NULL SINCE 2, -- 1 if a ready task waits on the worker that last ran it
-  workers_drive_io FLAG NOT NULL SINCE 2, -- 1 if I/O and timers wait for a free worker, so that it can stall
+  workers_drive_io FLAG NOT NULL SINCE 2, -- 1 if I/O and timers wait for a free worker, so that the runtime can stall
   has_spawn_locs FLAG NOT NULL SINCE 2, -- 1 if its runtime says where tasks are spawned
   shares_workers FLAG NOT NULL SINCE 2, -- 1 if its workers are CPUs, which other processes use too
-  logs_per_worker FLAG NOT NULL SINCE 2, -- 1 if a worker whose events stop early may hide the ends of tasks
-  polls_inferred FLAG SINCE 3 -- 1 if only waits were recorded, so that a poll is the time between two
+  logs_per_worker FLAG NOT NULL SINCE 2, -- 1 if each worker logs its own events, so that a log that stops early may hide the ends of tasks
+  polls_inferred FLAG SINCE 3 -- 1 if only waits were recorded, so that a poll is the time between two waits
 );
 
 -- What the recorder wrote about the process. The latest value of each key is kept.
@@ -147,16 +147,16 @@ CREATE TABLE threads OF thread (
 CREATE TABLE runtimes OF runtime (
   process_id ID NOT NULL OWNED BY processes, -- the process
   runtime TEXT, -- its name; NULL for the workers that no metadata places
-  workers INT64 -- how many it is known to have, with or without events
+  workers INT64 -- how many workers it is known to have, with or without events
 );
 
 -- The runtime's workers that have events. Durations are clipped to the selected window.
 CREATE TABLE workers OF worker (
-  worker_id INT32 PRIMARY KEY, -- as recorded in the first process; shifted in later ones
+  worker_id INT32 PRIMARY KEY, -- the id in the trace for the first process; later processes have theirs shifted to stay unique
   process_id ID NOT NULL OWNED BY processes, -- the process
   recorded_id INT32, -- the id in the trace
   runtime TEXT, -- the name of its runtime
-  observed_ns INT64, -- from first_ns to last_ns, less gaps
+  observed_ns INT64, -- the time from first_ns to last_ns, without the gaps
   parked_ns INT64, -- time in parks
   poll_ns INT64, -- time in polls
   first_ns INT64, -- where its first event or park starts
@@ -182,15 +182,15 @@ CREATE TABLE polls OF poll (
   dur_ns TIME NOT NULL WINDOW LENGTH, -- how long it took
   local_queue INT16, -- tasks in the worker's own queue as it began
   delay_ns INT64, -- how long the task had been ready to run
-  ready_by ready_by, -- what made it ready: spawn, wake, self, yield if it never stopped being ready, or runtime if only the delay was recorded
+  ready_by ready_by, -- what made the task ready: spawn, wake or self; yield if it never stopped being ready; runtime if only the delay was recorded
   waker_task_id INT64 REFERENCES tasks, -- the task that woke it
   stop_reason TEXT, -- why it stopped, where the runtime says
   unmeasured unmeasured, -- why delay_ns is NULL: no_wake, after_unfinished or lost_events
   why why, -- where most of its time went: on_cpu, blocked, preempted, off_cpu or unknown
-  why_stack_id ID REFERENCES stacks ASIDE, -- the sampled stack that best shows that
+  why_stack_id ID REFERENCES stacks ASIDE, -- the sampled stack that best shows where its time went
   ready_worker_id INT32 REFERENCES workers, -- the worker that issued the wake; with processes.own_queues, the one that queued the task
   inflicted_ns INT64, -- the time that other tasks spent waiting behind it, added up
-  is_echo FLAG SINCE 2 -- 1 if taking a task dump caused it, and it left the task at the same await
+  is_echo FLAG SINCE 2 -- 1 if the poll happened only because a task dump was taken, and left the task at the same await
 );
 
 -- Polls that began a second or more before the process ended and are their worker's last event.
@@ -211,8 +211,8 @@ CREATE TABLE stalls OF stall (
   runtime TEXT, -- the runtime
   start_ns TIME NOT NULL WINDOW START, -- when it began
   dur_ns TIME WINDOW LENGTH, -- how long it lasted
-  certain FLAG, -- 1: every worker was inside one poll. 0: one was, and the rest stayed parked
-  lead_poll_id ID REFERENCES polls -- the longest of those polls
+  certain FLAG, -- 1 if every worker was inside one poll; 0 if one worker was, and the rest stayed parked
+  lead_poll_id ID REFERENCES polls -- the longest poll in the stall
 );
 
 -- The polls that made up each stall.
@@ -221,12 +221,12 @@ CREATE TABLE stall_polls OF stall_poll (
   poll_id ID NARROWED BY polls -- the poll
 );
 
--- Garbage collections that stopped every task, once each however many workers took part.
+-- Garbage collections that stopped every task. Each has one row, however many workers took part.
 CREATE TABLE gc_pauses OF gc_pause (
   process_id ID NOT NULL OWNED BY processes, -- the process
   start_ns TIME NOT NULL WINDOW START, -- when the workers were asked to stop
   dur_ns TIME WINDOW LENGTH, -- until the collection ended
-  sync_ns INT64, -- how much of that it took them to stop
+  sync_ns INT64, -- how much of the pause the workers took to stop
   generation INT32, -- the oldest that was collected; 0 is the youngest
   copied_bytes INT64, -- how much live data was copied
   task_id INT64 REFERENCES tasks, -- the task whose allocation set it off
@@ -237,7 +237,7 @@ CREATE TABLE gc_pauses OF gc_pause (
 CREATE TABLE delay_causes OF delay_cause_row (
   poll_id ID PRIMARY KEY OWNED BY polls, -- the poll that was delayed
   cause delay_cause, -- long_poll, gc, after_stall, backlog, kernel_wait, parked or unknown
-  cause_ns INT64, -- how much of the delay that accounts for: half or more
+  cause_ns INT64, -- how much of the delay the cause accounts for, which is at least half
   culprit_poll_id ID REFERENCES polls, -- the long poll, or the lead poll of the stall that left the backlog
   polls_ahead INT32 -- how many polls its worker ran meanwhile
 );
@@ -271,7 +271,7 @@ CREATE TABLE wakes OF wake (
 
 -- Every task that an event names.
 CREATE TABLE tasks OF task (
-  task_id INT64 PRIMARY KEY, -- as recorded in the first process; shifted in later ones
+  task_id INT64 PRIMARY KEY, -- the id in the trace for the first process; later processes have theirs shifted to stay unique
   process_id ID NOT NULL OWNED BY processes, -- the process
   recorded_id INT64, -- the id in the trace
   name TEXT, -- its name, where the runtime has names
@@ -280,14 +280,14 @@ CREATE TABLE tasks OF task (
   end_ns TIME WINDOW END, -- when it ended, if the trace saw that
   spawn_worker_id INT32 REFERENCES workers SINCE 2, -- the worker whose poll spawned it
   is_internal FLAG SINCE 2, -- 1 if the runtime runs it for itself, as for its collector
-  helper helper SINCE 3 -- plain if a library runs it for itself, or marker if a server starts one beside each request
+  helper helper SINCE 3 -- plain if a library runs the task for itself, or marker if a server starts one such task for each request
 );
 
--- Tasks that were woken, and then not polled for the second or more that was left to them.
+-- Tasks that were woken but never polled again, although they lived for another second or more.
 CREATE TABLE stuck_tasks OF stuck_task (
   process_id ID NOT NULL OWNED BY processes, -- the process
   task_id INT64 NARROWED BY tasks, -- the task
-  start_ns TIME NOT NULL WINDOW START, -- the wake
+  start_ns TIME NOT NULL WINDOW START, -- when the task was woken
   dur_ns TIME WINDOW LENGTH, -- until the task or the process ends
   maybe_lost FLAG -- 1 if its poll or its end could be among events that are missing
 );
@@ -300,7 +300,7 @@ CREATE TABLE last_wakes OF last_wake SINCE 3 (
   waker_task_id INT64 REFERENCES tasks -- the task that woke it, as in wakes
 );
 
--- What stacks show of single waits. The waits table has the same, with the times.
+-- The stacks that were recorded in waits. The table waits has them too, together with the times.
 CREATE TABLE wait_stacks OF wait_stack SINCE 2 (
   process_id ID NOT NULL OWNED BY processes, -- the process
   task_id INT64 NARROWED BY tasks, -- the task
@@ -310,7 +310,7 @@ CREATE TABLE wait_stacks OF wait_stack SINCE 2 (
   reason reason -- what the stack waits for
 );
 
--- Stacks that the runtime took of running tasks. They are not samples: it chose the moments.
+-- Stacks that the runtime took of running tasks. They are not samples, because the runtime chose the moments.
 CREATE TABLE work_stacks OF work_stack SINCE 3 (
   process_id ID NOT NULL OWNED BY processes, -- the process
   task_id INT64 NARROWED BY tasks, -- the task
@@ -333,43 +333,43 @@ CREATE TABLE samples OF sample (
   poll_id ID REFERENCES polls, -- the poll that encloses it
   stack_id ID REFERENCES stacks, -- its stack
   weight INT64, -- 1, or the recorder's period
-  off_cpu_ns INT64 WINDOW TAIL, -- for a switch inside a poll, an upper bound on the time lost
-  preempted FLAG, -- for a switch, 1 if the kernel took the CPU away
+  off_cpu_ns INT64 WINDOW TAIL, -- for a context switch inside a poll, an upper bound on the time lost
+  preempted FLAG, -- for a context switch, 1 if the kernel took the CPU away
   thread_state thread_state -- for a wall sample: running, runnable, blocked or foreign_call
 );
 
--- Distinct stacks, and what each blames.
+-- Distinct stacks, each with the frames that a finding would blame.
 CREATE TABLE stacks OF stack (
   stack_id ID PRIMARY KEY, -- the row's id
   leaf_frame_id ID NOT NULL REFERENCES frames, -- the innermost frame
   syscall TEXT, -- the system call that it is in
-  blocker_frame_id ID REFERENCES frames, -- the first kernel frame that is not scheduler or wait plumbing
-  trigger_frame_id ID REFERENCES frames, -- the first frame of one's own or of a dependency
-  own_frame_id ID REFERENCES frames, -- the first frame of one's own
+  blocker_frame_id ID REFERENCES frames, -- the first kernel frame outside the scheduler and its wait primitives
+  trigger_frame_id ID REFERENCES frames, -- the nearest frame of your own code or of a dependency
+  own_frame_id ID REFERENCES frames, -- the nearest frame of your own code
   kernel_path TEXT, -- the blocker and its nearest callers, such as "do_nanosleep < hrtimer_nanosleep"
   is_preemption FLAG, -- 1 if the kernel was taking the CPU away
   is_page_fault FLAG, -- 1 if it is in a page fault
-  is_recorder FLAG, -- 1 if the recorder's code comes before any frame of one's own
-  awaits_work FLAG SINCE 2 -- 1 if a wait has it, and it receives from a queue of work or of connections
+  is_recorder FLAG, -- 1 if the recorder's code is nearer to the leaf than any of your own
+  awaits_work FLAG SINCE 2 -- 1 if a task waited here to receive from a queue of work or of connections
 );
 
 -- What the library files and the config say of each stack that a wait has.
 CREATE TABLE stack_roles OF stack_role SINCE 3 (
   stack_id ID PRIMARY KEY REFERENCES stacks, -- the stack
   process_id ID NOT NULL OWNED BY processes, -- the process
-  site_frame_id ID NOT NULL REFERENCES frames, -- the call site: the nearest frame of one's own, or else of a dependency, or else the entry to the system
-  handler TEXT, -- the handler of requests that it is in
-  callback TEXT, -- the outermost function of one's own, if a dependency's task called it
+  site_frame_id ID NOT NULL REFERENCES frames, -- the call site: the nearest frame of your own code, or else of a dependency, or else the entry to the system
+  handler TEXT, -- the request handler that the stack is in
+  callback TEXT, -- the outermost function of your own code, if a dependency's task called it
   role role, -- idle, queue, call or pause, if a rule fits
-  role_rule TEXT, -- that rule
-  thing TEXT, -- what is waited for
-  setting TEXT, -- what governs that
+  role_rule TEXT, -- the rule that gave the role
+  thing TEXT, -- what the task waits for
+  setting TEXT, -- the library's setting that limits that thing
   advice TEXT, -- what to try
   stuck_advice TEXT, -- what to try if the wait never ends
   starts_no_request FLAG, -- 1 if what follows this idle wait is a library's own work, such as reading a frame
   is_event_loop FLAG, -- 1 if one thread waits here for the events of many clients
   is_send FLAG, -- 1 if it waits for room in a channel or a pipe
-  is_call_after_spawn FLAG -- 1 if the wait is a call where the waiter has just started a task, as to dial
+  is_call_after_spawn FLAG -- 1 if the wait counts as a call when the waiter has just started a task, as to open a connection
 );
 
 -- The frames of each stack, with inlined functions expanded.
@@ -391,13 +391,13 @@ CREATE TABLE frames OF frame (
   function_line INT32, -- the line where the function starts
   inline_depth INT32, -- 0 is the outermost function at the address
   kind kind, -- kernel, libc, allocator, runtime, app or unknown
-  owner owner, -- for app: own, dependency or std
+  owner owner, -- whose code an app frame is: own, dependency or std
   language TEXT, -- the source language
   origin TEXT, -- where the name came from
   flags TEXT -- comma-separated marks from the recorder
 );
 
--- One use of a span id each, from its first enter to its last exit.
+-- Spans, each from its first enter to its last exit. A span id that is used again gets a new row.
 CREATE TABLE spans OF span (
   span_id ID PRIMARY KEY, -- in order of process and start
   process_id ID NOT NULL OWNED BY processes, -- the process
@@ -406,18 +406,18 @@ CREATE TABLE spans OF span (
   name TEXT, -- its name
   start_ns TIME NOT NULL WINDOW START, -- its first enter
   dur_ns TIME WINDOW LENGTH, -- until its last exit, or its close if it was cancelled; NULL if it never exits
-  busy_ns INT64, -- how much of that it was running
+  busy_ns INT64, -- how much of its duration it was running
   fields PAYLOAD FILLED BY span_fields_fill, -- a JSON object of the latest values: read it with fields ->> 'name'
   field_set ID PRIVATE, -- what `fields` is made from
-  queued_ns INT64, -- how much of it its task waited for a worker; NULL if a delay is not known
+  queued_ns INT64, -- how much of its duration its task waited for a worker; NULL if a delay is not known
   crosses_loss FLAG, -- 1 if damage to the input may hide some of it; its durations are then NULL
   enclosing_id ID REFERENCES spans SINCE 2, -- its parent_id, or else the span that its task was inside when it began
   end_task_id INT64 SINCE 2, -- the task that was last in it
-  is_open FLAG SINCE 2, -- 1 if it never exited, or the recorder writes closes and it had none by the end
+  is_open FLAG SINCE 2, -- 1 if it never exited, or if it was never closed although the recorder writes closes
   was_dropped FLAG SINCE 2, -- 1 if it was entered in polls, and then once outside any, as when shutdown drops a future
   source_loc TEXT SINCE 2, -- its own file:line
   was_cancelled FLAG SINCE 3, -- 1 if its task waited in it, and then closed it without entering it again
-  is_connection FLAG SINCE 3, -- 1 if it is named like a connection, which holds requests and is none
+  is_connection FLAG SINCE 3, -- 1 if its name shows that it stands for a whole connection, and not for one request
   route TEXT SINCE 3, -- the method and path that its fields give, with ids replaced
   first_poll_id ID PRIVATE, -- the poll of its first enter
   was_in_poll FLAG PRIVATE, -- 1 if the latest of its segments to be looked at is in a poll
@@ -443,7 +443,7 @@ CREATE TABLE calls OF call (
   call_site_frame_id ID REFERENCES frames, -- the place in the caller
   start_ns TIME NOT NULL WINDOW START, -- when it began
   dur_ns TIME WINDOW LENGTH, -- how long it took; NULL if it never returned
-  self_ns INT64, -- the same, less its callees
+  self_ns INT64, -- its duration without the time in its callees
   args PAYLOAD, -- its arguments, as JSON
   result PAYLOAD, -- its return value, as JSON
   start_inferred FLAG -- 1 if its start was not recorded, so that it may have been longer
@@ -480,7 +480,7 @@ CREATE TABLE events OF event (
 -- Rollup: exact percentiles of durations.
 CREATE ROLLUP duration_stats OF duration_stat (
   measure TEXT, -- poll, delay, kernel_wait or span
-  per TEXT, -- all (pooled over processes), runtime, spawn_loc, or name for spans
+  per TEXT, -- how the durations are grouped: all (over every process), runtime, spawn_loc, or name for spans
   process_id ID REFERENCES processes, -- NULL for all
   name TEXT, -- the runtime, the spawn location or the span's name
   count INT64, -- how many were measured
@@ -503,11 +503,11 @@ CREATE ROLLUP worker_stats OF worker_stat (
   cpu_ns INT64, -- that CPU time
   local_queue_max INT32, -- the deepest that its queue was at the start of a poll
   busiest_start_ns INT64, -- where its busiest 100 ms start; NULL if it was observed for less
-  busiest_ns INT64, -- how much of them it was not parked
+  busiest_ns INT64, -- how much of those 100 ms it was not parked
   total_delay_ns INT64 SINCE 2 -- the measured delays of its polls, added up
 );
 
--- Rollup: each worker's course over the selected window, in 32 equal buckets.
+-- Rollup: each worker's load over the selected window, in 32 equal buckets.
 CREATE ROLLUP worker_load OF worker_load (
   process_id ID REFERENCES processes, -- the process
   worker_id INT32 REFERENCES workers, -- the worker
@@ -541,8 +541,8 @@ CREATE ROLLUP poll_sites OF poll_site (
   wakes INT64, -- how many answered a wake
   self_wakes INT64, -- how many of those the task had sent itself
   inflicted_ns INT64, -- the sum of their inflicted_ns
-  worst_poll_id ID REFERENCES polls, -- the one that inflicted the most
-  worst_ns INT64 -- how much
+  worst_poll_id ID REFERENCES polls, -- the poll that kept other tasks waiting longest
+  worst_ns INT64 -- that poll's inflicted_ns
 );
 
 -- Rollup: polls in which spans were entered 10 times or more.
@@ -551,16 +551,16 @@ CREATE ROLLUP crowded_polls OF crowded_poll (
   segments INT64 -- how many enters
 );
 
--- Rollup: tasks by spawn location. One whose spawn was not seen is live from the start.
+-- Rollup: tasks by spawn location. A task whose spawn was not recorded counts as live from the start.
 CREATE ROLLUP task_sites OF task_site (
   process_id ID REFERENCES processes, -- the process
   spawn_loc TEXT, -- the location
   spawned INT64, -- spawns seen
   alive INT64, -- tasks that were seen to spawn and had not ended by the end
   peak INT64, -- the most live at once
-  growth INT64, -- the rise of the lowest live count, from the first eighth of the time to the last
+  growth INT64, -- how much the lowest count of live tasks rose, from the first eighth of the time to the last
   growth_ns INT64, -- the time that the rise took
-  growing FLAG -- 1 if the rise is steady and has not stopped: a leak. NULL if lost ends could explain it
+  growing FLAG -- 1 if the rise is steady and has not stopped, as in a leak; NULL if lost events could explain it
 );
 
 -- Rollup: live tasks over the selected window, in 32 equal buckets.
@@ -576,10 +576,10 @@ CREATE ROLLUP tail_counts OF tail_count SINCE 2 (
   process_id ID REFERENCES processes, -- the process
   name TEXT, -- the spans' name
   rank INT32, -- 1 for the row that best matches the slow spans
-  factor factor, -- a field's value, a number that grows with the duration, or a moment
+  factor factor, -- what sets the slow spans apart: a field's value, a number that grows with the duration, or a moment
   field TEXT, -- the field; NULL for a moment
-  value PAYLOAD, -- its value, or the least of the large numbers; without Debug's quotes, and masked if it is a secret
-  one_in INT64, -- chance gives such a match at most once in this many times, counting all that was tried for the name
+  value PAYLOAD, -- the field's value, or the least of its large numbers; it is masked if it is a secret
+  one_in INT64, -- chance would give so good a match at most once in this many times, allowing for all the factors tried
   spans INT64, -- how many were examined: all, or a sample of about 4,096
   slow_spans INT64, -- how many of those are slow
   matching INT64, -- how many of the examined spans have the factor
@@ -587,7 +587,7 @@ CREATE ROLLUP tail_counts OF tail_count SINCE 2 (
   slow_from_ns INT64, -- the duration from which a span counts as slow
   slow_p50_ns INT64, -- the median of the slow spans
   other_p50_ns INT64, -- the median of the rest
-  span_id ID REFERENCES spans, -- a slow span that has it
+  span_id ID REFERENCES spans, -- a slow span that has the factor
   start_ns TIME, -- when the first span of a moment began
   end_ns TIME, -- when its last began
   is_step FLAG -- 1 if the moment lasts to the end
@@ -627,36 +627,36 @@ CREATE ROLLUP stack_stats OF stack_stat (
 
 -- Rollup: each time that a task was neither running nor ready.
 CREATE ROLLUP waits OF wait SINCE 2 (
-  wait_id INT64 PRIMARY KEY, -- in the order of the polls beside it
+  wait_id INT64 PRIMARY KEY, -- the row's id, in the order of the polls before and after the waits
   process_id ID NOT NULL OWNED BY processes, -- the process
   task_id INT64 NARROWED BY tasks, -- the task
-  start_ns TIME NOT NULL WINDOW START, -- the end of its poll
-  dur_ns TIME WINDOW LENGTH, -- until it was ready again, or else until its next poll
-  cut wait_cut, -- start, end or both, where the edge of the trace or a gap hides the rest of it
+  start_ns TIME NOT NULL WINDOW START, -- when the task's previous poll ended
+  dur_ns TIME WINDOW LENGTH, -- until the task was ready again, or else until its next poll
+  cut wait_cut, -- start, end or both, if the edge of the trace or a gap hides that part of the wait
   reason reason, -- lock, semaphore, channel, select, condition, join, timer, network, syscall, gc or other
-  stack_id ID REFERENCES stacks, -- a stack that was recorded in this very wait
+  stack_id ID REFERENCES stacks, -- where the task waited, if a stack was recorded during this wait
   waker_task_id INT64 REFERENCES tasks, -- the task that ended it
   waker_stack_id ID REFERENCES stacks, -- where that task was
   woken_by woken_by, -- task, driver (a timer or I/O), thread (outside the runtime) or unknown
-  before_echo FLAG, -- 1 if it only lasted until an echo poll, so that the await goes on in the next wait
-  role role SINCE 3, -- what it is for: idle, queue, call or pause; NULL without evidence
-  role_rule TEXT SINCE 3, -- what decided that
+  before_echo FLAG, -- 1 if an echo poll (see polls.is_echo) ended it, so that the same await goes on in the next wait
+  role role SINCE 3, -- what the wait is for: idle, queue, call or pause; NULL if nothing shows that
+  role_rule TEXT SINCE 3, -- the rule that gave the role
   request_id INT64 SINCE 3 -- the request that it is part of
 );
 
--- Rollup: each piece of work that a task did from one idle wait to the next, in a span, or in its whole life.
+-- Rollup: requests. A request is the work that a task did in a span, between two idle waits, or in its whole life.
 CREATE ROLLUP requests OF request SINCE 3 (
-  request_id INT64 NOT NULL, -- it is the same under any selection
+  request_id INT64 NOT NULL, -- the request's id, which is the same under any selection
   process_id ID NOT NULL OWNED BY processes, -- the process
   task_id INT64 REFERENCES tasks, -- the task that served it
   span_id ID REFERENCES spans, -- the span that names it
   kind TEXT, -- its route, or else its span's name, its handler, or its task's name or spawn location
-  origin request_origin, -- what shows where it starts: span, idle or spawn
+  origin request_origin, -- how t9 found its start: from a span, the end of an idle wait, or a spawn (span, idle or spawn)
   start_ns TIME NOT NULL, -- when it was ready to start
   dur_ns TIME NOT NULL, -- how long it took, or had taken when the trace ended
   is_turn FLAG, -- 1 if it is a turn of an event loop, so that the loop's other clients wait for it
   outcome request_outcome, -- finished, cancelled or open
-  idle_ns INT64, -- how much of that it waited for events, as a long poll does
+  idle_ns INT64, -- how much of its duration it waited for events, as HTTP long polling does
   calls INT32, -- how many calls and pauses it waited for
   last_child ID PRIVATE, -- 1 + the index of the latest task that it spawned and waited for
   is_served FLAG PRIVATE, -- 1 if a span, a handler or a marker shows that a server took it for a request
@@ -673,29 +673,30 @@ CREATE ROLLUP request_kinds OF request_kind SINCE 3 (
   p50_ns INT64, -- the median duration of those that ended
   p90_ns INT64, -- the 90th percentile
   p99_ns INT64, -- the 99th percentile
-  max_ns INT64, -- the longest, open ones included
-  total_ns INT64, -- the time of them all
-  running_ns INT64, -- how much of that their own tasks ran
-  ready_ns INT64, -- how much they were ready, and waited for a worker
-  slowest_request_id INT64, -- the longest
+  max_ns INT64, -- the longest duration, including requests that had not ended
+  total_ns INT64, -- the sum of their durations
+  running_ns INT64, -- how much of that sum their own tasks ran
+  ready_ns INT64, -- how much of that sum they were ready, and waited for a worker
+  slowest_request_id INT64, -- the longest request
   is_served FLAG -- 1 if a span, a route or a server's library shows them to be requests, and not just turns of a task
 );
 
--- Rollup: what each span waited for, in segments that tile it. For the 50 slowest and 50 typical of each of 200 names.
+-- Rollup: what a span was waiting for at each moment, as consecutive segments. The table covers the 50 slowest spans
+-- and 50 typical ones for each of the 200 names that took the most time.
 CREATE ROLLUP critical_paths OF path_segment SINCE 2 (
   span_id ID OWNED BY spans, -- the span
   start_ns TIME NOT NULL, -- where the segment starts
   dur_ns TIME, -- its length
   depth INT32, -- 0 for the span's own task, 1 for the task that woke it, and so on
-  task_id INT64 REFERENCES tasks, -- the task; NULL if the segment stands for those of several
+  task_id INT64 REFERENCES tasks, -- the task; NULL if the segment combines several tasks
   state path_state, -- running, queued, waiting or unknown
   wait_id INT64, -- the wait, if it was waiting
   poll_id ID REFERENCES polls, -- the poll that ran, or for which it was queued
-  reason reason, -- that of the wait
-  stack_id ID REFERENCES stacks, -- that of the wait, or the one that best shows the poll
-  segments INT32, -- 1, or how many short ones it stands for in a path of over 10,000
-  of_request_id INT64 SINCE 3, -- in place of the span, a request; only `t9 explain` and the page work out such paths
-  of_wait_id INT64 SINCE 3 -- the same for one wait
+  reason reason, -- the reason for the wait
+  stack_id ID REFERENCES stacks, -- the stack of the wait, or the one that best shows the poll
+  segments INT32, -- 1, or how many short segments this row combines in a path of over 10,000
+  of_request_id INT64 SINCE 3, -- the request, if the path is a request's; only t9 explain and the HTML report compute such paths
+  of_wait_id INT64 SINCE 3 -- the wait, if the path is that of one wait
 );
 
 -- Rollup: why requests lost time waiting. A row for each cause.
@@ -703,40 +704,40 @@ CREATE ROLLUP wait_causes OF wait_cause SINCE 2 (
   cause_id ID PRIMARY KEY, -- the row's id
   process_id ID NOT NULL OWNED BY processes, -- the process
   cause wait_cause_kind, -- holder, contention, bottleneck, repeated, blocking_pool, slow_call, hang or long_poll
-  other_cause wait_cause_kind, -- NULL; `blame` has every culprit
-  follows_id ID, -- a larger cause, if this one struck only at the same times
+  other_cause wait_cause_kind, -- always NULL; the table blame has every culprit
+  follows_id ID, -- a larger cause, if this cause struck only when that one did
   name TEXT, -- the span name of the worst request
-  spawn_loc TEXT, -- or else where its task was spawned
-  all_requests INT64, -- how many there were of the kinds that were hurt; NULL if the waits were in none
-  all_ns INT64, -- their total time, or else the length of the window
-  typical_ns INT64, -- how long one usually took
-  requests INT64, -- how many were hurt; a wait outside any request counts as one
+  spawn_loc TEXT, -- where the worst request's task was spawned, if it has no span name
+  all_requests INT64, -- how many requests there were of the kinds that were hurt; NULL if the waits were outside requests
+  all_ns INT64, -- the total time of those requests, or else the length of the window
+  typical_ns INT64, -- how long one of those requests usually took
+  requests INT64, -- how many requests were hurt; a wait outside any request counts as one
   lost_ns INT64, -- the time that they lost
-  max_ns INT64, -- the most that one lost
-  is_estimate FLAG, -- 0, since every request is counted
-  span_id ID REFERENCES spans, -- the worst request
-  task_id INT64 REFERENCES tasks, -- its task
-  start_ns TIME, -- when its wait began, or when a hang began
+  max_ns INT64, -- the most that one request lost
+  is_estimate FLAG, -- always 0, since every request is counted
+  span_id ID REFERENCES spans, -- the span of the worst request
+  task_id INT64 REFERENCES tasks, -- the task of the worst request
+  start_ns TIME, -- when the worst request's wait began, or when a hang began
   reason reason, -- what they waited for
   woken_by woken_by, -- what ended the worst wait
   stack_id ID REFERENCES stacks, -- where most of the waits that have a stack were
-  has_few_stacks FLAG, -- 1 if most of the time is in waits that have none
+  has_few_stacks FLAG, -- 1 if most of the time is in waits that have no stack
   culprit_task_id INT64 REFERENCES tasks, -- the task that kept them waiting, or one that stopped as a hang began
-  partner_task_id INT64 REFERENCES tasks, -- another that stopped with it
+  partner_task_id INT64 REFERENCES tasks, -- another task that stopped together with the culprit
   culprit_state path_state, -- what the culprit did for longest meanwhile
-  culprit_reason reason, -- what it waited for
-  culprit_stack_id ID REFERENCES stacks, -- where
-  culprit_ns INT64, -- for how long at a time
+  culprit_reason reason, -- what the culprit waited for
+  culprit_stack_id ID REFERENCES stacks, -- where the culprit was
+  culprit_ns INT64, -- how long the culprit did that each time
   culprit_poll_id ID REFERENCES polls, -- the long poll that is to blame, if one is
-  busy_ns INT64, -- for a bottleneck, how long it had work
-  at_once INT64, -- how many held the permit, or how many of their jobs ran, at a time, if the trace shows that
+  busy_ns INT64, -- for a bottleneck, how long the culprit had work
+  at_once INT64, -- how many tasks held a permit, or how many jobs ran, at one time, if the trace shows that
   queue_length INT64, -- the most that waited at once
   waits INT64, -- for repeated calls, how many waits a slow request had
-  usual_waits INT64, -- and how many a typical one had
-  p50_without_ns INT64 SINCE 3, -- the median of all_requests, had they lost nothing to this cause
-  p99_without_ns INT64 SINCE 3, -- the same for the 99th percentile
-  p50_with_ns INT64 SINCE 3, -- their median as it was
-  p99_with_ns INT64 SINCE 3, -- and their 99th percentile
+  usual_waits INT64, -- for repeated calls, how many waits a typical request had
+  p50_without_ns INT64 SINCE 3, -- what the median of all_requests would be without this cause
+  p99_without_ns INT64 SINCE 3, -- what their 99th percentile would be without this cause
+  p50_with_ns INT64 SINCE 3, -- their actual median
+  p99_with_ns INT64 SINCE 3, -- their actual 99th percentile
   request_kind TEXT SINCE 3, -- the kind that lost the most
   kinds INT64 SINCE 3, -- how many kinds were hurt
   worst_request_id INT64 SINCE 3, -- the request that lost the most
@@ -744,11 +745,11 @@ CREATE ROLLUP wait_causes OF wait_cause SINCE 2 (
   first_start_ns TIME SINCE 3 -- when the first of the hurt requests began its longest wait
 );
 
--- Rollup: who kept the waiters of each cause waiting. Its rows share out the cause's lost_ns, going by up to 100 of its waits.
+-- Rollup: who kept the waiters of each cause waiting. The rows divide the cause's lost_ns, based on up to 100 of its waits.
 CREATE ROLLUP blame OF blame_row SINCE 3 (
   cause_id ID NOT NULL OWNED BY wait_causes, -- the cause
-  task_id INT64 REFERENCES tasks, -- one of the culprits, which are all of one spawn location or name; NULL if the trace shows none
-  state path_state, -- what they did: running, queued, waiting or unknown
+  task_id INT64 REFERENCES tasks, -- one of the row's culprits, which share a spawn location or a name; NULL if the trace shows no culprit
+  state path_state, -- what the culprits did: running, queued, waiting or unknown
   reason reason, -- what they waited for
   stack_id ID REFERENCES stacks, -- where they were
   blamed_ns INT64 -- their share of the time lost
@@ -756,29 +757,29 @@ CREATE ROLLUP blame OF blame_row SINCE 3 (
 
 -- Rollup: how long each request's own task waited, over all processes. Under a budget's `span`, the requests are the spans of that name.
 CREATE ROLLUP request_waits OF request_wait SINCE 2 (
-  reason reason, -- lock, semaphore, channel or network, each with the waits that have no reason; NULL for all waits
-  requests INT64, -- how many there were, finished or not
+  reason reason, -- lock, semaphore, channel or network; each also counts waits that have no reason but could have this one. NULL for all waits
+  requests INT64, -- how many requests there were, finished or not
   p50_ns INT64, -- the median of a request's time in such waits
   p99_ns INT64, -- the 99th percentile
-  max_ns INT64, -- the most
+  max_ns INT64, -- the most that one request waited
   total_ns INT64, -- the sum
-  unexplained_ns INT64 -- how much of the sum is of waits that have no reason
+  unexplained_ns INT64 -- how much of the sum is in waits that have no reason
 );
 
 -- Rollup: where the requests of each kind waited. Each kind has a row without a stack or a reason.
 CREATE ROLLUP wait_sites OF wait_site SINCE 2 (
   process_id ID NOT NULL OWNED BY processes, -- the process
-  name TEXT, -- their span's name, or else their kind; NULL for waits outside any request
-  is_counted FLAG, -- 1 for waits of the requests' own tasks, and 0 for those of tasks that they spawned, or of none
+  name TEXT, -- the requests' span name, or else their kind; NULL for waits outside any request
+  is_counted FLAG, -- 1 for waits of the requests' own tasks; 0 for waits of tasks that they spawned, or outside any request
   stack_id ID REFERENCES stacks, -- the stack of the waits
   reason reason, -- their reason
   requests INT64, -- how many such requests there were, wherever they waited
   total_ns INT64, -- how long they waited here
-  max_ns INT64, -- the most that one did
-  span_id ID REFERENCES spans, -- that one's span
-  in_slowest_ns INT64, -- how long the slowest request of the kind did
+  max_ns INT64, -- the longest that one request waited here
+  span_id ID REFERENCES spans, -- the span of that request
+  in_slowest_ns INT64, -- how long the slowest request of the kind waited here
   request_kind TEXT SINCE 3, -- the kind
   site_role role SINCE 3, -- the role of the waits
-  site_waits INT64 SINCE 3, -- how many there were
+  site_waits INT64 SINCE 3, -- how many waits there were
   worst_request_id INT64 SINCE 3 -- the request that waited here longest
 );

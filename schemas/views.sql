@@ -1,7 +1,7 @@
 -- Views over the tables, which src/model/tables.awk reads too. They use nothing that stock SQLite
 -- lacks. Saved databases hold their text, so it must not change. A new one is `name SINCE version AS`.
 
--- Samples, stack_frames and frames, ready joined.
+-- The tables samples, stack_frames and frames, already joined.
 CREATE VIEW sample_frames AS
 SELECT * FROM samples JOIN stack_frames USING (stack_id) JOIN frames USING (frame_id);
 

@@ -1,4 +1,6 @@
--- Tells changes from noise, once both sides are in. docs/gates.md gives the rules.
+-- Tells changes from noise, once both sides are in. One run a side says little about noise, so only large changes count.
+-- A finding counts if it is new, gone or several times as costly, unless it blames a busy machine, or the other side was not
+-- recorded well enough to have it. The queries below hold the thresholds.
 
 -- An edit above a spawn moves its line, but not its column or its order. So where a file has as many
 -- spawns at one column on both sides, or just one spawn, they are paired in order.

@@ -1,4 +1,6 @@
--- Tests the rows of `figures`. docs/fleet.md gives the rules, and how often they raise a false alarm.
+-- Tests the rows of `figures`, on their logarithms. A host is compared with its peers by Student's t, from their median and
+-- median deviation, and a group with the best group by Welch's t. Each kind of test has the level `alpha`, divided among all
+-- the comparisons made. tests/fleet/noise_test.c measures how often they raise a false alarm.
 
 CREATE TEMP VIEW rules AS
 SELECT 0.01 AS alpha, 4 AS least_peers, 3 AS least_group, ln(2) AS outlier_effect, ln(1.2) AS group_effect,

@@ -1,4 +1,4 @@
-/* Analyzers: SQL with a little YAML. docs/writing-an-analyzer.md gives the form of all of them. */
+/* Analyzers: SQL with a little YAML. schemas/analyzer.schema.json describes their keys. */
 #pragma once
 
 #include "text/suggest.h"

@@ -21,9 +21,10 @@ void help_add_overview(struct buf *out)
     for (size_t i = 0; commands[i]; i++)
         buf_printf(out, "  %-13s%s\n", commands[i]->name, commands[i]->summary);
     buf_add_string(
-        out, "\nAn INPUT is a trace, plain or compressed; a directory, or a tar or zip of one;\n"
-             "- for standard input; or a database from 't9 import'.\n\n"
-             "Start with 't9 analyze trace.bin'. 't9 COMMAND --help' shows examples.\n");
+        out,
+        "\nAn INPUT is a trace, which may be compressed, or a directory, tar or zip of traces.\n"
+        "It can also be a database from 't9 import', or - for standard input.\n\n"
+        "Start with 't9 analyze trace.bin'. 't9 COMMAND --help' shows examples.\n");
 }
 
 void help_add_version(struct buf *out)
@@ -36,13 +37,24 @@ void help_add_version(struct buf *out)
                gunzip_library(), symbol_libraries);
 }
 
-void help_add_formats(struct buf *out, const struct command *command)
+static void add_formats(struct buf *out, const struct command *command)
 {
     for (size_t i = 0; command->formats && command->formats[i]; i++) {
         bool is_default = i == 0 && !command->needs_format;
         buf_printf(out, "%s%s%s", i ? ", " : "", command->formats[i],
                    is_default ? " (the default)" : "");
     }
+}
+
+void help_add_meaning(struct buf *out, enum option option, const struct command *command)
+{
+    if (option == OPTION_OUTPUT && command->saves_database)
+        buf_add_string(out, "create or add to this fleet database; if the name ends in .html, "
+                            ".json, .md or .txt, write the report there instead");
+    else if (option_info(option)->help)
+        buf_add_string(out, option_info(option)->help);
+    else
+        add_formats(out, command);
 }
 
 static void add_option(struct buf *out, const struct option_info *option, const char *help)
@@ -59,19 +71,18 @@ static void add_option(struct buf *out, const struct option_info *option, const 
 
 void help_add_command(struct buf *out, const struct command *command)
 {
-    struct buf formats = {0};
-    help_add_formats(&formats, command);
+    struct buf meaning = {0};
     buf_printf(out, "t9 %s: %s\n\nUsage: t9 %s [OPTION]...%s%s\n\nOptions:\n", command->name,
                command->summary, command->name, *command->usage ? " " : "", command->usage);
     for (enum option option = 0; option < OPTION_COUNT; option++) {
-        const char *help = option_info(option)->help;
-        if (option == OPTION_OUTPUT && command->saves_database)
-            help = "the database to save or add to; a file named like a report gets the report";
-        if (option_is_in(command->options | OPTION(HELP), option))
-            add_option(out, option_info(option), help ? help : buf_string(&formats));
+        if (!option_is_in(command->options | OPTION(HELP), option))
+            continue;
+        buf_truncate(&meaning, 0);
+        help_add_meaning(&meaning, option, command);
+        add_option(out, option_info(option), buf_string(&meaning));
     }
     buf_add_string(out, "\nExamples:\n");
     for (const char *line = command->examples; *line; line += strcspn(line, "\n") + 1)
         buf_printf(out, "  %.*s\n", (int)strcspn(line, "\n"), line);
-    buf_release(&formats);
+    buf_release(&meaning);
 }

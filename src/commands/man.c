@@ -67,10 +67,7 @@ static void add_option(struct buf *out, enum option option, const struct command
         add_in_font(out, 'I', info->value);
     }
     buf_add_char(out, '\n');
-    if (info->help)
-        buf_add_string(&help, info->help);
-    else
-        help_add_formats(&help, command);
+    help_add_meaning(&help, option, command);
     add_sentence(out, buf_string(&help));
     buf_release(&help);
 }

@@ -1,5 +1,9 @@
 -- Of two summaries of one segment, the better is kept, by an order that depends only on the two and on which of
 -- their files are gone. So merging is associative, commutative and idempotent.
+--
+-- Where merged databases each hold a part of a run, and its files cannot be analyzed anew, the longer run keeps the shared
+-- segments. The other loses its `metrics` and `request_lines`, and its findings count only their worst example as lost. A
+-- duration that crosses the edge between the two can be missing, and a finding there can be missing or listed twice.
 
 INSERT INTO outdated
 SELECT run_id FROM main.run_files

@@ -1,3 +1,8 @@
+/*
+ * Files are grouped by their names: by service, instance and boot id in dial9's S3 layouts, and
+ * otherwise by folder and series, as in trace.N.bin. The chunks in a JVM's repository are one run,
+ * and a file with any other name is a run by itself.
+ */
 #include "fleet/plan.h"
 
 #include "fleet/digest.h"

@@ -1,4 +1,8 @@
-/* Baselines that are the JSON of an earlier `t9 analyze` or `t9 gate`. */
+/*
+ * Baselines that are the JSON of an earlier `t9 analyze` or `t9 gate`. A gate's JSON has each
+ * budget's value in each run. That of `t9 analyze` has each metric once, for all runs and programs
+ * together and with no selector. One that does not say how it was measured is trusted.
+ */
 #pragma once
 
 #include "gate/result.h"

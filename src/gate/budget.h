@@ -1,4 +1,4 @@
-/* A budgets file, checked against the analyzers. docs/gates.md describes the format. */
+/* A budgets file, checked against the analyzers. schemas/budgets.schema.json has its keys. */
 #pragma once
 
 #include "analysis/analyzer.h"

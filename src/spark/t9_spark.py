@@ -1,4 +1,14 @@
-"""Runs `t9 fleet` on Apache Spark, and writes tables as Parquet. Start it with spark-submit."""
+"""
+Runs `t9 fleet` on Apache Spark, and writes tables as Parquet. Start it with spark-submit.
+
+The driver lists the files and groups them. Spark brings batches of whole groups to the executors,
+which copy them to $TMPDIR and run `t9 fleet`. The driver merges the summaries. Each Parquet table
+takes one more pass of t9 over the files, and the job fails if that table would lack a run.
+
+Parquet files are in TABLE/date=DAY/host=HOST/. Beside its own columns, a table has the run_id,
+process_id, service and host of the fleet database. It also has wall_ns, the row's time since 1970,
+and date, the day of that in UTC. An unknown date or host is NULL.
+"""
 
 from __future__ import annotations
 

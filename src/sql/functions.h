@@ -1,4 +1,4 @@
-/* The SQL functions that t9 adds. docs/sql.md describes them. */
+/* The SQL functions that t9 adds. docs/reference.md describes them. */
 #pragma once
 
 #include "containers/buf.h"

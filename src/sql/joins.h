@@ -2,6 +2,7 @@
  * Joins by time. SQLite tells a table of `start_ns <= x`, but not of `start_ns + dur_ns >= x`, and
  * the first alone leaves every earlier row. Nor can the table assume the second, since a query may
  * want those rows. So where a query spells out the sum, it is replaced with END_COLUMN.
+ * A sum inside a view, or in a subquery on the right of a LEFT JOIN, is not recognized.
  */
 #pragma once
 

@@ -28,7 +28,7 @@ TEST(each_command_is_offered_the_options_that_it_takes_and_no_others)
 
 TEST(the_request_option_is_in_completions_help_and_the_shell)
 {
-    assert_contains(COMPLETE("explain", "--req"), "\n--request\ta request: its request_id");
+    assert_contains(COMPLETE("explain", "--req"), "\n--request\tselect the request");
     assert_contains(output_of(T9("help", "explain")), "--request ID");
     assert_contains(output_of(run_t9(write_text("in", ".help\n"),
                                      ARGS("shell", sample_recording("healthy.bin")), "")),

@@ -1,4 +1,10 @@
-/* How often a fleet's tests cry wolf, and what they catch: compare.sql on simulated figures. */
+/*
+ * How often a fleet's tests cry wolf, and what they catch: compare.sql on simulated figures.
+ * docs/ci-and-fleets.md gives the rates under T9_EFFORT=25. Of the noisiest kind of fleet, 40 hosts
+ * whose logarithms deviate by 0.5, 2.6% had an outlier and 1.3% a worse group. Among 10 hosts that
+ * deviate by 0.1, a host 10 times slower and a version 2.5 times slower were each found in all of
+ * 1,000 fleets.
+ */
 #include "base/embedded.h"
 #include "commands/fleet_report.h"
 #include "gate/stats.h"

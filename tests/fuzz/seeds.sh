@@ -67,7 +67,7 @@ echo 'budgets: [{metric: summary.events, max_increase: 10%}]' >increase.yaml
 printf '\1\14\1\0\0\0' >database/edit
 cp own.yaml increase.yaml "$project/analyzers/polls.yaml" "$project/analyzers/queues.yaml" yaml
 awk '/^```/ { file = /yaml/ ? "yaml/docs-" ++count : ""; next } file { print >file }' \
-    "$project/docs/config.md" "$project/docs/gates.md"
+    "$project/docs/sql.md" "$project/docs/ci-and-fleets.md"
 echo 'budgets: [&a {metric: polls.count, max: 1}, {<<: *a, min: 0}]' >yaml/merge
 
 # The first byte picks the parser.

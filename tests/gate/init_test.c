@@ -1,4 +1,4 @@
-/* Budgets that t9 proposes, and those in docs/gates.md. */
+/* Budgets that t9 proposes, and those in docs/ci-and-fleets.md. */
 #include "support/gate.h"
 
 TEST(budgets_from_a_healthy_run_pass_it_and_catch_the_planted_sleep)
@@ -100,15 +100,14 @@ TEST(an_input_with_nothing_to_measure_gives_no_file)
 
 TEST(the_example_in_the_docs_tells_healthy_from_faulty)
 {
-    const char *page = buf_string(read_file(project_path("docs/gates.md")));
+    const char *page = buf_string(read_file(project_path("docs/ci-and-fleets.md")));
     write_text("b.yaml", next_code_block(&page, "yaml"));
-    sample_recording("healthy.bin");
-    sample_recording("faulty.bin");
-    assert_contains(
-        output_of(gate_file("b.yaml", "healthy.bin --baseline healthy.bin --format text")),
-        "Budgets: 1 warned, 3 passed; 1 run judged\n");
-    assert_contains(gate_file("b.yaml", "faulty.bin --baseline healthy.bin --format text").out,
-                    "FAIL  no blocking in handlers");
+    const char *healthy = sample_recording("depot/healthy.trace.gz");
+    const char *faulty = sample_recording("depot/pool.trace.gz");
+    assert_contains(output_of(T9("gate", "b.yaml", healthy, "--baseline", healthy)),
+                    "Budgets: 4 passed; 1 run judged\n");
+    assert_contains(T9("gate", "b.yaml", faulty, "--baseline", healthy).out,
+                    next_code_block(&page, "text"));
 }
 
 TEST(an_unhealthy_run_is_taken_only_by_force)

@@ -1,4 +1,4 @@
-/* Simulated runs through the real rule for max_increase. docs/gates.md has the resulting table. */
+/* Simulated runs through the real rule for max_increase. docs/ci-and-fleets.md has the rates. */
 #include "gate/result.h"
 #include "support/seeds.h"
 
@@ -11,15 +11,16 @@ static const struct scenario {
     double sigma; /* of the logarithm of a run's value */
     double factor;
     size_t odd_pct; /* runs that are ten times too fast or too slow */
+    bool is_in_manual;
 } scenarios[] = {
-    {"5%, no change", 0.05, 1, 0},
-    {"20%, no change", 0.2, 1, 0},
+    {"5%, no change", 0.05, 1, 0, true},
+    {"20%, no change", 0.2, 1, 0, true},
     {"5% and odd runs, no change", 0.05, 1, 10},
-    {"5%, 1.2 times", 0.05, 1.2, 0},
-    {"20%, 1.5 times", 0.2, 1.5, 0},
-    {"50%, 1.5 times", 0.5, 1.5, 0},
-    {"50%, 2 times", 0.5, 2, 0},
-    {"5% and odd runs, 1000 times", 0.05, 1000, 10},
+    {"5%, 1.2 times slower", 0.05, 1.2, 0, true},
+    {"20%, 1.5 times slower", 0.2, 1.5, 0, true},
+    {"50%, 1.5 times slower", 0.5, 1.5, 0, true},
+    {"50%, 2 times slower", 0.5, 2, 0},
+    {"5% and odd runs, 1000 times slower", 0.05, 1000, 10},
 };
 
 static double uniform(struct dice *dice)
@@ -74,7 +75,8 @@ static void add_row(struct buf *table, const struct scenario *scenario)
             assert_true(missed <= least_missed + sampling_error);
         least_missed = fmin(least_missed, missed);
         least_unseen = fmin(least_unseen, unseen);
-        buf_printf(table, " %.0f |", is_regression ? missed : failed);
+        if (runs == 1 || runs == 3 || runs == MOST_RUNS)
+            buf_printf(table, " %.0f%% |", is_regression ? missed : failed);
     }
     buf_add_char(table, '\n');
 }
@@ -83,6 +85,7 @@ TEST(more_runs_hide_no_more_and_the_manual_has_the_rates)
 {
     struct buf *table = new_buf();
     for (size_t i = 0; i < COUNT_OF(scenarios); i++)
-        add_row(table, &scenarios[i]);
-    assert_contains(buf_string(read_file(project_path("docs/gates.md"))), buf_string(table));
+        add_row(scenarios[i].is_in_manual ? table : new_buf(), &scenarios[i]);
+    assert_contains(buf_string(read_file(project_path("docs/ci-and-fleets.md"))),
+                    buf_string(table));
 }

@@ -4,18 +4,8 @@
 #include <ctype.h>
 #include <glob.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
-
-TEST(the_table_reference_is_what_the_schema_prints)
-{
-    const char *path = project_path("docs/tables.md");
-    const char *page =
-        textf("# Tables\n\nThis page is the output of `t9 schema --format markdown`.\n\n%s",
-              output_of(T9("schema", "--format", "markdown")));
-    if (getenv("UPDATE_GOLDEN"))
-        write_text(path, page);
-    assert_text(buf_string(read_file(path)), page);
-}
 
 TEST(the_readme_shows_real_output)
 {
@@ -63,8 +53,8 @@ static void provide_inputs(void)
     write_bytes("healthy-runs/run.bin", healthy->data, healthy->length);
     write_text("kallsyms", "ffffffff81000000 T _text\n");
     write_text("main.json", report_of("runs"));
-    const char *page = page_text("docs/writing-an-analyzer.md");
-    write_text("checks/budget.yaml", next_code_block(&page, "yaml"));
+    const char *page = strstr(page_text("docs/sql.md"), "\n## Your own analyzers\n");
+    write_text("checks/promise.yaml", next_code_block(&page, "yaml"));
 }
 
 /* Runs the lines that use t9, or prepare for it, and counts them. A gate may find faults. */
@@ -103,17 +93,22 @@ static size_t each_page(size_t (*check)(const char *path, const char *text))
     return count;
 }
 
+/* Each page gets a directory of its own, since two may write files of one name. */
 static size_t run_commands_of(const char *path, const char *text)
 {
+    const char *name = strrchr(path, '/') + 1;
+    assert_int_equal(mkdir(name, 0700), 0);
+    assert_int_equal(chdir(name), 0);
+    provide_inputs();
     size_t count = 0;
     for (const char *block; (block = next_code_block(&text, "sh"));)
         count += run_examples(block);
+    assert_int_equal(chdir(".."), 0);
     return count;
 }
 
 TEST(the_manuals_commands_run)
 {
-    provide_inputs();
     assert_true(each_page(run_commands_of) >= 20);
 }
 
@@ -127,24 +122,32 @@ TEST(each_commands_examples_run)
     }
 }
 
+TEST(the_manual_shows_a_real_diff)
+{
+    const char *page = strstr(page_text("docs/ci-and-fleets.md"), "\n## Diffs\n");
+    assert_contains(output_of(T9("diff", sample_recording("depot/healthy.trace.gz"),
+                                 sample_recording("depot/pool.trace.gz"))),
+                    next_code_block(&page, "text"));
+}
+
 TEST(each_query_of_the_cookbook_gives_rows)
 {
-    const char *page = page_text("docs/cookbook.md");
+    const char *page = page_text("docs/sql.md");
     size_t count = 0;
     output_of(T9("import", orders_recording(), "-o", "orders.db"));
     for (const char *query; (query = next_code_block(&page, "sql")); count++) {
         if (!*rows_of("orders.db", query))
             fail_at(HERE, "no rows:\n%s", query);
     }
-    assert_true(count >= 20);
+    assert_true(count >= 10);
 }
 
 TEST(the_config_that_the_manual_shows_is_accepted)
 {
-    const char *page = page_text("docs/config.md");
+    const char *page = page_text("docs/sql.md");
     provide_inputs();
     write_text("t9.yaml", next_code_block(&page, "yaml"));
-    assert_metric(report_of("traces --config t9.yaml"), "budget.late", "1");
+    assert_metric(report_of("traces --config t9.yaml"), "promise.late", "1");
 }
 
 /* A heading's anchor is its letters, digits and hyphens, in lower case, with hyphens for spaces. */

@@ -87,9 +87,9 @@ void check_refused(const char *file, int line, struct outcome run, int status, c
                 run.command, status, part, run.status, run.out, run.err);
 }
 
-void check_golden(const char *file, int line, const char *name, const char *actual)
+void check_generated(const char *file, int line, const char *name, const char *actual)
 {
-    const char *path = project_path(textf("tests/golden/%s", name));
+    const char *path = project_path(name);
     if (text_equal(getenv("UPDATE_GOLDEN"), "1"))
         write_text(path, actual);
     if (text_equal(buf_string(read_file(path)), actual))

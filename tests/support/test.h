@@ -130,7 +130,7 @@ void check_text(const char *file, int line, const char *actual, const char *expe
                 const char *context);
 void check_contains(const char *file, int line, const char *text, const char *part, bool wanted);
 void check_refused(const char *file, int line, struct outcome run, int status, const char *part);
-void check_golden(const char *file, int line, const char *name, const char *actual);
+void check_generated(const char *file, int line, const char *name, const char *actual);
 
 #define assert_text(actual, expected) check_text(HERE, actual, expected, #actual)
 #define assert_contains(text, part) check_contains(HERE, text, part, true)
@@ -154,5 +154,6 @@ void check_golden(const char *file, int line, const char *name, const char *actu
     check_text(HERE, json_query(report, "SELECT " columns " FROM absorbed ORDER BY 1"), expected,  \
                columns)
 
-/* Compares with tests/golden/NAME, or rewrites that under UPDATE_GOLDEN=1. */
-#define assert_golden(name, actual) check_golden(HERE, name, actual)
+/* Compares with one of the project's files, or rewrites that under UPDATE_GOLDEN=1. */
+#define assert_generated(path, actual) check_generated(HERE, path, actual)
+#define assert_golden(name, actual) assert_generated(textf("tests/golden/%s", name), actual)

@@ -1,6 +1,6 @@
 /*
  * What t9 knows of libraries: the files of schemas/libraries/, after any that a config gives.
- * docs/config.md has their form.
+ * schemas/config.schema.json describes their keys.
  */
 #pragma once
 
