@@ -107,8 +107,6 @@ static void add_settings_of(struct buf *out, const struct analyzer *analyzer)
         const char *line = strstr(strstr(analyzer->source, "\nsettings:"),
                                   textf("\n  %s: %s", setting->name, setting->written));
         const char *meaning = line ? rest_after(line_at(line + 1), "# ") : "";
-        if (!*meaning && text_equal(setting->name, "top"))
-            meaning = "The most rows or findings to list.";
         buf_printf(out, "| `%s.%s` | %s | %s |\n", analyzer->name, setting->name, setting->written,
                    meaning);
     }
