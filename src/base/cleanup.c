@@ -1,5 +1,6 @@
 #include "base/cleanup.h"
 
+#include "base/status_line.h"
 #include "base/macros.h"
 
 #include <pthread.h>
@@ -13,51 +14,12 @@
 
 static _Atomic(const char *) unfinished;
 
-/* A signal handler can take no mutex. Once the line is closed, nothing draws it again. */
-enum { LINE_ABSENT, LINE_DRAWING, LINE_SHOWN, LINE_CLOSED };
-static atomic_int line_state;
-
-static void write_to_terminal(const char *text)
-{
-    ssize_t written = write(STDERR_FILENO, text, strlen(text));
-    (void)written; /* the work matters more than its progress */
-}
-
-/* Sets the progress line's state, once no thread is drawing it. Returns the previous state. */
-static int enter_line_state(int state)
-{
-    for (;;) {
-        int old = line_state;
-        if (old == LINE_CLOSED ||
-            (old != LINE_DRAWING && atomic_compare_exchange_weak(&line_state, &old, state)))
-            return old;
-    }
-}
-
-void cleanup_show_line(const char *line)
-{
-    char text[256];
-    snprintf(text, sizeof text, "\r%.200s\033[K", line);
-    if (enter_line_state(LINE_DRAWING) == LINE_CLOSED)
-        return;
-    write_to_terminal(text);
-    line_state = LINE_SHOWN;
-}
-
-void cleanup_erase_line(void)
-{
-    if (line_state == LINE_SHOWN)
-        write_to_terminal("\r\033[K");
-    enter_line_state(LINE_ABSENT);
-}
-
 static void clean_up(void)
 {
     const char *path = unfinished;
     if (path)
         unlink(path);
-    if (enter_line_state(LINE_CLOSED) == LINE_SHOWN)
-        write_to_terminal("\r\033[K");
+    status_line_close();
 }
 
 static void clean_up_and_die(int signal_number)

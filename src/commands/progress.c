@@ -1,6 +1,6 @@
 #include "commands/progress.h"
 
-#include "base/cleanup.h"
+#include "base/status_line.h"
 #include "base/thread.h"
 #include "text/text.h"
 #include "text/units.h"
@@ -87,7 +87,7 @@ static void draw(void)
         buf_add_string(&line, " so far");
         buf_truncate(&line, usable_width());
     }
-    cleanup_show_line(buf_string(&line));
+    status_line_show(buf_string(&line));
     buf_release(&line);
 }
 
@@ -124,5 +124,5 @@ void progress_end(void)
     pthread_join(progress.thread, NULL);
     close(progress.stop[0]);
     progress.is_running = false;
-    cleanup_erase_line();
+    status_line_erase();
 }
