@@ -1,7 +1,7 @@
 #include "base/cleanup.h"
 
-#include "base/status_line.h"
 #include "base/macros.h"
+#include "base/status_line.h"
 
 #include <pthread.h>
 #include <signal.h>

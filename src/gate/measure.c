@@ -12,7 +12,7 @@
 enum { MANY_PROCESSES = 8 };
 
 /* A budget's value in one selection. */
-struct reading {
+struct budget_reading {
     struct cell value, observations;
     enum unit unit;
     struct buf missing; /* why there is no value */
@@ -26,7 +26,7 @@ static struct cell first_number(const struct grid *rows)
 }
 
 /* Every process has to have the data, or one that lacks it would pass unseen. */
-static bool check_needs(struct meter *meter, const struct budget *budget, struct reading *reading)
+static bool check_needs(struct meter *meter, const struct budget *budget, struct budget_reading *reading)
 {
     struct grid features = {0};
     if (!features_load(meter->view->db, true, &features, meter->err))
@@ -47,7 +47,7 @@ static bool check_needs(struct meter *meter, const struct budget *budget, struct
     return true;
 }
 
-static bool read_metric(struct meter *meter, const struct budget *budget, struct reading *reading)
+static bool read_metric(struct meter *meter, const struct budget *budget, struct budget_reading *reading)
 {
     const struct analyzer *analyzer = budget->analyzer;
     const struct grid *metrics = meter_reported_metrics(meter, analyzer->name);
@@ -67,7 +67,7 @@ static bool read_metric(struct meter *meter, const struct budget *budget, struct
 }
 
 static bool check_answer(const struct budget *budget, const struct grid *rows,
-                         struct reading *reading, struct error *err)
+                         struct budget_reading *reading, struct error *err)
 {
     if (rows->columns.count == 0 || grid_rows(rows) > 1)
         return YAML_FAIL(budget->sql, err,
@@ -79,7 +79,7 @@ static bool check_answer(const struct budget *budget, const struct grid *rows,
     return budget_check_units(budget, reading->unit, err);
 }
 
-static bool read_query(struct meter *meter, const struct budget *budget, struct reading *reading)
+static bool read_query(struct meter *meter, const struct budget *budget, struct budget_reading *reading)
 {
     struct grid rows = {0};
     bool ok = meter_ask(meter, budget, budget->sql, &rows) &&
@@ -97,7 +97,7 @@ static bool read_query(struct meter *meter, const struct budget *budget, struct 
 
 /* Unless the budget says what it needs, that is polls: without them few analyzers can find
  * anything. */
-static bool read_findings(struct meter *meter, const struct budget *budget, struct reading *reading)
+static bool read_findings(struct meter *meter, const struct budget *budget, struct budget_reading *reading)
 {
     const struct report *report = meter_report(meter);
     if (!report)
@@ -114,7 +114,7 @@ static bool read_findings(struct meter *meter, const struct budget *budget, stru
     return true;
 }
 
-static bool check_observations(const struct budget *budget, struct reading *reading,
+static bool check_observations(const struct budget *budget, struct budget_reading *reading,
                                struct error *err)
 {
     const struct limit *least = &budget->min_observations;
@@ -140,7 +140,7 @@ static bool check_observations(const struct budget *budget, struct reading *read
 
 /* Leaves the reading as it is unless a shortcut gives the value. */
 static bool try_shortcut(struct meter *meter, const struct budget *budget, row_id process_id,
-                         struct reading *reading)
+                         struct budget_reading *reading)
 {
     const char *name;
     char *query =
@@ -149,7 +149,7 @@ static bool try_shortcut(struct meter *meter, const struct budget *budget, row_i
         return true;
     params values = {0};
     struct grid rows = {0};
-    struct reading wider = {0};
+    struct budget_reading wider = {0};
     VEC_PUSH(values, "name", cell_text(name));
     bool ok = view_select(meter->view, &(struct selection){process_id}, meter->err) &&
               check_needs(meter, budget, &wider) &&
@@ -167,15 +167,15 @@ static bool try_shortcut(struct meter *meter, const struct budget *budget, row_i
 
 /* Release reading->missing whether or not this succeeds. */
 static bool take_reading(struct meter *meter, const struct budget *budget, row_id process_id,
-                         struct reading *reading)
+                         struct budget_reading *reading)
 {
     static bool (*const readers[])(struct meter *, const struct budget *,
-                                   struct reading *) = {[BUDGET_METRIC] = read_metric,
+                                   struct budget_reading *) = {[BUDGET_METRIC] = read_metric,
                                                         [BUDGET_SQL] = read_query,
                                                         [BUDGET_FINDINGS] = read_findings};
     struct selection selection = budget->scope;
     selection.process_id = process_id;
-    *reading = (struct reading){.unit = budget->unit};
+    *reading = (struct budget_reading){.unit = budget->unit};
     if (!try_shortcut(meter, budget, process_id, reading))
         return false;
     if (cell_is_number(reading->observations))
@@ -209,7 +209,7 @@ static void add_run(run_list *runs, const struct model *model, const struct proc
 static bool measure_process(struct meter *meter, const struct budget *budget, row_id process_id,
                             run_list *runs, size_t start)
 {
-    struct reading reading;
+    struct budget_reading reading;
     bool ok = take_reading(meter, budget, process_id, &reading);
     const struct model *model = &meter->view->model;
     if (ok && reading.missing.length == 0 && runs->count == start)
@@ -281,7 +281,7 @@ static bool measure_runs(struct meter *meter, struct gate *gate, bool as_baselin
 
 static bool measure_pooled(struct meter *meter, struct result *result, const struct run *only)
 {
-    struct reading reading;
+    struct budget_reading reading;
     bool ok = take_reading(meter, result->budget, 0, &reading);
     result->unit = reading.unit;
     result->value = reading.value.real;

@@ -90,7 +90,7 @@ static void note_dropped(struct capture *capture, const char *kind, int64_t *cou
     *count = 0;
 }
 
-static void finish_capture(struct reading *reading)
+static void finish_capture(struct dial9_reading *reading)
 {
     struct capture *capture = reading->capture;
     VEC_EACH (binding, reading->bindings) {
@@ -113,7 +113,7 @@ static void finish_capture(struct reading *reading)
     note_if_unflushed(capture, reading->path);
 }
 
-void reading_start_capture(struct reading *reading)
+void reading_start_capture(struct dial9_reading *reading)
 {
     if (reading->capture)
         finish_capture(reading);
@@ -129,7 +129,7 @@ static void note_first_event(struct capture *capture, const struct wire_event *e
         hash_bytes(event->encoded.data, event->encoded.length) ^ (uint64_t)event->ts_ns;
 }
 
-static __attribute__((noinline)) void on_unusual_event(struct reading *reading,
+static __attribute__((noinline)) void on_unusual_event(struct dial9_reading *reading,
                                                        const struct wire_event *event)
 {
     VEC_EXTEND(reading->bindings, event->schema->index + 1);
@@ -148,7 +148,7 @@ static __attribute__((noinline)) void on_unusual_event(struct reading *reading,
 /* A short cut for nearly every event: its schema is bound, and it is not the earliest so far. */
 static void on_event(void *context, const struct wire_event *event)
 {
-    struct reading *reading = context;
+    struct dial9_reading *reading = context;
     struct process *process = &reading->capture->process;
     size_t index = event->schema->index;
     if (index >= reading->bindings.count || !reading->bindings.items[index].is_usual ||
@@ -164,7 +164,7 @@ static void on_event(void *context, const struct wire_event *event)
 
 static void on_damage(void *context, int64_t offset, int64_t resumed)
 {
-    struct reading *reading = context;
+    struct dial9_reading *reading = context;
     struct capture *capture = reading->capture;
     reading->lane = NULL; /* so that it learns of the loss */
     capture_note_loss(capture);
@@ -179,7 +179,7 @@ static void on_damage(void *context, int64_t offset, int64_t resumed)
 
 static void on_batch_end(void *context)
 {
-    ((struct reading *)context)->is_in_poll = false;
+    ((struct dial9_reading *)context)->is_in_poll = false;
 }
 
 static bool recognises(struct bytes head)
@@ -216,7 +216,7 @@ static bool read_trace(struct stream *stream, const char *path, struct recording
 {
     if (!check_version(stream_peek(stream, strlen(OLD_MAGIC)), err))
         return false;
-    struct reading reading = {.recording = recording, .path = path};
+    struct dial9_reading reading = {.recording = recording, .path = path};
     reading_start_capture(&reading);
     struct capture *first = reading.capture;
     struct wire_sink sink = {&reading, on_event, on_damage, on_batch_end};

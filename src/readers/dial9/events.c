@@ -14,7 +14,7 @@ enum { DUMP_TASK, DUMP_CHAIN };
 enum { SYMBOL_ADDRESS, SYMBOL_NAME, SYMBOL_DEPTH, SYMBOL_FILE, SYMBOL_LINE };
 
 /* A batch is one thread's, so the lane is nearly always that of the event before. */
-static inline struct lane *lane_of(struct reading *reading, struct bound_event event)
+static inline struct lane *lane_of(struct dial9_reading *reading, struct bound_event event)
 {
     int32_t worker = possible_worker(slot_integer(event, MARK_WORKER));
     if (!reading->lane || reading->lane->recorded_id != worker) {
@@ -25,7 +25,7 @@ static inline struct lane *lane_of(struct reading *reading, struct bound_event e
     return reading->lane;
 }
 
-static inline struct mark *add_mark(struct reading *reading, struct bound_event event,
+static inline struct mark *add_mark(struct dial9_reading *reading, struct bound_event event,
                                     enum mark_kind kind)
 {
     struct lane *lane = lane_of(reading, event);
@@ -34,7 +34,7 @@ static inline struct mark *add_mark(struct reading *reading, struct bound_event 
     return VEC_LAST(lane->marks);
 }
 
-static void handle_poll_start(struct reading *reading, struct bound_event event)
+static void handle_poll_start(struct dial9_reading *reading, struct bound_event event)
 {
     struct mark *mark = add_mark(reading, event, MARK_POLL_START);
     int64_t queue = slot_amount(event, MARK_QUEUE);
@@ -48,7 +48,7 @@ static void handle_poll_start(struct reading *reading, struct bound_event event)
         capture_note_feature(reading->capture, FEATURE_RUNTIME_DELAYS);
 }
 
-static void handle_poll_end(struct reading *reading, struct bound_event event)
+static void handle_poll_end(struct dial9_reading *reading, struct bound_event event)
 {
     struct lane *lane = lane_of(reading, event);
     if (reading->is_in_poll)
@@ -58,7 +58,7 @@ static void handle_poll_end(struct reading *reading, struct bound_event event)
     reading->is_in_poll = false;
 }
 
-static void add_park_mark(struct reading *reading, struct bound_event event, enum mark_kind kind)
+static void add_park_mark(struct dial9_reading *reading, struct bound_event event, enum mark_kind kind)
 {
     struct mark *mark = add_mark(reading, event, kind);
     mark->cpu_time_ns = slot_amount(event, PARK_CPU_TIME);
@@ -69,24 +69,24 @@ static void add_park_mark(struct reading *reading, struct bound_event event, enu
         capture_note_feature(reading->capture, FEATURE_CPU_TIME);
 }
 
-static void handle_park(struct reading *reading, struct bound_event event)
+static void handle_park(struct dial9_reading *reading, struct bound_event event)
 {
     add_park_mark(reading, event, MARK_PARK);
 }
 
-static void handle_unpark(struct reading *reading, struct bound_event event)
+static void handle_unpark(struct dial9_reading *reading, struct bound_event event)
 {
     add_park_mark(reading, event, MARK_UNPARK);
 }
 
-static void handle_wake(struct reading *reading, struct bound_event event)
+static void handle_wake(struct dial9_reading *reading, struct bound_event event)
 {
     LOG_PUSH(reading->capture->wakes, struct wake, event.wire->ts_ns,
              .task_id = slot_task(event, WAKE_WOKEN), .waker_task_id = slot_task(event, WAKE_WAKER),
              .waker_worker_id = real_worker(slot_integer(event, WAKE_WORKER)));
 }
 
-static void handle_spawn(struct reading *reading, struct bound_event event)
+static void handle_spawn(struct dial9_reading *reading, struct bound_event event)
 {
     /* A batch is one thread's, so a poll that is open in it made the spawn. */
     int32_t worker = reading->is_in_poll ? reading->lane->recorded_id : NULL_SMALL;
@@ -95,7 +95,7 @@ static void handle_spawn(struct reading *reading, struct bound_event event)
              .task_id = slot_task(event, TASK_ID), .spawn_loc = slot_string(event, TASK_SPAWN_LOC));
 }
 
-static void handle_terminate(struct reading *reading, struct bound_event event)
+static void handle_terminate(struct dial9_reading *reading, struct bound_event event)
 {
     VEC_PUSH(reading->capture->task_events, .ts_ns = event.wire->ts_ns,
              .task_id = slot_task(event, TASK_ID));
@@ -108,7 +108,7 @@ static enum source sample_source(int64_t recorded)
     return recorded == 1 ? SOURCE_SCHED : SOURCE_OTHER;
 }
 
-static void handle_sample(struct reading *reading, struct bound_event event)
+static void handle_sample(struct dial9_reading *reading, struct bound_event event)
 {
     VEC_PUSH(reading->capture->samples, .ts_ns = event.wire->ts_ns, .task_id = NULL_INT,
              .weight = 1, .event = event.binding->name, .tid = slot_tid(event, SAMPLE_TID),
@@ -118,7 +118,7 @@ static void handle_sample(struct reading *reading, struct bound_event event)
              .source = (label)sample_source(slot_integer(event, SAMPLE_SOURCE)));
 }
 
-static void handle_task_dump(struct reading *reading, struct bound_event event)
+static void handle_task_dump(struct dial9_reading *reading, struct bound_event event)
 {
     VEC_PUSH(reading->capture->samples, .ts_ns = event.wire->ts_ns,
              .task_id = slot_task(event, DUMP_TASK), .weight = 1, .event = event.binding->name,
@@ -136,7 +136,7 @@ static bool is_placeholder(const char *name)
     return text_starts_with(name, "[symbolize-failed]") || text_starts_with(name, "[kernel] 0x");
 }
 
-static void handle_symbol(struct reading *reading, struct bound_event event)
+static void handle_symbol(struct dial9_reading *reading, struct bound_event event)
 {
     struct symbol symbol = {
         .address = (uint64_t)slot_integer(event, SYMBOL_ADDRESS),
@@ -158,7 +158,7 @@ static void handle_symbol(struct reading *reading, struct bound_event event)
     VEC_ADD(reading->capture->symbols, symbol);
 }
 
-static void handle_clock_sync(struct reading *reading, struct bound_event event)
+static void handle_clock_sync(struct dial9_reading *reading, struct bound_event event)
 {
     int64_t realtime_ns = slot_amount(event, 0);
     int64_t *offset = &reading->capture->process.wall_offset_ns;
@@ -167,7 +167,7 @@ static void handle_clock_sync(struct reading *reading, struct bound_event event)
         *offset = realtime_ns - event.wire->ts_ns;
 }
 
-void handle_other(struct reading *reading, struct bound_event event)
+void handle_other(struct dial9_reading *reading, struct bound_event event)
 {
     const struct schema *schema = event.wire->schema;
     struct buf *json = &reading->scratch;
@@ -230,7 +230,7 @@ void binding_fill(struct binding *binding, const struct meaning *meaning,
         binding->fields[slot] = find_field(schema, meaning->slots[slot]);
 }
 
-void binding_init(struct binding *binding, const struct reading *reading,
+void binding_init(struct binding *binding, const struct dial9_reading *reading,
                   const struct schema *schema)
 {
     static const struct meaning other = {.handle = handle_other};

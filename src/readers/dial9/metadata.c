@@ -58,7 +58,7 @@ static void note_setup_problem(struct capture *capture, const char *key, const c
                          "the context-switch profiler did not start: ", value);
 }
 
-static void apply_entry(struct reading *reading, const char *key, const char *value)
+static void apply_entry(struct dial9_reading *reading, const char *key, const char *value)
 {
     struct capture *capture = reading->capture;
     int64_t number;
@@ -79,12 +79,12 @@ static void apply_entry(struct reading *reading, const char *key, const char *va
         note_setup_problem(capture, key, value);
 }
 
-static str_id intern(struct reading *reading, struct bytes text)
+static str_id intern(struct dial9_reading *reading, struct bytes text)
 {
     return strings_add_text(reading->recording->strings, (const char *)text.data, text.length);
 }
 
-static void read_identity(struct reading *reading, struct bound_event event,
+static void read_identity(struct dial9_reading *reading, struct bound_event event,
                           struct segment_name *identity)
 {
     struct bytes key, text;
@@ -102,7 +102,7 @@ static void read_identity(struct reading *reading, struct bound_event event,
 }
 
 /* Another boot id or origin further on means that two runs were concatenated. */
-static void note_identity(struct reading *reading, struct bound_event event)
+static void note_identity(struct dial9_reading *reading, struct bound_event event)
 {
     struct segment_name stated = {0};
     read_identity(reading, event, &stated);
@@ -123,7 +123,7 @@ const char *metadata_value(const struct capture *capture, const char *key)
     return strings_get(capture->strings, value);
 }
 
-void handle_metadata(struct reading *reading, struct bound_event event)
+void handle_metadata(struct dial9_reading *reading, struct bound_event event)
 {
     const struct strings *strings = reading->recording->strings;
     struct bytes key, text;

@@ -6,7 +6,7 @@
 
 enum { MAX_SLOTS = 8 };
 
-struct reading;
+struct dial9_reading;
 struct binding;
 
 /* An event with its fields matched, by name, to the slots of its meaning. */
@@ -17,7 +17,7 @@ struct bound_event {
 
 struct meaning {
     const char *name; /* of the schema */
-    void (*handle)(struct reading *reading, struct bound_event event);
+    void (*handle)(struct dial9_reading *reading, struct bound_event event);
     const char *slots[MAX_SLOTS]; /* field names */
     bool describes_trace;         /* its time is not part of the process's life */
 };
@@ -40,7 +40,7 @@ struct binding {
 };
 
 /* The state of reading one file. */
-struct reading {
+struct dial9_reading {
     struct recording *recording;
     struct capture *capture;
     struct lane *lane; /* of the latest mark, or NULL */
@@ -55,9 +55,9 @@ struct reading {
 };
 
 /* Starts another process, for when one file holds several. */
-void reading_start_capture(struct reading *reading);
+void reading_start_capture(struct dial9_reading *reading);
 
-void binding_init(struct binding *binding, const struct reading *reading,
+void binding_init(struct binding *binding, const struct dial9_reading *reading,
                   const struct schema *schema);
 
 static inline const struct value *slot_value(struct bound_event event, int slot)
@@ -124,16 +124,16 @@ void binding_fill(struct binding *binding, const struct meaning *meaning,
                   const struct schema *schema);
 
 /* Puts the event in the `events` table. */
-void handle_other(struct reading *reading, struct bound_event event);
+void handle_other(struct dial9_reading *reading, struct bound_event event);
 
 /* spans.c: false if the schema is no span's. */
-bool bind_span(struct binding *binding, const struct reading *reading, const struct schema *schema);
+bool bind_span(struct binding *binding, const struct dial9_reading *reading, const struct schema *schema);
 
 /* resources.c: memory, counters and queues. The list ends with a NULL name. */
 extern const struct meaning resource_meanings[];
 
 /* metadata.c */
-void handle_metadata(struct reading *reading, struct bound_event event);
+void handle_metadata(struct dial9_reading *reading, struct bound_event event);
 
 /* The last value that the process gave the key, or NULL. */
 const char *metadata_value(const struct capture *capture, const char *key);

@@ -9,7 +9,7 @@ enum { ACCEPT_PENDING, ACCEPT_LIMIT, ACCEPT_ADDRESS, ACCEPT_PORT };
 enum { HEAP_TID, HEAP_SIZE, HEAP_ADDRESS, HEAP_CHAIN, HEAP_ALLOCATED };
 enum { DROPPED_ALLOCATIONS, DROPPED_FREES };
 
-static bool add_counter(struct reading *reading, struct bound_event event, const char *name,
+static bool add_counter(struct dial9_reading *reading, struct bound_event event, const char *name,
                         str_id scope, int64_t value)
 {
     if (value != NULL_INT)
@@ -18,7 +18,7 @@ static bool add_counter(struct reading *reading, struct bound_event event, const
     return value != NULL_INT;
 }
 
-static void handle_queue(struct reading *reading, struct bound_event event)
+static void handle_queue(struct dial9_reading *reading, struct bound_event event)
 {
     str_id runtime = slot_name(event, QUEUE_RUNTIME);
     if (add_counter(reading, event, "global_queue", runtime, slot_amount(event, QUEUE_DEPTH)))
@@ -26,7 +26,7 @@ static void handle_queue(struct reading *reading, struct bound_event event)
     add_counter(reading, event, "alive_tasks", runtime, slot_amount(event, QUEUE_TASKS));
 }
 
-static void handle_usage(struct reading *reading, struct bound_event event)
+static void handle_usage(struct dial9_reading *reading, struct bound_event event)
 {
     const struct schema *schema = event.wire->schema;
     for (size_t i = 0; i < schema->fields.count; i++)
@@ -35,7 +35,7 @@ static void handle_usage(struct reading *reading, struct bound_event event)
     capture_note_feature(reading->capture, FEATURE_RESOURCES);
 }
 
-static void handle_accept_queue(struct reading *reading, struct bound_event event)
+static void handle_accept_queue(struct dial9_reading *reading, struct bound_event event)
 {
     struct strings *strings = reading->capture->strings;
     const char *address = strings_get(strings, slot_string(event, ACCEPT_ADDRESS));
@@ -49,7 +49,7 @@ static void handle_accept_queue(struct reading *reading, struct bound_event even
     capture_note_feature(reading->capture, FEATURE_ACCEPT_QUEUES);
 }
 
-static void add_heap_event(struct reading *reading, struct bound_event event, int64_t allocated_ns)
+static void add_heap_event(struct dial9_reading *reading, struct bound_event event, int64_t allocated_ns)
 {
     VEC_PUSH(reading->capture->heap_events, .ts_ns = event.wire->ts_ns,
              .size_bytes = slot_amount(event, HEAP_SIZE),
@@ -57,18 +57,18 @@ static void add_heap_event(struct reading *reading, struct bound_event event, in
              .tid = slot_tid(event, HEAP_TID), .chain_id = slot_chain(event, HEAP_CHAIN));
 }
 
-static void handle_allocation(struct reading *reading, struct bound_event event)
+static void handle_allocation(struct dial9_reading *reading, struct bound_event event)
 {
     add_heap_event(reading, event, NULL_INT);
 }
 
-static void handle_free(struct reading *reading, struct bound_event event)
+static void handle_free(struct dial9_reading *reading, struct bound_event event)
 {
     add_heap_event(reading, event, MAX(slot_amount(event, HEAP_ALLOCATED), 0));
 }
 
 /* The counts are those since the last such event. */
-static void handle_overflow(struct reading *reading, struct bound_event event)
+static void handle_overflow(struct dial9_reading *reading, struct bound_event event)
 {
     reading->dropped_allocations += MAX(slot_amount(event, DROPPED_ALLOCATIONS), 0);
     reading->dropped_frees += MAX(slot_amount(event, DROPPED_FREES), 0);

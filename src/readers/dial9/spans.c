@@ -28,7 +28,7 @@ enum {
 
 enum { RECENT_SETS = 1 << 15 };
 
-static void add_string_map(struct reading *reading, const struct value *value)
+static void add_string_map(struct dial9_reading *reading, const struct value *value)
 {
     struct strings *strings = reading->recording->strings;
     struct cursor map = string_map_open(value);
@@ -38,7 +38,7 @@ static void add_string_map(struct reading *reading, const struct value *value)
                  strings_add_text(strings, (const char *)text.data, text.length));
 }
 
-static void add_field(struct reading *reading, struct bound_event event, struct extra_field field)
+static void add_field(struct dial9_reading *reading, struct bound_event event, struct extra_field field)
 {
     struct strings *strings = reading->recording->strings;
     const struct value *value = &event.wire->values[field.index];
@@ -60,7 +60,7 @@ static void add_field(struct reading *reading, struct bound_event event, struct 
  * Every enter and exit repeats its span's fields. The newest of the values mostly tells which set
  * that is, and finds it with fewer cache misses than a hash does.
  */
-static uint32_t intern_fields(struct reading *reading)
+static uint32_t intern_fields(struct dial9_reading *reading)
 {
     struct interner *sets = reading->recording->field_sets;
     size_t length = reading->span_fields.count * sizeof(struct span_field), newest = 0;
@@ -75,7 +75,7 @@ static uint32_t intern_fields(struct reading *reading)
     return *set;
 }
 
-static uint32_t field_set_of(struct reading *reading, struct bound_event event)
+static uint32_t field_set_of(struct dial9_reading *reading, struct bound_event event)
 {
     reading->span_fields.count = 0;
     VEC_EACH (field, event.binding->extras)
@@ -84,7 +84,7 @@ static uint32_t field_set_of(struct reading *reading, struct bound_event event)
 }
 
 /* `subject` is the task, the worker or the running time, as the kind requires. */
-static inline void log_span_event(struct reading *reading, enum span_event_kind kind, int64_t ts_ns,
+static inline void log_span_event(struct dial9_reading *reading, enum span_event_kind kind, int64_t ts_ns,
                                   int64_t span_id, int64_t subject, uint32_t site,
                                   uint32_t field_set)
 {
@@ -92,12 +92,12 @@ static inline void log_span_event(struct reading *reading, enum span_event_kind 
              field_set % (1U << INTERNED_ID_BITS), kind % (1U << SPAN_KIND_BITS));
 }
 
-static inline uint32_t fields_of(struct reading *reading, struct bound_event event)
+static inline uint32_t fields_of(struct dial9_reading *reading, struct bound_event event)
 {
     return event.binding->extras.count > 0 ? field_set_of(reading, event) : 0;
 }
 
-static inline uint32_t site_of(struct reading *reading, const struct binding *bound, str_id name)
+static inline uint32_t site_of(struct dial9_reading *reading, const struct binding *bound, str_id name)
 {
     struct binding *binding = &reading->bindings.items[bound - reading->bindings.items];
     if (!binding->site_id || binding->site.name != name) {
@@ -108,7 +108,7 @@ static inline uint32_t site_of(struct reading *reading, const struct binding *bo
     return binding->site_id;
 }
 
-static inline void log_enter(struct reading *reading, struct bound_event event, int64_t ts_ns,
+static inline void log_enter(struct dial9_reading *reading, struct bound_event event, int64_t ts_ns,
                              int64_t span_id, str_id name)
 {
     int64_t task_id = slot_task(event, SPAN_TASK);
@@ -119,7 +119,7 @@ static inline void log_enter(struct reading *reading, struct bound_event event, 
     capture_note_feature(reading->capture, FEATURE_SPANS);
 }
 
-static void handle_enter(struct reading *reading, struct bound_event event)
+static void handle_enter(struct dial9_reading *reading, struct bound_event event)
 {
     int64_t parent_id = slot_integer(event, SPAN_PARENT);
     if (parent_id != NULL_INT)
@@ -128,7 +128,7 @@ static void handle_enter(struct reading *reading, struct bound_event event)
               slot_string(event, SPAN_NAME));
 }
 
-static void handle_exit(struct reading *reading, struct bound_event event)
+static void handle_exit(struct dial9_reading *reading, struct bound_event event)
 {
     int64_t active_ns = slot_amount(event, SPAN_ACTIVE);
     log_span_event(reading, active_ns == NULL_INT ? SPAN_EXIT : SPAN_EXIT_AFTER_POLLS,
@@ -136,13 +136,13 @@ static void handle_exit(struct reading *reading, struct bound_event event)
                    fields_of(reading, event));
 }
 
-static void handle_close(struct reading *reading, struct bound_event event)
+static void handle_close(struct dial9_reading *reading, struct bound_event event)
 {
     log_span_event(reading, SPAN_CLOSE, event.wire->ts_ns, slot_integer(event, SPAN_ID), 0, 0, 0);
 }
 
 /* In the unit that the field's annotation gives, or else in nanoseconds. */
-static int64_t slot_nanoseconds(struct reading *reading, struct bound_event event, int slot)
+static int64_t slot_nanoseconds(struct dial9_reading *reading, struct bound_event event, int slot)
 {
     int64_t amount = slot_amount(event, slot);
     if (amount == NULL_INT)
@@ -158,7 +158,7 @@ static int64_t slot_nanoseconds(struct reading *reading, struct bound_event even
 }
 
 /* It becomes an enter, an exit and a close, under an id that the recorder never uses. */
-static void handle_whole(struct reading *reading, struct bound_event event)
+static void handle_whole(struct dial9_reading *reading, struct bound_event event)
 {
     int64_t end_ns = event.wire->ts_ns;
     int64_t dur_ns = slot_nanoseconds(reading, event, SPAN_DURATION);
@@ -244,7 +244,7 @@ static void release_own_fields(struct binding *binding, const struct schema *sch
         fields[SPAN_ACTIVE] = absent;
 }
 
-bool bind_span(struct binding *binding, const struct reading *reading, const struct schema *schema)
+bool bind_span(struct binding *binding, const struct dial9_reading *reading, const struct schema *schema)
 {
     struct strings *strings = reading->recording->strings;
     const struct meaning *meaning = span_meaning(strings_get(strings, schema->name), schema);

@@ -28,7 +28,7 @@ struct identity {
     str_id process_name, thread_name;
 };
 
-struct reading {
+struct fxt_reading {
     struct recording *recording;
     const char *path;
     struct fxt_trace trace;
@@ -92,7 +92,7 @@ static struct identity recorded_identity(const struct fxt_trace *trace, const st
                              map_get(&trace->thread_names, track->thread_id)};
 }
 
-static struct capture *capture_of(struct reading *reading, struct identity identity)
+static struct capture *capture_of(struct fxt_reading *reading, struct identity identity)
 {
     if (!map_get(&reading->capture_numbers, identity.pid)) {
         struct capture *capture =
@@ -125,7 +125,7 @@ static void add_events(struct capture *capture, struct track *track)
                             strings_get(capture->strings, track->first_error));
 }
 
-static void add_thread(struct reading *reading, struct track *track, struct identity identity)
+static void add_thread(struct fxt_reading *reading, struct track *track, struct identity identity)
 {
     struct capture *capture = capture_of(reading, identity);
     add_events(capture, track);
@@ -143,7 +143,7 @@ static bool has_calls(const struct track *track)
 }
 
 /* Tracks of notes, such as "Snapshot symbol hits", are no threads, and may be in no process. */
-static void add_tracks(struct reading *reading)
+static void add_tracks(struct fxt_reading *reading)
 {
     struct fxt_trace *trace = &reading->trace;
     struct identity identity;
@@ -185,7 +185,7 @@ static bool recognises(struct bytes head)
 static bool read_trace(struct stream *stream, const char *path, struct recording *recording,
                        struct error *err)
 {
-    struct reading reading = {recording, path};
+    struct fxt_reading reading = {recording, path};
     fxt_trace_read(&reading.trace, stream, recording->strings);
     add_tracks(&reading);
     note_damage(reading.captures.items[0], &reading.trace, stream);

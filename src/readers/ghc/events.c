@@ -11,7 +11,7 @@
 
 enum { CAPABILITY_SET_BYTES = 4 };
 
-uint32_t keep(struct reading *reading, struct cursor *payload)
+uint32_t keep(struct ghc_reading *reading, struct cursor *payload)
 {
     struct bytes rest = take_rest(payload);
     buf_add(&reading->kept_bytes, rest.data, rest.length);
@@ -19,7 +19,7 @@ uint32_t keep(struct reading *reading, struct cursor *payload)
     return (uint32_t)reading->kept_ends.count;
 }
 
-struct cursor kept_payload(const struct reading *reading, uint32_t kept)
+struct cursor kept_payload(const struct ghc_reading *reading, uint32_t kept)
 {
     size_t start = kept > 1 ? reading->kept_ends.items[kept - 2] : 0;
     size_t end = kept > 0 ? reading->kept_ends.items[kept - 1] : 0;
@@ -36,7 +36,7 @@ static int64_t take_amount(struct cursor *payload)
     return payload->fault ? NULL_INT : (int64_t)amount;
 }
 
-static void take_step(struct reading *reading, struct log_event *event)
+static void take_step(struct ghc_reading *reading, struct log_event *event)
 {
     struct cursor *payload = &event->payload;
     struct step step = {event->ts_ns, .tag = event->tag, .capability = event->capability};
@@ -84,7 +84,7 @@ static void take_step(struct reading *reading, struct log_event *event)
         VEC_ADD(reading->steps, step);
 }
 
-static void take_message(struct reading *reading, struct log_event *event, const char *name)
+static void take_message(struct ghc_reading *reading, struct log_event *event, const char *name)
 {
     struct capture *capture = reading->capture;
     struct buf *fields = &reading->scratch;
@@ -100,7 +100,7 @@ static void take_message(struct reading *reading, struct log_event *event, const
 }
 
 /* Each capability counts its own allocation. The other figures are of the whole heap. */
-static void take_heap_counter(struct reading *reading, struct log_event *event, const char *name)
+static void take_heap_counter(struct ghc_reading *reading, struct log_event *event, const char *name)
 {
     struct capture *capture = reading->capture;
     cursor_take(&event->payload, CAPABILITY_SET_BYTES);
@@ -116,7 +116,7 @@ static void take_heap_counter(struct reading *reading, struct log_event *event, 
                  .ts_ns = event->ts_ns, .value = bytes);
 }
 
-static void take_version(struct reading *reading, struct cursor *payload)
+static void take_version(struct ghc_reading *reading, struct cursor *payload)
 {
     struct capture *capture = reading->capture;
     cursor_take(payload, CAPABILITY_SET_BYTES);
@@ -126,7 +126,7 @@ static void take_version(struct reading *reading, struct cursor *payload)
              .value = string_of(reading, version));
 }
 
-static void take_program_name(struct reading *reading, struct cursor *payload)
+static void take_program_name(struct ghc_reading *reading, struct cursor *payload)
 {
     cursor_take(payload, CAPABILITY_SET_BYTES);
     struct bytes path = take_text(payload);
@@ -154,7 +154,7 @@ static void take_wall_clock(struct process *process, struct log_event *event)
         process->wall_offset_ns = (int64_t)seconds * SECOND + nanoseconds - event->ts_ns;
 }
 
-static void take_definition(struct reading *reading, struct definitions *definitions,
+static void take_definition(struct ghc_reading *reading, struct definitions *definitions,
                             struct cursor *payload, size_t id_bytes)
 {
     uint64_t id = take_uint(payload, id_bytes);
@@ -162,7 +162,7 @@ static void take_definition(struct reading *reading, struct definitions *definit
         map_put(&definitions->kept, id, keep(reading, payload));
 }
 
-static void dispatch(struct reading *reading, struct log_event *event)
+static void dispatch(struct ghc_reading *reading, struct log_event *event)
 {
     struct process *process = &reading->capture->process;
     switch (event->tag) {
@@ -215,7 +215,7 @@ static void dispatch(struct reading *reading, struct log_event *event)
     }
 }
 
-void take_event(struct reading *reading, struct log_event *event)
+void take_event(struct ghc_reading *reading, struct log_event *event)
 {
     capture_note_time(reading->capture, event->ts_ns);
     dispatch(reading, event);

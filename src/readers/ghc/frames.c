@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-static uint64_t frame_key(struct reading *reading, struct symbol symbol, const char *origin)
+static uint64_t frame_key(struct ghc_reading *reading, struct symbol symbol, const char *origin)
 {
     symbol.language = strings_add(reading->capture->strings, "haskell");
     symbol.origin = strings_add(reading->capture->strings, origin);
@@ -21,7 +21,7 @@ static int32_t take_number(struct cursor *text)
 }
 
 /* A span is FILE:LINE:COL, FILE:LINE:COL-COL or FILE:(LINE,COL)-(LINE,COL), or else mere words. */
-static void place(struct reading *reading, struct symbol *symbol, struct bytes span)
+static void place(struct ghc_reading *reading, struct symbol *symbol, struct bytes span)
 {
     for (size_t colon = 1; colon + 1 < span.length; colon++) {
         if (span.data[colon] != ':')
@@ -38,7 +38,7 @@ static void place(struct reading *reading, struct symbol *symbol, struct bytes s
 }
 
 /* Both kinds of definition end with a label, a module and a span. */
-static struct symbol take_symbol(struct reading *reading, struct cursor *definition,
+static struct symbol take_symbol(struct ghc_reading *reading, struct cursor *definition,
                                  struct bytes default_label)
 {
     struct bytes label_text = take_text(definition);
@@ -58,14 +58,14 @@ static struct symbol take_symbol(struct reading *reading, struct cursor *definit
     return symbol;
 }
 
-static struct symbol decode_cost_centre(struct reading *reading, struct cursor *definition)
+static struct symbol decode_cost_centre(struct ghc_reading *reading, struct cursor *definition)
 {
     struct symbol symbol = take_symbol(reading, definition, (struct bytes){definition->at, 0});
     symbol.function_line = symbol.line;
     return symbol;
 }
 
-static struct symbol decode_info_table(struct reading *reading, struct cursor *definition)
+static struct symbol decode_info_table(struct ghc_reading *reading, struct cursor *definition)
 {
     struct bytes table_name = take_text(definition);
     take_text(definition); /* the closure's type */
@@ -74,8 +74,8 @@ static struct symbol decode_info_table(struct reading *reading, struct cursor *d
 }
 
 /* A frame that the log does not define has its id for an address. */
-static uint64_t defined_frame(struct reading *reading, struct definitions *definitions, uint64_t id,
-                              struct symbol (*decode)(struct reading *, struct cursor *),
+static uint64_t defined_frame(struct ghc_reading *reading, struct definitions *definitions, uint64_t id,
+                              struct symbol (*decode)(struct ghc_reading *, struct cursor *),
                               const char *origin)
 {
     if (!map_get(&definitions->frames, id)) {
@@ -89,18 +89,18 @@ static uint64_t defined_frame(struct reading *reading, struct definitions *defin
     return map_get(&definitions->frames, id);
 }
 
-uint64_t cost_centre_frame(struct reading *reading, uint64_t id)
+uint64_t cost_centre_frame(struct ghc_reading *reading, uint64_t id)
 {
     return defined_frame(reading, &reading->cost_centres, id, decode_cost_centre, "cost_centre");
 }
 
-uint64_t info_table_frame(struct reading *reading, uint64_t id)
+uint64_t info_table_frame(struct ghc_reading *reading, uint64_t id)
 {
     return defined_frame(reading, &reading->info_tables, id, decode_info_table, "ipe");
 }
 
 /* The runtime leaves this one off every stack of cost centres. */
-uint64_t root_frame(struct reading *reading)
+uint64_t root_frame(struct ghc_reading *reading)
 {
     struct strings *strings = reading->capture->strings;
     struct symbol symbol = {.name = strings_add(strings, "MAIN.MAIN"),
@@ -108,7 +108,7 @@ uint64_t root_frame(struct reading *reading)
     return frame_key(reading, symbol, "cost_centre");
 }
 
-static str_id profiler_string(struct reading *reading, uint64_t id)
+static str_id profiler_string(struct ghc_reading *reading, uint64_t id)
 {
     uint32_t kept = map_get(&reading->strings, id);
     struct cursor text = kept_payload(reading, kept);
@@ -116,14 +116,14 @@ static str_id profiler_string(struct reading *reading, uint64_t id)
     return string_of(reading, take_rest(&text));
 }
 
-uint64_t annotation_frame(struct reading *reading, uint64_t string_id)
+uint64_t annotation_frame(struct ghc_reading *reading, uint64_t string_id)
 {
     return frame_key(reading, (struct symbol){.name = profiler_string(reading, string_id)},
                      "annotation");
 }
 
 /* In the old layout the location has the name, and `string_id` is ignored. */
-uint64_t located_frame(struct reading *reading, uint64_t string_id, uint64_t location_id)
+uint64_t located_frame(struct ghc_reading *reading, uint64_t string_id, uint64_t location_id)
 {
     struct cursor location = kept_payload(reading, map_get(&reading->locations, location_id));
     struct symbol symbol = {0};

@@ -31,7 +31,7 @@ static bool recognises(struct bytes head)
     return bytes_start_with(head, MAGIC, strlen(MAGIC));
 }
 
-static void finish_capture(const struct reading *reading)
+static void finish_capture(const struct ghc_reading *reading)
 {
     struct capture *capture = reading->capture;
     if (reading->has_runs)
@@ -50,7 +50,7 @@ static void definitions_release(struct definitions *definitions)
     map_release(&definitions->frames);
 }
 
-static void reading_release(struct reading *reading)
+static void reading_release(struct ghc_reading *reading)
 {
     VEC_RELEASE(reading->steps);
     VEC_RELEASE(reading->kept_ends);
@@ -66,7 +66,7 @@ static void reading_release(struct reading *reading)
 static bool read_log(struct stream *stream, const char *path, struct recording *recording,
                      struct error *err)
 {
-    struct reading reading = {recording, recording_add_capture(recording, &ghc_format, path)};
+    struct ghc_reading reading = {recording, recording_add_capture(recording, &ghc_format, path)};
     decode_log(stream, &reading);
     settle_layout(&reading);
     replay_steps(&reading);

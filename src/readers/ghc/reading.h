@@ -74,7 +74,7 @@ struct definitions {
 
 enum layout { LAYOUT_UNKNOWN, LAYOUT_OLD, LAYOUT_NEW };
 
-struct reading {
+struct ghc_reading {
     struct recording *recording;
     struct capture *capture;
     VEC(struct step) steps;
@@ -113,7 +113,7 @@ struct partial_stack {
 };
 
 struct replay {
-    struct reading *reading;
+    struct ghc_reading *reading;
     struct capture *capture;
     VEC(struct capability) capabilities;
     struct map capability_numbers; /* number to 1 + index */
@@ -123,17 +123,17 @@ struct replay {
 };
 
 /* wire.c: passes each event to take_event(), and notes how the log ends. */
-void decode_log(struct stream *stream, struct reading *reading);
+void decode_log(struct stream *stream, struct ghc_reading *reading);
 
 /* events.c: the first pass. */
-void take_event(struct reading *reading, struct log_event *event);
+void take_event(struct ghc_reading *reading, struct log_event *event);
 
 /* Copies the rest of a payload, and gives a number other than 0 for kept_payload(). */
-uint32_t keep(struct reading *reading, struct cursor *payload);
-struct cursor kept_payload(const struct reading *reading, uint32_t kept);
+uint32_t keep(struct ghc_reading *reading, struct cursor *payload);
+struct cursor kept_payload(const struct ghc_reading *reading, uint32_t kept);
 
 /* replay.c: the second pass. */
-void replay_steps(struct reading *reading);
+void replay_steps(struct ghc_reading *reading);
 
 /* capabilities.c. Asking for a new capability moves the others. */
 struct capability *capability_of(struct replay *replay, uint16_t number, int64_t since_ns);
@@ -153,17 +153,17 @@ void replay_gc_step(struct replay *replay, struct capability *capability, const 
 void collection_note_stop(struct collection *collection, const struct step *stop);
 
 /* samples.c */
-void take_profiler_message(struct reading *reading, struct log_event *event);
-void settle_layout(struct reading *reading);
+void take_profiler_message(struct ghc_reading *reading, struct log_event *event);
+void settle_layout(struct ghc_reading *reading);
 void replay_stack_piece(struct replay *replay, const struct step *step);
 void replay_cost_centre_sample(struct replay *replay, const struct step *step);
 
 /* frames.c: each gives a frame's key. */
-uint64_t cost_centre_frame(struct reading *reading, uint64_t id);
-uint64_t info_table_frame(struct reading *reading, uint64_t id);
-uint64_t annotation_frame(struct reading *reading, uint64_t string_id);
-uint64_t located_frame(struct reading *reading, uint64_t string_id, uint64_t location_id);
-uint64_t root_frame(struct reading *reading);
+uint64_t cost_centre_frame(struct ghc_reading *reading, uint64_t id);
+uint64_t info_table_frame(struct ghc_reading *reading, uint64_t id);
+uint64_t annotation_frame(struct ghc_reading *reading, uint64_t string_id);
+uint64_t located_frame(struct ghc_reading *reading, uint64_t string_id, uint64_t location_id);
+uint64_t root_frame(struct ghc_reading *reading);
 
 /* A big-endian integer of 1 to 8 bytes. */
 static ALWAYS_INLINE uint64_t take_uint(struct cursor *cursor, size_t width)
@@ -186,7 +186,7 @@ static inline struct bytes take_text(struct cursor *cursor)
 }
 
 /* 0 for no bytes. */
-static inline str_id string_of(const struct reading *reading, struct bytes text)
+static inline str_id string_of(const struct ghc_reading *reading, struct bytes text)
 {
     return text.length
                ? strings_add_text(reading->capture->strings, (const char *)text.data, text.length)

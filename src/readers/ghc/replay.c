@@ -39,7 +39,7 @@ static void replay_step(struct replay *replay, const struct step *step)
         replay_on_capability(replay, step);
 }
 
-void replay_steps(struct reading *reading)
+void replay_steps(struct ghc_reading *reading)
 {
     struct replay replay = {reading, reading->capture};
     VEC_SORT(reading->steps, ts_ns);

@@ -19,7 +19,7 @@ enum entry { ENTRY_INFO_TABLE = 1, ENTRY_ANNOTATION, ENTRY_LOCATED };
 
 enum { OLD_LOCATION_BYTES = 34, NEW_LOCATION_BYTES = 26 };
 
-static void take_location(struct reading *reading, struct cursor *message, size_t length)
+static void take_location(struct ghc_reading *reading, struct cursor *message, size_t length)
 {
     if (length != OLD_LOCATION_BYTES && length != NEW_LOCATION_BYTES) {
         reading->malformed++;
@@ -30,7 +30,7 @@ static void take_location(struct reading *reading, struct cursor *message, size_
     map_put(&reading->locations, id, keep(reading, message));
 }
 
-static void take_string(struct reading *reading, struct cursor *message)
+static void take_string(struct ghc_reading *reading, struct cursor *message)
 {
     uint64_t id = take_uint(message, 8);
     take_uint(message, 2); /* its length, but in code points */
@@ -41,7 +41,7 @@ static void take_string(struct reading *reading, struct cursor *message)
 }
 
 /* Other programs' binary events are left alone. */
-void take_profiler_message(struct reading *reading, struct log_event *event)
+void take_profiler_message(struct ghc_reading *reading, struct log_event *event)
 {
     struct cursor message = event->payload;
     size_t length = (size_t)(message.end - message.at);
@@ -55,7 +55,7 @@ void take_profiler_message(struct reading *reading, struct log_event *event)
         take_location(reading, &message, length);
 }
 
-static bool has_stack_pieces(const struct reading *reading)
+static bool has_stack_pieces(const struct ghc_reading *reading)
 {
     VEC_EACH (step, reading->steps) {
         if (step->tag == TAG_USER_BINARY)
@@ -64,7 +64,7 @@ static bool has_stack_pieces(const struct reading *reading)
     return false;
 }
 
-void settle_layout(struct reading *reading)
+void settle_layout(struct ghc_reading *reading)
 {
     const char *chosen = reading->recording->options.stack_layout;
     if (chosen)
@@ -77,7 +77,7 @@ void settle_layout(struct reading *reading)
                         "0.3 or later is assumed");
 }
 
-static uint64_t take_entry(struct reading *reading, struct cursor *piece)
+static uint64_t take_entry(struct ghc_reading *reading, struct cursor *piece)
 {
     uint64_t kind = take_uint(piece, 1);
     uint64_t id = take_uint(piece, 8);
@@ -153,7 +153,7 @@ static bool is_idle(const struct replay *replay, uint64_t leaf_key)
 
 void replay_cost_centre_sample(struct replay *replay, const struct step *step)
 {
-    struct reading *reading = replay->reading;
+    struct ghc_reading *reading = replay->reading;
     struct cursor sample = kept_payload(reading, (uint32_t)step->kept);
     uint64_t capability = take_uint(&sample, 4);
     take_uint(&sample, 8); /* the tick's number */

@@ -47,7 +47,7 @@ label thread_state_of(const struct replay *replay, uint32_t thread)
     return state == THREAD_RUNNING_AND_WOKEN ? THREAD_RUNNING : (label)state;
 }
 
-static str_id stop_reason(struct reading *reading, size_t status)
+static str_id stop_reason(struct ghc_reading *reading, size_t status)
 {
     size_t known = reading->has_odd_statuses ? STOP_MVAR + 1 : COUNT_OF(stop_reasons);
     if (status < known && stop_reasons[status])

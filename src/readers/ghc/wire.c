@@ -24,7 +24,7 @@ struct declaration {
 
 struct decoder {
     struct stream *stream;
-    struct reading *reading;
+    struct ghc_reading *reading;
     VEC(struct declaration) declarations; /* by tag */
     int64_t block_end;                    /* an offset */
     uint16_t block_capability;
@@ -149,7 +149,7 @@ static enum cursor_fault decode_records(struct decoder *decoder)
     return stream_peek(decoder->stream, 1).length > 0 ? CURSOR_INVALID : CURSOR_OK;
 }
 
-void decode_log(struct stream *stream, struct reading *reading)
+void decode_log(struct stream *stream, struct ghc_reading *reading)
 {
     struct capture *capture = reading->capture;
     struct decoder decoder = {stream, reading};

@@ -2,7 +2,7 @@
 #include "readers/go/reading.h"
 #include "text/json.h"
 
-static void add_event(struct reading *reading, enum span_event_kind kind, int64_t span_id,
+static void add_event(struct go_reading *reading, enum span_event_kind kind, int64_t span_id,
                       int64_t task_id, uint32_t site)
 {
     LOG_PUSH(reading->capture->span_events, struct span_event, reading->now_ns, .span_id = span_id,
@@ -10,7 +10,7 @@ static void add_event(struct reading *reading, enum span_event_kind kind, int64_
 }
 
 /* Returns the span's site, or 0 if a cut took its name. */
-static uint32_t enter(struct reading *reading, const struct goroutine *goroutine, int64_t span_id,
+static uint32_t enter(struct go_reading *reading, const struct goroutine *goroutine, int64_t span_id,
                       int64_t parent_id, const uint64_t name_and_stack[2])
 {
     struct span_site site = {string_of(reading, name_and_stack[0]),
@@ -25,7 +25,7 @@ static uint32_t enter(struct reading *reading, const struct goroutine *goroutine
     return site_id;
 }
 
-static void leave(struct reading *reading, int64_t span_id, enum span_event_kind exit_kind)
+static void leave(struct go_reading *reading, int64_t span_id, enum span_event_kind exit_kind)
 {
     add_event(reading, exit_kind, span_id, NULL_INT, 0);
     add_event(reading, SPAN_CLOSE, span_id, 0, 0);
@@ -36,7 +36,7 @@ static uint32_t owner_mark(const struct goroutine *goroutine)
     return (uint32_t)(goroutine->id % UINT32_MAX) + 1;
 }
 
-static void begin_task(struct reading *reading, const struct goroutine *goroutine,
+static void begin_task(struct go_reading *reading, const struct goroutine *goroutine,
                        const struct go_event *event)
 {
     uint64_t id = event->args[0];
@@ -52,7 +52,7 @@ static void begin_task(struct reading *reading, const struct goroutine *goroutin
  * A goroutine that ends another's task enters it for that instant, so that its path starts there.
  * How long such a task was busy is unknown.
  */
-static void end_task(struct reading *reading, const struct goroutine *goroutine, uint64_t id)
+static void end_task(struct go_reading *reading, const struct goroutine *goroutine, uint64_t id)
 {
     uint32_t site = map_get(&reading->task_sites, id);
     if (!site) /* it is older than the trace */
@@ -74,7 +74,7 @@ static int64_t id_of_region(uint32_t number)
 }
 
 /* An end names only the task and the type of its region. */
-static uint64_t region_key(const struct reading *reading, const struct goroutine *goroutine,
+static uint64_t region_key(const struct go_reading *reading, const struct goroutine *goroutine,
                            const struct go_event *event)
 {
     uint64_t parts[] = {(uint64_t)goroutine->id, event->args[0],
@@ -82,7 +82,7 @@ static uint64_t region_key(const struct reading *reading, const struct goroutine
     return hash_bytes(parts, sizeof parts);
 }
 
-static void begin_region(struct reading *reading, struct goroutine *goroutine,
+static void begin_region(struct go_reading *reading, struct goroutine *goroutine,
                          const struct go_event *event)
 {
     uint64_t task = event->args[0], key = region_key(reading, goroutine, event);
@@ -96,7 +96,7 @@ static void begin_region(struct reading *reading, struct goroutine *goroutine,
 }
 
 /* Those that began inside it stay open, but enclose nothing more. */
-static void step_out_of(struct reading *reading, struct goroutine *goroutine, uint32_t number)
+static void step_out_of(struct go_reading *reading, struct goroutine *goroutine, uint32_t number)
 {
     for (uint32_t left = 0; left != number;) {
         left = goroutine->region;
@@ -107,7 +107,7 @@ static void step_out_of(struct reading *reading, struct goroutine *goroutine, ui
     }
 }
 
-static void end_region(struct reading *reading, struct goroutine *goroutine,
+static void end_region(struct go_reading *reading, struct goroutine *goroutine,
                        const struct go_event *event)
 {
     uint64_t key = region_key(reading, goroutine, event);
@@ -124,7 +124,7 @@ static void end_region(struct reading *reading, struct goroutine *goroutine,
     leave(reading, id_of_region(number), SPAN_EXIT);
 }
 
-static void add_log(struct reading *reading, const struct goroutine *goroutine,
+static void add_log(struct go_reading *reading, const struct goroutine *goroutine,
                     const struct go_event *event)
 {
     struct strings *strings = reading->capture->strings;
@@ -141,7 +141,7 @@ static void add_log(struct reading *reading, const struct goroutine *goroutine,
              .fields = strings_add(strings, fields->data), .ts_ns = reading->now_ns);
 }
 
-bool replay_annotation(struct reading *reading, struct goroutine *goroutine,
+bool replay_annotation(struct go_reading *reading, struct goroutine *goroutine,
                        const struct go_event *event)
 {
     if (event->args[0] > INT64_MAX) /* each begins with a task's id */

@@ -4,7 +4,7 @@
 #include "text/json.h"
 #include "text/text.h"
 
-static void add_timed_event(struct reading *reading, const char *name, int64_t start_ns,
+static void add_timed_event(struct go_reading *reading, const char *name, int64_t start_ns,
                             const struct goroutine *goroutine, const char *reason)
 {
     struct strings *strings = reading->capture->strings;
@@ -21,7 +21,7 @@ static void add_timed_event(struct reading *reading, const char *name, int64_t s
 }
 
 /* The world also stops for other reasons, such as runtime.ReadMemStats. */
-static void end_pause(struct reading *reading, struct goroutine *goroutine)
+static void end_pause(struct go_reading *reading, struct goroutine *goroutine)
 {
     const char *reason = strings_get(reading->capture->strings, goroutine->pause_reason);
     if (!reason)
@@ -36,7 +36,7 @@ static void end_pause(struct reading *reading, struct goroutine *goroutine)
     goroutine->pause_reason = 0;
 }
 
-static void end_assist(struct reading *reading, struct goroutine *goroutine)
+static void end_assist(struct go_reading *reading, struct goroutine *goroutine)
 {
     if (goroutine->assist_ns == NULL_INT)
         return;
@@ -47,14 +47,14 @@ static void end_assist(struct reading *reading, struct goroutine *goroutine)
 }
 
 /* With the collector off, the goal is beyond any heap. */
-static void add_heap_counter(struct reading *reading, str_id name, uint64_t bytes)
+static void add_heap_counter(struct go_reading *reading, str_id name, uint64_t bytes)
 {
     if (bytes < LATEST_TIME)
         VEC_PUSH(reading->capture->counters, .name = name, .ts_ns = reading->now_ns,
                  .value = (int64_t)bytes);
 }
 
-static void replay_range(struct reading *reading, struct goroutine *goroutine,
+static void replay_range(struct go_reading *reading, struct goroutine *goroutine,
                          const struct go_event *event)
 {
     if (event->tag == TAG_PAUSE_BEGIN) {
@@ -70,7 +70,7 @@ static void replay_range(struct reading *reading, struct goroutine *goroutine,
     }
 }
 
-void replay_collector_event(struct reading *reading, struct goroutine *goroutine,
+void replay_collector_event(struct go_reading *reading, struct goroutine *goroutine,
                             const struct go_event *event)
 {
     if (event->tag == TAG_HEAP_ALLOC)

@@ -52,7 +52,7 @@ static struct names intern_names(struct strings *strings)
     };
 }
 
-static void count_events(const struct reading *reading)
+static void count_events(const struct go_reading *reading)
 {
     struct capture *capture = reading->capture;
     for (size_t tag = 0; tag < COUNT_OF(event_kinds); tag++) {
@@ -62,7 +62,7 @@ static void count_events(const struct reading *reading)
     }
 }
 
-static void finish_capture(struct reading *reading, int version)
+static void finish_capture(struct go_reading *reading, int version)
 {
     struct capture *capture = reading->capture;
     buf_truncate(&reading->scratch, 0);
@@ -83,7 +83,7 @@ static void finish_capture(struct reading *reading, int version)
                             "events that contradict those before them are skipped");
 }
 
-static void reading_release(struct reading *reading)
+static void reading_release(struct go_reading *reading)
 {
     VEC_RELEASE(reading->threads);
     VEC_RELEASE(reading->procs);
@@ -116,7 +116,7 @@ static bool read_trace(struct stream *stream, const char *path, struct recording
     stream_consume(stream, HEADER_BYTES);
     struct generation next = {0};
     for (bool has_more = true; has_more;) {
-        struct reading reading = {recording, recording_add_capture(recording, &go_format, path),
+        struct go_reading reading = {recording, recording_add_capture(recording, &go_format, path),
                                   intern_names(recording->strings), next};
         has_more = read_generations(stream, &reading, version >= FIRST_TO_MARK_ENDS);
         next = reading.generation;

@@ -7,7 +7,7 @@
 #define SHORTEST_SYSCALL_WAIT_NS (100 * MICROSECOND)
 
 /* NULL if the id is taken or absurd. Adding one moves the others. */
-static struct goroutine *add_goroutine(struct reading *reading, uint64_t id,
+static struct goroutine *add_goroutine(struct go_reading *reading, uint64_t id,
                                        enum goroutine_status status)
 {
     if (id >= MOST_GOROUTINES || find_goroutine(reading, id))
@@ -44,7 +44,7 @@ static bool is_internal(const struct goroutine *goroutine, const char *entry)
  * One that is older than the trace is named by the first of its stacks to be seen. One that the
  * runtime starts, as for a finalizer or a call from C, is renamed once it shows the program's code.
  */
-static void name_after(struct reading *reading, struct goroutine *goroutine, struct go_stack stack)
+static void name_after(struct go_reading *reading, struct goroutine *goroutine, struct go_stack stack)
 {
     if (!stack.entry || (goroutine->name && (goroutine->is_named_for_good || stack.is_runtimes)))
         return;
@@ -54,7 +54,7 @@ static void name_after(struct reading *reading, struct goroutine *goroutine, str
              is_internal(goroutine, strings_get(reading->capture->strings, stack.entry)));
 }
 
-static bool create(struct reading *reading, struct go_thread *thread, const struct go_event *event)
+static bool create(struct go_reading *reading, struct go_thread *thread, const struct go_event *event)
 {
     enum goroutine_status status = event->tag == TAG_CREATE           ? GO_RUNNABLE
                                    : event->tag == TAG_CREATE_BLOCKED ? GO_WAITING
@@ -75,7 +75,7 @@ static bool create(struct reading *reading, struct go_thread *thread, const stru
     return true;
 }
 
-static void destroy(struct reading *reading, struct go_thread *thread, struct goroutine *goroutine)
+static void destroy(struct go_reading *reading, struct go_thread *thread, struct goroutine *goroutine)
 {
     leave_for_syscall(reading, goroutine);
     end_run(reading, goroutine, reading->names.finished);
@@ -87,7 +87,7 @@ static void destroy(struct reading *reading, struct go_thread *thread, struct go
 }
 
 /* It has had its status since the trace began. */
-static void adopt(struct reading *reading, struct go_thread *thread, struct goroutine *goroutine,
+static void adopt(struct go_reading *reading, struct go_thread *thread, struct goroutine *goroutine,
                   uint64_t thread_id)
 {
     VEC_PUSH(reading->capture->task_names, goroutine->id, 0);
@@ -102,7 +102,7 @@ static void adopt(struct reading *reading, struct go_thread *thread, struct goro
     }
 }
 
-static bool note_status(struct reading *reading, struct go_thread *thread,
+static bool note_status(struct go_reading *reading, struct go_thread *thread,
                         const struct go_event *event)
 {
     uint64_t status = event->args[2];
@@ -122,7 +122,7 @@ static bool note_status(struct reading *reading, struct go_thread *thread,
     return goroutine->status == status;
 }
 
-static void start(struct reading *reading, struct go_thread *thread, struct goroutine *goroutine)
+static void start(struct go_reading *reading, struct go_thread *thread, struct goroutine *goroutine)
 {
     goroutine->sequence.count++;
     thread->goroutine = goroutine_number(reading, goroutine);
@@ -130,14 +130,14 @@ static void start(struct reading *reading, struct go_thread *thread, struct goro
 }
 
 /* Timers and the network poller run on whichever thread is at hand, even inside a goroutine. */
-static bool is_woken_by_runtime(const struct reading *reading, const struct goroutine *goroutine,
+static bool is_woken_by_runtime(const struct go_reading *reading, const struct goroutine *goroutine,
                                 struct go_stack waker_stack)
 {
     return waker_stack.runs_timer || goroutine->stop_reason == reading->names.sleep ||
            (goroutine->stop_reason == reading->names.network && !waker_stack.is_in_poller);
 }
 
-static void unblock(struct reading *reading, struct goroutine *waker, const struct go_event *event)
+static void unblock(struct go_reading *reading, struct goroutine *waker, const struct go_event *event)
 {
     struct goroutine *goroutine = find_goroutine(reading, event->args[0]);
     struct go_stack stack = find_stack(reading, event->args[2]);
@@ -148,7 +148,7 @@ static void unblock(struct reading *reading, struct goroutine *waker, const stru
 }
 
 /* Yielding and blocking share two reasons, which get names of their own here. */
-static void stop(struct reading *reading, struct go_thread *thread, struct goroutine *goroutine,
+static void stop(struct go_reading *reading, struct go_thread *thread, struct goroutine *goroutine,
                  const struct go_event *event)
 {
     const struct names *names = &reading->names;
@@ -170,7 +170,7 @@ static void stop(struct reading *reading, struct go_thread *thread, struct gorou
 }
 
 /* A coroutine, as of iter.Pull, hands its thread straight to another. */
-static void hand_over(struct reading *reading, struct go_thread *thread,
+static void hand_over(struct go_reading *reading, struct go_thread *thread,
                       struct goroutine *goroutine, const struct go_event *event)
 {
     struct goroutine *next = find_goroutine(reading, event->args[0]);
@@ -185,7 +185,7 @@ static void hand_over(struct reading *reading, struct go_thread *thread,
     start(reading, thread, next);
 }
 
-static void begin_syscall(struct reading *reading, struct proc *proc, struct goroutine *goroutine,
+static void begin_syscall(struct go_reading *reading, struct proc *proc, struct goroutine *goroutine,
                           const struct go_event *event)
 {
     struct go_stack stack = find_stack(reading, event->args[1]);
@@ -197,7 +197,7 @@ static void begin_syscall(struct reading *reading, struct proc *proc, struct gor
     goroutine->syscall_chain_id = stack.chain_id;
 }
 
-static bool end_syscall(struct reading *reading, struct go_thread *thread,
+static bool end_syscall(struct go_reading *reading, struct go_thread *thread,
                         struct goroutine *goroutine, enum tag tag)
 {
     if (tag == TAG_DESTROY_IN_SYSCALL) {
@@ -223,7 +223,7 @@ static bool end_syscall(struct reading *reading, struct go_thread *thread,
     return true;
 }
 
-static bool replay_own_step(struct reading *reading, struct go_thread *thread,
+static bool replay_own_step(struct go_reading *reading, struct go_thread *thread,
                             struct goroutine *current, const struct go_event *event)
 {
     if (!current || current->status != GO_RUNNING || !thread->proc)
@@ -239,7 +239,7 @@ static bool replay_own_step(struct reading *reading, struct go_thread *thread,
     return true;
 }
 
-bool replay_goroutine_event(struct reading *reading, struct go_thread *thread,
+bool replay_goroutine_event(struct go_reading *reading, struct go_thread *thread,
                             const struct go_event *event)
 {
     struct goroutine *current = goroutine_at(reading, thread->goroutine);

@@ -7,14 +7,14 @@
 #include "readers/go/reading.h"
 
 struct merger {
-    struct reading *reading;
+    struct go_reading *reading;
     struct tournament earliest;
     VEC(uint32_t) seated; /* for each seat, a thread's index */
     VEC(uint32_t) aside;
     bool is_damaged;
 };
 
-struct go_thread *find_thread(struct reading *reading, uint64_t id)
+struct go_thread *find_thread(struct go_reading *reading, uint64_t id)
 {
     size_t index = map_index(&reading->thread_numbers, id, reading->threads.count);
     if (index == reading->threads.count)
@@ -47,12 +47,12 @@ static bool load_event(struct merger *merger, struct go_thread *thread)
     return is_valid;
 }
 
-static bool follows(const struct reading *reading, struct sequence last, uint64_t count)
+static bool follows(const struct go_reading *reading, struct sequence last, uint64_t count)
 {
     return last.generation == reading->generation.number && count == last.count + 1;
 }
 
-static bool is_goroutines_turn(const struct reading *reading, const struct go_event *event,
+static bool is_goroutines_turn(const struct go_reading *reading, const struct go_event *event,
                                enum goroutine_status status)
 {
     const struct goroutine *goroutine = find_goroutine(reading, event->args[0]);
@@ -60,14 +60,14 @@ static bool is_goroutines_turn(const struct reading *reading, const struct go_ev
            follows(reading, goroutine->sequence, event->args[1]);
 }
 
-static bool is_procs_turn(const struct reading *reading, const struct go_event *event,
+static bool is_procs_turn(const struct go_reading *reading, const struct go_event *event,
                           enum proc_status status)
 {
     const struct proc *proc = proc_at(reading, event->args[0] + 1);
     return proc && proc->status == status && follows(reading, proc->sequence, event->args[1]);
 }
 
-static bool is_due(const struct reading *reading, const struct go_thread *thread)
+static bool is_due(const struct go_reading *reading, const struct go_thread *thread)
 {
     const struct go_event *event = &thread->next;
     switch (event->tag) {
@@ -89,7 +89,7 @@ static bool is_due(const struct reading *reading, const struct go_thread *thread
     }
 }
 
-static bool dispatch(struct reading *reading, struct go_thread *thread,
+static bool dispatch(struct go_reading *reading, struct go_thread *thread,
                      const struct go_event *event)
 {
     struct goroutine *current = goroutine_at(reading, thread->goroutine);
@@ -107,7 +107,7 @@ static bool dispatch(struct reading *reading, struct go_thread *thread,
 }
 
 /* Each event gets a later time than the one before, so that time alone keeps the order. */
-static void replay_next(struct reading *reading, uint32_t index)
+static void replay_next(struct go_reading *reading, uint32_t index)
 {
     struct go_thread *thread = &reading->threads.items[index];
     struct go_event event = thread->next;
@@ -142,7 +142,7 @@ static void seat_those_now_due(struct merger *merger)
 /* Links each thread's batches, which are in order in the file. */
 static void seat_threads(struct merger *merger)
 {
-    struct reading *reading = merger->reading;
+    struct go_reading *reading = merger->reading;
     struct generation *generation = &reading->generation;
     for (size_t number = generation->batches.count; number > 0; number--) {
         struct batch *batch = &generation->batches.items[number - 1];
@@ -160,7 +160,7 @@ static void seat_threads(struct merger *merger)
     }
 }
 
-bool replay_events(struct reading *reading)
+bool replay_events(struct go_reading *reading)
 {
     struct merger merger = {reading};
     seat_threads(&merger);

@@ -1,19 +1,19 @@
 /* Ps, which are the workers. One is parked while no thread holds it. */
 #include "readers/go/reading.h"
 
-static struct lane *lane_of(struct reading *reading, uint32_t proc)
+static struct lane *lane_of(struct go_reading *reading, uint32_t proc)
 {
     return capture_lane(reading->capture, proc_at(reading, proc)->worker_id);
 }
 
-void add_mark(struct reading *reading, uint32_t proc, struct mark mark)
+void add_mark(struct go_reading *reading, uint32_t proc, struct mark mark)
 {
     struct lane *lane = lane_of(reading, proc);
     VEC_ADD(lane->marks, mark);
 }
 
 /* A worker has its P's id, unless an earlier worker has that. */
-static void begin_worker(struct reading *reading, uint32_t number, struct mark first)
+static void begin_worker(struct go_reading *reading, uint32_t number, struct mark first)
 {
     int32_t worker_id = (int32_t)number - 1;
     if (map_get(&reading->capture->lane_numbers, (uint32_t)worker_id))
@@ -25,7 +25,7 @@ static void begin_worker(struct reading *reading, uint32_t number, struct mark f
 }
 
 /* A P that GOMAXPROCS removes is not idle: its last park ends there. */
-static void follow_count(struct reading *reading, uint32_t number)
+static void follow_count(struct go_reading *reading, uint32_t number)
 {
     struct proc *proc = proc_at(reading, number);
     bool is_removed = reading->proc_count && number > reading->proc_count;
@@ -38,7 +38,7 @@ static void follow_count(struct reading *reading, uint32_t number)
         begin_worker(reading, number, bare_idle_mark(MARK_PARK, reading->now_ns));
 }
 
-static void park(struct reading *reading, uint32_t number)
+static void park(struct go_reading *reading, uint32_t number)
 {
     struct proc *proc = proc_at(reading, number);
     if (proc->runner)
@@ -50,7 +50,7 @@ static void park(struct reading *reading, uint32_t number)
     follow_count(reading, number);
 }
 
-void abandon_proc(struct reading *reading, struct go_thread *thread)
+void abandon_proc(struct go_reading *reading, struct go_thread *thread)
 {
     park(reading, thread->proc);
     proc_at(reading, thread->proc)->status = PROC_ABANDONED;
@@ -58,7 +58,7 @@ void abandon_proc(struct reading *reading, struct go_thread *thread)
 }
 
 /* A status is written when it is first needed, and has held since the generation began. */
-static bool note_status(struct reading *reading, struct go_thread *thread, uint64_t id,
+static bool note_status(struct go_reading *reading, struct go_thread *thread, uint64_t id,
                         uint64_t status)
 {
     if (id >= MOST_PROCS || status < PROC_RUNNING || status > PROC_ABANDONED)
@@ -81,7 +81,7 @@ static bool note_status(struct reading *reading, struct go_thread *thread, uint6
     return true;
 }
 
-static bool change_count(struct reading *reading, uint64_t count)
+static bool change_count(struct go_reading *reading, uint64_t count)
 {
     struct capture *capture = reading->capture;
     if (count == 0 || count > MOST_PROCS)
@@ -100,7 +100,7 @@ static bool change_count(struct reading *reading, uint64_t count)
     return true;
 }
 
-static void start(struct reading *reading, struct go_thread *thread, uint32_t number)
+static void start(struct go_reading *reading, struct go_thread *thread, uint32_t number)
 {
     struct proc *proc = proc_at(reading, number);
     if (proc->is_removed) /* the new count may be written a moment later */
@@ -112,7 +112,7 @@ static void start(struct reading *reading, struct go_thread *thread, uint32_t nu
     add_mark(reading, number, bare_idle_mark(MARK_UNPARK, reading->now_ns));
 }
 
-static void steal(struct reading *reading, uint32_t number, uint64_t victim_id)
+static void steal(struct go_reading *reading, uint32_t number, uint64_t victim_id)
 {
     struct go_thread *victim = find_thread(reading, victim_id);
     if (victim->proc == number)
@@ -121,7 +121,7 @@ static void steal(struct reading *reading, uint32_t number, uint64_t victim_id)
     park(reading, number);
 }
 
-bool replay_proc_event(struct reading *reading, struct go_thread *thread,
+bool replay_proc_event(struct go_reading *reading, struct go_thread *thread,
                        const struct go_event *event)
 {
     switch (event->tag) {

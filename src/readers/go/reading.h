@@ -170,7 +170,7 @@ struct names {
 };
 
 /* Ps, goroutines and regions are referred to by 1 + their index, with 0 for none. */
-struct reading {
+struct go_reading {
     struct recording *recording;
     struct capture *capture;
     struct names names;
@@ -201,52 +201,52 @@ struct reading {
  * wire.c: replays generations, and notes how the trace ends. It skips those that another file had.
  * True if it stopped after such a gap, with the next generation left in `reading`.
  */
-bool read_generations(struct stream *stream, struct reading *reading, bool marks_ends);
+bool read_generations(struct stream *stream, struct go_reading *reading, bool marks_ends);
 
 /* tables.c */
-void read_tables(struct reading *reading);
-void read_samples(struct reading *reading);
-struct go_stack find_stack(const struct reading *reading, uint64_t id);
+void read_tables(struct go_reading *reading);
+void read_samples(struct go_reading *reading);
+struct go_stack find_stack(const struct go_reading *reading, uint64_t id);
 
 /* NULL_INT if it is out of range. */
-int64_t time_of(const struct reading *reading, uint64_t ticks);
+int64_t time_of(const struct go_reading *reading, uint64_t ticks);
 
 /* order.c. False if some events could not be decoded or put in order. */
-bool replay_events(struct reading *reading);
+bool replay_events(struct go_reading *reading);
 
 /* Asking for a new thread moves the others. */
-struct go_thread *find_thread(struct reading *reading, uint64_t id);
+struct go_thread *find_thread(struct go_reading *reading, uint64_t id);
 
 /* A replay_ function gives false for an event that contradicts those before it. */
 
 /* procs.c */
-bool replay_proc_event(struct reading *reading, struct go_thread *thread,
+bool replay_proc_event(struct go_reading *reading, struct go_thread *thread,
                        const struct go_event *event);
-void add_mark(struct reading *reading, uint32_t proc, struct mark mark);
-void abandon_proc(struct reading *reading, struct go_thread *thread);
+void add_mark(struct go_reading *reading, uint32_t proc, struct mark mark);
+void abandon_proc(struct go_reading *reading, struct go_thread *thread);
 
 /* goroutines.c */
-bool replay_goroutine_event(struct reading *reading, struct go_thread *thread,
+bool replay_goroutine_event(struct go_reading *reading, struct go_thread *thread,
                             const struct go_event *event);
 
 /* runs.c */
-void begin_run(struct reading *reading, struct goroutine *goroutine, uint32_t proc, int64_t ts_ns);
-void end_run(struct reading *reading, struct goroutine *goroutine, str_id reason);
-void begin_wait(struct reading *reading, struct goroutine *goroutine, int64_t ts_ns,
+void begin_run(struct go_reading *reading, struct goroutine *goroutine, uint32_t proc, int64_t ts_ns);
+void end_run(struct go_reading *reading, struct goroutine *goroutine, str_id reason);
+void begin_wait(struct go_reading *reading, struct goroutine *goroutine, int64_t ts_ns,
                 uint32_t chain_id);
-void end_wait(struct reading *reading, struct goroutine *goroutine, const struct goroutine *waker,
+void end_wait(struct go_reading *reading, struct goroutine *goroutine, const struct goroutine *waker,
               uint32_t waker_chain_id);
-void add_work_stack(struct reading *reading, const struct goroutine *goroutine,
+void add_work_stack(struct go_reading *reading, const struct goroutine *goroutine,
                     enum occasion occasion, int64_t start_ns, uint32_t chain_id);
-void leave_for_syscall(struct reading *reading, struct goroutine *goroutine);
-void end_open_runs(struct reading *reading, bool is_whole);
+void leave_for_syscall(struct go_reading *reading, struct goroutine *goroutine);
+void end_open_runs(struct go_reading *reading, bool is_whole);
 
 /* annotations.c */
-bool replay_annotation(struct reading *reading, struct goroutine *goroutine,
+bool replay_annotation(struct go_reading *reading, struct goroutine *goroutine,
                        const struct go_event *event);
 
 /* collector.c. `goroutine` may be NULL. */
-void replay_collector_event(struct reading *reading, struct goroutine *goroutine,
+void replay_collector_event(struct go_reading *reading, struct goroutine *goroutine,
                             const struct go_event *event);
 
 static inline struct cursor batch_contents(const struct generation *generation,
@@ -257,34 +257,34 @@ static inline struct cursor batch_contents(const struct generation *generation,
 }
 
 /* 0 for the empty string, and for one that a cut file lacks. */
-static inline str_id string_of(const struct reading *reading, uint64_t id)
+static inline str_id string_of(const struct go_reading *reading, uint64_t id)
 {
     return map_get(&reading->generation.strings, id);
 }
 
-static inline struct proc *proc_at(const struct reading *reading, uint64_t number)
+static inline struct proc *proc_at(const struct go_reading *reading, uint64_t number)
 {
     return number - 1 < reading->procs.count ? &reading->procs.items[number - 1] : NULL;
 }
 
 /* NULL_SMALL for no P. */
-static inline int32_t worker_of(const struct reading *reading, uint64_t proc)
+static inline int32_t worker_of(const struct go_reading *reading, uint64_t proc)
 {
     const struct proc *found = proc_at(reading, proc);
     return found && found->status ? found->worker_id : NULL_SMALL;
 }
 
-static inline struct goroutine *goroutine_at(const struct reading *reading, uint32_t number)
+static inline struct goroutine *goroutine_at(const struct go_reading *reading, uint32_t number)
 {
     return number ? &reading->goroutines.items[number - 1] : NULL;
 }
 
-static inline struct goroutine *find_goroutine(const struct reading *reading, uint64_t id)
+static inline struct goroutine *find_goroutine(const struct go_reading *reading, uint64_t id)
 {
     return goroutine_at(reading, map_get(&reading->goroutine_numbers, id));
 }
 
-static inline uint32_t goroutine_number(const struct reading *reading,
+static inline uint32_t goroutine_number(const struct go_reading *reading,
                                         const struct goroutine *goroutine)
 {
     return (uint32_t)(goroutine - reading->goroutines.items) + 1;

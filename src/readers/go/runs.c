@@ -1,7 +1,7 @@
 /* Writes goroutines' runs and waits to the capture. */
 #include "readers/go/reading.h"
 
-static void end_run_at(struct reading *reading, struct goroutine *goroutine, str_id reason,
+static void end_run_at(struct go_reading *reading, struct goroutine *goroutine, str_id reason,
                        int64_t ts_ns)
 {
     goroutine->stop_reason = reason;
@@ -14,7 +14,7 @@ static void end_run_at(struct reading *reading, struct goroutine *goroutine, str
     goroutine->proc = 0;
 }
 
-void begin_run(struct reading *reading, struct goroutine *goroutine, uint32_t proc, int64_t ts_ns)
+void begin_run(struct go_reading *reading, struct goroutine *goroutine, uint32_t proc, int64_t ts_ns)
 {
     goroutine->status = GO_RUNNING;
     goroutine->run_ns = ts_ns;
@@ -30,12 +30,12 @@ void begin_run(struct reading *reading, struct goroutine *goroutine, uint32_t pr
 }
 
 /* Set the goroutine's new status first. */
-void end_run(struct reading *reading, struct goroutine *goroutine, str_id reason)
+void end_run(struct go_reading *reading, struct goroutine *goroutine, str_id reason)
 {
     end_run_at(reading, goroutine, reason, reading->now_ns);
 }
 
-void begin_wait(struct reading *reading, struct goroutine *goroutine, int64_t ts_ns,
+void begin_wait(struct go_reading *reading, struct goroutine *goroutine, int64_t ts_ns,
                 uint32_t chain_id)
 {
     label reason = goroutine->status == GO_SYSCALL ? REASON_SYSCALL : 0;
@@ -46,7 +46,7 @@ void begin_wait(struct reading *reading, struct goroutine *goroutine, int64_t ts
 }
 
 /* `waker` is NULL if no goroutine did it. */
-void end_wait(struct reading *reading, struct goroutine *goroutine, const struct goroutine *waker,
+void end_wait(struct go_reading *reading, struct goroutine *goroutine, const struct goroutine *waker,
               uint32_t waker_chain_id)
 {
     struct capture *capture = reading->capture;
@@ -63,7 +63,7 @@ void end_wait(struct reading *reading, struct goroutine *goroutine, const struct
 }
 
 /* The assist or the run ends now. */
-void add_work_stack(struct reading *reading, const struct goroutine *goroutine,
+void add_work_stack(struct go_reading *reading, const struct goroutine *goroutine,
                     enum occasion occasion, int64_t start_ns, uint32_t chain_id)
 {
     if (chain_id)
@@ -72,7 +72,7 @@ void add_work_stack(struct reading *reading, const struct goroutine *goroutine,
 }
 
 /* A system call has turned out to be a wait, so the run ended as the call began. */
-void leave_for_syscall(struct reading *reading, struct goroutine *goroutine)
+void leave_for_syscall(struct go_reading *reading, struct goroutine *goroutine)
 {
     if (!goroutine->proc || goroutine->status != GO_SYSCALL)
         return;
@@ -81,7 +81,7 @@ void leave_for_syscall(struct reading *reading, struct goroutine *goroutine)
 }
 
 /* Where events are missing, nothing says how long a run went on. */
-void end_open_runs(struct reading *reading, bool is_whole)
+void end_open_runs(struct go_reading *reading, bool is_whole)
 {
     if (!is_whole)
         return;

@@ -12,21 +12,21 @@
 /* The trace does not say, but runtime/pprof always asks for 100 Hz. */
 #define CPU_PERIOD_NS (10 * MILLISECOND)
 
-typedef void entry_reader(struct reading *reading, struct cursor *entry);
+typedef void entry_reader(struct go_reading *reading, struct cursor *entry);
 
-int64_t time_of(const struct reading *reading, uint64_t ticks)
+int64_t time_of(const struct go_reading *reading, uint64_t ticks)
 {
     double ts_ns = (double)ticks * reading->ns_per_tick;
     return ts_ns < (double)LATEST_TIME ? (int64_t)ts_ns : NULL_INT;
 }
 
-struct go_stack find_stack(const struct reading *reading, uint64_t id)
+struct go_stack find_stack(const struct go_reading *reading, uint64_t id)
 {
     uint32_t number = map_get(&reading->generation.stack_numbers, id);
     return number ? reading->generation.stacks.items[number - 1] : (struct go_stack){0};
 }
 
-static void take_frequency(struct reading *reading, struct cursor *entry)
+static void take_frequency(struct go_reading *reading, struct cursor *entry)
 {
     uint64_t ticks_a_second = cursor_leb128(entry);
     if (ticks_a_second == 0)
@@ -37,7 +37,7 @@ static void take_frequency(struct reading *reading, struct cursor *entry)
     reading->generation.has_frequency = true;
 }
 
-static void take_wall_clock(struct reading *reading, struct cursor *entry, uint64_t base_ticks)
+static void take_wall_clock(struct go_reading *reading, struct cursor *entry, uint64_t base_ticks)
 {
     int64_t ts_ns = time_of(reading, base_ticks + cursor_leb128(entry));
     cursor_leb128(entry); /* the monotonic clock */
@@ -49,7 +49,7 @@ static void take_wall_clock(struct reading *reading, struct cursor *entry, uint6
             (int64_t)seconds * SECOND + (int64_t)nanoseconds - ts_ns;
 }
 
-static void read_clocks(struct reading *reading, const struct batch *batch)
+static void read_clocks(struct go_reading *reading, const struct batch *batch)
 {
     struct cursor entries = batch_contents(&reading->generation, batch);
     while (entries.at < entries.end) {
@@ -63,7 +63,7 @@ static void read_clocks(struct reading *reading, const struct batch *batch)
     }
 }
 
-static void take_string(struct reading *reading, struct cursor *entry)
+static void take_string(struct go_reading *reading, struct cursor *entry)
 {
     uint64_t id = cursor_leb128(entry);
     struct bytes text = cursor_take(entry, cursor_leb128(entry));
@@ -73,7 +73,7 @@ static void take_string(struct reading *reading, struct cursor *entry)
                 strings_add_text(reading->capture->strings, (const char *)text.data, text.length));
 }
 
-static struct symbol take_frame(struct reading *reading, struct cursor *entry)
+static struct symbol take_frame(struct go_reading *reading, struct cursor *entry)
 {
     struct symbol frame = {.address = cursor_leb128(entry)};
     frame.name = string_of(reading, cursor_leb128(entry));
@@ -90,7 +90,7 @@ static bool spawns_for_caller(const char *function)
 }
 
 /* Frames come leaf first. */
-static void describe_stack(struct reading *reading, struct go_stack *stack,
+static void describe_stack(struct go_reading *reading, struct go_stack *stack,
                            const struct symbol *frame)
 {
     struct strings *strings = reading->capture->strings;
@@ -110,7 +110,7 @@ static void describe_stack(struct reading *reading, struct go_stack *stack,
     stack->spawn_loc = strings_add(strings, reading->scratch.data);
 }
 
-static void take_stack(struct reading *reading, struct cursor *entry)
+static void take_stack(struct go_reading *reading, struct cursor *entry)
 {
     struct generation *generation = &reading->generation;
     uint64_t id = cursor_leb128(entry);
@@ -138,7 +138,7 @@ static void take_stack(struct reading *reading, struct cursor *entry)
     map_put(&generation->stack_numbers, id, (uint32_t)generation->stacks.count);
 }
 
-static void take_sample(struct reading *reading, struct cursor *entry)
+static void take_sample(struct go_reading *reading, struct cursor *entry)
 {
     struct capture *capture = reading->capture;
     int64_t ts_ns = time_of(reading, cursor_leb128(entry));
@@ -160,7 +160,7 @@ static void take_sample(struct reading *reading, struct cursor *entry)
              .worker_id = worker_of(reading, proc_id + 1), .source = SOURCE_CPU);
 }
 
-static void read_entries(struct reading *reading, enum tag batch_tag, enum tag entry_tag,
+static void read_entries(struct go_reading *reading, enum tag batch_tag, enum tag entry_tag,
                          entry_reader *take)
 {
     VEC_EACH (batch, reading->generation.batches) {
@@ -177,7 +177,7 @@ static void read_entries(struct reading *reading, enum tag batch_tag, enum tag e
     }
 }
 
-void read_tables(struct reading *reading)
+void read_tables(struct go_reading *reading)
 {
     VEC_EACH (batch, reading->generation.batches)
         read_clocks(reading, batch);
@@ -191,7 +191,7 @@ void read_tables(struct reading *reading)
     read_entries(reading, TAG_STACKS, TAG_STACK, take_stack);
 }
 
-void read_samples(struct reading *reading)
+void read_samples(struct go_reading *reading)
 {
     read_entries(reading, TAG_SAMPLES, TAG_SAMPLE, take_sample);
 }

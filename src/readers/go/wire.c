@@ -79,7 +79,7 @@ static void generation_release(struct generation *generation)
 }
 
 /* False if the generation shows that part of it is missing or wrong. */
-static bool replay_generation(struct reading *reading)
+static bool replay_generation(struct go_reading *reading)
 {
     read_tables(reading);
     bool is_in_order = replay_events(reading);
@@ -98,7 +98,7 @@ static void note_damage(struct capture *capture, int64_t offset)
 
 /* Snapshots of a flight recorder share generations. Gives the path of an earlier file with this
  * one. */
-static str_id first_file_with(struct reading *reading, const struct generation *generation)
+static str_id first_file_with(struct go_reading *reading, const struct generation *generation)
 {
     if (generation->batches.count == 0)
         return 0;
@@ -110,7 +110,7 @@ static str_id first_file_with(struct reading *reading, const struct generation *
     return path;
 }
 
-static void note_repeats(const struct reading *reading, int64_t count, str_id path)
+static void note_repeats(const struct go_reading *reading, int64_t count, str_id path)
 {
     const char *other = strings_get(reading->capture->strings, path);
     if (count > 0 && reading->has_events)
@@ -121,7 +121,7 @@ static void note_repeats(const struct reading *reading, int64_t count, str_id pa
                             "skipped: it is a copy of %s", other);
 }
 
-static void note_ending(struct stream *stream, struct reading *reading, bool is_sound,
+static void note_ending(struct stream *stream, struct go_reading *reading, bool is_sound,
                         bool marks_ends)
 {
     enum ending ending = reading->generation.ending;
@@ -135,7 +135,7 @@ static void note_ending(struct stream *stream, struct reading *reading, bool is_
         reader_note_ending(reading->capture, stream, is_whole ? NULL_INT : stream_offset(stream));
 }
 
-bool read_generations(struct stream *stream, struct reading *reading, bool marks_ends)
+bool read_generations(struct stream *stream, struct go_reading *reading, bool marks_ends)
 {
     struct generation *generation = &reading->generation;
     bool is_sound = !generation->ending || replay_generation(reading), has_gap = false;

@@ -8,13 +8,13 @@
 /* The JVM's own threads have no Java id, so they get the system's, above all of those. */
 #define FIRST_NATIVE_TASK_ID (INT64_C(1) << 40)
 
-const char *text_of_value(struct reading *reading, struct jfr_value value)
+const char *text_of_value(struct jfr_reading *reading, struct jfr_value value)
 {
     buf_truncate(&reading->text, 0);
     return jfr_add_text(&reading->chunk, value, &reading->text) ? buf_string(&reading->text) : NULL;
 }
 
-static str_id string_of_value(struct reading *reading, struct jfr_value value)
+static str_id string_of_value(struct jfr_reading *reading, struct jfr_value value)
 {
     const char *text = text_of_value(reading, value);
     return text && *text ? strings_add(reading->capture->strings, text) : 0;
@@ -26,7 +26,7 @@ static struct jfr_constant *constant_of_type(struct jfr_value value, enum jfr_po
     return value.field && value.field->type->pool == pool ? jfr_constant_of(value) : NULL;
 }
 
-struct java_thread *thread_with_id(struct reading *reading, int64_t task_id)
+struct java_thread *thread_with_id(struct jfr_reading *reading, int64_t task_id)
 {
     if (task_id <= 0 || task_id >= 2 * FIRST_NATIVE_TASK_ID)
         return NULL;
@@ -36,7 +36,7 @@ struct java_thread *thread_with_id(struct reading *reading, int64_t task_id)
     return &reading->threads.items[index];
 }
 
-static struct java_thread *read_thread(struct reading *reading, struct jfr_value value)
+static struct java_thread *read_thread(struct jfr_reading *reading, struct jfr_value value)
 {
     struct jfr_record record;
     jfr_open(&reading->chunk, value, &record);
@@ -57,7 +57,7 @@ static struct java_thread *read_thread(struct reading *reading, struct jfr_value
     return thread;
 }
 
-static struct java_thread *thread_of_value(struct reading *reading, struct jfr_value value)
+static struct java_thread *thread_of_value(struct jfr_reading *reading, struct jfr_value value)
 {
     struct jfr_constant *constant = constant_of_type(value, OF_THREADS);
     if (!constant)
@@ -69,7 +69,7 @@ static struct java_thread *thread_of_value(struct reading *reading, struct jfr_v
     return thread;
 }
 
-struct java_thread *thread_of_event(struct reading *reading, const struct java_event *event,
+struct java_thread *thread_of_event(struct jfr_reading *reading, const struct java_event *event,
                                     enum jfr_slot slot)
 {
     struct java_thread *thread = thread_of_value(reading, field_of(event, slot));
@@ -81,7 +81,7 @@ struct java_thread *thread_of_event(struct reading *reading, const struct java_e
 }
 
 /* JFR has no file names. A class is taken to be in the file of its outermost class. */
-struct symbol java_method(struct reading *reading, const char *class_name, const char *method)
+struct symbol java_method(struct jfr_reading *reading, const char *class_name, const char *method)
 {
     struct strings *strings = reading->capture->strings;
     const char *dot = strrchr(class_name, '.'), *simple = dot ? dot + 1 : class_name;
@@ -96,7 +96,7 @@ struct symbol java_method(struct reading *reading, const char *class_name, const
 }
 
 /* Names are numbered across all files, so the key means the same in each file of a process. */
-uint64_t frame_key(struct reading *reading, struct symbol symbol)
+uint64_t frame_key(struct jfr_reading *reading, struct symbol symbol)
 {
     symbol.key = map_pair(symbol.name, symbol.module ? ~symbol.module : (uint32_t)symbol.line);
     if (!map_get(&reading->known_frames, symbol.key)) {
@@ -107,7 +107,7 @@ uint64_t frame_key(struct reading *reading, struct symbol symbol)
 }
 
 /* Valid as for text_of_value(). */
-static const char *class_name_of(struct reading *reading, struct jfr_value value)
+static const char *class_name_of(struct jfr_reading *reading, struct jfr_value value)
 {
     const char *name = text_of_value(reading, value);
     for (char *at = reading->text.data; name && at && (at = strchr(at, '/'));)
@@ -116,7 +116,7 @@ static const char *class_name_of(struct reading *reading, struct jfr_value value
 }
 
 /* async-profiler's frames of C, C++ and the kernel have a library in the place of a class. */
-static struct symbol native_function(struct reading *reading, const struct jfr_record *method,
+static struct symbol native_function(struct jfr_reading *reading, const struct jfr_record *method,
                                      bool is_kernel)
 {
     str_id library = string_of_value(reading, jfr_get(method, SLOT_TYPE));
@@ -126,7 +126,7 @@ static struct symbol native_function(struct reading *reading, const struct jfr_r
 }
 
 /* Without a name for one that stack traces hide, such as the glue of a lambda. */
-static struct symbol read_method(struct reading *reading, const struct jfr_record *frame)
+static struct symbol read_method(struct jfr_reading *reading, const struct jfr_record *frame)
 {
     struct jfr_record method;
     jfr_open(&reading->chunk, jfr_get(frame, SLOT_METHOD), &method);
@@ -145,7 +145,7 @@ static struct symbol read_method(struct reading *reading, const struct jfr_recor
     return symbol;
 }
 
-static void add_frame(struct reading *reading, const struct jfr_record *frame)
+static void add_frame(struct jfr_reading *reading, const struct jfr_record *frame)
 {
     struct jfr_constant *method = constant_of_type(jfr_get(frame, SLOT_METHOD), OF_METHODS);
     if (!method)
@@ -161,7 +161,7 @@ static void add_frame(struct reading *reading, const struct jfr_record *frame)
         VEC_ADD(reading->keys, frame_key(reading, symbol));
 }
 
-static uint32_t read_stack(struct reading *reading, struct jfr_value value)
+static uint32_t read_stack(struct jfr_reading *reading, struct jfr_value value)
 {
     struct strings *strings = reading->capture->strings;
     struct jfr_record stack, frame;
@@ -184,7 +184,7 @@ static uint32_t read_stack(struct reading *reading, struct jfr_value value)
     return recording_add_chain(reading->recording, reading->keys.items, reading->keys.count);
 }
 
-uint32_t chain_of_event(struct reading *reading, const struct java_event *event)
+uint32_t chain_of_event(struct jfr_reading *reading, const struct java_event *event)
 {
     struct jfr_value value = field_of(event, SLOT_STACK);
     struct jfr_constant *stack = constant_of_type(value, OF_STACKS);
@@ -193,7 +193,7 @@ uint32_t chain_of_event(struct reading *reading, const struct java_event *event)
     return stack ? stack->meaning : 0;
 }
 
-str_id name_wait_frame(struct reading *reading, enum wait_kind kind, const char *class_name)
+str_id name_wait_frame(struct jfr_reading *reading, enum wait_kind kind, const char *class_name)
 {
     struct strings *strings = reading->capture->strings;
     struct buf name = {0};
@@ -205,7 +205,7 @@ str_id name_wait_frame(struct reading *reading, enum wait_kind kind, const char 
 }
 
 /* A stack does not show that its last line waits for a monitor, so each wait gets a frame. */
-uint32_t chain_of_wait(struct reading *reading, const struct java_event *event, enum wait_kind kind)
+uint32_t chain_of_wait(struct jfr_reading *reading, const struct java_event *event, enum wait_kind kind)
 {
     struct jfr_value class =
         field_of(event, kind == FOR_UNPARK ? SLOT_PARKED_CLASS : SLOT_MONITOR_CLASS);

@@ -20,7 +20,7 @@ struct dumped_thread {
 };
 
 /* "shop.App.debit(app@1.0/App.java:94)". The line is changed. */
-static void add_frame(struct reading *reading, char *line)
+static void add_frame(struct jfr_reading *reading, char *line)
 {
     char *place = strchr(line, '(');
     if (!place)
@@ -36,7 +36,7 @@ static void add_frame(struct reading *reading, char *line)
 }
 
 /* Only a wait for a lock counts. The others are mostly for work, and nothing says since when. */
-static void note_awaited(struct reading *reading, struct dumped_thread *thread, char *line)
+static void note_awaited(struct jfr_reading *reading, struct dumped_thread *thread, char *line)
 {
     char *class_name = strstr(line, "(a ");
     if (!class_name)
@@ -50,7 +50,7 @@ static void note_awaited(struct reading *reading, struct dumped_thread *thread, 
     }
 }
 
-static void add_if_waiting(struct reading *reading, const struct dumped_thread *dumped,
+static void add_if_waiting(struct jfr_reading *reading, const struct dumped_thread *dumped,
                            struct timed_wait wait)
 {
     struct java_thread *thread =
@@ -69,7 +69,7 @@ static void add_if_waiting(struct reading *reading, const struct dumped_thread *
 }
 
 /* Without an id for a line that starts no Java thread, as those of the JVM's list of deadlocks. */
-static struct dumped_thread start_thread(struct reading *reading, const char *line)
+static struct dumped_thread start_thread(struct jfr_reading *reading, const char *line)
 {
     const char *id = strstr(line + 1, "\" #");
     reading->keys.count = 0;
@@ -81,7 +81,7 @@ static struct dumped_thread start_thread(struct reading *reading, const char *li
         strings_add_text(reading->capture->strings, line + 1, (size_t)(id - line - 1))};
 }
 
-void take_thread_dump(struct reading *reading, const struct java_event *event, int unused)
+void take_thread_dump(struct jfr_reading *reading, const struct java_event *event, int unused)
 {
     const char *dump = text_of_value(reading, field_of(event, SLOT_RESULT));
     char *text = mem_copy_string(dump ? dump : ""), *rest = NULL;

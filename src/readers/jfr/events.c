@@ -9,14 +9,14 @@
 /* A quicker read or write did work, and did not wait. */
 #define SHORTEST_IO_WAIT_NS (100 * MICROSECOND)
 
-static int64_t task_in(struct reading *reading, const struct java_event *event, enum jfr_slot slot)
+static int64_t task_in(struct jfr_reading *reading, const struct java_event *event, enum jfr_slot slot)
 {
     const struct java_thread *thread = thread_of_event(reading, event, slot);
     return thread ? thread->task_id : NULL_INT;
 }
 
 /* Nothing says who ends a park, unless its time runs out. */
-static int64_t waker_of(struct reading *reading, const struct java_event *event,
+static int64_t waker_of(struct jfr_reading *reading, const struct java_event *event,
                         enum wait_kind kind)
 {
     int64_t timeout_ns = jfr_signed(field_of(event, SLOT_TIMEOUT));
@@ -31,7 +31,7 @@ static int64_t waker_of(struct reading *reading, const struct java_event *event,
     return ENDED_BY_TIME_OR_IO;
 }
 
-static void take_wait(struct reading *reading, const struct java_event *event, int kind)
+static void take_wait(struct jfr_reading *reading, const struct java_event *event, int kind)
 {
     int64_t task_id = task_in(reading, event, SLOT_EVENT_THREAD);
     int64_t shortest_ns = kind == FOR_SOCKET || kind == FOR_FILE ? SHORTEST_IO_WAIT_NS : 1;
@@ -44,7 +44,7 @@ static void take_wait(struct reading *reading, const struct java_event *event, i
              chain_of_wait(reading, event, (enum wait_kind)kind), reading->stop_reasons[kind]);
 }
 
-static void take_pinning(struct reading *reading, const struct java_event *event, int unused)
+static void take_pinning(struct jfr_reading *reading, const struct java_event *event, int unused)
 {
     int64_t task_id = task_in(reading, event, SLOT_EVENT_THREAD);
     if (task_id != NULL_INT && event->start_ns >= 0)
@@ -53,7 +53,7 @@ static void take_pinning(struct reading *reading, const struct java_event *event
 }
 
 /* A virtual thread's events name it as their own thread. */
-static void take_start_or_end(struct reading *reading, const struct java_event *event, int is_start)
+static void take_start_or_end(struct jfr_reading *reading, const struct java_event *event, int is_start)
 {
     bool names_thread = field_of(event, SLOT_THREAD).field != NULL;
     int64_t task_id = task_in(reading, event, names_thread ? SLOT_THREAD : SLOT_EVENT_THREAD);
@@ -62,7 +62,7 @@ static void take_start_or_end(struct reading *reading, const struct java_event *
 }
 
 /* In its wall-clock mode, async-profiler writes the same event as for the CPU, with a state. */
-static void take_sample(struct reading *reading, const struct java_event *event, int state)
+static void take_sample(struct jfr_reading *reading, const struct java_event *event, int state)
 {
     const char *name = text_of_value(reading, field_of(event, SLOT_STATE));
     if (text_equal(name, "STATE_SLEEPING"))
@@ -82,7 +82,7 @@ static void take_sample(struct reading *reading, const struct java_event *event,
 }
 
 /* The object that starts a new buffer stands for the whole buffer. */
-static void take_allocation(struct reading *reading, const struct java_event *event, int weight)
+static void take_allocation(struct jfr_reading *reading, const struct java_event *event, int weight)
 {
     const struct java_thread *thread = thread_of_event(reading, event, SLOT_EVENT_THREAD);
     struct jfr_value size = field_of(event, SLOT_ALLOCATION_SIZE);
@@ -111,12 +111,12 @@ static struct gc_pause pause_of(const struct java_event *event, int64_t dur_ns)
                              .holdout_task_id = NULL_INT};
 }
 
-static void take_pause(struct reading *reading, const struct java_event *event, int unused)
+static void take_pause(struct jfr_reading *reading, const struct java_event *event, int unused)
 {
     VEC_ADD(reading->capture->gc_pauses, pause_of(event, event->end_ns - event->start_ns));
 }
 
-static void take_collection(struct reading *reading, const struct java_event *event, int unused)
+static void take_collection(struct jfr_reading *reading, const struct java_event *event, int unused)
 {
     int64_t paused_ns =
         ticks_to_ns(&reading->header, jfr_signed(field_of(event, SLOT_SUM_OF_PAUSES)));
@@ -124,14 +124,14 @@ static void take_collection(struct reading *reading, const struct java_event *ev
     take_with_fields(reading, event, false);
 }
 
-static void add_counter(struct reading *reading, const struct java_event *event, const char *name,
+static void add_counter(struct jfr_reading *reading, const struct java_event *event, const char *name,
                         int64_t value)
 {
     VEC_PUSH(reading->capture->counters, .name = strings_add(reading->capture->strings, name),
              .ts_ns = event->end_ns, .value = value);
 }
 
-static void take_heap(struct reading *reading, const struct java_event *event, int unused)
+static void take_heap(struct jfr_reading *reading, const struct java_event *event, int unused)
 {
     bool is_after = text_equal(text_of_value(reading, field_of(event, SLOT_WHEN)), "After GC");
     add_counter(reading, event, is_after ? "heap_live_bytes" : "heap_used_bytes",
@@ -144,7 +144,7 @@ static int64_t percent_in(const struct java_event *event, enum jfr_slot a, enum 
     return share >= 0 && share < 2 ? llround(100 * share) : NULL_INT;
 }
 
-static void take_load(struct reading *reading, const struct java_event *event, int unused)
+static void take_load(struct jfr_reading *reading, const struct java_event *event, int unused)
 {
     add_counter(reading, event, "cpu_pct", percent_in(event, SLOT_JVM_USER, SLOT_JVM_SYSTEM));
     add_counter(reading, event, "machine_cpu_pct",
@@ -152,7 +152,7 @@ static void take_load(struct reading *reading, const struct java_event *event, i
 }
 
 /* Its other fields are the command line. */
-static void take_jvm(struct reading *reading, const struct java_event *event, int unused)
+static void take_jvm(struct jfr_reading *reading, const struct java_event *event, int unused)
 {
     struct capture *capture = reading->capture;
     if (jfr_signed(field_of(event, SLOT_PID)) > 0)
@@ -162,7 +162,7 @@ static void take_jvm(struct reading *reading, const struct java_event *event, in
                                   text_of_value(reading, field_of(event, SLOT_JVM_VERSION))));
 }
 
-static void take_loss(struct reading *reading, const struct java_event *event, int unused)
+static void take_loss(struct jfr_reading *reading, const struct java_event *event, int unused)
 {
     capture_add_problem(reading->capture, "data_loss", 1, NULL_INT,
                         "the JVM dropped %" PRIu64 " bytes of events; give JFR a larger memorysize",
@@ -171,7 +171,7 @@ static void take_loss(struct reading *reading, const struct java_event *event, i
 
 struct destination {
     const char *name;
-    void (*take)(struct reading *reading, const struct java_event *event, int detail);
+    void (*take)(struct jfr_reading *reading, const struct java_event *event, int detail);
     int detail;
 };
 
@@ -235,7 +235,7 @@ bool is_threshold_reported(const struct jfr_type *type)
 }
 
 /* False if it does not decode, or its times make no sense. */
-static bool decode(struct reading *reading, struct cursor fields, struct java_event *event)
+static bool decode(struct jfr_reading *reading, struct cursor fields, struct java_event *event)
 {
     event->fields = fields;
     jfr_take_record(&fields, event->type, &event->record);
@@ -247,7 +247,7 @@ static bool decode(struct reading *reading, struct cursor fields, struct java_ev
 }
 
 /* async-profiler has a state for samples of the CPU. */
-static bool has_default_state(struct reading *reading, struct jfr_type *type)
+static bool has_default_state(struct jfr_reading *reading, struct jfr_type *type)
 {
     bool found = false;
     struct jfr_field field = {.type = type};
@@ -257,7 +257,7 @@ static bool has_default_state(struct reading *reading, struct jfr_type *type)
     return found;
 }
 
-void read_events(struct reading *reading)
+void read_events(struct jfr_reading *reading)
 {
     struct jfr_chunk *chunk = &reading->chunk;
     VEC(struct route {
@@ -296,7 +296,7 @@ void read_events(struct reading *reading)
     VEC_RELEASE(routes);
 }
 
-void finish_events(struct reading *reading)
+void finish_events(struct jfr_reading *reading)
 {
     struct capture *capture = reading->capture;
     if (capture->heap_events.count == 0)

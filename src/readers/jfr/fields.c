@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-static void add_text(struct reading *reading, struct jfr_value value, struct buf *json)
+static void add_text(struct jfr_reading *reading, struct jfr_value value, struct buf *json)
 {
     const char *text = text_of_value(reading, value);
     if (text)
@@ -14,7 +14,7 @@ static void add_text(struct reading *reading, struct jfr_value value, struct buf
         buf_add_string(json, "null");
 }
 
-static void add_character(struct reading *reading, struct jfr_value value, struct buf *json)
+static void add_character(struct jfr_reading *reading, struct jfr_value value, struct buf *json)
 {
     buf_truncate(&reading->text, 0);
     text_add_character(&reading->text, (uint16_t)value.number);
@@ -22,7 +22,7 @@ static void add_character(struct reading *reading, struct jfr_value value, struc
 }
 
 /* A thread or a class is given by its name, and a time in ticks as nanoseconds. */
-static void add_item(struct reading *reading, struct jfr_value value, struct buf *json)
+static void add_item(struct jfr_reading *reading, struct jfr_value value, struct buf *json)
 {
     enum jfr_encoding encoding = value.field->type->encoding;
     if (value.field->is_constant || encoding == JFR_STRING || encoding == JFR_STRUCT)
@@ -41,7 +41,7 @@ static void add_item(struct reading *reading, struct jfr_value value, struct buf
         buf_add_integer(json, jfr_signed(value));
 }
 
-static void add_value(struct reading *reading, struct jfr_value value, struct buf *json)
+static void add_value(struct jfr_reading *reading, struct jfr_value value, struct buf *json)
 {
     if (!value.field->is_array) {
         add_item(reading, value, json);
@@ -64,7 +64,7 @@ static bool is_listed(const struct jfr_field *field)
            field->slot != SLOT_EVENT_THREAD && field->slot != SLOT_STACK;
 }
 
-static void add_event(struct reading *reading, const struct java_event *event)
+static void add_event(struct jfr_reading *reading, const struct java_event *event)
 {
     struct strings *strings = reading->capture->strings;
     struct cursor cursor = event->fields;
@@ -86,7 +86,7 @@ static void add_event(struct reading *reading, const struct java_event *event)
 }
 
 /* A string stays plain, as routes and selectors expect it. */
-static struct span_field span_field_of(struct reading *reading, struct jfr_value value)
+static struct span_field span_field_of(struct jfr_reading *reading, struct jfr_value value)
 {
     struct strings *strings = reading->capture->strings;
     struct span_field field = {strings_add(strings, value.field->name)};
@@ -100,7 +100,7 @@ static struct span_field span_field_of(struct reading *reading, struct jfr_value
     return field;
 }
 
-static uint32_t field_set_of(struct reading *reading, const struct java_event *event)
+static uint32_t field_set_of(struct jfr_reading *reading, const struct java_event *event)
 {
     bool keeps_all = recording_keeps(reading->recording, OPTIONAL_SPAN_FIELDS);
     struct cursor cursor = event->fields;
@@ -118,7 +118,7 @@ static uint32_t field_set_of(struct reading *reading, const struct java_event *e
 }
 
 /* JFR does not know how much of it the thread ran. */
-static void add_span(struct reading *reading, const struct java_event *event, int64_t task_id)
+static void add_span(struct jfr_reading *reading, const struct java_event *event, int64_t task_id)
 {
     struct capture *capture = reading->capture;
     struct span_site site = {event->name};
@@ -137,7 +137,7 @@ static void add_span(struct reading *reading, const struct java_event *event, in
              .kind = SPAN_CLOSE);
 }
 
-void take_with_fields(struct reading *reading, const struct java_event *event, int may_be_span)
+void take_with_fields(struct jfr_reading *reading, const struct java_event *event, int may_be_span)
 {
     const struct java_thread *thread =
         may_be_span ? thread_of_event(reading, event, SLOT_EVENT_THREAD) : NULL;

@@ -77,18 +77,18 @@ static bool read_header(struct bytes head, struct chunk_header *header)
            header->dur_ns < LATEST_TIME / 8 && header->ticks_per_second > 0;
 }
 
-static void start_reading(struct reading *reading, struct recording *recording, const char *path)
+static void start_reading(struct jfr_reading *reading, struct recording *recording, const char *path)
 {
     static const char *const stop_reasons[WAIT_KINDS] = {"monitor", "wait",   "park",
                                                          "sleep",   "socket", "file"};
-    *reading = (struct reading){recording, recording_add_capture(recording, &jfr_format, path),
+    *reading = (struct jfr_reading){recording, recording_add_capture(recording, &jfr_format, path),
                                 .java = strings_add(recording->strings, "java"),
                                 .shortest_wait_ns = INT64_MAX};
     for (size_t i = 0; i < WAIT_KINDS; i++)
         reading->stop_reasons[i] = strings_add(recording->strings, stop_reasons[i]);
 }
 
-static void finish_reading(struct reading *reading)
+static void finish_reading(struct jfr_reading *reading)
 {
     finish_events(reading);
     finish_settings(reading);
@@ -127,7 +127,7 @@ static bool is_profilers(const struct jfr_chunk *chunk)
 }
 
 /* With jfrsync, async-profiler appends chunks that cover the JVM's time again, by another clock. */
-static bool accompanies(const struct reading *reading, const struct jfr_chunk *chunk)
+static bool accompanies(const struct jfr_reading *reading, const struct jfr_chunk *chunk)
 {
     const struct segment_name *segment = &reading->capture->segment;
     return reading->has_jvms_chunk && is_profilers(chunk) &&
@@ -135,7 +135,7 @@ static bool accompanies(const struct reading *reading, const struct jfr_chunk *c
            reading->header.wall_ns < segment->closes_ns;
 }
 
-static void note_times(struct reading *reading)
+static void note_times(struct jfr_reading *reading)
 {
     struct capture *capture = reading->capture;
     const struct chunk_header *header = &reading->header;
@@ -151,7 +151,7 @@ static void note_times(struct reading *reading)
 }
 
 /* Gives the chunk to the process that it belongs to, and places it in that one's time. */
-static void adopt(struct reading *reading, const struct jfr_chunk *chunk)
+static void adopt(struct jfr_reading *reading, const struct jfr_chunk *chunk)
 {
     struct chunk_header header = reading->header;
     if (accompanies(reading, chunk)) {
@@ -174,7 +174,7 @@ static void adopt(struct reading *reading, const struct jfr_chunk *chunk)
  * Dumps of one recording share chunks, of which a copy may be cut or unfinished. A chunk only
  * grows, so this gives how many of its bytes were read before, or 0 if it is to be read whole.
  */
-static size_t take_repeat(struct reading *reading, size_t length)
+static size_t take_repeat(struct jfr_reading *reading, size_t length)
 {
     struct capture *capture = reading->capture;
     struct map *parts = &reading->recording->parts_read;
@@ -212,7 +212,7 @@ static void note_damage(struct capture *capture, int64_t count, int64_t offset, 
 }
 
 /* Gives the length of the records that are whole. */
-static size_t read_chunk(struct reading *reading, struct bytes bytes, int64_t offset, size_t known)
+static size_t read_chunk(struct jfr_reading *reading, struct bytes bytes, int64_t offset, size_t known)
 {
     struct bytes body = {bytes.data + HEADER_BYTES, bytes.length - HEADER_BYTES};
     bool is_whole = (int64_t)bytes.length == reading->header.bytes;
@@ -260,7 +260,7 @@ static void skip_to_chunk(struct stream *stream)
 }
 
 /* Gives the offset at which the file is cut, or NULL_INT. */
-static int64_t take_chunk(struct reading *reading, struct stream *stream)
+static int64_t take_chunk(struct jfr_reading *reading, struct stream *stream)
 {
     const struct chunk_header *header = &reading->header;
     int64_t offset = stream_offset(stream);
@@ -285,7 +285,7 @@ static bool read_file(struct stream *stream, const char *path, struct recording 
 {
     if (!check_version(stream_peek(stream, HEADER_BYTES), err))
         return false;
-    struct reading reading;
+    struct jfr_reading reading;
     int64_t cut_offset = NULL_INT;
     start_reading(&reading, recording, path);
     for (struct bytes head; (head = stream_peek(stream, HEADER_BYTES)).length > 0;) {

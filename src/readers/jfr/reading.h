@@ -26,7 +26,7 @@ struct chunk_header {
 };
 
 /* The chunks of one process that follow each other in one file. */
-struct reading {
+struct jfr_reading {
     struct recording *recording;
     struct capture *capture;
     struct chunk_header header;
@@ -77,41 +77,41 @@ static inline int64_t ticks_to_ns(const struct chunk_header *header, int64_t tic
 /* constants.c */
 
 /* Valid until the next use of `reading->text`. NULL if the value has none. */
-const char *text_of_value(struct reading *reading, struct jfr_value value);
+const char *text_of_value(struct jfr_reading *reading, struct jfr_value value);
 
 /* NULL if there is none. Asking for a new one moves the others. */
-struct java_thread *thread_with_id(struct reading *reading, int64_t task_id);
+struct java_thread *thread_with_id(struct jfr_reading *reading, int64_t task_id);
 
 /* The same, and it notes that the thread lived during the event. */
-struct java_thread *thread_of_event(struct reading *reading, const struct java_event *event,
+struct java_thread *thread_of_event(struct jfr_reading *reading, const struct java_event *event,
                                     enum jfr_slot slot);
 
 /* `class_name` has dots. */
-struct symbol java_method(struct reading *reading, const char *class_name, const char *method);
-uint64_t frame_key(struct reading *reading, struct symbol symbol);
-uint32_t chain_of_event(struct reading *reading, const struct java_event *event);
+struct symbol java_method(struct jfr_reading *reading, const char *class_name, const char *method);
+uint64_t frame_key(struct jfr_reading *reading, struct symbol symbol);
+uint32_t chain_of_event(struct jfr_reading *reading, const struct java_event *event);
 
 /* The frame that stands for a wait, such as "[monitor java.lang.Object]". The class may be NULL. */
-str_id name_wait_frame(struct reading *reading, enum wait_kind kind, const char *class_name);
-uint32_t chain_of_wait(struct reading *reading, const struct java_event *event,
+str_id name_wait_frame(struct jfr_reading *reading, enum wait_kind kind, const char *class_name);
+uint32_t chain_of_wait(struct jfr_reading *reading, const struct java_event *event,
                        enum wait_kind kind);
 
 /* events.c */
-void read_events(struct reading *reading);
-void finish_events(struct reading *reading);
+void read_events(struct jfr_reading *reading);
+void finish_events(struct jfr_reading *reading);
 bool is_threshold_reported(const struct jfr_type *type);
 
 /* settings.c */
-void take_setting(struct reading *reading, const struct java_event *event, int unused);
-void finish_settings(struct reading *reading);
+void take_setting(struct jfr_reading *reading, const struct java_event *event, int unused);
+void finish_settings(struct jfr_reading *reading);
 
 /* fields.c */
 
 /* Adds a row of `events`, or with a duration and `may_be_span` a span. */
-void take_with_fields(struct reading *reading, const struct java_event *event, int may_be_span);
+void take_with_fields(struct jfr_reading *reading, const struct java_event *event, int may_be_span);
 
 /* dumps.c */
-void take_thread_dump(struct reading *reading, const struct java_event *event, int unused);
+void take_thread_dump(struct jfr_reading *reading, const struct java_event *event, int unused);
 
 /* runs.c */
 void infer_runs(struct capture *capture);

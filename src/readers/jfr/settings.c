@@ -6,7 +6,7 @@
 /* A longer threshold hides too many of the waits for work that tell requests apart. */
 #define SHORT_WAIT_NS (2 * MILLISECOND)
 
-static struct limit *limit_of(struct reading *reading, const char *event)
+static struct limit *limit_of(struct jfr_reading *reading, const char *event)
 {
     str_id name = strings_add(reading->capture->strings, event);
     VEC_EACH (limit, reading->limits) {
@@ -17,12 +17,12 @@ static struct limit *limit_of(struct reading *reading, const char *event)
     return VEC_LAST(reading->limits);
 }
 
-static bool is_setting(struct reading *reading, const struct java_event *event, const char *name)
+static bool is_setting(struct jfr_reading *reading, const struct java_event *event, const char *name)
 {
     return text_equal(text_of_value(reading, field_of(event, SLOT_NAME)), name);
 }
 
-void take_setting(struct reading *reading, const struct java_event *event, int unused)
+void take_setting(struct jfr_reading *reading, const struct java_event *event, int unused)
 {
     struct capture *capture = reading->capture;
     const struct jfr_type *type = jfr_type_of(&reading->chunk, field_of(event, SLOT_ID).number);
@@ -48,7 +48,7 @@ void take_setting(struct reading *reading, const struct java_event *event, int u
         limit->throttle = text_equal(value, "off") ? 0 : strings_add(capture->strings, value);
 }
 
-static void add_threshold(struct reading *reading, const struct limit *limit)
+static void add_threshold(struct jfr_reading *reading, const struct limit *limit)
 {
     struct strings *strings = reading->capture->strings;
     struct buf *text = &reading->text;
@@ -65,7 +65,7 @@ static void add_threshold(struct reading *reading, const struct limit *limit)
 }
 
 /* Without the settings, the shortest wait bounds the thresholds. */
-static bool keeps_short_waits(struct reading *reading)
+static bool keeps_short_waits(struct jfr_reading *reading)
 {
     if (!reading->has_settings)
         return reading->shortest_wait_ns < SHORT_WAIT_NS;
@@ -76,7 +76,7 @@ static bool keeps_short_waits(struct reading *reading)
            threshold.value < SHORT_WAIT_NS;
 }
 
-void finish_settings(struct reading *reading)
+void finish_settings(struct jfr_reading *reading)
 {
     VEC_EACH (limit, reading->limits) {
         add_threshold(reading, limit);

@@ -14,7 +14,7 @@
 /* Enough to see past what --header prints. */
 enum { SURVEY_BYTES = 256 * 1024 };
 
-struct reading {
+struct perf_reading {
     struct profile profile;
     struct layout layout;
     struct times times;
@@ -38,13 +38,13 @@ static bool recognises(struct bytes head)
     return is_perf_data(head) || layout_survey(at_most(head, READER_HEAD_BYTES), &layout);
 }
 
-static void start_sample(struct reading *reading, const struct header *header, int64_t offset)
+static void start_sample(struct perf_reading *reading, const struct header *header, int64_t offset)
 {
     profile_start_sample(&reading->profile, header);
     reading->sample_offset = offset;
 }
 
-static bool read_header(struct reading *reading, const struct line *line)
+static bool read_header(struct perf_reading *reading, const struct line *line)
 {
     struct header header;
     struct layout layout = reading->layout;
@@ -61,7 +61,7 @@ static bool read_header(struct reading *reading, const struct line *line)
     return true;
 }
 
-static bool read_frame(struct reading *reading, const struct line *line)
+static bool read_frame(struct perf_reading *reading, const struct line *line)
 {
     if (reading->layout.anchor == ANCHOR_NONE && !reading->profile.is_open &&
         is_surely_frame(line->text))
@@ -70,7 +70,7 @@ static bool read_frame(struct reading *reading, const struct line *line)
 }
 
 /* A header is tried before a frame, since a name such as "dd" is an address too. */
-static void read_line(struct reading *reading, const struct line *line)
+static void read_line(struct perf_reading *reading, const struct line *line)
 {
     struct profile *profile = &reading->profile;
     struct bytes text = line->text;
@@ -98,7 +98,7 @@ static bool is_cut(const struct line *line)
 }
 
 /* Returns where the file is cut, or NULL_INT. A chain that may have lost its callers stays open. */
-static int64_t read_lines(struct reading *reading, struct stream *stream)
+static int64_t read_lines(struct perf_reading *reading, struct stream *stream)
 {
     struct lines lines;
     struct line line;
@@ -126,7 +126,7 @@ static struct bytes head_of(struct stream *stream)
 static struct capture *read_text(struct stream *stream, const char *path,
                                  struct recording *recording)
 {
-    struct reading reading = {.profile = {recording, path}};
+    struct perf_reading reading = {.profile = {recording, path}};
     layout_survey(head_of(stream), &reading.layout);
     reading.times = times_survey(head_of(stream), reading.layout);
     int64_t cut_offset = read_lines(&reading, stream);
