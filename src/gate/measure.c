@@ -26,7 +26,8 @@ static struct cell first_number(const struct grid *rows)
 }
 
 /* Every process has to have the data, or one that lacks it would pass unseen. */
-static bool check_needs(struct meter *meter, const struct budget *budget, struct budget_reading *reading)
+static bool check_needs(struct meter *meter, const struct budget *budget,
+                        struct budget_reading *reading)
 {
     struct grid features = {0};
     if (!features_load(meter->view->db, true, &features, meter->err))
@@ -47,7 +48,8 @@ static bool check_needs(struct meter *meter, const struct budget *budget, struct
     return true;
 }
 
-static bool read_metric(struct meter *meter, const struct budget *budget, struct budget_reading *reading)
+static bool read_metric(struct meter *meter, const struct budget *budget,
+                        struct budget_reading *reading)
 {
     const struct analyzer *analyzer = budget->analyzer;
     const struct grid *metrics = meter_reported_metrics(meter, analyzer->name);
@@ -79,7 +81,8 @@ static bool check_answer(const struct budget *budget, const struct grid *rows,
     return budget_check_units(budget, reading->unit, err);
 }
 
-static bool read_query(struct meter *meter, const struct budget *budget, struct budget_reading *reading)
+static bool read_query(struct meter *meter, const struct budget *budget,
+                       struct budget_reading *reading)
 {
     struct grid rows = {0};
     bool ok = meter_ask(meter, budget, budget->sql, &rows) &&
@@ -97,7 +100,8 @@ static bool read_query(struct meter *meter, const struct budget *budget, struct 
 
 /* Unless the budget says what it needs, that is polls: without them few analyzers can find
  * anything. */
-static bool read_findings(struct meter *meter, const struct budget *budget, struct budget_reading *reading)
+static bool read_findings(struct meter *meter, const struct budget *budget,
+                          struct budget_reading *reading)
 {
     const struct report *report = meter_report(meter);
     if (!report)
@@ -171,8 +175,8 @@ static bool take_reading(struct meter *meter, const struct budget *budget, row_i
 {
     static bool (*const readers[])(struct meter *, const struct budget *,
                                    struct budget_reading *) = {[BUDGET_METRIC] = read_metric,
-                                                        [BUDGET_SQL] = read_query,
-                                                        [BUDGET_FINDINGS] = read_findings};
+                                                               [BUDGET_SQL] = read_query,
+                                                               [BUDGET_FINDINGS] = read_findings};
     struct selection selection = budget->scope;
     selection.process_id = process_id;
     *reading = (struct budget_reading){.unit = budget->unit};

@@ -1,5 +1,7 @@
-/* Function calls, and the threads that recorders name. */
-#include "derive/pair/pairing.h"
+#include "derive/pair/calls.h"
+
+#include "derive/pair/ids.h"
+#include "derive/pair/stacks.h"
 
 void add_threads(struct pairing *pairing)
 {

@@ -6,7 +6,9 @@
  * requeued the task, or the poll may have seen what it announced. So it counts only
  * if the task sent it itself, or no later wake explains the next poll.
  */
-#include "derive/pair/pairing.h"
+#include "derive/pair/delays.h"
+
+#include "derive/pair/workers.h"
 
 struct readiness {
     int64_t ts_ns; /* NULL_INT when nothing is known to have made it ready */

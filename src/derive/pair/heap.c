@@ -1,6 +1,8 @@
-/* Sampled allocations, matched with their frees. */
+#include "derive/pair/heap.h"
+
 #include "containers/sort.h"
-#include "derive/pair/pairing.h"
+#include "derive/pair/ids.h"
+#include "derive/pair/stacks.h"
 
 #include <math.h>
 

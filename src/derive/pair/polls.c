@@ -1,6 +1,10 @@
 /* One sweep through time pairs the polls of all workers and matches them with wakes. */
+#include "derive/pair/polls.h"
+
 #include "containers/sort.h"
-#include "derive/pair/pairing.h"
+#include "derive/pair/delays.h"
+#include "derive/pair/ids.h"
+#include "derive/pair/workers.h"
 #include "text/units.h"
 
 enum { POLLS_PER_MILESTONE = 8192 };
@@ -32,7 +36,6 @@ static const struct mark *find_poll_start(const struct lane *lane, size_t first)
     return NULL;
 }
 
-/* The polls must not move while spans are being paired with them. */
 void reserve_polls(struct pairing *pairing)
 {
     size_t marks = 0;

@@ -1,17 +1,17 @@
 /* The order of the steps, and the tables that need no pairing. */
-#include "base/limits.h"
-#include "containers/sort.h"
-#include "derive/pair/pairing.h"
+#include "derive/pair/process.h"
+
+#include "derive/pair/calls.h"
+#include "derive/pair/heap.h"
+#include "derive/pair/ids.h"
+#include "derive/pair/polls.h"
+#include "derive/pair/samples.h"
+#include "derive/pair/stacks.h"
+#include "derive/pair/tasks.h"
+#include "derive/pair/wait_stacks.h"
+#include "derive/pair/workers.h"
 #include "model/vocabulary.h"
 #include "threads/parallel.h"
-
-#include <assert.h>
-
-/*
- * Task ids above this are hashes or addresses. Later processes' ids cannot be offset past them
- * without overflow.
- */
-#define LARGEST_SERIAL_ID (INT64_C(1) << 48)
 
 void add_inputs(struct model *model, struct recording *recording)
 {
@@ -61,30 +61,12 @@ static void add_event_types(struct pairing *pairing)
     map_release(&rows);
 }
 
-/* What a reference that a reader wrote becomes in the model. */
-static int64_t adopted_id(struct pairing *pairing, const struct table *target, int64_t recorded)
+static void add_gc_pauses(struct pairing *pairing)
 {
-    if (target == &tables[TABLE_processes])
-        return pairing->process.process_id;
-    if (recorded == NULL_INT)
-        return NULL_INT;
-    if (target == &tables[TABLE_workers])
-        return shifted_worker(pairing, (int32_t)recorded);
-    assert(target == &tables[TABLE_tasks]);
-    return shifted_task(pairing, recorded);
-}
-
-void adopt_rows(struct pairing *pairing, enum table_id id, struct vec *rows)
-{
-    const struct table *table = &tables[id];
-    sort_rows(rows, table->row_size, table->window.start->offset);
-    EACH_COLUMN (column, table) {
-        for (size_t i = 0; column->target && i < rows->count; i++) {
-            void *row = (char *)rows->items + i * table->row_size;
-            column_set(column, row, adopted_id(pairing, column->target, column_get(column, row)));
-        }
-    }
-    vec_absorb(table_rows(table, pairing->model), rows, table->row_size);
+    struct capture *capture = pairing->capture;
+    if (capture->gc_pauses.count > 0)
+        capture_note_feature(capture, FEATURE_GC_PAUSES);
+    adopt_rows(pairing, TABLE_gc_pauses, &capture->gc_pauses.any);
 }
 
 static void add_features(struct pairing *pairing)
@@ -117,17 +99,6 @@ static void add_phrases(struct pairing *pairing)
     }
 }
 
-/* Their states are large, so they go as soon as the tasks have rows. */
-static void forget_tasks(struct pairing *pairing)
-{
-    VEC_SCAN (state, pairing->tasks) {
-        if (state->task.recorded_id < LARGEST_SERIAL_ID)
-            pairing->last_task = MAX(pairing->last_task, state->task.recorded_id);
-    }
-    VEC_RELEASE(pairing->tasks);
-    id_map_release(&pairing->task_numbers);
-}
-
 static void pairing_free(struct pairing *pairing)
 {
     VEC_RELEASE(pairing->timelines);
@@ -144,12 +115,6 @@ static void pairing_free(struct pairing *pairing)
     id_map_release(&pairing->tasks_of_spans);
     milestone_release(&pairing->polls_paired);
     mem_free(pairing);
-}
-
-/* A task may be named by nothing but a span. */
-static void add_task_of_span(int64_t recorded_id, uint32_t value, void *pairing)
-{
-    task_state_of(pairing, recorded_id);
 }
 
 static void set_traits(struct model *model, struct process *process, const struct traits *traits)
@@ -215,22 +180,6 @@ void pair_stacks(struct pairing *pairing)
     add_allocations(pairing);
     add_threads(pairing);
     add_calls(pairing);
-}
-
-static void note_cut_stacks(struct pairing *pairing)
-{
-    if (pairing->cut_stacks > 0)
-        capture_add_problem(pairing->capture, "deep_stack", pairing->cut_stacks, NULL_INT,
-                            "stacks of more than %d frames keep only that many, from the leaf",
-                            DEEPEST_STACK);
-}
-
-void pair_tasks(struct pairing *pairing)
-{
-    id_map_visit(&pairing->tasks_of_spans, add_task_of_span, pairing);
-    name_tasks(pairing);
-    add_tasks(pairing);
-    forget_tasks(pairing);
 }
 
 void pairing_finish(struct pairing *pairing, struct id_shift *next_shift)

@@ -1,43 +1,25 @@
 /*
  * Turns one process's capture into rows: sorts its events, pairs starts with ends, and gives out
- * the ids. The steps between start and finish may run at once.
+ * the ids. Between pairing_start() and pairing_finish(), the caller runs pair_stacks(),
+ * pair_polls(), pair_spans(), pair_tasks() and pair_wait_stacks(), which may be on different
+ * threads.
  */
 #pragma once
 
-#include "model/capture.h"
+#include "derive/pair/pairing.h"
 
-/* What is added to a process's recorded ids to make them unique. The first's is zero. */
-struct id_shift {
-    int32_t worker;
-    int64_t task;
-};
-
-struct pairing;
-
-/* For every capture, before any is paired. The captures that have events must come first. */
+/* Call it before any capture is paired. The captures that have events must come first. */
 void add_inputs(struct model *model, struct recording *recording);
 
 /* The capture must have events. */
 struct pairing *pairing_start(struct model *model, struct capture *capture,
                               struct recording *recording, struct id_shift shift);
 
-/* Adds stacks and frames, and the allocations and calls that have them. Only it adds strings. */
+/* Adds stacks, frames, allocations and calls. It is the only one of the steps that adds strings. */
 void pair_stacks(struct pairing *pairing);
 
-/* Adds polls and wakes. */
-void pair_polls(struct pairing *pairing);
-
-/* Adds spans and their segments. It waits for pair_polls(), and reads only polls' times and ids. */
-void pair_spans(struct pairing *pairing);
-
-/* Adds the stacks that were recorded of waits. Call it after pair_stacks() and pair_polls(). */
-void pair_wait_stacks(struct pairing *pairing);
-
-/* Adds tasks. Call it after pair_polls() and pair_spans(). */
-void pair_tasks(struct pairing *pairing);
-
-/* Frees the pairing. */
+/* Adds the remaining tables, and frees the pairing. */
 void pairing_finish(struct pairing *pairing, struct id_shift *next_shift);
 
-/* For every capture, after it was paired. */
+/* Call it for every capture, after that capture was paired. */
 void add_problems(struct model *model, struct capture *capture);

@@ -1,24 +1,26 @@
 /*
- * Threads, and which worker each sample belongs to.
- *
  * A worker is not a thread: block_in_place hands it to a new one. Parks and unparks
  * name the thread, so they divide a worker's life into assignments. Between two of them
  * it is not known who had the worker, and samples get none.
  */
+#include "derive/pair/samples.h"
+
 #include "containers/sort.h"
-#include "derive/pair/pairing.h"
+#include "derive/pair/ids.h"
+#include "derive/pair/stacks.h"
+#include "derive/pair/workers.h"
 
 /* A time for which one thread ran one worker. */
 struct assignment {
     int64_t thread_id;
     int64_t first_ns, last_ns; /* the thread's first and last mark on this worker */
     int32_t worker;
-    bool is_first, is_last; /* then it reaches back, or on, without limit */
+    bool is_first, is_last; /* the first has no start, and the last has no end */
 };
 
 struct thread_cursor {
-    const struct assignment
-        *assignment;         /* the latest that has begun, or else the first; NULL if none */
+    /* The latest that has begun, or else the first. NULL if the thread has none. */
+    const struct assignment *assignment;
     uint32_t claimed_worker; /* 1 + the worker that the thread's samples name themselves */
 };
 
@@ -27,19 +29,6 @@ struct attribution {
     VEC(struct thread_cursor) threads;
     row_id first_thread_id;
 };
-
-row_id thread_of(struct pairing *pairing, uint32_t tid)
-{
-    struct model *model = pairing->model;
-    row_id thread_id = map_get(&pairing->thread_ids, tid);
-    if (thread_id || !tid)
-        return thread_id;
-    thread_id = (row_id)model->threads.count + 1;
-    VEC_PUSH(model->threads, .thread_id = thread_id, .process_id = pairing->process.process_id,
-             .tid = tid);
-    map_put(&pairing->thread_ids, tid, thread_id);
-    return thread_id;
-}
 
 static void list_assignments(struct pairing *pairing, struct attribution *attribution,
                              const struct lane *lane)
@@ -169,14 +158,12 @@ void add_samples(struct pairing *pairing)
     VEC_RELEASE(attribution.threads);
 }
 
-/* Replaces the recorded task id that each of the process's samples holds with the model's. */
 void note_sampled_tasks(struct pairing *pairing)
 {
     VEC_EACH_FROM (sample, pairing->model->samples, pairing->first_sample)
         sample->task_id = shifted_task(pairing, sample->task_id);
 }
 
-/* Replaces the call chain id that each of the process's samples holds with the id of its stack. */
 void add_sample_stacks(struct pairing *pairing)
 {
     VEC_EACH_FROM (sample, pairing->model->samples, pairing->first_sample)

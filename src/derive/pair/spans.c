@@ -3,7 +3,10 @@
  * is in, and keeps a running total of each task's scheduling delays: what the total
  * gains between two events of a span is time that the span waited for a worker.
  */
-#include "derive/pair/pairing.h"
+#include "derive/pair/spans.h"
+
+#include "derive/pair/ids.h"
+#include "derive/pair/workers.h"
 
 enum { POLLS_AHEAD = 24000 };
 

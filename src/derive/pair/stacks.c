@@ -1,7 +1,7 @@
-/* Expands call chains into stacks and frames, once for each distinct chain and address. */
+#include "derive/pair/stacks.h"
+
 #include "base/limits.h"
 #include "containers/sort.h"
-#include "derive/pair/pairing.h"
 #include "memory/growth.h"
 
 /* Sorts the symbols by key, and the functions inlined at one from the innermost out. */
@@ -124,4 +124,12 @@ void add_work_stacks(struct pairing *pairing)
                  .dur_ns = raw->dur_ns, .occasion = raw->occasion,
                  .stack_id = stack_of(pairing, raw->chain_id));
     VEC_RELEASE(pairing->capture->work_stacks);
+}
+
+void note_cut_stacks(struct pairing *pairing)
+{
+    if (pairing->cut_stacks > 0)
+        capture_add_problem(pairing->capture, "deep_stack", pairing->cut_stacks, NULL_INT,
+                            "stacks of more than %d frames keep only that many, from the leaf",
+                            DEEPEST_STACK);
 }

@@ -1,20 +1,13 @@
-#include "derive/pair/pairing.h"
+#include "derive/pair/tasks.h"
+
+#include "derive/pair/ids.h"
 #include "text/units.h"
 
-uint32_t add_task_state(struct pairing *pairing, int64_t recorded_id)
-{
-    struct task task = {
-        .task_id = (int64_t)((uint64_t)recorded_id + (uint64_t)pairing->shift.task),
-        .recorded_id = recorded_id,
-        .process_id = pairing->process.process_id,
-        .spawn_ns = NULL_INT,
-        .end_ns = NULL_INT,
-        .spawn_worker_id = NULL_SMALL,
-    };
-    VEC_PUSH(pairing->tasks, task, .last_poll_end_ns = NULL_INT, .home_worker = NULL_SMALL,
-             .ready_ns = NULL_INT, .woke_itself_ns = NULL_INT, .woken_ns = NULL_INT);
-    return (uint32_t)pairing->tasks.count;
-}
+/*
+ * Task ids above this are hashes or addresses. Later processes' ids cannot be offset past them
+ * without overflow.
+ */
+#define LARGEST_SERIAL_ID (INT64_C(1) << 48)
 
 /* The first spawn and the last end count. */
 void note_spawns_and_ends(struct pairing *pairing)
@@ -43,7 +36,7 @@ void note_spawns_and_ends(struct pairing *pairing)
             shifted_worker(pairing, placement->worker_id);
 }
 
-void name_tasks(struct pairing *pairing)
+static void name_tasks(struct pairing *pairing)
 {
     VEC_EACH (entry, pairing->capture->task_names) {
         struct task *task = &task_state_of(pairing, entry->task_id)->task;
@@ -57,14 +50,6 @@ void name_tasks(struct pairing *pairing)
         /* The next process's spare ids must be shifted past these. */
         pairing->last_task = MAX(pairing->last_task, reused->task_id - FIRST_SPARE_TASK_ID);
     }
-}
-
-void add_gc_pauses(struct pairing *pairing)
-{
-    struct capture *capture = pairing->capture;
-    if (capture->gc_pauses.count > 0)
-        capture_note_feature(capture, FEATURE_GC_PAUSES);
-    adopt_rows(pairing, TABLE_gc_pauses, &capture->gc_pauses.any);
 }
 
 /* When every worker was being observed: a poll or an end in that time cannot have been missed. */
@@ -123,7 +108,7 @@ static void add_task(int64_t recorded_id, uint32_t number, void *context)
                  .waker_task_id = state->waker_task_id);
 }
 
-void add_tasks(struct pairing *pairing)
+static void add_tasks(struct pairing *pairing)
 {
     /* Tasks end on workers, so with the workers' events recorded, no ends means that none ended. */
     if (capture_has(pairing->capture, FEATURE_TASKS) &&
@@ -132,4 +117,28 @@ void add_tasks(struct pairing *pairing)
     VEC_RESERVE(pairing->model->tasks, pairing->tasks.count);
     id_map_visit(&pairing->task_numbers, add_task,
                  &(struct listing){pairing, find_observed_period(pairing)});
+}
+
+void forget_tasks(struct pairing *pairing)
+{
+    VEC_SCAN (state, pairing->tasks) {
+        if (state->task.recorded_id < LARGEST_SERIAL_ID)
+            pairing->last_task = MAX(pairing->last_task, state->task.recorded_id);
+    }
+    VEC_RELEASE(pairing->tasks);
+    id_map_release(&pairing->task_numbers);
+}
+
+/* A task may be named by nothing but a span. */
+static void add_task_of_span(int64_t recorded_id, uint32_t value, void *pairing)
+{
+    task_state_of(pairing, recorded_id);
+}
+
+void pair_tasks(struct pairing *pairing)
+{
+    id_map_visit(&pairing->tasks_of_spans, add_task_of_span, pairing);
+    name_tasks(pairing);
+    add_tasks(pairing);
+    forget_tasks(pairing);
 }

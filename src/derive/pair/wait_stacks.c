@@ -1,6 +1,8 @@
 /* Sweeps through polls and recorded stacks together, to find the wait that each stack is of. */
+#include "derive/pair/wait_stacks.h"
+
 #include "containers/sort.h"
-#include "derive/pair/pairing.h"
+#include "derive/pair/stacks.h"
 
 struct latest {
     row_id poll_id;
@@ -22,7 +24,6 @@ static struct latest *latest_of(struct sweep *sweep, int64_t task_id)
     return &sweep->tasks.items[*number - 1];
 }
 
-/* From here on, the chains of the capture's rows are ids of stacks. */
 void number_wait_stacks(struct pairing *pairing)
 {
     VEC_SORT(pairing->capture->wait_stacks, ts_ns);

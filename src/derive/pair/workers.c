@@ -1,11 +1,11 @@
 /*
- * Workers, their runtimes, their parks and active periods, and when each was observed.
- *
  * A worker that ends parked stays so until the process ends, unless the input is cut. One that
  * begins by unparking was parked from the start, unless a sample shows its thread earlier.
  */
+#include "derive/pair/workers.h"
+
 #include "containers/sort.h"
-#include "derive/pair/pairing.h"
+#include "derive/pair/ids.h"
 #include "text/units.h"
 
 struct timeline *timeline_of(const struct pairing *pairing, int32_t recorded_id)
@@ -14,7 +14,6 @@ struct timeline *timeline_of(const struct pairing *pairing, int32_t recorded_id)
     return number ? &pairing->timelines.items[number - 1] : NULL;
 }
 
-/* A worker that the metadata does not place joins the unnamed runtime. */
 size_t runtime_of(struct pairing *pairing, int32_t recorded_id)
 {
     if (!map_get(&pairing->runtime_of_worker, (uint32_t)recorded_id)) {

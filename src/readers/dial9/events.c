@@ -58,7 +58,8 @@ static void handle_poll_end(struct dial9_reading *reading, struct bound_event ev
     reading->is_in_poll = false;
 }
 
-static void add_park_mark(struct dial9_reading *reading, struct bound_event event, enum mark_kind kind)
+static void add_park_mark(struct dial9_reading *reading, struct bound_event event,
+                          enum mark_kind kind)
 {
     struct mark *mark = add_mark(reading, event, kind);
     mark->cpu_time_ns = slot_amount(event, PARK_CPU_TIME);

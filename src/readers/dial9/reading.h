@@ -127,7 +127,8 @@ void binding_fill(struct binding *binding, const struct meaning *meaning,
 void handle_other(struct dial9_reading *reading, struct bound_event event);
 
 /* spans.c: false if the schema is no span's. */
-bool bind_span(struct binding *binding, const struct dial9_reading *reading, const struct schema *schema);
+bool bind_span(struct binding *binding, const struct dial9_reading *reading,
+               const struct schema *schema);
 
 /* resources.c: memory, counters and queues. The list ends with a NULL name. */
 extern const struct meaning resource_meanings[];

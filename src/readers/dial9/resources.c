@@ -49,7 +49,8 @@ static void handle_accept_queue(struct dial9_reading *reading, struct bound_even
     capture_note_feature(reading->capture, FEATURE_ACCEPT_QUEUES);
 }
 
-static void add_heap_event(struct dial9_reading *reading, struct bound_event event, int64_t allocated_ns)
+static void add_heap_event(struct dial9_reading *reading, struct bound_event event,
+                           int64_t allocated_ns)
 {
     VEC_PUSH(reading->capture->heap_events, .ts_ns = event.wire->ts_ns,
              .size_bytes = slot_amount(event, HEAP_SIZE),

@@ -38,7 +38,8 @@ static void add_string_map(struct dial9_reading *reading, const struct value *va
                  strings_add_text(strings, (const char *)text.data, text.length));
 }
 
-static void add_field(struct dial9_reading *reading, struct bound_event event, struct extra_field field)
+static void add_field(struct dial9_reading *reading, struct bound_event event,
+                      struct extra_field field)
 {
     struct strings *strings = reading->recording->strings;
     const struct value *value = &event.wire->values[field.index];
@@ -84,8 +85,8 @@ static uint32_t field_set_of(struct dial9_reading *reading, struct bound_event e
 }
 
 /* `subject` is the task, the worker or the running time, as the kind requires. */
-static inline void log_span_event(struct dial9_reading *reading, enum span_event_kind kind, int64_t ts_ns,
-                                  int64_t span_id, int64_t subject, uint32_t site,
+static inline void log_span_event(struct dial9_reading *reading, enum span_event_kind kind,
+                                  int64_t ts_ns, int64_t span_id, int64_t subject, uint32_t site,
                                   uint32_t field_set)
 {
     LOG_PUSH(reading->capture->span_events, struct span_event, ts_ns, span_id, {subject}, site,
@@ -97,7 +98,8 @@ static inline uint32_t fields_of(struct dial9_reading *reading, struct bound_eve
     return event.binding->extras.count > 0 ? field_set_of(reading, event) : 0;
 }
 
-static inline uint32_t site_of(struct dial9_reading *reading, const struct binding *bound, str_id name)
+static inline uint32_t site_of(struct dial9_reading *reading, const struct binding *bound,
+                               str_id name)
 {
     struct binding *binding = &reading->bindings.items[bound - reading->bindings.items];
     if (!binding->site_id || binding->site.name != name) {
@@ -244,7 +246,8 @@ static void release_own_fields(struct binding *binding, const struct schema *sch
         fields[SPAN_ACTIVE] = absent;
 }
 
-bool bind_span(struct binding *binding, const struct dial9_reading *reading, const struct schema *schema)
+bool bind_span(struct binding *binding, const struct dial9_reading *reading,
+               const struct schema *schema)
 {
     struct strings *strings = reading->recording->strings;
     const struct meaning *meaning = span_meaning(strings_get(strings, schema->name), schema);

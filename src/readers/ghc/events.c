@@ -100,7 +100,8 @@ static void take_message(struct ghc_reading *reading, struct log_event *event, c
 }
 
 /* Each capability counts its own allocation. The other figures are of the whole heap. */
-static void take_heap_counter(struct ghc_reading *reading, struct log_event *event, const char *name)
+static void take_heap_counter(struct ghc_reading *reading, struct log_event *event,
+                              const char *name)
 {
     struct capture *capture = reading->capture;
     cursor_take(&event->payload, CAPABILITY_SET_BYTES);

@@ -74,7 +74,8 @@ static struct symbol decode_info_table(struct ghc_reading *reading, struct curso
 }
 
 /* A frame that the log does not define has its id for an address. */
-static uint64_t defined_frame(struct ghc_reading *reading, struct definitions *definitions, uint64_t id,
+static uint64_t defined_frame(struct ghc_reading *reading, struct definitions *definitions,
+                              uint64_t id,
                               struct symbol (*decode)(struct ghc_reading *, struct cursor *),
                               const char *origin)
 {

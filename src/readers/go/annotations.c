@@ -10,8 +10,8 @@ static void add_event(struct go_reading *reading, enum span_event_kind kind, int
 }
 
 /* Returns the span's site, or 0 if a cut took its name. */
-static uint32_t enter(struct go_reading *reading, const struct goroutine *goroutine, int64_t span_id,
-                      int64_t parent_id, const uint64_t name_and_stack[2])
+static uint32_t enter(struct go_reading *reading, const struct goroutine *goroutine,
+                      int64_t span_id, int64_t parent_id, const uint64_t name_and_stack[2])
 {
     struct span_site site = {string_of(reading, name_and_stack[0]),
                              find_stack(reading, name_and_stack[1]).spawn_loc};

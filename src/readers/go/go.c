@@ -117,7 +117,7 @@ static bool read_trace(struct stream *stream, const char *path, struct recording
     struct generation next = {0};
     for (bool has_more = true; has_more;) {
         struct go_reading reading = {recording, recording_add_capture(recording, &go_format, path),
-                                  intern_names(recording->strings), next};
+                                     intern_names(recording->strings), next};
         has_more = read_generations(stream, &reading, version >= FIRST_TO_MARK_ENDS);
         next = reading.generation;
         count_events(&reading);

@@ -44,7 +44,8 @@ static bool is_internal(const struct goroutine *goroutine, const char *entry)
  * One that is older than the trace is named by the first of its stacks to be seen. One that the
  * runtime starts, as for a finalizer or a call from C, is renamed once it shows the program's code.
  */
-static void name_after(struct go_reading *reading, struct goroutine *goroutine, struct go_stack stack)
+static void name_after(struct go_reading *reading, struct goroutine *goroutine,
+                       struct go_stack stack)
 {
     if (!stack.entry || (goroutine->name && (goroutine->is_named_for_good || stack.is_runtimes)))
         return;
@@ -54,7 +55,8 @@ static void name_after(struct go_reading *reading, struct goroutine *goroutine, 
              is_internal(goroutine, strings_get(reading->capture->strings, stack.entry)));
 }
 
-static bool create(struct go_reading *reading, struct go_thread *thread, const struct go_event *event)
+static bool create(struct go_reading *reading, struct go_thread *thread,
+                   const struct go_event *event)
 {
     enum goroutine_status status = event->tag == TAG_CREATE           ? GO_RUNNABLE
                                    : event->tag == TAG_CREATE_BLOCKED ? GO_WAITING
@@ -75,7 +77,8 @@ static bool create(struct go_reading *reading, struct go_thread *thread, const s
     return true;
 }
 
-static void destroy(struct go_reading *reading, struct go_thread *thread, struct goroutine *goroutine)
+static void destroy(struct go_reading *reading, struct go_thread *thread,
+                    struct goroutine *goroutine)
 {
     leave_for_syscall(reading, goroutine);
     end_run(reading, goroutine, reading->names.finished);
@@ -137,7 +140,8 @@ static bool is_woken_by_runtime(const struct go_reading *reading, const struct g
            (goroutine->stop_reason == reading->names.network && !waker_stack.is_in_poller);
 }
 
-static void unblock(struct go_reading *reading, struct goroutine *waker, const struct go_event *event)
+static void unblock(struct go_reading *reading, struct goroutine *waker,
+                    const struct go_event *event)
 {
     struct goroutine *goroutine = find_goroutine(reading, event->args[0]);
     struct go_stack stack = find_stack(reading, event->args[2]);
@@ -185,8 +189,8 @@ static void hand_over(struct go_reading *reading, struct go_thread *thread,
     start(reading, thread, next);
 }
 
-static void begin_syscall(struct go_reading *reading, struct proc *proc, struct goroutine *goroutine,
-                          const struct go_event *event)
+static void begin_syscall(struct go_reading *reading, struct proc *proc,
+                          struct goroutine *goroutine, const struct go_event *event)
 {
     struct go_stack stack = find_stack(reading, event->args[1]);
     name_after(reading, goroutine, stack);

@@ -230,12 +230,13 @@ bool replay_goroutine_event(struct go_reading *reading, struct go_thread *thread
                             const struct go_event *event);
 
 /* runs.c */
-void begin_run(struct go_reading *reading, struct goroutine *goroutine, uint32_t proc, int64_t ts_ns);
+void begin_run(struct go_reading *reading, struct goroutine *goroutine, uint32_t proc,
+               int64_t ts_ns);
 void end_run(struct go_reading *reading, struct goroutine *goroutine, str_id reason);
 void begin_wait(struct go_reading *reading, struct goroutine *goroutine, int64_t ts_ns,
                 uint32_t chain_id);
-void end_wait(struct go_reading *reading, struct goroutine *goroutine, const struct goroutine *waker,
-              uint32_t waker_chain_id);
+void end_wait(struct go_reading *reading, struct goroutine *goroutine,
+              const struct goroutine *waker, uint32_t waker_chain_id);
 void add_work_stack(struct go_reading *reading, const struct goroutine *goroutine,
                     enum occasion occasion, int64_t start_ns, uint32_t chain_id);
 void leave_for_syscall(struct go_reading *reading, struct goroutine *goroutine);

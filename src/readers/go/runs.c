@@ -14,7 +14,8 @@ static void end_run_at(struct go_reading *reading, struct goroutine *goroutine, 
     goroutine->proc = 0;
 }
 
-void begin_run(struct go_reading *reading, struct goroutine *goroutine, uint32_t proc, int64_t ts_ns)
+void begin_run(struct go_reading *reading, struct goroutine *goroutine, uint32_t proc,
+               int64_t ts_ns)
 {
     goroutine->status = GO_RUNNING;
     goroutine->run_ns = ts_ns;
@@ -46,8 +47,8 @@ void begin_wait(struct go_reading *reading, struct goroutine *goroutine, int64_t
 }
 
 /* `waker` is NULL if no goroutine did it. */
-void end_wait(struct go_reading *reading, struct goroutine *goroutine, const struct goroutine *waker,
-              uint32_t waker_chain_id)
+void end_wait(struct go_reading *reading, struct goroutine *goroutine,
+              const struct goroutine *waker, uint32_t waker_chain_id)
 {
     struct capture *capture = reading->capture;
     if (waker && goroutine->wait_row)

@@ -205,7 +205,8 @@ str_id name_wait_frame(struct jfr_reading *reading, enum wait_kind kind, const c
 }
 
 /* A stack does not show that its last line waits for a monitor, so each wait gets a frame. */
-uint32_t chain_of_wait(struct jfr_reading *reading, const struct java_event *event, enum wait_kind kind)
+uint32_t chain_of_wait(struct jfr_reading *reading, const struct java_event *event,
+                       enum wait_kind kind)
 {
     struct jfr_value class =
         field_of(event, kind == FOR_UNPARK ? SLOT_PARKED_CLASS : SLOT_MONITOR_CLASS);

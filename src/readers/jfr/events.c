@@ -9,7 +9,8 @@
 /* A quicker read or write did work, and did not wait. */
 #define SHORTEST_IO_WAIT_NS (100 * MICROSECOND)
 
-static int64_t task_in(struct jfr_reading *reading, const struct java_event *event, enum jfr_slot slot)
+static int64_t task_in(struct jfr_reading *reading, const struct java_event *event,
+                       enum jfr_slot slot)
 {
     const struct java_thread *thread = thread_of_event(reading, event, slot);
     return thread ? thread->task_id : NULL_INT;
@@ -53,7 +54,8 @@ static void take_pinning(struct jfr_reading *reading, const struct java_event *e
 }
 
 /* A virtual thread's events name it as their own thread. */
-static void take_start_or_end(struct jfr_reading *reading, const struct java_event *event, int is_start)
+static void take_start_or_end(struct jfr_reading *reading, const struct java_event *event,
+                              int is_start)
 {
     bool names_thread = field_of(event, SLOT_THREAD).field != NULL;
     int64_t task_id = task_in(reading, event, names_thread ? SLOT_THREAD : SLOT_EVENT_THREAD);
@@ -124,8 +126,8 @@ static void take_collection(struct jfr_reading *reading, const struct java_event
     take_with_fields(reading, event, false);
 }
 
-static void add_counter(struct jfr_reading *reading, const struct java_event *event, const char *name,
-                        int64_t value)
+static void add_counter(struct jfr_reading *reading, const struct java_event *event,
+                        const char *name, int64_t value)
 {
     VEC_PUSH(reading->capture->counters, .name = strings_add(reading->capture->strings, name),
              .ts_ns = event->end_ns, .value = value);

@@ -77,13 +77,14 @@ static bool read_header(struct bytes head, struct chunk_header *header)
            header->dur_ns < LATEST_TIME / 8 && header->ticks_per_second > 0;
 }
 
-static void start_reading(struct jfr_reading *reading, struct recording *recording, const char *path)
+static void start_reading(struct jfr_reading *reading, struct recording *recording,
+                          const char *path)
 {
     static const char *const stop_reasons[WAIT_KINDS] = {"monitor", "wait",   "park",
                                                          "sleep",   "socket", "file"};
     *reading = (struct jfr_reading){recording, recording_add_capture(recording, &jfr_format, path),
-                                .java = strings_add(recording->strings, "java"),
-                                .shortest_wait_ns = INT64_MAX};
+                                    .java = strings_add(recording->strings, "java"),
+                                    .shortest_wait_ns = INT64_MAX};
     for (size_t i = 0; i < WAIT_KINDS; i++)
         reading->stop_reasons[i] = strings_add(recording->strings, stop_reasons[i]);
 }
@@ -212,7 +213,8 @@ static void note_damage(struct capture *capture, int64_t count, int64_t offset, 
 }
 
 /* Gives the length of the records that are whole. */
-static size_t read_chunk(struct jfr_reading *reading, struct bytes bytes, int64_t offset, size_t known)
+static size_t read_chunk(struct jfr_reading *reading, struct bytes bytes, int64_t offset,
+                         size_t known)
 {
     struct bytes body = {bytes.data + HEADER_BYTES, bytes.length - HEADER_BYTES};
     bool is_whole = (int64_t)bytes.length == reading->header.bytes;

@@ -17,7 +17,8 @@ static struct limit *limit_of(struct jfr_reading *reading, const char *event)
     return VEC_LAST(reading->limits);
 }
 
-static bool is_setting(struct jfr_reading *reading, const struct java_event *event, const char *name)
+static bool is_setting(struct jfr_reading *reading, const struct java_event *event,
+                       const char *name)
 {
     return text_equal(text_of_value(reading, field_of(event, SLOT_NAME)), name);
 }
