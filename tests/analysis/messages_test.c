@@ -122,6 +122,5 @@ TEST(every_placeholder_of_a_built_in_analyzer_has_a_column)
 
 TEST(a_time_too_large_for_an_offset_keeps_its_sign)
 {
-    const char *report = output_of(say("{late_start_ns}", "1e30 AS late_start_ns"));
-    assert_lacks(json_at(report, "$.findings[0].message"), "-");
+    assert_says("{late_start_ns}", "1e30 AS late_start_ns", "1,000,000,000,000,000,000,000 s");
 }

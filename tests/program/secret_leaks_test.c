@@ -29,8 +29,8 @@ static bool search(const char *const *command, const char *options)
     note_case("%s %s %s", command[0], command[1], options);
     unlink("out");
     struct outcome run = run_t9(NULL, command, textf("-o out%s%s", *options ? " " : "", options));
-    assert_lacks(run.out, SECRET);
-    assert_lacks(run.err, SECRET);
+    assert_null(strstr(run.out, SECRET));
+    assert_null(strstr(run.err, SECRET));
     if (access("out", F_OK) != 0)
         return false;
     assert_lacks(readable("out"), SECRET);

@@ -73,7 +73,7 @@ TEST(a_full_disk_is_an_error)
 static void fails_quietly(struct outcome run)
 {
     assert_refused(run, STATUS_IO, "");
-    assert_lacks(run.err, "pipe");
+    assert_null(strstr(run.err, "pipe"));
 }
 
 TEST(a_closed_pipe_ends_the_run_quietly)

@@ -200,8 +200,8 @@ TEST(the_end_of_a_row_is_a_column_that_no_other_query_sees)
                    "7000");
         assert_sql(input, "SELECT row_end_ns = end_ns FROM polls JOIN processes USING (process_id)",
                    "1");
-        assert_true(!strstr(output_of(T9("sql", "SELECT *, row_end_ns + 0 AS x FROM polls", input)),
-                            "row_end_ns"));
+        assert_lacks(output_of(T9("sql", "SELECT *, row_end_ns + 0 AS x FROM polls", input)),
+                     "row_end_ns");
     }
 }
 

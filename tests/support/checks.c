@@ -74,6 +74,9 @@ void check_text(const char *file, int line, const char *actual, const char *expe
 
 void check_contains(const char *file, int line, const char *text, const char *part, bool wanted)
 {
+    bool is_absent = !*text || text_equal(text, "missing") || text_equal(text, "null");
+    if (!wanted && is_absent)
+        fail_at(file, line, "there is no text to lack \"%s\", only \"%s\"", part, text);
     if ((strstr(text, part) != NULL) != wanted)
         fail_at(file, line, "%s \"%s\" in:\n%.4000s", wanted ? "no" : "unwanted", part, text);
 }

@@ -155,7 +155,7 @@ void jfr_declare_event(struct jfr_writer *w, const char *name, const char *field
     type->is_event = true;
 }
 
-uint64_t jfr_type_id(struct jfr_writer *w, const char *type)
+static uint64_t jfr_type_id(struct jfr_writer *w, const char *type)
 {
     return type_named(w, type, true)->id;
 }

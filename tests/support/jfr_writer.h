@@ -40,7 +40,6 @@ struct jfr_writer *next_jfr(const struct jfr_writer *last);
  */
 void jfr_declare(struct jfr_writer *w, const char *name, const char *fields);
 void jfr_declare_event(struct jfr_writer *w, const char *name, const char *fields);
-uint64_t jfr_type_id(struct jfr_writer *w, const char *type);
 
 /* Gives its key. Keys count from 101. For a string, `values` is the one value. */
 int jfr_constant(struct jfr_writer *w, const char *type, const char *values);

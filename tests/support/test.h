@@ -134,6 +134,8 @@ void check_generated(const char *file, int line, const char *name, const char *a
 
 #define assert_text(actual, expected) check_text(HERE, actual, expected, #actual)
 #define assert_contains(text, part) check_contains(HERE, text, part, true)
+
+/* It also fails if the text is empty, or is what json_at() gives for no value. */
 #define assert_lacks(text, part) check_contains(HERE, text, part, false)
 
 /* The run ended with `status`, printed no results, and said `part` on standard error. */

@@ -118,7 +118,8 @@ static uint64_t place_frame(struct trace *t, const struct named_frame *frame)
                       frame->in_kernel);
 }
 
-void trace_seal(struct trace *t)
+/* Writes the symbols of the named frames so far, as the recorder does on sealing a segment. */
+static void trace_seal(struct trace *t)
 {
     for (uint32_t id = 1; id <= t->frames.entries.count; id++) {
         const char *key = interner_get(&t->frames, id).bytes;

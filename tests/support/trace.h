@@ -92,9 +92,6 @@ void trace_span_close(struct trace *t, int64_t ts, int64_t span);
 /* For a chain that was given as addresses. */
 void trace_symbol(struct trace *t, uint64_t address, int inline_depth, struct named_frame frame);
 
-/* Writes the symbols of the named frames so far, as the recorder does on sealing a segment. */
-void trace_seal(struct trace *t);
-
 /* Appends one gzip member to `out`. */
 void gzip_member(struct buf *out, const void *bytes, size_t length);
 

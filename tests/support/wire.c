@@ -126,7 +126,7 @@ void trace_pool_stack(struct trace *t, uint32_t id, const uint64_t *addresses, s
     put_stack(t, addresses, count);
 }
 
-void trace_time_base(struct trace *t, uint64_t ns)
+static void trace_time_base(struct trace *t, uint64_t ns)
 {
     start_frame(t, TAG_TIME);
     trace_put(t, ns, 8);

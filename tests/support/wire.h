@@ -105,8 +105,6 @@ void trace_annotate(struct trace *t, unsigned type_id, unsigned field, const cha
 void trace_pool_string(struct trace *t, uint32_t id, const char *text);
 void trace_pool_stack(struct trace *t, uint32_t id, const uint64_t *addresses, size_t count);
 
-void trace_time_base(struct trace *t, uint64_t ns);
-
 /* A little-endian number of `width` bytes, for frames that no recorder would write. */
 void trace_put(struct trace *t, uint64_t number, size_t width);
 

@@ -78,7 +78,7 @@ TEST(behaviour_finds_the_same_line_without_the_library_files)
     assert_text(alarms_of(textf("%s --config bare.yaml", depot("healthy"))), "");
     assert_text(alarms_of(textf("%s --config bare.yaml", depot("pool"))), "contention,37");
     assert_sql(textf("%s --config bare.yaml", depot("pool")),
-               "SELECT count(*) FROM waits WHERE role_rule GLOB 'database/sql*'", "0");
+               "SELECT sum(role_rule GLOB 'database/sql*') FROM waits", "0");
 }
 
 TEST(each_wait_has_the_role_that_its_rule_gives)

@@ -47,7 +47,7 @@ TEST(the_bakery_has_its_planted_answers)
     assert_sql(path, "SELECT count(*) FROM " NAMED_CALLS " WHERE symbol IS NULL", "6");
     assert_sql(path, "SELECT count(*), sum(tid = pid) FROM threads JOIN processes", "4,1");
     assert_sql(path, "SELECT count(*) FROM problems", "0");
-    assert_sql(path, "SELECT count(*) FROM metadata WHERE value LIKE '%libcalltrace%'", "0");
+    assert_sql(path, "SELECT sum(value LIKE '%libcalltrace%') FROM metadata", "0");
     assert_lacks(output_of(analyze(path)), "rash");
 }
 

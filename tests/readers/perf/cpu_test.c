@@ -93,7 +93,7 @@ TEST(a_busier_host_does_not_make_a_run_worse)
     write_text("after.txt", take_turns(new_buf(), 2, 0, 10, 2, OTHER)->data);
     const char *output = output_of(T9("diff", "before.txt", "after.txt"));
     assert_contains(output, "scheduling_delay");
-    assert_null(strstr(output, "finding is new"));
+    assert_lacks(output, "finding is new");
 }
 
 TEST(threads_that_fill_their_cpu_are_too_many)

@@ -138,8 +138,8 @@ TEST(people_are_shown_the_recorded_id_and_may_give_it)
     };
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         assert_contains(outputs[i], "hread 2420");
-        assert_null(strstr(outputs[i], task_id));
-        assert_null(strstr(outputs[i], waker_id));
+        assert_lacks(outputs[i], task_id);
+        assert_lacks(outputs[i], waker_id);
     }
     assert_findings(report_of("perf.txt"), "message LIKE '%thread 2420%'", "1");
     assert_text(output_of(T9("tree", "perf.txt", "--source", "blocked", "--task", "2420")),

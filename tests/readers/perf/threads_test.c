@@ -150,7 +150,7 @@ TEST(nothing_is_measured_across_lost_events)
     line(text, 2, 5000, "PERF_RECORD_LOST lost 9");
     run(text, 2, 9000);
     stop(text, 2, 9100, "S", "");
-    assert_sql(saved(text), "SELECT count(*) FROM waits WHERE task_id = 2 AND dur_ns > 1e6", "0");
+    assert_sql(saved(text), "SELECT max(dur_ns) <= 1e6 FROM waits WHERE task_id = 2", "1");
 }
 
 TEST(a_stack_says_what_a_thread_waits_for)
@@ -351,7 +351,7 @@ TEST(idle_threads_and_the_schedulers_events_stay_out_of_the_tables)
     run(text, 4, 90700);
     const char *report = report_of(saved(text));
     assert_text(json_at(report, "$.analyzers.blocking.tables.off_cpu[0].site"), "nap");
-    assert_null(strstr(json_at(report, "$.analyzers.blocking"), "epoll_wait"));
+    assert_lacks(json_at(report, "$.analyzers.blocking"), "epoll_wait");
     assert_text(json_at(report, "$.analyzers.hotspots.tables.other_events"), "[]");
     assert_contains(output_of(T9("analyze", "perf.txt")), "idle for 90.0 ms");
     assert_contains(json_at(report_of("perf.txt --verbose"), "$.analyzers.blocking"), "epoll_wait");
@@ -388,12 +388,12 @@ TEST(advice_on_recording_is_what_can_still_be_done)
     assert_text(advice_on(SLEEPING_IN_LIBRARY("/usr/bin/node")), "[]");
     const char *of_java = advice_on(IN_LIBC("usleep") IN_JVM("JVM_Sleep") IN_JIT("[unknown]"));
     assert_contains(of_java, "Compiler.perfmap");
-    assert_null(strstr(of_java, "with -g"));
+    assert_lacks(of_java, "with -g");
     assert_contains(advice_on(FUTEX IN_LIBC("syscall") IN_APP("a")), "--call-graph dwarf");
     const char *of_whole =
         advice_on(FUTEX IN_LIBC("syscall") IN_APP("a") IN_APP("b") IN_APP("c") IN_APP("main"));
     assert_contains(of_whole, "does not know");
-    assert_null(strstr(of_whole, "dwarf"));
+    assert_lacks(of_whole, "dwarf");
 }
 
 TEST(words_that_are_no_addresses_are_not_missing_symbols)
