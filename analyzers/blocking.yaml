@@ -1,11 +1,13 @@
 name: blocking
 title: Blocking
-about: What took workers off the CPU inside polls, ranked by time
+about: The calls that blocked workers inside polls, ranked by the time that they took
 order: 40
 reads: []
 needs: [polls, sched_samples]
-# A site is a finding when it loses both `warning` and `share` of its runtime's poll time.
-settings: {warning: 10ms, share: 5%, top: 20}
+settings:
+  warning: 10ms  # Short blocking calls at one line are a warning only if they take at least this long in all.
+  share: 5%  # Short blocking calls at one line are a warning only if they take this share of the runtime's time in polls.
+  top: 20
 
 metrics: |
   SELECT ifnull(sum(samples) FILTER (WHERE NOT preemption), 0) AS count,

@@ -1,10 +1,11 @@
 name: calls
 title: Calls
-about: Functions by self and total time, the slowest calls, and which thread created which
+about: Traced functions by their own and their total time, the slowest calls, and which thread created which
 order: 95
 reads: []
 needs: [calls]
-settings: {top: 20}
+settings:
+  top: 20
 
 metrics: |
   SELECT ifnull(sum(calls), 0) AS count, sum(self_ns) AS total_ns, max(max_ns) AS max_ns,

@@ -6,14 +6,14 @@ reads: []
 needs: [polls]
 only_if: SELECT 1 FROM processes WHERE shares_workers
 settings:
-  least: 5ms  # A shorter wait is an ordinary turn of another thread, and does not count.
-  long: 50ms  # One wait this long is told, even if the waits do little harm.
-  warning: 100ms  # The waits are a warning only if they add up to this, and to `share`.
-  share: 10%  # This is the part of the recording that they must add up to, so that a long one is no worse.
-  slowdown: 25%  # The waits behind other programs must also come to this part of the time that the process ran.
-  saturated: 90%  # A process that keeps its CPUs this busy, with a thread waiting for each, has too many threads.
-  quota: 25%  # A quota is the cause if this part of the waiting is known to be throttling. The rest often is too.
-  critical: 1s  # A warning is critical if throttling or other programs took this long.
+  least: 5ms  # A wait for a CPU counts only if it is this long. A shorter wait is another thread's ordinary turn.
+  long: 50ms  # A single wait for a CPU that is this long is reported, even if the waits do little harm.
+  warning: 100ms  # A process's waits for a CPU are a warning only if they take at least this long in all.
+  share: 10%  # A process's waits for a CPU are a warning only if they add up to this share of the recording.
+  slowdown: 25%  # Waits behind other programs are a warning only if they reach this share of the process's running time.
+  saturated: 90%  # A process has too many threads if it keeps its CPUs this busy, with a thread waiting for each CPU.
+  quota: 25%  # t9 blames a CPU quota if at least this share of the waiting for a CPU is known to be throttling.
+  critical: 1s  # A warning is critical if throttling or other programs kept the threads waiting for this long in all.
 
 # On a busy host, a throttled thread leaves its CPU to another program. Newer kernels still show it: they throttle in a task
 # work, as the thread returns to user mode. The other common task work is the release of a file.
@@ -77,11 +77,11 @@ findings: |
 
 messages:
   scheduling_delay: >-
-    Ready threads waited for a CPU for {lost_ns} in all, in {waits:wait} of {warning_ns} or more, and ran for {ran_ns}.[ They
-    kept {full_cpus:CPU} busy.] The longest wait was that of thread {task_id}[ ({name})]: {dur_ns} {meanwhile}.[ A CPU quota
-    throttled them {throttles:time}, for {throttled_ns}.][ A lock's holder was among them, which cost its waiters
-    {held_up_ns}.]
+    Ready threads waited for a CPU for {lost_ns} in all, in {waits:wait} of {warning_ns} or more, and ran for {ran_ns}.[
+    They kept {full_cpus:CPU} busy.] The longest wait was that of thread {task_id}[ ({name})]: {dur_ns} {meanwhile}.[ A CPU
+    quota throttled them {throttles:time}, for {throttled_ns}.][ One of them held a lock meanwhile, which cost the lock's
+    waiters {held_up_ns}.]
   throttled: >-
-    A CPU quota throttled the process {throttles:time}, for {throttled_ns} in all. Its threads ran for {ran_ns}, and waited for
-    a CPU for {lost_ns}. The longest wait was that of thread {task_id}[ ({name})]: {dur_ns}.[ A lock's holder was among them,
-    which cost its waiters {held_up_ns}.]
+    A CPU quota throttled the process {throttles:time}, for {throttled_ns} in all. Its threads ran for {ran_ns}, and waited
+    for a CPU for {lost_ns}. The longest wait was that of thread {task_id}[ ({name})]: {dur_ns}.[ One of the threads held a
+    lock meanwhile, which cost the lock's waiters {held_up_ns}.]

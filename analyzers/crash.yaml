@@ -1,6 +1,6 @@
 name: crash
 title: Crash
-about: The signal that ended a process, and where it was
+about: The signal that ended a process, and where the process was then
 order: 15
 reads: []
 needs_any: [calls, symbols]

@@ -6,15 +6,15 @@ reads: []
 needs: [polls]
 needs_any: [wakes, runtime_delays]
 settings:
-  threshold: 1ms  # A longer delay is listed.
-  warning: 5ms  # A delay this long counts as time lost.
-  critical: 50ms  # One delay this long is a warning by itself.
-  lost_warning: 100ms  # The delays of one cause are a warning when they add up to this, and to `lost_share`.
-  lost_share: 5%  # This is the part of the workers' time that they must add up to, so that a long trace is no worse.
-  lost_critical: 1s  # A warning is critical when its delays add up to this.
-  long_poll: 10ms  # A poll this long is at fault for any delay behind it, unless it was time-sliced.
-  saturated: 90%  # Where the workers are this busy, the delays behind shorter polls are one overload.
-  aftermath: 50ms  # A delay that begins this soon after a stall is that stall's effect.
+  threshold: 1ms  # The table lists scheduling delays that are longer than this.
+  warning: 5ms  # A scheduling delay counts as lost time if it is at least this long.
+  critical: 50ms  # A single scheduling delay that is this long is a warning by itself.
+  lost_warning: 100ms  # Delays with one cause are a warning if they take this long in all, and also reach `lost_share`.
+  lost_share: 5%  # Delays with one cause are a warning if they take this share of the workers' time, and reach `lost_warning`.
+  lost_critical: 1s  # A warning is critical if its delays take this long in all.
+  long_poll: 10ms  # A delay behind a poll of this length is blamed on that poll, unless the runtime preempted the poll.
+  saturated: 90%  # If the workers are this busy, all the delays behind short polls are reported as one overload.
+  aftermath: 50ms  # A delay that begins within this time after a stall is reported as an effect of the stall.
   top: 20
 
 metrics: |
@@ -122,8 +122,7 @@ findings:
 messages:
   scheduling_delay: >-
     Task {task_id}[ ({name})] was ready but waited {dur_ns} {meanwhile}[ and was {culprit_reason}].[{is_repeated?}
-    {waits:such wait} took {warning_ns} or more, and {lost_ns} in all.][ The busiest function was
-    {busy_symbol}.]
+    {waits:such wait} took {warning_ns} or more each, and {lost_ns} in all.][ The busiest function was {busy_symbol}.]
   worst_delay: A task waited {dur_ns} {meanwhile}.[ The culprit was {reason}.]
 
 gate:

@@ -4,8 +4,12 @@ about: Pauses in which the collector stopped every task, and whose allocation se
 order: 25
 reads: []
 needs: [gc_pauses]
-# Collecting is a finding when it takes both `least` and `share` of the time.
-settings: {warning: 10ms, critical: 50ms, share: 20%, least: 50ms, top: 20}
+settings:
+  warning: 10ms  # A pause this long is reported. It is a warning, except in Go and Java, which must reach `critical`.
+  critical: 50ms  # A pause this long is critical. In Java it is a warning, and twice this is critical.
+  share: 20%  # Pauses are a warning if they take this share of the time. Go's mark assists need half of this share.
+  least: 50ms  # A large share of pauses or mark assists is reported only if they take at least this long in all.
+  top: 20
 
 metrics: |
   SELECT count(*) AS count, ifnull(sum(dur_ns), 0) AS total_ns, quantile(dur_ns, 0.5) AS p50_ns,
@@ -104,14 +108,14 @@ messages:
     {generation}]].[{is_repeated?} {pauses:such pause} took {warning_ns} or more.][ {busy_symbol} allocated
     {line_pct} of the sampled bytes.]
   gc_sync: >-
-    A garbage collection waited {sync_ns} for {holdout} to stop, and held up the rest.[{is_repeated?}
-    {pauses:such pause} took {warning_ns} or more.]
+    A garbage collection waited {sync_ns} for {holdout} to stop, and held up all other work.[{is_repeated?} {pauses:such
+    pause} took {warning_ns} or more.]
   gc_time: >-
-    Collecting garbage took {time_pct} of the time, in {pauses:pause}[{sync_ns?}, not counting the wait for workers
-    to stop].[ Allocation by {allocator} set off {set_off} of them.]
+    Collecting garbage took {time_pct} of the time, in {pauses:pause}[{sync_ns?}, not counting the wait for workers to
+    stop].[ Allocation by {allocator} set off {set_off} of the pauses.]
   gc_assist: >-
-    Tasks that allocated had to help the collector mark, for {lost_ns} in all and up to {dur_ns} at a time, in
-    {assists:assist}.[ Allocation in {busy_symbol} caused {line_pct} of that.]
+    Tasks that allocated memory had to help the garbage collector {assists:time}. That took {lost_ns} in all, and up to
+    {dur_ns} at a time.[ Allocation in {busy_symbol} caused {line_pct} of that work.]
   worst_allocator: '{pauses:pause} took {total_ns}.'
 
 gate:

@@ -4,8 +4,10 @@ about: Tasks that are stuck in a wait, were woken but never polled again, or nev
 order: 31
 reads: []
 needs_any: [polls, waits]
-# A hang is critical at a lock, in a request, or once it has cost `critical` in all.
-settings: {never_yielded: 1s, critical: 1s, top: 20}
+settings:
+  never_yielded: 1s  # A task is reported if its first poll lasts this long.
+  critical: 1s  # A hang is critical if it cost this long in all. A hang at a lock or in a request is always critical.
+  top: 20
 
 metrics: |
   SELECT (SELECT (SELECT count(*) FROM open_polls) FROM recorded WHERE feature = 'polls') AS open_polls,
@@ -65,8 +67,8 @@ findings:
 messages:
   hang: >-
     {victims} hung[ {waiting}][{is_new?}, the first at {start_ns},][{is_old?} since before the trace began,] and never went
-    on.[ A deadlock is likely: {culprit} and {partner} stopped together then, and never ran again.][ The last that was seen to
-    get it was {taker}.]
+    on.[ A deadlock is likely: {culprit} and {partner} stopped together then, and never ran again.][ Its last known holder
+    was {taker}.]
   never_woken: >-
     {victims}[ spawned at {spawn_loc}] hung[ {waiting}][{is_new?}, the first at {start_ns},][{is_old?} since before the trace
     began,] and never went on. That is a leak or a deadlock.

@@ -1,10 +1,11 @@
 name: hotspots
 title: CPU hotspots
-about: Where CPU samples fell, by function and by kind of frame
+about: The functions and the kinds of frame that have the most CPU samples
 order: 100
 reads: []
 needs_any: [cpu_samples, other_samples]
-settings: {top: 20}
+settings:
+  top: 20
 
 # Events have different units, and two clocks would count the same time twice. So all but other_events
 # describes one event: the measure of CPU time that has the most samples.

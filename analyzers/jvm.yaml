@@ -1,18 +1,18 @@
 name: jvm
 title: JVM
-about: What Flight Recorder's thresholds hide, thread pools, event loops, pinned virtual threads and safepoints
+about: Java's thread pools, event loops, pinned virtual threads and safepoints, and what Flight Recorder left out
 order: 33
 reads: []
 needs: [waits]
 only_if: SELECT 1 FROM processes WHERE runtime_kind = 'jvm'
 settings:
-  stretch: 1s  # A pool is too small only if none of its threads waited for work for this long.
-  waiting: 75%  # Its threads must be blocked in their jobs for this part of that time.
-  jobs: 10  # Each must wait this often, on average. Fewer waits are a few long jobs.
-  warning: 100ms  # Pinning, a blocked event loop or one safepoint is a warning if it took this much in all.
-  share: 5%  # The first two must also take this part of the recording's time, or `warning` at once.
+  stretch: 1s  # A thread pool is too small only if none of its threads waited for work for this long.
+  waiting: 75%  # A thread pool is too small only if its threads were blocked in their jobs for this share of the time.
+  jobs: 10  # A thread pool is too small only if its threads blocked this many times each, on average.
+  warning: 100ms  # Pinning, a blocked event loop or slow calls must cost this long in all to be reported. So must one safepoint.
+  share: 5%  # Pinning or a blocked event loop must take this share of the recording, unless one instance lasts `warning`.
   outlier: 8  # Outside requests, a call is slow if it takes this many times the median at its line, and half of `warning`.
-  critical: 1s  # They are critical if they took this much in all.
+  critical: 1s  # Pinning, a blocked event loop or slow calls are critical if they cost this long in all.
 
 text:
   - says: 'Shorter events are not recorded: {thresholds}.'
@@ -145,19 +145,19 @@ findings:
 
 messages:
   small_pool: >-
-    The pool {name} is too small: for {dur_ns} its {threads:thread} never waited for work, yet they were blocked for
-    {waiting_pct} of that time. They waited {waits:time} at one line, for about {each_ns} each.
+    The pool {name} is too small: for {dur_ns} its {threads:thread} never waited for work, and they spent {waiting_pct} of
+    that time blocked inside their jobs. They waited {waits:time} at one line, for about {each_ns} each.
   blocked_loop: >-
     An event loop spent[{is_repeated?} up to] {dur_ns} {waiting}, and served nobody else meanwhile.[{is_repeated?} That happened
     {times:time}, for {lost_ns} in all.]
   pinned: >-
-    A virtual thread was pinned for[{is_repeated?} up to] {dur_ns}: it kept its carrier while it waited, so no other could run
-    there.[{is_repeated?} That happened {times:time}, for {lost_ns} in all.]
+    A virtual thread was pinned for[{is_repeated?} up to] {dur_ns}: it kept its carrier thread while it waited, so no other
+    virtual thread could run there.[{is_repeated?} That happened {times:time}, for {lost_ns} in all.]
   long_safepoint: >-
     The JVM stopped every thread for {dur_ns}, to run its operation {name}.[{is_repeated?} That happened {times:time}.]
   slow_calls: >-
     {times} of {all_calls:call} at one line took up to {dur_ns}[, {waiting}], where a typical one takes {typical_ns}. That cost
     {lost_ns} in all.
   unseen_parks: >-
-    JFR records no wait of a virtual thread for a lock, a pool or a future, unless the thread is pinned. Those were not
-    judged.[ Requests spent {unseen_pct} of their time in such waits or running.]
+    JFR records no wait of a virtual thread for a lock, a pool or a future, unless the thread is pinned. So t9 could not
+    judge those waits.[ Requests spent {unseen_pct} of their time in such waits or running.]

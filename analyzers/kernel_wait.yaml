@@ -5,9 +5,9 @@ order: 120
 reads: []
 needs: [kernel_wait]
 settings:
-  threshold: 1ms  # A longer wait is listed.
-  warning: 10ms  # A wait this long counts as time lost.
-  lost_warning: 50ms  # Those waits are a warning when they add up to this. Any busy host has a few.
+  threshold: 1ms  # The table lists a worker's waits for a CPU that are longer than this.
+  warning: 10ms  # A woken worker's wait for a CPU counts as lost time if it is at least this long.
+  lost_warning: 50ms  # The workers' long waits for a CPU are a warning if they take this long in all. Any busy host has a few.
   top: 20
 
 metrics: |

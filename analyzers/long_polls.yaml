@@ -1,10 +1,14 @@
 name: long_polls
 title: Long polls
-about: Polls that kept a worker for too long, each with why and where
+about: Polls that kept a worker for too long, each with its reason and its line
 order: 30
 reads: []
 needs: [polls]
-settings: {threshold: 1ms, warning: 10ms, critical: 50ms, top: 20}
+settings:
+  threshold: 1ms  # A poll that is longer than this is listed, and counts in the metrics.
+  warning: 10ms  # A poll this long is a warning, unless the runtime time-slices its tasks, as Go does.
+  critical: 50ms  # A poll this long is critical. A time-sliced poll must also have kept other tasks waiting for `warning`.
+  top: 20
 
 metrics: |
   SELECT count(*) AS count, ifnull(sum(dur_ns), 0) AS total_ns, (SELECT count(*) FROM open_polls) AS open
@@ -99,18 +103,18 @@ findings:
 
 messages:
   open_poll: >-
-    A poll on worker {worker_id} never ended, and is at least this long: it hung, or its later events were lost.[ Its
-    thread was last seen in {blocking_call}[ ({kernel_path})].][{others_slept?} The other workers stayed parked
+    A poll on worker {worker_id} never ended, so the time shown is a lower bound. Either it hung, or its later events were
+    lost.[ Its thread was last seen in {blocking_call}[ ({kernel_path})].][{others_slept?} The other workers stayed parked
     meanwhile, so nothing else ran either.]
   hung_poll: >-
-    A poll on worker {worker_id} never ended, and is at least this long: it hung in {blocking_call}[ ({kernel_path})],
-    and its thread was not seen again.[{others_slept?} The other workers stayed parked meanwhile, so nothing else ran
-    either.]
+    A poll on worker {worker_id} never ended, so the time shown is a lower bound. It hung in {blocking_call}[
+    ({kernel_path})], and its thread was not seen again.[{others_slept?} The other workers stayed parked meanwhile, so
+    nothing else ran either.]
   long_poll: >-
-    A poll of {dur_ns} was {reason}.[ It was also preempted, for at most {preempted_ns}.][{is_repeated?}
-    {polls:such poll} took {total_ns}.][ On CPU meanwhile, and so suspects: {suspects}.][{lacks_caller?} Its stack
-    shows no caller, as happens when libc has no frame pointers.]
-  long_poll_brief: '{polls:long poll} there took {total_ns}.'
+    A poll of {dur_ns} was {reason}.[ It was also preempted, for at most {preempted_ns}.][{is_repeated?} {polls:such poll}
+    took {total_ns} in all.][ The lock's holder may be what ran meanwhile: {suspects}.][{lacks_caller?} Its stack shows no
+    caller, as happens when libc has no frame pointers.]
+  long_poll_brief: '{polls:long poll} there took {total_ns} in all.'
 
 gate:
   narrow_by: [runtime, spawn_loc, span]

@@ -1,10 +1,12 @@
 name: memory
 title: Memory
-about: Estimated bytes by allocation site and owner, and what is still live
+about: Estimated bytes by the line and the owner that allocated them, and how many are still live
 order: 105
 reads: []
 needs: [allocations]
-settings: {leak: 1MiB, top: 20}
+settings:
+  leak: 1MiB  # Memory that keeps growing at one place is reported if at least this much of it is still live.
+  top: 20
 
 metrics: |
   SELECT ifnull(sum(estimated_bytes), 0) AS allocated_bytes,

@@ -1,10 +1,13 @@
 name: polls
 title: Polls
-about: Poll durations, in all and for each spawn location
+about: How long polls took, overall and for each spawn location
 order: 70
 reads: []
 needs: [polls]
-settings: {self_wakes: 50%, spinning: 50000, top: 20}
+settings:
+  self_wakes: 50%  # Tasks are reported if they wake themselves for more than this share of their wakes.
+  spinning: 50000  # A task is spinning if it is polled at least this many times a second.
+  top: 20
 
 # A poll that never ended counts in the maximum, for as long as it is known to have lasted.
 metrics: |

@@ -1,16 +1,16 @@
 name: pools
 title: Thread pools
-about: Pools whose threads never run out of work, and mostly wait while CPUs are free
+about: Thread pools that are too small, because their threads are always blocked in jobs while CPUs are free
 order: 33
 reads: []
 needs: [polls]
 only_if: SELECT 1 FROM processes WHERE shares_workers
 settings:
-  stretch: 1s  # A pool is too small only if none of its threads waited for work for this long.
-  waiting: 75%  # Its threads must be blocked in their jobs for this part of that time.
-  jobs: 10  # Each must wait this often at one line, on average. Fewer waits are a few long jobs.
-  fed: 50%  # The threads that give it work must run this often, for each 100 of those waits.
-  busy: 50%  # A process that used more of its CPUs than this has none free.
+  stretch: 1s  # A thread pool is too small only if none of its threads waited for work for this long.
+  waiting: 75%  # A thread pool is too small only if its threads were blocked in their jobs for this share of the time.
+  jobs: 10  # A thread pool is too small only if its threads blocked at one line this many times each, on average.
+  fed: 50%  # A pool is too small only if the threads that give it work ran this often, as a share of its waits in jobs.
+  busy: 50%  # A thread pool is not reported if its process used more than this share of its CPUs.
 
 # Threads that never wait for work look just like threads that sleep in a loop. So a pool must have been seen to get work:
 # another thread ended a wait of one of its threads for a condition, a channel or a semaphore, and kept running afterwards.
@@ -97,5 +97,5 @@ findings: |
 
 messages:
   small_pool: >-
-    A pool of {threads:thread} is too small: for {dur_ns} they were never idle, yet they were blocked for {waiting_pct} of that
-    time, and left their CPUs free. They waited {waits:time} at one line, for about {each_ns} each.
+    A pool of {threads:thread} is too small: for {dur_ns} they were never idle, and they spent {waiting_pct} of that time
+    blocked inside their jobs while CPUs were free. They waited {waits:time} at one line, for about {each_ns} each.

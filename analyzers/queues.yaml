@@ -1,10 +1,12 @@
 name: queues
 title: Queues
-about: How many tasks waited in the global queue and in workers' own
+about: How many tasks waited in the runtime's global queue and in each worker's own queue
 order: 110
 reads: []
 needs_any: [global_queue, local_queue]
-settings: {warning: 100, critical: 1000}
+settings:
+  warning: 100  # A global queue that holds this many tasks is a warning.
+  critical: 1000  # A global queue that holds this many tasks is critical.
 
 metrics: |
   SELECT (SELECT max(value) FROM counters WHERE name = 'global_queue') AS global_max,

@@ -1,10 +1,11 @@
 name: requests
 title: Requests
-about: Each kind of request, and the lines at which its time goes
+about: How long each kind of request takes, and the lines at which it spends its time
 order: 16
 reads: []
 needs_any: [polls, waits, spans]
-settings: {top: 20}
+settings:
+  top: 20
 
 # They pool the kinds that a server served, or else all kinds. An open request counts only in `count`, `open` and `max_ns`.
 metrics: |

@@ -1,10 +1,11 @@
 name: resources
 title: Resources
-about: The process's CPU time, memory and faults, and its listeners' accept queues
+about: The process's CPU time, memory and page faults, and the accept queues of its listeners
 order: 130
 reads: []
 needs_any: [resources, accept_queues]
-settings: {full: 90%}
+settings:
+  full: 90%  # A listener's accept queue is a warning if it is at least this full.
 
 # The readings are running totals, except for RSS, which is already a peak.
 metrics: |
@@ -42,7 +43,8 @@ findings: |
 
 messages:
   accept_queue: >-
-    The accept queue[ of {listener}] held {queued} of {backlog:connection}. Past that, the kernel drops new ones.
+    The accept queue[ of {listener}] held {queued} of {backlog:connection}. When it is full, the kernel drops new
+    connections.
 
 gate:
   narrow_by: []

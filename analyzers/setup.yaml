@@ -3,7 +3,9 @@ title: Set-up
 about: Recorder settings and build flags that hide things from t9
 order: 140
 reads: []
-settings: {least_depth: 3, least_resolved: 10%}
+settings:
+  least_depth: 3  # Frame pointers are reported as missing if stacks have fewer frames than this, on average.
+  least_resolved: 10%  # Symbols or source lines are reported as missing if under this share of the frames have them.
 
 findings:
   # User code is judged by the 20 most sampled stacks, and the kernel's by 50. The processes that a profiler put
@@ -93,19 +95,20 @@ findings:
     HAVING waits >= 5 AND waits > (SELECT count(*) FROM wait_stacks WHERE reason IS NOT NULL AND waker_stack_id IS NOT NULL)
 
 messages:
-  unnamed_waits: Tasks woke each other from {waits:wait} whose stacks do not show what for, so a slow lock may be missed.
+  unnamed_waits: >-
+    Tasks woke each other from {waits:wait} whose stacks do not show what they waited for, so t9 may miss a slow lock.
   no_callers: Samples have no callers.
   no_frame_pointers: Stacks are only {mean_depth} frames deep on average, so callers may be missing.
   no_symbols: Only {named_pct} of the sampled addresses have a name.
   no_perf_map: Code that the runtime generated has no names, so the program's own functions are not shown.
-  no_kernel_symbols: Kernel frames have no names, so system calls and what blocks in the kernel cannot be told.
-  no_source_lines: &no_lines Frames have names but no source lines, so one's own code cannot be told from dependencies.
+  no_kernel_symbols: Kernel frames have no names, so t9 cannot name system calls or what blocks in the kernel.
+  no_source_lines: &no_lines Frames have names but no source lines, so t9 cannot tell your own code from dependencies.
   no_rust_source_lines: *no_lines
   no_wakes: Tasks were spawned but no wakes were recorded, so only the delays of first polls are known.
   no_polls: Tasks were spawned but no polls were recorded, so most analyses cannot run.
   no_sched_samples: No context switches were sampled, so what blocks a poll cannot be named.
   unflushed: '{path} was still being written, and no worker had flushed its events to it.'
-  recorder_problem: '{path}: {problem}.[{more_files?} Likewise {more_files:more file}.]'
+  recorder_problem: '{path}: {problem}.[{more_files?} The same goes for {more_files:more file}.]'
 
 gate:
   narrow_by: []

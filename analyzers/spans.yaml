@@ -1,12 +1,14 @@
 name: spans
 title: Spans
-about: Span durations by name, and where the slowest spent their time
+about: How long the spans of each name took, and how the slowest spent their time
 order: 90
 reads: []
 needs: [spans]
-# An outlier lasts `outlier` times the median of its name, and at least `least`.
-# A poll that enters spans more than `per_poll` times is listed as crowded.
-settings: {outlier: 10, least: 10ms, per_poll: 20, top: 20}
+settings:
+  outlier: 10  # A span is an outlier only if it lasts more than this many times the median of its name.
+  least: 10ms  # A span is an outlier only if it lasts longer than this.
+  per_poll: 20  # With --verbose, a poll is listed as crowded if it enters spans more than this many times.
+  top: 20
 
 metrics: |
   SELECT ifnull(count, 0) AS count, p50_ns, p99_ns, max_ns,
@@ -15,8 +17,7 @@ metrics: |
 
 text:
   - >-
-    {count}[{open?}, and {open} never exited]; the slowest 1% of each name split into running, queued for a worker and
-    other waits
+    {count}[{open?}, and {open} never exited]; the shares are of the slowest 1% of each name
 
 # The three shares are of the same spans: those whose split is known, if there are any.
 tables:
@@ -67,8 +68,8 @@ findings:
 
 messages:
   span_outlier: >-
-    Span[ {name}] took {dur_ns} against a median of {p50_ns}[, running or blocked for {busy_ns}][ and queued for
-    {queued_ns}].[{is_repeated?} There were {spans:such outlier}.]
+    Span[ {name}] took {dur_ns} against a median of {p50_ns}.[ It ran or blocked its worker for {busy_ns}.][ It waited
+    {queued_ns} for a worker.][{is_repeated?} There were {spans:such outlier}.]
   span_never_exited: '{spans:span}[ named {name}] never exited.'
   slowest: Span {span_id}[, {name},] took {dur_ns}[, running for {busy_ns}].
 

@@ -4,7 +4,9 @@ about: Times when every worker of a runtime was stuck at once
 order: 20
 reads: []
 needs: [polls]
-settings: {critical: 50ms, top: 20}
+settings:
+  critical: 50ms  # A stall this long is critical. A shorter stall is a warning.
+  top: 20
 
 metrics: |
   SELECT count(*) FILTER (WHERE certain) AS count, ifnull(max(dur_ns) FILTER (WHERE certain), 0) AS max_ns,
@@ -67,7 +69,7 @@ findings:
 messages:
   stall: >-
     The runtime froze for {dur_ns}, with every worker stuck. The longest poll, of {poll_ns}, was {reason}.[{is_repeated?}
-    There were {stalls:such stall}.][ On CPU meanwhile, and so suspects: {suspects}.]
+    There were {stalls:such stall}.][ The lock's holder may be what ran meanwhile: {suspects}.]
   possible_stall: >-
     At {start_ns} the other workers stayed parked for {dur_ns}, so I/O and timers may have stood still too.
   unnamed_stall: >-

@@ -4,7 +4,7 @@ about: What the input holds, what it lacks, and what was lost
 order: 10
 reads: []
 settings:
-  lost_warning: 1%  # Lost samples are a warning from this share of the events.
+  lost_warning: 1%  # Lost samples are a warning if they are at least this share of all events.
   top: 20
 
 # A profiler watches many processes at once, so those of one file count once. Runs of a runtime add up.

@@ -1,11 +1,12 @@
 name: tail
 title: Slow spans
-about: The field's value, the number or the moment that sets a name's slow spans apart
+about: What the slow spans of one name have in common, such as the value of a field or a moment in time
 order: 92
 reads: []
 needs: [spans]
-# A finding needs slow spans that typically last `least` longer than the rest.
-settings: {least: 10ms, top: 20}
+settings:
+  least: 10ms  # What slow spans share is reported only if they typically last this much longer than the other spans.
+  top: 20
 
 metrics: SELECT count(*) AS explained FROM tail_factors WHERE rank = 1
 
@@ -27,17 +28,17 @@ findings: |
 
 messages:
   tail_value: >-
-    {field} = {value} is {all_pct} of the spans[ named {name}], and {slow_pct} of the slow ones, which typically take
-    {slow_p50_ns} against {other_p50_ns}.
+    {slow_pct} of the slow spans[ named {name}] have {field} = {value}, against {all_pct} of all of them. The slow ones
+    typically take {slow_p50_ns}, and the others {other_p50_ns}.
   tail_number: >-
-    Spans[ named {name}] take longer as {field} grows: {value} or more is {all_pct} of them, and {slow_pct} of the slow
-    ones, which typically take {slow_p50_ns} against {other_p50_ns}.
+    Spans[ named {name}] take longer as {field} grows: it is {value} or more in {slow_pct} of the slow ones, against
+    {all_pct} of all of them. The slow ones typically take {slow_p50_ns}, and the others {other_p50_ns}.
   tail_moment: >-
-    {slow_pct} of the slow spans[ named {name}] began between {start_ns} and {end_ns}. They typically take
-    {slow_p50_ns} against {other_p50_ns}.
+    {slow_pct} of the slow spans[ named {name}] began between {start_ns} and {end_ns}. They typically take {slow_p50_ns},
+    and the others {other_p50_ns}.
   tail_step: >-
-    Spans[ named {name}] became slow at {start_ns} and stayed so: they typically take {slow_p50_ns} against
-    {other_p50_ns}.
+    Spans[ named {name}] became slow at {start_ns} and stayed so: they typically take {slow_p50_ns}, where they took
+    {other_p50_ns} before.
 
 gate:
   narrow_by: [runtime, spawn_loc, span]

@@ -4,7 +4,8 @@ about: What idle tasks were waiting on
 order: 85
 reads: []
 needs: [task_dumps]
-settings: {top: 20}
+settings:
+  top: 20
 
 metrics: |
   SELECT ifnull(sum(samples), 0) AS count FROM stack_stats WHERE source = 'task_dump'

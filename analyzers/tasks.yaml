@@ -1,14 +1,14 @@
 name: tasks
 title: Tasks
-about: Spawns by location, live tasks over time, and leaks
+about: How many tasks each line spawned, how many were alive over time, and which are leaking
 order: 80
 reads: []
 needs: [tasks]
 settings:
-  start_warning: 5ms  # A wait this long for a first poll counts as time lost.
-  start_critical: 50ms  # One such wait this long is a warning by itself.
-  lost_warning: 100ms  # Those of one spawn location are a warning when they add up to this.
-  lost_critical: 1s  # They are critical when they add up to this.
+  start_warning: 5ms  # In a trace without wakes, a task's wait for its first poll counts as lost time if it is this long.
+  start_critical: 50ms  # A single wait for a first poll that is this long is a warning by itself.
+  lost_warning: 100ms  # The waits for first polls at one spawn location are a warning if they take this long in all.
+  lost_critical: 1s  # The waits for first polls at one spawn location are critical if they take this long in all.
   top: 20
 
 # With spawns alone, nothing shows that a task ever runs or ends.
@@ -105,10 +105,10 @@ findings:
 messages:
   task_leak: >-
     Tasks are leaking: the number alive grew steadily, by {tasks} in {growth_ns} ({per_second} a second), and was still
-    growing.[ {waiting} were last seen waiting in {await_point}, on {waits_on}.]
+    growing.[ {waiting:task} last waited in {await_point}, on {waits_on}.]
   task_backlog: >-
     Tasks are piling up: the number alive grew steadily, by {tasks} in {growth_ns} ({per_second} a second), though the
-    oldest did end.[ {waiting} were last seen waiting in {await_point}, on {waits_on}.]
+    oldest did end.[ {waiting:task} last waited in {await_point}, on {waits_on}.]
   late_start: >-
     Task {task_id} was spawned, and before its first poll waited {delay_ns} {meanwhile}.[{is_repeated?}
     {waits:such wait} took {warning_ns} or more.]

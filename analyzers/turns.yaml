@@ -7,10 +7,10 @@ needs: [polls]
 only_if: SELECT 1 FROM processes WHERE shares_workers
 
 settings:
-  long: 25ms  # A turn is long if it ran or was blocked for this long. Its waits for a CPU do not count.
-  warning: 100ms  # One loop's long turns are a warning if they took this much in all.
-  critical: 250ms  # They are critical if one took this long, or if they took four times this in all.
-  serving: 5%  # A loop that is just busy finds events at once, and never waits. It shows in this share of samples in its own I/O.
+  long: 25ms  # A turn of an event loop is long if it ran or was blocked for this long. Waits for a CPU do not count.
+  warning: 100ms  # The long turns of one event loop are a warning if they take this long in all.
+  critical: 250ms  # Long turns are critical if one of them takes this long, or if they take four times this in all.
+  serving: 5%  # A loop is only busy, and is not reported, if this share of a turn's CPU samples is in the loop's own I/O.
   top: 20
 
 findings:

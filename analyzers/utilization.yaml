@@ -4,7 +4,10 @@ about: How busy each worker was, and when
 order: 60
 reads: []
 needs_any: [polls, parks]
-settings: {saturated: 90%, imbalance: 3, starved: 10%}
+settings:
+  saturated: 90%  # A runtime is saturated if its workers have work for at least this share of the time.
+  imbalance: 3  # Work is uneven if one worker runs more than this many times the polls of another worker.
+  starved: 10%  # A worker is short of CPU if it was mostly off the CPU in more than this share of its active periods.
 
 metrics: |
   SELECT percent(sum(observed_ns - parked_ns), sum(observed_ns)) AS mean_pct,

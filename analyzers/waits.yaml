@@ -5,18 +5,17 @@ order: 32
 reads: []
 needs_any: [polls, waits]
 
-# Every threshold that decides a verdict on waiting is here.
 settings:
-  warning: 100ms  # A cause is a warning if it cost this much in all, and either `share` of the time or this much at once.
-  critical: 1s  # It is critical if it cost this much in all, and a twentieth of it at once.
-  least: 10ms  # A request that loses less is no reason for a finding. Calls vary by nature, so they take twice this.
-  share: 5%  # A smaller part of a request's time, or of all their time, does not count.
-  fewest: 5  # It takes this many requests of a kind to say what is usual.
-  outlier: 3  # A request is slow if it takes this many times the median of its kind.
-  spread: 8  # It must also lie beyond this many times the distance from the 10th percentile to the median.
-  stuck: 200ms  # A wait that is open at the end may be stuck once it has lasted this long.
-  stuck_ratio: 10  # It must also have lasted this many times any wait that ended at its line.
-  senders: 20  # A send is stuck only if this many share its line, since a generator always has one waiting.
+  warning: 100ms  # A cause of waiting is a warning only if it cost at least this long in all.
+  critical: 1s  # A warning is critical if its cause cost this long in all, and cost one request a twentieth of this.
+  least: 10ms  # A cause is reported only if one request lost this long to it. Slow or repeated calls need twice this.
+  share: 5%  # A warning must cost this share of the requests' time, unless a queue cost one request `warning` or more.
+  fewest: 5  # t9 needs this many requests of one kind to know how long that kind usually takes.
+  outlier: 3  # A request is slow only if it takes at least this many times the median of its kind.
+  spread: 8  # A slow request must exceed the median by this many times the gap between the 10th percentile and the median.
+  stuck: 200ms  # A wait that is still open at the end of the trace is stuck only if it has lasted this long.
+  stuck_ratio: 10  # An open wait is stuck only if it has lasted this many times the longest wait that ended at its line.
+  senders: 20  # A send is stuck only if this many tasks wait at its line. A healthy generator always has one waiting.
   top: 20
 
 # A wait without a reason counts for every reason, so those metrics are upper bounds. If no wait has one, they are NULL.
@@ -146,10 +145,10 @@ findings:
     FROM request_coverage c WHERE unjudged_ns >= :warning ORDER BY process_id
 
 messages:
-  unseen_wakes: The tasks that serve requests have no recorded wakes, so who made a request wait cannot be told.
+  unseen_wakes: The tasks that serve requests have no recorded wakes, so t9 cannot tell who made a request wait.
   unjudged_waits: >-
-    Requests could not be told apart[{needs_spans?}, since there are no spans]. So {unjudged_ns} of waiting was judged
-    for queues and stuck tasks, but slow or repeated calls in it may be missed.
+    Requests could not be told apart[{needs_spans?}, since there are no spans]. So t9 checked {unjudged_ns} of waiting for
+    queues and stuck tasks only, and may have missed slow or repeated calls.
   holder: >-
     {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] {waiting}, while {culprit} held it[ and
     {culprit_did}].[ {alternative}][{is_repeated?} That is {lost_ns} in all.][ {gain}][ Task dumps would show both
@@ -164,41 +163,42 @@ messages:
     {culprit_ns}.][ Meanwhile the holders mostly {culprit_did}.] That is {lost_ns} in all[{is_crowded?}, with up to
     {queue_length} waiting at once].[ {gain}][ Task dumps would show the line: {dumps_remedy}.]
   hot_lock: >-
-    {victims} queued up to {dur_ns} for {queued_for}.[ Each held it for about {culprit_ns}.][ Meanwhile its holder mostly
-    {culprit_did}.][ {alternative}]
-    That is {lost_ns} in all[{is_crowded?}, with up to {queue_length} waiting at once].[ {gain}]
+    {victims} queued up to {dur_ns} for {queued_for}.[ Each holder kept it for about {culprit_ns}.][ Meanwhile the holder
+    mostly {culprit_did}.][ {alternative}] That is {lost_ns} in all[{is_crowded?}, with up to {queue_length} waiting at
+    once].[ {gain}]
   bottleneck: >-
-    {victims} lost up to {dur_ns} each in the queue of {culprit}, which serves them one by one. It was busy {busy_pct}
-    of the time, took about {culprit_ns} for each[, and mostly {culprit_did}]. That is {lost_ns} in all[{is_crowded?},
-    with up to {queue_length} waiting at once].[ {gain}][ Task dumps would show both lines: {dumps_remedy}.]
+    {victims} lost up to {dur_ns} each in the queue of {culprit}, which serves them one by one. That task was busy
+    {busy_pct} of the time, and took about {culprit_ns} for each call.[ During a call it mostly {culprit_did}.] The queue
+    cost {lost_ns} in all[{is_crowded?}, with up to {queue_length} waiting at once].[ {gain}][ Task dumps would show both
+    lines: {dumps_remedy}.]
   blocking_pool: >-
-    {victims} lost up to {dur_ns} each because the blocking pool was full.[ It ran {at_once:job} at a time, each for
-    about {culprit_ns}.] That is {lost_ns} in all[{is_crowded?}, with up to {queue_length} waiting at once].[ {gain}][
-    Task dumps would show the line: {dumps_remedy}.]
+    {victims} lost up to {dur_ns} each because the blocking pool was full.[ The pool ran {at_once:job} at a time, each for
+    about {culprit_ns}.] The queue cost {lost_ns} in all[{is_crowded?}, with up to {queue_length} waiting at once].[
+    {gain}][ Task dumps would show the line: {dumps_remedy}.]
   repeated: >-
-    {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] to repeated calls: {waits} waits one after
-    another, where a typical request has {usual_waits}.[{is_repeated?} That is {lost_ns} in all.][ {gain}][ Task dumps
+    {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] to repeated calls: {waits} waits one after another,
+    where a typical request has {usual_waits}.[{is_repeated?} The extra calls cost {lost_ns} in all.][ {gain}][ Task dumps
     would show the line: {dumps_remedy}.]
   slow_call: >-
     {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] in one long call[, {waiting}]. A typical request
-    takes {typical_ns}.[ The answer came from {culprit}[, which meanwhile {culprit_did}].][{is_repeated?} That is
-    {lost_ns} in all.][ {gain}][ It may as well be what was awaited beside it: {also_awaited}.][ Task dumps would show
-    the line: {dumps_remedy}.]
+    takes {typical_ns}.[ The answer came from {culprit}[, which meanwhile {culprit_did}].][{is_repeated?} The slow calls
+    cost {lost_ns} in all.][ {gain}][ The slow call may instead be the one that was awaited at the same time:
+    {also_awaited}.][ Task dumps would show the line: {dumps_remedy}.]
   abandoned_call: >-
     {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] in one long call[, {waiting}], and {cancelled} of
     them were cancelled before the answer came.[{is_repeated?} That is {lost_ns} in all.][ {gain}][ Task dumps would
     show the line: {dumps_remedy}.]
   slow_job: >-
-    {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] waiting for a thread outside the runtime. A
-    typical request takes {typical_ns}. The job was slow, and nothing shows a queue.[{is_repeated?} That is {lost_ns} in
+    {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] waiting for a thread outside the runtime. A typical
+    request takes {typical_ns}. The job was slow, and nothing shows a queue.[{is_repeated?} The slow jobs cost {lost_ns} in
     all.][ {gain}]
   slowed_requests: >-
     {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] to a poll that was {reason}.
-  slowed_requests_brief: '{victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] to it.'
-  waited: A request[ ({name})] spent up to {dur_ns} {waiting}; all of them, {total_ns}.
+  slowed_requests_brief: '{victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] to this cause.'
+  waited: A request[ ({name})] spent up to {dur_ns} {waiting}. Such waits took {total_ns} in all.
   waited_unexplained: >-
-    A request[ ({name})] spent up to {dur_ns} in waits of no recorded reason[{is_bound?}, which count for every reason];
-    all of them, {total_ns}.
+    A request[ ({name})] spent up to {dur_ns} in waits of no recorded reason[{is_bound?}, which count for every reason].
+    Such waits took {total_ns} in all.
   lost: '{victims} lost {total_ns}[ {waiting}][{is_hang?} in a hang].'
 
 gate:

@@ -1,10 +1,11 @@
 name: wall
 title: Wall-clock samples
-about: Where tasks were when sampled, running or not, with the blocked told from the rest
+about: Where tasks were when they were sampled, whether they were running or blocked
 order: 106
 reads: []
 needs: [wall_samples]
-settings: {top: 20}
+settings:
+  top: 20
 
 # Taking a task's stack interrupts it, so one that was running is often seen as runnable.
 metrics: |

@@ -1,4 +1,7 @@
 # What reports and exports mask. src/text/secrets.c applies these PCRE2 patterns.
+# Keys are found at any depth of JSON, and inside a value: in a query string, a header, key=value or a printed struct.
+# Go's %v prints a struct without its keys, so only shapes are masked in it.
+# Names that differ only in a secret become one name in flame graphs and trees.
 
 # A value is a secret if one of these is found in its key. The key is first put in lower case, with _
 # between its words, so X-Api-Key, apiKey and http.api_key all end in api_key.

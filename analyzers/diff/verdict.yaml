@@ -32,7 +32,7 @@ text:
       WHERE :outcome = 'not_comparable' AND NOT shares_no_measure AND NOT shares_no_name
   - says: Part of the work took as long in both runs, so they are taken for one batch job, and their totals are compared.
     sql: SELECT 1 FROM lengths WHERE is_batch AND :outcome != 'not_comparable'
-  - says: Nothing below moved by more than two runs of one program may differ.
+  - says: No change below is larger than the usual noise between two runs of one program.
     sql: SELECT 1 WHERE :outcome = 'no_clear_change'
   - says: >-
       Requests were not compared: [{lacking?}none could be told apart in {lacking}][{are_few?}no kind has enough that

@@ -10,7 +10,7 @@ text:
       SELECT (SELECT number FROM worker_numbers WHERE id = worker_id) AS worker_id, runtime, start_ns, dur_ns, stop_reason,
              :subject = 'wait' AS ended_wait, task_id AS waker_task_id
       FROM poll_stories WHERE poll_id = :poll_id
-  - says: 'It was {placed_reason}.[ On CPU meanwhile, and so suspects: {suspects}.]'
+  - says: "It was {placed_reason}.[ The lock's holder may be what ran meanwhile: {suspects}.]"
     sql: |
       SELECT placed_reason, suspects FROM placed_polls
       WHERE poll_id = :poll_id AND dur_ns >= 1000000 AND (NOT preemptive OR why != 'unknown')

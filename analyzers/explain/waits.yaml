@@ -11,8 +11,8 @@ text:
     sql: SELECT max(task_id != :path_task_id) AS has_others FROM waits WHERE request_id = :request_id HAVING count(*) > 0
   # No path leads out of a wait that never ended.
   - says: >-
-      [{is_deadlock?}A deadlock is likely: {culprit} and {partner} stopped together, and never ran again.][The last that was
-      seen to get what it waits for was {taker}.]
+      [{is_deadlock?}A deadlock is likely: {culprit} and {partner} stopped together, and never ran again.][The last known
+      holder of what it waits for was {taker}.]
     sql: |
       SELECT partner IS NOT NULL AS is_deadlock, culprit, partner, iif(partner IS NULL, culprit, NULL) AS taker
       FROM (SELECT (SELECT say('who_task', 'task_id', recorded_id, 'spawn_loc', ifnull(spawn_loc, name)) FROM tasks

@@ -33,14 +33,15 @@ messages:
 
 advice:
   hot_lock: >-
-    Hold it for less time, and never across I/O. Otherwise split it up by key. JFR names the holder of a synchronized block,
-    but not of a java.util.concurrent lock, so look at each place that takes one.
+    Hold the lock for less time, and never across I/O. Otherwise use a separate lock for each key. JFR names the holder of a
+    synchronized block, but not of a java.util.concurrent lock, so look at each place that takes one.
   unjudged_waits: >-
-    Record with t9's settings (jcmd PID JFR.start settings=/path/to/t9.jfc), or commit a jdk.jfr.Event of your own around each request.
+    Record with t9's settings (jcmd PID JFR.start settings=/path/to/t9.jfc), or commit a jdk.jfr.Event of your own
+    around each request.
   small_pool: Give the pool more threads, or make that wait shorter.
   task_leak: End threads when their work is done, or use a pool of a fixed size.
   gc_pause: &allocate_less >-
-    Allocate less or keep less alive, give the JVM a larger heap, or use a concurrent collector such as -XX:+UseZGC.
+    Allocate less or keep less data alive, give the JVM a larger heap, or use a concurrent collector such as -XX:+UseZGC.
   gc_time: *allocate_less
   pinned: >-
     Use a ReentrantLock in place of synchronized around that wait, or upgrade to JDK 24, in which only native frames pin.

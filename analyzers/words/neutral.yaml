@@ -59,11 +59,11 @@ messages:
   victims_tasks: '{requests:task}'
   victims_waits: '{requests:caller}'
   without: Without it, {rank} would be about {without_ns}, not {with_ns}.
-  other_holder: For {share_pct} of that time it was {culprit}[ in {function}] instead.
-  seen_at: '{chain}[{has_few_stacks?}, going by the few of these waits that have a stack]'
+  other_holder: For {share_pct} of that time, the cause was {culprit}[ in {function}] instead.
+  seen_at: '{chain}[{has_few_stacks?}; only a few of these waits have a stack]'
   held_at: held at {chain}
   culprit_at: at {chain}
-  first_at: perhaps the first to stop, at {chain}
+  first_at: the first task to stop may be the one at {chain}
   span_place: the span {name} ({source_loc})
 
   # By a wait's reason.
@@ -122,8 +122,8 @@ messages:
 # What to try, by a finding's message or rule, a stack's wait_kind, or the cause of a delay.
 advice:
   blocked_fd_table: >-
-    Grow the table once, before the runtime starts: dup2() a descriptor to the highest number that you expect,
-    then close it. Reusing connections helps too.
+    Grow the table of file descriptors once, before the runtime starts: dup2() a descriptor to the highest number that you
+    expect, then close it. Reusing connections helps too.
   blocked_sleep: Use the runtime's own timer, which gives the worker back.
   blocked_allocator: Allocate less here, or use an allocator with per-thread caches, such as jemalloc or mimalloc.
   blocked_c_lock: &hold_less Hold the lock for less time, or share it between fewer threads.
@@ -146,40 +146,42 @@ advice:
   never_yielded: Give this work a thread of its own.
   stuck_task: Check that its runtime is still running, and that no worker hangs.
 
-  scheduling_delay: &open_it Open it to see what the workers were doing.
+  scheduling_delay: &open_it Use t9 explain to see what the workers were doing.
   late_start: *open_it
   backlog: Add workers or cores, or limit how many tasks become ready at once.
   kernel_wait: *short_of_cpu
   parked: The worker was slow to wake. Check the load on the machine.
   saturated: Add workers or cores, shed load, or make the busiest tasks cheaper.
   worker_imbalance: Look for long polls, or for tasks that keep waking each other on one worker.
-  cpu_contention: >-
-    If the blocking section does not explain it, the machine is short of CPU: check its load and any quota.
+  cpu_contention: 'If the Blocking section does not explain this, the machine is short of CPU: check its load and any quota.'
   global_queue: Look for long polls at that time. Otherwise add workers, or limit how much is spawned at once.
   accept_queue: Keep the accept loop free of other work, or listen with a longer backlog.
   spinning: 'Unless there really is that much to do, this is a busy-wait: wait on a channel or a timer.'
-  self_wakes: That is fine for a task that yields on purpose. Otherwise it is spinning instead of waiting.
+  self_wakes: That is fine for a task that yields on purpose. Otherwise the task is spinning instead of waiting.
 
-  holder: Do the slow part before taking the lock or after releasing it, and hold it only to swap the result in.
+  holder: Do the slow part before taking the lock or after releasing it, and hold the lock only to swap the result in.
   laggard: >-
-    If it holds a lock, release that before the slow part. If it serves a queue, move the slow part to another task.
-  contention: Raise the limit, or hold each permit for less time. Otherwise shed load before it queues.
-  hot_lock: Hold it for less time, and never across I/O. Otherwise split it up by key.
-  bottleneck: Have it take its messages in batches, move the slow part out of its loop, or run several of it.
+    If the task that held them up has a lock, release the lock before the slow part. If that task serves a queue, move the
+    slow part to another task.
+  contention: Raise the limit, or hold each permit for less time. Otherwise turn requests away before they queue.
+  hot_lock: Hold the lock for less time, and never across I/O. Otherwise use a separate lock for each key.
+  bottleneck: Have that task take its messages in batches, move the slow part out of its loop, or run several such tasks.
   blocking_pool: Give the pool more threads, or make the jobs shorter.
-  repeated: Fetch them in one call, or make the calls at the same time.
-  slow_call: Look at what it calls, and give the call a timeout.
-  abandoned_call: Look at what it calls. Give the call a timeout that is shorter than the client's.
+  repeated: Fetch the items in one call, or make the calls at the same time.
+  slow_call: Find out why the other side is sometimes slow, and give the call a timeout.
+  abandoned_call: Find out why the other side is sometimes slow. Give the call a timeout that is shorter than the client's.
   unjudged_waits: Put a span around each request.
   slow_job: Profile the job, or give it a timeout.
   hang: Take locks in one order everywhere, release them on every path, and hold none while waiting for another task.
-  timeouts: Look for a path that never releases it, or for two tasks that take two locks in opposite orders.
-  never_woken: Look for a path on which it is never sent, released or marked done, or for two that wait for each other.
+  timeouts: Look for a path that never releases what they wait for, or for two tasks that take two locks in opposite orders.
+  never_woken: >-
+    Look for a code path that never sends, releases or finishes what they wait for, or for two tasks that wait for each
+    other.
 
-  task_leak: Give what they wait for a timeout, or end them when their work is dropped.
-  task_backlog: They arrive faster than they are served. Speed up what they wait for, or shed load.
-  memory_growth: Bound the collection that holds it, or remove entries when their work is done.
-  gc_pause: &allocate_less Allocate less, or keep less alive.
+  task_leak: Give the wait a timeout, or end these tasks when their work is no longer needed.
+  task_backlog: The tasks arrive faster than they are served. Speed up what they wait for, or shed load.
+  memory_growth: Limit the size of the collection that holds this memory, or remove entries when their work is done.
+  gc_pause: &allocate_less Allocate less, or keep less data alive.
   gc_time: *allocate_less
   gc_assist: *allocate_less
   span_never_exited: Look for a span that is never ended, or for lost events.

@@ -14,8 +14,8 @@ advice:
     Every spawn_blocking and tokio::fs call takes the pool's one lock, and may start a thread. Make fewer and
     larger calls, and keep threads alive for longer with thread_keep_alive().
   blocked_runtime_lock: >-
-    The lock is Tokio's own, so an async lock cannot replace it. Use what takes it less often, or share it between
-    fewer workers.
+    The lock is Tokio's own, so an async lock cannot replace it. Make fewer of the calls that take the lock, or share the
+    object between fewer workers.
   blocked_spawn: Do this in spawn_blocking, or before serving begins.
   blocked_log: >-
     Log less, or give with_writer a tracing_appender::non_blocking writer. Check that whatever reads the log keeps up.
@@ -32,17 +32,17 @@ advice:
   spinning: 'Unless there really is that much to do, this is a busy-wait: await a Notify, a channel or a timer.'
   self_wakes: That is fine for yield_now(). Otherwise a future is spinning instead of waiting.
   unseen_wakes: >-
-    Spawn them with dial9::spawn instead of tokio::spawn. For axum, enable the axum-08 feature of dial9-utils, and
+    Spawn those tasks with dial9::spawn instead of tokio::spawn. For axum, enable the axum-08 feature of dial9-utils, and
     serve with dial9_utils::dial9_axum::axum_0_8::serve(listener, app.into_make_service()).with_executor(|task|
     drop(dial9::spawn(task))).
   unjudged_waits: >-
     Put a span around each request. If you use TraceLayer, its span is at DEBUG, and a log filter
     may be hiding it from the recorder.
   holder: Drop the guard before the await or the slow part. Compute first, and lock only to swap the result in.
-  hot_lock: Hold it for less time, and never across an await. Otherwise split it up by key.
+  hot_lock: Hold the lock for less time, and never across an await. Otherwise use a separate lock for each key.
   blocking_pool: Raise max_blocking_threads, or make the jobs shorter. tokio::fs uses the same pool.
-  repeated: Fetch them in one call, or await them together with join_all or a JoinSet.
-  task_leak: Give what they wait for a timeout, or abort them when their work is dropped.
+  repeated: Fetch the items in one call, or await the calls together with join_all or a JoinSet.
+  task_leak: Give the wait a timeout, or abort these tasks when their work is no longer needed.
   span_never_exited: Look for a guard that is held across an await or forgotten, or for lost events.
 
   partly_observed: If events were lost, give the recorder more disk or record fewer spans.
@@ -57,6 +57,6 @@ advice:
     If the program did not call disable(), look for what stopped it: a signal, a CPU quota or a paused machine.
   not_cpu_time: >-
     Leave the CPU profiler's event_source at its default, and sample context switches with with_sched_events().
-  unnamed_runtimes: Give each a runtime_name as you attach it, or a stall of one can be missed.
+  unnamed_runtimes: Give each runtime a runtime_name as you attach it, or t9 can miss a stall of one runtime.
   no_cpu_profiler: &allow_perf Run as root, or lower kernel.perf_event_paranoid to 1.
   no_sched_profiler: *allow_perf

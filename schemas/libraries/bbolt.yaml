@@ -17,7 +17,7 @@ waits:
     thing: bbolt's memory map, which grows only when no read transaction is open
     setting: InitialMmapSize
     advice: Keep read transactions short, or raise Options.InitialMmapSize above the size of the file.
-    if_stuck: Look for a read transaction that is never ended with Rollback, or a write begun inside one.
+    if_stuck: Look for a read transaction that is never ended with Rollback, or for a write that begins inside one.
   - name: batch
     symbol: '^go\.etcd\.io/bbolt\.\(\*DB\)\.Batch$'
     reason: channel

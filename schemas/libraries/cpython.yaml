@@ -12,7 +12,7 @@ waits:
     reason: select
     role: idle
     is_event_loop: true
-    advice: Await an asynchronous call in its place, or move it off the loop with asyncio.to_thread() or a process pool.
+    advice: Use an asynchronous call, or move the work off the loop with asyncio.to_thread() or a process pool.
   - name: executor
     symbol: '^_queue_SimpleQueue_get'
     reason: condition

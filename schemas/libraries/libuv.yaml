@@ -3,6 +3,7 @@ name: libuv
 
 waits:
   # execSync() runs a loop of its own inside the program's.
+  # It looks idle unless stacks are recorded deep enough to pass libuv's large frame.
   - name: child process
     symbol: '^(__GI_)?_*epoll_p?wait'
     under: 'SyncProcessRunner'

@@ -7,4 +7,4 @@ waits:
     under: '^ngx_process_events_and_timers$'
     role: idle
     is_event_loop: true
-    advice: A worker serves nobody else meanwhile. Use aio threads for files, and keep blocking calls out of modules and scripts.
+    advice: Use aio threads for files, and keep blocking calls out of modules and scripts.

@@ -8,7 +8,8 @@ waits:
     role: queue
     thing: a row lock
     advice: >-
-      Commit sooner, and never leave a transaction open while its client does other work. Set idle_in_transaction_session_timeout.
+      Commit sooner, and never leave a transaction open while its client does other work.
+      Set idle_in_transaction_session_timeout.
     if_stuck: Look in pg_stat_activity for a session that is idle in a transaction, and in pg_locks for what it holds.
   - name: table lock
     symbol: '^(LockRelation(Oid|Id)?|LockDatabaseObject|LockSharedObject|VirtualXactLock|pg_advisory_\w+)$'
@@ -25,7 +26,7 @@ waits:
     symbol: '^LWLockAcquire$'
     role: queue
     thing: a lightweight lock
-    advice: See which one in pg_stat_activity.wait_event, and run fewer sessions at once.
+    advice: Find the lock in pg_stat_activity.wait_event, and run fewer sessions at once.
   - name: client
     symbol: '^secure_read$'
     role: idle

@@ -8,7 +8,8 @@ waits:
     role: idle
     is_event_loop: true
     advice: >-
-      Redis runs one command at a time. Use SCAN for KEYS and UNLINK for DEL, keep scripts short, and see SLOWLOG GET.
+      Redis runs one command at a time. Use SCAN instead of KEYS and UNLINK instead of DEL, and keep scripts short.
+      SLOWLOG GET lists the slow commands.
   - name: background jobs
     symbol: '^bioProcessBackgroundJobs$'
     reason: condition

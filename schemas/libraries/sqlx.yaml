@@ -11,7 +11,7 @@ waits:
     thing: a database connection
     setting: max_connections
     advice: &pool_advice Raise PoolOptions::max_connections, or hold each connection for less time.
-    if_stuck: &pool_if_stuck Look for a task that asks the pool for a connection while it holds another, or a transaction.
+    if_stuck: &pool_if_stuck Look for a task that asks the pool for a connection while it holds another one or a transaction.
   - name: pool
     file: '/sqlx-core(-\d[^/]*)?/src/pool/inner\.rs$'
     reason: semaphore

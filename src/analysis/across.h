@@ -1,4 +1,8 @@
-/* One cause in many processes is one finding. */
+/*
+ * One cause in many processes is one finding. The process's name, the runtime, the cause and the
+ * place must agree, but task ids and the directory of the build need not. The finding describes the
+ * worst process, and ranks by the time that they lost together.
+ */
 #pragma once
 
 #include "analysis/report.h"

@@ -1,4 +1,8 @@
-/* Refuses a destination where writing would destroy something that t9 cannot make again. */
+/*
+ * Refuses a destination where writing would destroy something that t9 cannot make again. That is
+ * any file that the command reads, any other trace, perf map or database, and another output of the
+ * same command.
+ */
 #pragma once
 
 #include "commands/command.h"

@@ -1,4 +1,7 @@
-/* A report as one HTML file that needs no other. */
+/*
+ * A report as one HTML file that needs no other. It makes no request, and its size does not grow
+ * with the trace: each part has a MOST_ limit, and the page says when one applies.
+ */
 #pragma once
 
 #include "output/format.h"

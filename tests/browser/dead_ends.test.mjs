@@ -49,7 +49,7 @@ async function visitCulprits() {
     const detail = (term) => [...finding.querySelectorAll("dt")].find(({ textContent }) => textContent === term)?.nextSibling.textContent;
     // A line that only a few waits show need not be that of the worst, but their function is.
     const blamed = `${detail("Cause")} ${detail("Where")}`;
-    const [line = ""] = blamed.match(blamed.includes("going by the few") ? /\w+ \(/ : /\w+\.\w+:\d+/) ?? [];
+    const [line = ""] = blamed.match(blamed.includes("only a few of") ? /\w+ \(/ : /\w+\.\w+:\d+/) ?? [];
     finding.scrollIntoView();
     const was = view();
     finding.querySelector(":scope > button").click();

@@ -199,7 +199,7 @@ static const char *lock_message_with(int samples)
 TEST(a_thread_on_cpu_during_a_lock_wait_is_a_suspect)
 {
     assert_contains(lock_message_with(3),
-                    "suspects: thread worker in app::rebuild (src/index.rs:30)");
+                    "meanwhile: thread worker in app::rebuild (src/index.rs:30)");
 }
 
 TEST(two_samples_are_too_few_to_name_a_suspect)

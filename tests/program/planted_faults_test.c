@@ -25,7 +25,7 @@ TEST(the_planted_mutex_is_found_at_its_line)
     const char *leader = strstr(rules_at("mutex"), "stall") ? "stall" : "blocked";
     assert_contains(rules_at("mutex"), "blocked");
     assert_text(reported_at("mutex", "findings", "rule"), leader);
-    assert_contains(reported_at("mutex", "findings", "message"), "suspects: thread restock");
+    assert_contains(reported_at("mutex", "findings", "message"), "meanwhile: thread restock");
 }
 
 TEST(the_planted_computation_is_found_at_its_line)

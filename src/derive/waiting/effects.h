@@ -1,4 +1,7 @@
-/* Tells the causes that are only effects: of a stall, or of a larger cause. */
+/*
+ * Tells the causes that are only effects: of a stall, or of a larger cause. A cause that strikes
+ * only while a larger one does is listed under that one.
+ */
 #pragma once
 
 #include "derive/waiting/causes.h"

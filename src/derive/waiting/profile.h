@@ -1,4 +1,9 @@
-/* The waiting on requests' critical paths as a profile, for trees and flame graphs. */
+/*
+ * The waiting on requests' critical paths as a profile, for trees and flame graphs. A stack starts
+ * with the request's own await. If another task kept the request waiting, a frame in brackets names
+ * that task, and what the last task of the chain was doing follows. A window or a selector picks
+ * requests, and keeps them whole.
+ */
 #pragma once
 
 #include "derive/waiting/requests.h"

@@ -1,4 +1,9 @@
-/* The model as a Perfetto timeline. */
+/*
+ * The model as a Perfetto timeline. Each process is a group of rows: its workers, threads, samples,
+ * spans, stalls and counters. Times count from its start. Several processes are aligned by their
+ * wall clocks, or all start at 0 if one has none. An arrow leads from a wake to the poll that it
+ * made ready. Allocations are left out.
+ */
 #pragma once
 
 #include "base/error.h"

@@ -76,7 +76,7 @@ function tellPoll(book, subject, { lane, index }) {
     element("h3", `${capitalize(words.poll)} ${id}: ${timeOf(subject)}, on ${words.worker} ${lane.data.worker}`),
     ...paragraphs([
       facts?.reason ? `It was ${facts.reason}.` : brief && `${capitalize(brief)}.`,
-      facts?.suspects && `On CPU meanwhile, and so suspects: ${facts.suspects}.`,
+      facts?.suspects && `The lock's holder may be what ran meanwhile: ${facts.suspects}.`,
       facts?.stall_ns && `The whole runtime was stuck for ${formatDuration(facts.stall_ns)} of it.`,
       task && ["It belongs to ", told?.task ? book.taskLink(told.task) : book.link(`--task ${task}`, lane.taskLabel(index, words)), "."],
       sayRequestAround(book, told),
@@ -159,7 +159,7 @@ function sayHang(book, told) {
     task && book.data.tasks[task] && (told.kind === "task" && task === told.task ? `this ${book.words.task}` : book.taskLink(task)));
   if (!culprit) return false;
   if (partner) return ["A deadlock is likely. These two stopped together, and never ran again: ", culprit, "; and ", partner, "."];
-  return ["The last that was seen to get what it waits for was ", culprit, "."];
+  return ["The last known holder of what it waits for was ", culprit, "."];
 }
 
 /**

@@ -60,7 +60,7 @@ TEST(a_request_that_hangs_says_so_and_names_the_last_taker)
     const char *story = story_of(depot("rows"), "--request main.stock");
     assert_contains(json_at(story, "$.analyzers.request.text"), "had not ended after 1.40 s");
     assert_text(json_query(story, textf(WAITS, "value ->> 'ended_by'")), "nothing");
-    assert_contains(json_at(story, "$.analyzers.waits.text"), "The last that was seen to get");
+    assert_contains(json_at(story, "$.analyzers.waits.text"), "The last known holder");
 }
 
 TEST(short_waits_are_folded_and_none_is_lost)

@@ -38,7 +38,8 @@ TEST(a_value_that_the_slow_spans_share_is_named_without_its_quotes)
     const char *trace = slow_with("tenant", "\"big\"");
     assert_sql(trace, FACTORS, "value,tenant,big,4,100");
     assert_findings(report_of(textf("%s --only tail", trace)), "rule, severity", "tail_value,info");
-    assert_contains(output_of(T9("analyze", trace, "--only", "tail")), "tenant = big is 4");
+    assert_contains(output_of(T9("analyze", trace, "--only", "tail")),
+                    "have tenant = big, against 4");
     output_of(T9("import", trace, "-o", "saved.db"));
     assert_sql("saved.db --from 1ms", FACTORS, "value,tenant,big,4,100");
 }

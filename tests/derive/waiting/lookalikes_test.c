@@ -125,10 +125,10 @@ TEST(a_slow_select_names_both_branches_and_a_timeout_is_none)
     const char *report = report_with("get", selects);
     assert_findings(report, "rule, line", "slow_call,3");
     assert_contains(json_at(report, "$.findings[0].message"),
-                    "beside it: app::prices (src/app.rs:5)");
+                    "same time: app::prices (src/app.rs:5)");
     report = report_with("get", has_a_timeout);
     assert_findings(report, "rule, line", "slow_call,5");
-    assert_lacks(json_at(report, "$.findings[0].message"), "beside it");
+    assert_lacks(json_at(report, "$.findings[0].message"), "same time");
 }
 
 static void serves_and_idles(struct trace *t, int64_t ts, int task, const char *name)
@@ -222,7 +222,7 @@ TEST(two_locks_that_one_helper_takes_have_a_holder_each)
     const char *report = report_with("get", waits_for_either_holder);
     assert_contains(json_at(report, "$.findings[0].message"), "src/rates.rs:1:1 held it");
     assert_contains(json_at(report, "$.findings[0].message"),
-                    "30.0% of that time it was the task spawned at src/stock.rs");
+                    "30.0% of that time, the cause was the task spawned at src/stock.rs");
 }
 
 /* Each connection serves a request and idles, until the first ends and wakes all the others. */

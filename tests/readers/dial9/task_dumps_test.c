@@ -84,7 +84,7 @@ TEST(a_leak_names_the_await_where_its_tasks_were_last_seen)
     const char *report = report_of(textf("%s --only tasks", save(t)));
     assert_findings(report, "rule, file, line", "task_leak,src/accept.rs,5");
     assert_contains(json_at(report, "$.findings[0].message"),
-                    "waiting in app::watch (src/watch.rs:20)");
+                    "waited in app::watch (src/watch.rs:20)");
     assert_contains(output_of(T9("explain", "trace.bin", "--task", "1")), "src/watch.rs:20");
 }
 

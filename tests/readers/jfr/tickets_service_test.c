@@ -29,7 +29,7 @@ TEST(requests_agree_with_what_the_clients_measured)
 TEST(a_monitor_is_told_with_its_waiter_and_its_holder)
 {
     assert_text(alarms("monitor", "rule, file"), "contention,Tickets.java");
-    assert_contains(alarms("monitor", "message"), "its holder mostly slept");
+    assert_contains(alarms("monitor", "message"), "the holder mostly slept");
     assert_contains(output_of(analyze(recording("monitor"))),
                     "held at Tickets.askVenue (Tickets.java:138) < Tickets.seats");
 }
