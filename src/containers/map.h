@@ -42,6 +42,14 @@ void map_put(struct map *map, uint64_t key, uint32_t value);
 void map_remove(struct map *map, uint64_t key);
 void map_release(struct map *map);
 
+/* For a map from keys to counts. Adds one to the key's count, and returns the new count. */
+static inline uint32_t map_increment(struct map *map, uint64_t key)
+{
+    uint32_t count = map_get(map, key) + 1;
+    map_put(map, key, count);
+    return count;
+}
+
 /* For a map from keys to 1 + an index in a vector. A new key is given the index `next`. */
 static inline size_t map_index(struct map *map, uint64_t key, size_t next)
 {

@@ -15,8 +15,7 @@ static bool can_be_of(const struct sample *sample, int64_t task_id)
 /* Where workers are CPUs, a context switch is no part of a poll, but what comes after one. */
 static bool ends_poll(const struct model *model, const struct sample *sample)
 {
-    return sample->source == SOURCE_SCHED &&
-           model_process(model, sample->process_id)->shares_workers == 1;
+    return sample->source == SOURCE_SCHED && shares_workers(model, sample->process_id);
 }
 
 static void find_open_poll_stacks(struct model *model)

@@ -89,7 +89,19 @@ const char *model_remedy(const struct model *model, const char *feature)
     return NULL;
 }
 
-size_t model_first_link(const struct model *model, row_id stack_id)
+const struct stack_role *model_stack_role(const struct model *model, row_id stack_id)
+{
+    return table_find(&tables[TABLE_stack_roles], model, stack_id);
+}
+
+const struct poll *model_delaying_poll(const struct model *model, const struct poll *poll)
+{
+    const struct delay_cause_row *cause =
+        table_find(&tables[TABLE_delay_causes], model, poll->poll_id);
+    return cause ? model_poll(model, cause->culprit_poll_id) : NULL;
+}
+
+const struct stack_frame *model_leaf_link(const struct model *model, row_id stack_id)
 {
     size_t low = 0;
     for (size_t high = model->stack_frames.count; low < high;) {
@@ -99,5 +111,7 @@ size_t model_first_link(const struct model *model, row_id stack_id)
         else
             high = middle;
     }
-    return low;
+    bool is_found =
+        low < model->stack_frames.count && model->stack_frames.items[low].stack_id == stack_id;
+    return is_found ? &model->stack_frames.items[low] : NULL;
 }

@@ -99,6 +99,18 @@ static inline struct process *model_process(const struct model *model, row_id pr
     return FIND_SERIAL(model, processes, process_id);
 }
 
+/* Whether the process's scheduler can stop a task that has not yielded. */
+static inline bool is_preemptive(const struct model *model, row_id process_id)
+{
+    return model_process(model, process_id)->preemptive == 1;
+}
+
+/* Whether the process's workers are CPUs that other processes run on too. */
+static inline bool shares_workers(const struct model *model, row_id process_id)
+{
+    return model_process(model, process_id)->shares_workers == 1;
+}
+
 static inline struct poll *model_poll(const struct model *model, row_id poll_id)
 {
     return FIND_SERIAL(model, polls, poll_id);
@@ -125,8 +137,27 @@ static inline struct frame *model_frame(const struct model *model, row_id frame_
     return FIND_SERIAL(model, frames, frame_id);
 }
 
-/* The index in `stack_frames` of a stack's leaf, or of where it would be. */
-size_t model_first_link(const struct model *model, row_id stack_id);
+/* NULL if no library's rule or primitive is known for the stack. */
+const struct stack_role *model_stack_role(const struct model *model, row_id stack_id);
+
+/* The poll that kept this one waiting for a worker, or NULL. */
+const struct poll *model_delaying_poll(const struct model *model, const struct poll *poll);
+
+/* The row of `stack_frames` for a stack's leaf, or NULL if the stack has no frames. */
+const struct stack_frame *model_leaf_link(const struct model *model, row_id stack_id);
+
+/* The row for the frame that called this one, or NULL. */
+static inline const struct stack_frame *model_outer_link(const struct model *model,
+                                                         const struct stack_frame *link)
+{
+    bool has_caller = link != VEC_LAST(model->stack_frames) && link[1].stack_id == link->stack_id;
+    return has_caller ? link + 1 : NULL;
+}
+
+/* Visits a stack's rows of `stack_frames`, from the leaf outward. */
+#define EACH_LINK(link, model, stack_id)                                                           \
+    for (const struct stack_frame *link = model_leaf_link(model, stack_id); link;                  \
+         link = model_outer_link(model, link))
 
 /* A process id of 0 asks whether any process has. */
 bool model_has_recorded(const struct model *model, row_id process_id, const char *feature);

@@ -72,7 +72,7 @@ static bool has_samples(struct path_query *query, enum path_source source,
         if (!is_of_source(sample, source) ||
             (query->event && !text_equal(model_text(model, sample->event), query->event)))
             continue;
-        map_put(&counts, sample->event, map_get(&counts, sample->event) + 1);
+        map_increment(&counts, sample->event);
         if (!best || map_get(&counts, sample->event) > map_get(&counts, best->event))
             best = sample;
     }

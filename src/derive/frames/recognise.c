@@ -97,9 +97,7 @@ static bool is_system(const struct frame *frame)
 static const struct frame *find_system_entry(const struct model *model, row_id stack_id)
 {
     const struct frame *innermost = NULL, *outermost = NULL;
-    VEC_EACH_FROM (link, model->stack_frames, model_first_link(model, stack_id)) {
-        if (link->stack_id != stack_id)
-            break;
+    EACH_LINK (link, model, stack_id) {
         const struct frame *frame = model_frame(model, link->frame_id);
         if (!is_system(frame) && (frame->symbol || outermost))
             return frame->symbol ? frame : outermost;
@@ -193,9 +191,7 @@ static void add_stack_role(struct recogniser *r, const struct wait_stack *wait)
 {
     struct model *model = r->model;
     r->frames.count = 0;
-    VEC_EACH_FROM (link, model->stack_frames, model_first_link(model, wait->stack_id)) {
-        if (link->stack_id != wait->stack_id)
-            break;
+    EACH_LINK (link, model, wait->stack_id) {
         if (model_frame(model, link->frame_id)->symbol)
             VEC_ADD(r->frames, model_frame(model, link->frame_id));
     }

@@ -111,7 +111,7 @@ void roll_up_polls(struct model *model)
             tally_add(&counting.delays.items[place.site].values, poll->delay_ns);
         if (poll->unmeasured)
             count_unmeasured(model, &unmeasured, poll);
-        if (model_process(model, poll->process_id)->preemptive == 1)
+        if (is_preemptive(model, poll->process_id))
             count_stop(model, &stops, poll);
         if (place.worker)
             add_to_worker(place.worker, poll);

@@ -73,10 +73,10 @@ static str_id likeliest_value(const struct span_sample *sample, const struct cut
     struct map all = {0}, slow = {0};
     size_t count = sample->spans.count;
     for (size_t i = 0; i < count; i++) {
-        map_put(&all, values[i], map_get(&all, values[i]) + 1);
+        map_increment(&all, values[i]);
         *tried += map_get(&all, values[i]) == FEWEST_SLOW;
         if (is_slow(sample, cut, i))
-            map_put(&slow, values[i], map_get(&slow, values[i]) + 1);
+            map_increment(&slow, values[i]);
     }
     str_id best = 0;
     double most = 0;

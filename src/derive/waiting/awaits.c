@@ -1,7 +1,5 @@
 #include "derive/waiting/awaits.h"
 
-#include "model/table.h"
-
 /* This bounds work, and decides nothing. */
 enum { MOST_POLLS_SEARCHED = 256 };
 
@@ -26,9 +24,7 @@ static uint64_t hash_line(uint64_t hash, const struct frame *frame)
 static uint64_t measure_chain(const struct model *model, struct call_site *site)
 {
     uint64_t own = 0, app = 0, outermost = 0;
-    VEC_EACH_FROM (link, model->stack_frames, model_first_link(model, site->stack_id)) {
-        if (link->stack_id != site->stack_id)
-            break;
+    EACH_LINK (link, model, site->stack_id) {
         const struct frame *frame = model_frame(model, link->frame_id);
         bool is_own = frame->owner == OWNER_OWN,
              is_app = is_own || frame->owner == OWNER_DEPENDENCY;
@@ -63,7 +59,7 @@ static uint64_t resource_key(const struct model *model, const struct call_site *
 static uint32_t add_site(struct sites *sites, struct call_site site)
 {
     const struct model *model = sites->histories->model;
-    site.known = table_find(&tables[TABLE_stack_roles], model, site.stack_id);
+    site.known = model_stack_role(model, site.stack_id);
     uint64_t process = hash_mix(site.process_id), chain = measure_chain(model, &site);
     uint64_t rule =
         map_pair(site.known ? site.known->role_rule : 0, 2U * site.reason + is_send(&site));
@@ -91,9 +87,7 @@ uint32_t site_of_stack(struct sites *sites, row_id process_id, struct wait_story
 
 static uint32_t class_of_waker(const struct family *family, const struct await *await)
 {
-    const struct task *waker = await->woken_by == WOKEN_BY_TASK && await->after
-                                   ? task_with_id(family->histories, await->after->waker_task_id)
-                                   : NULL;
+    const struct task *waker = waking_task(family->histories, await);
     return waker ? relatives_of(family, waker)->class_index : 0;
 }
 
@@ -145,13 +139,11 @@ static bool is_killed_in(const struct histories *histories, const struct await *
 {
     if (reason != REASON_LOCK)
         return false;
-    const struct task *waker = await->woken_by == WOKEN_BY_TASK
-                                   ? task_with_id(histories, await->after->waker_task_id)
-                                   : NULL;
+    const struct task *waker = waking_task(histories, await);
     return (!waker || waker->process_id != await->task->process_id) &&
            await->task->end_ns != NULL_INT &&
            await->task->end_ns - END_NS(await) <= LONGEST_EXIT_NS &&
-           model_process(histories->model, await->task->process_id)->shares_workers == 1;
+           shares_workers(histories->model, await->task->process_id);
 }
 
 /* Takes its task, its start and its polls, and works out all else but its site. */
@@ -192,10 +184,10 @@ static struct await unplaced_await_after(const struct family *family, const stru
     return await;
 }
 
-struct await await_after(struct sites *sites, const struct task *task, struct poll_list history,
-                         size_t *position)
+struct await await_after(struct sites *sites, const struct task *task, size_t position)
 {
-    struct await await = unplaced_await_after(sites->family, task, history, position);
+    struct poll_list history = history_of(sites->histories, task->task_id);
+    struct await await = unplaced_await_after(sites->family, task, history, &position);
     place_await(sites, &await);
     return await;
 }
@@ -214,8 +206,8 @@ static void add_first_await(const struct family *family, const struct task *task
     VEC_ADD(*awaits, await);
 }
 
-static void add_awaits(const struct family *family, const struct task *task, int64_t from_ns,
-                       int64_t to_ns, await_list *awaits)
+void add_unplaced_awaits(const struct family *family, const struct task *task, int64_t from_ns,
+                         int64_t to_ns, await_list *awaits)
 {
     struct poll_list history = history_of(family->histories, task->task_id);
     size_t position = from_ns == NULL_INT ? 0 : polls_before(history, from_ns + 1);
@@ -229,16 +221,11 @@ static void add_awaits(const struct family *family, const struct task *task, int
     }
 }
 
-void read_unplaced_awaits(const struct family *family, const struct task *task, await_list *awaits)
-{
-    add_awaits(family, task, NULL_INT, INT64_MAX, awaits);
-}
-
 void read_awaits(struct sites *sites, const struct task *task, int64_t from_ns, int64_t to_ns,
                  await_list *awaits)
 {
     awaits->count = 0;
-    add_awaits(sites->family, task, from_ns, to_ns, awaits);
+    add_unplaced_awaits(sites->family, task, from_ns, to_ns, awaits);
     place_awaits(sites, awaits);
 }
 
@@ -252,9 +239,8 @@ bool find_earlier_await(struct sites *sites, const struct poll *poll, uint32_t r
     for (size_t tried = 0; task && position > 0 && tried < MOST_POLLS_SEARCHED; tried++) {
         if (poll_ready_ns(poll_at(history, position)) < since_ns)
             return false;
-        size_t at = --position;
-        *found = await_after(sites, task, history, &at);
-        if (found->dur_ns > 0 && site_of(sites, found)->resource == resource)
+        *found = await_after(sites, task, --position);
+        if (found->dur_ns > 0 && resource_of(sites, found) == resource)
             return true;
     }
     return false;

@@ -88,6 +88,19 @@ static inline struct call_site *site_of(const struct sites *sites, const struct 
     return &sites->all.items[await->site];
 }
 
+static inline uint32_t resource_of(const struct sites *sites, const struct await *await)
+{
+    return site_of(sites, await)->resource;
+}
+
+/* The task that ended the await, or NULL. */
+static inline const struct task *waking_task(const struct histories *histories,
+                                             const struct await *await)
+{
+    return await->woken_by == WOKEN_BY_TASK ? task_with_id(histories, await->after->waker_task_id)
+                                            : NULL;
+}
+
 static inline bool is_send(const struct call_site *site)
 {
     return site->known && site->known->is_send == 1;
@@ -106,12 +119,11 @@ uint32_t site_of_stack(struct sites *sites, row_id process_id, struct wait_story
 uint32_t bare_site_of(struct sites *sites, const struct await *await);
 
 /* The await that this poll's end begins. One that takes no time may only lead to a delay. */
-struct await await_after(struct sites *sites, const struct task *task, struct poll_list history,
-                         size_t *position);
+struct await await_after(struct sites *sites, const struct task *task, size_t position);
 
-/* Adds all the awaits of a task, but gives them no sites. Any number of threads may do so at once.
- */
-void read_unplaced_awaits(const struct family *family, const struct task *task, await_list *awaits);
+/* Appends a task's awaits that overlap the time, without sites. Threads may call it at once. */
+void add_unplaced_awaits(const struct family *family, const struct task *task, int64_t from_ns,
+                         int64_t to_ns, await_list *awaits);
 
 /* Gives sites to such awaits. Sites are numbered in the order in which they are first met. */
 void place_awaits(struct sites *sites, const await_list *awaits);

@@ -42,7 +42,7 @@ static void take_batch(void *context, size_t index)
          n++) {
         PREFETCH_ROW(nth_task(family, n + ROWS_AHEAD));
         prefetch_task(family, nth_task(family, n + HISTORIES_AHEAD));
-        read_unplaced_awaits(family, nth_task(family, n), &awaits);
+        add_unplaced_awaits(family, nth_task(family, n), NULL_INT, INT64_MAX, &awaits);
         VEC_ADD(ends, awaits.count);
     }
     if (index > 0)

@@ -17,6 +17,7 @@ struct hop_blame {
 
 struct blamer {
     struct roles *roles;
+    struct sites *sites;
     const struct histories *histories;
     const struct model *model;
     struct path path;
@@ -32,24 +33,18 @@ static struct await await_between(struct blamer *blamer, int64_t task_id, const 
     const struct task *task = task_with_id(blamer->histories, task_id);
     if (!task || !before)
         return (struct await){.task = task, .site = UINT32_MAX};
-    size_t position = position_of(blamer->histories, before);
-    struct await await =
-        await_after(&blamer->roles->sites, task, history_of(blamer->histories, task_id), &position);
+    struct await await = await_after(blamer->sites, task, position_of(blamer->histories, before));
     await.role = settled_site(blamer->roles, await.site)->role;
     return await;
 }
 
-/*
- * A queue need not be fair. If the waker joined it later than the waiter, the place was held before
- * that by whoever the waker got it from, and the waker's own past is beside the point.
- */
-static bool is_in_same_queue(const struct path *path, const struct poll *before)
+/* 1 + the resource that the wait after a poll queued for, or 0. A served queue has no holders. */
+static uint32_t queue_after(void *context, const struct poll *before)
 {
-    struct blamer *blamer = path->context;
+    struct blamer *blamer = context;
     struct await await = await_between(blamer, before->task_id, before);
-    return await.role == ROLE_QUEUE &&
-           site_of(&blamer->roles->sites, &await)->resource == blamer->resource &&
-           site_of(&blamer->roles->sites, &await)->evidence != BY_SERVICE;
+    const struct call_site *site = await.role == ROLE_QUEUE ? site_of(blamer->sites, &await) : NULL;
+    return site && site->evidence != BY_SERVICE ? site->resource + 1 : 0;
 }
 
 /* With no stacks to go by, any wait that a task ended may be the first place in the same queue. */
@@ -57,8 +52,8 @@ static bool passes_blame(const struct blamer *blamer, const struct await *await)
 {
     if (!await->task || await->site == UINT32_MAX)
         return true;
-    const struct call_site *site = site_of(&blamer->roles->sites, await);
-    bool has_stacks = blamer->roles->sites.all.items[blamer->resource].stack_id != 0;
+    const struct call_site *site = site_of(blamer->sites, await);
+    bool has_stacks = blamer->sites->all.items[blamer->resource].stack_id != 0;
     return await->task->helper || await->role == ROLE_QUEUE ||
            (!has_stacks && !site->stack_id && !site->reason) || site->reason == REASON_JOIN;
 }
@@ -110,7 +105,7 @@ static row_id stack_of_run(const struct blamer *blamer, const struct step *step)
 {
     const struct model *model = blamer->model;
     const struct hop *hop = &blamer->path.hops.items[step->hop];
-    if (!step->poll || model_process(model, step->poll->process_id)->preemptive != 1)
+    if (!step->poll || !is_preemptive(model, step->poll->process_id))
         return step->poll && step->state == PATH_RUNNING ? model_poll_stack(model, step->poll) : 0;
     size_t first = first_sample_from(model, step->poll->process_id, step->start_ns);
     for (size_t i = first; i < MIN(model->samples.count, first + MOST_SAMPLES_TRIED); i++) {
@@ -143,7 +138,7 @@ static struct culprit culprit_of(struct blamer *blamer, const struct step *step)
     struct await await =
         blame->holder == step->hop ? await_between(blamer, task_id, step->before) : blame->via;
     if (await.site != UINT32_MAX) {
-        const struct call_site *site = site_of(&blamer->roles->sites, &await);
+        const struct call_site *site = site_of(blamer->sites, &await);
         culprit.stack_id = site->stack_id;
         culprit.reason = site->reason;
         culprit.role = site->role;
@@ -159,9 +154,8 @@ static uint64_t key_of(const struct blamer *blamer, const struct culprit *culpri
     uint64_t place = !own                             ? culprit->stack_id
                      : culprit->state == PATH_WAITING ? map_pair(own->symbol, (uint32_t)own->line)
                                                       : map_pair(own->symbol, 0);
-    uint32_t peers = culprit->task
-                         ? relatives_of(blamer->roles->sites.family, culprit->task)->class_index + 1
-                         : 0;
+    uint32_t peers =
+        culprit->task ? relatives_of(blamer->sites->family, culprit->task)->class_index + 1 : 0;
     return hash_mix(place) + map_pair(peers, 256U * culprit->state + culprit->reason);
 }
 
@@ -221,9 +215,10 @@ static int by_share(const void *left, const void *right)
 
 struct blame find_blame(struct roles *roles, await_slice awaits)
 {
-    struct blamer blamer = {roles, roles->sites.histories, roles->sites.histories->model};
-    blamer.resource = site_of(&roles->sites, *awaits.items)->resource;
-    blamer.path = (struct path){.stays_with_waker = is_in_same_queue, .context = &blamer};
+    struct blamer blamer = {roles, &roles->sites, roles->sites.histories,
+                            roles->sites.histories->model};
+    blamer.resource = resource_of(&roles->sites, *awaits.items);
+    blamer.path = (struct path){.queue_after = queue_after, &blamer, blamer.resource + 1};
     const struct await *chosen[MOST_WALKED];
     choose_awaits(awaits, chosen);
     value_list turns = {0};

@@ -5,7 +5,6 @@
 #include "containers/sort.h"
 #include "derive/waiting/effects.h"
 #include "derive/waiting/judges.h"
-#include "model/table.h"
 
 /* What is usual for a kind comes from an even sample of at most this many. */
 enum { MOST_SAMPLED = 4000 };
@@ -73,9 +72,8 @@ static void gather_awaits(struct judging *judging, const struct request *request
     const struct cutter *cutter = judging->causes->totals->cutter;
     read_roles_of(roles, request, &judging->awaits);
     size_t own = judging->awaits.count;
-    for (const struct task *child = task_numbered(roles->sites.histories, request->last_child);
-         child;
-         child = task_numbered(roles->sites.histories, requests_of(cutter, child)->elder_child)) {
+    for (const struct task *child = task_numbered(cutter->histories, request->last_child); child;
+         child = task_numbered(cutter->histories, requests_of(cutter, child)->elder_child)) {
         read_roles(roles, child, &judging->of_child);
         VEC_EACH (await, judging->of_child) {
             if (site_of(&roles->sites, await)->own_frames > 0)
@@ -83,11 +81,10 @@ static void gather_awaits(struct judging *judging, const struct request *request
         }
     }
     VEC_EACH (await, judging->awaits) {
-        await->request = (uint32_t)(request - cutter->model->requests.items) + 1;
+        await->request = request_number(cutter->model, request);
         const struct task *waker =
             judging->awaits.count > own && await->after
-                ? task_with_id(cutter->roles->sites.histories,
-                               waker_of(roles->sites.histories, await->after).task_id)
+                ? task_with_id(cutter->histories, waker_of(cutter->histories, await->after).task_id)
                 : NULL;
         bool is_inside = await->start_ns >= request->start_ns && await->start_ns < END_NS(request);
         if (!is_inside || (waker && await->role == ROLE_CALL &&
@@ -102,9 +99,8 @@ static bool is_judged_call(const struct model *model, const struct call_site *si
 {
     if (!is_call_or_pause(await->role) || (site->stack_id && site->app_frames == 0))
         return false;
-    return model_process(model, site->process_id)->shares_workers != 1 ||
-           site->reason == REASON_NETWORK || site->reason == REASON_SELECT ||
-           site->reason == REASON_SYSCALL;
+    return !shares_workers(model, site->process_id) || site->reason == REASON_NETWORK ||
+           site->reason == REASON_SELECT || site->reason == REASON_SYSCALL;
 }
 
 /* Gives the time lost at all sites, of which `sums` gets the parts. */
@@ -114,7 +110,7 @@ static int64_t sum_calls(struct judging *judging, const struct request *request)
     int64_t lost_ns = 0;
     judging->sums.count = 0;
     VEC_EACH (await, judging->awaits) {
-        const struct call_site *site = site_of(&judging->causes->roles->sites, await);
+        const struct call_site *site = site_of(judging->causes->sites, await);
         if (!is_judged_call(judging->causes->model, site, await))
             continue;
         size_t index =
@@ -166,9 +162,8 @@ static bool blame_long_poll(struct judging *judging, const struct request *reque
             overlap_ns(END_NS(await), poll->start_ns, request->start_ns, END_NS(request));
         if (MAX(ran_ns, ready_ns) * 2 < excess_ns)
             continue;
-        const struct delay_cause_row *delay =
-            table_find(&tables[TABLE_delay_causes], model, poll->poll_id);
-        poll = ran_ns >= ready_ns ? poll : delay ? model_poll(model, delay->culprit_poll_id) : NULL;
+        if (ran_ns < ready_ns)
+            poll = model_delaying_poll(model, poll);
         if (poll && poll->dur_ns >= SHORTEST_STALL_NS)
             add_stall(judging, *await, poll, MIN(MAX(ran_ns, ready_ns), excess_ns));
         return true;
@@ -178,7 +173,7 @@ static bool blame_long_poll(struct judging *judging, const struct request *reque
 
 static void add_slow_call(struct judging *judging, const struct await *call, int64_t lost_ns)
 {
-    const struct sites *sites = &judging->causes->roles->sites;
+    const struct sites *sites = judging->causes->sites;
     const struct poll *stall =
         find_stall(sites->histories, call->task, call->start_ns, END_NS(call));
     if (stall &&
@@ -187,8 +182,7 @@ static void add_slow_call(struct judging *judging, const struct await *call, int
         add_stall(judging, *call, stall, lost_ns);
     else
         add_loss(judging, &judging->slow,
-                 site_of(sites, call)->stack_id ? site_of(sites, call)->resource
-                                                : judging->kind_key,
+                 site_of(sites, call)->stack_id ? resource_of(sites, call) : judging->kind_key,
                  lost_ns, call);
 }
 
@@ -259,8 +253,7 @@ static void judge_kind(struct judging *judging, const struct kind_total *kind)
     judging->kind_key = map_pair(kind->row.process_id, kind->row.kind);
     judging->usual = has_usual ? find_usual(causes, kind) : (struct usual){0};
     /* A thread's name says little of its work, so only those that mostly make calls are alike. */
-    if (model_process(causes->model, kind->row.process_id)->shares_workers == 1 &&
-        judging->usual.calls <= 0)
+    if (shares_workers(causes->model, kind->row.process_id) && judging->usual.calls <= 0)
         return;
     VEC_EACH (number, kind->requests) {
         const struct request *request = request_numbered(causes->model, *number);

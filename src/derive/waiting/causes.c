@@ -2,7 +2,6 @@
 
 #include "containers/buf.h"
 #include "containers/sort.h"
-#include "model/table.h"
 
 /* Percentiles of more requests than this are those of an even sample. */
 enum { MOST_COMPARED = 20000 };
@@ -12,13 +11,13 @@ static bool is_line_by_design(const struct causes *causes, row_id stack_id)
     const struct model *model = causes->model;
     struct buf line = {0};
     bool is_declared = false;
-    VEC_EACH_FROM (link, model->stack_frames, model_first_link(model, stack_id)) {
+    EACH_LINK (link, model, stack_id) {
         const struct frame *frame = model_frame(model, link->frame_id);
-        if (link->stack_id != stack_id || is_declared)
-            break;
         buf_truncate(&line, 0);
         buf_printf(&line, "%s:%d", frame->file ? model_text(model, frame->file) : "", frame->line);
         is_declared = is_by_design(causes->thresholds, "line", line.data);
+        if (is_declared)
+            break;
     }
     buf_release(&line);
     return is_declared;
@@ -33,7 +32,7 @@ bool counts_as_lost(const struct causes *causes, const struct await *await)
     return !causes->thresholds->by_design ||
            !((request &&
               is_by_design(causes->thresholds, "kind", model_text(model, request->kind))) ||
-             is_line_by_design(causes, site_of(&causes->roles->sites, await)->stack_id));
+             is_line_by_design(causes, site_of(causes->sites, await)->stack_id));
 }
 
 void each_cause(struct causes *causes, loss_list *losses, loss_visitor *visit, void *context)
@@ -49,15 +48,15 @@ void each_cause(struct causes *causes, loss_list *losses, loss_visitor *visit, v
 
 bool next_resource(const struct causes *causes, await_group *group)
 {
-    const struct sites *sites = &causes->roles->sites;
+    const struct sites *sites = causes->sites;
     size_t first =
         group->items ? (size_t)(group->items - causes->by_resource.items) + group->count : 0;
     if (first == causes->by_resource.count)
         return false;
     *group = (await_group){causes->by_resource.items + first, 1};
-    uint32_t resource = site_of(sites, *group->items)->resource;
+    uint32_t resource = resource_of(sites, *group->items);
     while (first + group->count < causes->by_resource.count &&
-           site_of(sites, group->items[group->count])->resource == resource)
+           resource_of(sites, group->items[group->count]) == resource)
         group->count++;
     return true;
 }
@@ -215,7 +214,7 @@ static void describe_site(const struct causes *causes, loss_slice losses, struct
     value_list times = {0};
     int64_t most_ns = -1, with_stack_ns = 0, all_ns = 0;
     VEC_EACH (loss, losses) {
-        const struct call_site *site = site_of(&causes->roles->sites, &loss->await);
+        const struct call_site *site = site_of(causes->sites, &loss->await);
         size_t index = map_index(&numbers, loss->await.site, times.count);
         VEC_EXTEND(times, index + 1);
         times.items[index] += loss->await.dur_ns;
@@ -255,13 +254,10 @@ static void list_backlogs(loss_slice losses, struct found_cause *cause)
 static row_id long_poll_of(const struct model *model, const struct culprit *culprit)
 {
     const struct poll *poll = culprit->poll;
-    if (poll && culprit->state == PATH_QUEUED) {
-        const struct delay_cause_row *delay =
-            table_find(&tables[TABLE_delay_causes], model, poll->poll_id);
-        poll = delay ? model_poll(model, delay->culprit_poll_id) : NULL;
-    }
+    if (poll && culprit->state == PATH_QUEUED)
+        poll = model_delaying_poll(model, poll);
     return poll && poll->dur_ns >= SHORTEST_STALL_NS && culprit->share > 0.5 &&
-                   model_process(model, poll->process_id)->preemptive != 1
+                   !is_preemptive(model, poll->process_id)
                ? poll->poll_id
                : 0;
 }
@@ -302,7 +298,7 @@ struct found_cause *add_cause(struct causes *causes, enum wait_cause_kind kind, 
         lost_ns += (double)loss->lost_ns;
     if (lost_ns < MAX(causes->thresholds->least, 1))
         return NULL;
-    const struct call_site *site = site_of(&causes->roles->sites, &losses.items->await);
+    const struct call_site *site = site_of(causes->sites, &losses.items->await);
     struct found_cause cause = {{.process_id = site->process_id,
                                  .cause = (label)kind,
                                  .typical_ns = NULL_INT,

@@ -30,6 +30,7 @@ struct found_cause {
 struct causes {
     struct model *model;
     struct roles *roles;
+    struct sites *sites;
     struct totals *totals;
     const struct thresholds *thresholds;
     coverage *pauses;

@@ -3,7 +3,6 @@
 #include "containers/ranks.h"
 #include "derive/waiting/family.h"
 #include "derive/waiting/path.h"
-#include "model/table.h"
 #include "text/text.h"
 
 enum { PATHS_OF_A_KIND = 50, MOST_NAMES = 200, MOST_SEGMENTS = 10000 };
@@ -102,22 +101,15 @@ static void cut_dead_ends(const struct histories *histories, struct path *path)
 }
 
 /* The function in which the wait after a poll queued, or 0. */
-static str_id queue_after(const struct histories *histories, const struct poll *before)
+static str_id queue_after(void *context, const struct poll *before)
 {
+    const struct histories *histories = context;
     const struct model *model = histories->model;
-    if (!before || !(marks_of(model, wait_id_after(before)) & WAIT_IN_QUEUE))
+    if (!(marks_of(model, wait_id_after(before)) & WAIT_IN_QUEUE))
         return 0;
-    const struct stack_role *known = table_find(
-        &tables[TABLE_stack_roles], model, wait_story(histories, before->task_id, before).stack_id);
+    const struct stack_role *known =
+        model_stack_role(model, wait_story(histories, before->task_id, before).stack_id);
     return known ? model_frame(model, known->site_frame_id)->symbol : 0;
-}
-
-/* A waker that overtook its waiter in a queue got the place from whoever held it before. */
-static bool is_in_waiters_queue(const struct path *path, const struct poll *before)
-{
-    const struct hop *hop = &path->hops.items[VEC_LAST(path->stack)->hop];
-    str_id queue = hop->after ? queue_after(path->context, hop->before) : 0;
-    return queue && queue == queue_after(path->context, before);
 }
 
 static struct path_subject subject_of_span(const struct span *span)
@@ -130,7 +122,7 @@ static void add_path(struct model *model, const struct histories *histories, str
                      struct path_subject subject)
 {
     /* Spans get their paths while the roles are still being worked out. */
-    path->stays_with_waker = subject.span_id ? NULL : is_in_waiters_queue;
+    path->queue_after = subject.span_id ? NULL : queue_after;
     path->context = (void *)histories;
     path_walk(path, histories, subject.task_id, subject.start_ns, subject.end_ns);
     if (!subject.span_id)
@@ -198,9 +190,7 @@ static void keep_weightiest(namesakes_list *groups)
     sort_keyed(order.items, order.count);
     VEC_EACH (entry, order) {
         struct namesakes *group = &groups->items[entry->value];
-        uint32_t count = map_get(&kept, group->process_id);
-        group->is_left_out = count >= MOST_NAMES;
-        map_put(&kept, group->process_id, count + 1);
+        group->is_left_out = map_increment(&kept, group->process_id) > MOST_NAMES;
     }
     map_release(&kept);
     VEC_RELEASE(order);

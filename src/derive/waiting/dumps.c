@@ -28,9 +28,9 @@ static const struct frame_rule *find_rule(struct reasons *reasons, enum rule_lis
                                           row_id stack_id)
 {
     const struct model *model = reasons->model;
-    VEC_EACH_FROM (link, model->stack_frames, model_first_link(model, stack_id)) {
+    EACH_LINK (link, model, stack_id) {
         const struct frame *frame = model_frame(model, link->frame_id);
-        if (link->stack_id != stack_id || frame->owner == OWNER_OWN)
+        if (frame->owner == OWNER_OWN)
             break;
         uint64_t key = map_pair(list, link->frame_id);
         if (map_get(&reasons->unmatched, key))

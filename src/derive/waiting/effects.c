@@ -63,7 +63,7 @@ static row_id find_stall_behind(const struct causes *causes, const struct found_
         const struct poll *poll =
             (double)backlog->lost_ns < thresholds->least
                 ? NULL
-                : find_stall(causes->roles->sites.histories, task,
+                : find_stall(causes->sites->histories, task,
                              backlog->start_ns - (int64_t)thresholds->least, backlog->end_ns);
         bool is_effect =
             poll && poll->start_ns - backlog->start_ns < poll->dur_ns &&

@@ -121,11 +121,6 @@ static void link_spans(struct family *family)
     }
 }
 
-static void count_one(struct map *counts, uint64_t key)
-{
-    map_put(counts, key, map_get(counts, key) + 1);
-}
-
 /*
  * A span that there are few of, around many that are alike, is the program or a connection:
  *
@@ -138,7 +133,7 @@ static void find_sessions(struct family *family, double fewest)
     struct map by_name = {0}, by_parent = {0};
     VEC_SCAN (span, model->spans) {
         if (map_get(&by_name, map_pair(span->process_id, span->name)) < fewest)
-            count_one(&by_name, map_pair(span->process_id, span->name));
+            map_increment(&by_name, map_pair(span->process_id, span->name));
     }
     VEC_SCAN (span, model->spans) {
         size_t index = (size_t)(span - model->spans.items);
@@ -148,7 +143,7 @@ static void find_sessions(struct family *family, double fewest)
             continue;
         size_t around = (size_t)(outer - model->spans.items);
         if (family->is_rare[around])
-            count_one(&by_parent, map_pair(outer->span_id, span->name));
+            map_increment(&by_parent, map_pair(outer->span_id, span->name));
         family->is_session[around] |=
             outer->is_connection == 1 ||
             (family->is_rare[around] &&

@@ -63,6 +63,12 @@ static inline const struct task_class *class_of(const struct family *family,
     return &family->classes.items[relatives_of(family, task)->class_index];
 }
 
+/* The task that spawned this one, or NULL. */
+static inline const struct task *parent_of(const struct family *family, const struct task *task)
+{
+    return task_numbered(family->histories, relatives_of(family, task)->parent);
+}
+
 /* Whether one was started after another had ended. The workers of a pool all live at once. */
 static inline bool come_and_go(const struct task_class *peers)
 {

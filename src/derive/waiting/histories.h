@@ -182,8 +182,7 @@ static inline struct wait_story trusted_story(const struct histories *histories,
     struct wait_story story = wait_story(histories, task_id, before);
     /* If a task ended the wait, a dump in a timer or I/O shows another of its pending leaves. */
     bool is_other_leaf = (story.reason == REASON_TIMER || story.reason == REASON_NETWORK) &&
-                         after &&
-                         model_process(histories->model, after->process_id)->preemptive != 1 &&
+                         after && !is_preemptive(histories->model, after->process_id) &&
                          waker_without_poll(histories, after).by == WOKEN_BY_TASK;
     return is_other_leaf ? (struct wait_story){0} : story;
 }

@@ -2,38 +2,33 @@
 
 #include <assert.h>
 
-struct walk {
-    struct path *path;
-    const struct histories *histories;
-};
-
 /* `near` is a poll close to the hop's end, at best the task's own, or NULL. */
-static void enter_hop(struct walk *walk, struct hop hop, const struct poll *near)
+static void enter_hop(struct path *path, struct hop hop, const struct poll *near)
 {
-    struct poll_list history = history_of(walk->histories, hop.task_id);
-    VEC_PUSH(walk->path->stack, (uint32_t)walk->path->hops.count, history,
-             history_before(walk->histories, history, hop.end_ns, near), hop.end_ns);
-    VEC_ADD(walk->path->hops, hop);
+    struct poll_list history = history_of(path->histories, hop.task_id);
+    VEC_PUSH(path->stack, (uint32_t)path->hops.count, history,
+             history_before(path->histories, history, hop.end_ns, near), hop.end_ns);
+    VEC_ADD(path->hops, hop);
 }
 
 /* Goes back to `start_ns`, or to the start of the hop if that comes first. */
-static void step_back(struct walk *walk, int64_t start_ns, struct step step)
+static void step_back(struct path *path, int64_t start_ns, struct step step)
 {
-    struct walker *walker = VEC_LAST(walk->path->stack);
+    struct walker *walker = VEC_LAST(path->stack);
     step.hop = walker->hop;
-    step.start_ns = MAX(start_ns, walk->path->hops.items[walker->hop].start_ns);
+    step.start_ns = MAX(start_ns, path->hops.items[walker->hop].start_ns);
     step.end_ns = walker->at_ns;
     if (step.start_ns < step.end_ns) {
-        VEC_ADD(walk->path->steps, step);
+        VEC_ADD(path->steps, step);
         walker->at_ns = step.start_ns;
     }
 }
 
 /* Hands the time back to `hop.start_ns` over to the task of another poll. */
-static void branch(struct walk *walk, const struct poll *to, struct hop hop)
+static void branch(struct path *path, const struct poll *to, struct hop hop)
 {
-    struct walker *walker = VEC_LAST(walk->path->stack);
-    const struct hop *own = &walk->path->hops.items[walker->hop];
+    struct walker *walker = VEC_LAST(path->stack);
+    const struct hop *own = &path->hops.items[walker->hop];
     hop.task_id = to->task_id;
     hop.parent = walker->hop;
     hop.depth = own->depth + (hop.after != NULL);
@@ -41,59 +36,69 @@ static void branch(struct walk *walk, const struct poll *to, struct hop hop)
     hop.end_ns = walker->at_ns;
     walker->at_ns = hop.start_ns;
     if (hop.start_ns == own->start_ns)
-        walk->path->stack.count--; /* done, so a chain of any length needs one walker */
-    enter_hop(walk, hop, to);
+        path->stack.count--; /* done, so a chain of any length needs one walker */
+    enter_hop(path, hop, to);
 }
 
-static bool is_hidden(const struct walk *walk, const struct poll *before, const struct poll *after,
+static bool is_hidden(const struct path *path, const struct poll *before, const struct poll *after,
                       int64_t start_ns)
 {
     const struct poll *either = after ? after : before;
-    struct blackout found,
-        within = {either->process_id, start_ns, VEC_LAST(walk->path->stack)->at_ns};
-    return may_follow_lost_events(after) || find_blackout(walk->histories, within, &found);
+    struct blackout found, within = {either->process_id, start_ns, VEC_LAST(path->stack)->at_ns};
+    return may_follow_lost_events(after) || find_blackout(path->histories, within, &found);
+}
+
+/*
+ * A queue need not be fair. If the task at hand was in the same queue as its waiter, then whoever
+ * woke it held the place before. So the walk stays with that waker, and skips this task's own past.
+ */
+static bool is_in_waiters_queue(const struct path *path, const struct poll *before)
+{
+    const struct hop *hop = &path->hops.items[VEC_LAST(path->stack)->hop];
+    uint32_t queue = path->queue;
+    if (!queue && hop->after && hop->before)
+        queue = path->queue_after(path->context, hop->before);
+    return queue && queue == path->queue_after(path->context, before);
 }
 
 /* One of the two polls may be NULL. */
-static void cross_wait(struct walk *walk, const struct poll *before, const struct poll *after)
+static void cross_wait(struct path *path, const struct poll *before, const struct poll *after)
 {
     int64_t start_ns = before ? END_NS(before) : NULL_INT;
     struct step step = {.state = PATH_WAITING, .before = before, .poll = after};
     struct waker waker = {0};
-    if (after && poll_ready_ns(after) == VEC_LAST(walk->path->stack)->at_ns)
-        waker = waker_of(walk->histories, after);
+    if (after && poll_ready_ns(after) == VEC_LAST(path->stack)->at_ns)
+        waker = waker_of(path->histories, after);
     if (waker.poll) {
-        const struct path *path = walk->path;
         const struct walker *walker = VEC_LAST(path->stack);
-        step_back(walk, MAX(END_NS(waker.poll), start_ns),
+        step_back(path, MAX(END_NS(waker.poll), start_ns),
                   (struct step){.state = PATH_QUEUED, .poll = after});
         if (walker->at_ns < poll_ready_ns(after) &&
             walker->at_ns <= MAX(start_ns, path->hops.items[walker->hop].start_ns))
             return;
-        bool stays = before && path->stays_with_waker && path->stays_with_waker(path, before);
-        branch(walk, waker.poll,
+        bool stays = before && path->queue_after && is_in_waiters_queue(path, before);
+        branch(path, waker.poll,
                (struct hop){
                    .start_ns = stays ? NULL_INT : start_ns, .before = before, .after = after});
         return;
     }
-    if (is_hidden(walk, before, after, start_ns))
+    if (is_hidden(path, before, after, start_ns))
         step.state = PATH_UNKNOWN;
-    step_back(walk, start_ns, step);
+    step_back(path, start_ns, step);
 }
 
 /* Before a task existed, whoever spawned it was on the way. Else its waiter was just waiting. */
-static void cross_spawn(struct walk *walk, const struct task *task)
+static void cross_spawn(struct path *path, const struct task *task)
 {
-    struct path *path = walk->path;
-    const struct poll *spawner = spawning_poll(walk->histories, task);
+    const struct poll *spawner = spawning_poll(path->histories, task);
     if (spawner && VEC_LAST(path->stack)->at_ns == task->spawn_ns) {
-        branch(walk, spawner, (struct hop){.start_ns = NULL_INT});
+        branch(path, spawner, (struct hop){.start_ns = NULL_INT});
         return;
     }
     const struct hop *hop = &path->hops.items[VEC_LAST(path->stack)->hop];
     while (!hop->after && hop != path->hops.items)
         hop = &path->hops.items[hop->parent];
-    step_back(walk, NULL_INT,
+    step_back(path, NULL_INT,
               (struct step){.state = hop->after ? PATH_WAITING : PATH_UNKNOWN,
                             .before = hop->before,
                             .poll = hop->after});
@@ -101,55 +106,54 @@ static void cross_spawn(struct walk *walk, const struct task *task)
         VEC_LAST(path->steps)->hop = hop->parent;
 }
 
-static void cross_first_stretch(struct walk *walk, int64_t task_id, const struct poll *first)
+static void cross_first_stretch(struct path *path, int64_t task_id, const struct poll *first)
 {
-    const struct task *task = task_with_id(walk->histories, task_id);
+    const struct task *task = task_with_id(path->histories, task_id);
     bool was_spawned = task && task->spawn_ns != NULL_INT;
-    if (was_spawned && VEC_LAST(walk->path->stack)->at_ns <= task->spawn_ns)
-        cross_spawn(walk, task);
+    if (was_spawned && VEC_LAST(path->stack)->at_ns <= task->spawn_ns)
+        cross_spawn(path, task);
     else if (first && !was_spawned)
-        cross_wait(walk, NULL, first);
+        cross_wait(path, NULL, first);
     else
-        step_back(walk, was_spawned ? task->spawn_ns : NULL_INT,
+        step_back(path, was_spawned ? task->spawn_ns : NULL_INT,
                   (struct step){.state = PATH_UNKNOWN});
 }
 
 /* Adds one step, or one hop. Either way the walk moves back in time, or past a poll. */
-static void advance(struct walk *walk)
+static void advance(struct path *path)
 {
-    struct walker *walker = VEC_LAST(walk->path->stack);
-    int64_t task_id = walk->path->hops.items[walker->hop].task_id;
+    struct walker *walker = VEC_LAST(path->stack);
+    int64_t task_id = path->hops.items[walker->hop].task_id;
     const struct poll *before = poll_at(walker->history, walker->begun - 1);
     const struct poll *after = poll_at(walker->history, walker->begun);
-    const struct open_poll *open = after ? NULL : open_poll_of(walk->histories, task_id);
+    const struct open_poll *open = after ? NULL : open_poll_of(path->histories, task_id);
     if (before && END_NS(before) >= walker->at_ns) {
         walker->begun--;
-        step_back(walk, before->start_ns, (struct step){.state = PATH_RUNNING, .poll = before});
+        step_back(path, before->start_ns, (struct step){.state = PATH_RUNNING, .poll = before});
     } else if (open && open->start_ns < walker->at_ns) {
-        step_back(walk, open->start_ns, (struct step){.state = PATH_RUNNING});
+        step_back(path, open->start_ns, (struct step){.state = PATH_RUNNING});
     } else if (after && poll_ready_ns(after) < walker->at_ns) {
-        step_back(walk, MAX(poll_ready_ns(after), before ? END_NS(before) : NULL_INT),
+        step_back(path, MAX(poll_ready_ns(after), before ? END_NS(before) : NULL_INT),
                   (struct step){.state = PATH_QUEUED, .poll = after});
     } else if (before) {
-        cross_wait(walk, before, after);
+        cross_wait(path, before, after);
     } else {
-        cross_first_stretch(walk, task_id, after);
+        cross_first_stretch(path, task_id, after);
     }
 }
 
 void path_walk(struct path *path, const struct histories *histories, int64_t task_id,
                int64_t start_ns, int64_t end_ns)
 {
-    struct walk walk = {path, histories};
+    path->histories = histories;
     path->hops.count = path->steps.count = 0;
-    enter_hop(&walk, (struct hop){.task_id = task_id, .start_ns = start_ns, .end_ns = end_ns},
-              NULL);
+    enter_hop(path, (struct hop){.task_id = task_id, .start_ns = start_ns, .end_ns = end_ns}, NULL);
     while (path->stack.count > 0) {
         const struct walker *walker = VEC_LAST(path->stack);
         if (walker->at_ns <= path->hops.items[walker->hop].start_ns)
             path->stack.count--;
         else
-            advance(&walk);
+            advance(path);
     }
     assert(start_ns >= end_ns || VEC_LAST(path->steps)->start_ns == start_ns);
 }

@@ -33,12 +33,14 @@ struct walker {
 
 /* A zeroed one is empty. It can be walked again and again. */
 struct path {
+    const struct histories *histories;
     VEC(struct hop) hops;   /* each after its parent */
     VEC(struct step) steps; /* from the end backwards; they tile the time */
     VEC(struct walker) stack;
-    /* NULL, or whether the walk stays with the waker of a wait, and never returns to its task. */
-    bool (*stays_with_waker)(const struct path *path, const struct poll *before);
+    /* Names the queue that the wait after a poll was in, or gives 0. It may be NULL. */
+    uint32_t (*queue_after)(void *context, const struct poll *before);
     void *context;
+    uint32_t queue; /* the only queue to follow, or 0 for whichever each waiter was in */
 };
 
 /* It takes time in proportion to the steps, and no C stack. */

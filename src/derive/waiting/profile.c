@@ -35,7 +35,6 @@ struct profiler {
 struct stack_writer {
     struct model *model;
     struct map frames; /* by name */
-    struct map leaves; /* a recorded stack to 1 + the index of its leaf in stack_frames */
 };
 
 static void add_link(struct model *model, row_id stack_id, row_id frame_id)
@@ -73,7 +72,9 @@ static void add_part(struct stack_writer *writer, row_id stack_id, struct part p
                                          [PATH_UNKNOWN] = "not observed"};
     struct model *model = writer->model;
     if (part.stack_id) {
-        for (size_t i = map_get(&writer->leaves, part.stack_id) - 1;
+        const struct stack_frame *leaf = model_leaf_link(model, part.stack_id);
+        /* By index, since adding a link may move the rows. */
+        for (size_t i = leaf ? (size_t)(leaf - model->stack_frames.items) : SIZE_MAX;
              i < model->stack_frames.count &&
              model->stack_frames.items[i].stack_id == part.stack_id;
              i++)
@@ -224,7 +225,7 @@ static request_list list_wanted(const struct histories *histories, request_test 
             continue;
         struct request request = of_spans ? request_of_span(histories, &model->spans.items[i])
                                           : model->requests.items[i];
-        bool is_thread = model_process(model, request.process_id)->shares_workers == 1;
+        bool is_thread = shares_workers(model, request.process_id);
         if (request.is_served || (!is_thread && !(all && all->is_served)))
             add_if_wanted(histories, is_wanted, context, &request, &wanted);
     }
@@ -237,7 +238,7 @@ static void add_lock_waits(const struct histories *histories, request_test *is_w
 {
     const struct model *model = histories->model;
     VEC_EACH (poll, model->polls) {
-        if (model_process(model, poll->process_id)->shares_workers != 1 ||
+        if (!shares_workers(model, poll->process_id) ||
             wait_story(histories, poll->task_id, poll).reason != REASON_LOCK)
             continue;
         const struct poll *next =
@@ -276,7 +277,8 @@ static void sample_kinds(struct profiler *profiler, const request_list *wanted)
 static void walk(struct profiler *profiler, const struct histories *histories,
                  request_test *is_wanted, const void *context, bool of_spans)
 {
-    const struct model *model = profiler->model;
+    const struct model *model = histories->model;
+    profiler->model = model;
     profiler->last_stack_id = model->stacks.count ? VEC_LAST(model->stacks)->stack_id : 0;
     profiler->histories = histories;
     request_list wanted = list_wanted(histories, is_wanted, context, of_spans);
@@ -291,16 +293,9 @@ static void walk(struct profiler *profiler, const struct histories *histories,
     VEC_RELEASE(profiler->last_sample);
 }
 
-static struct profiler *profiler_new(const struct model *model)
-{
-    struct profiler *profiler = mem_zeroed(1, sizeof *profiler);
-    profiler->model = model;
-    return profiler;
-}
-
 struct profiler *profile_waiting_in_time(const struct model *model, struct histories *histories)
 {
-    struct profiler *profiler = profiler_new(model);
+    struct profiler *profiler = mem_zeroed(1, sizeof *profiler);
     profiler->keeps_time = true;
     if (model->polls.count > 0) {
         if (!histories->model)
@@ -315,8 +310,6 @@ struct profiler *profile_waiting_in_time(const struct model *model, struct histo
 void profiler_finish(struct profiler *profiler, struct model *model)
 {
     struct stack_writer writer = {model};
-    for (size_t i = model->stack_frames.count; i > 0 && profiler->samples.count > 0; i--)
-        map_put(&writer.leaves, model->stack_frames.items[i - 1].stack_id, (uint32_t)i);
     row_id stack_id = profiler->last_stack_id;
     VEC_EACH (stack, profiler->stacks.entries) {
         const struct part *parts = stack->bytes;
@@ -325,7 +318,6 @@ void profiler_finish(struct profiler *profiler, struct model *model)
     VEC_RELEASE(model->samples);
     model->samples.any = profiler->samples.any;
     map_release(&writer.frames);
-    map_release(&writer.leaves);
     interner_release(&profiler->stacks);
     mem_free(profiler);
 }
@@ -333,7 +325,7 @@ void profiler_finish(struct profiler *profiler, struct model *model)
 void sample_waiting(struct model *model, request_test *is_wanted, const void *context,
                     bool of_spans)
 {
-    struct profiler *profiler = profiler_new(model);
+    struct profiler *profiler = mem_zeroed(1, sizeof *profiler);
     struct histories histories;
     histories_init(&histories, model);
     walk(profiler, &histories, is_wanted, context, of_spans);

@@ -1,7 +1,6 @@
 /* All of a wait in a queue is lost. Who the culprit is decides only the wording. */
 #include "containers/sort.h"
 #include "derive/waiting/judges.h"
-#include "model/table.h"
 
 #include <math.h>
 
@@ -24,7 +23,7 @@ static int64_t steady_count(value_list *counts)
  */
 static void measure_pool(struct causes *causes, loss_slice losses, struct wait_cause *row)
 {
-    struct sites *sites = &causes->roles->sites;
+    struct sites *sites = causes->sites;
     size_t worst = VEC_COUNT_BELOW(losses, await.start_ns, row->start_ns);
     size_t first = worst - MIN(worst, MOST_HANDOFFS / 2),
            end = MIN(first + MOST_HANDOFFS, losses.count);
@@ -35,8 +34,8 @@ static void measure_pool(struct causes *causes, loss_slice losses, struct wait_c
         const struct poll *release = find_release(causes->roles, await);
         struct await own;
         all_ns += await->woken_by ? (double)await->dur_ns : 0;
-        if (release && find_earlier_await(sites, release, site_of(sites, await)->resource,
-                                          await->start_ns, &own)) {
+        if (release &&
+            find_earlier_await(sites, release, resource_of(sites, await), await->start_ns, &own)) {
             VEC_ADD(starts, END_NS(&own));
             VEC_ADD(ends, END_NS(await));
             held_ns += (double)(END_NS(await) - END_NS(&own));
@@ -98,8 +97,7 @@ static int64_t busy_time(const struct histories *histories, const struct task *t
 static bool is_peer(const struct family *family, const struct task *culprit,
                     const struct task *waiter)
 {
-    const struct task *parent =
-        task_numbered(family->histories, relatives_of(family, culprit)->parent);
+    const struct task *parent = parent_of(family, culprit);
     return class_of(family, culprit) == class_of(family, waiter) ||
            (parent && come_and_go(class_of(family, culprit)) &&
             class_of(family, parent) == class_of(family, waiter));
@@ -111,13 +109,12 @@ static bool has_holder(const struct causes *causes, const struct found_cause *ca
 {
     const struct wait_cause *row = &cause->row;
     const struct task *culprit = model_task(causes->model, row->culprit_task_id);
-    const struct stack_role *known =
-        table_find(&tables[TABLE_stack_roles], causes->model, row->stack_id);
+    const struct stack_role *known = model_stack_role(causes->model, row->stack_id);
     const struct stack *stack = model_stack(causes->model, row->culprit_stack_id);
     if (!culprit || (known && known->role && !(stack && stack->own_frame_id)))
         return false;
     if (main_culprit(&cause->blame)->role == ROLE_IDLE ||
-        !is_peer(causes->roles->sites.family, culprit, model_task(causes->model, row->task_id)))
+        !is_peer(causes->sites->family, culprit, model_task(causes->model, row->task_id)))
         return true;
     return cause->blame.is_one_turn && (double)row->queue_length >= causes->thresholds->outlier &&
            (double)cause->blame.turn_ns >=
@@ -130,7 +127,7 @@ static void judge_queue(struct causes *causes, loss_slice losses, void *context)
     if (!cause)
         return;
     struct wait_cause *row = &cause->row;
-    const struct call_site *site = site_of(&causes->roles->sites, &losses.items->await);
+    const struct call_site *site = site_of(causes->sites, &losses.items->await);
     const struct task *culprit = model_task(causes->model, row->culprit_task_id);
     if (site->evidence == BY_SERVICE && row->woken_by == WOKEN_BY_THREAD) {
         row->cause = WAIT_BLOCKING_POOL;
@@ -139,7 +136,7 @@ static void judge_queue(struct causes *causes, loss_slice losses, void *context)
     } else if (site->evidence == BY_SERVICE && culprit) {
         row->cause = WAIT_BOTTLENECK;
         row->culprit_ns = site->service_ns;
-        row->busy_ns = busy_time(causes->roles->sites.histories, culprit);
+        row->busy_ns = busy_time(causes->sites->histories, culprit);
     } else if (has_holder(causes, cause)) {
         row->cause = WAIT_HOLDER;
     } else {
@@ -153,8 +150,8 @@ static void judge_queue(struct causes *causes, loss_slice losses, void *context)
 static bool is_other_branch(const struct causes *causes, const struct await *await)
 {
     return !await->request && await->woken_by == WOKEN_BY_DRIVER &&
-           site_of(&causes->roles->sites, await)->reason == REASON_LOCK &&
-           model_process(causes->model, await->task->process_id)->preemptive != 1;
+           site_of(causes->sites, await)->reason == REASON_LOCK &&
+           !is_preemptive(causes->model, await->task->process_id);
 }
 
 void judge_queues(struct causes *causes)
@@ -163,7 +160,7 @@ void judge_queues(struct causes *causes)
     for (await_group group = {0}; next_resource(causes, &group); losses.count = 0) {
         VEC_EACH (each, group) {
             const struct await *await = *each;
-            const struct call_site *site = site_of(&causes->roles->sites, await);
+            const struct call_site *site = site_of(causes->sites, await);
             if (await->role == ROLE_QUEUE && !is_other_branch(causes, await) &&
                 counts_as_lost(causes, await))
                 VEC_PUSH(losses, site->resource,

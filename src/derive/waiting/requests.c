@@ -16,7 +16,12 @@ struct turn {
 void cutter_init(struct cutter *cutter, struct model *model, struct roles *roles,
                  const struct selection *selection)
 {
-    *cutter = (struct cutter){model, roles, selection,
+    *cutter = (struct cutter){model,
+                              roles,
+                              &roles->sites,
+                              roles->sites.family,
+                              roles->sites.histories,
+                              selection,
                               mem_zeroed(model->tasks.count + 1, sizeof *cutter->tasks)};
 }
 
@@ -65,9 +70,8 @@ static void add_request(struct cutter *cutter, struct request request)
     struct model *model = cutter->model;
     const char *kind = cutter->selection->kind;
     request.is_selected =
-        (int8_t)(selection_keeps(cutter->selection, cutter->roles->sites.histories,
-                                 request.process_id, cutter->task, request.start_ns,
-                                 END_NS(&request)) &&
+        (int8_t)(selection_keeps(cutter->selection, cutter->histories, request.process_id,
+                                 cutter->task, request.start_ns, END_NS(&request)) &&
                  (!kind || text_equal(model_text(model, request.kind), kind)));
     VEC_ADD(model->requests, request);
     if (!cutter->task)
@@ -84,7 +88,7 @@ static void add_request(struct cutter *cutter, struct request request)
 static bool may_name_request(const struct cutter *cutter, const struct span *span)
 {
     const struct model *model = cutter->model;
-    const bool *is_session = cutter->roles->sites.family->is_session;
+    const bool *is_session = cutter->family->is_session;
     if (span->crosses_loss == 1)
         return false;
     if (cutter->selection->span)
@@ -97,7 +101,7 @@ static bool may_name_request(const struct cutter *cutter, const struct span *spa
 /* A span in which its task idles again and again holds the whole loop, unless it is a stream's. */
 static void list_spans(struct cutter *cutter)
 {
-    const struct family *family = cutter->roles->sites.family;
+    const struct family *family = cutter->family;
     cutter->spans.count = 0;
     for (const struct span *span = first_span_of(family, cutter->task); span;
          span = span_after(family, span)) {
@@ -111,7 +115,7 @@ static void list_spans(struct cutter *cutter)
 
 static void list_moments(struct cutter *cutter)
 {
-    const struct family *family = cutter->roles->sites.family;
+    const struct family *family = cutter->family;
     cutter->idle_starts.count = cutter->markers.count = cutter->spawns.count = 0;
     VEC_EACH (await, *cutter->awaits) {
         if (await->role == ROLE_IDLE && await->evidence != BY_SPANS)
@@ -130,7 +134,7 @@ static void list_moments(struct cutter *cutter)
 static void add_each_span(struct cutter *cutter, const struct turn *turn)
 {
     VEC_EACH (span, turn->spans) {
-        struct request request = request_of_span(cutter->roles->sites.histories, *span);
+        struct request request = request_of_span(cutter->histories, *span);
         if ((*span)->dur_ns == NULL_INT && span != VEC_LAST(turn->spans))
             request.dur_ns = MIN(request.dur_ns, span[1]->start_ns - request.start_ns);
         add_request(cutter, request);
@@ -168,24 +172,21 @@ static struct signs read_signs(const struct cutter *cutter, const struct turn *t
     struct signs signs = {0};
     int64_t longest_ns = 0;
     VEC_EACH (await, turn->awaits) {
-        const struct stack_role *known = site_of(&cutter->roles->sites, await)->known;
+        const struct call_site *site = site_of(cutter->sites, await);
+        const struct stack_role *known = site->known;
         if (await->dur_ns == 0 ||
             overlap_ns(await->start_ns, END_NS(await), turn->start_ns, turn->end_ns) == 0)
             continue;
         signs.has_waits = true;
-        signs.has_own_waits |= site_of(&cutter->roles->sites, await)->own_frames > 0;
-        signs.may_have_idled |= !await->role && await->woken_by == WOKEN_BY_DRIVER &&
-                                !site_of(&cutter->roles->sites, await)->reason;
+        signs.has_own_waits |= site->own_frames > 0;
+        signs.may_have_idled |= !await->role && await->woken_by == WOKEN_BY_DRIVER && !site->reason;
         signs.callback = known && !signs.callback ? known->callback : signs.callback;
         if (!known || !known->handler)
             continue;
         if (await->dur_ns > longest_ns)
             signs.handler = known->handler;
         longest_ns = MAX(longest_ns, await->dur_ns);
-        const struct task *waker =
-            is_marked && await->woken_by == WOKEN_BY_TASK
-                ? task_with_id(cutter->roles->sites.histories, await->after->waker_task_id)
-                : NULL;
+        const struct task *waker = is_marked ? waking_task(cutter->histories, await) : NULL;
         signs.was_hung_up_on |= waker && waker->helper == HELPER_MARKER;
     }
     return signs;
@@ -194,13 +195,12 @@ static struct signs read_signs(const struct cutter *cutter, const struct turn *t
 /* A turn with no wait in it may only start up, shut down, or hand its work to a new task. */
 static bool is_work(const struct cutter *cutter, const struct turn *turn, struct signs signs)
 {
-    const struct family *family = cutter->roles->sites.family;
     const struct task *task = cutter->task;
     if (task->helper || task->is_internal == 1 || cutter->selection->span)
         return false;
-    if (class_of(family, task)->has_markers)
+    if (class_of(cutter->family, task)->has_markers)
         return signs.handler != 0;
-    if (cutter->spans.count > 0 && model_process(cutter->model, task->process_id)->preemptive != 1)
+    if (cutter->spans.count > 0 && !is_preemptive(cutter->model, task->process_id))
         return false; /* its requests all have spans */
     if (signs.may_have_idled && (turn->origin == FROM_IDLE || turn->ending == ENDS_IDLE))
         return false;
@@ -219,12 +219,11 @@ static str_id name_of(const struct cutter *cutter, struct signs signs)
 {
     if ((signs.handler || signs.callback) && !has_inferred_polls(cutter->model, cutter->task))
         return signs.handler ? signs.handler : signs.callback;
-    return class_of(cutter->roles->sites.family, cutter->task)->name;
+    return class_of(cutter->family, cutter->task)->name;
 }
 
 static void add_turn(struct cutter *cutter, const struct turn *turn, bool is_marked)
 {
-    const struct histories *histories = cutter->roles->sites.histories;
     const struct task *task = cutter->task;
     const struct span *span = find_naming_span(turn, is_marked);
     struct signs signs = read_signs(cutter, turn, is_marked);
@@ -244,9 +243,9 @@ static void add_turn(struct cutter *cutter, const struct turn *turn, bool is_mar
                                   signs.was_hung_up_on ? REQUEST_CANCELLED : REQUEST_FINISHED,
                               .is_served = (int8_t)(is_marked || signs.handler || is_of_server)};
     if (span) {
-        request = request_of_span(histories, span);
+        request = request_of_span(cutter->histories, span);
     } else {
-        struct poll_list history = history_of(histories, task->task_id);
+        struct poll_list history = history_of(cutter->histories, task->task_id);
         cutter->polls_passed = polls_before_from(history, turn->end_ns, cutter->polls_passed);
         const struct poll *last = poll_at(history, cutter->polls_passed - 1);
         if (!last)
@@ -288,7 +287,7 @@ static struct turn take_front(struct turn *turn, int64_t ts_ns)
  */
 static void add_turns(struct cutter *cutter, struct turn turn)
 {
-    const struct task_class *peers = class_of(cutter->roles->sites.family, cutter->task);
+    const struct task_class *peers = class_of(cutter->family, cutter->task);
     bool is_bounded = turn.ending != ENDS_UNSEEN &&
                       (turn.origin == FROM_IDLE ||
                        (turn.origin == FROM_SPAWN && (come_and_go(peers) || peers->has_markers)));
@@ -308,9 +307,7 @@ static void add_turns(struct cutter *cutter, struct turn turn)
 /* The request in which a task was spawned, if it was in one. */
 static uint32_t find_spawning_request(const struct cutter *cutter)
 {
-    const struct family *family = cutter->roles->sites.family;
-    const struct task *parent =
-        task_numbered(family->histories, relatives_of(family, cutter->task)->parent);
+    const struct task *parent = parent_of(cutter->family, cutter->task);
     const struct task_requests *of_parent = parent ? requests_of(cutter, parent) : NULL;
     if (!of_parent || of_parent->adopter || of_parent->count == 0)
         return of_parent ? of_parent->adopter : 0;
@@ -328,12 +325,11 @@ static uint32_t find_spawning_request(const struct cutter *cutter)
  */
 static bool is_part_of_request(struct cutter *cutter)
 {
-    const struct family *family = cutter->roles->sites.family;
     const struct task *task = cutter->task;
     uint32_t number = cutter->idle_starts.count || task->helper ? 0 : find_spawning_request(cutter);
     struct request *request = request_numbered(cutter->model, number);
     const struct span *span = request ? model_span(cutter->model, request->span_id) : NULL;
-    if (!request || (span && family->is_rare[span - cutter->model->spans.items]) ||
+    if (!request || (span && cutter->family->is_rare[span - cutter->model->spans.items]) ||
         (cutter->spans.count > 0 && (!request->is_served || cutter->selection->span)))
         return false;
     const struct poll *last = VEC_LAST(*cutter->awaits)->before;
@@ -351,7 +347,7 @@ static bool is_part_of_request(struct cutter *cutter)
 /* Without a rule, a thread that waits in epoll is taken to serve many. */
 static bool is_event_loop(const struct cutter *cutter, const struct await *await)
 {
-    const struct call_site *site = site_of(&cutter->roles->sites, await);
+    const struct call_site *site = site_of(cutter->sites, await);
     if (site->known && site->known->role)
         return site->known->is_event_loop == 1;
     return site->reason == REASON_SELECT && waits_for_work(cutter->model, site);
@@ -370,10 +366,9 @@ static void end_turn(struct cutter *cutter, struct turn *turn, struct await *awa
         add_turns(cutter, *turn);
     if (!await)
         return;
-    const struct stack_role *known = site_of(&cutter->roles->sites, await)->known;
-    bool has_start =
-        !await->is_hidden && !(known && known->starts_no_request == 1) &&
-        !map_get(&cutter->roles->sites.histories->misses_idling, await->task->process_id);
+    const struct stack_role *known = site_of(cutter->sites, await)->known;
+    bool has_start = !await->is_hidden && !(known && known->starts_no_request == 1) &&
+                     !map_get(&cutter->histories->misses_idling, await->task->process_id);
     *turn = (struct turn){END_NS(await), .origin = has_start ? FROM_IDLE : 0,
                           .is_of_loop = is_event_loop(cutter, await), .awaits = {await + 1},
                           .spans = {turn->spans.items + turn->spans.count}};
@@ -381,7 +376,6 @@ static void end_turn(struct cutter *cutter, struct turn *turn, struct await *awa
 
 static void cut_at_idle_waits(struct cutter *cutter)
 {
-    const struct histories *histories = cutter->roles->sites.histories;
     const struct task *task = cutter->task;
     struct await *first = cutter->awaits->items, *last = VEC_LAST(*cutter->awaits);
     struct turn turn = {first->start_ns, .origin = task->spawn_ns != NULL_INT ? FROM_SPAWN : 0,
@@ -396,14 +390,14 @@ static void cut_at_idle_waits(struct cutter *cutter)
                cutter->spans.items[spans_begun]->start_ns <= await->start_ns;
              spans_begun++)
             spans_end_ns =
-                MAX(spans_end_ns, end_of_span(histories, cutter->spans.items[spans_begun]));
+                MAX(spans_end_ns, end_of_span(cutter->histories, cutter->spans.items[spans_begun]));
         if (spans_end_ns > await->start_ns && !await->is_hidden)
             continue; /* the request itself waits for an event */
         turn.end_ns = await->start_ns;
         turn.ending = await->is_hidden ? ENDS_UNSEEN : ENDS_IDLE;
         end_turn(cutter, &turn, await);
     }
-    const struct open_poll *running = open_poll_of(histories, task->task_id);
+    const struct open_poll *running = open_poll_of(cutter->histories, task->task_id);
     turn.end_ns = running ? END_NS(running) : END_NS(last);
     turn.ending = task->end_ns != NULL_INT && last->dur_ns == 0 ? ENDS_WITH_TASK : ENDS_WITH_TRACE;
     /* A wait for work is recorded only when it ends. */
@@ -434,6 +428,6 @@ void add_taskless_requests(struct cutter *cutter)
     cutter->task = NULL;
     VEC_SCAN (span, cutter->model->spans) {
         if (task_of_span(span) == NULL_INT && may_name_request(cutter, span))
-            add_request(cutter, request_of_span(cutter->roles->sites.histories, span));
+            add_request(cutter, request_of_span(cutter->histories, span));
     }
 }

@@ -16,6 +16,9 @@ struct task_requests {
 struct cutter {
     struct model *model;
     struct roles *roles;
+    const struct sites *sites;
+    const struct family *family;
+    const struct histories *histories;
     const struct selection *selection;
     struct task_requests *tasks; /* by the task's index */
     /* Of the task at hand: */
@@ -41,13 +44,18 @@ static inline bool is_stray_selected(const struct cutter *cutter, const struct a
 {
     const struct selection *selection = cutter->selection;
     return !selection->span && !selection->kind &&
-           selection_keeps(selection, cutter->roles->sites.histories, await->task->process_id,
-                           await->task, await->start_ns, END_NS(await));
+           selection_keeps(selection, cutter->histories, await->task->process_id, await->task,
+                           await->start_ns, END_NS(await));
 }
 
 static inline struct request *request_numbered(const struct model *model, uint32_t number)
 {
     return number ? &model->requests.items[number - 1] : NULL;
+}
+
+static inline uint32_t request_number(const struct model *model, const struct request *request)
+{
+    return request ? (uint32_t)(request - model->requests.items) + 1 : 0;
 }
 
 static inline struct task_requests *requests_of(const struct cutter *cutter,

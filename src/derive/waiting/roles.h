@@ -34,9 +34,18 @@ static inline struct class_habits *habits_of_class(const struct roles *roles,
 /* Adds the texts of `role_rule`. Call it while no other thread reads the strings. */
 void add_role_words(struct model *model);
 
-void roles_init(struct roles *roles, const struct histories *histories, const struct family *family,
-                const struct thresholds *thresholds);
 void roles_release(struct roles *roles);
+
+/* It does nothing if the site has a role already. */
+void give_site_role(struct call_site *site, enum role role, enum evidence evidence);
+enum role role_of_primitive(const struct model *model, const struct call_site *site);
+
+/*
+ * Moves `*span` past the task's spans that ended before the await. A rare or unfinished span may
+ * hold a whole loop, so it counts only with `counts_all`.
+ */
+bool is_inside_span(const struct family *family, const struct span **span,
+                    const struct await *await, bool counts_all);
 
 /* A site that no survey has reached gets the role of its rule or its primitive. */
 const struct call_site *settled_site(struct roles *roles, uint32_t index);

@@ -47,10 +47,9 @@ static bool worked_before(struct roles *roles, const struct poll *answer, int64_
     const struct histories *histories = roles->sites.histories;
     const struct task *task = task_with_id(histories, answer->task_id);
     size_t position = position_of(histories, answer);
-    if (!task || task->helper || position-- == 0)
+    if (!task || task->helper || position == 0)
         return false;
-    struct await last =
-        await_after(&roles->sites, task, history_of(histories, task->task_id), &position);
+    struct await last = await_after(&roles->sites, task, position - 1);
     const struct call_site *site = settled_site(roles, last.site);
     if (site->reason == REASON_NETWORK && site->evidence != BY_RULE)
         return site->known && site->known->callback;
@@ -109,7 +108,7 @@ static bool is_behind_idle_peer(struct roles *roles, const struct await *await)
         await->after ? task_with_id(family->histories, await->after->waker_task_id) : NULL;
     if (!peer || class_of(family, peer) != class_of(family, await->task) ||
         site_of(&roles->sites, await)->reason != REASON_CONDITION ||
-        model_process(family->model, peer->process_id)->shares_workers != 1)
+        !shares_workers(family->model, peer->process_id))
         return false;
     await_list theirs = {0};
     int64_t idle_ns = 0;
@@ -150,7 +149,7 @@ static void judge_service(struct causes *causes, loss_slice calls, void *context
             first = &call->await;
     }
     if (is_behind_idle_peer(causes->roles, first)) {
-        make_queue(&causes->roles->sites, calls, BY_HOLDER, 0);
+        make_queue(causes->sites, calls, BY_HOLDER, 0);
         return;
     }
     if ((double)calls.count < causes->thresholds->fewest)
@@ -162,20 +161,19 @@ static void judge_service(struct causes *causes, loss_slice calls, void *context
         service_ns = is_working || service_ns != NULL_INT ? gap_ns : NULL_INT;
     }
     if (service_ns != NULL_INT)
-        make_queue(&causes->roles->sites, calls, BY_SERVICE, service_ns);
+        make_queue(causes->sites, calls, BY_SERVICE, service_ns);
 }
 
 /* A new thread that waits for another may only be waiting for its first job. */
 static bool is_first_job(const struct model *model, const struct await *await)
 {
     const struct request *request = request_numbered(model, await->request);
-    return request && request->origin == FROM_SPAWN &&
-           model_process(model, request->process_id)->shares_workers == 1;
+    return request && request->origin == FROM_SPAWN && shares_workers(model, request->process_id);
 }
 
 void find_served_queues(struct causes *causes, await_list *awaits)
 {
-    const struct sites *sites = &causes->roles->sites;
+    const struct sites *sites = causes->sites;
     loss_list calls = {0};
     for (await_group group = {0}; next_resource(causes, &group); calls.count = 0) {
         VEC_EACH (each, group) {

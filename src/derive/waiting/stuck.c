@@ -11,6 +11,7 @@ enum { MOST_SEARCHES = 100 };
 
 struct search {
     struct causes *causes;
+    const struct model *model;
     const struct sites *sites;
     const struct family *family;
     await_list *awaits;
@@ -30,7 +31,7 @@ static bool is_overdue(const struct search *search, int64_t dur_ns, int64_t long
 
 static int64_t longest_at_line(const struct search *search, const struct await *await)
 {
-    uint32_t resource = site_of(search->sites, await)->resource;
+    uint32_t resource = resource_of(search->sites, await);
     return resource < search->longest_ended->count ? search->longest_ended->items[resource] : 0;
 }
 
@@ -42,7 +43,7 @@ static int64_t longest_at_line(const struct search *search, const struct await *
  */
 static void excuse_followers(struct search *search)
 {
-    const struct model *model = search->causes->model;
+    const struct model *model = search->model;
     struct map leaders = {0};
     VEC_EACH (await, *search->awaits) {
         const struct call_site *site = site_of(search->sites, await);
@@ -76,8 +77,7 @@ static bool is_at_lock(const struct search *search, const struct await *await)
 static bool is_orphan(const struct search *search, const struct await *await)
 {
     const struct call_site *site = site_of(search->sites, await);
-    const struct task *parent =
-        task_numbered(search->family->histories, relatives_of(search->family, await->task)->parent);
+    const struct task *parent = parent_of(search->family, await->task);
     bool needs_task = site->reason == REASON_CHANNEL || site->reason == REASON_SELECT ||
                       site->reason == REASON_CONDITION || site->reason == REASON_JOIN;
     if (!parent || !needs_task || await->task->helper || site->own_frames == 0 ||
@@ -93,7 +93,7 @@ static bool is_orphan(const struct search *search, const struct await *await)
  */
 static bool is_hung_request(const struct search *search, const struct await *await)
 {
-    const struct request *request = request_numbered(search->causes->model, await->request);
+    const struct request *request = request_numbered(search->model, await->request);
     if (!request || !request->is_served || !request->is_selected || request->idle_ns > 0 ||
         await->role != ROLE_CALL || request->task_id != await->task->task_id)
         return false;
@@ -110,7 +110,7 @@ static bool is_stuck(const struct search *search, const struct await *await)
         return true;
     if (!is_overdue(search, await->dur_ns, longest_at_line(search, await)))
         return false;
-    uint32_t sharing = map_get(&search->overdue_counts, site_of(search->sites, await)->resource);
+    uint32_t sharing = map_get(&search->overdue_counts, resource_of(search->sites, await));
     return is_at_lock(search, await) || is_orphan(search, await) ||
            (await->role == ROLE_QUEUE && site_of(search->sites, await)->reason != REASON_TIMER &&
             sharing >= search->causes->thresholds->senders);
@@ -119,7 +119,7 @@ static bool is_stuck(const struct search *search, const struct await *await)
 static void add_stuck(struct search *search, struct await *await)
 {
     const struct call_site *site = site_of(search->sites, await);
-    const struct request *request = request_numbered(search->causes->model, await->request);
+    const struct request *request = request_numbered(search->model, await->request);
     /* A deadlock without stacks may have one request of each kind. */
     uint64_t key = site->stack_id || !request ? site->resource : map_pair(request->process_id, 0);
     map_put(&search->stuck_lines, site->resource, true);
@@ -134,10 +134,9 @@ static void add_stuck(struct search *search, struct await *await)
 static void find_open_waits(struct search *search)
 {
     VEC_EACH (await, *search->awaits) {
-        uint32_t resource = site_of(search->sites, await)->resource;
+        uint32_t resource = resource_of(search->sites, await);
         if (!await->woken_by && is_overdue(search, await->dur_ns, longest_at_line(search, await)))
-            map_put(&search->overdue_counts, resource,
-                    map_get(&search->overdue_counts, resource) + 1);
+            map_increment(&search->overdue_counts, resource);
     }
     VEC_EACH (await, *search->awaits) {
         if (!await->woken_by && !map_get(&search->stuck_tasks, (uint64_t)await->task->task_id) &&
@@ -148,7 +147,7 @@ static void find_open_waits(struct search *search)
     VEC_EACH (await, *search->awaits) {
         if (!await->woken_by && await->role == ROLE_QUEUE &&
             await->dur_ns > longest_at_line(search, await) &&
-            map_get(&search->stuck_lines, site_of(search->sites, await)->resource))
+            map_get(&search->stuck_lines, resource_of(search->sites, await)))
             add_stuck(search, await);
     }
 }
@@ -158,8 +157,7 @@ static bool was_given_up(const struct model *model, const struct await *await)
 {
     const struct request *request = request_numbered(model, await->request);
     return !await->woken_by || (request && request->outcome == REQUEST_CANCELLED) ||
-           (await->woken_by == WOKEN_BY_DRIVER &&
-            model_process(model, await->task->process_id)->shares_workers != 1);
+           (await->woken_by == WOKEN_BY_DRIVER && !shares_workers(model, await->task->process_id));
 }
 
 /*
@@ -172,7 +170,7 @@ static void judge_silence(struct search *search, await_refs waits)
 {
     keyed_vec served = {0};
     VEC_EACH (wait, waits) {
-        if (!was_given_up(search->causes->model, *wait))
+        if (!was_given_up(search->model, *wait))
             VEC_PUSH(served, END_NS(*wait), (uint64_t)(*wait)->start_ns);
     }
     sort_keyed(served.items, served.count);
@@ -222,8 +220,7 @@ static void find_suspects(const struct search *search, const struct await *first
     const struct thresholds *thresholds = search->causes->thresholds;
     const struct await *latest[2] = {0};
     VEC_EACH (await, *search->awaits) {
-        const struct process *process =
-            model_process(search->causes->model, await->task->process_id);
+        const struct process *process = model_process(search->model, await->task->process_id);
         double lead_ns = (double)(first->start_ns - await->start_ns);
         if (await->woken_by || await->has_stack || await->task->helper || await->request ||
             await->role == ROLE_IDLE || process->process_id != row->process_id ||
@@ -251,8 +248,8 @@ static void find_last_taker(const struct search *search, const struct await *fir
 {
     const struct await *last = NULL;
     VEC_EACH (await, *search->awaits) {
-        if (site_of(search->sites, await)->resource == site_of(search->sites, first)->resource &&
-            await->role == ROLE_QUEUE && !was_given_up(search->causes->model, await) &&
+        if (resource_of(search->sites, await) == resource_of(search->sites, first) &&
+            await->role == ROLE_QUEUE && !was_given_up(search->model, await) &&
             (!last || END_NS(await) > END_NS(last)))
             last = await;
     }
@@ -296,8 +293,8 @@ static void add_hang(struct causes *causes, loss_slice losses, void *context)
 
 void judge_stuck_tasks(struct causes *causes, await_list *awaits, const value_list *longest_ended)
 {
-    struct search search = {causes, &causes->roles->sites, causes->roles->sites.family, awaits,
-                            longest_ended};
+    struct search search = {causes, causes->model, causes->sites, causes->sites->family,
+                            awaits, longest_ended};
     excuse_followers(&search);
     find_silences(&search);
     find_open_waits(&search);

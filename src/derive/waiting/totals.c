@@ -9,15 +9,10 @@ static const label summed_reasons[SUMMED_REASONS] = {0, REASON_LOCK, REASON_SEMA
 /* A wait of this length that no task ends may be for a lock, and have timed out. */
 #define SHORTEST_TIMEOUT_NS (50 * MILLISECOND)
 
-static row_id program_of_request(const struct totals *totals, const struct request *request)
-{
-    return program_of(totals->cutter->roles->sites.family, request->process_id);
-}
-
 static uint32_t kind_number(const struct totals *totals, const struct request *request)
 {
-    return map_get(&totals->kind_numbers,
-                   map_pair(program_of_request(totals, request), request->kind));
+    row_id program = program_of(totals->cutter->family, request->process_id);
+    return map_get(&totals->kind_numbers, map_pair(program, request->kind));
 }
 
 const struct kind_total *kind_of(const struct totals *totals, const struct request *request)
@@ -27,15 +22,13 @@ const struct kind_total *kind_of(const struct totals *totals, const struct reque
 
 static uint32_t add_to_kind(struct totals *totals, const struct request *request)
 {
-    const struct model *model = totals->cutter->model;
-    uint32_t number = (uint32_t)(request - model->requests.items) + 1;
-    size_t index = map_index(&totals->kind_numbers,
-                             map_pair(program_of_request(totals, request), request->kind),
-                             totals->kinds.count);
+    uint32_t number = request_number(totals->cutter->model, request);
+    row_id program = program_of(totals->cutter->family, request->process_id);
+    size_t index =
+        map_index(&totals->kind_numbers, map_pair(program, request->kind), totals->kinds.count);
     if (index == totals->kinds.count)
-        VEC_PUSH(totals->kinds, .row = {.process_id = program_of_request(totals, request),
-                                        .kind = request->kind,
-                                        .max_ns = -1});
+        VEC_PUSH(totals->kinds,
+                 .row = {.process_id = program, .kind = request->kind, .max_ns = -1});
     struct kind_total *kind = &totals->kinds.items[index];
     VEC_ADD(kind->requests, number);
     kind->row.requests++;
@@ -62,7 +55,7 @@ static struct site_total *total_at(struct totals *totals, uint32_t kind, const s
     uint64_t key = map_pair(kind, await->site << 2 | (uint32_t)await->has_stack << 1 | is_own);
     size_t index = map_index(&totals->site_numbers, key, totals->sites.count);
     if (index == totals->sites.count) {
-        const struct call_site *site = site_of(&totals->cutter->roles->sites, await);
+        const struct call_site *site = site_of(totals->cutter->sites, await);
         bool is_guess = site->stack_id && !await->has_stack;
         VEC_PUSH(totals->sites, .kind = kind, .site = await->site, .usual_ns = NULL_INT,
                  .row = {.process_id = site->process_id,
@@ -88,7 +81,7 @@ static void close_latest(const struct model *model, struct site_total *total)
 static void add_to_site(const struct model *model, struct site_total *total,
                         const struct request *request, int64_t dur_ns)
 {
-    uint32_t number = request ? (uint32_t)(request - model->requests.items) + 1 : 0;
+    uint32_t number = request_number(model, request);
     if (!number || number != total->latest_request)
         close_latest(model, total);
     total->latest_request = number;
@@ -141,7 +134,7 @@ static void add_request(struct totals *totals, struct request *request, const aw
         ready_ns += await->after ? time_within(request, END_NS(await), await->after->start_ns) : 0;
         if (dur_ns == 0)
             continue;
-        const struct call_site *site = site_of(&totals->cutter->roles->sites, await);
+        const struct call_site *site = site_of(totals->cutter->sites, await);
         uint32_t reasons = 1U | possible_reasons(site, await);
         for (size_t r = 0; r < SUMMED_REASONS; r++)
             waited_ns[r] += dur_ns * (reasons >> summed_reasons[r] & 1);
@@ -178,7 +171,7 @@ static void add_other_wait(struct totals *totals, const struct await *await)
 static void add_lock_wait(struct totals *totals, const struct await *await)
 {
     if (await->role == ROLE_QUEUE && await->before &&
-        site_of(&totals->cutter->roles->sites, await)->reason == REASON_LOCK &&
+        site_of(totals->cutter->sites, await)->reason == REASON_LOCK &&
         is_stray_selected(totals->cutter, await))
         add_own_waits(&totals->own[true], (int64_t[SUMMED_REASONS]){await->dur_ns, await->dur_ns});
 }
@@ -227,14 +220,13 @@ int64_t usual_time_at(struct totals *totals, const struct request *request,
     struct site_total *total = total_at(totals, kind_number(totals, request), await,
                                         await->task->task_id == request->task_id);
     if (total->usual_ns == NULL_INT) {
-        bool is_sampled =
-            await->has_stack && model_process(model, request->process_id)->preemptive != 1;
+        bool is_sampled = await->has_stack && !is_preemptive(model, request->process_id);
         const struct tally *times = &total->per_request;
         close_latest(model, total);
         total->usual_ns = 0;
         /* Without a stack, nothing shows that the few who waited here took a branch of their own.
          */
-        bool is_rare = !site_of(&totals->cutter->roles->sites, await)->stack_id &&
+        bool is_rare = !site_of(totals->cutter->sites, await)->stack_id &&
                        2 * (int64_t)tally_count(times) < kind_of(totals, request)->row.requests;
         if (tally_count(times) > 0 && !is_rare)
             find_quantiles(&times, 1, &(double){is_sampled ? 0.1 : 0.25}, 1, &total->usual_ns);
@@ -380,7 +372,7 @@ static void write_sites(struct totals *totals)
     VEC_RELEASE(awaits);
     VEC_EACH (total, totals->sites) {
         struct wait_site row = total->row;
-        if (is_late_queue(&totals->cutter->roles->sites.all.items[total->site]))
+        if (is_late_queue(&totals->cutter->sites->all.items[total->site]))
             row.site_role = ROLE_QUEUE;
         if (!row.is_counted || row.stack_id || row.reason) {
             VEC_ADD(model->wait_sites,

@@ -24,9 +24,9 @@ static void add_length(struct wait_listing *listing, const struct task *task,
 static struct wait start_wait(struct wait_listing *listing, const struct task *task,
                               const struct poll *before)
 {
-    struct wait_story story =
-        makes_rows(listing) ? wait_story(listing->roles->sites.histories, task->task_id, before)
-                            : (struct wait_story){0};
+    struct wait_story story = makes_rows(listing)
+                                  ? wait_story(listing->histories, task->task_id, before)
+                                  : (struct wait_story){0};
     return (struct wait){.wait_id = before ? wait_id_after(before) : 0,
                          .process_id = task->process_id,
                          .task_id = task->task_id,
@@ -56,7 +56,7 @@ static void add_wait_between(struct wait_listing *listing, const struct task *ta
     struct wait wait = start_wait(listing, task, before);
     struct blackout hidden;
     int64_t end_ns = poll_ready_ns(after);
-    if (find_blackout(listing->roles->sites.histories,
+    if (find_blackout(listing->histories,
                       (struct blackout){task->process_id, wait.start_ns, end_ns}, &hidden)) {
         if (before)
             add_cut_at_end(listing, wait, hidden.start_ns);
@@ -71,7 +71,7 @@ static void add_wait_between(struct wait_listing *listing, const struct task *ta
     if (wait.cut)
         wait.wait_id = wait_id_before(after);
     if (listing->writes_rows) {
-        struct waker waker = waker_without_poll(listing->roles->sites.histories, after);
+        struct waker waker = waker_without_poll(listing->histories, after);
         wait.waker_task_id = waker.task_id;
         wait.woken_by = (label)waker.by;
     }
@@ -84,18 +84,17 @@ static void add_last_wait(struct wait_listing *listing, const struct task *task,
                           const struct poll *last)
 {
     struct wait wait = start_wait(listing, task, last);
-    int64_t end_ns = end_of_last_wait(listing->roles->sites.histories, task, last);
+    int64_t end_ns = end_of_last_wait(listing->histories, task, last);
     if (end_ns == NULL_INT)
         return;
     if (!last)
         wait.wait_id = wait_id_after(VEC_LAST(listing->model->polls)) + ++listing->spare_ids;
-    const struct last_wake *wake = last_wake_of(listing->roles->sites.histories, task->task_id);
+    const struct last_wake *wake = last_wake_of(listing->histories, task->task_id);
     struct blackout hidden, whole = {task->process_id, wait.start_ns, end_ns};
-    if (find_blackout(listing->roles->sites.histories, whole, &hidden)) {
+    if (find_blackout(listing->histories, whole, &hidden)) {
         add_cut_at_end(listing, wait, hidden.start_ns);
     } else if (wake) {
-        bool is_by_task =
-            history_of(listing->roles->sites.histories, wake->waker_task_id).count > 0;
+        bool is_by_task = history_of(listing->histories, wake->waker_task_id).count > 0;
         wait.waker_task_id = is_by_task ? wake->waker_task_id : NULL_INT;
         wait.woken_by = is_by_task ? WOKEN_BY_TASK : WOKEN_BY_DRIVER;
         add_if_seen(listing, wait, wake->ts_ns);
@@ -107,15 +106,14 @@ static void add_last_wait(struct wait_listing *listing, const struct task *task,
 
 static void add_waits_of(struct wait_listing *listing, const struct task *task)
 {
-    struct poll_list history = history_of(listing->roles->sites.histories, task->task_id);
+    struct poll_list history = history_of(listing->histories, task->task_id);
     const struct poll *before = NULL;
-    bool starts_waiting =
-        task->spawn_ns == NULL_INT &&
-        (!has_inferred_polls(listing->model, task) ||
-         wait_story(listing->roles->sites.histories, task->task_id, NULL).stack_id);
+    bool starts_waiting = task->spawn_ns == NULL_INT &&
+                          (!has_inferred_polls(listing->model, task) ||
+                           wait_story(listing->histories, task->task_id, NULL).stack_id);
     for (size_t i = 0; i < history.count; i++) {
         const struct poll *poll = poll_at(history, i);
-        prefetch_poll(listing->roles->sites.histories, history, i + POLLS_AHEAD);
+        prefetch_poll(listing->histories, history, i + POLLS_AHEAD);
         if (poll->unmeasured != UNMEASURED_AFTER_UNFINISHED && (before || starts_waiting))
             add_wait_between(listing, task, before, poll);
         before = poll;

@@ -9,9 +9,10 @@ struct listed_call {
     uint32_t site;
 };
 
-/* Start with the first three. */
+/* The caller sets the first four fields, and zeroes the rest. */
 struct wait_listing {
     struct model *model;
+    const struct histories *histories;
     struct roles *roles;
     bool writes_rows;    /* otherwise only the model's `wait_lengths` and `wait_marks` */
     VEC(uint32_t) sites; /* for each row */
