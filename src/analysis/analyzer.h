@@ -11,12 +11,12 @@ struct setting {
     struct quantity value;
 };
 
-/* One of the two may be nothing: a query gives whole lines, and a message reads the metrics. */
+/* A line has a query, which gives whole lines, or a message, which reads the metrics, or both. */
 struct text_line {
     const struct yaml *query, *message;
 };
 
-/* The second may be nothing. If it gives no row, the first is not compiled. */
+/* `only_if` is optional. If it gives no row, the query itself is not compiled. */
 struct finding_query {
     const struct yaml *sql, *only_if;
 };
@@ -42,16 +42,15 @@ struct analyzer {
 /* In report order. A zeroed one is empty. */
 typedef VEC(struct analyzer) analyzers;
 
-/* Those compiled in from one folder, such as "analyzers/". */
+/* Adds the analyzers that were compiled in from one folder, such as "analyzers/". */
 bool analyzers_add_builtin(analyzers *all, const char *folder, struct error *err);
 
-/* A file, or every .yaml and .yml file of a directory. One with a name that is taken replaces it.
- */
+/* Adds a file, or a directory's .yaml and .yml files. Each replaces any analyzer of its name. */
 bool analyzers_add_path(analyzers *all, const char *path, struct error *err);
 
 void analyzers_release(analyzers *all);
 
-/* A bit for each enum optional_data that none of those that will run reads. */
+/* Returns a bit for each enum optional_data that none of the analyzers to be run reads. */
 unsigned analyzers_unread_data(const analyzers *all);
 
 /* NULL, with a usage error, when there is none. */

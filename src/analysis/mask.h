@@ -1,5 +1,4 @@
-/* Masks the secrets in what an analyzer's queries return. The queries themselves see exact values.
- */
+/* Masks the secrets in what an analyzer's queries return. The queries see exact values. */
 #pragma once
 
 #include "containers/intern.h"
@@ -21,7 +20,7 @@ bool known_secrets_load(struct known_secrets *known, sqlite3 *db, const char *sq
                         struct error *err);
 void known_secrets_release(struct known_secrets *known);
 
-/* In these, `known` may be NULL. */
+/* In these functions, `known` may be NULL. */
 void grid_mask(struct grid *grid, const struct known_secrets *known);
 
 /* Copies parameters into `masked`. Their texts then belong to `cells`, a grid with no columns. */

@@ -12,8 +12,6 @@ struct verdict {
     bool applies;     /* false when no input's recorder could meet them */
 };
 
-/* Met when the features include each of the list `all`, and one of the list `any`, unless it is
- * empty.
- */
+/* The needs are met if the features include all of `all`, and one of `any` unless it is empty. */
 struct verdict needs_check(const struct grid *features, const struct yaml *all,
                            const struct yaml *any);

@@ -91,8 +91,7 @@ double finding_lost_ns(const struct finding *finding)
     return fmax(finding->dur_ns.real, finding->lost_ns.real);
 }
 
-/* Analyzers run from causes to symptoms, so the earliest finding leads, unless it is a mere info.
- */
+/* Analyzers run from causes to symptoms, so the earliest finding leads, unless it is an info. */
 static void add_to_cause(struct cause *cause, const struct finding *finding)
 {
     VEC_ADD(cause->findings, finding);

@@ -96,6 +96,5 @@ void report_reword(const struct report *report, struct buf *text);
 
 void report_release(struct report *report);
 
-/* Appends a row of `name` and `value` for each metric, named "analyzer.metric", to a zeroed grid.
- */
+/* Fills a zeroed grid with each metric's `name`, as "analyzer.metric", and its `value`. */
 void report_list_metrics(const struct report *report, struct grid *list);

@@ -10,7 +10,10 @@
 bool run_analyzers(sqlite3 *db, const analyzers *all, const params *shared, struct report *report,
                    struct error *err);
 
-/* The same, once for a `db`. Other threads connect to its model, and share the built-in ones. */
+/*
+ * Like run_analyzers(), but other threads connect to the model and share the built-in analyzers.
+ * Call it only once for a `db`.
+ */
 bool run_analyzers_on(sqlite3 *db, struct model *model, const analyzers *all, const params *shared,
                       struct report *report, struct error *err);
 

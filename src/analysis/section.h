@@ -20,5 +20,5 @@ struct input_summary {
 bool section_fill(struct section *section, const struct analyzer *analyzer, sqlite3 *db,
                   struct input_summary *input, struct error *err);
 
-/* As parameters for its queries. */
+/* Adds the analyzer's settings as parameters for its queries. */
 void analyzer_add_settings(const struct analyzer *analyzer, params *values);

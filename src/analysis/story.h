@@ -14,7 +14,7 @@ enum subject_kind {
     SUBJECT_NONE
 };
 
-/* Those of the options of `t9 explain`. A wait takes two of them: --task and --at. */
+/* The subjects that `t9 explain` has options for. A wait takes two: --task and --at. */
 extern const char *const subject_names[];
 
 struct subject {
@@ -25,10 +25,10 @@ struct subject {
     const char *text;
 };
 
-/* The most particular one that a row of a report names by an id. A time is an offset. */
+/* The most specific subject that a row of a report names by an id. A time is an offset. */
 struct subject subject_named_by(const struct grid *rows, size_t row);
 
-/* The same, or else the moment at which the row starts. */
+/* Like subject_named_by(), but it falls back on the moment at which the row starts. */
 struct subject subject_of_row(const struct report *report, const struct grid *rows, size_t row);
 
 /* Appends the options of `t9 explain` that name a subject of a row. */

@@ -23,6 +23,6 @@ void error_set(struct error *err, enum status status, const char *format, ...) P
 /* Puts "context: " in front of the message. */
 void error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Both are false, so that a function can end with `return FAIL(...)`. */
+/* Both macros give false, so that a function can end with `return FAIL(...)`. */
 #define FAIL(err, status, ...) (error_set(err, status, __VA_ARGS__), false)
 #define FAIL_IN(err, ...) (error_prefix(err, __VA_ARGS__), false)

@@ -5,7 +5,7 @@
 #include "commands/options.h"
 #include "output/format.h"
 
-/* For each enum output_format. Ends with NULL. */
+/* The name of each enum output_format. Ends with NULL. */
 extern const char *const format_names[];
 
 /* Somewhere to write, from --format and -o, or from a --report. */
@@ -59,7 +59,7 @@ const struct command *command_find(const char *name, struct error *err);
 
 bool command_has_format(const struct command *command, const char *name);
 
-/* A usage error if it is none of the command's. `what` is the word for a format in that message. */
+/* It is a usage error if the command lacks that format. `what` is that error's word for one. */
 bool command_parse_format(const struct command *command, const char *name, const char *what,
                           enum output_format *format, struct error *err);
 

@@ -3,7 +3,7 @@
 
 #include "containers/buf.h"
 
-/* Those that have a script. Ends with NULL. */
+/* The shells that have a script. Ends with NULL. */
 extern const char *const shell_names[];
 
 /*

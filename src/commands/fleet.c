@@ -38,8 +38,7 @@ static bool merge_databases(const struct plan *plan, sqlite3 *db, const char *ow
     return true;
 }
 
-/* Databases that are only merged or reported on keep their settings, unless others are asked for.
- */
+/* A database that is only merged or reported on keeps its settings, unless others are given. */
 static bool plan_work(struct plan *plan, sqlite3 *db, const struct invocation *invocation,
                       const char *settings, struct error *err)
 {

@@ -20,6 +20,8 @@ bool dataset_open(struct dataset *dataset, struct invocation *invocation,
 
 enum { MOST_WARNINGS = 10 };
 
-/* Warns of one of `total` problems. The one at MOST_WARNINGS counts the rest, which print nothing.
+/*
+ * Warns of one of `total` problems. The warning at MOST_WARNINGS counts the rest, and later calls
+ * print nothing.
  */
 void warn_of_problem(const char *path, const char *message, size_t index, size_t total);

@@ -80,7 +80,7 @@ const struct option_info *option_info(enum option option);
 
 bool looks_like_option(const char *word);
 
-/* By its long or short name. */
+/* Finds an option by its long or short name. */
 bool option_find(const char *name, option_set accepted, enum option *found, struct error *err);
 
 typedef VEC(const char *) words;
@@ -109,7 +109,7 @@ static inline bool option_given(const struct arguments *arguments, enum option o
 /* The name of the first of the set that was given, or NULL. */
 const char *option_given_of(const struct arguments *arguments, option_set set);
 
-/* For a whole number from 1 up. Leaves *count alone if the option was not given. */
+/* Parses a whole number from 1 up. Leaves *count alone if the option was not given. */
 bool option_count(const struct arguments *arguments, enum option option, size_t *count,
                   struct error *err);
 

@@ -63,7 +63,7 @@ static ALWAYS_INLINE uint64_t bytes_uint(const uint8_t *at, size_t width)
 
 enum { LONGEST_LEB128 = 10 };
 
-/* The same. Returns where the number ends, or NULL if it is too long. */
+/* This too needs checked bounds. Returns where the number ends, or NULL if it is too long. */
 static ALWAYS_INLINE const uint8_t *bytes_leb128(const uint8_t *at, uint64_t *number)
 {
     uint64_t value = 0;

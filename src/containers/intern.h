@@ -1,5 +1,4 @@
-/* Numbers distinct byte strings 1, 2, 3, ... in order of first appearance. A zeroed one is empty.
- */
+/* Numbers distinct byte strings from 1, in order of appearance. A zeroed interner is empty. */
 #pragma once
 
 #include "containers/vec.h"

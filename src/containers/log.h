@@ -45,7 +45,7 @@ static inline void *log_add(struct log *log, int64_t ts_ns, size_t size)
 /* Moves the rows of `from` to the end of `to`. */
 void log_absorb(struct log *to, struct log *from);
 
-/* In no particular order. The visitor must not change a row's time. */
+/* Visits the rows in no particular order. The visitor must not change a row's time. */
 void log_visit(struct log *log, size_t size, void (*visit)(void *row, void *context),
                void *context);
 

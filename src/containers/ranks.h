@@ -13,10 +13,10 @@ void select_rank(int64_t *values, size_t count, size_t rank);
 
 typedef VEC(int64_t) value_list;
 
-/* Reorders them. 0 if there are none. */
+/* Returns quantile `q`, or 0 if there are no values. It reorders the values. */
 int64_t quantile_of(value_list *values, double q);
 
-/* The same for the values of keyed items, which stay as they are. */
+/* Like quantile_of(), for the values of keyed items, which it does not reorder. */
 int64_t quantile_among(const struct keyed *items, size_t count, double q);
 
 /* Values in no order. Those that fit 32 bits, as nearly all durations do, take half the room. */
@@ -42,15 +42,15 @@ static inline size_t tally_count(const struct tally *tally)
 
 void tally_release(struct tally *tally);
 
-/* Of all the values of several tallies, which are left as they are. `quantiles` must ascend. */
+/* Finds quantiles of several tallies together, without changing them. `quantiles` must ascend. */
 void find_quantiles(const struct tally *const *tallies, size_t parts, const double *quantiles,
                     size_t count, int64_t *found);
 
-/* Stepping by this visits each of `count` items once, and spreads any first few evenly. */
+/* Returns a stride that visits each of `count` items once, with the first few spread evenly. */
 size_t even_stride(size_t count);
 
 void sort_values(value_list *values);
 
-/* Of sorted values: how many are under `value`, and how many are from `from` to under `to`. */
+/* These count the sorted values that are under `value`, or from `from` up to but not `to`. */
 size_t count_before(const value_list *values, int64_t value);
 size_t count_between(const value_list *values, int64_t from, int64_t to);

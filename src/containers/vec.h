@@ -41,7 +41,7 @@ void vec_absorb(struct vec *to, struct vec *from, size_t size);
 /* Gives back what memory it can of the first `count` items, which must not be read again. */
 void vec_discard_front(struct vec *vec, size_t count, size_t size);
 
-/* The same for the room after the items, where half a huge page is wasted on average. */
+/* Gives back the unused room after the items, which wastes half a huge page on average. */
 void vec_discard_room(struct vec *vec, size_t size);
 
 /*
@@ -84,8 +84,7 @@ static inline void *vec_add(struct vec *vec, size_t size)
 #define VEC_RELEASE(vec) vec_release(&(vec).any)
 #define VEC_LAST(vec) (&(vec).items[(vec).count - 1])
 
-/* Loops with `it` pointing at each item from index `first` on. The loop must not resize the vector.
- */
+/* Points `it` at each item from index `first` on. The loop must not resize the vector. */
 #define VEC_EACH_FROM(it, vec, first)                                                              \
     for (VEC_ITEM(vec) *it = (vec).items ? (vec).items + (first) : NULL, *const it##_end =         \
                                                                              it ? (vec).items +    \
@@ -102,10 +101,10 @@ static inline void prefetch(const void *start, size_t offset, size_t size)
         __builtin_prefetch((const char *)start + offset + at);
 }
 
-/* A row that lies anywhere may end in one more line. It may be NULL. */
+/* Prefetches a row, which may straddle one more cache line than its size needs. It may be NULL. */
 #define PREFETCH_ROW(row) prefetch(row, 0, sizeof *(row) + 56)
 
-/* For one who reads rows in order. The processor's own prefetcher stops at each page. */
+/* Prefetches ahead for a loop over rows. The processor's own prefetcher stops at each page. */
 #define PREFETCH_PAST(row) prefetch(row, 4096, sizeof *(row))
 
 /* VEC_EACH for a vector that may be far larger than the cache, where it is twice as fast. */

@@ -13,13 +13,13 @@
 /* The model must outlive the connection. NULL on failure. */
 sqlite3 *connect_to_model(struct model *model, struct error *err);
 
-/* A kept one, as in kept.h, only becomes idle. It does nothing for NULL. */
+/* A kept connection (see kept.h) only becomes idle. It does nothing for NULL. */
 void connection_close(sqlite3 *db);
 
-/* Makes such a connection of one from saved_open(). */
+/* Adds t9's functions, views and limits to a connection from saved_open(). */
 bool connection_equip(sqlite3 *db, struct error *err);
 
-/* That of the runtime that all processes share, or else the neutral one. NULL on failure. */
+/* The words of the runtime that all processes share, or else neutral ones. NULL on failure. */
 const struct vocabulary *connection_vocabulary(sqlite3 *db, struct error *err);
 
 /* Sets *reads_fields whenever a query reads the fields of spans or events. NULL ends the watch. */

@@ -31,7 +31,7 @@ struct dataset_request {
 bool dataset_load(struct dataset *dataset, const struct dataset_request *request,
                   struct knowledge *knowledge, struct load_progress *progress, struct error *err);
 
-/* The same from a copy of what was loaded before, which must be left alone until the release. */
+/* Like dataset_load(), but copies a loaded dataset. Leave that alone until the copy is released. */
 bool dataset_copy(struct dataset *dataset, const struct dataset_request *request,
                   struct dataset *loaded, struct error *err);
 

@@ -15,6 +15,8 @@ struct stand_ins;
 struct stand_ins *stand_ins_new(sqlite3 *db);
 void stand_ins_free(struct stand_ins *stand_ins);
 
-/* A statement_hook, whose context is the stand-ins: sets up those that the first statement of `sql`
- * needs, and no others. */
+/*
+ * A statement_hook whose context is the stand-ins. It sets up only those that the first statement
+ * of `sql` needs.
+ */
 void stand_ins_choose(void *context, const char *sql, const params *values);

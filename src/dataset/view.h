@@ -6,7 +6,7 @@
 
 #include <sqlite3.h>
 
-/* Fill the base tables of a zeroed one's model, then open it. */
+/* Start with a zeroed view, fill its model's base tables, and then open it. */
 struct view {
     struct model model;
     sqlite3 *db; /* NULL after a selection that failed */
@@ -23,13 +23,13 @@ struct view {
 /* What this selection drops is gone for good. */
 bool view_open(struct view *view, const struct selection *selection, struct error *err);
 
-/* Opens a zeroed one on the whole of a database from saved_open(), and takes that over. */
+/* Opens a zeroed view on the whole of a database from saved_open(), which it then owns. */
 bool view_open_file(struct view *view, sqlite3 *db, struct error *err);
 
 /* Selects anew from what was opened, and changes `db`. The selection's texts must stay valid. */
 bool view_select(struct view *view, const struct selection *selection, struct error *err);
 
-/* Fills a zeroed one with another's rows. It has the use of the other's strings until released. */
+/* Fills a zeroed view with another's rows. It borrows the other's strings until it is released. */
 void view_copy(struct view *view, struct view *original);
 
 void view_release(struct view *view);

@@ -17,13 +17,13 @@ typedef VEC(struct stretch) coverage;
 void coverage_add(coverage *set, int64_t start_ns, int64_t dur_ns);
 
 /*
- * How much is covered before `ts_ns`. For a caller whose times mostly rise: `*begun` starts at 0,
- * and keeps the place between calls.
+ * Returns how much time is covered before `ts_ns`. It suits a caller whose times mostly rise:
+ * `*begun` starts at 0, and keeps the place between calls.
  */
 int64_t coverage_slide(const coverage *set, size_t *begun, int64_t ts_ns);
 
 int64_t coverage_within(const coverage *set, int64_t from_ns, int64_t to_ns);
 
-/* The collector's pauses, for each process by its id less 1. */
+/* Returns an array of the collector's pauses in each process, indexed by process id - 1. */
 coverage *pauses_new(const struct model *model);
 void pauses_free(const struct model *model, coverage *pauses);

@@ -71,8 +71,7 @@ static size_t count_recent_after(const struct poll_history *history, int64_t ts_
     return MIN(count + count_later(ends - count, 1, ts_ns), history->polls_seen);
 }
 
-/* Most waits span only recent polls. For the others, it goes back in doubling steps, and bisects.
- */
+/* Most waits span only recent polls. For the others, it searches back in doubling steps. */
 static struct poll_range polls_during(const struct poll_history *history, struct delay wait)
 {
     size_t recent = count_recent_after(history, wait.from_ns);
@@ -288,7 +287,7 @@ static void add_to_history(struct poll_history *history, const struct poll *poll
         history->busy_totals[history->polls_seen / POLLS_A_TOTAL] = history->busy_ns;
 }
 
-/* In the order of the model, which is quicker to read than track by track. */
+/* Goes through the polls in the model's order, which is quicker than track by track. */
 static void charge_covered_polls(const struct culprit_search *search)
 {
     for (size_t i = 0; i < search->tracks->all.count; i++)

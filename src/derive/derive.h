@@ -1,4 +1,4 @@
-/* From what the readers captured to the tables that queries see. */
+/* Turns what the readers captured into the tables that queries see. */
 #pragma once
 
 #include "derive/knowledge.h"
@@ -15,5 +15,5 @@ void derive_reclassify(struct model *model, struct knowledge *knowledge);
 bool derive_selection(struct model *model, const struct selection *selection, unsigned unread,
                       struct error *err);
 
-/* The same, for everything. */
+/* Fills the rollup tables with nothing left out. */
 void derive_rollups(struct model *model);

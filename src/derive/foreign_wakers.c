@@ -16,7 +16,7 @@ static uint64_t thread_key(const struct process *process, int64_t tid)
     return hash_mix((uint64_t)process->start_ns) + (uint64_t)tid;
 }
 
-/* Of the threads that had that id in turn, the latest to have started. */
+/* If several threads had that id in turn, it finds the one that started last. */
 static void resolve(const struct threads *threads, row_id process_id, int64_t ts_ns,
                     int64_t *waker_id)
 {

@@ -1,4 +1,4 @@
-/* All that t9 is told about code, by its own files and by a config. A zeroed one is empty. */
+/* What t9 knows about code, from its built-in files and a config. A zeroed struct is empty. */
 #pragma once
 
 #include "derive/frames/libraries.h"

@@ -107,8 +107,8 @@ static bool narrow_to_span(struct model *model, const char *name)
 }
 
 /*
- * The waiting engine has kept only the requests of the kind. Their tasks stay whole. A process that
- * has none goes, or it would look like one whose requests could not be told apart.
+ * The waiting engine has kept only the requests of the kind, and their tasks stay whole. A process
+ * with no such request is dropped, or it would look as if its requests could not be told apart.
  */
 static bool narrow_to_kind(struct model *model)
 {
@@ -152,7 +152,7 @@ bool selection_narrow(const struct selection *selection, struct model *model, st
         return true;
     table_keep(&tables[TABLE_samples], model, is_kept_sample, by_task ? NULL : selection);
     EACH_TABLE (table) {
-        /* Spans have had their turn: one that was picked by name need not be in a task. */
+        /* Spans were narrowed already, and a span that was picked by name need not be in a task. */
         if (table != &tables[TABLE_spans])
             follow_narrowing(model, table);
     }

@@ -1,8 +1,7 @@
 /*
- * A context-switch sample says when a thread left the CPU, but not when it came
- * back. It was back by its next sample and by the end of its poll, and in an active
- * period it was away for wall time less CPU time in all. The least of these is
- * off_cpu_ns.
+ * A context-switch sample says when a thread left the CPU, but not when it came back. There are
+ * three bounds: the thread's next sample, the end of its poll, and the wall time less the CPU time
+ * of its active period. The least of these is off_cpu_ns.
  */
 #include "derive/why.h"
 
@@ -12,7 +11,7 @@ static bool can_be_of(const struct sample *sample, int64_t task_id)
     return sample->source != SOURCE_WALL || sample->task_id == task_id;
 }
 
-/* Where workers are CPUs, a context switch is no part of a poll, but what comes after one. */
+/* Where workers are CPUs, a context switch comes after a poll, and is not part of it. */
 static bool ends_poll(const struct model *model, const struct sample *sample)
 {
     return sample->source == SOURCE_SCHED && shares_workers(model, sample->process_id);
@@ -45,8 +44,7 @@ static size_t add_polls_until(struct tracks *tracks, const struct model *model, 
     return model->polls.count;
 }
 
-/* Samples and polls are both in order of time, so a sample is in its track's latest poll or none.
- */
+/* Samples and polls are in time order, so only its track's latest poll can hold a sample. */
 void place_samples_in_polls(struct model *model, struct tracks *tracks)
 {
     size_t next = 0;

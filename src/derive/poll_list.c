@@ -20,7 +20,7 @@ static ALWAYS_INLINE size_t bisect(struct poll_list list, size_t low, size_t hig
     return low + (count > 0 && is_below(list, low, key, value));
 }
 
-/* The same, in doubling steps from a guess. */
+/* Like bisect(), but it searches in doubling steps from a guess. */
 static ALWAYS_INLINE size_t gallop(struct poll_list list, size_t guess, enum key key, int64_t value)
 {
     size_t low = guess, high = guess;

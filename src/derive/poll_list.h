@@ -9,7 +9,7 @@ struct poll_list {
     size_t count;
 };
 
-/* In the order of the model's tables, which is by process and then by time. */
+/* Compares in the order of the model's tables, which is by process and then by time. */
 static inline bool poll_starts_after(const struct poll *poll, row_id process_id, int64_t ts_ns)
 {
     return poll->process_id != process_id ? poll->process_id > process_id : poll->start_ns > ts_ns;
@@ -28,8 +28,8 @@ static inline struct poll *poll_at(struct poll_list list, size_t position)
 /* How many of the polls start before `ts_ns`. */
 size_t polls_before(struct poll_list list, int64_t ts_ns);
 
-/* The same, but quicker the closer that a guess at the answer is. It is at most their count. */
+/* Like polls_before(), but quicker if the guess is close. It must not exceed their count. */
 size_t polls_before_from(struct poll_list list, int64_t ts_ns, size_t guess);
 
-/* The same, but quicker the closer that `near` is. That is any poll, or NULL. */
+/* Like polls_before(), but quicker if `near` is close in time. It may be any poll, or NULL. */
 size_t polls_before_near(struct poll_list list, int64_t ts_ns, const struct poll *near);

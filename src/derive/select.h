@@ -38,5 +38,5 @@ bool selection_equals(const struct selection *a, const struct selection *b);
 /* narrow.c: the part of selection_drop_rest() that follows runtime, spawn_loc and span. */
 bool selection_narrow(const struct selection *selection, struct model *model, struct error *err);
 
-/* By whole parts: "http.rs:1" is in "src/http.rs:1:5", but not in "src/http.rs:10:5". */
+/* Matches whole parts: "http.rs:1" is in "src/http.rs:1:5", but not in "src/http.rs:10:5". */
 bool location_has(const char *location, const char *part);

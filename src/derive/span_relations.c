@@ -121,7 +121,7 @@ static void nest(struct nesting *nesting, struct span *span, const struct span_s
     struct entry entry = {span, .end_ns = has_exit ? END_NS(segment) : INT64_MAX};
     if (is_first)
         place(nesting, stacks, span, &entry);
-    /* One that is never ended encloses nothing that follows the span around it. */
+    /* A span that never ends cannot enclose anything that comes after its own enclosing span. */
     const struct span *around = has_exit ? NULL : model_span(nesting->model, span->enclosing_id);
     if (around && around->dur_ns != NULL_INT && around->is_open != 1)
         entry.end_ns = END_NS(around);
@@ -129,7 +129,9 @@ static void nest(struct nesting *nesting, struct span *span, const struct span_s
         push(nesting, is_held ? &stacks->held : &stacks->entered, entry);
 }
 
-/* Also clears false drops: a poll that never ends is in no segment, but an enter in it is no drop.
+/*
+ * This also clears false drops. A poll that never ends is in no segment, so an enter in that poll
+ * can look like a drop.
  */
 static void settle_ends(struct model *model)
 {
@@ -160,7 +162,10 @@ void relate_spans(struct model *model)
         PREFETCH_PAST(span);
         if (poll)
             PREFETCH_PAST(poll);
-        /* A drop enters once. More enters are from a poll that has no row, or another thread. */
+        /*
+         * Dropping a span enters it once. Further enters come from a poll that has no row, or from
+         * another thread.
+         */
         span->was_dropped = (int8_t)(!poll && span->was_in_poll == 1 && span->ends_in_poll != 1);
         span->was_in_poll = (int8_t)(poll != NULL);
         if (poll)

@@ -1,5 +1,4 @@
-/* What the segments of spans tell about the spans. It needs only rows, so it suits old databases.
- */
+/* Relates spans by their segments. It needs only rows, so it works on old databases too. */
 #pragma once
 
 #include "model/model.h"

@@ -98,7 +98,7 @@ static void add_stall_polls(struct model *model, const struct runtime_tracks *wo
 
 static bool can_stall(const struct model *model, const struct runtime_tracks *workers)
 {
-    /* Elsewhere, every worker being in a long poll only means that all are busy. */
+    /* In other runtimes, every worker being in a long poll only means that all are busy. */
     if (!model_process(model, workers->runtime->process_id)->workers_drive_io)
         return false;
     /* A worker without events is not polling, and one worker alone has only long polls. */

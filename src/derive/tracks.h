@@ -25,7 +25,7 @@ struct tracks {
 
 void tracks_init(struct tracks *tracks, const struct model *model);
 
-/* For a caller that needs no polls, or that reads them all anyway and adds each. */
+/* Leaves the polls out, for a caller that needs none or that adds each one as it reads it. */
 void tracks_init_without_polls(struct tracks *tracks, const struct model *model);
 
 void tracks_release(struct tracks *tracks);
@@ -48,7 +48,7 @@ static inline void tracks_add_poll(struct tracks *tracks, const struct model *mo
         VEC_ADD(tracks->longest, poll);
 }
 
-/* The poll that was added last, or NULL. So does a NULL track give. */
+/* The poll that was added last. NULL if there is none, or if the track is NULL. */
 static inline const struct poll *track_last_poll(const struct track *track,
                                                  const struct model *model)
 {
@@ -57,7 +57,7 @@ static inline const struct poll *track_last_poll(const struct track *track,
 
 void tracks_finish(struct tracks *tracks, const struct model *model);
 
-/* The row whose start and end enclose `ts_ns`, or NULL. So does a NULL track give. */
+/* The row whose start and end enclose `ts_ns`. NULL if there is none, or if the track is NULL. */
 struct poll *track_poll_at(const struct track *track, int64_t ts_ns);
 struct park *track_park_at(const struct track *track, int64_t ts_ns);
 struct active *track_active_at(const struct track *track, int64_t ts_ns);

@@ -6,11 +6,13 @@
 /* off_cpu.c: sets samples' poll_id and task_id, and makes the tracks in the same pass. */
 void place_samples_in_polls(struct model *model, struct tracks *tracks);
 
-/* off_cpu.c: sets samples' preempted and off_cpu_ns, and open polls' stack_id. It needs the stacks.
+/*
+ * off_cpu.c: sets samples' preempted and off_cpu_ns, and open polls' stack_id. The stacks must be
+ * blamed first.
  */
 void bound_off_cpu_time(struct model *model, const struct tracks *tracks);
 
-/* off_cpu.c: the same, exactly, where workers are CPUs. It needs the tasks, so it may come last. */
+/* off_cpu.c: sets the exact off_cpu_ns where workers are CPUs. It needs the tasks. */
 void measure_switches_between_polls(struct model *model);
 
 /* why.c: sets polls.why. */

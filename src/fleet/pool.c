@@ -231,7 +231,9 @@ static bool wait_for_output(struct pool *pool, struct error *err)
     return ok;
 }
 
-/* Children beyond this many would only wait for the largest batch, which is quicker on their cores.
+/*
+ * More children than this would only wait for the largest batch, which runs quicker if it has their
+ * cores.
  */
 static size_t useful_jobs(const struct plan *plan)
 {

@@ -53,7 +53,7 @@ static inline int64_t run_time(const struct fleet_run *run, int64_t ts_ns)
 void run_find_labels(struct fleet_run *run, const struct strings *names);
 bool run_save_labels(const struct fleet_run *run, struct error *err);
 
-/* requests.c: the first fills `counted`. `trace` has the tables of the process. */
+/* requests.c: run_choose_requests() fills `counted`. `trace` has the tables of the process. */
 bool run_choose_requests(struct fleet_run *run, sqlite3 *trace, struct error *err);
 bool run_save_request_lines(const struct fleet_run *run, sqlite3 *trace, struct error *err);
 

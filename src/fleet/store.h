@@ -1,5 +1,4 @@
-/* Fleet databases, whose tables are in schemas/fleet.sql. Those that open one give NULL on failure.
- */
+/* Fleet databases, whose tables are in schemas/fleet.sql. Opening one gives NULL on failure. */
 #pragma once
 
 #include "load/load.h"
@@ -8,16 +7,16 @@
 /* Whether the path is a plain file with a fleet database's application id. */
 bool is_fleet_database(const char *path);
 
-/* Read-only, and in the version that it has. Refuses a foreign, newer or tampered one. */
+/* Opens a database read-only, in its own version. Refuses a foreign, newer or tampered one. */
 sqlite3 *store_open(const char *path, struct error *err);
 
-/* Opens one to merge into, and makes or migrates it. A NULL path gives a temporary one. */
+/* Opens a database to merge into, and creates or migrates it. NULL gives a temporary one. */
 sqlite3 *store_open_for_merging(const char *path, struct error *err);
 
 /* Fails if its runs were measured with other settings. */
 bool store_check_settings(sqlite3 *db, const char *settings, struct error *err);
 
-/* Each of these is whole or absent, however the program ends. They need plan_lend_functions(). */
+/* Each of these happens whole or not at all, however t9 ends. They need plan_lend_functions(). */
 bool store_merge_file(sqlite3 *db, const char *path, struct error *err);
 bool store_merge_image(sqlite3 *db, const char *image, size_t length, struct error *err);
 bool store_tidy(sqlite3 *db, struct error *err);

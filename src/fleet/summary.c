@@ -325,8 +325,10 @@ static bool summarize_process(struct summary *summary, struct error *err)
     return ok;
 }
 
-/* Starting threads for each of those, and compiling its queries on each, takes longer than its
- * work. */
+/*
+ * Starting threads for each of those, and compiling its queries on each, takes longer than its
+ * work.
+ */
 static bool has_small_processes(const struct model *model)
 {
     enum { FEW_EVENTS = 10000 };

@@ -22,7 +22,9 @@ struct summarizer {
 void summarizer_start(struct summarizer *summarizer, const struct summary_settings *settings);
 void summarizer_release(struct summarizer *summarizer);
 
-/* Appends the image of a fleet database. A file that is no trace is a problem in it, or left out.
+/*
+ * Appends the image of a fleet database. A file that is not a trace becomes a problem in that
+ * database, or is left out.
  */
 bool summarize_batch(struct summarizer *summarizer, struct batch batch, struct buf *image,
                      struct error *err);

@@ -164,8 +164,10 @@ bool budget_check_units(const struct budget *budget, enum unit unit, struct erro
             check_unit(budget->max_increase, unit, err));
 }
 
-/* A query's value has the unit that its limits are written in, unless its column's name says
- * otherwise. */
+/*
+ * A query's value has the unit that its limits are written in, unless its column's name says
+ * otherwise.
+ */
 static enum unit unit_of_limits(const struct budget *budget)
 {
     enum unit increase =

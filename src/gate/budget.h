@@ -5,7 +5,7 @@
 #include "analysis/report.h"
 #include "derive/select.h"
 
-/* Those of schemas/budgets.schema.json. It ends with a zeroed one. */
+/* The keys of schemas/budgets.schema.json. The list ends with a zeroed key. */
 extern const struct yaml_key budget_keys[];
 
 enum budget_kind { BUDGET_METRIC, BUDGET_SQL, BUDGET_FINDINGS };

@@ -98,8 +98,10 @@ static bool read_query(struct meter *meter, const struct budget *budget,
     return ok;
 }
 
-/* Unless the budget says what it needs, that is polls: without them few analyzers can find
- * anything. */
+/*
+ * Unless the budget says what it needs, that is polls: without them few analyzers can find
+ * anything.
+ */
 static bool read_findings(struct meter *meter, const struct budget *budget,
                           struct budget_reading *reading)
 {

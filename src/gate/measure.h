@@ -4,8 +4,10 @@
 #include "gate/meter.h"
 #include "gate/result.h"
 
-/* Sets each result's value, pooled over the processes, the runs that are needed, and the gate's
- * metrics. */
+/*
+ * Sets each result's value, pooled over the processes. It also sets the runs that are needed, and
+ * the gate's metrics.
+ */
 bool measure_gate(struct meter *meter, struct gate *gate);
 
 /* Adds to the baseline_runs of each result that has a max_increase. */

@@ -25,7 +25,7 @@ void meter_release(struct meter *meter);
 void meter_keep_statements(struct meter *meter);
 void meter_drop_statements(struct meter *meter);
 
-/* Of all the analyzers that suit the selection. They run once for it. NULL on failure. */
+/* Runs all the analyzers that suit the selection, once for each selection. NULL on failure. */
 struct report *meter_report(struct meter *meter);
 
 /* An analyzer's row of metrics, or NULL unless that report has been made. */

@@ -70,5 +70,8 @@ size_t gate_failures(const struct gate *gate);
 /* judge.c: sets the outcome and summary from what was measured. */
 void result_judge(struct result *result);
 
-/* Of a rank test against the baseline, or NULL with too few runs. It decides nothing. */
+/*
+ * The p-value of a rank test against the baseline, or NULL with too few runs. It is only shown, and
+ * decides nothing.
+ */
 struct cell result_p_value(const struct result *result);

@@ -26,7 +26,7 @@ struct comparison {
     numbers before, after;
 };
 
-/* Of a program of `runs`. With a baseline that has runs, neither side is empty. */
+/* Compares one program of `runs`. If the baseline has runs, neither side is empty. */
 struct comparison comparison_of(const char *program, const run_list *runs,
                                 const run_list *baseline);
 void comparison_release(struct comparison *comparison);

@@ -5,7 +5,7 @@
 
 typedef VEC(double) numbers;
 
-/* Of at least one value. */
+/* There must be at least one value. */
 double median(const numbers *values);
 
 /*
@@ -23,5 +23,5 @@ double rank_test_floor(size_t a_count, size_t b_count);
 /* The chance that Student's t, with at least 1 degree of freedom, is above `t`. */
 double student_tail(double t, size_t degrees);
 
-/* At least the chance of so many hits or more, in tries that each have the given chance. */
+/* An upper bound on the chance of so many hits or more, in tries that each have `chance`. */
 double binomial_tail(double hits, double tries, double chance);

@@ -18,15 +18,15 @@ struct members;
 
 bool starts_archive(struct bytes head);
 
-/* Borrows a stream that starts an archive, and of which nothing was consumed. */
+/* Borrows a stream that holds an archive. None of the stream may have been consumed. */
 struct members *members_open(struct stream *stream, const char *path);
 void members_close(struct members *members);
 
-/* False after the last that can be found. */
+/* Moves to the next member. False after the last one that can be found. */
 bool members_next(struct members *members, struct member *member);
 
 /* The bytes of the current member. Close it before the next. */
 struct stream *members_stream(struct members *members);
 
-/* Ask after the last member. NULL unless some may have been lost or changed. */
+/* Call it after the last member. Returns NULL unless members may have been lost or changed. */
 const char *members_damage(const struct members *members);

@@ -7,8 +7,10 @@ enum { CHUNK_BYTES = 256 * 1024 };
 
 struct read_ahead;
 
-/* NULL when no thread can be started. Until it is stopped or has ended, it has the source to
- * itself. */
+/*
+ * Returns NULL if no thread can be started. Nothing else may use the source until the thread has
+ * stopped or ended.
+ */
 struct read_ahead *read_ahead_start(struct source_file *source);
 void read_ahead_stop(struct read_ahead *ahead);
 

@@ -1,5 +1,4 @@
-/* The bytes of a file, through a sliding window, decompressed, and decoded as text/decode.h says.
- */
+/* A sliding window on a file's bytes, decompressed and then decoded as text/decode.h says. */
 #pragma once
 
 #include "base/error.h"
@@ -45,7 +44,7 @@ void stream_count_into(struct stream *stream, _Atomic int64_t *count);
  */
 struct bytes stream_peek(struct stream *stream, size_t wanted);
 
-/* The same for one who wants only the start of a file, so that less of it is decompressed. */
+/* Like stream_peek(), but it decompresses less, for a caller that wants only a file's start. */
 struct bytes stream_glance(struct stream *stream, size_t wanted);
 
 /* Drops bytes that were peeked. */

@@ -5,7 +5,7 @@
 
 struct archive;
 
-/* Gives the next packed bytes, which stay valid until its next call. None at their end. */
+/* Gives the next packed bytes, which stay valid until the next call, or none at the end. */
 typedef struct bytes supplier(void *context);
 
 struct unpacker {

@@ -37,7 +37,7 @@ void database_input_release(struct database_input *database);
 
 enum input_kind { INPUT_TRACE, INPUT_DATABASE, INPUT_JSON };
 
-/* A look at the first bytes. A directory, a pipe, and what cannot be read count as traces. */
+/* Judges by the first bytes. A directory, a pipe and an unreadable file all count as traces. */
 enum input_kind input_kind(const char *path);
 
 /* "standard input" for "-". */

@@ -28,7 +28,7 @@ struct strays {
         trace_directories; /* of the files that a reader took */
 };
 
-/* What the file is, for a message, if it holds something in the place of a trace. Or NULL. */
+/* If the file holds something else in place of a trace, says what for a message. Else NULL. */
 const char *stray_disguise(struct bytes head);
 
 /* Whether the name alone says that it is a finished file for t9. */
@@ -37,7 +37,7 @@ bool stray_has_trace_name(const char *path);
 void strays_add(struct strays *strays, const char *path, const char *cause, enum stray_kind kind);
 void strays_note_trace(struct strays *strays, const char *path);
 
-/* Ask once every file was seen: the names of the traces count. */
+/* Call it once every file has been seen, since it compares with the names of the traces. */
 bool stray_is_lost_trace(const struct strays *strays, const struct stray *stray);
 
 void strays_release(struct strays *strays);

@@ -9,7 +9,7 @@
 #define UNDER_ASAN 1
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
-/* The leak check looks for pointers in no mapping unless it is told to. */
+/* The leak check does not look for pointers in a mapping unless it is told to. */
 #define LSAN_ADD_ROOT(start, bytes) __lsan_register_root_region(start, bytes)
 #define LSAN_REMOVE_ROOT(start, bytes) __lsan_unregister_root_region(start, bytes)
 #else

@@ -18,7 +18,7 @@ int spill_open_file(void);
 /* 0 if a file can be made there, or else an errno. */
 int spill_try_directory(void);
 
-/* Zeroed bytes. Where there is no room for them, it ends the program with a message. */
+/* Maps zeroed bytes. If there is no room for them, it ends the program with a message. */
 void *spill_map(size_t bytes);
 void spill_unmap(void *start, size_t bytes);
 

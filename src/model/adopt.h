@@ -1,4 +1,4 @@
-/* Files that are read side by side each number their own strings. This makes one numbering. */
+/* Files that are read side by side number their strings separately. This merges the numbering. */
 #pragma once
 
 #include "model/capture.h"

@@ -77,7 +77,7 @@ struct task_placement {
     int32_t worker_id;
 };
 
-/* Of several for one task, the last is kept. */
+/* If a task has several names, the last is kept. */
 struct task_name {
     int64_t task_id; /* not NULL_INT */
     str_id name;
@@ -263,7 +263,7 @@ struct capture {
 #undef X
 };
 
-/* What costs much to keep, and what many analyses do without. */
+/* Data that is costly to keep, and that many analyses do not need. */
 enum optional_data { OPTIONAL_WAKES, OPTIONAL_SPAN_FIELDS, OPTIONAL_WAITS };
 
 /* Ends with NULL. */
@@ -319,7 +319,7 @@ static inline uint32_t recording_add_chain(struct recording *recording, const ui
     return interner_add(&recording->chains, count ? (const void *)keys : "", count * sizeof *keys);
 }
 
-/* Above any id that a runtime counts up to, and exact in JavaScript. */
+/* The first spare id is above any that a runtime counts up to, and is exact in JavaScript. */
 #define FIRST_SPARE_TASK_ID INT64_C(1000000000000000)
 
 /*
@@ -351,7 +351,7 @@ static inline bool capture_has(const struct capture *capture, enum feature featu
     return atomic_load_explicit(&capture->features, memory_order_relaxed) >> feature & 1;
 }
 
-/* Two threads may do so at once. */
+/* Two threads may call it at once. */
 static inline void capture_note_feature(struct capture *capture, enum feature feature)
 {
     if (!capture_has(capture, feature))

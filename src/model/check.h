@@ -1,4 +1,4 @@
-/* What every model that derive/ makes is like, and what later stages therefore take for granted. */
+/* Checks the invariants of a model, which derive/ guarantees and later stages rely on. */
 #pragma once
 
 #include "base/error.h"

@@ -70,7 +70,7 @@ static inline int64_t mark_end_ns(const struct mark *mark)
     return mark->ts_ns + (mark->kind == MARK_WHOLE_POLL ? mark->whole.dur_ns : 0);
 }
 
-/* Of a mark that starts a poll. */
+/* The recorded scheduling delay of a mark that starts a poll. */
 static inline int64_t mark_delay_ns(const struct mark *mark)
 {
     if (mark->kind == MARK_POLL_START)
@@ -103,7 +103,7 @@ static inline void lane_end_last_poll(struct lane *lane, int64_t ts_ns)
 /* Starts a new piece if the capture has had losses since the last call, however many. */
 void lane_note_losses(struct lane *lane, uint32_t losses);
 
-/* Appends the marks of `from`, whose capture begins after `losses` of that of `to`. */
+/* Appends the marks of `from`. `losses` is how many the capture of `to` had before them. */
 void lane_absorb(struct lane *to, struct lane *from, uint32_t losses);
 
 /* Puts the marks in time order, stably, with no other poll's end between a start and its own. */

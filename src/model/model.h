@@ -80,8 +80,7 @@ struct task *model_task(const struct model *model, int64_t task_id);
 /* The id that people know a task by. */
 int64_t model_recorded_task_id(const struct model *model, int64_t task_id);
 
-/* Turns an id that is no task_id into that of the task with this recorded id. Fails if several have
- * it. */
+/* Turns a recorded id into a task_id, unless it is one. Fails if several tasks have that id. */
 bool model_resolve_task_id(const struct model *model, int64_t *id, struct error *err);
 
 /* For the lookups below, once a selection has dropped rows. */
@@ -159,16 +158,16 @@ static inline const struct stack_frame *model_outer_link(const struct model *mod
     for (const struct stack_frame *link = model_leaf_link(model, stack_id); link;                  \
          link = model_outer_link(model, link))
 
-/* A process id of 0 asks whether any process has. */
+/* Whether the process recorded the feature. A process id of 0 stands for any process. */
 bool model_has_recorded(const struct model *model, row_id process_id, const char *feature);
 
 /* The name of a worker's runtime, or 0. */
 str_id model_runtime(const struct model *model, int32_t worker_id);
 
-/* How to record it, or NULL if that is not known. */
+/* How to record the feature, or NULL if that is not known. */
 const char *model_remedy(const struct model *model, const char *feature);
 
-/* Whether it counts as live. The others are blocking jobs, which have an end but no start. */
+/* Whether the task counts as live. Blocking jobs do not: they have an end but no start. */
 static inline bool task_is_counted(const struct task *task)
 {
     return task->spawn_loc || task->spawn_ns != NULL_INT;

@@ -28,7 +28,7 @@ static inline struct span_site span_site_get(const struct interner *sets, uint32
 /* The file:line that ends an event's name such as SpanEnter:app::get:src/get.rs:3, or NULL. */
 const char *span_source_in(const char *event_name);
 
-/* The set that has the values of `new_set`, and those of `old_set` that it lacks. */
+/* Returns the set with the values of `new_set`, plus those of `old_set` that it lacks. */
 uint32_t field_set_update(struct interner *sets, uint32_t old_set, uint32_t new_set);
 
 /* One span's `fields`, whether or not they have been made. `json` must be empty. */

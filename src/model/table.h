@@ -1,5 +1,4 @@
-/* The model's tables seen generically, for the code that serves, saves, loads and filters them all.
- */
+/* A generic view of the model's tables, for code that serves, saves, loads or filters them. */
 #pragma once
 
 #include "model/model.h"
@@ -58,7 +57,7 @@ struct table_view {
     const char *query;
 };
 
-/* Both end with a NULL name. */
+/* Both arrays end with a NULL name. */
 extern const struct table tables[];
 extern const struct table_view table_views[];
 
@@ -119,10 +118,10 @@ static inline int64_t column_get(const struct column *column, const void *row)
     }
 }
 
-/* The reverse. False when the cell cannot hold the value. */
+/* Sets a cell from such a code. False if the cell cannot hold the value. */
 bool column_set(const struct column *column, void *row, int64_t value);
 
-/* The same two for any column, even one that is kept aside. */
+/* Like column_get() and column_set(), but for any column, even one that is kept aside. */
 static inline int64_t cell_get(const struct model *model, const struct column *column,
                                const void *row)
 {

@@ -10,7 +10,7 @@ struct vocabulary {
     const struct yaml *nouns, *messages, *advice, *wait_reasons; /* maps, or nothing */
 };
 
-/* NULL, or a kind that has no file, gives the neutral one. It lasts for ever. */
+/* Gives the neutral vocabulary for NULL, or for a kind that has no file. It is never freed. */
 const struct vocabulary *vocabulary_of(const char *runtime_kind);
 
 /* A message, with the nouns that apply to it: a runtime's own text needs none. */

@@ -4,12 +4,12 @@
 #include "analysis/report.h"
 #include "containers/buf.h"
 
-/* Every digit. NULL gives nothing. */
+/* Writes a value with every digit. NULL gives nothing. */
 void cell_add_exact(struct buf *out, struct cell cell);
 
 void cell_add_json(struct buf *out, struct cell cell);
 
-/* For people, going by the column's name: units, offsets, and short symbols and paths. */
+/* Writes a value for people. The column's name decides on units, offsets and short forms. */
 void cell_add_readable(struct buf *out, const char *column, struct cell cell);
 
 /* "spawn_loc" stays "spawn loc", and "dur_ns" becomes "dur". */
@@ -19,7 +19,7 @@ void heading_add(struct buf *out, const char *column);
 column_list visible_columns(const struct report *report, const struct report_table *table,
                             size_t rows);
 
-/* The same and then its notes, for a page that is wide enough for both. */
+/* The visible columns and then the notes, for a page that is wide enough for both. */
 column_list table_and_note_columns(const struct report *report, const struct report_table *table,
                                    size_t rows);
 
@@ -31,7 +31,7 @@ typedef void detail_writer(void *context, const char *label, const char *text);
 void cause_write_details(const struct report *report, const struct cause *cause, size_t effects,
                          detail_writer *write, void *context);
 
-/* The options of the `t9 explain` that opens it: its own, or else its time, or nothing. */
+/* Writes the `t9 explain` options that open the finding: its own, or its time, or nothing. */
 void finding_add_explain(struct buf *out, const struct report *report,
                          const struct finding *finding);
 

@@ -31,5 +31,5 @@ void report_add_text(struct buf *out, const struct report *report, struct style 
 void report_add_markdown(struct buf *out, const struct report *report, struct style style);
 void report_add_json(struct buf *out, const struct report *report);
 
-/* As the JSON object that a report has. */
+/* Writes the finding's facts as the JSON object that a report has. */
 void finding_add_facts(struct buf *out, const struct finding *finding);

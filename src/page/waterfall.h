@@ -39,8 +39,7 @@ struct waterfall {
 void waterfall_add_spans(struct waterfall *waterfall, const struct span *outermost);
 void waterfall_add_phases(struct waterfall *waterfall, const phases *own);
 
-/* Adds the model's `critical_paths`, which must be the path of this stretch. The phases go first.
- */
+/* Adds the phases, and then the model's `critical_paths`, which must be this stretch's path. */
 void waterfall_add_holders(struct waterfall *waterfall);
 
 /* Sets `is_shown` in the rows that took most time. */

@@ -38,7 +38,7 @@ void leaves_add_row(struct leaves *leaves, int64_t rowid, const struct record_va
 enum { MOST_ENTRY_TEXT = 512 };
 void leaves_add_entry(struct leaves *leaves, const struct record_value *values, size_t count);
 
-/* A run that another will follow ends with one of these. It must have a row or an entry before. */
+/* Ends a run that another will follow. The run must already have a row or an entry. */
 void leaves_end(struct leaves *leaves);
 void leaves_end_with_entry(struct leaves *leaves, const struct record_value *values, size_t count);
 

@@ -1,5 +1,4 @@
-/* A database may come from anyone, so nothing in it is trusted: not its schema, and not its values.
- */
+/* A database may come from anyone, so neither its schema nor its values are trusted. */
 #include "model/check.h"
 #include "model/table.h"
 #include "saved/saved.h"

@@ -19,13 +19,13 @@ void saved_add_schema(struct buf *sql, int version);
 /* save.c: writes the model into the empty file at `path`. */
 bool saved_write(struct model *model, const char *path, struct error *err);
 
-/* restore.c: opens one read-only, refusing a foreign, newer or tampered one with NULL. */
+/* restore.c: opens a database read-only. NULL if it is foreign, newer or tampered with. */
 sqlite3 *saved_open(const struct database_input *input, struct error *err);
 
-/* restore.c: the format version of one that saved_open() accepted. */
+/* restore.c: the format version of a database that saved_open() accepted. */
 int saved_version(sqlite3 *db);
 
-/* verify.c: fails unless it has every table and view of saved_add_schema(), unchanged. */
+/* verify.c: fails unless the database has every table and view of its version, unchanged. */
 bool saved_verify_schema(sqlite3 *db, int version, struct error *err);
 
 /* verify.c: the same for each CREATE of a script. `writer` is the command to name in an error. */

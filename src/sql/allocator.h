@@ -1,5 +1,7 @@
 #pragma once
 
-/* Has SQLite take its memory from mem.h, so that it counts and spills. Call it before any other
- * use. */
+/*
+ * Has SQLite allocate through mem.h, so that its memory counts and can spill. Call it before any
+ * other use of SQLite.
+ */
 void sqlite_share_allocator(void);

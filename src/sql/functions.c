@@ -29,7 +29,9 @@ void sql_result_buf(sqlite3_context *context, struct buf *text)
     buf_release(text);
 }
 
-/* Integers stay exact. Once a real arrives, every value is a real's bits, in an order that sorts.
+/*
+ * Integers stay exact. Once a real arrives, every value is stored as a real's bits, in an encoding
+ * that sorts like the numbers.
  */
 struct quantile {
     value_list values;

@@ -16,7 +16,7 @@ struct sql_function {
     void (*finish)(sqlite3_context *context); /* makes it an aggregate, and `call` its step */
 };
 
-/* They get `data` from sqlite3_user_data(). */
+/* Adds the functions, which get `data` from sqlite3_user_data(). */
 bool sql_functions_add(sqlite3 *db, const struct sql_function *functions, size_t count,
                        const void *data);
 
@@ -25,7 +25,7 @@ static inline bool sql_is_null(sqlite3_value *value)
     return sqlite3_value_type(value) == SQLITE_NULL;
 }
 
-/* These two give NULL only for NULL, where SQLite gives it for want of memory too. */
+/* These two give NULL only for an SQL NULL. SQLite's own also give it when memory runs out. */
 static inline const char *sql_text(sqlite3_value *value)
 {
     return sql_is_null(value) ? NULL : mem_require((void *)sqlite3_value_text(value));

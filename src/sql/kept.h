@@ -15,13 +15,13 @@
  */
 void kept_set_model(const struct model *model);
 
-/* An idle connection that speaks in these words, or NULL. */
+/* Returns an idle connection that uses this vocabulary, or NULL. */
 sqlite3 *kept_take(const struct model *model, const struct vocabulary *vocabulary);
 
 /* Offers a new connection, which is in use. */
 void kept_offer(sqlite3 *db, const struct model *model, const struct vocabulary *vocabulary);
 
-/* Makes it idle. False if it is not a kept one. */
+/* Makes the connection idle. False if it is not a kept one. */
 bool kept_put_back(sqlite3 *db);
 
 struct kept_query {

@@ -1,5 +1,4 @@
-/* Finds the rows of a model table whose columns lie in given ranges, building indexes as it pays.
- */
+/* Finds a table's rows whose columns lie in given ranges. It builds an index once that pays. */
 #pragma once
 
 #include "containers/sort.h"
@@ -30,7 +29,7 @@ struct time_index {
     struct maxima maxima; /* of `reach`, in that order */
 };
 
-/* A table with these two has one more column after its own, which is their sum: the row's end. */
+/* A table with both these columns has an extra column, the row's end, which is their sum. */
 struct stretch_columns {
     const struct column *start, *length;
 };
@@ -61,7 +60,7 @@ struct scan {
 void lookup_init(struct lookup *lookup, struct model *model, const struct table *table);
 void lookup_release(struct lookup *lookup);
 
-/* Drops its indexes, so that the table may change. */
+/* Drops the lookup's indexes, so that the table may change. */
 void lookup_forget_rows(struct lookup *lookup);
 
 static inline size_t lookup_row_count(const struct lookup *lookup)
@@ -99,7 +98,7 @@ static inline int64_t lookup_value(const struct lookup *lookup, size_t column, s
 /* Every row, as its value in the first of the columns and its position. The caller frees them. */
 struct keyed *lookup_sort(const struct lookup *lookup, const size_t *columns, size_t column_count);
 
-/* Fills any lazy ones among the columns, which are a bit each. */
+/* Fills any of the columns that are lazy. `columns` has a bit for each. */
 void lookup_will_read(struct lookup *lookup, uint64_t columns);
 
 /* An estimate of the share of rows that equal a typical value of the column. */

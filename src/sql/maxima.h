@@ -6,7 +6,7 @@
 
 enum { MAXIMA_BLOCK_BITS = 4, MAXIMA_BLOCK = 1 << MAXIMA_BLOCK_BITS };
 
-/* A zeroed one is absent. */
+/* A zeroed struct means that the maxima have not been built. */
 struct maxima {
     int64_t *levels[32 / MAXIMA_BLOCK_BITS]; /* rows are counted in 32 bits */
     size_t level_count;

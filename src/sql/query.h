@@ -11,7 +11,7 @@ struct param {
     struct cell value;
 };
 
-/* Of two with one name, the later wins. */
+/* If two parameters have one name, the later wins. */
 typedef VEC(struct param) params;
 
 /* NULL when there is none. `values` may be NULL. */
@@ -32,7 +32,7 @@ bool query_execute(sqlite3 *db, const char *sql, struct error *err);
  */
 sqlite3_stmt *query_prepare(sqlite3 *db, const char *sql, const params *values, struct error *err);
 
-/* The same, with a call before each statement, which is the first of `rest`. */
+/* Like query_prepare(), but calls a hook before each statement, which is the first of `rest`. */
 typedef void statement_hook(void *context, const char *rest, const params *values);
 sqlite3_stmt *query_prepare_each(sqlite3 *db, const char *sql, const params *values,
                                  statement_hook *before, void *context, struct error *err);
@@ -53,11 +53,14 @@ void query_add_columns(sqlite3_stmt *statement, struct grid *grid);
 bool query_fetch(sqlite3_stmt *statement, struct grid *grid, size_t most, bool *done,
                  struct error *err);
 
-/* All of that, into an empty grid. It gives up on a query that seems endless: see growth.h. */
+/*
+ * Prepares a query and fetches its rows into an empty grid. It gives up on a query that seems
+ * endless: see growth.h.
+ */
 bool query_run(sqlite3 *db, const char *sql, const params *values, struct grid *grid,
                struct error *err);
 
-/* The same, for its first rows. With none, it gives the columns' names. */
+/* Like query_run(), but fetches only the first rows. With 0, it gives just the columns' names. */
 bool query_run_some(sqlite3 *db, const char *sql, const params *values, size_t most_rows,
                     struct grid *grid, struct error *err);
 

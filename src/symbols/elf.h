@@ -12,7 +12,7 @@ struct elf_file;
 
 typedef VEC(struct symbol) symbol_list;
 
-/* By its name alone. */
+/* Judges by the file's name alone. */
 bool is_shared_library(const char *path);
 
 /*

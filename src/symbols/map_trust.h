@@ -14,6 +14,6 @@ struct recorded_process {
     int64_t wall_offset_ns;   /* NULL_INT if unknown */
 };
 
-/* Why not, as the end of a sentence about the map, or NULL. */
+/* Returns why the map cannot be trusted, as the end of a sentence about it, or NULL if it can. */
 const char *shared_map_doubt(const char *path, const struct recorded_process *process,
                              bool is_beside_recording);

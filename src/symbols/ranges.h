@@ -36,7 +36,7 @@ void ranges_release(struct ranges *ranges);
 bool ranges_read_lines(struct ranges *ranges, const char *path,
                        void (*add_line)(struct ranges *, char *line), struct error *err);
 
-/* The same, for lines that are in `text` already. */
+/* Like ranges_read_lines(), for lines that are in `text` already. */
 void ranges_add_lines(struct ranges *ranges, void (*add_line)(struct ranges *, char *line));
 
 /* Reads a hexadecimal number and steps over the blanks that have to follow it. */

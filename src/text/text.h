@@ -54,7 +54,7 @@ bool text_is_control(uint32_t character);
 /* Copies text, with control characters spelt out as \x1b or \u202e. */
 void text_add_escaped(struct buf *out, const char *text);
 
-/* Terminal columns. */
+/* The text's width in terminal columns. */
 size_t text_width(const char *text);
 
 /* How many bytes of `text` fit in `width` columns. */

@@ -28,7 +28,7 @@ size_t unit_stem_length(const char *name);
 /* Parses "12", "1.5 ms", "4MiB" or "10 %". Negative numbers are refused. */
 bool quantity_parse(const char *text, struct quantity *quantity);
 
-/* The same, when the unit has to be `unit`. Only zero may leave it out. */
+/* Like quantity_parse(), but the unit has to be `unit`. Only zero may leave it out. */
 bool quantity_parse_as(const char *text, enum unit unit, double *value, struct error *err);
 
 /* Writes "50.3 ms", "1.20 MiB", "12.5%" or "36,801". */

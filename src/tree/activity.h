@@ -19,6 +19,6 @@ struct activity activity_of_open_poll(const struct open_poll *poll);
 /* A poll that never ended counts too: it is the longest of all. */
 struct activity activity_of_sample(const struct model *model, const struct sample *sample);
 
-/* One that was never exited lasts as long as its poll, or else for ever. */
+/* A segment that was never exited lasts as long as its poll, or else for ever. */
 struct activity activity_of_segment(const struct model *model, const struct span *span,
                                     const struct span_segment *segment);

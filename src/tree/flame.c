@@ -88,8 +88,7 @@ static bool is_recorders_work(const struct path *path, const struct model *model
            stack && stack->is_recorder > 0;
 }
 
-/* The mark goes under the last of the program's own frames, which is where it called the recorder.
- */
+/* The mark goes under the program's last own frame, which is where it called the recorder. */
 void flame_mark_recorder(struct path *path, const struct model *model,
                          const struct path_query *query)
 {

@@ -16,7 +16,7 @@ enum path_source {
     PATHS_WAITING, /* never the default; scope_narrow_paths() makes its samples */
 };
 
-/* From PATHS_CALLS on, ending with NULL. */
+/* The names of the sources from PATHS_CALLS on, ending with NULL. */
 extern const char *const path_source_names[];
 
 /* What a source's paths are made of, such as "CPU samples". */
@@ -61,10 +61,10 @@ bool path_query_takes(const struct path_query *query, const struct model *model,
 int64_t path_query_weight(const struct path_query *query, const struct model *model,
                           const struct sample *sample);
 
-/* Whether the weights of its samples count its event, such as cycles, and not the samples. */
+/* Whether the query's weights count its event, such as cycles, rather than samples. */
 bool path_query_has_periods(const struct path_query *query, const struct model *model);
 
-/* Whether its samples stand for periods that may differ, so that their counts would mislead. */
+/* Whether the query's samples stand for periods that differ, so that counts would mislead. */
 bool path_query_needs_weights(const struct path_query *query, const struct model *model);
 
 /* The visitor may change the path. */

@@ -1,5 +1,7 @@
-/* t9 record. Most tests stand a script in for perf. Those with the real one skip where it cannot
- * record. */
+/*
+ * t9 record. Most tests stand a script in for perf. Those with the real one skip where it cannot
+ * record.
+ */
 #include "support/test.h"
 
 #include <signal.h>

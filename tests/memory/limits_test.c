@@ -15,8 +15,7 @@ static struct outcome t9_after(const char *setup, const char *words)
     return run_program(NULL, ARGS("sh", "-c", textf("%s && exec \"$T9\" %s", setup, words)));
 }
 
-/* Its tables are large blocks, of several MiB. Some tasks have long histories, and wake the rest.
- */
+/* Its tables are blocks of several MiB. Some tasks have long histories, and wake the rest. */
 static const char *busy_trace(int polls)
 {
     struct trace *t = new_trace();

@@ -50,8 +50,7 @@ static void assert_same_yaml(const struct yaml *built, const struct yaml *parsed
     }
 }
 
-/* The build does not refuse a repeated key, nor resolve a merge key, so this is what tells of one.
- */
+/* The build neither refuses a repeated key nor resolves a merge key, so this test finds them. */
 TEST(the_build_reads_built_in_yaml_as_t9_would)
 {
     size_t files = 0;

@@ -1,5 +1,4 @@
-/* A small file of each format, cut at every byte, plain and gzipped. So are archives and databases.
- */
+/* Cuts archives, databases and a small file of each format at every byte, plain and gzipped. */
 #include "model/problem_kinds.h"
 #include "support/ghc_log.h"
 #include "support/go_trace.h"

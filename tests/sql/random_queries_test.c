@@ -208,8 +208,7 @@ static void answers_alike(struct dice *dice)
     sqlite3 *saved;
     assert_int_equal(sqlite_open_path("saved.db", &saved, SQLITE_OPEN_READONLY), SQLITE_OK);
     assert_text(answer(saved, "PRAGMA integrity_check"), "ok\n");
-    /* Under a collation SQLite's indexes of text lose rows, so the truth is what it finds without.
-     */
+    /* Under a collation SQLite's text indexes lose rows, so the reference query avoids them. */
     sqlite3 *plain;
     const struct buf *file = read_file("saved.db");
     assert_int_equal(sqlite_open_path(write_bytes("plain.db", file->data, file->length), &plain,

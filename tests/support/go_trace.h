@@ -58,8 +58,10 @@ void go_add_event(struct go_trace *t, int millis, const uint64_t *tag_and_args, 
     go_add_event(t, millis, (const uint64_t[]){__VA_ARGS__},                                       \
                  COUNT_OF(((const uint64_t[]){__VA_ARGS__})))
 
-/* These give an id that holds for this generation. A frame's file is main.go, and its line its
- * depth + 1. */
+/*
+ * These give an id that holds for this generation. A frame's file is main.go, and its line its
+ * depth + 1.
+ */
 uint64_t go_string(struct go_trace *t, const char *text);
 uint64_t go_add_stack(struct go_trace *t, const char *const *functions);
 #define go_stack(t, ...) go_add_stack(t, ARGS(__VA_ARGS__))

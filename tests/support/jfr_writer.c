@@ -268,8 +268,10 @@ struct metadata {
     struct buf *tree;
 };
 
-/* `words` are the tag, and then the keys and values of attributes. Those of NULL value are left
- * out. */
+/*
+ * `words` are the tag, and then the keys and values of attributes. Those of NULL value are left
+ * out.
+ */
 static void put_element(struct metadata *metadata, size_t children, const char *const *words)
 {
     size_t count = 0;

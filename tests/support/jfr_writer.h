@@ -36,8 +36,7 @@ struct jfr_writer *new_jfr(uint64_t seed);
 /* The chunk that opens as `last` closes. */
 struct jfr_writer *next_jfr(const struct jfr_writer *last);
 
-/* The JDK's common types are declared at their first use. An event gets the fields that all have.
- */
+/* The JDK's common types are declared at first use. An event also gets the common fields. */
 void jfr_declare(struct jfr_writer *w, const char *name, const char *fields);
 void jfr_declare_event(struct jfr_writer *w, const char *name, const char *fields);
 

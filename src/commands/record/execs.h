@@ -13,7 +13,8 @@
 #include <stdio.h>
 
 /*
- * Edits a perf.data that this machine wrote, unless it has only `own_execs`, which need no help. A
- * compressed one is unpacked first. False if there is no room for that, and the file is as it was.
+ * Edits a perf.data that this machine wrote, unless its only execs are `own_execs`, which need no
+ * help. A compressed file is unpacked first. If there is no room for that, it returns false and
+ * leaves the file as it was.
  */
 bool execs_drop_old_maps(FILE *raw, size_t own_execs);

@@ -1,5 +1,4 @@
-/* The command that is recorded. t9 is its parent, so perf touches neither its streams nor its
- * status. */
+/* The recorded command. t9 is its parent, so perf touches neither its streams nor its status. */
 #pragma once
 
 #include "base/error.h"
@@ -16,12 +15,12 @@ struct program {
 /* Forks a process that waits, so that perf can attach before it starts. `argv` ends with NULL. */
 bool program_prepare(struct program *program, const char *const *argv, struct error *err);
 
-/* Lets it start. A failure has a shell's status, 126 or 127. */
+/* Lets the program start. A failure has the status that a shell would give, 126 or 127. */
 bool program_start(struct program *program, struct error *err);
 
 bool program_is_running(struct program *program);
 
-/* Ends one that was never started. */
+/* Ends a program that was never started. */
 void program_release(struct program *program);
 
 /* True for a status of 0. Any other becomes an error without a message. */

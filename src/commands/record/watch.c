@@ -11,7 +11,9 @@ static const int watched[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
 
 static volatile sig_atomic_t forward_to, is_interrupted;
 
-/* The watched signals are blocked but in doze(), so none is missed or goes to a pid that is free.
+/*
+ * The watched signals are blocked except in doze(), so that none is missed, or is passed on to a
+ * pid that is no longer in use.
  */
 struct signals {
     sigset_t mask;

@@ -5,10 +5,13 @@
 
 bool names_of_tables(const struct session *session, struct grid *rows, struct error *err);
 
-/* Of the tables that `t9 schema` does not describe: TEMP ones, and a fleet's. NULL is all. */
+/*
+ * Lists the columns of tables that `t9 schema` does not describe: TEMP ones, and a fleet's. NULL
+ * stands for all such tables.
+ */
 bool names_of_added_columns(const struct session *session, const char *table, struct grid *rows,
                             struct error *err);
 
-/* The tables, columns and functions that start so, in order. A function ends with "(". */
+/* Lists the tables, columns and functions with that prefix, in order. A function ends with "(". */
 bool names_starting_with(const struct session *session, const char *start, struct grid *rows,
                          struct error *err);

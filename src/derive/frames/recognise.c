@@ -126,7 +126,7 @@ static row_id find_site(const struct recogniser *r, row_id stack_id, bool has_ru
     return (site ? site : r->frames.items[rule_depth])->frame_id;
 }
 
-/* What the innermost frame that calls handlers has called, and at best one's own code. */
+/* Finds the function that the innermost caller of handlers called, preferring own code. */
 static const struct frame *find_handler(struct recogniser *r, size_t rule_depth)
 {
     const struct frame *own = NULL, *any = NULL;
@@ -141,8 +141,9 @@ static const struct frame *find_handler(struct recogniser *r, size_t rule_depth)
     return NULL;
 }
 
-/* Without a Go function's import path. With line tables alone, a Rust future has no name of its
- * own. */
+/*
+ * Drops a Go function's import path. With only line tables, a Rust future has no name of its own.
+ */
 static str_id short_name(struct recogniser *r, const struct frame *frame)
 {
     const char *symbol = frame ? model_text(r->model, frame->symbol) : NULL;

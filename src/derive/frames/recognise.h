@@ -10,5 +10,5 @@
 void recognise_libraries(struct model *model, struct frame_rules *rules,
                          struct libraries *libraries);
 
-/* routes.c: a part of that. */
+/* routes.c: names the routes of spans, as part of recognise_libraries(). */
 void name_routes(struct model *model, const struct libraries *libraries);

@@ -1,4 +1,4 @@
-/* From a span's fields to its route: GET and /quote/17?full give "GET /quote/{n}". */
+/* Makes a span's route from its fields: GET and /quote/17?full give "GET /quote/{n}". */
 #include "derive/frames/recognise.h"
 #include "model/span_fields.h"
 #include "text/secrets.h"
@@ -36,7 +36,7 @@ static const char *field_of(struct router *router, const str_id *keys, size_t co
     return NULL;
 }
 
-/* NULL for a name. One digit, as in v2 or s3, is part of a name, and so is a gRPC service's. */
+/* Returns NULL if the part is a name. That includes v2 or s3, and a gRPC service's name. */
 static const char *placeholder_for(const char *segment, size_t length)
 {
     size_t digits = 0;

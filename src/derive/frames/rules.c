@@ -213,7 +213,7 @@ void frame_rules_release(struct frame_rules *rules)
     }
 }
 
-/* What is unknown is matched as empty text, so '^$' asks for that. */
+/* An unknown name is matched as empty text, so the pattern '^$' asks for unknown names. */
 static bool holds(struct pattern *pattern, const struct model *model, str_id text)
 {
     if (!pattern->source)

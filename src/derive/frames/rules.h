@@ -27,7 +27,7 @@ enum rule_list {
     RULE_LIST_COUNT
 };
 
-/* Compiled when it is first needed: most inputs never reach the rules for other languages. */
+/* A pattern is compiled at first use, since most inputs never reach other languages' rules. */
 struct pattern {
     char *source; /* NULL matches anything */
     struct regex *regex;
@@ -71,11 +71,11 @@ void frame_rules_forget(struct frame_rules *rules);
 
 void frame_rules_release(struct frame_rules *rules);
 
-/* These are for rules that are kept elsewhere too. */
+/* These functions also serve rules that are kept elsewhere, such as those of libraries. */
 bool pattern_check(struct pattern *pattern, const struct yaml *node, struct error *err);
 bool frame_rule_matches(struct frame_rule *rule, const struct model *model,
                         const struct frame *frame);
-/* Only its `symbol` and `file` count. */
+/* Tests only the rule's `symbol` and `file`. */
 bool frame_rule_matches_names(struct frame_rule *rule, const struct model *model, str_id symbol,
                               str_id file);
 void frame_rule_forget(struct frame_rule *rule);
@@ -85,7 +85,6 @@ void frame_rule_release(struct frame_rule *rule);
 const struct frame_rule *frame_rules_match(struct frame_rules *rules, enum rule_list list,
                                            const struct model *model, const struct frame *frame);
 
-/* That rule's name, or else what the first group of its symbol pattern captured. 0 if none matches.
- */
+/* The matching rule's name, or else the first group that its symbol pattern captured, or 0. */
 str_id frame_rules_name(struct frame_rules *rules, enum rule_list list, struct model *model,
                         const struct frame *frame);

@@ -82,8 +82,7 @@ static void infer_delay(const struct pairing *pairing, const struct task_state *
         poll->ready_by = ready.waker_task_id == poll->task_id ? READY_BY_SELF : READY_BY_WAKE;
 }
 
-/* poll->delay_ns holds the runtime's own measurement, if there is one. That is not second-guessed.
- */
+/* If the runtime measured the delay itself, poll->delay_ns holds that already, and it is kept. */
 void delay_measure(const struct pairing *pairing, struct task_state *state,
                    const struct runtime_state *runtime, struct poll *poll)
 {

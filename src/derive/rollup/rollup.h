@@ -22,7 +22,7 @@ struct duration_group {
 
 typedef VEC(struct duration_group) duration_groups;
 
-/* Of one worker's polls. */
+/* The totals of one worker's polls. */
 struct poll_totals {
     int64_t from_ns, to_ns; /* the worker's time, clipped to the selected window */
     int64_t polls, poll_ns, delay_ns;
@@ -30,29 +30,31 @@ struct poll_totals {
 };
 
 /*
- * poll_sites, stop_stats and unmeasured_delays. A pass over the polls costs more than what is done
- * in it, so this one also gathers what the next two need, and calls them.
+ * Fills poll_sites, stop_stats and unmeasured_delays. A pass over the polls costs more than the
+ * work done in it, so this pass also gathers what the next two functions need, and calls them.
  */
 void roll_up_polls(struct model *model);
 
-/* worker_stats and worker_load, and the durations in `workers`. `totals` is in their order. */
+/* Fills worker_stats, worker_load and the durations in `workers`. `totals` is by worker. */
 void roll_up_workers(struct model *model, const struct poll_totals *totals);
 
-/* duration_stats. It releases the groups. The words must be added first. */
+/* Adds the strings that roll_up_durations() needs. Call it before the rollups start. */
 void add_duration_words(struct model *model);
+
+/* Fills duration_stats, and releases the groups. */
 void roll_up_durations(struct model *model, duration_groups *polls, duration_groups *delays);
 
-/* crowded_polls. */
+/* Fills crowded_polls. */
 void roll_up_segments(struct model *model);
 
-/* task_sites and task_load. */
+/* Fills task_sites and task_load. */
 void roll_up_tasks(struct model *model);
 
-/* tail_counts. It needs duration_stats, and adds strings. */
+/* Fills tail_counts. It needs duration_stats, and it adds strings. */
 void roll_up_tail(struct model *model);
 
-/* call_stats. */
+/* Fills call_stats. */
 void roll_up_calls(struct model *model);
 
-/* stack_stats. */
+/* Fills stack_stats. */
 void roll_up_stacks(struct model *model);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* The median of the slow spans is this many times that of the rest, and this much more. */
+/* The slow spans' median must exceed that of the rest by both this factor and this amount. */
 enum { LEAST_RATIO = 3, LEAST_EXCESS_NS = 1000000 };
 
 /* The split with the most variance between its sides, on a log scale (Otsu's method). */

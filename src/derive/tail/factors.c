@@ -20,7 +20,7 @@ struct named_sample {
 
 typedef VEC(struct named_sample) sample_list;
 
-/* By hash and not by stride, which could fall in step with a field. */
+/* Samples by hash, because a fixed stride could fall in step with a field. */
 static void take_samples(const struct model *model, sample_list *samples)
 {
     struct map numbers = {0};

@@ -57,7 +57,7 @@ static struct suspect weigh(const struct span_sample *sample, const struct cut *
     return suspect;
 }
 
-/* It has most of the slow spans, and a much smaller share of the rest. */
+/* A suspect stands out if it has most of the slow spans, and a much smaller share of the rest. */
 static bool stands_out(const struct span_sample *sample, const struct suspect *suspect)
 {
     size_t slow = suspect->cut->slow;

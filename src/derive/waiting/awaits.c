@@ -1,6 +1,6 @@
 #include "derive/waiting/awaits.h"
 
-/* This bounds work, and decides nothing. */
+/* This limit only bounds the work. */
 enum { MOST_POLLS_SEARCHED = 256 };
 
 /* How long a thread that was killed may take to exit. */
@@ -20,7 +20,7 @@ static uint64_t hash_line(uint64_t hash, const struct frame *frame)
     return hash_mix(hash_mix(hash + frame->symbol) + (uint64_t)frame->line);
 }
 
-/* One's own frames make the chain, or else the dependencies', or else the outermost. */
+/* Hashes the program's own frames, or else its dependencies', or else the outermost frame. */
 static uint64_t measure_chain(const struct model *model, struct call_site *site)
 {
     uint64_t own = 0, app = 0, outermost = 0;
@@ -37,8 +37,7 @@ static uint64_t measure_chain(const struct model *model, struct call_site *site)
     return own ? own : app ? app : outermost;
 }
 
-/* All that one rule calls a queue is one thing. Otherwise each line waits for a thing of its own.
- */
+/* The sites that one rule calls a queue share a resource. Otherwise each line has its own. */
 static uint64_t resource_key(const struct model *model, const struct call_site *site,
                              uint64_t chain)
 {
@@ -49,8 +48,7 @@ static uint64_t resource_key(const struct model *model, const struct call_site *
     const struct frame *frame = model_frame(model, site->known->site_frame_id);
     const struct frame *leaf =
         model_frame(model, model_stack(model, site->stack_id)->leaf_frame_id);
-    /* The JVM's interpreter gives the line after a `synchronized`. The leaf names the lock's class.
-     */
+    /* The JVM may give the line after a `synchronized`, so use the leaf, which names the lock. */
     if (site->reason == REASON_LOCK && model_process(model, site->process_id)->polls_inferred == 1)
         return hash_line(frame->symbol, leaf);
     return hash_line(site->reason, frame);
@@ -134,7 +132,7 @@ static label who_ended(const struct histories *histories, const struct poll *aft
     return is_outside ? WOKEN_BY_THREAD : WOKEN_BY_DRIVER;
 }
 
-/* A thread that is killed at a lock is woken by none of its process, and never gets it. */
+/* A thread that is killed at a lock is not woken by its own process, and never gets the lock. */
 static bool is_killed_in(const struct histories *histories, const struct await *await, label reason)
 {
     if (reason != REASON_LOCK)
@@ -146,7 +144,7 @@ static bool is_killed_in(const struct histories *histories, const struct await *
            shares_workers(histories->model, await->task->process_id);
 }
 
-/* Takes its task, its start and its polls, and works out all else but its site. */
+/* Given the await's task, start and polls, fills in everything else except its site. */
 static void complete(const struct family *family, struct await *await)
 {
     const struct histories *histories = family->histories;

@@ -10,7 +10,7 @@
 /* How many of a task's polls are prefetched. */
 enum { POLLS_AHEAD = 8 };
 
-/* What gave a role, after a library's rule. */
+/* What decided a role. */
 enum evidence {
     BY_RULE = 1,
     BY_SPAWN,
@@ -31,7 +31,7 @@ struct call_site {
     const struct stack_role *known; /* NULL without a stack */
     uint32_t resource;              /* the index of the first site that waits for the same thing */
     uint32_t own_frames, app_frames;
-    uint32_t stands_for; /* without a stack: the index of the site that its waits most likely had */
+    uint32_t stands_for; /* for a site without a stack: the site that it most likely is */
     label reason, role, evidence;
     label woken_by;     /* without a stack */
     int64_t service_ns; /* BY_SERVICE: how long a wait takes with no queue */
@@ -43,11 +43,11 @@ struct await {
     const struct poll *before, *after; /* around its last part; either may be NULL */
     union {
         uint32_t site;
-        uint32_t clue; /* until place_awaits(): its stack, or else the class of its waker */
+        uint32_t clue; /* until place_awaits(): the stack, or else the waker's class */
     };
     uint32_t request; /* 1 + an index in `requests`, or 0 */
-    label woken_by;   /* 0 if it never ended. A child that ends unnamed counts as the driver */
-    label reason;     /* its own, which may differ from that of a site that it is only like */
+    label woken_by;   /* 0 if it never ended. An unnamed child counts as the driver */
+    label reason;     /* the await's own, which may differ from its site's */
     label role, evidence;
     bool has_stack;
     bool is_hidden; /* events were lost during it */
@@ -63,8 +63,7 @@ static ALWAYS_INLINE void prefetch_await(const await_list *awaits, const struct 
         PREFETCH_ROW(await[POLLS_AHEAD].after);
 }
 
-/* How many start before `ts_ns`. It walks from `*guess`, and leaves the answer there for the next.
- */
+/* Counts the awaits that start before `ts_ns`. It searches from `*guess`, and updates that. */
 static inline size_t awaits_before(const await_list *awaits, int64_t ts_ns, size_t *guess)
 {
     while (*guess < awaits->count && awaits->items[*guess].start_ns < ts_ns)
@@ -112,13 +111,13 @@ static inline str_id function_of(const struct model *model, const struct call_si
     return site->known ? model_frame(model, site->known->site_frame_id)->symbol : 0;
 }
 
-/* The index of the site of a stack. Asking for a new one moves the others. */
+/* Returns the index of a stack's site. Adding a new site may move the others in memory. */
 uint32_t site_of_stack(struct sites *sites, row_id process_id, struct wait_story story);
 
 /* The site that an await would have with no stack and no reason. */
 uint32_t bare_site_of(struct sites *sites, const struct await *await);
 
-/* The await that this poll's end begins. One that takes no time may only lead to a delay. */
+/* The await after the poll at that position in the task's history. Its length may be zero. */
 struct await await_after(struct sites *sites, const struct task *task, size_t position);
 
 /* Appends a task's awaits that overlap the time, without sites. Threads may call it at once. */

@@ -7,8 +7,7 @@
 
 #include "derive/waiting/awaits.h"
 
-/* Gets all the awaits of one task, without sites. There is at least one, and the list cannot grow.
- */
+/* Gets one task's awaits, without sites. There is at least one, and the list cannot grow. */
 typedef void task_visitor(void *context, await_list *awaits);
 
 /* Visits one task at a time, in the order of their spawns. */

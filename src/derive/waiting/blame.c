@@ -38,7 +38,7 @@ static struct await await_between(struct blamer *blamer, int64_t task_id, const 
     return await;
 }
 
-/* 1 + the resource that the wait after a poll queued for, or 0. A served queue has no holders. */
+/* Returns 1 + the resource that the wait after a poll queued for, or 0 if none is held there. */
 static uint32_t queue_after(void *context, const struct poll *before)
 {
     struct blamer *blamer = context;
@@ -172,7 +172,7 @@ static void add_share(struct blamer *blamer, struct culprit culprit, int64_t dur
     known->share = culprit.share;
 }
 
-/* Gives the longest turn that one task had in it. */
+/* Shares out one await's time, and returns the longest turn that one task had in it. */
 static int64_t blame_await(struct blamer *blamer, const struct await *await)
 {
     int64_t blamed_ns = 0, longest_ns = 0;
@@ -191,7 +191,7 @@ static int64_t blame_await(struct blamer *blamer, const struct await *await)
     return longest_ns;
 }
 
-/* The awaits that lie at even steps of their total time, so that a long one may come up twice. */
+/* Picks awaits at even steps through their total time, so a long one may be picked twice. */
 static void choose_awaits(await_slice awaits, const struct await *chosen[MOST_WALKED])
 {
     double all_ns = 0, passed_ns = 0;

@@ -12,24 +12,24 @@ typedef SLICE(const struct await *const) await_slice;
 
 /* What the tasks of one class did at one line, while others waited for them. */
 struct culprit {
-    const struct task *task; /* the one that did so for longest at a time; NULL if there is none */
-    const struct poll *poll; /* in which it ran, or for which it was queued */
+    const struct task *task; /* the task with the longest single stretch, or NULL */
+    const struct poll *poll; /* the poll in which it ran, or for which it was queued */
     label state, reason, role;
     row_id stack_id;
-    double share; /* of the time waited */
+    double share; /* its share of the time that others waited */
     int64_t longest_ns;
 };
 
 struct blame {
     VEC(struct culprit) culprits; /* the largest share first */
-    int64_t turn_ns;  /* how long the task that held up a wait the longest usually did so */
-    bool is_one_turn; /* that was most of the wait */
+    int64_t turn_ns;              /* the median length of the longest turn within a wait */
+    bool is_one_turn;             /* most waits were mostly that one turn */
 };
 
-/* From a sample of the awaits, of which there must be one. Release the culprits. */
+/* Blames a sample of the awaits, of which there must be at least one. Release the culprits. */
 struct blame find_blame(struct roles *roles, await_slice awaits);
 
-/* The largest share of a task that is no library's helper, or NULL. */
+/* The culprit with the largest share that is not a library's helper, or NULL. */
 const struct culprit *main_culprit(const struct blame *blame);
 
 /* The poll in which a task let the waiter go on, looking past helpers. NULL if there is none. */

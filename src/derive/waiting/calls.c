@@ -34,7 +34,7 @@ static int64_t active_ns(const struct request *request)
     return request->dur_ns - request->idle_ns;
 }
 
-/* After a step up or before one down, most requests may be slow. So the two ends are tried too. */
+/* If latency stepped up or down, most requests may be slow. So each end is measured too. */
 static struct usual find_usual(const struct causes *causes, const struct kind_total *kind)
 {
     const struct thresholds *thresholds = causes->thresholds;
@@ -65,7 +65,7 @@ static struct usual find_usual(const struct causes *causes, const struct kind_to
     return usual;
 }
 
-/* Its own, and its children's in one's own code. Those take the place of its waits for them. */
+/* Gathers the request's awaits. Its children's awaits in own code replace its waits for them. */
 static void gather_awaits(struct judging *judging, const struct request *request)
 {
     struct roles *roles = judging->causes->roles;
@@ -103,7 +103,7 @@ static bool is_judged_call(const struct model *model, const struct call_site *si
            site->reason == REASON_SELECT || site->reason == REASON_SYSCALL;
 }
 
-/* Gives the time lost at all sites, of which `sums` gets the parts. */
+/* Returns the time that the request lost at all sites, and puts each site's part in `sums`. */
 static int64_t sum_calls(struct judging *judging, const struct request *request)
 {
     struct map numbers = {0};
@@ -221,7 +221,7 @@ static void judge_request(struct judging *judging, const struct request *request
                  (worst_with_stack ? worst_with_stack : worst)->longest);
 }
 
-/* With too few that finished to compare with, a call that was given up on is still lost. */
+/* Even if too few requests finished to compare with, an abandoned call is lost time. */
 static void judge_abandoned(struct judging *judging, const struct request *request)
 {
     gather_awaits(judging, request);
@@ -232,7 +232,7 @@ static void judge_abandoned(struct judging *judging, const struct request *reque
     }
 }
 
-/* Stacks are sampled. A kind's slow calls that have none join the first of its others. */
+/* Stacks are sampled, so a kind's slow calls without one join its first call that has one. */
 static void place_unlabelled(loss_list *slow, size_t first)
 {
     const struct loss_of_time *labelled = NULL;

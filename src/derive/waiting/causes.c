@@ -157,7 +157,7 @@ static hurt_kinds count_victims(const struct causes *causes, const struct victim
     return kinds;
 }
 
-/* Takes the cause's time out of each request of the kinds that it hurt. */
+/* Estimates the percentiles of the hurt kinds of request, with the cause and without it. */
 static void compare_without(const struct causes *causes, const struct victims *victims,
                             const hurt_kinds *kinds, struct wait_cause *row)
 {
@@ -265,7 +265,7 @@ static row_id long_poll_of(const struct model *model, const struct culprit *culp
 static void describe_culprit(struct causes *causes, loss_slice losses, struct found_cause *cause)
 {
     VEC(const struct await *) awaits = {0};
-    /* A waiter in a queue that a timer wakes only looks, and waits on for the same holder. */
+    /* A waiter that a timer wakes only checks the queue, and then waits for the same holder. */
     bool has_handovers = false;
     VEC_EACH (loss, losses)
         has_handovers |= loss->await.woken_by == WOKEN_BY_TASK && loss->await.role == ROLE_QUEUE;

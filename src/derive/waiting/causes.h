@@ -1,4 +1,4 @@
-/* From the time that requests lost to rows of `wait_causes` and `blame`. */
+/* Groups the time that requests lost into causes, the rows of `wait_causes` and `blame`. */
 #pragma once
 
 #include "derive/coverage.h"
@@ -7,7 +7,7 @@
 
 /* Time that was lost in one await, or in the request that has it. */
 struct loss_of_time {
-    uint64_t key; /* those that share it have one cause */
+    uint64_t key; /* losses with the same key have one cause */
     int64_t lost_ns;
     struct await await;
 };
@@ -34,11 +34,11 @@ struct causes {
     struct totals *totals;
     const struct thresholds *thresholds;
     coverage *pauses;
-    await_refs by_resource; /* the awaits that were kept for the judges; then by time */
+    await_refs by_resource; /* the awaits kept for the judges, by resource and then time */
     VEC(struct found_cause) all;
 };
 
-/* Its time outside the collector's pauses, which hold up everything and are told on their own. */
+/* The await's time outside the collector's pauses, which are reported on their own. */
 static inline int64_t unpaused_ns(const struct causes *causes, const struct await *await)
 {
     return await->dur_ns - coverage_within(&causes->pauses[await->task->process_id - 1],
@@ -48,7 +48,7 @@ static inline int64_t unpaused_ns(const struct causes *causes, const struct awai
 /* Whether the await is selected, and a config does not call its line or its kind slow by design. */
 bool counts_as_lost(const struct causes *causes, const struct await *await);
 
-/* When their awaits ended, in order. Release it. */
+/* Returns the times at which the losses' awaits ended, in order. Release the list. */
 value_list sorted_ends(loss_slice losses);
 
 /* Sorts the losses by key and then by time, and visits those of each key. */

@@ -31,7 +31,7 @@ static struct path_segment segment_of(const struct histories *histories, const s
     return segment;
 }
 
-/* The two keep only what they share, but for the state, which is that of the longer. */
+/* Merges two segments. The result keeps what they share, and the state of the longer. */
 static void fold_into(struct path_segment *run, struct path_segment next)
 {
     *run = (struct path_segment){.span_id = run->span_id,
@@ -148,7 +148,7 @@ struct bounds {
     int64_t least_slow_ns, least_typical_ns, most_typical_ns;
 };
 
-/* Among the first `count`. It leaves no larger one before that rank. */
+/* Selects among the first `count` values, and leaves no larger value before that rank. */
 static int64_t value_at_rank(value_list *values, size_t count, size_t rank)
 {
     select_rank(values->items, count, rank);

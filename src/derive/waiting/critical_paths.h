@@ -4,11 +4,11 @@
 #include "derive/select.h"
 #include "derive/waiting/histories.h"
 
-/* For the slowest and for typical spans of each name, among those that the selection will keep. */
+/* Adds paths for the slowest and for typical spans of each name that the selection keeps. */
 void add_critical_paths(struct model *model, const struct histories *histories,
                         const struct selection *selection);
 
-/* What a task did between two times, for one of a span, a request and a wait. */
+/* The stretch of a task's time that a path explains: a span, a request or a wait. */
 struct path_subject {
     row_id span_id;              /* or 0 */
     int64_t request_id, wait_id; /* or NULL_INT */
@@ -19,5 +19,5 @@ struct path_subject {
 void add_critical_path(struct model *model, const struct histories *histories,
                        struct path_subject subject);
 
-/* The same for a caller that wants only this one, unless the table has it already. */
+/* Like add_critical_path(), but builds the histories, and skips a path that is there already. */
 void ensure_critical_path(struct model *model, struct path_subject subject);

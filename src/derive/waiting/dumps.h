@@ -1,4 +1,4 @@
-/* From stacks to what single waits were for. */
+/* Uses stacks to tell what each wait was for. */
 #pragma once
 
 #include "derive/frames/rules.h"

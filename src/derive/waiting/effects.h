@@ -1,7 +1,4 @@
-/*
- * Tells the causes that are only effects: of a stall, or of a larger cause. A cause that strikes
- * only while a larger one does is listed under that one.
- */
+/* Finds the causes that are only effects of a stall or of a larger cause. */
 #pragma once
 
 #include "derive/waiting/causes.h"

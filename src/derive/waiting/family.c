@@ -87,8 +87,7 @@ static void count_spawn(struct family *family, const struct task *task)
     family->classes.items[parents->class_index].has_markers |= task->helper == HELPER_MARKER;
 }
 
-/* A counting sort by parent. Each count becomes a start, and moves on to the end as it is filled.
- */
+/* A counting sort by parent. Each count becomes a start, which advances as spawns are added. */
 static void list_spawns(struct family *family)
 {
     const struct model *model = family->model;
@@ -122,7 +121,7 @@ static void link_spans(struct family *family)
 }
 
 /*
- * A span that there are few of, around many that are alike, is the program or a connection:
+ * A rare span that encloses many spans of one name stands for the program or a connection:
  *
  *     serve    |-------------------------------------|
  *     request    |--|  |---|  |--|  |--|  |---|  |--|

@@ -7,7 +7,7 @@
 /* The tasks of one program that have one name, or else one spawn location. They are peers. */
 struct task_class {
     str_id name;
-    int64_t first_end_ns, last_spawn_ns; /* of those whose whole life was seen */
+    int64_t first_end_ns, last_spawn_ns; /* among the tasks whose whole life was seen */
     bool has_spans;
     bool has_markers; /* they start a helper beside each request */
 };
@@ -33,8 +33,8 @@ struct family {
     row_id *programs;            /* by the process's index: see program_of() */
     struct spawn *spawns;
     uint32_t *next_span; /* by the span's index: the next one of its task */
-    bool *is_rare;       /* the same: its name has too few spans to be a kind of request */
-    bool *is_session;    /* the same: it holds requests, and is none */
+    bool *is_rare;       /* by span: its name is too rare to be a kind of request */
+    bool *is_session;    /* by span: it holds requests, and is not one itself */
 };
 
 /* Call it first, while no other thread reads the strings. */
@@ -49,8 +49,7 @@ static inline struct relatives *relatives_of(const struct family *family, const 
     return &family->relatives[task - family->model->tasks.items];
 }
 
-/* Under the Linux scheduler, a recording's processes of one name are one program: the first of
- * them. */
+/* Under the Linux scheduler, processes of one name are one program. Returns the first's id. */
 static inline row_id program_of(const struct family *family, row_id process_id)
 {
     return family
@@ -69,7 +68,7 @@ static inline const struct task *parent_of(const struct family *family, const st
     return task_numbered(family->histories, relatives_of(family, task)->parent);
 }
 
-/* Whether one was started after another had ended. The workers of a pool all live at once. */
+/* Whether a task of the class started after another had ended, which a pool's workers don't. */
 static inline bool come_and_go(const struct task_class *peers)
 {
     return peers->last_spawn_ns > peers->first_end_ns;

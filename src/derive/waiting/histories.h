@@ -32,17 +32,17 @@ struct histories {
     struct id_map numbers; /* task id to 1 + its index in `ends`, and in `tasks` if it has a row */
     VEC(uint32_t) ends;    /* where each task's part of `order` ends */
     uint32_t *order;
-    uint32_t *positions; /* for each of the model's polls, its place in its task's history */
-    struct poll *copies; /* NULL, or the polls of long histories, so compare polls by their ids */
+    uint32_t *positions;      /* for each of the model's polls, its place in its task's history */
+    struct poll *copies;      /* NULL, or copies of long histories, so compare polls by id */
     VEC(uint32_t) by_spawn;   /* the indexes of the tasks, in the order of their spawns */
     struct spawner *spawners; /* by the task's index */
     struct tracks tracks;
-    VEC(struct wait_story) stories; /* of the wait after each poll, by its id; or empty */
+    VEC(struct wait_story) stories; /* by the id of the poll before the wait; may be empty */
     struct map stacks_before; /* task id to 1 + the index in `wait_stacks` of its first wait */
     struct map open_polls;    /* task id to 1 + an index in `open_polls` */
-    struct map last_wakes;    /* the same in `last_wakes` */
-    struct map sees_ends;     /* the processes in which a task that ended would be seen to */
-    struct map misses_idling; /* those in which a short wait for work would not be */
+    struct map last_wakes;    /* task id to 1 + an index in `last_wakes` */
+    struct map sees_ends;     /* the processes whose trace records when tasks end */
+    struct map misses_idling; /* the processes whose trace omits short waits */
     struct map stop_reasons;  /* a process and a stop_reason to the wait's reason */
     VEC(struct blackout) blackouts; /* by process and time; none overlap */
 };
@@ -109,7 +109,7 @@ static inline int64_t poll_ready_ns(const struct poll *poll)
     return poll->start_ns - MAX(poll->delay_ns, 0);
 }
 
-/* Whether more than a wake may be missing from before a poll, which may be NULL. */
+/* Whether events other than a wake may be missing before a poll. The poll may be NULL. */
 static inline bool may_follow_lost_events(const struct poll *poll)
 {
     return poll && poll->unmeasured && poll->unmeasured != UNMEASURED_NO_WAKE;
@@ -135,7 +135,7 @@ struct waker {
 /* What ended the wait before a poll. */
 struct waker waker_of(const struct histories *histories, const struct poll *poll);
 
-/* The same, but quicker, since `poll` may be left NULL. */
+/* Like waker_of(), but quicker, because it may leave the waker's poll NULL. */
 struct waker waker_without_poll(const struct histories *histories, const struct poll *poll);
 
 static inline struct wait_story story_in(const struct wait_stack *row)
@@ -155,8 +155,8 @@ static ALWAYS_INLINE void prefetch_poll(const struct histories *histories, struc
 }
 
 /*
- * Of the wait after `before`, or with NULL of the one before the task's first poll. These two are
- * inline because returning the struct costs more than filling it.
+ * Describes the wait after `before`, or the wait before the task's first poll if that is NULL. It
+ * is inline because returning the struct costs more than filling it.
  */
 static inline struct wait_story wait_story(const struct histories *histories, int64_t task_id,
                                            const struct poll *before)
@@ -173,7 +173,7 @@ static inline struct wait_story wait_story(const struct histories *histories, in
     return story;
 }
 
-/* Of the wait between two polls, either of which may be NULL. Empty if the evidence is unsound. */
+/* Like wait_story(), but empty if the evidence is unsound. Either poll may be NULL. */
 static inline struct wait_story trusted_story(const struct histories *histories, int64_t task_id,
                                               const struct poll *before, const struct poll *after)
 {
@@ -197,7 +197,7 @@ static inline struct spawner spawner_of(const struct histories *histories, const
     return histories->spawners[task - histories->model->tasks.items];
 }
 
-/* NULL if the trace lacks it. */
+/* The poll that spawned the task, or NULL if the trace lacks it. */
 static inline const struct poll *spawning_poll(const struct histories *histories,
                                                const struct task *task)
 {
@@ -217,10 +217,10 @@ int64_t end_of_last_wait(const struct histories *histories, const struct task *t
 
 const struct open_poll *open_poll_of(const struct histories *histories, int64_t task_id);
 
-/* From the start of the first blackout between two times to the end of the last. False if none. */
+/* Finds the time from the first blackout in `within` to the last. False if there is none. */
 bool find_blackout(const struct histories *histories, struct blackout within,
                    struct blackout *found);
 
-/* Whether the window, runtime and spawn location keep a time of a task, which may be NULL. */
+/* Whether the selection keeps this stretch of a task's time. The task may be NULL. */
 bool selection_keeps(const struct selection *selection, const struct histories *histories,
                      row_id process_id, const struct task *task, int64_t start_ns, int64_t end_ns);

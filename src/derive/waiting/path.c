@@ -87,7 +87,7 @@ static void cross_wait(struct path *path, const struct poll *before, const struc
     step_back(path, start_ns, step);
 }
 
-/* Before a task existed, whoever spawned it was on the way. Else its waiter was just waiting. */
+/* Before a task existed, the path is in its spawner. If that is unknown, its waiter just waited. */
 static void cross_spawn(struct path *path, const struct task *task)
 {
     const struct poll *spawner = spawning_poll(path->histories, task);

@@ -28,10 +28,10 @@ struct walker {
     uint32_t hop;
     struct poll_list history;
     size_t begun;  /* how many of those polls start before at_ns */
-    int64_t at_ns; /* all after this has its steps */
+    int64_t at_ns; /* the time after this has its steps already */
 };
 
-/* A zeroed one is empty. It can be walked again and again. */
+/* A zeroed path is empty. One path can be used for many walks. */
 struct path {
     const struct histories *histories;
     VEC(struct hop) hops;   /* each after its parent */

@@ -110,7 +110,7 @@ static struct part part_of(struct profiler *profiler, int64_t task_id, const str
     return (struct part){story.stack_id, step->state, story.reason, task ? task->spawn_loc : 0};
 }
 
-/* From 1. */
+/* Numbers the step's stack, from 1. */
 static uint32_t stack_number(struct profiler *profiler, const struct step *step)
 {
     const struct hop *hops = profiler->path.hops.items, *hop = &hops[step->hop];
@@ -172,7 +172,7 @@ static void scale_samples(struct profiler *profiler, size_t first, double factor
         sample->weight = (int64_t)((double)sample->weight * factor);
 }
 
-/* Of the requests that are shorter than `least_ns`, one stands for each such length of them. */
+/* Walks a sample. Requests shorter than `least_ns` are pooled, and one stands for each pool. */
 static void sample_some(struct profiler *profiler, const request_list *requests, double most_steps)
 {
     size_t first = profiler->samples.count, steps = 0;
@@ -212,7 +212,7 @@ static void add_if_wanted(const struct histories *histories, request_test *is_wa
         VEC_ADD(*wanted, *request);
 }
 
-/* Beside the requests that a server served, the turns of its background tasks are left out. */
+/* If a server served requests, the turns of its background tasks are left out. */
 static request_list list_wanted(const struct histories *histories, request_test *is_wanted,
                                 const void *context, bool of_spans)
 {

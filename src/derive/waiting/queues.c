@@ -7,7 +7,7 @@
 /* A pool is sized from this many waits around its worst. */
 enum { MOST_HANDOFFS = 2000 };
 
-/* A holder that never queued is not seen, so a count can only be too low. Most must be the top. */
+/* A holder that never queued is unseen, so counts can be too low. Most must equal the highest. */
 static int64_t steady_count(value_list *counts)
 {
     int64_t usual = quantile_of(counts, 0.5);
@@ -93,7 +93,7 @@ static int64_t busy_time(const struct histories *histories, const struct task *t
     return busy_ns;
 }
 
-/* Whether it is of the waiter's class, or a task of that class spawned it. */
+/* Whether the culprit is of the waiter's class, or a task of that class spawned it. */
 static bool is_peer(const struct family *family, const struct task *culprit,
                     const struct task *waiter)
 {
@@ -103,8 +103,10 @@ static bool is_peer(const struct family *family, const struct task *culprit,
             class_of(family, parent) == class_of(family, waiter));
 }
 
-/* A library's limit has a holder only in one's own code. A peer is a holder only if it idles, or if
- * one of its turns keeps many waiting for far longer than is usual. */
+/*
+ * A library's limit has a holder only in one's own code. A peer is a holder only if it idles, or if
+ * one of its turns keeps many waiting for far longer than is usual.
+ */
 static bool has_holder(const struct causes *causes, const struct found_cause *cause)
 {
     const struct wait_cause *row = &cause->row;
@@ -145,8 +147,7 @@ static void judge_queue(struct causes *causes, loss_slice losses, void *context)
     }
 }
 
-/* Only a task frees a lock. If I/O ended a background task's wait, the lock was beside the point.
- */
+/* Only a task frees a lock. If I/O ended a background task's wait, the lock did not matter. */
 static bool is_other_branch(const struct causes *causes, const struct await *await)
 {
     return !await->request && await->woken_by == WOKEN_BY_DRIVER &&

@@ -130,7 +130,7 @@ static void list_moments(struct cutter *cutter)
     sort_values(&cutter->spawns);
 }
 
-/* Of spans that are never ended, each gives way to the next. */
+/* Makes a request of each span. A span that never ends is cut off where the next one starts. */
 static void add_each_span(struct cutter *cutter, const struct turn *turn)
 {
     VEC_EACH (span, turn->spans) {
@@ -141,8 +141,7 @@ static void add_each_span(struct cutter *cutter, const struct turn *turn)
     }
 }
 
-/* The longest span, if they all fit one request: none repeats, overlaps or began in another task.
- */
+/* The turn's longest span. NULL if the spans repeat, overlap or began in another task. */
 static const struct span *find_naming_span(const struct turn *turn, bool is_marked)
 {
     const struct span *longest = NULL;
@@ -159,7 +158,7 @@ static const struct span *find_naming_span(const struct turn *turn, bool is_mark
     return longest;
 }
 
-/* What a turn's waits show of it. */
+/* What the waits in a turn reveal about it. */
 struct signs {
     str_id handler, callback;
     bool has_waits, has_own_waits, was_hung_up_on;
@@ -214,7 +213,7 @@ static bool is_work(const struct cutter *cutter, const struct turn *turn, struct
                                count_between(&cutter->spawns, turn->start_ns, turn->end_ns) == 0);
 }
 
-/* Where only long waits show a handler, its name would pick out its slow requests. */
+/* If only long waits show a handler, naming requests by it would single out the slow ones. */
 static str_id name_of(const struct cutter *cutter, struct signs signs)
 {
     if ((signs.handler || signs.callback) && !has_inferred_polls(cutter->model, cutter->task))
@@ -280,7 +279,7 @@ static struct turn take_front(struct turn *turn, int64_t ts_ns)
 }
 
 /*
- * If the next request is there already, no idle wait comes between the two. Its marker tells:
+ * If the next request has already arrived, no idle wait separates the two, but a marker does:
  *
  *     connection   idle| run ...call... run ...call... run |idle
  *     markers           |               |
@@ -320,8 +319,8 @@ static uint32_t find_spawning_request(const struct cutter *cutter)
 }
 
 /*
- * What a request spawns and waits for belongs to it. What it leaves running is no request either,
- * unless a span says so. True if the task has no requests of its own for one of these reasons.
+ * A task that a request spawns and waits for belongs to that request. A task that it leaves running
+ * is no request either, unless it has spans. Returns true in both cases.
  */
 static bool is_part_of_request(struct cutter *cutter)
 {
@@ -353,7 +352,7 @@ static bool is_event_loop(const struct cutter *cutter, const struct await *await
     return site->reason == REASON_SELECT && waits_for_work(cutter->model, site);
 }
 
-/* Ends the turn before an await, or with NULL after the last, and begins the next. */
+/* Ends the turn at an await and begins the next. With NULL, ends the task's last turn. */
 static void end_turn(struct cutter *cutter, struct turn *turn, struct await *await)
 {
     struct await *end = await ? await : cutter->awaits->items + cutter->awaits->count;

@@ -21,7 +21,7 @@ struct cutter {
     const struct histories *histories;
     const struct selection *selection;
     struct task_requests *tasks; /* by the task's index */
-    /* Of the task at hand: */
+    /* These describe the task that is being cut. */
     const struct task *task;
     await_list *awaits;
     size_t awaits_passed, polls_passed;
@@ -33,10 +33,10 @@ void cutter_init(struct cutter *cutter, struct model *model, struct roles *roles
                  const struct selection *selection);
 void cutter_release(struct cutter *cutter);
 
-/* Adds a task's requests to the model, and marks its awaits. Its parent must have had its turn. */
+/* Adds a task's requests to the model, and marks its awaits. Cut its parent first. */
 void cut_requests(struct cutter *cutter, const struct task *task, await_list *awaits);
 
-/* Adds one for each outermost span that no task is known to have run. */
+/* Adds a request for each outermost span that no task is known to have run. */
 void add_taskless_requests(struct cutter *cutter);
 
 /* Whether the selection keeps a wait that is in no request. */
@@ -64,5 +64,5 @@ static inline struct task_requests *requests_of(const struct cutter *cutter,
     return &cutter->tasks[task - cutter->model->tasks.items];
 }
 
-/* As much as the trace shows of a span, with the wait in which an unfinished one was left. */
+/* Makes a request of a span. If the span is unfinished, that includes the wait it was left in. */
 struct request request_of_span(const struct histories *histories, const struct span *span);

@@ -12,7 +12,7 @@ struct class_habits {
     bool has_waited, shows_program, runs_handlers, idles_by_rule;
 };
 
-/* Whether its tasks wait only in the standard library. */
+/* Whether the class's tasks wait only in the standard library. */
 static inline bool is_plumbing(const struct class_habits *habits)
 {
     return habits->has_waited && !habits->shows_program;
@@ -50,24 +50,23 @@ bool is_inside_span(const struct family *family, const struct span **span,
 /* A site that no survey has reached gets the role of its rule or its primitive. */
 const struct call_site *settled_site(struct roles *roles, uint32_t index);
 
-/* Gives some awaits of a task their roles. `span` is the first of the task's that they may lie in.
- */
+/* Gives roles to a task's awaits. `span` is the task's first span that they may lie in. */
 void give_roles(struct roles *roles, const struct task *task, const struct span *span,
                 const await_list *awaits);
 
 /* Replaces the list with all of a task's awaits, each with its role. */
 void read_roles(struct roles *roles, const struct task *task, await_list *awaits);
 
-/* The same for those of a request's own task that overlap it, and the one before. */
+/* Like read_roles(), for the awaits that overlap a request and the one just before it. */
 void read_roles_of(struct roles *roles, const struct request *request, await_list *awaits);
 
-/* Whether its primitive or its rule says so. */
+/* Whether the site's primitive or its rule says that it waits for work. */
 bool waits_for_work(const struct model *model, const struct call_site *site);
 
 /* The text of `waits.role_rule`. */
 str_id role_rule_of(const struct roles *roles, const struct call_site *site, label evidence);
 
-/* Whether service.c has made a queue of it, after its waits were taken for calls. */
+/* Whether service.c found the site to be a queue, after its waits had been taken for calls. */
 static inline bool is_late_queue(const struct call_site *site)
 {
     return site->evidence == BY_SERVICE || site->evidence == BY_HOLDER;

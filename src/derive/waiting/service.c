@@ -28,7 +28,7 @@ static keyed_vec list_ahead(loss_slice calls)
     return ahead;
 }
 
-/* If even the quick ones take longer behind a crowd, how long one takes alone. Else NULL_INT. */
+/* How long a call takes alone, if even quick calls slow down behind a crowd. Else NULL_INT. */
 static int64_t time_alone(const struct thresholds *thresholds, loss_slice calls)
 {
     keyed_vec ahead = list_ahead(calls);
@@ -59,8 +59,7 @@ static bool worked_before(struct roles *roles, const struct poll *answer, int64_
            (mostly_ran && site->role != ROLE_IDLE && site->stack_id);
 }
 
-/* How long each answer took after the server's last, if most came after another's. Else NULL_INT.
- */
+/* The usual gap between a server's answers, if most calls queued behind one. Else NULL_INT. */
 static int64_t time_between_answers(struct roles *roles, loss_slice calls, bool *is_working)
 {
     const struct histories *histories = roles->sites.histories;

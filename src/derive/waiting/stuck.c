@@ -1,7 +1,7 @@
 /*
- * People record after the page, so what is stuck was often stuck before the trace began. A wait is
- * overdue if it is open at the end, for `stuck` and for `stuck_ratio` times any that ended at its
- * line. Much that is overdue is only idle, so it takes one more sign.
+ * People record after an alert, so what is stuck was often stuck before the trace began. A wait is
+ * overdue if it is open at the end, and has lasted both `stuck` and `stuck_ratio` times the longest
+ * wait that ended at its line. Many overdue waits are only idle, so a hang needs one more sign.
  */
 #include "containers/sort.h"
 #include "derive/waiting/judges.h"
@@ -273,7 +273,7 @@ static void add_hang(struct causes *causes, loss_slice losses, void *context)
     const struct await *first = &losses.items->await;
     const struct request *request = request_numbered(causes->model, first->request);
     const struct kind_total *kind = request ? kind_of(causes->totals, request) : NULL;
-    /* One alone of a kind that never ends could as well be a subscription. */
+    /* A single request of a kind that never ends could just as well be a subscription. */
     if (losses.count == 1 && first->role == ROLE_CALL && !first->has_stack && kind &&
         kind->row.requests == kind->row.open)
         return;

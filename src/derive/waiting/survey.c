@@ -10,11 +10,11 @@ enum { MOST_WAITS_SURVEYED = 20000, MOST_OF_A_CLASS = 4000, MOST_OF_A_TASK = 500
 /* How long the sampled waits of one site took: all of them, and those that ended in each way. */
 struct habits {
     int64_t all_ns, by_driver_ns, in_turn_ns, by_receiver_ns, behind_leader_ns;
-    uint32_t turns;    /* how many ended in turn */
-    int64_t likest_ns; /* without a stack: the time of the site that it is most like */
+    uint32_t turns;    /* how many waits ended in turn */
+    int64_t likest_ns; /* without a stack: the time of the most similar site */
     uint32_t likest;
     bool is_preemptive;
-    bool is_outermost, is_inner; /* in some task, of the waits that it returns to */
+    bool is_outermost, is_inner; /* among the waits that some task returns to */
 };
 
 struct survey {
@@ -86,7 +86,7 @@ static bool is_ended_by_receiver(const struct survey *survey, const struct await
     return leaf && strstr(leaf, "runtime.chanrecv");
 }
 
-/* Dumps are sampled. A wait without one is most likely at the site where its waker ends others. */
+/* Dumps are sampled. A wait without one is most likely where its waker ends other waits. */
 static void note_likeness(struct survey *survey, const struct await *await)
 {
     uint32_t bare = bare_site_of(survey->sites, await);
@@ -158,7 +158,7 @@ static void judge_habits(struct call_site *site, const struct habits *habits)
         give_site_role(site, ROLE_PAUSE, BY_TIMER);
 }
 
-/* Of two that are as deep, a sleep is the work, and otherwise the longer is the wait for work. */
+/* If two sites are equally deep, a sleep is the inner one, or else the shorter wait is. */
 static bool is_further_out(struct survey *survey, const struct call_site *a,
                            const struct call_site *b)
 {
@@ -185,7 +185,7 @@ static bool is_inside_work(const struct model *model, const struct call_site *si
            text_equal(model_text(model, await->before->stop_reason), "uninterruptible");
 }
 
-/* The outermost site, but for queues, at which a task waits more than once. NULL if it has none. */
+/* The outermost site at which a task waits more than once, queues aside. NULL if none. */
 static struct call_site *find_outermost(struct survey *survey, const await_list *awaits,
                                         uint32_t *returns)
 {

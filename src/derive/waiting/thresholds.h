@@ -6,7 +6,7 @@
 #define THRESHOLDS(X)                                                                              \
     X(least) X(share) X(fewest) X(outlier) X(spread) X(stuck) X(stuck_ratio) X(senders)
 
-/* In nanoseconds, percent or plain numbers. In a zeroed one, none is given. */
+/* Values are in nanoseconds, percent or plain numbers. In a zeroed struct, none is given. */
 struct thresholds {
 #define X(name) double name;
     THRESHOLDS(X)
@@ -18,7 +18,7 @@ struct thresholds {
 /* A name that the engine does not read is ignored. */
 void thresholds_set(struct thresholds *thresholds, const char *name, double value);
 
-/* With the defaults in place of those that are not given. `given` may be NULL. */
+/* Returns the thresholds with defaults for those that are not given. `given` may be NULL. */
 struct thresholds thresholds_complete(const struct thresholds *given);
 
 /* Whether a config says that this `kind` or `line` is slow by design. `text` may be NULL. */

@@ -224,7 +224,8 @@ int64_t usual_time_at(struct totals *totals, const struct request *request,
         const struct tally *times = &total->per_request;
         close_latest(model, total);
         total->usual_ns = 0;
-        /* Without a stack, nothing shows that the few who waited here took a branch of their own.
+        /*
+         * Without a stack, the few requests that waited here may not be on a branch of their own.
          */
         bool is_rare = !site_of(totals->cutter->sites, await)->stack_id &&
                        2 * (int64_t)tally_count(times) < kind_of(totals, request)->row.requests;
@@ -252,7 +253,7 @@ void totals_release(struct totals *totals)
     map_release(&totals->site_numbers);
 }
 
-/* Adds a row that pools the kinds whose indexes these are the values of. */
+/* Adds a row that pools several kinds. Each item's value is the index of a kind. */
 static void add_pooled_kind(struct totals *totals, struct request_kind row,
                             const struct keyed *kinds, size_t count)
 {
@@ -284,7 +285,7 @@ static void add_pooled_kind(struct totals *totals, struct request_kind row,
     VEC_RELEASE(tallies);
 }
 
-/* Beside what a server served, the turns of its background tasks would only dilute the figures. */
+/* In a server, the turns of background tasks would only dilute the figures of its requests. */
 static bool pools_only_served(const struct totals *totals)
 {
     return (double)tally_count(totals->own[true].by_reason) >=

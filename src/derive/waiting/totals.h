@@ -18,8 +18,8 @@ struct site_total {
     uint32_t kind; /* 1 + its index; 0 outside requests */
     uint32_t site;
     uint32_t latest_request;
-    int64_t latest_ns;        /* how long that one waited here */
-    struct tally per_request; /* of calls and pauses: the same for each earlier one that finished */
+    int64_t latest_ns;        /* how long that request waited here */
+    struct tally per_request; /* for calls and pauses: each earlier finished request's time */
     int64_t usual_ns;         /* NULL_INT until it is asked for */
 };
 
@@ -41,7 +41,7 @@ struct totals {
 /* Call it after cut_requests(), with the same awaits. */
 void totals_add_task(struct totals *totals, const struct task *task, const await_list *awaits);
 
-/* The same after add_taskless_requests(), for the requests from that index on. */
+/* Call it after add_taskless_requests(), with the index of the first request that that added. */
 void totals_add_taskless(struct totals *totals, size_t first);
 
 /* Writes the tables. The roles must be final. */

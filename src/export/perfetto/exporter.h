@@ -34,7 +34,7 @@ struct exporter {
     struct map short_locations, stack_texts; /* strings, by string and by stack */
     struct buf text;
 
-    /* Of the process at hand. */
+    /* These describe the process at hand. */
     const struct process *process;
     uint32_t group;
     const char *worker_word;

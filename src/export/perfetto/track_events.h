@@ -54,7 +54,7 @@ void events_unique_text(struct event_writer *writer, const char *key, const char
 void events_arrow_tail(struct event_writer *writer, uint64_t id);
 void events_arrow_head(struct event_writer *writer, uint64_t id);
 
-/* These write it. An end closes the track's latest open slice, and takes no description. */
+/* These write the event. An end closes the track's latest open slice, and takes no description. */
 void events_begin(struct event_writer *writer, uint32_t track, int64_t ts_ns);
 void events_end(struct event_writer *writer, uint32_t track, int64_t ts_ns);
 void events_instant(struct event_writer *writer, uint32_t track, int64_t ts_ns);

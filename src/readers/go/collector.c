@@ -1,5 +1,4 @@
-/* The garbage collector: its pauses, the help that it takes from goroutines, and the heap's size.
- */
+/* The garbage collector: its pauses, the goroutines that assist it, and the heap's size. */
 #include "readers/go/reading.h"
 #include "text/json.h"
 #include "text/text.h"

@@ -96,8 +96,10 @@ static void note_damage(struct capture *capture, int64_t offset)
                         offset);
 }
 
-/* Snapshots of a flight recorder share generations. Gives the path of an earlier file with this
- * one. */
+/*
+ * Snapshots of a flight recorder share generations. Gives the path of an earlier file with this
+ * one.
+ */
 static str_id first_file_with(struct go_reading *reading, const struct generation *generation)
 {
     if (generation->batches.count == 0)

@@ -24,8 +24,7 @@ struct profile {
     struct map sources;         /* event name to enum source */
     int64_t lost, last_ns;
     sched_events schedule;
-    bool shows_tasks; /* perf script had --show-task-events, so no spawns means that there were none
-                       */
+    bool shows_tasks; /* perf script had --show-task-events, so it omits no spawn */
 
     /* Most frame lines repeat, so each is parsed once. */
     struct interner frame_lines;

@@ -100,8 +100,7 @@ static void add_poll(struct capture *capture, const struct sched_thread *thread,
         lane->marks.count--;
     else
         add_idle_mark(lane, MARK_UNPARK, thread->since_ns);
-    /* The scheduler idles a CPU in place of a ready thread only if that thread has no quota left.
-     */
+    /* A CPU idles beside a ready thread only if that thread has no quota left. */
     bool is_throttled = thread->stop == STOP_PREEMPTED && thread->left_cpu_idle;
     const char *reason = is_throttled ? "throttled" : stop_reasons[thread->stop];
     VEC_PUSH(lane->marks, thread->since_ns, .task_id = thread->task_id, .delay_ns = NULL_INT,

@@ -101,7 +101,9 @@ static void poll_in_span(struct trace *t, int64_t ts, int task)
 
 enum relay { DIRECT, THROUGH_A_TASK, ON_A_THREAD };
 
-/* A request comes every 5 ms, and waits once for as long as `latency_ns` says. There are no dumps.
+/*
+ * A request comes every 5 ms, and waits once for as long as `latency_ns` says. There are no task
+ * dumps.
  */
 static const char *findings_for(enum relay relay, int64_t (*latency_ns)(struct dice *, int request))
 {

@@ -180,8 +180,7 @@ TEST(a_pool_that_others_fill_is_not_sized_by_its_victims)
                     "rule, message LIKE '%at a time%'", "blocking_pool,0");
 }
 
-/* One task opens a span for each round, and waits in it with that stack. Every tenth wait is long.
- */
+/* One task opens a span each round, and waits in it with that stack. Every tenth wait is long. */
 static const char *report_of_rounds(struct named_stack stack)
 {
     struct trace *t = new_trace();

@@ -136,8 +136,7 @@ TEST(parks_are_the_gaps_without_a_run_or_a_collection)
     assert_contains(output_of(analyze("log")), "Parks are inferred");
 }
 
-/* Thread 1 asks for a collection at 1 ms, and thread 2 stops for it at `stop`. It ends at 100 ms.
- */
+/* Thread 1 asks for a collection at 1 ms, which ends at 100 ms. Thread 2 stops at `stop`. */
 static const char *parallel_collection(int stop)
 {
     struct buf *log = log_on_first_capability();

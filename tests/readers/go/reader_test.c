@@ -224,7 +224,9 @@ TEST(without_spans_an_endless_wait_is_a_hang_only_for_a_lock)
     assert_findings(report_of_last_wait("chan receive", "runtime.chanrecv1"), "rule", "");
 }
 
-/* Forty goroutines each read from the network `reads` times. Every eighth waits long for its first.
+/*
+ * Forty goroutines each read from the network `reads` times. Every eighth goroutine waits long for
+ * its first read.
  */
 static const char *report_of_reads(uint64_t reads)
 {

@@ -199,8 +199,7 @@ TEST(the_stage_that_keeps_running_sets_the_pace_and_is_no_fault)
     assert_contains(json_at(report, "$.findings[0].message"), "thread 3 (app) kept running");
 }
 
-/* Every tenth request of a thread waits for 100 ms with that stack, and the others for `usual_us`.
- */
+/* A thread's every tenth request waits 100 ms with that stack, and the others wait `usual_us`. */
 static const char *alarms_of_calls(const char *calling, int usual_us)
 {
     struct buf *text = new_buf();
