@@ -306,11 +306,13 @@ wait_primitives:
   - {language: java, symbol: '^\[park\]', name: timer}
   - {language: java, symbol: '^\[(park|wait)', name: condition}
   - {symbol: '^(do_nanosleep|hrtimer_nanosleep)', name: timer}
+  - {symbol: '^(locks_lock_inode_wait|fcntl_setlk|do_lock_file_wait|__(x64|ia32|arm64|riscv|s390x|se|do)_sys_flock)', name: lock}
   - {symbol: '^(sk_wait_data|sk_stream_wait_|inet_csk_accept|inet_wait_for_connect|unix_stream_|__skb_wait_)', name: network}
   - {symbol: '^__(x64|ia32|arm64|riscv|s390x|se|do)_sys_(epoll_p?wait|p?poll|p?select)', name: select}
   - {symbol: '^__(x64|ia32|arm64|riscv|s390x|se|do)_sys_wait(4|id)', name: join}
   - {symbol: '^__(x64|ia32|arm64|riscv|s390x|se|do)_sys_(?!futex|restart_syscall)', name: syscall}
   - {symbol: '^(__GI_)?_*(lll_lock_wa(it|ke)|pthread_(mutex|rwlock)_\w*lock|futex_lock_pi|mtx_(un|timed)?lock)', name: lock}
+  - {symbol: '^(__GI_)?_*(flock|lockf(64)?)\b', name: lock}
   - {symbol: '^(__GI_)?_*(pthread_(cond_\w*wait|barrier_wait)|cnd_(timed)?wait)', name: condition}
   - {symbol: '^std::(__1::)?condition_variable', name: condition}
   # Threads mostly wait at a semaphore for work, not for a permit.
@@ -319,7 +321,7 @@ wait_primitives:
   - {symbol: '^(__GI_)?(__libc_|_+)?((clock_)?nanosleep|u?sleep)\b', name: timer}
   - {symbol: '^(__GI_)?(__libc_|_+)?(epoll_p?wait|p?poll|p?select)\b', name: select}
   - {symbol: '^(__GI_)?(__libc_|_+)?(accept4?|connect|recv(from|m?msg)?|send(to|m?msg)?)\b', name: network}
-  - {symbol: '^(__GI_)?(__libc_|_+)?(p?(read|write)v?|open(at)?|f(data)?sync|flock|ioctl)(64)?(_nocancel)?\b', name: syscall}
+  - {symbol: '^(__GI_)?(__libc_|_+)?(p?(read|write)v?|open(at)?|f(data)?sync|ioctl)(64)?(_nocancel)?\b', name: syscall}
 
 # Calls in which a consumer waits for its next piece of work, or a subscriber for its next event.
 # A reply mostly comes another way, such as by a oneshot.

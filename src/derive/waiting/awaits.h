@@ -18,6 +18,7 @@ enum evidence {
     BY_SERVICE,
     BY_HOLDER,
     BY_LEADER,
+    BY_DISPATCHER,
     BY_RETURNING,
     BY_TIMER,
     BY_SPANS,

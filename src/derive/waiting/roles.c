@@ -8,6 +8,7 @@ static const char *const evidence_words[EVIDENCE_END] = {
     [BY_SERVICE] = "behaviour: others are served first",
     [BY_HOLDER] = "behaviour: a peer ends it after serving its own client",
     [BY_LEADER] = "behaviour: its holder waits for work",
+    [BY_DISPATCHER] = "behaviour: a thread that watches for new work ends it",
     [BY_RETURNING] = "behaviour: its task keeps returning to it",
     [BY_TIMER] = "behaviour: only timers end it",
     [BY_SPANS] = "behaviour: where it lies among spans",

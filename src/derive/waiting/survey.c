@@ -9,7 +9,7 @@ enum { MOST_WAITS_SURVEYED = 20000, MOST_OF_A_CLASS = 4000, MOST_OF_A_TASK = 500
 
 /* How long the sampled waits of one site took: all of them, and those that ended in each way. */
 struct habits {
-    int64_t all_ns, by_driver_ns, in_turn_ns, by_receiver_ns, behind_leader_ns;
+    int64_t all_ns, by_driver_ns, in_turn_ns, by_receiver_ns, behind_leader_ns, dispatched_ns;
     uint32_t turns;    /* how many waits ended in turn */
     int64_t likest_ns; /* without a stack: the time of the most similar site */
     uint32_t likest;
@@ -74,6 +74,33 @@ static bool is_behind_leader(struct survey *survey, const struct await *await,
             function_of(survey->model, leader) == function_of(survey->model, follower));
 }
 
+/* Whether one of the last few waits before the poll was in epoll or accept. */
+static bool watches_for_work(const struct histories *histories, const struct poll *poll)
+{
+    enum { WAITS_TRIED = 4 }; /* it may have taken locks since */
+    struct poll_list history = history_of(histories, poll->task_id);
+    size_t end = position_of(histories, poll);
+    for (size_t i = end - MIN(end, WAITS_TRIED); i < end; i++) {
+        row_id stack_id = wait_story(histories, poll->task_id, poll_at(history, i)).stack_id;
+        if (stack_id && model_stack(histories->model, stack_id)->awaits_work == 1)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * A server's listener hands connections to its pool of threads, which wait on a condition:
+ *
+ *     listener   ....epoll....|run|....epoll....
+ *     worker     .....waits on a condition.....|run|
+ */
+static bool is_dispatched(const struct histories *histories, const struct await *await,
+                          const struct poll *waking)
+{
+    return model_process(histories->model, waking->process_id)->shares_workers == 1 &&
+           watches_for_work(histories, waking) && !watches_for_work(histories, await->after);
+}
+
 /* Go's select does not say which case it waits in. A waker that is receiving shows a send. */
 static bool is_ended_by_receiver(const struct survey *survey, const struct await *await)
 {
@@ -117,6 +144,9 @@ static void survey_wait(struct survey *survey, const struct await *await)
     habits->in_turn_ns += in_turn ? await->dur_ns : 0;
     habits->turns += in_turn;
     habits->behind_leader_ns += behind ? await->dur_ns : 0;
+    if (waking && site.reason == REASON_CONDITION &&
+        is_dispatched(survey->sites->histories, await, waking))
+        habits->dispatched_ns += await->dur_ns;
     if (by_task && site.reason == REASON_SELECT && is_ended_by_receiver(survey, await))
         habits->by_receiver_ns += await->dur_ns;
 }
@@ -148,6 +178,8 @@ static void judge_habits(struct call_site *site, const struct habits *habits)
         give_site_role(site, site->known->role, BY_RULE);
     if (is_most(habits->behind_leader_ns, habits->all_ns))
         give_site_role(site, ROLE_IDLE, BY_LEADER);
+    if (is_most(habits->dispatched_ns, habits->all_ns))
+        give_site_role(site, ROLE_IDLE, BY_DISPATCHER);
     if (is_most(habits->in_turn_ns, habits->all_ns) && site->reason != REASON_GC)
         give_site_role(site, ROLE_QUEUE, BY_TURNS);
     if (is_most(habits->by_receiver_ns, habits->all_ns))

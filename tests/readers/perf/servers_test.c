@@ -225,3 +225,57 @@ TEST(a_thread_has_slow_calls_only_in_io_that_its_requests_usually_do)
                                 1000),
                 "");
 }
+
+#define ON_CONDITION IN_KERNEL("__x64_sys_futex") IN_LIBC("pthread_cond_wait")
+
+TEST(workers_that_a_listener_wakes_are_idle_and_not_in_a_queue)
+{
+    const char *popping = ON_CONDITION IN_APP("40", "pop") IN_APP("41", "work") MAIN;
+    struct buf *text = new_buf();
+    for (int pid = 2; pid <= 5; pid++) {
+        run(text, pid, 100 * pid);
+        block(text, pid, 100 * pid + 50, pid == 2 ? LOOPING : popping);
+    }
+    for (int i = 0, us = 400000; i < 3; i++, us += 400000) {
+        run(text, 2, us);
+        wake(text, 2, us + 10, 3 + i, IN_KERNEL("futex_wake") IN_APP("70", "push") MAIN);
+        run(text, 3 + i, us + 20);
+        block(text, 2, us + 30, LOOPING);
+        block(text, 3 + i, us + 100, popping);
+    }
+    assert_text(json_query(report_of(write_text("perf.txt", text->data)), ALARMS), "");
+    assert_sql("perf.txt", "SELECT DISTINCT role FROM waits WHERE reason = 'condition'", "idle");
+}
+
+/* One thread serves requests of 20 ms, which it spends with that stack, and idles between them. */
+static const char *first_finding_of_server(const char *waiting, int idle_us)
+{
+    struct buf *text = new_buf();
+    for (int i = 0, us = 0; i < 100; i++, us += 20100 + idle_us) {
+        run(text, 2, us);
+        block(text, 2, us + 50, textf("%s%s", waiting, IN_APP("31", "serve") MAIN));
+        run(text, 2, us + 20050);
+        block(text, 2, us + 20100, IN_LIBC("accept") IN_APP("30", "serve") MAIN);
+    }
+    return json_query(report_of(write_text("perf.txt", text->data)),
+                      "SELECT severity, message FROM findings LIMIT 1");
+}
+
+TEST(a_wait_that_may_be_a_queue_is_said_to_be_unjudged_unless_a_rule_knows_it)
+{
+    const char *finding = first_finding_of_server(IN_LIBC("usleep") IN_APP("40", "retry"), 9000);
+    assert_contains(finding, "info,");
+    assert_contains(finding, "did not judge");
+    assert_contains(
+        first_finding_of_server(IN_LIBC("usleep") IN_APP("40", "sqlite3InvokeBusyHandler"), 9000),
+        "for SQLite's lock");
+    assert_contains(first_finding_of_server(IN_LIBC("flock") IN_APP("40", "open_session"), 9000),
+                    "for a lock");
+}
+
+TEST(threads_that_are_never_idle_may_hide_a_queue)
+{
+    const char *reading = IN_LIBC("recv") IN_APP("40", "ask");
+    assert_contains(first_finding_of_server(reading, 100), "cannot see that queue");
+    assert_text(first_finding_of_server(reading, 9000), "");
+}
