@@ -201,10 +201,10 @@ messages:
     mostly {culprit_did}.][ {alternative}] That is {lost_ns} in all[{is_crowded?}, with up to {queue_length} waiting at
     once].[ {gain}]
   bottleneck: >-
-    {victims} lost up to {dur_ns} each in the queue of {culprit}, which serves them one by one. That task was busy
-    {busy_pct} of the time, and took about {culprit_ns} for each call.[ During a call it mostly {culprit_did}.] The queue
-    cost {lost_ns} in all[{is_crowded?}, with up to {queue_length} waiting at once].[ {gain}][ Task dumps would show both
-    lines: {dumps_remedy}.]
+    {victims} lost up to {dur_ns} each in the queue of {culprit}, which serves them one by one.[ It is one of {at_once:task}
+    that share the queue.] That task was busy {busy_pct} of the time, and took about {culprit_ns} for each call.[ During a
+    call it mostly {culprit_did}.] The queue cost {lost_ns} in all[{is_crowded?}, with up to {queue_length} waiting at
+    once].[ {gain}][ Task dumps would show both lines: {dumps_remedy}.]
   blocking_pool: >-
     {victims} lost up to {dur_ns} each because the blocking pool was full.[ The pool ran {at_once:job} at a time, each for
     about {culprit_ns}.] The queue cost {lost_ns} in all[{is_crowded?}, with up to {queue_length} waiting at once].[

@@ -730,7 +730,7 @@ CREATE ROLLUP wait_causes OF wait_cause SINCE 2 (
   culprit_ns INT64, -- how long the culprit did that each time
   culprit_poll_id ID REFERENCES polls, -- the long poll that is to blame, if one is
   busy_ns INT64, -- for a bottleneck, how long the culprit had work
-  at_once INT64, -- how many tasks held a permit, or how many jobs ran, at one time, if the trace shows that
+  at_once INT64, -- how many tasks held a permit or served the queue, or how many jobs ran, at one time, if the trace shows that
   queue_length INT64, -- the most that waited at once
   waits INT64, -- for repeated calls, how many waits a slow request had
   usual_waits INT64, -- for repeated calls, how many waits a typical request had

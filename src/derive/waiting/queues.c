@@ -78,19 +78,52 @@ static int64_t count_threads(const struct thresholds *thresholds, loss_slice los
                : NULL_INT;
 }
 
-/* How long within the window the task was not waiting for other tasks to give it work. */
-static int64_t busy_time(const struct histories *histories, const struct task *task)
+/*
+ * How long within the window the task was not waiting for other tasks to give it work. Another task
+ * also ends a call that a library's helper answers, so a rule's word for a call counts first.
+ */
+static int64_t busy_time(struct causes *causes, const struct task *task)
 {
-    const struct process *process = model_process(histories->model, task->process_id);
-    struct poll_list history = history_of(histories, task->task_id);
-    int64_t busy_ns = 0;
-    for (size_t i = 0; i < history.count; i++) {
-        const struct poll *poll = poll_at(history, i);
-        bool was_idle = i == 0 || waker_without_poll(histories, poll).by == WOKEN_BY_TASK;
-        int64_t start_ns = was_idle ? poll_ready_ns(poll) : END_NS(poll_at(history, i - 1));
-        busy_ns += overlap_ns(start_ns, END_NS(poll), process->from_ns, process->to_ns);
+    const struct process *process = model_process(causes->model, task->process_id);
+    await_list awaits = {0};
+    int64_t busy_ns = 0, since_ns = NULL_INT;
+    read_roles(causes->roles, task, &awaits);
+    VEC_EACH (await, awaits) {
+        if (!await->after)
+            break;
+        bool is_call = await->role == ROLE_CALL && await->evidence == BY_RULE;
+        if (since_ns == NULL_INT ||
+            (!is_call &&
+             waker_without_poll(causes->sites->histories, await->after).by == WOKEN_BY_TASK))
+            since_ns = poll_ready_ns(await->after);
+        busy_ns += overlap_ns(since_ns, END_NS(await->after), process->from_ns, process->to_ns);
+        since_ns = END_NS(await->after);
     }
+    VEC_RELEASE(awaits);
     return busy_ns;
+}
+
+/* How many tasks of the culprit's class each answered `share` of the calls. NULL_INT for just one.
+ */
+static int64_t count_servers(const struct causes *causes, loss_slice losses,
+                             const struct task *culprit)
+{
+    const struct family *family = causes->sites->family;
+    uint32_t least = (uint32_t)ceil((double)losses.count * causes->thresholds->share / 100);
+    struct map answers = {0};
+    int64_t servers = 0;
+    VEC_EACH (loss, losses) {
+        const struct task *server =
+            loss->await.after ? task_with_id(family->histories, loss->await.after->waker_task_id)
+                              : NULL;
+        if (!server || class_of(family, server) != class_of(family, culprit))
+            continue;
+        uint32_t count = map_get(&answers, (uint64_t)server->task_id) + 1;
+        map_put(&answers, (uint64_t)server->task_id, count);
+        servers += count == least;
+    }
+    map_release(&answers);
+    return servers > 1 ? servers : NULL_INT;
 }
 
 /* Whether the culprit is of the waiter's class, or a task of that class spawned it. */
@@ -138,7 +171,8 @@ static void judge_queue(struct causes *causes, loss_slice losses, void *context)
     } else if (site->evidence == BY_SERVICE && culprit) {
         row->cause = WAIT_BOTTLENECK;
         row->culprit_ns = site->service_ns;
-        row->busy_ns = busy_time(causes->sites->histories, culprit);
+        row->busy_ns = busy_time(causes, culprit);
+        row->at_once = count_servers(causes, losses, culprit);
     } else if (has_holder(causes, cause)) {
         row->cause = WAIT_HOLDER;
     } else {

@@ -174,3 +174,23 @@ TEST(a_request_that_a_stall_made_slow_joins_that_finding)
     assert_contains(json_at(report_of(orders_recording()), "$.findings[0].also"),
                     "slowed_requests");
 }
+
+/* Two tasks take 10 ms for each job, and serve bursts of twelve requests in turn. */
+TEST(a_queue_that_several_tasks_serve_says_how_many)
+{
+    struct trace *t = new_trace();
+    trace_unpark(t, 0, 0, 0);
+    trace_unpark(t, 0, 1, 0);
+    for (int i = 0; i < REQUESTS; i++) {
+        int task = 1 + i, place = i % 12, server = HELPER + i % 2;
+        int64_t start_ns = MS(100) * (1 + i / 12) + US(50) * place;
+        int64_t end_ns = start_ns + MS(10) * (1 + place / 2);
+        trace_spawn(t, start_ns - 1, task, DEFAULT_LOC);
+        poll_in_span(t, start_ns, task);
+        trace_wake_on(t, end_ns - US(5), 1, 0, server);
+        trace_poll_at(t, end_ns - US(4), end_ns + US(1), 1, server, "src/pool.rs:1:1");
+        trace_wake_on(t, end_ns, 1, server, task);
+        poll_in_span(t, end_ns + US(2), task);
+    }
+    assert_sql(save(t), "SELECT cause, at_once FROM wait_causes", "bottleneck,2");
+}
