@@ -17,6 +17,10 @@ text:
   - '{count}[, p50 {p50_ns}, p99 {p99_ns}], max {max_ns}[{cancelled?}; {cancelled} cancelled][{open?}; {open} open at the end]'
   - says: not measured, since none could be told apart
     sql: SELECT 1 WHERE :count IS NULL AND EXISTS (SELECT 1 FROM wait_sites WHERE stack_id IS NOT NULL)
+  - says: Requests that a thread took back to back count as one, so p99 and max can be too high.
+    sql: |
+      SELECT 1 FROM processes WHERE polls_inferred AND :count IS NOT NULL
+        AND process_id NOT IN (SELECT process_id FROM recorded WHERE feature = 'spans') LIMIT 1
 
 tables:
   kinds:

@@ -113,6 +113,14 @@ findings:
                WHERE own_frame_id NOT IN (SELECT frame_id FROM stack_frames WHERE stack_id = c.stack_id)
                  AND c.stack_id IN (SELECT stack_id FROM samples WHERE ts_ns = dumped_ns AND task_id = c.task_id)
              ), NULL) AS also_awaited,
+             -- Without a holder, the line that waited longest may only be the victim of another.
+             iif(culprit IS NULL AND process_id IN (SELECT process_id FROM processes WHERE polls_inferred),
+                 say('unseen_holder', 'chain', (
+                   SELECT (SELECT site_chain FROM site_chains k WHERE k.stack_id = w.stack_id)
+                   FROM wait_sites w JOIN stack_roles r USING (stack_id), stack_roles own
+                   WHERE own.stack_id = c.stack_id AND own.role = 'queue' AND r.role_rule = own.role_rule
+                     AND r.site_frame_id != own.site_frame_id AND percent(total_ns, c.lost_ns) >= :share
+                   ORDER BY total_ns DESC, w.stack_id)), NULL) AS unseen_holder,
              culprit_symbol, culprit_file, culprit_line, at_once, queue_length,
              queue_length > 1 AS is_crowded, waits, usual_waits,
              percent(busy_ns, (SELECT to_ns - from_ns FROM processes z WHERE z.process_id = c.process_id)) AS busy_pct,
@@ -195,7 +203,7 @@ messages:
   contention: >-
     {victims} queued up to {dur_ns}[ for {queued_for}].[ The pool has {at_once}.][ Each holder kept its place for about
     {culprit_ns}.][ Meanwhile the holders mostly {culprit_did}.] That is {lost_ns} in all[{is_crowded?}, with up to
-    {queue_length} waiting at once].[ {gain}][ Task dumps would show the line: {dumps_remedy}.]
+    {queue_length} waiting at once].[ {gain}][ {unseen_holder}][ Task dumps would show the line: {dumps_remedy}.]
   hot_lock: >-
     {victims} queued up to {dur_ns} for {queued_for}.[ Each holder kept it for about {culprit_ns}.][ Meanwhile the holder
     mostly {culprit_did}.][ {alternative}] That is {lost_ns} in all[{is_crowded?}, with up to {queue_length} waiting at

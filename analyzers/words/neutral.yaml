@@ -60,6 +60,9 @@ messages:
   victims_waits: '{requests:caller}'
   without: Without it, {rank} would be about {without_ns}, not {with_ns}.
   other_holder: For {share_pct} of that time, the cause was {culprit}[ in {function}] instead.
+  unseen_holder: >-
+    The recording does not show the holders, so check that none of them does other slow work meanwhile.[ Requests also queued at
+    {chain}.]
   seen_at: '{chain}[{has_few_stacks?}; only a few of these waits have a stack]'
   held_at: held at {chain}
   culprit_at: at {chain}

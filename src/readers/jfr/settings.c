@@ -23,6 +23,20 @@ static bool is_setting(struct jfr_reading *reading, const struct java_event *eve
     return text_equal(text_of_value(reading, field_of(event, SLOT_NAME)), name);
 }
 
+static void note_enabled(struct capture *capture, const char *event)
+{
+    static const struct {
+        const char *event;
+        enum feature feature;
+    } features[] = {{"jdk.GCPhasePause", FEATURE_GC_PAUSES},
+                    {"jdk.ThreadStart", FEATURE_TASKS},
+                    {"jdk.ThreadEnd", FEATURE_TASK_ENDS}};
+    for (size_t i = 0; i < COUNT_OF(features); i++) {
+        if (text_equal(event, features[i].event))
+            capture_note_feature(capture, features[i].feature);
+    }
+}
+
 void take_setting(struct jfr_reading *reading, const struct java_event *event, int unused)
 {
     struct capture *capture = reading->capture;
@@ -34,10 +48,8 @@ void take_setting(struct jfr_reading *reading, const struct java_event *event, i
     bool is_throttle = is_setting(reading, event, "throttle");
     bool is_switch = is_setting(reading, event, "enabled");
     const char *value = text_of_value(reading, field_of(event, SLOT_VALUE));
-    if (is_switch && text_equal(value, "true") && text_equal(type->name, "jdk.GCPhasePause"))
-        capture_note_feature(capture, FEATURE_GC_PAUSES);
-    if (is_switch && text_equal(value, "true") && text_equal(type->name, "jdk.ThreadEnd"))
-        capture_note_feature(capture, FEATURE_TASK_ENDS);
+    if (is_switch && text_equal(value, "true"))
+        note_enabled(capture, type->name);
     if (!is_threshold_reported(type))
         return;
     struct limit *limit = limit_of(reading, type->name);

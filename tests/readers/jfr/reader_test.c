@@ -395,3 +395,27 @@ TEST(the_environment_properties_and_command_lines_reach_no_output)
         assert_false(holds(path, "mauve"));
     }
 }
+
+TEST(a_warm_server_that_starts_no_thread_has_no_leak)
+{
+    struct jfr_writer *w = with_clerk(new_jfr(10));
+    jfr_setting(w, "jdk.ThreadStart", "enabled", "true");
+    jfr_setting(w, "jdk.ThreadEnd", "enabled", "true");
+    jfr_event(w, "jdk.ThreadSleep", 10, 30, 1, "");
+    assert_metric(report_of(save_jfr(w)), "tasks.leaking_sites", "0");
+}
+
+TEST(a_pool_without_known_holders_names_each_line_that_queued)
+{
+    struct jfr_writer *w = with_clerk(new_jfr(11));
+    const char *borrow = "org/apache/commons/pool2/impl/GenericObjectPool.borrowObject:1";
+    int stacks[] = {jfr_stack(w, textf("%s shop/App.cart:19", borrow)),
+                    jfr_stack(w, textf("%s shop/App.profile:29", borrow))};
+    int condition = jfr_class(w, "a/Condition");
+    for (int i = 0; i < 10; i++)
+        jfr_event(w, "jdk.ThreadPark", 10 + 90 * i, 50 + 30 * (i % 2), 1,
+                  textf("stackTrace=%d|parkedClass=%d", stacks[i % 2], condition));
+    const char *report = report_of(save_jfr(w));
+    assert_contains(json_at(report, "$.findings[0].place"), "App.java:29");
+    assert_contains(json_at(report, "$.findings[0].message"), "also queued at shop.App.cart");
+}
