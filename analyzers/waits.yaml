@@ -16,7 +16,7 @@ settings:
   stuck: 200ms  # A wait that is still open at the end of the trace is stuck only if it has lasted this long.
   stuck_ratio: 10  # An open wait is stuck only if it has lasted this many times the longest wait that ended at its line.
   senders: 20  # A send is stuck only if this many tasks wait at its line. A healthy generator always has one waiting.
-  never_idle: 90%  # t9 says that requests may queue unseen if the threads that serve them were in a request for this share of the time.
+  never_idle: 90%  # t9 says that requests may queue unseen if their threads were in a request for this share of the time.
   top: 20
 
 # A wait without a reason counts for every reason, so those metrics are upper bounds. If no wait has one, they are NULL.

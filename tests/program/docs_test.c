@@ -130,6 +130,26 @@ TEST(the_manual_shows_a_real_diff)
                     next_code_block(&page, "text"));
 }
 
+TEST(the_guide_shows_real_output)
+{
+    const char *slow = "samples/depot/pool.trace.gz", *fixed = "samples/depot/healthy.trace.gz";
+    provide_inputs();
+    output_of(T9("gate", "--init", fixed, "-o", "budgets.yaml"));
+    const char *real =
+        textf("%s%s%s%s", output_of(T9("analyze", slow)),
+              output_of(T9("explain", slow, "--request", "1922")),
+              output_of(T9("diff", slow, fixed)), T9("gate", "budgets.yaml", slow).out);
+    const char *page = page_text("docs/guide.md");
+    size_t count = 0;
+    for (const char *block; (block = next_code_block(&page, "text")); count++) {
+        /* A blank line stands for whatever is left out. */
+        for (const char *blank; (blank = strstr(block, "\n\n")); block = blank + 2)
+            assert_contains(real, textf("%.*s", (int)(blank - block), block));
+        assert_contains(real, block);
+    }
+    assert_true(count >= 5);
+}
+
 TEST(each_query_of_the_cookbook_gives_rows)
 {
     const char *page = page_text("docs/sql.md");
