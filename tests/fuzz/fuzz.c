@@ -118,6 +118,8 @@ static void run_target(const char *target, struct bytes input)
         fuzz_database(input);
     else if (text_equal(target, "yaml"))
         fuzz_yaml(input);
+    else if (text_equal(target, "libraries"))
+        fuzz_libraries(input);
     else if (text_equal(target, "text"))
         fuzz_text(input);
     else

@@ -11,6 +11,7 @@ void fuzz_trace(struct bytes input, const char *format);
 void fuzz_archive(struct bytes input);
 void fuzz_database(struct bytes input);
 void fuzz_yaml(struct bytes input);
+void fuzz_libraries(struct bytes input);
 void fuzz_text(struct bytes input);
 
 /* Returns the path. */

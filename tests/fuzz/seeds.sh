@@ -5,7 +5,7 @@ project=$1
 samples=$project/samples
 mkdir -p seeds
 cd seeds
-mkdir -p dial9 ghc go jfr perf stackpulse calltrace fxt archive database yaml text
+mkdir -p dial9 ghc go jfr perf stackpulse calltrace fxt archive database yaml libraries text
 
 # Both ends, since symbols come last.
 ends() {
@@ -70,6 +70,22 @@ awk '/^```/ { file = /yaml/ ? "yaml/docs-" ++count : ""; next } file { print >fi
     "$project/docs/sql.md" "$project/docs/ci-and-fleets.md"
 echo 'budgets: [&a {metric: polls.count, max: 1}, {<<: *a, min: 0}]' >yaml/merge
 
+cp "$project"/schemas/libraries/*.yaml libraries
+# These rules match frames in each of the recordings that a library is tried on.
+cat >libraries/any <<'END'
+name: any
+waits:
+  - {name: a, symbol: 'e', under: 'main|run', role: queue, thing: b, setting: c, advice: d, if_stuck: e}
+  - {name: f, file: '.', reason: 'network,timer', role: call, is_direct: true, is_event_loop: true}
+helpers: [{symbol: 'gc', marks_request: true}]
+handlers: [{symbol: '(?i)serve'}]
+connections: [{symbol: 'conn'}]
+routes: {method: [verb], path: [uri]}
+END
+gzip -dc "$samples/depot/pool.trace.gz" >pool.trace
+gzip -dc "$samples/tickets/pool.jfr.gz" >pool.jfr
+gzip -dc "$samples/inn/pool.bin.gz" >pool.bin
+
 # The first byte picks the parser.
 printf '%s' '0{"a": [1.5e3, true, null, "\u00e9\ud83d\ude00\n"]}' >text/json
 echo '1{"version": 1, "runs": 1, "metrics": {"summary.events": 5}, "budgets": []}' >text/baseline
@@ -77,6 +93,15 @@ echo '1{"version": 1, "metrics": {}, "budgets": [{"key": "summary.events", "runs
     "measured_with": {"damaged": false, "from": "1s"}, "problems": [{"kind": "paused"}]}' >text/gate
 { printf 2 && head -n 5 "$samples"/stackpulse/perf-*.map; } >text/map
 printf '2ffffffff81000000 T start\nffffffff81000100 t read\t[ext4]\n' >text/kallsyms
+cat >text/script <<'END'
+7a 7 1.0: PERF_RECORD_MMAP2 7: [0x1000(0x2000) @ 0 fe:00 12 3]: r-xp app
+a 7 1.0: PERF_RECORD_MMAP2 7: [0x4000(0x2000) @ 0x10 <ab12cd>]: r-xp lib
+a 7 1.1: 5 cycles:  1136 copy+0x6 (app)
+a 7 1.2: 5 cycles:
+	ffffffff81000100 read+0x1 ([kernel.kallsyms])
+	1136 copy+0x6 (app)
+
+END
 printf '31.5 ms' >text/duration
 printf '32026-01-02T03:04:05.678+01:00' >text/time
 printf '4<a::b::Type<T> as c::Trait>::method::{{closure}}' >text/symbol

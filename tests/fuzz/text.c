@@ -4,6 +4,7 @@
 #include "derive/select.h"
 #include "fuzz/fuzz.h"
 #include "gate/baseline.h"
+#include "readers/perf/annotate.h"
 #include "symbols/elf.h"
 #include "symbols/kallsyms.h"
 #include "symbols/perf_map.h"
@@ -146,10 +147,27 @@ static void try_message(struct bytes input, const char *text)
     buf_release(&out);
 }
 
+/* The text that perf prints for a raw recording. Without slashes, it names no file to open. */
+static void try_perf_script(struct bytes input, const char *text)
+{
+    if (memchr(input.data, '/', input.length))
+        return;
+    struct mapped_files files = {0};
+    struct error err;
+    struct stream *script = stream_open(fuzz_write("script", input), &err);
+    FILE *out = mem_require(fopen("/dev/null", "w"));
+    mapped_add_build_id(&files, input);
+    annotate_script(mem_require(script), &files, out);
+    fclose(out);
+    stream_close(script);
+    mapped_release(&files);
+}
+
 void fuzz_text(struct bytes input)
 {
     static void (*const parsers[])(struct bytes input, const char *text) = {
-        try_json, try_baseline, try_symbol_files, try_units, try_names, try_secrets, try_message};
+        try_json,  try_baseline, try_symbol_files, try_units,
+        try_names, try_secrets,  try_message,      try_perf_script};
     size_t choice = input.length ? (size_t)input.data[0] - '0' : SIZE_MAX;
     if (choice >= COUNT_OF(parsers))
         return;
