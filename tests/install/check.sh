@@ -20,7 +20,27 @@ check_program() (
     grep -q host_outlier report || fail "$1 finds no bad host in the fleet"
     echo "SELECT 'kind:' || runtime_kind FROM processes;" | "$1" shell "$project/samples/faulty.bin" >report
     grep -q kind:tokio report || fail "$1 answers no query in its shell"
+    echo 'budgets: [{metric: polls.max_ns, max: 1h}]' >kept.yaml
+    "$1" gate kept.yaml "$project/samples/faulty.bin" >report || fail "$1 fails a budget that is kept"
+    echo 'budgets: [{metric: polls.max_ns, max: 1us}]' >broken.yaml
+    status=0
+    "$1" gate broken.yaml "$project/samples/faulty.bin" >report || status=$?
+    [ $status -eq 1 ] || fail "$1 exits with $status for a broken budget"
+    if $can_record; then check_recording "$1"; fi
 )
+
+check_recording() {
+    rm -f run.perf.gz
+    "$1" record -o run.perf.gz -- sh -c 'sleep 0.05; sleep 0.05' 2>report || fail "$1 cannot record: $(cat report)"
+    "$1" sql --format csv "SELECT count(*) > 0 FROM threads WHERE name = 'sleep'" run.perf.gz >report
+    grep -qx 1 report || fail "$1 did not record the command"
+}
+
+# This asks perf itself, so that a fault of t9 is never taken for a lack of this machine.
+perf_works() {
+    [ "$(id -u)" -eq 0 ] &&
+        perf record --all-cpus --no-buildid --event sched:sched_switch --output "$scratch/probe" true >/dev/null 2>&1
+}
 
 check_installation() {
     stage="$scratch/a stage"
@@ -61,15 +81,17 @@ check_package() {
 }
 
 # This build tries what no other does: clang, no optional library, and aarch64's unsigned char.
+# With QUICK set, it runs only the tests of the code that reads bytes or uses those libraries.
 check_archive() (
     $MAKE -s dist
     archive=t9-$version.tar.gz
     tar -xzmf "$build/$archive" -C "$scratch"
     cd "$scratch/t9-$version"
     unset MAKEFLAGS
-    $MAKE -s -j"$(getconf _NPROCESSORS_ONLN)" BUILD=build CC=clang CFLAGS='-O0 -funsigned-char' \
-        WERROR=1 SANITIZE= ISAL= LIBDW= LIBIBERTY= DESTDIR="$scratch/plain" PREFIX=/usr test install dist \
-        >"$scratch/log" 2>&1 || fail "the archive fails: $(grep -v '^CC' "$scratch/log")"
+    only=${QUICK:+'input/* readers/* symbols/* text/*'}
+    T9_QUICK=${QUICK:-} $MAKE -s -j"$(getconf _NPROCESSORS_ONLN)" BUILD=build CC=clang CFLAGS='-O0 -funsigned-char' \
+        WERROR=1 SANITIZE= ISAL= LIBDW= LIBIBERTY= DESTDIR="$scratch/plain" PREFIX=/usr ONLY="$only" \
+        test install dist >"$scratch/log" 2>&1 || fail "the archive fails: $(grep -v '^CC' "$scratch/log")"
     check_program "$scratch/plain/usr/bin/t9"
     cmp "build/$archive" "$build/$archive" || fail "the archive does not reproduce itself"
 )
@@ -82,6 +104,11 @@ check_clone() {
         fail "a clone differs from the archive"
 }
 
+can_record=true
+if ! perf_works; then
+    can_record=false
+    echo "t9 record is not tried: it needs root, and a perf that can record the scheduler."
+fi
 check_installation
 if command -v dpkg-deb >/dev/null; then check_package; else echo "No dpkg here: no .deb is tried."; fi
 check_archive
