@@ -74,8 +74,8 @@ Section: devel
 Priority: optional
 Description: analyzer of runtime traces from Tokio services and other programs
  t9 reads runtime traces, reports what is slow and at which line, and lets you
- query everything with SQL. It reads dial9 and Go traces, GHC eventlogs,
- perf recordings, stackpulse, calltrace-rs and magic-trace.
+ query everything with SQL. It reads dial9 and Go traces, JFR files, GHC
+ eventlogs, perf recordings, stackpulse, calltrace-rs and magic-trace.
 END
 [ -z "$static" ] || dpkg-query --show --showformat 'Built-Using: ${source:Package} (= ${source:Version})\n' \
     "$static:$architecture" >>DEBIAN/control
