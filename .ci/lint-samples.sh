@@ -9,6 +9,17 @@ if ! cargo clippy --version >/dev/null 2>&1; then
     manifests=
 fi
 
+# In one workspace, the crates that the samples share are checked only once. That would hide a feature
+# that one sample needs and only another asks for, so only a quick run does it.
+if [ -n "${QUICK:-}" ] && [ -n "$manifests" ]; then
+    mkdir -p build/crates/members
+    for manifest in $manifests; do
+        ln -sf "$PWD/$(dirname "$manifest")" build/crates/members
+    done
+    manifests=build/crates/Cargo.toml
+    printf '[workspace]\nresolver = "3"\nmembers = ["members/*"]\n' >$manifests
+fi
+
 if [ "${1:-}" = fetch ]; then
     for manifest in $manifests; do
         cargo fetch --quiet --manifest-path "$manifest" --target "$(rustc -vV | sed -n 's/^host: //p')"
@@ -27,15 +38,19 @@ find samples -name '*.hs' -exec hlint {} +
 
 if command -v go >/dev/null; then
     test -z "$(gofmt -d samples/go samples/depot | tee /dev/stderr)"
-    go -C samples/go vet ./...
-    go -C samples/depot vet ./...
+    # Vetting first compiles the standard library, which need not be optimized for that.
+    for module in samples/go samples/depot; do
+        CGO_ENABLED=0 GOGC=400 go -C $module vet -gcflags='all=-N -l -dwarf=false' ./...
+    done
 else
     echo "No go here: the Go samples are not linted."
 fi
 
 export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
+# Without these checks, the procedural macros compile sooner.
+export CARGO_PROFILE_DEV_BUILD_OVERRIDE_DEBUG_ASSERTIONS=false CARGO_PROFILE_DEV_BUILD_OVERRIDE_OVERFLOW_CHECKS=false
 for manifest in $manifests; do
-    cargo fmt --check --manifest-path "$manifest"
+    cargo fmt --all --check --manifest-path "$manifest"
     RUSTFLAGS="--cfg tokio_unstable" cargo clippy --quiet --manifest-path "$manifest" \
         --target-dir build/clippy -- -D warnings
 done
