@@ -9,7 +9,8 @@
 # make test-tsan  run the tests of threaded code under ThreadSanitizer
 # make test-page  drive the HTML report in Chromium and Firefox (needs `make deps-dev`)
 # make test-install  try the installation, the completions and the packages (needs `make deps-dev`)
-# make test-spark  run the Spark job on a small cluster (needs Java 17, and installs PySpark in build/)
+# make test-spark  run the Spark job in local mode (needs Java 17, and installs PySpark in build/)
+# make test-spark-cluster  run it on a small cluster that loses a worker, and on a failing file system
 # make test-spark-s3  run it against an S3 server (also needs mvn, and SeaweedFS's weed)
 # make coverage   run the tests, and list the lines of src/ that they reach (needs gcc and gcovr)
 # make bench      time the commands; takes EVENTS=N or INPUT, SMALL_INPUT, FLEET_INPUT, GO_TRACE and RUNS=N
@@ -20,7 +21,8 @@
 #
 # CFLAGS, CPPFLAGS, LDFLAGS and CC are yours. WERROR=1 makes warnings errors, and
 # SANITIZE=address,undefined builds with sanitizers. A change of compiler, flags or libraries rebuilds
-# all; BUILD names another folder to build in.
+# all; BUILD names another folder to build in. QUICK=1 shortens the sanitizers' runs, the tarball's
+# tests and the static analysis, as .ci/run does.
 #
 # A cross build runs two programs that it has built. Give it an EMULATOR, or else CC_FOR_BUILD=cc and
 # NATIVE_T9=PATH, a build of the same source for this machine. With Debian's :arm64 libraries:
@@ -66,7 +68,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -W
 	-Wvla -Wno-unused-parameter -Wno-missing-field-initializers -Wno-missing-braces \
 	$(if $(WERROR),-Werror)
 SANITIZERS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
-COMPILE = $(CC) $(T9_CFLAGS) $(TEST_CFLAGS) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+COMPILE = $(CC) $(T9_CFLAGS) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) $(TEST_CFLAGS) -MMD -MP
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LIBIBERTY) -lm -pthread \
 	$(if $(filter Darwin,$(shell uname)),-liconv)
@@ -85,7 +87,7 @@ TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o)
 C_FILES := $(sort $(shell find src tests -name node_modules -prune -o -name '*.[ch]' -print))
 PAGE_TOOLS := tests/browser/node_modules/.package-lock.json
 
-.PHONY: install uninstall dist deb test-install test-spark test-spark-s3 fuzz fuzz-coverage FORCE
+.PHONY: install uninstall dist deb test-install test-spark test-spark-cluster test-spark-s3 fuzz fuzz-coverage FORCE
 .PHONY: all deps deps-dev demo test test-asan test-tsan test-page coverage bench bench-fleet format clean
 .PHONY: downloads lint lint-c lint-scripts lint-samples lint-page lint-spark
 .DELETE_ON_ERROR:
@@ -180,6 +182,9 @@ deb: $(BUILD)/t9 $(BUILD)/t9.1
 
 $(TEST_OBJECTS): TEST_CFLAGS = -iquote tests $(shell $(PKG_CONFIG) --cflags cmocka)
 
+# Optimizing the tests themselves takes longer than it saves.
+$(filter %_test.o,$(TEST_OBJECTS)): TEST_CFLAGS += $(if $(filter -O2 -O3,$(CFLAGS)),-Og)
+
 $(BUILD)/run-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 
@@ -203,22 +208,28 @@ $(BUILD)/t9-emulated $(BUILD)/t9-faulty-emulated: %-emulated: % FORCE
 
 # A finding aborts, so that no test can take it for an exit code that it expects. A small quarantine
 # halves the page faults of a short run. An exit for want of room joins no thread.
-SANITIZED_TEST = ASAN_OPTIONS=abort_on_error=1:quarantine_size_mb=8:malloc_context_size=6 \
+SANITIZED_TEST = ASAN_OPTIONS=abort_on_error=1:quarantine_size_mb=8:malloc_context_size=$(if $(QUICK),2,6) \
 	LSAN_OPTIONS=suppressions=$(abspath tests/support/leaks.txt):print_suppressions=0 \
 	UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
 	TSAN_OPTIONS=abort_on_error=1:halt_on_error=1:atexit_sleep_ms=0:report_thread_leaks=0 \
 	$(MAKE) --no-print-directory CFLAGS='-Og -g1' test
 
+# The tests start t9 thousands of times, and it starts sooner with these. Only gcc takes them.
+FAST_START = -no-pie -static-libasan -static-libubsan
+ASAN_LDFLAGS = $(shell echo 'int main(void) { return 0; }' | $(CC) -fsanitize=address,undefined \
+	$(FAST_START) -x c - -o /dev/null 2>/dev/null && echo $(FAST_START))
+
 # With zlib in place of ISA-L, so that both are tested.
 test-asan:
-	+@$(SANITIZED_TEST) BUILD=$(BUILD)/asan SANITIZE=address,undefined ISAL=
+	+@T9_QUICK=$(QUICK) $(SANITIZED_TEST) BUILD=$(BUILD)/asan SANITIZE=address,undefined ISAL= \
+		LDFLAGS='$(LDFLAGS) $(ASAN_LDFLAGS)'
 
 # These read ahead, decode, derive, analyze, spill, save and show progress on several threads.
 THREADED_TESTS = commands/diff/sites/* commands/progress/* containers/sort/* derive/pair/stack_samples/* \
 	gate/runs/* load/file_sampling/* load/processes/* memory/limits/* page/stories/* \
 	program/orders_service/* program/planted_faults/* saved/import/*
 test-tsan:
-	+@$(SANITIZED_TEST) BUILD=$(BUILD)/tsan SANITIZE=thread ONLY='$(or $(ONLY),$(THREADED_TESTS))'
+	+@T9_QUICK=$(QUICK) $(SANITIZED_TEST) BUILD=$(BUILD)/tsan SANITIZE=thread ONLY='$(or $(ONLY),$(THREADED_TESTS))'
 
 coverage:
 	@find build/coverage -name '*.gcda' -delete 2>/dev/null || :
@@ -226,7 +237,7 @@ coverage:
 	gcovr --filter src/ --sort-percentage --fail-under-line 90 build/coverage/src
 
 test-install: $(BUILD)/t9
-	MAKE='$(MAKE)' sh tests/install/check.sh $(abspath $(BUILD))
+	MAKE='$(MAKE)' QUICK=$(QUICK) sh tests/install/check.sh $(abspath $(BUILD))
 
 SPARK = $(BUILD)/spark
 SPARK_FILES = $(wildcard src/spark/*.py tests/spark/*.py)
@@ -235,7 +246,7 @@ SPARK_TEST = T9=$(abspath $(BUILD)/t9) S3_JARS=$(abspath $(SPARK)/s3) \
 
 $(SPARK)/installed: tests/spark/requirements.txt
 	python3 -m venv $(SPARK)
-	$(SPARK)/bin/pip install --quiet -r $<
+	$(SPARK)/bin/pip install --quiet --disable-pip-version-check --no-compile -r $<
 	@touch $@
 
 # The connector has to be of the Hadoop version that PySpark comes with.
@@ -245,6 +256,9 @@ $(SPARK)/s3/installed:
 	@touch $@
 
 test-spark: $(BUILD)/t9 $(SPARK)/installed
+	$(SPARK_TEST) local_test.py
+
+test-spark-cluster: $(BUILD)/t9 $(SPARK)/installed
 	$(SPARK)/bin/mypy --strict --cache-dir $(SPARK)/mypy $(SPARK_FILES)
 	$(SPARK_TEST) cluster_test.py
 	$(SPARK_TEST) retry_test.py
@@ -313,30 +327,31 @@ fuzz-coverage:
 $(PAGE_TOOLS): tests/browser/package-lock.json
 	cd tests/browser && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
 
-# What the linters would otherwise wait for.
-downloads: $(PAGE_TOOLS)
+# What the linters and the Spark test would otherwise wait for.
+downloads: $(PAGE_TOOLS) $(SPARK)/installed
 	sh .ci/lint-samples.sh fetch
 
 test-page: $(BUILD)/t9 $(PAGE_TOOLS)
 	T9=$(abspath $(BUILD)/t9) node --test tests/browser/*.test.mjs
 
-lint: lint-samples lint-c lint-page lint-scripts lint-spark
+# The last of these fills every core, so nothing is left to wait for at the end.
+lint: lint-samples lint-page lint-scripts lint-spark lint-c
 
 # The static analyzer leaves a function after this many steps. A function with loops uses all that it
 # is given, so clang's own 225000 takes several times as long.
-ANALYZER_STEPS = 30000
+ANALYZER_STEPS = $(if $(QUICK),3000,30000)
 lint-c:
 	@clang-format --dry-run --Werror $(C_FILES)
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P $$(getconf _NPROCESSORS_ONLN) -I {} clang-tidy --quiet {} -- $(T9_CFLAGS) -iquote tests \
-		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS) 2>/dev/null
+		xargs -P $$(getconf _NPROCESSORS_ONLN) -n 8 sh -c 'clang-tidy --quiet "$$@" -- $(T9_CFLAGS) -iquote tests \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)' sh 2>/dev/null
 	sh .ci/lint-includes.sh
 
 lint-scripts:
 	shellcheck .ci/run $(wildcard .ci/*.sh src/*/*.sh src/*/*/*.bash samples/*.sh samples/*/*.sh tests/*/*.sh)
 	yamllint --strict -c .ci/yamllint.yaml analyzers schemas
 
-# Without PySpark, which is a large download. `make test-spark` checks against its types too.
+# Without PySpark, which is a large download. `make test-spark-cluster` checks against its types too.
 lint-spark:
 	flake8 --max-line-length 100 $(SPARK_FILES)
 	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy $(SPARK_FILES)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what building and testing t9 needs, with apt, dnf or brew. With "dev", also the linters,
-# a browser, shells and packaging tools. Does nothing when all is there.
+# browsers, shells, packaging tools and what Spark needs. Does nothing when all is there.
 set -eu
 
 # One line each: how to tell that it is there, then its apt, dnf and brew package. "-" is none.
@@ -33,6 +33,8 @@ command:mypy         mypy          python3-mypy        mypy
 command:hlint        hlint         hlint               hlint
 command:node         nodejs        nodejs              node
 command:npm          npm           nodejs-npm          node
+command:java         default-jre-headless java-17-openjdk-headless openjdk@17
+python:ensurepip     python3-venv  python3             python
 command:clang        clang         clang               -
 command:git          git           git                 git
 command:zsh          zsh           zsh                 zsh
@@ -48,6 +50,7 @@ has() {
     case $1 in
     command:*) command -v "${1#*:}" ;;
     header:*) echo "#include <${1#*:}>" | cc -E - ;;
+    python:*) python3 -c "import ${1#*:}" ;;
     library:*) pkg-config --exists "${1#*:}" ;;
     esac >/dev/null 2>&1
 }

@@ -26,7 +26,7 @@ static const char *const *inputs_under(const char *config)
     return inputs;
 }
 
-TEST(a_configs_library_is_tried_before_the_built_in_ones)
+LONG_TEST(a_configs_library_is_tried_before_the_built_in_ones)
 {
     for (const char *const *input = inputs_under(shelves); *input; input++) {
         assert_sql(*input, POOL_RULES, "queue,shelves: slot");
@@ -46,7 +46,7 @@ TEST(a_configs_helpers_are_never_requests)
     assert_sql("saved.db", query, "0");
 }
 
-TEST(the_built_in_libraries_can_be_left_out)
+LONG_TEST(the_built_in_libraries_can_be_left_out)
 {
     const char *query = "SELECT count(*) > 0 FROM waits WHERE role_rule LIKE 'database/sql:%'"
                         " OR role_rule LIKE 'net/http:%'";
@@ -70,7 +70,7 @@ static void check_by_design(const char *entry, const char *causes)
     }
 }
 
-TEST(what_is_slow_by_design_loses_no_time_and_keeps_its_duration)
+LONG_TEST(what_is_slow_by_design_loses_no_time_and_keeps_its_duration)
 {
     int line = planted_line("depot/main.go", "pool");
     check_by_design("{kind: main.stock}", "0");
@@ -119,7 +119,7 @@ static const char *const different_configs[] = {"# none\n", shelves, "builtin_li
                                                 "slow_by_design: [{kind: a}]\n",
                                                 "slow_by_design: [{kind: b}]\n"};
 
-TEST(a_baseline_from_another_config_is_refused)
+LONG_TEST(a_baseline_from_another_config_is_refused)
 {
     save_run("run.bin", MS(1));
     for (size_t then = 0; then < COUNT_OF(different_configs); then++) {
@@ -137,7 +137,7 @@ TEST(a_baseline_from_another_config_is_refused)
     }
 }
 
-TEST(a_fleet_database_from_another_config_is_refused)
+LONG_TEST(a_fleet_database_from_another_config_is_refused)
 {
     save_run("run.bin", MS(1));
     save_run("later.bin", MS(2));

@@ -90,12 +90,12 @@ static void compare_on_samples(double factor)
     config_release(&bare);
 }
 
-TEST(no_sample_has_other_findings_without_them)
+LONG_TEST(no_sample_has_other_findings_without_them)
 {
     compare_on_samples(1);
 }
 
-TEST(nor_with_far_lower_thresholds)
+LONG_TEST(nor_with_far_lower_thresholds)
 {
     compare_on_samples(0.05);
 }

@@ -29,7 +29,7 @@ static const char *const commands[] = {
     "diff a.bin a.bin", "gate budgets.yaml a.bin",  "export a.bin --format folded", "schema",
     "analyzers",        "gate --init a.bin --force"};
 
-TEST(no_command_replaces_a_trace_or_a_database)
+LONG_TEST(no_command_replaces_a_trace_or_a_database)
 {
     output_of(T9("import", save_run("a.bin"), "-o", "saved"));
     save_run("other");
@@ -79,7 +79,7 @@ TEST(two_outputs_may_not_share_a_file)
     output_of(T9("analyze", "a.bin", "-o", "/dev/null", "--report", "json=/dev/null"));
 }
 
-TEST(an_earlier_report_is_replaced_even_among_the_inputs)
+LONG_TEST(an_earlier_report_is_replaced_even_among_the_inputs)
 {
     static const char *const formats[] = {"text", "json",  "markdown", "html", "csv",     "junit",
                                           "svg",  "pprof", "folded",   "tsv",  "perfetto"};

@@ -249,7 +249,7 @@ TEST(the_real_perf_shows_who_held_a_lock_in_a_program_without_frame_pointers)
 }
 
 /* Left to perf, each stack is cut or whole by the chance of where libc is mapped. */
-TEST(the_real_perf_gives_whole_stacks_in_programs_that_a_shell_starts)
+LONG_TEST(the_real_perf_gives_whole_stacks_in_programs_that_a_shell_starts)
 {
     needs_real_perf();
     write_text("nap.c", "#include <unistd.h>\n"

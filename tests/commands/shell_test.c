@@ -42,7 +42,7 @@ TEST(a_script_stops_at_its_first_error)
     assert_refused(script("-", ""), 2, "standard input is for");
 }
 
-TEST(commands_give_what_they_give_alone_and_change_nothing)
+LONG_TEST(commands_give_what_they_give_alone_and_change_nothing)
 {
     static const char rows[] = "SELECT count(*) FROM polls; SELECT * FROM frames;\n";
     const char *trace = sample_recording("faulty.bin");

@@ -209,7 +209,7 @@ TEST(two_samples_are_too_few_to_name_a_suspect)
     assert_lacks(message, "suspect");
 }
 
-TEST(a_task_with_very_many_polls_and_many_waiters_is_analyzed)
+LONG_TEST(a_task_with_very_many_polls_and_many_waiters_is_analyzed)
 {
     enum { POLLS = 300000, WAITERS = 20000 };
     struct trace *t = awake_workers(1);

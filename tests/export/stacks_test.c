@@ -285,7 +285,7 @@ TEST(a_tiny_share_does_not_open_a_tag)
     assert_lacks(svg, "<0");
 }
 
-TEST(a_database_gives_the_same_bytes)
+LONG_TEST(a_database_gives_the_same_bytes)
 {
     const char *const inputs[] = {orders_recording(), project_path("samples/calltrace/bakery.json"),
                                   project_path("samples/ghc/profiled.eventlog")};

@@ -149,7 +149,7 @@ TEST(any_order_of_growing_sealing_compressing_moving_and_merging_gives_the_rows_
     for_each_seed(8, gives_the_rows_of_one_pass);
 }
 
-TEST(a_run_that_two_databases_share_is_analyzed_whole)
+LONG_TEST(a_run_that_two_databases_share_is_analyzed_whole)
 {
     write_segments("in", 0, 2);
     FLEET("in -o once.db");
@@ -196,7 +196,7 @@ TEST(a_bad_file_that_was_removed_is_no_longer_a_problem)
     FLEET("in -o f.db --strict");
 }
 
-TEST(writers_that_start_together_all_keep_their_runs)
+LONG_TEST(writers_that_start_together_all_keep_their_runs)
 {
     for (int writer = 0; writer < 4; writer++)
         write_segments(textf("in%d", writer), writer, writer);
@@ -241,7 +241,7 @@ TEST(runs_that_were_measured_in_different_ways_are_not_mixed)
     assert_sql("copy.db", "SELECT count(*) FROM runs", "2");
 }
 
-TEST(version_1_is_migrated_when_written_to_and_left_alone_when_read)
+LONG_TEST(version_1_is_migrated_when_written_to_and_left_alone_when_read)
 {
     output_of(run_program(NULL, ARGS("sh", "-c", "gzip -dc \"$0\" | tee old.db > f.db",
                                      project_path("tests/golden/fleet-1.db.gz"))));

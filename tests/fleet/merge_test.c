@@ -81,7 +81,7 @@ TEST(a_long_process_is_split_into_runs)
     assert_sql("f.db", POLL_COUNT, "180");
 }
 
-TEST(rows_depend_on_neither_jobs_nor_the_local_path_nor_when_files_came)
+LONG_TEST(rows_depend_on_neither_jobs_nor_the_local_path_nor_when_files_came)
 {
     upload("one", "a", 0, 2);
     upload("one", "b", 0, 0);
@@ -138,7 +138,7 @@ TEST(new_segments_add_to_a_run_whose_first_files_are_gone)
     assert_sql("f.db", "SELECT sum(value) FROM metrics WHERE name = 'polls.count'", "40");
 }
 
-TEST(overlapping_databases_merge_alike_in_any_order)
+LONG_TEST(overlapping_databases_merge_alike_in_any_order)
 {
     upload("a", "h", 0, 2);
     upload("b", "h", 2, 5);
@@ -233,7 +233,7 @@ TEST(a_run_is_summarized_the_same_after_others_as_alone)
     assert_text(all_rows("together.db"), all_rows("alone.db"));
 }
 
-TEST(a_run_that_is_killed_can_be_taken_up_again)
+LONG_TEST(a_run_that_is_killed_can_be_taken_up_again)
 {
     for (int host = 0; host < 8; host++)
         upload("s3", textf("h%d", host), 0, 0);

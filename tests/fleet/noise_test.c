@@ -101,7 +101,7 @@ static struct alarms simulate(struct fleet fleet)
     return alarms;
 }
 
-TEST(uniform_fleets_rarely_raise_an_alarm)
+LONG_TEST(uniform_fleets_rarely_raise_an_alarm)
 {
     static const struct fleet fleets[] = {
         {4, 0.1}, {4, 0.3}, {10, 0.1}, {10, 0.3}, {10, 0.5}, {40, 0.1}, {40, 0.3}, {40, 0.5},

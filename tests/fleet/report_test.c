@@ -169,7 +169,7 @@ TEST(the_table_of_hosts_starts_with_the_worst)
                 "z,400000000\na0,0");
 }
 
-TEST(commands_run_as_they_stand_and_names_stay_text)
+LONG_TEST(commands_run_as_they_stand_and_names_stay_text)
 {
     record_many(5, 'a', (struct host){.minute = 1});
     record((struct host){.name = "it's <b> $HOME", .long_polls = 9});

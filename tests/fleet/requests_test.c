@@ -138,7 +138,7 @@ TEST(a_jvms_repository_is_one_run)
     assert_sql("f.db", "SELECT segments FROM runs", "3");
 }
 
-TEST(a_process_that_names_no_host_goes_by_its_file)
+LONG_TEST(a_process_that_names_no_host_goes_by_its_file)
 {
     const char *text = output_of(T9("fleet", project_path("samples/tickets")));
     assert_contains(text, "CRITICAL lock.jfr.gz stands out from its 5 peers. In 4.57 s it lost");

@@ -30,7 +30,7 @@ static const char *baseline_runs(const char *baselines)
         "SELECT value FROM json_each(:json, '$.budgets[0].baseline_runs') ORDER BY 1");
 }
 
-TEST(a_trace_a_database_and_either_json_give_the_same_result)
+LONG_TEST(a_trace_a_database_and_either_json_give_the_same_result)
 {
     save_run("after.bin", 120);
     output_of(T9("import", save_run("before.bin", 100), "-o", "before.db"));
@@ -117,7 +117,7 @@ TEST(one_odd_run_on_either_side_excuses_nothing)
     assert_int_equal(compare(NUMBERS(10, 11, 12, 900), NUMBERS(500, 500, 501, 502)).status, 1);
 }
 
-TEST(an_increase_within_the_spread_of_the_baseline_warns_in_every_format)
+LONG_TEST(an_increase_within_the_spread_of_the_baseline_warns_in_every_format)
 {
     struct outcome run = compare(NUMBERS(10, 20, 30, 40), NUMBERS(15, 25, 35, 45));
     assert_text(verdict_of(run), "0,broken,45000000");

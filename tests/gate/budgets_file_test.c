@@ -93,7 +93,7 @@ TEST(a_key_is_never_dropped_without_a_word)
     check_error(PLAIN "    <<: {min: 1ms}\n    <<: {level: error}\n", "b.yaml:5: ", "twice");
 }
 
-TEST(a_budget_that_makes_no_sense_is_an_error)
+LONG_TEST(a_budget_that_makes_no_sense_is_an_error)
 {
     static const char *const cases[][2] = {
         {"metric: polls.max_ns, max: 5", "unit"},

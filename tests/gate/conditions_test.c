@@ -21,7 +21,7 @@ static void check_unlike(const char *options, const char *complaint)
     }
 }
 
-TEST(other_settings_windows_rules_and_queries_are_refused)
+LONG_TEST(other_settings_windows_rules_and_queries_are_refused)
 {
     check_unlike("--set long_polls.threshold=1us",
                  "long_polls.threshold was 1000ns, and is now 1000000ns");

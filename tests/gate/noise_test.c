@@ -81,7 +81,7 @@ static void add_row(struct buf *table, const struct scenario *scenario)
     buf_add_char(table, '\n');
 }
 
-TEST(more_runs_hide_no_more_and_the_manual_has_the_rates)
+LONG_TEST(more_runs_hide_no_more_and_the_manual_has_the_rates)
 {
     struct buf *table = new_buf();
     for (size_t i = 0; i < COUNT_OF(scenarios); i++)

@@ -22,7 +22,7 @@ static void save_script(const char *directory, const char *program, int poll_ms)
     save_program(directory, program, poll_ms);
 }
 
-TEST(other_programs_do_not_hide_an_increase)
+LONG_TEST(other_programs_do_not_hide_an_increase)
 {
     save_script("old", "app", 5);
     save_script("new", "app", 20);

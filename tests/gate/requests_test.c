@@ -94,7 +94,7 @@ TEST(a_fleet_has_the_requests_that_ended_by_kind)
                 "main.stock,278\nmain.quote,163");
 }
 
-TEST(a_host_whose_requests_are_slow_stands_out)
+LONG_TEST(a_host_whose_requests_are_slow_stands_out)
 {
     for (int host = 0; host < 24; host++) {
         const struct buf *trace = read_file(depot(host ? "healthy" : "pool"));
@@ -122,7 +122,7 @@ static void check_same_as_narrowed(const char *metric, const char *selector, con
     assert_text(result_of(quick, "runs"), result_of(slow, "runs"));
 }
 
-TEST(durations_of_a_kind_or_a_span_are_those_of_a_view_narrowed_to_it)
+LONG_TEST(durations_of_a_kind_or_a_span_are_those_of_a_view_narrowed_to_it)
 {
     const char *depots = textf("%s %s", depot("pool"), depot("healthy"));
     for (const char *const *name = ARGS("count", "p50_ns", "p90_ns", "p99_ns", "max_ns"); *name;

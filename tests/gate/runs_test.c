@@ -19,7 +19,7 @@ static void check_lost(const char *path)
     assert_text(runs, json_at(output_of(gate(BUDGET, "runs")), "$.runs"));
 }
 
-TEST(a_file_is_a_lost_run_by_its_contents)
+LONG_TEST(a_file_is_a_lost_run_by_its_contents)
 {
     char block[1024] = {0};
     check_lost(write_bytes("runs/zeroed", block, sizeof block));
@@ -33,7 +33,7 @@ TEST(a_file_is_a_lost_run_by_its_contents)
     check_lost("runs/saved");
 }
 
-TEST(a_file_is_a_lost_run_by_its_name)
+LONG_TEST(a_file_is_a_lost_run_by_its_name)
 {
     const char *names[] = {"b.bin",    "b.BIN.gz", "Main.eventlog", "b.fxt.zst",
                            "perf.txt", "b.gz",     "b.tar.gz",      "crashed/trace.0.bin.active"};
@@ -45,7 +45,7 @@ TEST(a_file_is_a_lost_run_by_its_name)
     assert_refused(gate(BUDGET, "named"), 3, "take10.txt");
 }
 
-TEST(a_file_is_a_lost_run_by_the_ending_of_another)
+LONG_TEST(a_file_is_a_lost_run_by_the_ending_of_another)
 {
     save_run("runs/api.out", 1);
     check_lost(write_text("runs/db.out", ""));
@@ -54,7 +54,7 @@ TEST(a_file_is_a_lost_run_by_the_ending_of_another)
     check_lost(write_text("runs/db.txt", ""));
 }
 
-TEST(an_error_page_is_a_lost_run_and_is_called_one)
+LONG_TEST(an_error_page_is_a_lost_run_and_is_called_one)
 {
     for (const char *const *page =
              ARGS("<html>\r\n<head><title>502 Bad Gateway</title></head>", "404 page not found\n",

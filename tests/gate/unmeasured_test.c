@@ -27,7 +27,7 @@ TEST(a_query_that_gives_null_or_no_row)
     check_missing("needs: [polls], sql: SELECT 0 WHERE 0, max: 0", "run.bin", "no row");
 }
 
-TEST(a_selector_that_matches_nothing)
+LONG_TEST(a_selector_that_matches_nothing)
 {
     save_run("run.bin", 1);
     check_missing("metric: polls.count, max: 9, runtime: io", "run.bin", "'io'");

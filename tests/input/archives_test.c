@@ -40,7 +40,7 @@ TEST(each_compression_is_read_from_a_file_and_a_pipe)
     }
 }
 
-TEST(an_archive_gives_what_its_directory_gives)
+LONG_TEST(an_archive_gives_what_its_directory_gives)
 {
     write_text("b.yaml", "budgets: [{metric: polls.count, min: 1}]");
     for (size_t i = 0; i < COUNT_OF(archives); i++) {
@@ -66,7 +66,7 @@ TEST(a_fleet_has_the_same_runs_in_an_archive)
     assert_sql("packed.db", query, "2,4");
 }
 
-TEST(a_perf_map_is_found_beside_its_recording)
+LONG_TEST(a_perf_map_is_found_beside_its_recording)
 {
     static const char query[] = "SELECT count(*) FROM frames WHERE language = 'python'";
     const char *samples = project_path("samples/stackpulse");
@@ -143,7 +143,7 @@ static void assert_every_cut_is_noticed(const char *path)
     const struct buf *whole = read_file(path);
     size_t end = whole->length - (text_ends_with(path, ".tar") ? 1024 : 1);
     size_t step = text_ends_with(path, ".tar") ? 256 : end / 12;
-    for (size_t back = 0; back < end; back += step) {
+    for (size_t back = 0; back < end; back += step * (is_quick_run() ? 5 : 1)) {
         note_case("%s cut at %zu", path, end - back);
         write_bytes("cut", whole->data, end - back);
         assert_refused(sql("cut --strict", POLLS), 3, "cut");
@@ -158,7 +158,7 @@ TEST(no_cut_goes_unnoticed)
         assert_every_cut_is_noticed(pack(compressed[i], ARGS("d/trace.0.bin")));
 }
 
-TEST(a_cut_archive_keeps_its_whole_members)
+LONG_TEST(a_cut_archive_keeps_its_whole_members)
 {
     for (size_t i = 0; i < COUNT_OF(archives); i++) {
         const struct buf *whole = read_file(

@@ -66,7 +66,7 @@ TEST(a_large_trace_is_summed_but_keeps_long_polls_and_the_surroundings_of_findin
                 "25.0");
 }
 
-TEST(when_long_polls_are_too_many_the_longest_are_kept_and_the_page_says_so)
+LONG_TEST(when_long_polls_are_too_many_the_longest_are_kept_and_the_page_says_so)
 {
     enum { POLLS = 142000 };
     struct trace *t = new_trace();
@@ -109,7 +109,7 @@ TEST(a_flame_graph_drops_only_its_narrowest_frames)
     assert_data(data, "$.flames[0].whole.functions[2][1]", "app::f0");
 }
 
-TEST(a_flame_graph_of_very_many_waits_keeps_their_total_and_the_long_one)
+LONG_TEST(a_flame_graph_of_very_many_waits_keeps_their_total_and_the_long_one)
 {
     enum { TASKS = 60000, LONG_ONE = 777 };
     struct trace *t = new_trace();
@@ -136,7 +136,7 @@ TEST(a_flame_graph_of_very_many_waits_keeps_their_total_and_the_long_one)
         "1.0");
 }
 
-TEST(a_database_gives_the_pictures_of_its_trace)
+LONG_TEST(a_database_gives_the_pictures_of_its_trace)
 {
     const char *trace = sample_recording("faulty.bin");
     output_of(T9("import", trace, "-o", "saved.db"));
@@ -169,7 +169,7 @@ static const char *analyze_findings(const char *cause_key, const char *format)
     return output_of(T9("analyze", save(t), "--config=t9.yaml", "--only=many", "--format", format));
 }
 
-TEST(the_page_lists_the_worst_findings_and_says_that_it_is_cut)
+LONG_TEST(the_page_lists_the_worst_findings_and_says_that_it_is_cut)
 {
     const char *page = analyze_findings("'key ' || i", "html");
     assert_contains(page, "cut to the worst 200 of 30000 findings");

@@ -97,7 +97,7 @@ TEST(a_wait_for_work_outside_the_window_holds_nobody_up)
                 story_in(data_of(page_of(trace)), wait, ".rows[1].total"));
 }
 
-TEST(pages_whose_queries_cannot_be_run_offer_none)
+LONG_TEST(pages_whose_queries_cannot_be_run_offer_none)
 {
     const char *faulty = sample_recording("faulty.bin");
     assert_contains(page_of(faulty), "<summary>SQL");

@@ -1,4 +1,5 @@
 /* Input that is cut, corrupt or no trace at all. */
+#include "support/seeds.h"
 #include "support/test.h"
 
 enum { HEADER_BYTES = 5, NO_SUCH_TAG = 0x63 };
@@ -42,8 +43,8 @@ TEST(every_cut_keeps_exactly_the_whole_events_before_it)
         ends[i] = t->bytes.length;
     }
     size_t whole = 0;
-    for (size_t length = 1; length <= t->bytes.length; length++) {
-        whole += length == ends[whole];
+    for (size_t length = 1; length <= t->bytes.length; length += case_step()) {
+        whole += length >= ends[whole];
         struct outcome run =
             sql(write_bytes("cut.bin", t->bytes.data, length), "SELECT count(*) AS n FROM events");
         if (whole == 0 && run.status != 0)
@@ -59,7 +60,7 @@ TEST(a_flipped_byte_gives_a_report_or_a_refusal)
     trace_wake(t, MS(2), 1, 2);
     trace_sample(t, MS(3), SWITCH, 0, STACK(LIBC("read")));
     const struct buf *whole = read_file(save(t));
-    for (size_t at = HEADER_BYTES; at < whole->length; at += 3) {
+    for (size_t at = HEADER_BYTES; at < whole->length; at += 3 * case_step()) {
         struct buf *bad = new_buf();
         buf_add(bad, whole->data, whole->length);
         bad->data[at] = (char)~bad->data[at];

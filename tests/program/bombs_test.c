@@ -94,7 +94,7 @@ TEST(inlined_frames_cannot_multiply_into_gigabytes)
     assert_refused(capped("analyze stacks.gz"), 3, "stacks.gz: needs more than");
 }
 
-TEST(a_tree_of_frames_cannot_multiply_into_gigabytes)
+LONG_TEST(a_tree_of_frames_cannot_multiply_into_gigabytes)
 {
     struct spool_writer s = new_spool(3, 0);
     uint32_t thread = put_thread(&s, 7, 7), frame = put_user_frame(&s, 0x1000), trunk = NO_PARENT;
@@ -106,7 +106,7 @@ TEST(a_tree_of_frames_cannot_multiply_into_gigabytes)
     assert_refused(capped("analyze tree.spool"), 3, "tree.spool: needs more than");
 }
 
-TEST(a_long_name_cannot_be_repeated_without_end)
+LONG_TEST(a_long_name_cannot_be_repeated_without_end)
 {
     struct trace *polls = new_trace(), *events = one_poll();
     struct wire_field name = F("spawn_loc", WIRE_POOLED_STRING, .number = 1000);
@@ -193,7 +193,7 @@ TEST(yaml_past_a_limit_is_refused)
     assert_refused(with_config(repeated("\n", LONGEST_YAML_BYTES + 1)), 2, "c.yaml: larger than 1");
 }
 
-TEST(an_endless_query_in_a_budget_is_stopped)
+LONG_TEST(an_endless_query_in_a_budget_is_stopped)
 {
     save(one_poll());
     write_budget(

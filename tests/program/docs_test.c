@@ -107,12 +107,12 @@ static size_t run_commands_of(const char *path, const char *text)
     return count;
 }
 
-TEST(the_manuals_commands_run)
+LONG_TEST(the_manuals_commands_run)
 {
     assert_true(each_page(run_commands_of) >= 20);
 }
 
-TEST(each_commands_examples_run)
+LONG_TEST(each_commands_examples_run)
 {
     provide_inputs();
     const char *line = strstr(output_of(T9("--help")), "Commands:\n");

@@ -81,15 +81,15 @@ static void assert_right_or_refused(struct outcome run, const struct buf *right,
 
 /*
  * Tries about `points` calls, times the effort, spread over the run, and the last `in_full` of them
- * one by one. Returns how many ended it.
+ * one by one. A quick run tries fewer. Returns how many ended it.
  */
 static size_t sweep(struct fault fault, size_t points, const char *const *args, const char *cause)
 {
     write_input();
     size_t calls = count_calls(fault, args), refusals = 0;
     const struct buf *right = read_file(OUTPUT);
-    size_t stride = calls / (points * effort()) + 1;
-    for (size_t last = 0; last < calls; last += last < fault.in_full ? 1 : stride) {
+    size_t stride = calls / (is_quick_run() ? points / 3 + 1 : points * effort()) + 1;
+    for (size_t last = 0; last < calls; last += last < fault.in_full ? case_step() : stride) {
         size_t buffers = buffer_count();
         struct outcome run = run_faulty(fault, calls - last, args);
         assert_right_or_refused(run, right, cause);
@@ -201,13 +201,13 @@ TEST(a_fleet_may_run_out_of_memory_in_any_process)
     sweep_fleet((struct fault){"sqlite"}, 5, "out of memory");
 }
 
-TEST(any_write_of_a_fleet_may_fail_or_be_its_last)
+LONG_TEST(any_write_of_a_fleet_may_fail_or_be_its_last)
 {
     sweep_fleet((struct fault){"write"}, 4, "");
     sweep_fleet((struct fault){"kill"}, 4, "");
 }
 
-TEST(any_write_of_an_import_may_fail)
+LONG_TEST(any_write_of_an_import_may_fail)
 {
     assert_true(sweep((struct fault){"write"}, 200, IMPORT, "cannot write " OUTPUT) > 50);
     assert_true(sweep((struct fault){"write", true}, 20, IMPORT, "cannot write " OUTPUT) > 0);
@@ -217,7 +217,7 @@ TEST(any_write_of_an_import_may_fail)
 #define NO_COVERAGE "export GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null; "
 
 /* The system's own short write, in the middle of a page. */
-TEST(an_import_may_pass_the_limit_on_file_size)
+LONG_TEST(an_import_may_pass_the_limit_on_file_size)
 {
     write_input();
     write_text(OUTPUT, OLD_CONTENTS);
@@ -248,7 +248,7 @@ static void check_leftover(const struct buf *right)
         assert_refused(run, STATUS_IO, leftover);
 }
 
-TEST(being_killed_leaves_the_old_database_and_nothing_that_passes_for_one)
+LONG_TEST(being_killed_leaves_the_old_database_and_nothing_that_passes_for_one)
 {
     struct fault fault = {"kill"};
     write_input();

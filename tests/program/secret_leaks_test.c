@@ -136,7 +136,7 @@ TEST(dial9)
 }
 
 /* Too few different tokens follow /reset for t9 to take them for values. */
-TEST(routes)
+LONG_TEST(routes)
 {
     static const char *const uris[] = {
         "/reset/" SECRET "?key=" SECRET, "/password-reset/" SECRET "AbCdEfGhIjKlMnOp/confirm",
@@ -163,7 +163,7 @@ TEST(routes)
     search_every_output(trace);
 }
 
-TEST(go)
+LONG_TEST(go)
 {
     struct go_trace t = new_go_trace(26);
     go_running(&t, 0, 0, 1);
@@ -188,7 +188,7 @@ TEST(go)
     search_every_output(save_go_trace(&t));
 }
 
-TEST(ghc)
+LONG_TEST(ghc)
 {
     enum {
         CREATE = 0,
@@ -216,7 +216,7 @@ TEST(ghc)
     search_every_output(save_log(log));
 }
 
-TEST(perf)
+LONG_TEST(perf)
 {
     const char *thread = "pw=" SECRET;
     const char *stack = textf("\t10 %s+0x1 (/%s)\n\t20 main+0x2 (/bin/app)\n\n",
@@ -240,7 +240,7 @@ TEST(perf)
     search_every_output(write_text("perf.txt", buf_string(text)));
 }
 
-TEST(stackpulse)
+LONG_TEST(stackpulse)
 {
     enum { PID = 5000001 };
     struct spool_writer s = new_spool(4, 0);
@@ -257,7 +257,7 @@ TEST(stackpulse)
     search_every_output(save_spool(&s, "a.spool"));
 }
 
-TEST(calltrace)
+LONG_TEST(calltrace)
 {
     const char *string = "\"type\":\"String\",\"value\"";
     const char *call = textf(
@@ -277,7 +277,7 @@ TEST(calltrace)
               planted("frame"))));
 }
 
-TEST(magic_trace)
+LONG_TEST(magic_trace)
 {
     struct buf *out = new_fxt();
     put_fxt_thread(out, 2, planted("program"));

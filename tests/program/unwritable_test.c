@@ -76,7 +76,7 @@ static void fails_quietly(struct outcome run)
     assert_null(strstr(run.err, "pipe"));
 }
 
-TEST(a_closed_pipe_ends_the_run_quietly)
+LONG_TEST(a_closed_pipe_ends_the_run_quietly)
 {
     int ends[2];
     assert_int_equal(pipe(ends), 0);

@@ -88,7 +88,7 @@ TEST(trees_of_one_to_three_levels_are_sound)
 }
 
 /* With a row to a leaf, an interior page fills at about 525 rows, and an index's leaf at 430. */
-TEST(a_tree_may_end_just_where_a_page_fills)
+LONG_TEST(a_tree_may_end_just_where_a_page_fills)
 {
     for (size_t count = 410; count < 540; count++) {
         create_database();

@@ -113,7 +113,7 @@ TEST(filters_of_mixed_types_give_the_same_rows)
     assert_same_rows(ARRAY_OF(const char *, query->data), 1);
 }
 
-TEST(joins_and_orderings_give_the_same_rows)
+LONG_TEST(joins_and_orderings_give_the_same_rows)
 {
     static const char *const queries[] = {
         "SELECT count(*), sum(dur_ns) FROM samples JOIN polls USING (poll_id)",
@@ -131,7 +131,7 @@ TEST(joins_and_orderings_give_the_same_rows)
     assert_same_rows(queries, COUNT_OF(queries));
 }
 
-TEST(every_row_is_saved_and_every_index_is_sound)
+LONG_TEST(every_row_is_saved_and_every_index_is_sound)
 {
     import(orders_recording());
     assert_text(sqlite_shell("saved.db", "PRAGMA integrity_check"), "ok\n");

@@ -38,7 +38,7 @@ static void assert_digests(const char *database, int version)
     assert_int_equal(count, table_counts[version]);
 }
 
-TEST(each_version_has_every_row_when_queried)
+LONG_TEST(each_version_has_every_row_when_queried)
 {
     for (int version = 1; version <= 2; version++)
         assert_digests(old_database(version), version);

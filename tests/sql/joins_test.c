@@ -94,7 +94,7 @@ static void assert_linear(row_id every, const char *query, long expected)
 #define INSIDE(time) time " BETWEEN p.start_ns AND p.start_ns + p.dur_ns"
 #define BY_TIME " ON s.worker_id = p.worker_id AND " INSIDE("s.ts_ns")
 
-TEST(samples_join_polls_in_linear_steps)
+LONG_TEST(samples_join_polls_in_linear_steps)
 {
     static const char *const queries[] = {
         COUNT "samples LEFT JOIN polls p USING (poll_id)",
@@ -206,7 +206,7 @@ TEST(the_end_of_a_row_is_a_column_that_no_other_query_sees)
 }
 
 /* The sqlite3 shell runs each as it is written. */
-TEST(a_join_by_time_gives_the_rows_and_headings_that_sqlite_does)
+LONG_TEST(a_join_by_time_gives_the_rows_and_headings_that_sqlite_does)
 {
 #define JOINED " FROM samples s LEFT JOIN polls p" BY_TIME
 #define ORDERED " ORDER BY 1, 2"

@@ -3,7 +3,7 @@
  *
  * Each test runs in a process of its own, as many at once as there are cores. What a test prints
  * is shown only if it does not pass. T9_TIMES=1 lists the CPU seconds of each, and T9_KEEP=1 leaves
- * their directories in $TMPDIR.
+ * their directories in $TMPDIR. T9_QUICK=1 leaves out the long tests, and thins the searches.
  */
 #include "containers/sort.h"
 #include "support/test.h"
@@ -26,6 +26,7 @@ struct test {
     int line;
     char *name;
     void (*body)(void);
+    bool is_long;
     pid_t process; /* while it runs */
     FILE *output;
 };
@@ -40,13 +41,19 @@ static VEC(struct trace *) traces;
 static struct buf scratch_directory, current_case;
 static bool is_skipped;
 
-void test_register(const char *file, int line, const char *name, void (*body)(void))
+void test_register(const char *file, int line, const char *name, void (*body)(void), bool is_long)
 {
     assert(text_starts_with(file, "tests/") && text_ends_with(file, "_test.c"));
     const char *topic = file + strlen("tests/");
     struct buf full_name = {0};
     buf_printf(&full_name, "%.*s/%s", (int)(strlen(topic) - strlen("_test.c")), topic, name);
-    VEC_PUSH(tests, file, line, buf_detach(&full_name), body);
+    VEC_PUSH(tests, file, line, buf_detach(&full_name), body, is_long);
+}
+
+bool is_quick_run(void)
+{
+    const char *value = getenv("T9_QUICK");
+    return value && *value;
 }
 
 struct trace *new_trace(void)
@@ -248,6 +255,8 @@ static bool matches(const struct test *test, const char *glob)
 
 static bool is_chosen(const struct test *test, char *const *globs)
 {
+    if (test->is_long && is_quick_run())
+        return false;
     for (char *const *glob = globs; *glob; glob++)
         if (matches(test, *glob))
             return true;

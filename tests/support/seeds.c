@@ -28,10 +28,16 @@ size_t effort(void)
     return MAX(count_from_environment("T9_EFFORT"), 1);
 }
 
+/* It is odd, so that cuts still fall on every byte of a word. */
+size_t case_step(void)
+{
+    return is_quick_run() ? 11 : 1;
+}
+
 void for_each_seed(size_t count, void (*property)(struct dice *dice))
 {
     size_t only = count_from_environment("T9_SEED");
-    size_t last = only ? only : count * effort();
+    size_t last = only ? only : (count * effort() + case_step() - 1) / case_step();
     for (size_t seed = MAX(only, 1); seed <= last; seed++) {
         size_t buffers = buffer_count();
         note_case("T9_SEED=%zu", seed);

@@ -17,16 +17,25 @@
 
 /* runner.c: registration, memory and failure. */
 
-void test_register(const char *file, int line, const char *name, void (*body)(void));
+void test_register(const char *file, int line, const char *name, void (*body)(void), bool is_long);
 
 /* Defines a test. In tests/gate/limits_test.c, it is run as "gate/limits/NAME". */
-#define TEST(name)                                                                                 \
+#define TEST(name) DEFINE_TEST(name, false)
+
+/* Defines a test that takes long, for its large input or its many runs of t9. A quick run leaves it
+ * out. */
+#define LONG_TEST(name) DEFINE_TEST(name, true)
+
+#define DEFINE_TEST(name, is_long)                                                                 \
     static void test_##name(void);                                                                 \
     __attribute__((constructor)) static void register_##name(void)                                 \
     {                                                                                              \
-        test_register(__FILE__, __LINE__, #name, test_##name);                                     \
+        test_register(__FILE__, __LINE__, #name, test_##name, is_long);                            \
     }                                                                                              \
     static void test_##name(void)
+
+/* T9_QUICK=1 asks for a quick run, which suits a build that repeats the tests of another. */
+bool is_quick_run(void);
 
 struct trace *new_trace(void);
 struct buf *new_buf(void);

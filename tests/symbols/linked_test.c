@@ -48,7 +48,7 @@ TEST(inlined_code_goes_with_its_host_and_a_name_that_both_have_is_own)
     assert_sql(input, OWNERS, "check,own\nstep,dependency\npack,dependency\nround,own\nprice,own");
 }
 
-TEST(missing_debug_info_is_no_sign_if_own_code_may_lack_it)
+LONG_TEST(missing_debug_info_is_no_sign_if_own_code_may_lack_it)
 {
     assert_sql(build(PACKAGED " && cc main.c price.c lib.a -o app"), OWNERS, ALL_OWN);
     assert_sql(build(PACKAGED " && cc -c price.c && cc -g main.c price.o lib.a -o app"), OWNERS,
@@ -59,7 +59,7 @@ TEST(missing_debug_info_is_no_sign_if_own_code_may_lack_it)
                OWNERS, ALL_OWN);
 }
 
-TEST(a_library_is_found_in_a_program_of_many_sources)
+LONG_TEST(a_library_is_found_in_a_program_of_many_sources)
 {
     write_text("f000.c", "static int spare;\n");
     assert_sql(build(PACKAGED " && cc -g -c f000.c && for n in $(seq 100 300); do"

@@ -185,7 +185,7 @@ static void check_report(const char *const *command, const char *const *formats)
     }
 }
 
-TEST(no_report_or_export_shows_a_secret)
+LONG_TEST(no_report_or_export_shows_a_secret)
 {
     const char *trace = save_leaky_run(), *span = "--span=authorization=s3cr3t key 199";
     check_report(ARGS("analyze", trace, "-v"), ARGS("text", "json", "markdown", "html"));

@@ -50,7 +50,7 @@ static const char *verdicts(struct trace *before, struct trace *after)
 
 static const struct load usual = {200, 50, 300, 4000};
 
-TEST(noise_length_and_load_are_no_change)
+LONG_TEST(noise_length_and_load_are_no_change)
 {
     assert_text(verdicts(service(usual), service((struct load){200, 50, 360, 4600})), UNCHANGED);
     assert_text(verdicts(service(usual), service((struct load){30, 50, 300, 4000})), UNCHANGED);
@@ -143,7 +143,7 @@ TEST(a_finding_has_lost_the_total_of_its_polls)
         "240000000");
 }
 
-TEST(the_verdict_counts_the_findings_that_are_listed)
+LONG_TEST(the_verdict_counts_the_findings_that_are_listed)
 {
     struct trace *after = sleeping("app::save", 10, 200);
     trace_poll_at(after, MS(19000), MS(19015), 0, 9998, "c.rs:1:1");
@@ -166,7 +166,7 @@ static const char *save_profile(const char *path, const char *program, int parsi
     return write_text(path, text->data);
 }
 
-TEST(a_batch_job_is_compared_by_its_totals)
+LONG_TEST(a_batch_job_is_compared_by_its_totals)
 {
     assert_text(verdicts_of_files(save_profile("a.txt", "job", 300, 600),
                                   save_profile("b.txt", "job", 3000, 600)),
@@ -213,7 +213,7 @@ TEST(a_busy_program_does_not_hide_a_slower_one)
     assert_contains(output_of(T9("diff", "old", "new")), "the median of get in quiet went");
 }
 
-TEST(every_format_opens_with_the_verdict)
+LONG_TEST(every_format_opens_with_the_verdict)
 {
     const char *before = sample_recording("healthy.bin"), *after = sample_recording("faulty.bin");
     assert_text(verdicts_of_files(before, after), "worse better");

@@ -156,7 +156,7 @@ static int run_printed_commands(const char *inputs)
     return count;
 }
 
-TEST(every_command_that_analyze_prints_runs_and_fits_a_screen)
+LONG_TEST(every_command_that_analyze_prints_runs_and_fits_a_screen)
 {
     assert_true(run_printed_commands(sample_recording("faulty.bin")) >= 4);
     assert_true(run_printed_commands(orders_recording()) >= 4);

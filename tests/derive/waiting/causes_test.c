@@ -148,7 +148,7 @@ static int64_t sometimes_slow(struct dice *dice, int request)
     return request % 20 ? MS(3) : MS(150);
 }
 
-TEST(calls_that_run_side_by_side_are_no_queue_however_they_are_relayed)
+LONG_TEST(calls_that_run_side_by_side_are_no_queue_however_they_are_relayed)
 {
     for (enum relay relay = DIRECT; relay <= ON_A_THREAD; relay++) {
         note_case("relay %d", relay);

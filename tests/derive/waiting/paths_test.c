@@ -193,7 +193,7 @@ TEST(waits_tile_a_tasks_life_and_a_path_its_span)
     assert_sql(real, "SELECT count(DISTINCT span_id) FROM critical_paths", "100");
 }
 
-TEST(a_long_convoy_is_blamed_on_its_holder)
+LONG_TEST(a_long_convoy_is_blamed_on_its_holder)
 {
     struct trace *t = new_trace();
     trace_convoy(t, 12000);

@@ -21,7 +21,7 @@ static void assert_sql_is_true(const char *input, const char *condition)
 }
 
 /* The route `hours` never waits, so it has no stack to be named by. */
-TEST(counts_and_medians_agree_with_what_the_clients_measured)
+LONG_TEST(counts_and_medians_agree_with_what_the_clients_measured)
 {
     const char *rest = buf_string(read_file(sample_recording("depot/client.tsv")));
     int compared = 0;
@@ -136,7 +136,7 @@ static void spans_change_nothing(const char *recording)
         verdict);
 }
 
-TEST(one_more_span_or_a_renamed_one_changes_no_finding)
+LONG_TEST(one_more_span_or_a_renamed_one_changes_no_finding)
 {
     each_sample(spans_change_nothing);
 }
@@ -151,12 +151,12 @@ static void idle_time_changes_nothing(const char *recording)
     assert_text(alarms_of("changed.db --only waits"), verdict);
 }
 
-TEST(idle_time_at_the_end_changes_no_cause)
+LONG_TEST(idle_time_at_the_end_changes_no_cause)
 {
     each_sample(idle_time_changes_nothing);
 }
 
-TEST(removing_the_spans_keeps_the_line_of_a_queue)
+LONG_TEST(removing_the_spans_keeps_the_line_of_a_queue)
 {
     for (size_t i = 0; i < COUNT_OF(faulty); i++) {
         const char *recording = sample_recording(faulty[i]);

@@ -126,7 +126,7 @@ TEST(calls_that_the_recorder_dropped_are_a_warning)
     assert_contains(analyze(path).err, "thread 7 made 5 calls, and the file has 1");
 }
 
-TEST(deep_recursion_costs_no_stack)
+LONG_TEST(deep_recursion_costs_no_stack)
 {
     enum { DEPTH = 200000 };
     struct buf *tree = new_buf();
@@ -190,7 +190,7 @@ static const char *calls_at_every_cut(const char *json)
     return buf_string(seen);
 }
 
-TEST(a_cut_keeps_what_came_before_and_invents_no_unfinished_call)
+LONG_TEST(a_cut_keeps_what_came_before_and_invents_no_unfinished_call)
 {
     assert_text(calls_at_every_cut(quoted(RECORDED_ORDER)), "a25000\na25000 b12000\n");
     assert_text(calls_at_every_cut(quoted(SORTED_ORDER)), "b12000\na25000 b12000\n");
@@ -350,7 +350,7 @@ TEST(the_recorded_executable_is_used_if_it_is_there)
     assert_sql("t.json", "SELECT name, (SELECT count(*) FROM problems) FROM processes", "p,0");
 }
 
-TEST(a_binary_that_does_not_fit_is_not_used)
+LONG_TEST(a_binary_that_does_not_fit_is_not_used)
 {
     record("-pie", "main");
     compile("rebuilt", "-pie", "main", "__asm__(\".skip 64\")");

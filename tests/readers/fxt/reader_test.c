@@ -1,5 +1,6 @@
 /* magic-trace's files, built here record by record. */
 #include "support/fxt_writer.h"
+#include "support/seeds.h"
 
 #define CALLS                                                                                      \
     "SELECT symbol, depth, start_ns, dur_ns FROM calls JOIN frames USING (frame_id) ORDER BY "     \
@@ -160,7 +161,7 @@ TEST(every_cut_keeps_the_whole_records_before_it)
     begin(out, "pay", 1);
     size_t first_end = out->length, string_end = first_end + 2 * (size_t)WORD;
     end(out, 5);
-    for (size_t length = 1; length < out->length; length++) {
+    for (size_t length = 1; length < out->length; length += case_step()) {
         write_bytes("cut.fxt", out->data, length);
         size_t offset = length < string_end ? first_end : string_end;
         if (length < first_end)

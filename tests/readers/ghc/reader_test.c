@@ -1,5 +1,6 @@
 /* GHC eventlogs: the container, the scheduler, the collector and samples. */
 #include "support/ghc_log.h"
+#include "support/seeds.h"
 
 enum { CREATE = 0, RUN = 1, MIGRATE = 4, WAKEUP = 8, GC_START = 9, GC_END = 10, REQUEST_GC = 12 };
 enum { VERSION = 29, ARGUMENTS = 30, ENVIRONMENT = 31, LABEL = 44, GC_STATISTICS = 53 };
@@ -310,7 +311,7 @@ TEST(every_cut_keeps_the_whole_events_before_it)
     log_run(log, 1, 10, 20, FINISHED);
     size_t run_end = log->length;
     save_log(log);
-    for (size_t length = 1; length < log->length; length++) {
+    for (size_t length = 1; length < log->length; length += case_step()) {
         const char *cut = write_bytes("cut", log->data, length);
         if (length < first_end)
             assert_refused(sql(cut, "SELECT 1"), 3, length < 8 ? "unknown format" : "truncated");

@@ -69,7 +69,7 @@ TEST(what_jfr_lacks_is_not_measured)
     assert_contains(output_of(analyze(healthy)), "JavaMonitorWait, ThreadPark 0 ms");
 }
 
-TEST(a_gate_and_a_diff_tell_each_fault_from_health)
+LONG_TEST(a_gate_and_a_diff_tell_each_fault_from_health)
 {
     static const char *const faults[] = {"monitor", "lock", "pool", "gc", "pinned"};
     const char *healthy = recording("healthy");

@@ -156,7 +156,7 @@ static const char *alarms_of_pool(struct pool pool)
     return alarms_of(text);
 }
 
-TEST(a_pool_that_never_idles_and_mostly_waits_is_too_small)
+LONG_TEST(a_pool_that_never_idles_and_mostly_waits_is_too_small)
 {
     assert_text(alarms_of_pool((struct pool){1, 10, 1}), "small_pool");
     assert_findings(report_of("perf.txt"), "message LIKE 'A pool of 2 threads%about 19.0 ms%'",
@@ -171,7 +171,7 @@ TEST(a_pool_that_computes_or_idles_is_large_enough)
     assert_text(alarms_of_pool((struct pool){1, 10, 1, .idles = true}), "");
 }
 
-TEST(threads_that_sleep_in_a_loop_are_no_pool)
+LONG_TEST(threads_that_sleep_in_a_loop_are_no_pool)
 {
     assert_text(alarms_of_pool((struct pool){0, 10, 1}), "");
     assert_text(alarms_of_pool((struct pool){2, 10, 1}), "");

@@ -1,5 +1,6 @@
 /* The fields that `perf script -F` adds and drops, padded as perf pads them. */
 #include "readers/perf/syntax.h"
+#include "support/seeds.h"
 #include "support/test.h"
 
 #include <string.h>
@@ -52,7 +53,7 @@ static void assert_read(unsigned fields, const char *name, struct extra extra)
 
 TEST(any_field_may_be_dropped)
 {
-    for (unsigned fields = 0; fields <= ALL; fields++)
+    for (unsigned fields = 0; fields <= ALL; fields += (unsigned)case_step())
         assert_read(fields, "#1 worker 2", (struct extra){0});
 }
 

@@ -83,7 +83,7 @@ static const char *record_caller(struct call call, const char *build_id)
     return record(call, build_id, textf(CALLEE "\t%s\n", frame(call, 0)));
 }
 
-TEST(a_caller_is_at_the_line_of_its_call)
+LONG_TEST(a_caller_is_at_the_line_of_its_call)
 {
     const char *const builds[] = {"", "-no-pie"};
     for (size_t i = 0; i < COUNT_OF(builds); i++) {

@@ -1,4 +1,5 @@
 /* The text of `perf script`, and the report on a plain profile. */
+#include "support/seeds.h"
 #include "support/test.h"
 #include "symbols/elf.h"
 
@@ -137,7 +138,7 @@ TEST(lines_are_read_across_the_streams_chunks)
 TEST(a_cut_inside_a_line_drops_that_sample_and_says_where)
 {
     const char *text = FIRST SECOND_SAMPLE;
-    for (size_t length = 1; length < strlen(text); length++) {
+    for (size_t length = 1; length < strlen(text); length += case_step()) {
         struct outcome run =
             sql(write_bytes("cut.txt", text, length),
                 "SELECT count(*), kind, byte_offset FROM samples LEFT JOIN problems");

@@ -1,3 +1,4 @@
+#include "support/seeds.h"
 #include "support/stackpulse_writer.h"
 #include "support/test.h"
 
@@ -248,8 +249,10 @@ TEST(a_file_cut_anywhere_keeps_its_whole_records)
     ends[4] = s.bytes->length;
     size_t whole = 0;
     for (size_t length = 1; length <= s.bytes->length; length++) {
-        const char *path = write_bytes("cut.spool", s.bytes->data, length);
         whole += length == ends[whole + 1];
+        if (length % case_step() != 0)
+            continue;
+        const char *path = write_bytes("cut.spool", s.bytes->data, length);
         if (length < ends[0])
             assert_refused(sql(path, DAMAGE), 3, "cut.spool");
         else if (length == ends[whole])
