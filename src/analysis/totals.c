@@ -1,10 +1,22 @@
 #include "analysis/totals.h"
 
 #include "sql/query.h"
+#include "text/text.h"
 
 #include <string.h>
 
 #define LIMIT "LIMIT "
+
+/* A query that fails gives no total. Lack of memory ends the run, or a cut table would look whole.
+ */
+static bool try_query(sqlite3 *db, const char *sql, struct grid *grid)
+{
+    struct error err;
+    bool ok = query_run(db, sql, NULL, grid, &err);
+    if (!ok && err.status == STATUS_IO && text_ends_with(err.message, "out of memory"))
+        mem_require(NULL);
+    return ok;
+}
 
 /* It runs to the end of its query, or of the parentheses that hold that. */
 static size_t expression_length(const char *start)
@@ -20,9 +32,8 @@ static bool is_reached(sqlite3 *db, const char *expression, size_t length, size_
 {
     struct buf sql = {0};
     struct grid limit = {0};
-    struct error ignored;
     buf_printf(&sql, "SELECT %.*s", (int)length, expression);
-    bool reached = query_run(db, sql.data, NULL, &limit, &ignored) && grid_rows(&limit) == 1 &&
+    bool reached = try_query(db, sql.data, &limit) && grid_rows(&limit) == 1 &&
                    limit.cells.items->integer == (int64_t)rows;
     grid_release(&limit);
     buf_release(&sql);
@@ -53,9 +64,8 @@ static void count_cut_rows(struct report_table *table, sqlite3 *db)
     size_t rows = grid_rows(&table->grid);
     struct buf sql = {0};
     struct grid all = {0};
-    struct error ignored; /* a user's query may be one that runs only once */
-    if (rows > 0 && add_raised(&sql, db, table->sql, rows) &&
-        query_run(db, sql.data, NULL, &all, &ignored))
+    /* A user's query may be one that runs only once. */
+    if (rows > 0 && add_raised(&sql, db, table->sql, rows) && try_query(db, sql.data, &all))
         table->rows_cut = MAX(grid_rows(&all), rows) - rows;
     grid_release(&all);
     buf_release(&sql);

@@ -130,6 +130,12 @@ TEST(sqlite_may_run_out_of_memory_at_any_point)
     }
 }
 
+/* A few in a hundred of the calls count the rows that the page's tables leave out. */
+LONG_TEST(sqlite_may_run_out_of_memory_while_a_page_counts_rows)
+{
+    assert_true(sweep((struct fault){"sqlite"}, 60, ANALYZE, "out of memory") > 0);
+}
+
 /* The query itself comes last, and has few of the allocations. */
 TEST(sqlite_may_run_out_of_memory_inside_a_function)
 {
