@@ -24,7 +24,7 @@ check_program() (
     "$1" gate kept.yaml "$project/samples/faulty.bin" >report || fail "$1 fails a budget that is kept"
     echo 'budgets: [{metric: polls.max_ns, max: 1us}]' >broken.yaml
     status=0
-    "$1" gate broken.yaml "$project/samples/faulty.bin" >report || status=$?
+    "$1" gate broken.yaml "$project/samples/faulty.bin" >report 2>&1 || status=$?
     [ $status -eq 1 ] || fail "$1 exits with $status for a broken budget"
     if $can_record; then check_recording "$1"; fi
 )
