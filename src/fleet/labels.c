@@ -1,6 +1,6 @@
 /* Says which service, host, boot and version a process is. */
+#include "fleet/part.h"
 #include "fleet/run.h"
-#include "fleet/store.h"
 #include "text/secrets.h"
 #include "text/text.h"
 

@@ -1,7 +1,7 @@
 /* Sorts a run's durations into a histogram for each segment, measure, name and minute. */
 #include "fleet/histogram.h"
+#include "fleet/part.h"
 #include "fleet/run.h"
-#include "fleet/store.h"
 #include "text/secrets.h"
 #include "text/units.h"
 #include "threads/parallel.h"

@@ -1,5 +1,6 @@
 #include "fleet/pool.h"
 
+#include "fleet/part.h"
 #include "fleet/store.h"
 #include "text/text.h"
 #include "threads/parallel.h"
@@ -147,7 +148,7 @@ static bool record_failure(struct pool *pool, struct child *child, int status, s
         buf_printf(&message, "its analysis was ended by signal %d", WTERMSIG(status));
     else
         text_add_valid(&message, said, strcspn(said, "\n"));
-    sqlite3 *part = part_new(err);
+    sqlite3 *part = store_open_in_memory(err);
     bool ok =
         part && part_add_failure(part, file->saved_path, WIFSIGNALED(status) ? "crashed" : "failed",
                                  buf_string(&message), err);

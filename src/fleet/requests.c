@@ -1,7 +1,7 @@
 /* Decides which of a run's requests count, and saves where their time went. */
 #include "base/embedded.h"
+#include "fleet/part.h"
 #include "fleet/run.h"
-#include "fleet/store.h"
 #include "text/secrets.h"
 
 enum { LINE_COLUMNS = 8 }; /* of requests.sql */

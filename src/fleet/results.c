@@ -1,6 +1,6 @@
 /* Saves what the analyzers said of a run. They have masked all but the identities. */
+#include "fleet/part.h"
 #include "fleet/run.h"
-#include "fleet/store.h"
 #include "output/cells.h"
 #include "output/format.h"
 #include "text/secrets.h"

@@ -13,6 +13,9 @@ sqlite3 *store_open(const char *path, struct error *err);
 /* Opens a database to merge into, and creates or migrates it. NULL gives a temporary one. */
 sqlite3 *store_open_for_merging(const char *path, struct error *err);
 
+/* Opens an empty database in memory, with a transaction begun. See part.h. */
+sqlite3 *store_open_in_memory(struct error *err);
+
 /* Fails if its runs were measured with other settings. */
 bool store_check_settings(sqlite3 *db, const char *settings, struct error *err);
 
@@ -26,22 +29,3 @@ void store_settle(sqlite3 *db);
 
 /* Adds t9's SQL functions. After that, it can only be queried. */
 bool store_equip(sqlite3 *db, struct error *err);
-
-/* An empty one in memory, to be filled with inserts and turned into an image. */
-sqlite3 *part_new(struct error *err);
-void part_add_image(struct buf *image, sqlite3 *part);
-bool part_empty(sqlite3 *part, struct error *err);
-void part_close(sqlite3 *part);
-
-/* Appends a row to a table of a part, with a cell for each column. */
-#define PART_INSERT(part, table, err, ...)                                                         \
-    part_insert(part, table, (const struct cell[]){__VA_ARGS__},                                   \
-                sizeof((const struct cell[]){__VA_ARGS__}) / sizeof(struct cell), NULL, err)
-
-/* `blob`, unless it is NULL, follows the cells. */
-bool part_insert(sqlite3 *part, const char *table, const struct cell *cells, size_t count,
-                 const struct buf *blob, struct error *err);
-
-/* For a file that gave no run. */
-bool part_add_failure(sqlite3 *part, const char *path, const char *kind, const char *message,
-                      struct error *err);

@@ -3,6 +3,7 @@
 #include "analysis/run.h"
 #include "containers/sort.h"
 #include "fleet/digest.h"
+#include "fleet/part.h"
 #include "fleet/run.h"
 #include "fleet/store.h"
 #include "load/strays.h"
@@ -49,7 +50,7 @@ static const char *why_unreadable(const struct fleet_file *file, const struct st
     return head.length == 0 ? "the file is empty" : "unknown format";
 }
 
-/* A mark for each eighth by which the start grows. So those of a cut copy begin the whole one's. */
+/* Marks the digest each time the length grows by an eighth, so a cut copy has the first marks. */
 static struct trace_file identify(const struct fleet_file *file, struct bytes head)
 {
     size_t length = MIN(head.length, CONTENT_ID_BYTES), done = 0;
@@ -391,7 +392,7 @@ bool summarize_batch(struct summarizer *summarizer, struct batch batch, struct b
 {
     growth_forget_input();
     bool ok = summarizer->part ? part_empty(summarizer->part, err)
-                               : (summarizer->part = part_new(err)) != NULL;
+                               : (summarizer->part = store_open_in_memory(err)) != NULL;
     struct summary summary = {summarizer->settings, summarizer->part, batch,
                               .dataset = &summarizer->dataset};
     ok = ok && look_at_batch(&summary, err) &&

@@ -73,7 +73,7 @@ bool query_execute(sqlite3 *db, const char *sql, struct error *err)
     return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || query_fail(db, err);
 }
 
-static int bind_cell(sqlite3_stmt *statement, int index, struct cell value)
+int query_bind_cell(sqlite3_stmt *statement, int index, struct cell value)
 {
     switch (value.type) {
     case CELL_INTEGER:
@@ -101,7 +101,7 @@ static bool bind_one(sqlite3_stmt *statement, int index, const params *values, s
     const struct cell *value = name ? params_find(values, name + 1, strlen(name + 1)) : NULL;
     if (!value)
         return FAIL(err, STATUS_USAGE, "parameter %s has no value", name ? name : "?");
-    return bind_cell(statement, index, *value) == SQLITE_OK ||
+    return query_bind_cell(statement, index, *value) == SQLITE_OK ||
            query_fail(sqlite3_db_handle(statement), err);
 }
 

@@ -20,7 +20,10 @@ const struct cell *params_find(const params *values, const char *name, size_t le
 /* Sets an error from the connection's last failure, and returns false. */
 bool query_fail(sqlite3 *db, struct error *err);
 
-/* A parameter without a value is an error. */
+/* Binds one parameter, and returns SQLite's result code. */
+int query_bind_cell(sqlite3_stmt *statement, int index, struct cell value);
+
+/* Binds every parameter by its name. A parameter without a value is an error. */
 bool query_bind(sqlite3_stmt *statement, const params *values, struct error *err);
 
 /* Runs statements that return nothing. */
