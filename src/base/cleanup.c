@@ -19,6 +19,7 @@ static void clean_up(void)
     const char *path = unfinished;
     if (path)
         unlink(path);
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it only uses atomics and write() */
     status_line_close();
 }
 

@@ -41,8 +41,8 @@ struct slicer {
     struct slices *slices;
     const struct model *model;
     str_id sampled;
-    struct map
-        users; /* a stack or frame to 1 + the process that uses it, which is 0 if several do */
+    /* Maps a stack or frame to 1 + the process that uses it, which is 0 if several do. */
+    struct map users;
 };
 
 static uint64_t code_key(const struct table *table, int64_t id)

@@ -12,8 +12,7 @@ struct cell {
     int64_t integer;
     double real; /* set for integers too */
     const char *text;
-    uint64_t
-        shift; /* of a task's id: how far it is from the recorded one, which people are shown */
+    uint64_t shift; /* for a task's id: its distance from the recorded id, which people see */
 };
 
 /* A zeroed one is empty. It owns its names and texts. */

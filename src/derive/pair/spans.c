@@ -33,9 +33,9 @@ struct open_span {
     struct waiting waiting;
     int64_t queued_ns; /* since the first enter; it counts once an exit follows */
     int64_t seen_ns;   /* when its latest event was */
-    int64_t
-        ran_before_ns; /* its task's running time at its outermost enter; NULL_INT outside polls */
-    row_id seen_in;    /* the poll of its latest enter */
+    /* Its task's running time at its outermost enter. NULL_INT outside polls. */
+    int64_t ran_before_ns;
+    row_id seen_in; /* the poll of its latest enter */
 };
 
 struct span_sweep {
