@@ -20,6 +20,7 @@ struct reasons {
     struct model *model;
     struct frame_rules *rules;
     struct map by_stack;  /* 1 + the reason */
+    struct map fits;      /* a list and a stack to 1 + whether one of its rules fits */
     struct map unmatched; /* a list and a frame that none of its rules fits */
 };
 
@@ -43,6 +44,14 @@ static const struct frame_rule *find_rule(struct reasons *reasons, enum rule_lis
     return NULL;
 }
 
+static bool has_rule(struct reasons *reasons, enum rule_list list, row_id stack_id)
+{
+    uint64_t key = map_pair(list, stack_id);
+    if (!map_get(&reasons->fits, key))
+        map_put(&reasons->fits, key, 1 + (find_rule(reasons, list, stack_id) != NULL));
+    return map_get(&reasons->fits, key) > 1;
+}
+
 static label find_reason(struct reasons *reasons, enum rule_list list, row_id stack_id)
 {
     const struct frame_rule *rule = find_rule(reasons, list, stack_id);
@@ -64,26 +73,18 @@ static label reason_of(struct reasons *reasons, row_id stack_id)
 static void reasons_release(struct reasons *reasons)
 {
     map_release(&reasons->by_stack);
+    map_release(&reasons->fits);
     map_release(&reasons->unmatched);
     frame_rules_forget(reasons->rules);
-}
-
-/* `seen` has the stacks that are marked already. */
-static void mark_if_for_work(struct reasons *reasons, struct map *seen, row_id stack_id)
-{
-    struct stack *stack = model_stack(reasons->model, stack_id);
-    if (stack && !map_get(seen, stack_id)) {
-        stack->awaits_work = (int8_t)(find_rule(reasons, RULES_FOR_WORK, stack_id) != NULL);
-        map_put(seen, stack_id, 1);
-    }
 }
 
 void name_wait_reasons(struct model *model, struct frame_rules *rules)
 {
     struct reasons reasons = {model, rules};
-    struct map seen = {0};
     VEC_SCAN (row, model->wait_stacks) {
-        mark_if_for_work(&reasons, &seen, row->stack_id);
+        struct stack *stack = model_stack(model, row->stack_id);
+        if (stack)
+            stack->awaits_work = (int8_t)has_rule(&reasons, RULES_FOR_WORK, row->stack_id);
         label of_stack = reason_of(&reasons, row->stack_id);
         if (of_stack || row->reason != REASON_SYSCALL) /* which a recorder gives without a stack */
             row->reason = of_stack;
@@ -92,7 +93,6 @@ void name_wait_reasons(struct model *model, struct frame_rules *rules)
             reason_of(&reasons, row->waker_stack_id) == REASON_LOCK)
             row->reason = REASON_LOCK;
     }
-    map_release(&seen);
     reasons_release(&reasons);
 }
 
@@ -109,7 +109,6 @@ struct sweep {
     VEC(struct dumped_task) tasks;
     size_t next_sample;
     struct map longest_echoes; /* by process and spawn location, in nanoseconds */
-    struct map bystanders;     /* by stack: 1 + whether it is one */
 };
 
 /*
@@ -125,14 +124,6 @@ static int relevance(struct sweep *sweep, row_id stack_id)
                     : reason == REASON_NETWORK   ? 2
                                                  : 3;
     return (stack && stack->own_frame_id ? 4 : 0) + of_reason;
-}
-
-static bool is_bystander(struct sweep *sweep, row_id stack_id)
-{
-    if (!map_get(&sweep->bystanders, stack_id))
-        map_put(&sweep->bystanders, stack_id,
-                1 + (find_rule(&sweep->reasons, RULES_BYSTANDERS, stack_id) != NULL));
-    return map_get(&sweep->bystanders, stack_id) > 1;
 }
 
 static void add_row(struct sweep *sweep, struct dumped_task *task, row_id stack_id)
@@ -152,7 +143,7 @@ static void take_dump(struct sweep *sweep, const struct sample *dump)
     struct dumped_task *task = &sweep->tasks.items[number - 1];
     task->last_poll->is_echo = false;
     task->was_skipped = false;
-    if (is_bystander(sweep, dump->stack_id))
+    if (has_rule(&sweep->reasons, RULES_BYSTANDERS, dump->stack_id))
         return;
     if (!task->row)
         add_row(sweep, task, dump->stack_id);
@@ -257,6 +248,5 @@ void attach_task_dumps(struct model *model, struct frame_rules *rules)
     id_map_release(&sweep.numbers);
     VEC_RELEASE(sweep.tasks);
     map_release(&sweep.longest_echoes);
-    map_release(&sweep.bystanders);
     map_release(&dumped);
 }

@@ -103,8 +103,7 @@ static int64_t busy_time(struct causes *causes, const struct task *task)
     return busy_ns;
 }
 
-/* How many tasks of the culprit's class each answered `share` of the calls. NULL_INT for just one.
- */
+/* How many tasks of the culprit's class each answered `share` of the calls. NULL_INT if one. */
 static int64_t count_servers(const struct causes *causes, loss_slice losses,
                              const struct task *culprit)
 {
@@ -116,11 +115,8 @@ static int64_t count_servers(const struct causes *causes, loss_slice losses,
         const struct task *server =
             loss->await.after ? task_with_id(family->histories, loss->await.after->waker_task_id)
                               : NULL;
-        if (!server || class_of(family, server) != class_of(family, culprit))
-            continue;
-        uint32_t count = map_get(&answers, (uint64_t)server->task_id) + 1;
-        map_put(&answers, (uint64_t)server->task_id, count);
-        servers += count == least;
+        if (server && class_of(family, server) == class_of(family, culprit))
+            servers += map_increment(&answers, (uint64_t)server->task_id) == least;
     }
     map_release(&answers);
     return servers > 1 ? servers : NULL_INT;

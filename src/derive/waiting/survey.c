@@ -97,7 +97,7 @@ static bool watches_for_work(const struct histories *histories, const struct pol
 static bool is_dispatched(const struct histories *histories, const struct await *await,
                           const struct poll *waking)
 {
-    return model_process(histories->model, waking->process_id)->shares_workers == 1 &&
+    return shares_workers(histories->model, waking->process_id) &&
            watches_for_work(histories, waking) && !watches_for_work(histories, await->after);
 }
 
