@@ -24,13 +24,18 @@ findings:
               WHERE p.task_id = r.task_id AND p.start_ns BETWEEN r.start_ns AND r.start_ns + r.dur_ns) AS ready_ns
       FROM requests r CROSS JOIN processes z USING (process_id)
       WHERE is_turn AND r.dur_ns >= :long
+    ), contended AS MATERIALIZED (  -- Loops that queue behind each other have a finding about that queue.
+      SELECT stack_id FROM stack_roles JOIN frames ON frame_id = site_frame_id
+      WHERE symbol IN (SELECT symbol FROM wait_causes JOIN stack_roles USING (stack_id) JOIN frames ON frame_id = site_frame_id
+                       WHERE cause = 'contention' AND lost_ns >= :warning)
     ), seen AS MATERIALIZED (
       SELECT request_id, sample_id, stack_id, source, syscall,
              iif(source = 'cpu', iif(event REGEXP 'clock', weight, 0), off_cpu_ns) AS seen_ns
       FROM turns t CROSS JOIN samples s ON s.process_id = t.process_id AND s.task_id = t.task_id
                                        AND ts_ns BETWEEN t.start_ns AND t.start_ns + t.dur_ns - 1
       CROSS JOIN stacks USING (stack_id)
-      WHERE source = 'cpu' OR (source = 'sched' AND NOT preempted AND ts_ns + off_cpu_ns <= t.start_ns + t.dur_ns)
+      WHERE source = 'cpu' OR (source = 'sched' AND NOT preempted AND ts_ns + off_cpu_ns <= t.start_ns + t.dur_ns
+                               AND stack_id NOT IN contended)
     ), long AS MATERIALIZED (
       SELECT t.*, blocked_ns, cpu_samples, running_ns + blocked_ns AS own_ns
       FROM turns t JOIN (

@@ -152,9 +152,9 @@ findings:
            (SELECT (SELECT site_chain FROM site_chains k WHERE k.stack_id = w.stack_id) FROM wait_sites w
             WHERE w.process_id = c.process_id AND site_role = 'call' ORDER BY total_ns DESC, stack_id) AS place
     FROM request_coverage c WHERE unjudged_ns >= :warning ORDER BY process_id
-  # A queue that slows every request alike makes no outlier. Java does not say who ends a park, and a thread's sleep may
-  # poll a lock, so only a library's rule can show that such a wait is a queue.
-  - only_if: SELECT 1 FROM processes WHERE polls_inferred OR shares_workers
+  # A queue that slows every request alike makes no outlier. Java does not say who ends a park, and a library's sleep may
+  # poll a lock or limit a rate, so only a rule can show that such a wait is a queue.
+  - only_if: SELECT 1 FROM wait_sites WHERE reason IN ('condition', 'timer') AND site_role IN ('call', 'pause') AND is_counted
     sql: |
       SELECT 'unjudged_waits' AS rule, 'unknown_wait' AS says, 'info' AS severity, w.process_id, k.kind,
              percent(sum(w.total_ns), k.total_ns) AS waiting_pct, say('waiting_' || w.reason) AS waiting, file, line,
@@ -162,16 +162,19 @@ findings:
       FROM wait_sites w JOIN processes USING (process_id) JOIN stack_roles r USING (stack_id)
       JOIN request_kinds k ON k.process_id = w.process_id AND k.kind = request_kind JOIN frames ON frame_id = site_frame_id
       WHERE r.role IS NULL AND is_counted AND k.requests >= :fewest AND site_role IN ('call', 'pause')
-        AND (w.reason = 'condition' AND polls_inferred OR w.reason IN ('condition', 'timer') AND shares_workers)
+        AND (w.reason = 'condition' AND (polls_inferred OR shares_workers)
+             OR w.reason = 'timer' AND (SELECT trigger_frame_id IS NOT own_frame_id FROM stacks s WHERE s.stack_id = w.stack_id))
       GROUP BY w.process_id, k.kind, site_frame_id HAVING waiting_pct > 50 AND sum(w.total_ns) >= :critical
       ORDER BY sum(w.total_ns) DESC, w.process_id, k.kind
-  # A request that waits in a socket's backlog or a server's list is in no thread, so no trace shows it.
-  - only_if: SELECT 1 FROM processes WHERE shares_workers
+  # A request that waits in a socket's backlog or a server's list is in no task, so no trace shows it.
+  - only_if: SELECT 1 FROM request_kinds WHERE total_ns >= :critical
     sql: |
       WITH kinds AS MATERIALIZED (
-        SELECT process_id, kind, total_ns, to_ns - from_ns AS window_ns FROM request_kinds JOIN processes USING (process_id)
-        WHERE shares_workers AND requests >= :fewest AND total_ns >= max(:critical, (to_ns - from_ns) * :never_idle / 100)
-          AND 2 * (running_ns + ready_ns) < total_ns
+        SELECT process_id, kind, total_ns, to_ns - from_ns AS window_ns FROM request_kinds JOIN processes z USING (process_id)
+        WHERE (shares_workers OR NOT is_served) AND requests >= :fewest
+          AND total_ns >= max(:critical, (to_ns - from_ns) * :never_idle / 100)
+          AND total_ns < 2 * (SELECT total(total_ns) FROM wait_sites w
+                              WHERE (w.process_id, request_kind) = (z.process_id, kind) AND site_role IN ('call', 'pause'))
           AND process_id NOT IN (SELECT process_id FROM wait_causes WHERE lost_ns >= :warning)
       ), served AS (
         SELECT *, (SELECT count(DISTINCT task_id) FROM requests r WHERE r.kind = k.kind AND calls > 0) AS threads FROM kinds k
@@ -182,8 +185,8 @@ findings:
 
 messages:
   never_idle: >-
-    The {threads:thread} of {kind} spent {busy_pct} of the time inside requests, mostly waiting. More requests may have queued
-    for a free thread, and t9 cannot see that queue.
+    The {threads:task} of {kind} spent {busy_pct} of the time inside requests, mostly waiting. More requests may have queued
+    for a free task, and t9 cannot see that queue.
   unknown_wait: >-
     Requests ({kind}) spent {waiting_pct} of their time {waiting}. t9 cannot tell whether that is ordinary work, or a queue
     for a pool or a lock, so it did not judge that time.

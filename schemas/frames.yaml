@@ -60,7 +60,7 @@ frames:
               |bouncycastle|bson|codehaus|mybatis|redisson|quartz|yaml|gradle|elasticsearch|opensearch|aspectj)
       | io\.(netty|grpc|vertx|quarkus|micronaut|helidon|undertow|dropwizard|javalin|ktor|lettuce|micrometer|opentelemetry
              |prometheus|reactivex|r2dbc|agroal|smallrye)
-      | com\.(zaxxer|mysql|google|fasterxml|mongodb|amazonaws|azure|rabbitmq|datastax|hazelcast|lmax|squareup|netflix
+      | com\.(mchange|zaxxer|mysql|google|fasterxml|mongodb|amazonaws|azure|rabbitmq|datastax|hazelcast|lmax|squareup|netflix
               |microsoft\.sqlserver|github\.benmanes) | net\.bytebuddy|one\.profiler ) \.
     owner: dependency
   - {language: java, owner: own}

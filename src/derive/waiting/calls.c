@@ -210,9 +210,9 @@ static void judge_request(struct judging *judging, const struct request *request
             worst_with_stack = sum;
     }
     bool is_one_call = (worst->longest->dur_ns - (worst->dur_ns - worst->lost_ns)) * 2 >= lost_ns;
-    /* A thread that finds its next job at once does not wait, so its jobs look like one. */
+    /* A worker that finds its next job at once does not wait, so its jobs look like one. */
     if (!is_one_call && request->origin == FROM_IDLE &&
-        has_inferred_polls(judging->causes->model, worst->longest->task))
+        (!request->is_served || has_inferred_polls(judging->causes->model, worst->longest->task)))
         return;
     if (is_one_call || request->calls < MAX(2 * judging->usual.calls, judging->usual.calls + 3))
         add_slow_call(judging, worst->longest, MIN(worst->lost_ns, excess_ns));

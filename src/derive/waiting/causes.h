@@ -27,6 +27,12 @@ struct found_cause {
     VEC(struct backlog) backlogs;
 };
 
+static inline void cause_release(struct found_cause *cause)
+{
+    VEC_RELEASE(cause->blame.culprits);
+    VEC_RELEASE(cause->backlogs);
+}
+
 struct causes {
     struct model *model;
     struct roles *roles;

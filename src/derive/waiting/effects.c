@@ -168,9 +168,7 @@ void write_causes(struct causes *causes)
         write_blame(model, cause);
     }
     mark_preludes(model, causes);
-    VEC_EACH (cause, causes->all) {
-        VEC_RELEASE(cause->blame.culprits);
-        VEC_RELEASE(cause->backlogs);
-    }
+    VEC_EACH (cause, causes->all)
+        cause_release(cause);
     VEC_RELEASE(causes->all);
 }

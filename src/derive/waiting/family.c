@@ -1,6 +1,7 @@
 #include "derive/waiting/family.h"
 
 #include "containers/buf.h"
+#include "text/text.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -26,13 +27,13 @@ static bool name_without_number(const struct model *model, const struct task *ta
     const char *text = model_text(model, task->name);
     if (!text || !runs_threads(model_process(model, task->process_id)))
         return false;
-    size_t length = strlen(text);
+    size_t end = strlen(text) - text_ends_with(text, ")"), length = end;
     while (length > 0 && isdigit((unsigned char)text[length - 1]))
         length--;
-    if (!text[length] || length == 0 || !strchr("-_#:/ ", text[length - 1]))
+    if (length == end || length == 0 || !strchr("-_#:/ (", text[length - 1]))
         return false;
     buf_truncate(name, 0);
-    buf_printf(name, "%.*s{n}", (int)length, text);
+    buf_printf(name, "%.*s{n}%s", (int)length, text, text + end);
     return true;
 }
 

@@ -152,6 +152,21 @@ static bool has_holder(const struct causes *causes, const struct found_cause *ca
                causes->thresholds->outlier * (double)MAX(row->p50_without_ns, 0);
 }
 
+/*
+ * Idle workers that hand each other jobs also end their waits in turn. The blame then leads to no
+ * holder, but to the thread that watches for new work.
+ */
+static bool is_idle_pool(const struct causes *causes, const struct call_site *site,
+                         const struct found_cause *cause)
+{
+    const struct culprit *culprit = main_culprit(&cause->blame);
+    const struct stack *stack = culprit ? model_stack(causes->model, culprit->stack_id) : NULL;
+    return site->evidence == BY_TURNS && site->reason == REASON_CONDITION && stack &&
+           stack->awaits_work == 1 &&
+           !is_peer(causes->sites->family, culprit->task,
+                    model_task(causes->model, cause->row.task_id));
+}
+
 static void judge_queue(struct causes *causes, loss_slice losses, void *context)
 {
     struct found_cause *cause = add_cause(causes, WAIT_CONTENTION, losses);
@@ -160,7 +175,9 @@ static void judge_queue(struct causes *causes, loss_slice losses, void *context)
     struct wait_cause *row = &cause->row;
     const struct call_site *site = site_of(causes->sites, &losses.items->await);
     const struct task *culprit = model_task(causes->model, row->culprit_task_id);
-    if (site->evidence == BY_SERVICE && row->woken_by == WOKEN_BY_THREAD) {
+    if (is_idle_pool(causes, site, cause)) {
+        cause_release(&causes->all.items[--causes->all.count]);
+    } else if (site->evidence == BY_SERVICE && row->woken_by == WOKEN_BY_THREAD) {
         row->cause = WAIT_BLOCKING_POOL;
         row->at_once = count_threads(causes->thresholds, losses, site->service_ns);
         row->culprit_ns = row->at_once == NULL_INT ? NULL_INT : site->service_ns;

@@ -263,9 +263,11 @@ static const char *first_finding_of_server(const char *waiting, int idle_us)
 
 TEST(a_wait_that_may_be_a_queue_is_said_to_be_unjudged_unless_a_rule_knows_it)
 {
-    const char *finding = first_finding_of_server(IN_LIBC("usleep") IN_APP("40", "retry"), 9000);
+    const char *finding =
+        first_finding_of_server(IN_LIBC("usleep") "\t40 retry (/usr/lib/libstore.so)\n", 9000);
     assert_contains(finding, "info,");
     assert_contains(finding, "did not judge");
+    assert_text(first_finding_of_server(IN_LIBC("usleep") IN_APP("40", "nap"), 9000), "");
     assert_contains(
         first_finding_of_server(IN_LIBC("usleep") IN_APP("40", "sqlite3InvokeBusyHandler"), 9000),
         "for SQLite's lock");
@@ -278,4 +280,33 @@ TEST(threads_that_are_never_idle_may_hide_a_queue)
     const char *reading = IN_LIBC("recv") IN_APP("40", "ask");
     assert_contains(first_finding_of_server(reading, 100), "cannot see that queue");
     assert_text(first_finding_of_server(reading, 9000), "");
+}
+
+TEST(idle_workers_that_hand_each_other_jobs_are_no_queue)
+{
+    const char *popping = ON_CONDITION IN_APP("40", "pop") IN_APP("41", "work") MAIN;
+    const char *pushing = IN_KERNEL("futex_wake") IN_APP("70", "push") MAIN;
+    struct buf *text = new_buf();
+    for (int pid = 2; pid <= 5; pid++) {
+        run(text, pid, 100 * pid);
+        block(text, pid, 100 * pid + 50, pid == 2 ? LOOPING : popping);
+    }
+    for (int us = 100000; us <= 2000000; us += 100000) {
+        run(text, 2, us);
+        for (int pid = 2; pid <= 5; pid++) {
+            if (pid < 5) {
+                wake(text, pid, us + 100 * pid, pid + 1, pushing);
+                run(text, pid + 1, us + 100 * pid + 10);
+            }
+            block(text, pid, us + 100 * pid + 20, pid == 2 ? LOOPING : popping);
+        }
+    }
+    /* The listener has another name than the workers. */
+    for (char *name = text->data; (name = strstr(name, "app 2/2"));)
+        name[0] = 'A';
+    for (char *name = text->data; (name = strstr(name, "app prev_pid=2 "));)
+        name[0] = 'A';
+    assert_text(json_query(report_of(write_text("perf.txt", text->data)), ALARMS), "");
+    assert_sql("perf.txt", "SELECT DISTINCT role_rule FROM waits WHERE role = 'queue'",
+               "behaviour: peers end it in turn");
 }
