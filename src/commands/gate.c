@@ -48,7 +48,7 @@ static unsigned unread_by(const struct gate *gate, const analyzers *all)
 static bool check_baselines(const struct budgets *budgets, const words *paths, struct error *err)
 {
     VEC_EACH (path, *paths) {
-        if (!text_equal(*path, "-") && access(*path, F_OK) != 0)
+        if (strcmp(*path, "-") != 0 && access(*path, F_OK) != 0)
             return FAIL(err, STATUS_USAGE, "the baseline is missing: %s: %s", *path,
                         strerror(errno));
     }

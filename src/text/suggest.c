@@ -64,7 +64,7 @@ bool name_lookup(const char *const *names, const char *name, const char *what, s
                  struct error *err)
 {
     for (*index = 0; names[*index]; ++*index) {
-        if (text_equal(names[*index], name))
+        if (strcmp(names[*index], name) == 0)
             return true;
     }
     struct suggestion suggestion = {.typed = name};

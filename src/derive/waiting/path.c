@@ -43,6 +43,7 @@ static void branch(struct path *path, const struct poll *to, struct hop hop)
 static bool is_hidden(const struct path *path, const struct poll *before, const struct poll *after,
                       int64_t start_ns)
 {
+    assert(before || after);
     const struct poll *either = after ? after : before;
     struct blackout found, within = {either->process_id, start_ns, VEC_LAST(path->stack)->at_ns};
     return may_follow_lost_events(after) || find_blackout(path->histories, within, &found);
