@@ -29,7 +29,7 @@ static bool follow(struct buf *path, size_t root_length, const char *steps)
     return stays_inside;
 }
 
-/* NULL for a place outside the archive. */
+/* Returns NULL if the link points outside the archive. */
 static char *target_of(const struct contents *contents, const struct member *link, const char *path)
 {
     struct buf target = {0};

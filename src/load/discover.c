@@ -11,7 +11,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Whether this is the first visit, under whichever name. It also ends loops of symbolic links. */
+/* Says whether this is the file's first visit under any name. That also ends symbolic link
+ * loops. */
 static bool first_visit(struct interner *seen, const struct stat *status)
 {
     uint64_t identity[] = {(uint64_t)status->st_dev, (uint64_t)status->st_ino};
@@ -37,12 +38,12 @@ static int by_name(const struct dirent **a, const struct dirent **b)
 struct search {
     found_files *files;
     struct interner seen, members;
-    VEC(char *) links; /* they wait, so that a file is known by its own name where it can be */
+    VEC(char *) links; /* visited last, so that a file gets its own name if possible */
 };
 
 static bool search_directory(struct search *search, const char *path);
 
-/* Takes over the path. What cannot be listed or looked at is kept, so that reading it says why. */
+/* Takes ownership of `path`. An unreadable path is kept, so that reading it reports the error. */
 static void visit_child(struct search *search, char *path)
 {
     struct stat status;
@@ -134,7 +135,7 @@ bool discover_files(const char *const *arguments, size_t count, found_files *fil
 {
     struct search search = {files};
     bool ok = true;
-    /* Files go first, so that one that is also in a directory counts as named. */
+    /* Visit files first, so that a file that is also in a given directory counts as named. */
     for (int directories = 0; directories < 2; directories++) {
         for (size_t i = 0; ok && i < count; i++)
             ok = visit_argument(&search, arguments[i], directories, err);

@@ -13,7 +13,7 @@ struct run {
     struct capture *whole;
     struct segment_name last_segment; /* with every part of the origin that any segment gave */
     struct lineage lineage;
-    struct map fingerprints; /* to 1 + the index of the input that had it */
+    struct map fingerprints; /* fingerprint to 1 + the index of its input */
 };
 
 typedef VEC(struct run) runs;
@@ -129,7 +129,7 @@ static bool fits_better(const struct run *a, const struct run *b, const struct c
     return order > 0;
 }
 
-/* NULL if it starts a process. */
+/* Returns NULL if `next` starts a new process. */
 static struct run *run_continued_by(const runs *open, const struct capture *next, bool is_sample)
 {
     struct run *best = NULL;
@@ -143,7 +143,7 @@ static struct run *run_continued_by(const runs *open, const struct capture *next
     return lineage_is_broken(&best->lineage, best->whole, next, may_be_next) ? NULL : best;
 }
 
-/* Files that were renamed have no numbers. Then only a jump in time can tell. */
+/* Renamed files have no segment numbers, so only a jump in time can show a missing segment. */
 static void note_missing_segments(struct run *run, struct capture *next)
 {
     int64_t last = run->last_segment.number;
@@ -202,7 +202,7 @@ static void extend(struct run *run, struct capture *next)
     }
     capture_free(next);
     if (is_large)
-        mem_trim(); /* its lanes were small blocks, and those of the whole are large ones */
+        mem_trim(); /* the segment's lanes were small blocks, which large lanes cannot reuse */
 }
 
 static void close_runs(runs *open)
@@ -221,7 +221,8 @@ static bool are_related(const struct segment_name *a, const struct segment_name 
     return a->series && a->series == b->series;
 }
 
-/* As after `gunzip --keep`. Most formats have no id that would tell a copy in any other way. */
+/* Detects a compressed copy, as `gunzip --keep` leaves. Most formats have no id that shows a
+ * copy. */
 static bool is_packed_twin(const struct capture *plain, const struct capture *packed)
 {
     static const char *const endings[] = {".gz", ".zst", ".xz", ".bz2"};
@@ -283,7 +284,7 @@ static void note_gaps_in_series(struct capture *const *sorted, size_t count)
     }
 }
 
-/* Merging would lose which stretch of a process each file holds. */
+/* Notes which stretch of the process the file holds, since merging would lose that. */
 static void describe_input(struct capture *capture)
 {
     struct input *input = &capture->inputs.items[0];
@@ -306,7 +307,7 @@ static void note_worker_starts(struct capture *capture)
     buf_release(&starts);
 }
 
-/* Figures of polls pool all processes, so inferred polls must not join real ones. */
+/* Poll statistics cover all processes together, so inferred polls must not mix with real ones. */
 static void keep_inferred_polls_apart(struct recording *recording)
 {
     bool has_real_polls = false;

@@ -2,7 +2,7 @@
 
 #include "text/units.h"
 
-/* NULL if it has none. */
+/* Returns the lane's earliest park or unpark, or NULL. */
 static const struct mark *first_clock(const struct lane *lane)
 {
     const struct mark *first = NULL;
@@ -65,7 +65,8 @@ static bool is_same_thread(const struct mark *last, const struct mark *first)
            (first->ts_ns < last->ts_ns || first->cpu_time_ns >= last->cpu_time_ns);
 }
 
-/* A run starts with no poll under way. One that block_in_place handed over has an end to come. */
+/* A process starts with no poll under way, so an extra end belongs to an earlier segment's poll,
+ * such as one that block_in_place handed over. */
 static bool ends_earlier_poll(const struct lane *lane)
 {
     int64_t open = 0;

@@ -23,7 +23,7 @@ static bool add_miss(void *list, const struct found_file *file, enum miss miss, 
     return true;
 }
 
-/* A recorder's segments are not looked into, since a fleet has very many. */
+/* Files named like a recorder's segments are not opened, since a fleet has very many. */
 static bool is_listable(const struct found_file *file)
 {
     struct error unused;

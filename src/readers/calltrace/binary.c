@@ -18,7 +18,8 @@ static bool bias_from(const struct binary *binary, const char *name, uint64_t re
     return true;
 }
 
-/* The main thread's outermost function, if it has no name: main(), unless exit() ran another. */
+/* Returns the address of the main thread's outermost function if it has no name, or else 0. That
+ * function is main(), unless exit() ran another. */
 static uint64_t likely_main(const struct session *session)
 {
     VEC_EACH (call, session->calls) {
@@ -64,7 +65,7 @@ static str_id function_at(const struct binary *binary, uint64_t address, struct 
     return name;
 }
 
-/* Neighbours can share a name once it is demangled, but then the symbol table does not have it. */
+/* Neighbouring functions can share a demangled name, but the symbol table lacks such names. */
 static bool is_mid_function(const struct binary *binary, uint64_t address, struct strings *strings)
 {
     str_id name = function_at(binary, address, strings);
@@ -73,7 +74,7 @@ static bool is_mid_function(const struct binary *binary, uint64_t address, struc
            elf_address_of(binary->file, strings_get(strings, name), &start);
 }
 
-/* Why the binary cannot be used, or NULL. */
+/* Returns the reason why the binary cannot be used, or NULL. */
 static const char *place(struct binary *binary, const struct session *session)
 {
     if (!binary->file)

@@ -6,10 +6,10 @@
 /* A call whose closing brace is still to come. */
 struct open_call {
     size_t index;
-    size_t level, children_level; /* the second is 0 outside its list of children */
+    size_t level, children_level; /* children_level is 0 outside its list of children */
     struct traced_function function;
     int64_t end_ns;
-    bool end_is_stated; /* if only as null */
+    bool end_is_stated; /* true even if the end is null */
 };
 
 struct tree {

@@ -122,7 +122,7 @@ static void add_calls(struct frame_maker *maker, const struct map *tids)
 {
     const struct session *session = maker->session;
     struct capture *capture = maker->capture;
-    VEC(uint32_t) numbers = {0}; /* for each traced call, 1 + its index in the capture, or 0 */
+    VEC(uint32_t) numbers = {0}; /* per traced call, 1 + its index in the capture, or 0 */
     VEC_EXTEND(numbers, session->calls.count);
     VEC_RESERVE(capture->calls, session->calls.count);
     VEC_EACH (call, session->calls) {

@@ -1,7 +1,7 @@
 /*
  * The recorder's backtrace follows frame pointers from its signal handler. It misses the function
- * that crashed, and is noise in code without them. So the stack is made of the thread's unfinished
- * calls, and the backtrace only adds what lies inside the innermost.
+ * that crashed, and is noise in code without frame pointers. So the stack is made of the thread's
+ * unfinished calls, and the backtrace only adds the frames inside the innermost call.
  */
 #include "readers/calltrace/crash.h"
 
@@ -42,7 +42,8 @@ static size_t count_handler_frames(const struct session *session)
     return count;
 }
 
-/* A backtrace that never comes to the call's return address has gone astray: none of it counts. */
+/* A backtrace that never reaches the call's return address is wrong, so none of its frames
+ * count. */
 static size_t count_frames_inside(const struct crash_report *crash, const struct traced_call *call)
 {
     for (size_t i = 0; i < crash->backtrace.count; i++) {

@@ -1,6 +1,6 @@
 #include "readers/calltrace/frames.h"
 
-/* The functions at an address, innermost first. Without any, just what was recorded. */
+/* Returns the functions at an address, innermost first, or `recorded` if no binary has any. */
 static symbol_list resolve(struct frame_maker *maker, uint64_t address, struct symbol recorded)
 {
     struct strings *strings = maker->capture->strings;

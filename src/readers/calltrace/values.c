@@ -48,7 +48,7 @@ uint64_t value_address(struct json_reader *json)
     return json_expect(json, JSON_STRING) ? whole_number(json, 16) : 0;
 }
 
-/* Digit by digit: a double does not hold today's date to the nanosecond. */
+/* Parses digit by digit, because a double cannot hold today's date to the nanosecond. */
 int64_t value_time_ns(struct json_reader *json)
 {
     if (json->type != JSON_NUMBER && !json_expect(json, JSON_STRING))
@@ -79,7 +79,7 @@ static void copy_scalar(struct json_reader *json, struct buf *out)
         buf_add_string(out, buf_string(&json->text));
 }
 
-/* A pointer is the one value with parts. Its address stands for it. */
+/* Only a pointer is written as a JSON object. Its address is used as its value. */
 static void copy_content(struct json_reader *json, struct buf *out)
 {
     copy_scalar(json, out);
@@ -97,7 +97,7 @@ static bool is_description(const char *type)
     return text_equal(type, "Raw") || text_equal(type, "Object") || text_equal(type, "Error");
 }
 
-/* From {"type": "Integer", "value": 5}, adds 5. */
+/* Adds the bare value: 5 for {"type": "Integer", "value": 5}. */
 static void add_tagged(struct json_reader *json, struct strings *strings, struct buf *out)
 {
     const char *type = NULL;
@@ -132,7 +132,7 @@ static void add_argument(struct json_reader *json, struct strings *strings, stru
     buf_release(&value);
 }
 
-/* Releases the text. A value that a fault interrupted is not kept. */
+/* Interns the text and releases it. Returns 0 if a fault interrupted the value. */
 static str_id keep(const struct json_reader *json, struct strings *strings, struct buf *text)
 {
     str_id id = json->fault ? 0 : strings_add(strings, text->data);

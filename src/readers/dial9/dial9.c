@@ -166,7 +166,7 @@ static void on_damage(void *context, int64_t offset, int64_t resumed)
 {
     struct dial9_reading *reading = context;
     struct capture *capture = reading->capture;
-    reading->lane = NULL; /* so that it learns of the loss */
+    reading->lane = NULL; /* so that the next lane learns of the loss */
     capture_note_loss(capture);
     if (capture->problems.count >= MOST_DAMAGE_ROWS)
         VEC_LAST(capture->problems)->count++;

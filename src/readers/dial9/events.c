@@ -13,7 +13,7 @@ enum { SAMPLE_CHAIN, SAMPLE_TID, SAMPLE_WORKER, SAMPLE_SOURCE, SAMPLE_THREAD_NAM
 enum { DUMP_TASK, DUMP_CHAIN };
 enum { SYMBOL_ADDRESS, SYMBOL_NAME, SYMBOL_DEPTH, SYMBOL_FILE, SYMBOL_LINE };
 
-/* A batch is one thread's, so the lane is nearly always that of the event before. */
+/* A batch comes from one thread, so an event nearly always has the previous event's lane. */
 static inline struct lane *lane_of(struct dial9_reading *reading, struct bound_event event)
 {
     int32_t worker = possible_worker(slot_integer(event, MARK_WORKER));
@@ -89,7 +89,7 @@ static void handle_wake(struct dial9_reading *reading, struct bound_event event)
 
 static void handle_spawn(struct dial9_reading *reading, struct bound_event event)
 {
-    /* A batch is one thread's, so a poll that is open in it made the spawn. */
+    /* A batch comes from one thread, so the batch's open poll made the spawn. */
     int32_t worker = reading->is_in_poll ? reading->lane->recorded_id : NULL_SMALL;
     VEC_PUSH(reading->capture->task_events, .ts_ns = event.wire->ts_ns, .is_spawn = true,
              .spawner = worker < UINT16_MAX ? (uint16_t)(worker + 1) : 0,

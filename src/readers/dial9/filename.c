@@ -14,7 +14,7 @@
 /* Groups: the name of the series, and the segment's number. */
 #define SEGMENT "^(.*/(?:[^/]+\\.|(?=\\d+-)))(?:(?<=/)\\d+-)?(\\d{1,18})\\.bin(?:\\.gz|\\.active)*$"
 
-/* The group is the boot id. The oldest layout has none, and there it is the instance. */
+/* Captures the boot id, or the instance in the oldest layout, which has no boot id. */
 #define S3_BOOT_ID "(?|/boot=([^/]+)|/\\d{4}-\\d\\d-\\d\\d/\\d{4}/.+/([^/]+))/\\d+-\\d+\\.bin[^/]*$"
 
 /* Groups: the service and the instance. */
@@ -22,7 +22,7 @@
     "(?|.*/service=([^/]+)/(?:.+/)?instance=(.+)/boot=[^/]+"                                       \
     "|.*/\\d{4}-\\d\\d-\\d\\d/\\d{4}/([^/]+)/(.+))/\\d+-\\d+\\.bin[^/]*$"
 
-/* The directories of a member of an archive do not exist, so those stay as they are. */
+/* Resolves as much of the path as exists. The directories inside an archive stay as they are. */
 char *absolute_path(const char *path)
 {
     char *directory = mem_copy_string(path), *resolved = NULL, *slash;

@@ -25,7 +25,7 @@ static void add_members(struct capture *capture, const char *runtime, const char
     }
 }
 
-/* Metadata is repeated, but a problem is told once a file. */
+/* Metadata is repeated, but each problem is reported only once for a file. */
 static void add_problem_once(struct capture *capture, const char *kind, const char *what,
                              const char *detail)
 {

@@ -12,7 +12,7 @@
 /* Longer than a CPU quota's period, for which all of a process can be held up. */
 #define SHORTEST_PAUSE_NS (150 * MILLISECOND)
 
-/* The most time between two samples that is usual. Workers may go on for as long after the last. */
+/* The longest usual time between two samples. Workers may run this long after the last sample. */
 #define USUAL_INTERVAL_NS (50 * MILLISECOND)
 
 #define SHORTEST_SILENCE_NS (SHORTEST_PAUSE_NS - 2 * USUAL_INTERVAL_NS)
@@ -21,13 +21,13 @@ enum { LEAST_REGULAR_SAMPLES_PER_SILENCE = 4 };
 
 struct silence {
     int64_t start_ns, end_ns; /* a usual interval inside the samples on each side */
-    bool is_explained;        /* a worker was heard in it, or the input is known to have lost it */
+    bool is_explained;        /* a worker has an event in it, or a known loss covers it */
     bool is_cut;
 };
 
 typedef VEC(struct silence) silences;
 
-/* None unless the samples are mostly regular. */
+/* Finds no silences unless the queue samples are mostly regular. */
 static silences find_silences(struct capture *capture)
 {
     silences found = {0};
@@ -48,7 +48,7 @@ static silences find_silences(struct capture *capture)
     return found;
 }
 
-/* The first that ends after the time, or NULL. */
+/* Returns the first silence that ends after `ts_ns`, or NULL. */
 static struct silence *silence_after(const silences *all, int64_t ts_ns)
 {
     size_t over = VEC_COUNT_BELOW(*all, end_ns, ts_ns + 1);

@@ -34,7 +34,7 @@ static void disown_lanes_of_no_worker(struct capture *capture)
     }
 }
 
-/* The CPU profiler can be driven by any event, and marks its samples as on-CPU all the same. */
+/* Any perf event can drive the CPU profiler, which still marks all its samples as on-CPU. */
 static void relabel_samples_of_no_clock(struct capture *capture)
 {
     const char *source = metadata_value(capture, "cpu.profile.event_source");

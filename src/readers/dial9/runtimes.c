@@ -11,16 +11,16 @@
 struct unnamed_worker {
     int64_t recorded_id;
     const struct lane *lane;
-    size_t last_linked; /* the highest worker that is known to be of its runtime */
+    size_t last_linked; /* the highest worker known to share its runtime */
     bool has_polls;
-    bool may_be_first; /* of a runtime, and follows another worker */
+    bool may_be_first; /* it may start a runtime other than the first */
 };
 
 typedef VEC(struct unnamed_worker) unnamed_workers;
 
 /*
- * The most unnamed runtimes in one round of samples, among those with `least_tasks` alive. The
- * counters are in time order, as cut_out_pauses() leaves them.
+ * Returns the largest number of unnamed runtimes in one round of samples, counting only those with
+ * at least `least_tasks` live tasks. cut_out_pauses() has sorted the counters by time.
  */
 static size_t count_runtimes(struct capture *capture, int64_t least_tasks)
 {
@@ -72,7 +72,7 @@ static void link_by_tasks(const unnamed_workers *all)
     map_release(&first_workers);
 }
 
-/* Where every runtime had tasks, idle workers at either end cannot make one by themselves. */
+/* If every runtime had tasks, the idle workers at either end cannot be a runtime of their own. */
 static size_t find_borders(const unnamed_workers *all, bool all_had_tasks)
 {
     size_t last_busy = 0, last_linked = 0, borders = 0;
@@ -99,7 +99,7 @@ static int64_t first_tid(const struct lane *lane)
     return 0;
 }
 
-/* A runtime starts its workers' threads one after another, so their ids mostly run on. */
+/* A runtime starts its workers one after another, so their thread ids are mostly consecutive. */
 static size_t keep_borders_between_threads(const unnamed_workers *all)
 {
     size_t borders = 0;
@@ -113,7 +113,7 @@ static size_t keep_borders_between_threads(const unnamed_workers *all)
 /* False unless the evidence leaves one way to divide the workers. */
 static bool divide(struct capture *capture, const unnamed_workers *all, size_t runtimes)
 {
-    /* Without tokio_unstable, ids go to threads as they turn up. */
+    /* Without tokio_unstable, threads get worker ids in order of appearance. */
     if (text_equal(metadata_value(capture, "tokio.unstable"), "false"))
         return false;
     link_by_tasks(all);

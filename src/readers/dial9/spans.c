@@ -58,8 +58,8 @@ static void add_field(struct dial9_reading *reading, struct bound_event event,
 }
 
 /*
- * Every enter and exit repeats its span's fields. The newest of the values mostly tells which set
- * that is, and finds it with fewer cache misses than a hash does.
+ * Every enter and exit repeats its span's fields. The most recently interned value usually
+ * identifies the set of fields, and finds it with fewer cache misses than a hash does.
  */
 static uint32_t intern_fields(struct dial9_reading *reading)
 {
@@ -143,7 +143,7 @@ static void handle_close(struct dial9_reading *reading, struct bound_event event
     log_span_event(reading, SPAN_CLOSE, event.wire->ts_ns, slot_integer(event, SPAN_ID), 0, 0, 0);
 }
 
-/* In the unit that the field's annotation gives, or else in nanoseconds. */
+/* Converts from the unit in the field's annotation. The default unit is nanoseconds. */
 static int64_t slot_nanoseconds(struct dial9_reading *reading, struct bound_event event, int slot)
 {
     int64_t amount = slot_amount(event, slot);
@@ -159,7 +159,7 @@ static int64_t slot_nanoseconds(struct dial9_reading *reading, struct bound_even
     return amount * (int64_t)one.value;
 }
 
-/* It becomes an enter, an exit and a close, under an id that the recorder never uses. */
+/* A whole span becomes an enter, an exit and a close, under an id that the recorder never uses. */
 static void handle_whole(struct dial9_reading *reading, struct bound_event event)
 {
     int64_t end_ns = event.wire->ts_ns;
@@ -235,7 +235,7 @@ static bool is_text_field(const struct field *field)
     return (field->type & ~FIELD_OPTIONAL) == FIELD_POOLED_STRING;
 }
 
-/* A span's own fields follow its name, and may be called like those of another dialect. */
+/* A span's own fields follow its name, and may share a name with another dialect's fixed fields. */
 static void release_own_fields(struct binding *binding, const struct schema *schema)
 {
     uint16_t absent = (uint16_t)schema->fields.count;

@@ -52,7 +52,7 @@ size_t field_type_most_bytes(uint8_t type)
     return bytes ? bytes + (type >= FIELD_OPTIONAL) : 0;
 }
 
-/* Near the end of the bytes, it decodes a padded copy. */
+/* Near the end of the input, this decodes from a padded copy. */
 static void decode_limited(struct pools *pools, struct cursor *cursor, uint8_t type,
                            struct value *value)
 {

@@ -48,7 +48,7 @@ struct wire {
     struct interner schema_definitions; /* numbers the entries of `schemas` */
     VEC(struct schema *) schemas;
     VEC(struct schema *) by_type_id; /* of the current batch; NULL where there is none */
-    VEC(uint16_t) type_ids;          /* those that have one */
+    VEC(uint16_t) type_ids;          /* the ids that have a schema */
     VEC(struct value) values;
 
     VEC(struct held_event) held;
@@ -102,8 +102,8 @@ static void release_held_events(struct wire *wire)
 }
 
 /*
- * A crash or an unfinished download leaves blocks of zeros, which no frame starts with. An event
- * that runs into them decodes well, but with a wrong time or worker.
+ * A crash or an unfinished download leaves blocks of zeros, and no frame starts with a zero. An
+ * event that runs into such a block still decodes, but with a wrong time or worker.
  */
 static void refuse_if_zeroed(const struct wire *wire, struct cursor *cursor)
 {
@@ -140,8 +140,8 @@ static void read_event(struct wire *wire, struct cursor *cursor)
 }
 
 /*
- * The same for a series of the usual events: timed, of limited size, and well inside the window.
- * Their bounds are checked once each. Returns where it stopped, at a frame of any other kind.
+ * The fast path for a series of usual events, which are timed, of limited size, and well inside the
+ * window. Checks bounds once for each event. Returns the first frame of any other kind.
  */
 static const uint8_t *read_usual_events(struct wire *wire, const uint8_t *at, const uint8_t *end)
 {
@@ -337,7 +337,7 @@ static void read_frame(struct wire *wire, struct cursor *cursor)
     }
 }
 
-/* Reads frames until one fails, as one must when the window ends. Consumes the whole ones. */
+/* Reads frames until one fails, at the latest at the window's end. Consumes the whole frames. */
 static enum cursor_fault read_window(struct wire *wire, struct stream *stream, struct bytes window)
 {
     struct cursor cursor = cursor_over(window);

@@ -17,8 +17,8 @@ struct nesting {
 };
 
 /*
- * Leaves only the begins, each with its end and depth. The begins of calls that were under way when
- * tracing started are written last, so time gives the order, and the file breaks the many ties.
+ * Keeps only the begins, and gives each its end and depth. Calls that were under way when tracing
+ * started have their begins written last, so this sorts by time. Ties keep the file's order.
  */
 static int64_t pair_edges(slice_vec *edges)
 {
@@ -42,7 +42,7 @@ static int64_t pair_edges(slice_vec *edges)
     return strays;
 }
 
-/* Callers first. A complete event is written as it ends, so after those inside it. */
+/* Sorts callers first. A complete event is written when it ends, so it follows its callees. */
 static void sort_completes(slice_vec *completes)
 {
     slice_vec reversed = {0};
@@ -60,8 +60,8 @@ static bool comes_before(const struct slice *a, const struct slice *b)
 }
 
 /*
- * `inner` starts no earlier than the other. Times cannot show what a call of no length is inside,
- * so the pairing of begins and ends decides first.
+ * `inner` starts no earlier than `outer`. Times cannot show which call encloses a call of zero
+ * length, so the depths from pairing begins and ends are used where both calls have one.
  */
 static bool encloses(const struct slice *outer, const struct slice *inner)
 {

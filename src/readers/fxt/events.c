@@ -160,7 +160,7 @@ static void add_counters(struct track *track, const struct decoded_event *event)
     }
 }
 
-/* magic-trace writes its notes, such as where the snapshot was taken, with no length. */
+/* magic-trace writes its notes, such as where the snapshot was taken, as events of zero length. */
 static void add_complete(struct interpreter *interpreter, struct track *track,
                          const struct decoded_event *event)
 {

@@ -142,7 +142,7 @@ static bool has_calls(const struct track *track)
            track->completes.count > 0;
 }
 
-/* Tracks of notes, such as "Snapshot symbol hits", are no threads, and may be in no process. */
+/* A track of notes, such as "Snapshot symbol hits", is not a thread, and may have no process. */
 static void add_tracks(struct fxt_reading *reading)
 {
     struct fxt_trace *trace = &reading->trace;
@@ -181,7 +181,7 @@ static bool recognises(struct bytes head)
     return bytes_start_with(head, MAGIC, sizeof MAGIC);
 }
 
-/* The format has no versions to refuse. */
+/* Never fails, because the format has no version that could be unsupported. */
 static bool read_trace(struct stream *stream, const char *path, struct recording *recording,
                        struct error *err)
 {

@@ -35,7 +35,7 @@ enum argument_type {
 struct decoder {
     struct fxt_trace *trace;
     struct interpreter interpreter;
-    uint32_t provider;                     /* each has its own slots */
+    uint32_t provider;                     /* each provider has its own slots */
     struct map string_slots, thread_slots; /* by provider and slot */
     struct interner track_ids;
     uint64_t ticks_per_second;
@@ -67,7 +67,7 @@ static ALWAYS_INLINE str_id take_string(struct decoder *decoder, struct cursor *
     return map_get(&decoder->string_slots, map_pair(decoder->provider, reference));
 }
 
-/* Counts from 1. */
+/* Returns the track's number, counting from 1. */
 static uint32_t take_track(struct decoder *decoder, struct cursor *cursor)
 {
     uint64_t ids[2];
@@ -185,7 +185,7 @@ static void read_object(struct decoder *decoder, struct cursor *cursor, uint64_t
         set_or_clear(&decoder->trace->thread_names, id, name);
 }
 
-/* False if it is malformed. One of an unknown type is skipped. */
+/* Returns false if the record is malformed. A record of an unknown type is skipped. */
 static bool read_record(struct decoder *decoder, struct bytes record, int64_t offset)
 {
     struct cursor cursor = cursor_over(record);
@@ -239,7 +239,7 @@ static void note_bad_record(struct fxt_trace *trace, int64_t offset)
         trace->first_bad_offset = offset;
 }
 
-/* False when there is no reading on. */
+/* Returns false if no more records can be read. */
 static bool read_next(struct decoder *decoder, struct stream *stream)
 {
     struct fxt_trace *trace = decoder->trace;

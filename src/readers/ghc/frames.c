@@ -10,7 +10,7 @@ static uint64_t frame_key(struct ghc_reading *reading, struct symbol symbol, con
     return capture_frame_key(reading->capture, symbol);
 }
 
-/* Steps over a number and the character after it. 0 if there is no number. */
+/* Reads a number and skips the character after it. Returns 0 if there is no number. */
 static int32_t take_number(struct cursor *text)
 {
     int32_t number = 0;
@@ -20,7 +20,7 @@ static int32_t take_number(struct cursor *text)
     return number;
 }
 
-/* A span is FILE:LINE:COL, FILE:LINE:COL-COL or FILE:(LINE,COL)-(LINE,COL), or else mere words. */
+/* A span is FILE:LINE:COL, FILE:LINE:COL-COL, FILE:(LINE,COL)-(LINE,COL), or free text. */
 static void place(struct ghc_reading *reading, struct symbol *symbol, struct bytes span)
 {
     for (size_t colon = 1; colon + 1 < span.length; colon++) {
@@ -100,7 +100,7 @@ uint64_t info_table_frame(struct ghc_reading *reading, uint64_t id)
     return defined_frame(reading, &reading->info_tables, id, decode_info_table, "ipe");
 }
 
-/* The runtime leaves this one off every stack of cost centres. */
+/* The runtime leaves the root frame off every stack of cost centres. */
 uint64_t root_frame(struct ghc_reading *reading)
 {
     struct strings *strings = reading->capture->strings;

@@ -62,7 +62,7 @@ static void reading_release(struct ghc_reading *reading)
     map_release(&reading->locations);
 }
 
-/* The format has no version to refuse: its header declares whatever a new GHC adds. */
+/* Never fails on a version, because the header declares whatever a new GHC adds. */
 static bool read_log(struct stream *stream, const char *path, struct recording *recording,
                      struct error *err)
 {

@@ -1,7 +1,7 @@
 /*
- * Every capability that helps with a collection logs its own start and end. The one that
- * asked for it leads: it starts once all the others have stopped, and lets them go as it
- * ends. So a pause runs from the request to the leader's end. The non-threaded runtime
+ * Every capability that helps with a collection logs its own start and end. The capability that
+ * requested the collection is the leader: it starts once all the others have stopped, and releases
+ * them as it ends. So a pause runs from the request to the leader's end. The non-threaded runtime
  * logs no requests.
  */
 #include "readers/ghc/reading.h"
@@ -51,7 +51,7 @@ static void end(struct replay *replay, struct capability *capability, int64_t ts
     collection->is_open = false;
 }
 
-/* The leader logs them with a time on either side of its end, depending on the version. */
+/* The leader's statistics are timed before or after its end, depending on the version of GHC. */
 static void note_statistics(struct replay *replay, const struct capability *capability,
                             const struct step *step)
 {

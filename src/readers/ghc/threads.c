@@ -80,7 +80,8 @@ static void create(struct replay *replay, struct capability *capability, const s
     map_put(&replay->thread_states, step->thread, THREAD_RUNNABLE);
 }
 
-/* forkOn moves its thread before the caller's run ends, so it never waits where it was made. */
+/* forkOn moves the new thread before the caller's run ends, so the thread never waits on the
+ * capability that created it. */
 static void migrate(struct replay *replay, const struct capability *capability,
                     const struct step *step)
 {

@@ -1,7 +1,7 @@
 /*
- * The container: a header that declares each type of event with its size, and then
- * the events. Payloads grow between GHC versions, so the header's sizes are followed.
- * There is nothing to find one's place by after damage, so damage ends the log.
+ * The container: a header that declares each type of event with its size, and then the events.
+ * Payloads grow between GHC versions, so the header's sizes are followed. The format has no marker
+ * at which to resume, so damage ends the log.
  */
 #include "readers/ghc/reading.h"
 
@@ -76,7 +76,7 @@ static void decode_header_record(struct decoder *decoder, struct cursor *cursor)
     }
 }
 
-/* A block is the only place where most events get their capability. Its size counts its marker. */
+/* Most events get their capability only from their block. A block's size includes its marker. */
 static void begin_block(struct decoder *decoder, struct cursor *payload)
 {
     decoder->block_end = stream_offset(decoder->stream) + (int64_t)take_uint(payload, 4);

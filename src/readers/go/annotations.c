@@ -9,7 +9,7 @@ static void add_event(struct go_reading *reading, enum span_event_kind kind, int
              .task_id = task_id, .site = site, .kind = kind);
 }
 
-/* Returns the span's site, or 0 if a cut took its name. */
+/* Returns the span's site, or 0 if its name was lost where the file is cut. */
 static uint32_t enter(struct go_reading *reading, const struct goroutine *goroutine,
                       int64_t span_id, int64_t parent_id, const uint64_t name_and_stack[2])
 {
@@ -49,13 +49,13 @@ static void begin_task(struct go_reading *reading, const struct goroutine *gorou
 }
 
 /*
- * A goroutine that ends another's task enters it for that instant, so that its path starts there.
- * How long such a task was busy is unknown.
+ * A goroutine that ends another goroutine's task enters the task for that instant, so that the
+ * task's critical path starts there. How long such a task was busy is unknown.
  */
 static void end_task(struct go_reading *reading, const struct goroutine *goroutine, uint64_t id)
 {
     uint32_t site = map_get(&reading->task_sites, id);
-    if (!site) /* it is older than the trace */
+    if (!site) /* the task began before the trace */
         return;
     bool is_own = map_get(&reading->task_owners, id) == owner_mark(goroutine);
     if (!is_own) {
@@ -67,13 +67,13 @@ static void end_task(struct go_reading *reading, const struct goroutine *gorouti
     map_remove(&reading->task_owners, id);
 }
 
-/* Regions have no ids. Theirs is their number, below all tasks' ids. */
+/* Regions have no ids in the trace. The negated number cannot clash with a task's id. */
 static int64_t id_of_region(uint32_t number)
 {
     return -(int64_t)number;
 }
 
-/* An end names only the task and the type of its region. */
+/* A region's end event names only the region's task and type. */
 static uint64_t region_key(const struct go_reading *reading, const struct goroutine *goroutine,
                            const struct go_event *event)
 {
@@ -95,7 +95,7 @@ static void begin_region(struct go_reading *reading, struct goroutine *goroutine
           is_nested ? id_of_region(outer) : (int64_t)task, &event->args[1]);
 }
 
-/* Those that began inside it stay open, but enclose nothing more. */
+/* Regions that began inside this region stay open, but enclose nothing more. */
 static void step_out_of(struct go_reading *reading, struct goroutine *goroutine, uint32_t number)
 {
     for (uint32_t left = 0; left != number;) {
@@ -112,7 +112,7 @@ static void end_region(struct go_reading *reading, struct goroutine *goroutine,
 {
     uint64_t key = region_key(reading, goroutine, event);
     uint32_t number = map_get(&reading->open_regions, key);
-    if (!number) /* it is older than the trace, or has ended already */
+    if (!number) /* the region began before the trace, or has ended already */
         return;
     const struct region *region = &reading->regions.items[number - 1];
     if (region->namesake)
@@ -144,7 +144,7 @@ static void add_log(struct go_reading *reading, const struct goroutine *goroutin
 bool replay_annotation(struct go_reading *reading, struct goroutine *goroutine,
                        const struct go_event *event)
 {
-    if (event->args[0] > INT64_MAX) /* each begins with a task's id */
+    if (event->args[0] > INT64_MAX) /* the first argument is always a task's id */
         return false;
     if (event->tag == TAG_TASK_BEGIN)
         begin_task(reading, goroutine, event);

@@ -18,7 +18,7 @@ static const struct format go_format = {
         },
 };
 
-/* 0 if it is no Go trace. */
+/* Returns 0 if the file is not a Go trace. */
 static int version_of(struct bytes head)
 {
     static const char prefix[] = "go 1.", suffix[] = " trace\0\0";
@@ -69,7 +69,7 @@ static void finish_capture(struct go_reading *reading, int version)
     buf_printf(&reading->scratch, "go 1.%d", version);
     VEC_PUSH(capture->metadata, .key = strings_add(capture->strings, "trace_version"),
              .value = strings_add(capture->strings, reading->scratch.data));
-    if (reading->has_events) { /* these cannot be turned off, so none means that none happened */
+    if (reading->has_events) { /* always recorded, so no events means that none happened */
         capture_note_feature(capture, FEATURE_WAKES);
         capture_note_feature(capture, FEATURE_TASKS);
         capture_note_feature(capture, FEATURE_GC_PAUSES);

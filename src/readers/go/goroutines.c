@@ -6,7 +6,7 @@
 /* A shorter system call that keeps its P is part of the run: it did work, and did not wait. */
 #define SHORTEST_SYSCALL_WAIT_NS (100 * MICROSECOND)
 
-/* NULL if the id is taken or absurd. Adding one moves the others. */
+/* Returns NULL if the id is taken or too large. Adding a goroutine may move the others. */
 static struct goroutine *add_goroutine(struct go_reading *reading, uint64_t id,
                                        enum goroutine_status status)
 {
@@ -28,8 +28,8 @@ static struct goroutine *add_goroutine(struct go_reading *reading, uint64_t id,
 }
 
 /*
- * As in the runtime's isSystemGoroutine, it starts in package runtime and is neither main nor a
- * coroutine. The goroutines that write the trace and the profile count too.
+ * As in the runtime's isSystemGoroutine, an internal goroutine starts in package runtime and is
+ * neither main nor a coroutine. The goroutines that write the trace and the profile count too.
  */
 static bool is_internal(const struct goroutine *goroutine, const char *entry)
 {
@@ -41,8 +41,9 @@ static bool is_internal(const struct goroutine *goroutine, const char *entry)
 }
 
 /*
- * One that is older than the trace is named by the first of its stacks to be seen. One that the
- * runtime starts, as for a finalizer or a call from C, is renamed once it shows the program's code.
+ * A goroutine that is older than the trace is named after its first recorded stack. A goroutine
+ * that the runtime starts, as for a finalizer or a call from C, is renamed once a stack shows the
+ * program's code.
  */
 static void name_after(struct go_reading *reading, struct goroutine *goroutine,
                        struct go_stack stack)
@@ -89,7 +90,7 @@ static void destroy(struct go_reading *reading, struct go_thread *thread,
     thread->goroutine = 0;
 }
 
-/* It has had its status since the trace began. */
+/* Adopts a goroutine that has had its current status since the trace began. */
 static void adopt(struct go_reading *reading, struct go_thread *thread, struct goroutine *goroutine,
                   uint64_t thread_id)
 {
@@ -173,7 +174,7 @@ static void stop(struct go_reading *reading, struct go_thread *thread, struct go
     }
 }
 
-/* A coroutine, as of iter.Pull, hands its thread straight to another. */
+/* A coroutine, such as that of iter.Pull, hands its thread straight to another goroutine. */
 static void hand_over(struct go_reading *reading, struct go_thread *thread,
                       struct goroutine *goroutine, const struct go_event *event)
 {

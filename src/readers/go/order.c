@@ -1,7 +1,7 @@
 /*
- * Merges the threads' events. Clocks on different cores may disagree, so time only proposes
- * an order: an event that acts on a P or a goroutine also has to be the next in its sequence.
- * A thread whose event is not yet due stands aside until it is.
+ * Merges the threads' events. Clocks on different cores may disagree, so time only proposes an
+ * order: an event that acts on a P or a goroutine also has to be the next in its sequence. A thread
+ * is skipped until its next event is due.
  */
 #include "containers/tournament.h"
 #include "readers/go/reading.h"
@@ -82,7 +82,7 @@ static bool is_due(const struct go_reading *reading, const struct go_thread *thr
     case TAG_PROC_STEAL:
         return is_procs_turn(reading, event, PROC_SYSCALL) ||
                is_procs_turn(reading, event, PROC_ABANDONED);
-    case TAG_SYSCALL_END_BLOCKED: /* it lost its P, so the theft comes first */
+    case TAG_SYSCALL_END_BLOCKED: /* the P was stolen, so that event comes first */
         return !thread->proc || proc_at(reading, thread->proc)->status != PROC_SYSCALL;
     default:
         return true;

@@ -1,4 +1,4 @@
-/* Ps, which are the workers. One is parked while no thread holds it. */
+/* Ps, which are the workers. A P is parked while no thread holds it. */
 #include "readers/go/reading.h"
 
 static struct lane *lane_of(struct go_reading *reading, uint32_t proc)
@@ -12,7 +12,7 @@ void add_mark(struct go_reading *reading, uint32_t proc, struct mark mark)
     VEC_ADD(lane->marks, mark);
 }
 
-/* A worker has its P's id, unless an earlier worker has that. */
+/* A worker takes its P's id, unless an earlier worker has that id. */
 static void begin_worker(struct go_reading *reading, uint32_t number, struct mark first)
 {
     int32_t worker_id = (int32_t)number - 1;

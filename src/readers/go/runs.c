@@ -30,7 +30,7 @@ void begin_run(struct go_reading *reading, struct goroutine *goroutine, uint32_t
                            .spawn_loc = goroutine->spawn_loc, .kind = MARK_POLL_START});
 }
 
-/* Set the goroutine's new status first. */
+/* The caller must set the goroutine's new status first. */
 void end_run(struct go_reading *reading, struct goroutine *goroutine, str_id reason)
 {
     end_run_at(reading, goroutine, reason, reading->now_ns);
@@ -46,7 +46,7 @@ void begin_wait(struct go_reading *reading, struct goroutine *goroutine, int64_t
     goroutine->wait_row = reading->capture->wait_stacks.count;
 }
 
-/* `waker` is NULL if no goroutine did it. */
+/* `waker` is NULL if no goroutine ended the wait. */
 void end_wait(struct go_reading *reading, struct goroutine *goroutine,
               const struct goroutine *waker, uint32_t waker_chain_id)
 {
@@ -63,7 +63,7 @@ void end_wait(struct go_reading *reading, struct goroutine *goroutine,
              .waker_worker_id = waker ? worker_of(reading, waker->proc) : NULL_SMALL);
 }
 
-/* The assist or the run ends now. */
+/* Records the stack of an assist or a run that ends now. */
 void add_work_stack(struct go_reading *reading, const struct goroutine *goroutine,
                     enum occasion occasion, int64_t start_ns, uint32_t chain_id)
 {

@@ -1,12 +1,12 @@
 /*
- * The batches of a generation that hold no thread's events: its clock, strings, stacks and CPU
- * samples. The first byte of a batch says which it is. A cut may end one anywhere.
+ * Reads the batches of a generation that belong to no thread: the clock, strings, stacks and CPU
+ * samples. The first byte of a batch gives its kind. In a cut file, a batch may end anywhere.
  */
 #include "readers/go/reading.h"
 #include "text/text.h"
 #include "text/units.h"
 
-/* Go's clock, except on Windows. Before Go 1.25, a generation states its own only as it ends. */
+/* Go's tick, except on Windows. Before Go 1.25, a generation states its tick only as it ends. */
 #define USUAL_NS_PER_TICK 64
 
 /* The trace does not say, but runtime/pprof always asks for 100 Hz. */
@@ -82,7 +82,7 @@ static struct symbol take_frame(struct go_reading *reading, struct cursor *entry
     return frame;
 }
 
-/* Their one `go` statement serves all of their callers, so it tells no goroutines apart. */
+/* These functions have one `go` statement for all callers, so it cannot tell goroutines apart. */
 static bool spawns_for_caller(const char *function)
 {
     return text_equal(function, "sync.(*WaitGroup).Go") ||
@@ -129,7 +129,7 @@ static void take_stack(struct go_reading *reading, struct cursor *entry)
         describe_stack(reading, &stack, &frame);
         keys[named++] = capture_frame_key(reading->capture, frame);
     }
-    if (named == 0 || named < depth) /* a cut took some of it, or of its strings */
+    if (named == 0 || named < depth) /* a cut removed some of its frames or strings */
         return;
     if (depth == MOST_FRAMES)
         stack.entry = 0;
@@ -151,7 +151,7 @@ static void take_sample(struct go_reading *reading, struct cursor *entry)
     reading->event_counts[TAG_SAMPLE]++;
     capture_note_time(capture, ts_ns);
     capture->process.cpu_period_ns = CPU_PERIOD_NS;
-    /* Where several tasks had the id, the run that the sample falls in tells which it was. */
+    /* If several tasks had this id, the run that contains the sample identifies the task. */
     bool names_task =
         goroutine_id - 1 < MOST_GOROUTINES && !map_get(&reading->ended_callbacks, goroutine_id);
     VEC_PUSH(capture->samples, ts_ns, .weight = 1, .chain_id = stack.chain_id,

@@ -1,6 +1,6 @@
 /*
- * Splits the file into batches, and those into generations. Since Go 1.26 a mark ends each
- * generation. Before that the next one's first batch did, or the end of the file.
+ * Splits the file into batches, and groups them into generations. Since Go 1.26 a mark ends each
+ * generation. In older traces, a generation ends where the next one begins or the file ends.
  */
 #include "readers/go/reading.h"
 
@@ -40,7 +40,7 @@ static void keep_batch(struct generation *generation, const struct batch_header 
     buf_add(&generation->bytes, contents.data, contents.length);
 }
 
-/* A generation's number is 0 until its first batch, if it is the file's first. */
+/* The file's first generation has the number 0 until its first batch is read. */
 static enum ending gather(struct stream *stream, struct generation *generation)
 {
     for (;;) {
@@ -97,8 +97,8 @@ static void note_damage(struct capture *capture, int64_t offset)
 }
 
 /*
- * Snapshots of a flight recorder share generations. Gives the path of an earlier file with this
- * one.
+ * Snapshots of a flight recorder share generations. Returns the path of an earlier file that has
+ * this generation, or 0.
  */
 static str_id first_file_with(struct go_reading *reading, const struct generation *generation)
 {

@@ -43,13 +43,13 @@ bool jfr_chunk_open(struct jfr_chunk *chunk, struct bytes body, enum cursor_faul
         chunk->records.length = (size_t)(records.at - body.data);
         uint64_t type = jfr_integer(&record);
         if (type == JFR_METADATA)
-            metadata = record; /* each repeats those before it */
+            metadata = record; /* each metadata record repeats the earlier ones */
         else if (type == JFR_CHECKPOINT)
             VEC_ADD(checkpoints, record);
     }
     *fault = records.fault;
     bool has_types = !metadata.fault && jfr_read_metadata(chunk, &metadata);
-    /* The first for a key counts, as in the JDK, which reads them backwards and overwrites. */
+    /* A key's first constant wins, as in the JDK, which reads checkpoints backwards. */
     for (size_t i = 0; has_types && i < checkpoints.count; i++)
         read_checkpoint(chunk, checkpoints.items[i]);
     VEC_RELEASE(checkpoints);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* The JVM's own threads have no Java id, so they get the system's, above all of those. */
+/* The JVM's own threads have no Java id. They get their system id, offset above all Java ids. */
 #define FIRST_NATIVE_TASK_ID (INT64_C(1) << 40)
 
 const char *text_of_value(struct jfr_reading *reading, struct jfr_value value)
@@ -106,7 +106,7 @@ uint64_t frame_key(struct jfr_reading *reading, struct symbol symbol)
     return symbol.key;
 }
 
-/* Valid as for text_of_value(). */
+/* The result stays valid as long as that of text_of_value() does. */
 static const char *class_name_of(struct jfr_reading *reading, struct jfr_value value)
 {
     const char *name = text_of_value(reading, value);
@@ -125,7 +125,7 @@ static struct symbol native_function(struct jfr_reading *reading, const struct j
                                                : library};
 }
 
-/* Without a name for one that stack traces hide, such as the glue of a lambda. */
+/* The symbol has no name if stack traces hide the method, as they do the glue of a lambda. */
 static struct symbol read_method(struct jfr_reading *reading, const struct jfr_record *frame)
 {
     struct jfr_record method;

@@ -19,7 +19,7 @@ struct dumped_thread {
     enum wait_kind kind;
 };
 
-/* "shop.App.debit(app@1.0/App.java:94)". The line is changed. */
+/* Parses a line such as "shop.App.debit(app@1.0/App.java:94)", and modifies it. */
 static void add_frame(struct jfr_reading *reading, char *line)
 {
     char *place = strchr(line, '(');
@@ -35,7 +35,7 @@ static void add_frame(struct jfr_reading *reading, char *line)
     VEC_ADD(reading->keys, frame_key(reading, symbol));
 }
 
-/* Only a wait for a lock counts. The others are mostly for work, and nothing says since when. */
+/* Only a wait for a lock counts. Other waits are mostly for work, and their start is unknown. */
 static void note_awaited(struct jfr_reading *reading, struct dumped_thread *thread, char *line)
 {
     char *class_name = strstr(line, "(a ");
@@ -68,7 +68,7 @@ static void add_if_waiting(struct jfr_reading *reading, const struct dumped_thre
         VEC_PUSH(reading->capture->task_names, thread->task_id, dumped->name);
 }
 
-/* Without an id for a line that starts no Java thread, as those of the JVM's list of deadlocks. */
+/* The result has no id if the line starts no Java thread, as in the JVM's list of deadlocks. */
 static struct dumped_thread start_thread(struct jfr_reading *reading, const char *line)
 {
     const char *id = strstr(line + 1, "\" #");

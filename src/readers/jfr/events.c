@@ -16,7 +16,7 @@ static int64_t task_in(struct jfr_reading *reading, const struct java_event *eve
     return thread ? thread->task_id : NULL_INT;
 }
 
-/* Nothing says who ends a park, unless its time runs out. */
+/* The waker of a park is unknown, unless the park timed out. */
 static int64_t waker_of(struct jfr_reading *reading, const struct java_event *event,
                         enum wait_kind kind)
 {
@@ -153,7 +153,7 @@ static void take_load(struct jfr_reading *reading, const struct java_event *even
                 percent_in(event, SLOT_MACHINE_TOTAL, SLOT_MACHINE_TOTAL));
 }
 
-/* Its other fields are the command line. */
+/* The event's other fields hold the command line, and are left out. */
 static void take_jvm(struct jfr_reading *reading, const struct java_event *event, int unused)
 {
     struct capture *capture = reading->capture;
@@ -236,7 +236,7 @@ bool is_threshold_reported(const struct jfr_type *type)
     return destination.take == take_wait || destination.take == take_pinning;
 }
 
-/* False if it does not decode, or its times make no sense. */
+/* Returns false if the event does not decode, or if its times make no sense. */
 static bool decode(struct jfr_reading *reading, struct cursor fields, struct java_event *event)
 {
     event->fields = fields;
@@ -248,7 +248,7 @@ static bool decode(struct jfr_reading *reading, struct cursor fields, struct jav
     return !fields.fault && event->end_ns >= 0 && event->end_ns < LATEST_TIME / 2;
 }
 
-/* async-profiler has a state for samples of the CPU. */
+/* async-profiler gives its CPU samples the state STATE_DEFAULT. */
 static bool has_default_state(struct jfr_reading *reading, struct jfr_type *type)
 {
     bool found = false;

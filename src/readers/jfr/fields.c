@@ -57,7 +57,7 @@ static void add_value(struct jfr_reading *reading, struct jfr_value value, struc
     buf_add_char(json, ']');
 }
 
-/* The others have columns of their own. */
+/* The fields that are not listed have columns of their own. */
 static bool is_listed(const struct jfr_field *field)
 {
     return field->slot != SLOT_START && field->slot != SLOT_DURATION &&
@@ -117,7 +117,7 @@ static uint32_t field_set_of(struct jfr_reading *reading, const struct java_even
     return set;
 }
 
-/* JFR does not know how much of it the thread ran. */
+/* JFR does not record how long the thread ran during the span. */
 static void add_span(struct jfr_reading *reading, const struct java_event *event, int64_t task_id)
 {
     struct capture *capture = reading->capture;

@@ -9,7 +9,7 @@
 
 enum { HEADER_BYTES = 68, READ_VERSION = 2 };
 
-/* Chunks whose clocks differ by more are of different JVMs. */
+/* Chunks whose clocks differ by more than this come from different JVMs. */
 #define MOST_DRIFT_NS (100 * MILLISECOND)
 
 #define USE_SETTINGS "record with t9's settings: jcmd PID JFR.start settings=/path/to/t9.jfc"
@@ -151,7 +151,7 @@ static void note_times(struct jfr_reading *reading)
     capture_note_time(capture, reading->chunk_start_ns);
 }
 
-/* Gives the chunk to the process that it belongs to, and places it in that one's time. */
+/* Gives the chunk to the process that it belongs to, and places it on that process's clock. */
 static void adopt(struct jfr_reading *reading, const struct jfr_chunk *chunk)
 {
     struct chunk_header header = reading->header;
@@ -172,8 +172,8 @@ static void adopt(struct jfr_reading *reading, const struct jfr_chunk *chunk)
 }
 
 /*
- * Dumps of one recording share chunks, of which a copy may be cut or unfinished. A chunk only
- * grows, so this gives how many of its bytes were read before, or 0 if it is to be read whole.
+ * Dumps of one recording share chunks, and a copy of a chunk may be cut or unfinished. A chunk only
+ * grows, so this returns how many of its bytes were read before, or 0 to read it whole.
  */
 static size_t take_repeat(struct jfr_reading *reading, size_t length)
 {
@@ -196,7 +196,7 @@ static size_t take_repeat(struct jfr_reading *reading, size_t length)
     return known;
 }
 
-/* Their constants are still needed. */
+/* The constants of the skipped part are still needed, so only its events are skipped. */
 static void skip_events_before(struct jfr_chunk *chunk, const uint8_t *first)
 {
     struct cursor records = cursor_over(chunk->records);

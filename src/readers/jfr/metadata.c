@@ -39,7 +39,7 @@ static void read_texts(struct parsing *parsing)
          left--) {
         buf_truncate(&text, 0);
         jfr_take_string(parsing->cursor, NULL, &text);
-        /* Only names matter, and they are looked at once for each use. */
+        /* Only names are needed, and each use scans the text, so long texts are cut. */
         uint32_t id = interner_add(texts, buf_string(&text), MIN(text.length, LONGEST_JFR_NAME));
         VEC_ADD(parsing->texts, interner_get(texts, id).bytes);
     }

@@ -58,15 +58,15 @@ static void list_lives(struct capture *capture, struct lives *lives)
 }
 
 /*
- * A wait in a dump is taken to have begun at the thread's last sign. Under long thresholds that
- * may be far too early, so it then takes the JVM's word that there is a deadlock.
+ * A wait in a thread dump is taken to have begun at the thread's last event. With long thresholds
+ * that may be far too early, so the wait then counts only if the JVM reports a deadlock.
  */
 static void check_open_wait(const struct capture *capture, struct life *life)
 {
     const struct timed_wait *open = life->open;
     bool is_dated =
         open && (capture_has(capture, FEATURE_SHORT_WAITS) || open->end_ns == STILL_IN_DEADLOCK);
-    /* The dump of an earlier chunk says nothing of the end. */
+    /* A thread dump in an earlier chunk says nothing about the end of the recording. */
     if (!is_dated || life->last_ns > open->start_ns ||
         open->start_ns < capture->process.end_ns - LATEST_DUMP_NS)
         life->open = NULL;
@@ -143,7 +143,7 @@ static void add_lanes(struct capture *capture, struct lives *lives)
             free_lanes.count ? free_lanes.items[--free_lanes.count] : (int32_t)capture->lanes.count;
         struct lane *lane = capture_lane(capture, life->lane);
         lane->begins_with_worker = true;
-        lane->losses = (uint32_t)capture->losses.count; /* a cut ends all of them alike */
+        lane->losses = (uint32_t)capture->losses.count; /* a cut ends all lanes alike */
         add_polls(capture, lane, life);
     }
     VEC_RELEASE(starts);

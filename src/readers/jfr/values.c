@@ -41,7 +41,7 @@ bool jfr_take_string(struct cursor *cursor, const struct jfr_type *strings, stru
     if (encoding == STRING_CONSTANT) {
         uint64_t key = jfr_integer(cursor);
         const struct jfr_constant *constant = out ? find_constant(strings, key) : NULL;
-        /* It was checked as its pool was read, so it ends in the same chunk as the cursor. */
+        /* The constant was checked when its pool was read, so it ends within this chunk. */
         return constant && jfr_take_string(&(struct cursor){constant->at, cursor->end}, NULL, out);
     }
     if (encoding == STRING_UTF16) {
@@ -140,7 +140,7 @@ bool jfr_open(const struct jfr_chunk *chunk, struct jfr_value value, struct jfr_
     return record->present != 0;
 }
 
-/* A struct is named by its only field, as a symbol is, or else by the one that has its name. */
+/* A struct with one field, such as a symbol, is named by that field. Others have a name field. */
 static struct jfr_value name_of(const struct jfr_chunk *chunk, struct jfr_value value)
 {
     struct jfr_record record;

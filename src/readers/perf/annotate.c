@@ -8,7 +8,7 @@
 
 enum frame_kind {
     FRAME_OF_HEADER, /* a sample that has no chain */
-    FRAME_INNERMOST, /* of those outside the kernel */
+    FRAME_INNERMOST, /* the innermost frame outside the kernel */
     FRAME_CALLER,
     FRAME_KINDS
 };
@@ -39,7 +39,7 @@ struct placed_frame {
     enum frame_kind kind;
 };
 
-/* The function's start must be where perf has it, or the two do not speak of the same code. */
+/* The function must start where perf says it does, or the file is not the code that perf saw. */
 static bool fits(struct elf_file *elf, uint64_t offset, uint64_t distance, uint64_t *address)
 {
     return elf_address_at_offset(elf, offset, address) &&
@@ -66,7 +66,7 @@ static bool find_address(struct annotator *annotator, const struct mapped_file *
 
 /*
  * A caller's address is that of the instruction after the call, or with --call-graph dwarf, of the
- * call's last byte. The byte before either is in the call.
+ * call's last byte. In both cases, the byte before that address is inside the call.
  */
 static void resolve(struct annotator *annotator, const struct placed_frame *frame)
 {
@@ -76,7 +76,7 @@ static void resolve(struct annotator *annotator, const struct placed_frame *fram
         elf_resolve(file->elf, address - back, &annotator->strings, &annotator->found);
 }
 
-/* No name in a binary may start a line of its own. */
+/* Replaces control characters, so that a name from a binary cannot start a new line. */
 static void add_name(struct buf *out, const struct strings *strings, str_id name)
 {
     for (const char *at = name ? strings_get(strings, name) : "??"; *at; at++)

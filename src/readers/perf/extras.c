@@ -69,7 +69,7 @@ bool is_trailer(struct bytes line)
            starts_with(line, " ") && without_trailer(line).length == 0;
 }
 
-/* "|12       code" */
+/* Matches a line such as "|12       code". */
 static bool is_source_code(struct bytes line)
 {
     enum { CODE_COLUMN = 9 };
@@ -79,13 +79,13 @@ static bool is_source_code(struct bytes line)
                          &number);
 }
 
-/* Of brstackinsn: "\tADDRESS\tINSTRUCTION", or the label "\tSYMBOL+OFFSET:". */
+/* Matches the lines of brstackinsn: "\tADDRESS\tINSTRUCTION", or the label "\tSYMBOL+OFFSET:". */
 static bool is_disassembly(struct bytes line)
 {
     return drop_prefix(&line, "\t") && (contains(line, "\t") || drop_suffix(&line, ":"));
 }
 
-/* The hex dump of bpf-output goes on under its label. */
+/* The hex dump of bpf-output continues on further lines, indented past its label. */
 static bool is_dump(struct bytes line)
 {
     struct field offset = take_first_field(&line);
@@ -93,7 +93,7 @@ static bool is_dump(struct bytes line)
            is_hex_field(offset, strlen("      BPF output: 0008:"));
 }
 
-/* Remarks of perf's that tell of no loss, some from its standard error. */
+/* Matches perf's remarks that report no lost data. Some come from its standard error. */
 static bool is_remark(struct bytes line)
 {
     static const char *const starts[] = {

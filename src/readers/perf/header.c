@@ -21,7 +21,7 @@ const struct header empty_header = {.pid = NULL_INT,
 
 /* The thread: all that comes before the time. */
 
-/* -1 is a thread that has all but exited. */
+/* An id of -1 means a thread that has almost finished exiting. */
 static bool parse_id(struct bytes word, int64_t *id)
 {
     *id = NULL_INT;
@@ -58,7 +58,7 @@ static void drop_time_of_day(struct bytes *text)
         *text = before;
 }
 
-/* What misc adds, such as K for the kernel. Its letters have an order. */
+/* Drops the letters that -F misc adds, such as K for the kernel. They come in a fixed order. */
 static void drop_mode(struct bytes *text)
 {
     struct bytes before = *text;
@@ -93,7 +93,7 @@ static void take_cpu(struct bytes *text, struct header *header)
     }
 }
 
-/* Where the next field is padded, an id would be too: so "worker 1" is a name. */
+/* If the next field is padded, an id would be padded too. So an unpadded "worker 1" is a name. */
 static void parse_thread(struct bytes text, struct layout layout, struct header *header)
 {
     drop_guest(&text);
@@ -112,7 +112,7 @@ static void parse_thread(struct bytes text, struct layout layout, struct header 
         header->comm = trimmed(text);
 }
 
-/* With no time between them, only its padding tells a period from an id. */
+/* In a header without a time, only padding tells a period from a thread id. */
 static void parse_thread_and_period(struct bytes text, struct layout layout, struct header *header)
 {
     struct bytes before = text;
@@ -128,7 +128,7 @@ static void parse_thread_and_period(struct bytes text, struct layout layout, str
 
 /* All that comes after the event. */
 
-/* Without the trailer, which may touch the module, or a branch's target. */
+/* Cuts off a branch's target, and the trailer, which may follow the module without a space. */
 static struct bytes frame_alone(struct bytes text)
 {
     const uint8_t *target = contains(text, "=> ") ? find_last(text, " => ") : NULL;
@@ -145,7 +145,8 @@ static struct bytes frame_alone(struct bytes text)
     return without_trailer(text);
 }
 
-/* A frame is one column further from the event than data is. Of data, only faults' have names. */
+/* A frame is one column further from the event than a data address is. A data address has a symbol
+ * only in a fault event. */
 static bool is_data(struct field first, struct bytes rest, const struct header *header)
 {
     return first.width == ADDRESS_WIDTH && is_padded(first) &&
@@ -214,7 +215,8 @@ static void parse_from_event(struct bytes text, struct header *header)
     parse_payload_and_frame(text, header);
 }
 
-/* Anchors. Each takes the line divided before a word, and says whether that word is its field. */
+/* Anchors. Each function takes a line split before a word, and says whether that word is the anchor
+ * field. */
 
 static bool parse_time(struct bytes word, int64_t *seconds, int64_t *fraction_ns)
 {
@@ -278,7 +280,7 @@ static bool parse_at_end(struct bytes before, struct bytes text, struct layout l
     struct field field = take_first_field(&rest);
     if (text.length > 0 && !is_hex_field(field, ADDRESS_WIDTH))
         return false;
-    if (before.length == 0) { /* One that is further in is a chain's. */
+    if (before.length == 0) { /* An address that is indented further belongs to a chain. */
         header->frame = frame_alone(text);
         return field.width == ADDRESS_WIDTH;
     }
@@ -294,7 +296,7 @@ static bool parse_at_end(struct bytes before, struct bytes text, struct layout l
 static bool parse_around(struct bytes text, enum anchor anchor, struct layout layout,
                          struct header *header)
 {
-    /* More than a thread and a period can have, so that no line takes quadratic time. */
+    /* A limit above what a thread and a period need, so that no line takes quadratic time. */
     enum { MOST_WORDS = 24 };
     bool is_found = false;
     struct bytes rest = text;

@@ -4,7 +4,7 @@
 #include "readers/perf/lines.h"
 #include "readers/perf/words.h"
 
-/* Messages may come before the first sample. Text with more lines of them only quotes perf. */
+/* Messages may come before the first sample. Text with more such lines merely quotes perf. */
 enum { MOST_LEADING_LINES = 20 };
 
 struct survey {
@@ -12,7 +12,7 @@ struct survey {
     bool has_samples, has_chains, has_banner;
     int leading_lines;
     bool awaits_frame;
-    struct header last; /* its texts are gone, but for their lengths */
+    struct header last; /* only the lengths of its texts are still valid */
 };
 
 /*
@@ -62,7 +62,7 @@ static bool is_header(struct survey *survey, struct bytes text)
                             &survey->last);
     if (parse_header(text, (struct layout){ANCHOR_EVENT}, &survey->last))
         return true;
-    /* Within a chain, a source line is followed by a frame as a header would be. */
+    /* Within a chain, a source line has a frame after it, just as a header does. */
     struct source_line source;
     return !(survey->has_chains && parse_source_line(text, &source)) &&
            parse_header(text, (struct layout){ANCHOR_END}, &survey->last);

@@ -7,10 +7,10 @@
 struct programs {
     const struct read_options *options;
     struct map numbers;        /* a module to 1 + its index in `libraries` */
-    VEC(struct map) libraries; /* of each program: see elf_find_linked() */
+    VEC(struct map) libraries; /* for each program: see elf_find_linked() */
 };
 
-/* Where a shared library lies says whose it is. */
+/* Shared libraries are left out, because their paths already show whose code they are. */
 static bool may_be_program(const char *path)
 {
     return *path == '/' && !is_shared_library(path) &&
@@ -33,7 +33,7 @@ static bool is_linked(struct programs *programs, const struct strings *strings,
     return map_get(&programs->libraries.items[index], symbol->name) == ONLY_LINKED;
 }
 
-/* What is inlined in a library's function has that function's address. */
+/* Code that is inlined into a library's function has that function's address. */
 static void mark_capture(struct programs *programs, struct capture *capture)
 {
     struct interner places = {0};

@@ -34,7 +34,7 @@ static void note_build_id(struct mapped_files *files, struct mapped_file *file, 
     file->build_id = id;
 }
 
-/* A process that ran before the recording began has no generation. */
+/* The mappings of a process that started before the recording have no inode generation. */
 static void note_inode(struct mapped_file *file, struct bytes fields)
 {
     int64_t inode, generation;

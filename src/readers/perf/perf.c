@@ -53,7 +53,7 @@ static bool read_header(struct perf_reading *reading, const struct line *line)
         layout.anchor = MIN(layout.anchor, ANCHOR_EVENT);
     if (!parse_header(line->text, layout, &header))
         return false;
-    /* After a sample of one line, such a header is its source line. */
+    /* After a one-line sample, a line like this is the sample's source line. */
     if (header.anchor == ANCHOR_END && reading->profile.is_open && header.frame.length == 0)
         return false;
     header.is_repeat = !times_admit(&reading->times, line->text, &header);
@@ -69,7 +69,7 @@ static bool read_frame(struct perf_reading *reading, const struct line *line)
     return profile_add_frame(&reading->profile, line->text);
 }
 
-/* A header is tried before a frame, since a name such as "dd" is an address too. */
+/* Tries a header before a frame, since a thread name such as "dd" also parses as an address. */
 static void read_line(struct perf_reading *reading, const struct line *line)
 {
     struct profile *profile = &reading->profile;

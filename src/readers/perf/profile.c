@@ -129,7 +129,7 @@ bool profile_add_frame(struct profile *profile, struct bytes line)
         remember_frames(profile, parsed);
         number = interner_add(&profile->frame_lines, line.data, line.length);
     }
-    if (profile->frame_is_from_header) /* With a chain to follow, that was a data address. */
+    if (profile->frame_is_from_header) /* If a chain follows, the header held a data address. */
         profile->frames.count = 0;
     profile->frame_is_from_header = false;
     struct frame_range range = profile->parsed_lines.items[number - 1];
@@ -216,7 +216,7 @@ static uint8_t context_of_wake(const struct profile *profile)
     return (uint8_t)context;
 }
 
-/* For the sample that was just added to that capture. */
+/* Adds the scheduler event of the sample that was just added to capture `number`. */
 static void schedule_sample(struct profile *profile, uint32_t number)
 {
     struct sched_event event = profile->event;
@@ -229,7 +229,7 @@ static void schedule_sample(struct profile *profile, uint32_t number)
         VEC_ADD(profile->schedule, event);
 }
 
-/* Only a switch makes a process: other records are also written for those that were not watched. */
+/* Only a switch creates a process, since perf writes other records for unwatched processes too. */
 static void schedule_record(struct profile *profile, const struct header *header)
 {
     struct sched_event event = profile->event;
@@ -294,7 +294,7 @@ void profile_start_sample(struct profile *profile, const struct header *header)
 
 /* Processes. */
 
-/* Its main thread's latest name, or else the one that all its samples have. */
+/* Returns the main thread's latest name, or else the thread name that all the samples share. */
 static str_id process_name(const struct capture *capture)
 {
     str_id of_main = 0, of_all = capture->samples.count ? capture->samples.items[0].thread_name : 0;
@@ -352,8 +352,8 @@ static void describe_process(struct capture *capture)
 }
 
 /*
- * perf watched all the processes in the same way, on one clock. So one without CPU samples was
- * idle, not unrecorded, and an offset such as --from 2s must mean the same moment in each.
+ * perf watched all the processes in the same way, on one clock. So a process without CPU samples
+ * was idle, not unrecorded, and an offset such as --from 2s must mean the same moment in each.
  */
 static void share_recording(struct capture *to, const struct capture *from)
 {

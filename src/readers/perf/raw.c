@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* Of struct perf_file_header and HEADER_DIR_FORMAT, in perf's util/header.h. */
+/* These follow struct perf_file_header and HEADER_DIR_FORMAT in perf's util/header.h. */
 enum { FEATURES_OFFSET = 72, HEADER_BYTES = 104, DIRECTORY_FEATURE = 24 };
 
 bool is_perf_data(struct bytes head)

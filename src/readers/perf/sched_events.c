@@ -139,7 +139,7 @@ static void parse_tracepoint(const struct header *header, struct sched_event *ev
     }
 }
 
-/* Of "PID:TID):(PARENT_PID:PARENT_TID)". */
+/* Returns TID from "PID:TID):(PARENT_PID:PARENT_TID)". */
 static uint32_t child_in(struct bytes ids)
 {
     const uint8_t *end = find_last(ids, "):(");
@@ -188,7 +188,7 @@ enum wake_context wake_context_of(const char *name)
         "sysvec_", "_interrupt",     "do_IRQ",           "irq_exit",   "_64_irq",
         "el1_irq", "hrtimer_wakeup", "call_timer_fn",    "handle_irq", "irq_work",
         "el0_irq", "ttwu_pending",   "zap_other_threads"};
-    /* As in wake_up_interruptible(), which any thread may call. */
+    /* Functions such as wake_up_interruptible() are not interrupts: any thread may call them. */
     if (!name || strstr(name, "interruptible"))
         return WAKE_DIRECT;
     for (size_t i = 0; i < COUNT_OF(interrupts); i++) {

@@ -2,8 +2,8 @@
 #include "readers/perf/schedule.h"
 
 /*
- * A recording of one program has only the switches away from its threads. In one of the whole
- * machine, each is from the thread that the last one on its CPU was to, or even from idleness.
+ * A recording of one program has only the switches away from its threads. In a recording of the
+ * whole machine, each switch leaves the thread that the CPU last switched to, or leaves idleness.
  */
 static bool is_whole_machine(const sched_events *events)
 {

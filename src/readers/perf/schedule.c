@@ -9,7 +9,8 @@
 /* A shorter gap between two runs is the switch itself. */
 #define SHORTEST_PARK_NS (10 * MICROSECOND)
 
-/* A thread can be woken this long before its switch is logged, and then runs again soon. */
+/* A wake can be logged this long before the thread's switch out. The thread then soon runs
+ * again. */
 #define LONGEST_RACE_NS (50 * MICROSECOND)
 #define SOON_NS (5 * MILLISECOND)
 
@@ -37,13 +38,13 @@ struct sched_thread {
     uint32_t process; /* 0 until it has an event of its own */
     str_id name;
     int32_t worker;            /* NULL_SMALL while it is off the CPU */
-    int64_t since_ns, seen_ns; /* its last switch, and its last event */
+    int64_t since_ns, seen_ns; /* times of its last switch and its last event */
     enum stop stop;            /* of its last run */
     int64_t away_ns;           /* since when it may have run on a CPU that was not recorded, or 0 */
     size_t end_number;         /* 1 + the index of its end in its capture's task_events, or 0 */
     bool has_run, is_exiting, follows_loss, reuses_tid, may_be_woken, left_cpu_idle;
     uint32_t chain_id;  /* where this run is about to stop */
-    struct cause cause; /* of this run, or of the next while it is off */
+    struct cause cause; /* of this run, or of the next run while it is off the CPU */
     struct cause early; /* a wake that came while it ran */
 };
 
@@ -90,7 +91,8 @@ static void add_idle_mark(struct lane *lane, enum mark_kind kind, int64_t ts_ns)
     VEC_LAST(lane->marks)->piece = lane->piece;
 }
 
-/* To a process, a CPU is parked whenever it runs none of its threads. */
+/* From a process's point of view, a CPU is parked whenever it runs none of the process's
+ * threads. */
 static void add_poll(struct capture *capture, const struct sched_thread *thread, int64_t end_ns)
 {
     struct lane *lane = capture_lane(capture, thread->worker);
@@ -117,7 +119,7 @@ static void add_cause(struct capture *capture, const struct sched_thread *thread
 {
     struct cause cause = thread->cause;
     bool is_foreign = cause.process && cause.process != thread->process;
-    /* A signal within a process only interrupts a wait. Between two, it may hand over a lock. */
+    /* A signal within a process only interrupts a wait. Between processes, it may pass a lock. */
     if (is_foreign || !cause.process || cause.is_signal)
         cause = (struct cause){cause.ts_ns, is_foreign ? foreign_waker(cause.tid) : NULL_INT,
                                .worker = NULL_SMALL, .is_spawn = cause.is_spawn};
@@ -185,7 +187,7 @@ static void clear_worker(struct sched_replay *replay, int32_t worker)
     abandon_run(replay, thread_of(replay, map_get(&replay->running, (uint64_t)worker)));
 }
 
-/* Where not every wake is recorded, one that the thread has used up must not end its next sleep. */
+/* If not every wake is recorded, a wake that the thread has used up must not end its next sleep. */
 static bool was_woken_early(const struct sched_replay *replay, const struct sched_thread *thread)
 {
     return thread->early.ts_ns && thread->stop != STOP_PREEMPTED &&
@@ -221,7 +223,7 @@ static void switch_out(struct sched_replay *replay, uint32_t tid, const struct s
         thread->follows_loss = thread->has_run;
         start_run(replay, tid, event->cpu);
     }
-    /* Its stack is known to be of this run by being later than its start. */
+    /* The switch must be later than the run's start, so that its stack is matched to this run. */
     replay->now_ns = MAX(replay->now_ns, thread->since_ns + 1);
     thread->left_cpu_idle = event->to_idle;
     end_run(replay, thread, event->stop, replay->now_ns);
@@ -302,7 +304,7 @@ static void wake(struct sched_replay *replay, const struct sched_event *event)
         thread->cause = cause;
 }
 
-/* Up to three events tell of one fork. A thread that takes over an id is another task. */
+/* Up to three events report one fork. A thread that reuses an id is a new task. */
 static void spawn(struct sched_replay *replay, uint32_t tid, const struct sched_event *event)
 {
     struct cause cause = cause_in(replay, event);
@@ -319,14 +321,14 @@ static void spawn(struct sched_replay *replay, uint32_t tid, const struct sched_
     thread->cause.is_spawn = true;
 }
 
-/* Without ends, every thread that was seen to start would look like a leak. */
+/* Without exits, every thread that was seen to start would look like a leak. */
 static bool shows_exits(const struct sched_survey *survey)
 {
     return survey->is_whole_machine || survey->counts[SCHED_EXIT] > 0 ||
            survey->counts[SCHED_FORK_RECORD] > 0;
 }
 
-/* The thread that runs where the event is, or without CPU numbers any that can have called exec. */
+/* Returns the thread on the event's CPU or, without CPU numbers, any that may have called exec. */
 static struct sched_thread *caller_of_exec(struct sched_replay *replay,
                                            const struct sched_event *event)
 {
@@ -341,9 +343,9 @@ static struct sched_thread *caller_of_exec(struct sched_replay *replay,
 }
 
 /*
- * When a thread other than the main one calls exec, the kernel ends the main one and gives the
- * caller its id, in the middle of a run: see de_thread(). So the caller ends, and the main thread
- * goes on.
+ * When a thread other than the main one calls exec, the kernel ends the main thread and gives its
+ * id to the caller, in the middle of a run: see de_thread(). So here the caller ends, and the main
+ * thread goes on.
  */
 static void follow_exec(struct sched_replay *replay, struct sched_thread *leader,
                         const struct sched_event *event)
@@ -367,7 +369,7 @@ static void follow_exec(struct sched_replay *replay, struct sched_thread *leader
 
 /* Events. */
 
-/* Any event shows its thread on a CPU. One that was there all along starts its run with it. */
+/* Any event shows that its thread is on a CPU. A thread with no run so far starts one here. */
 static void note_own_event(struct sched_replay *replay, const struct sched_event *event)
 {
     struct sched_thread *thread = thread_of(replay, event->tid);
@@ -396,7 +398,7 @@ static void note_own_event(struct sched_replay *replay, const struct sched_event
         thread->chain_id = sample->chain_id;
 }
 
-/* Any thread may have run on that CPU meanwhile, so no wait across the loss is sure. */
+/* Any thread may have run on that CPU during the loss, so no wait across the loss is certain. */
 static void note_loss(struct sched_replay *replay, int32_t cpu)
 {
     if (cpu != NULL_SMALL)
@@ -465,7 +467,7 @@ static void finish_thread(struct sched_replay *replay, struct sched_thread *thre
     name_task(replay, thread);
 }
 
-/* The losses so far are over. Only that of a thread which is still away lasts to the end. */
+/* The losses so far are over. Only a thread that is still away has a loss that lasts to the end. */
 static void finish_losses(struct sched_replay *replay, size_t capture_count)
 {
     for (size_t i = 0; i < capture_count; i++) {

@@ -24,7 +24,7 @@ static const char *const script_words[] = {"perf",
                                            "--show-switch-events",
                                            "--show-task-events",
                                            "--show-lost-events",
-#ifdef HAVE_LIBDW /* Without it, only perf can find the inlined functions. */
+#ifdef HAVE_LIBDW /* Without libdw, only perf can find the inlined functions. */
                                            "--no-inline",
                                            "--show-mmap-events",
 #endif
@@ -32,7 +32,7 @@ static const char *const script_words[] = {"perf",
                                            "+pid,+ip,+sym,+symoff,+dso",
                                            NULL};
 
-/* perf refuses these without --force, which also makes it trust the perf maps of other users. */
+/* perf refuses such files without --force, which also makes it trust other users' perf maps. */
 static bool is_of_another_user(const char *path)
 {
     struct stat status;
@@ -65,7 +65,7 @@ static int spawn_perf(pid_t *pid, const char *const *argv, int output, FILE *mes
     return failure;
 }
 
-/* No other child may inherit an end, or the reader would wait for that child too. */
+/* No other child may inherit an end of the pipe, or the reader would wait for that child too. */
 static bool open_pipe(FILE **reading, FILE **writing)
 {
     int ends[2];

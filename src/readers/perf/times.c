@@ -5,8 +5,8 @@
 #include "readers/perf/words.h"
 
 /*
- * Intervals start at 0, and then about every other one is shorter than the last. perf sorts
- * timestamps, so they seldom fall, except to 0 where another text of --reltime begins.
+ * Tells intervals from timestamps. Intervals start at 0, and about half are shorter than the one
+ * before. Timestamps are sorted and seldom fall, except to 0 where another --reltime text begins.
  */
 struct times times_survey(struct bytes head, struct layout layout)
 {

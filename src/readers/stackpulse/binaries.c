@@ -1,7 +1,7 @@
 /*
- * A spool has no build ids. A file at the recorded path is checked by its inode and its age.
- * One that the user names is a copy, so it can only be checked against the sampled offsets.
- * A file that is known to differ gives no names, since wrong ones look just like right ones.
+ * A spool has no build ids. A file at the recorded path is checked by its inode and its age. A file
+ * that the user names is a copy, so it can only be checked against the sampled offsets. A file that
+ * is known to differ gives no names, since wrong names look just like right ones.
  */
 #include "readers/stackpulse/binaries.h"
 

@@ -20,7 +20,7 @@ enum { FRAME_USER = 1, FRAME_KERNEL = 3, FRAME_TRUNCATION = 5 };
 
 enum { MOST_JIT_SYMBOLS = 1 << 20 };
 
-/* The recording program picks the start time. One before 2001 is from some other clock. */
+/* The recording program picks the start time. A time before 2001 comes from some other clock. */
 #define EARLIEST_DATE_US UINT64_C(1000000000000000)
 
 struct decoder {
@@ -30,7 +30,7 @@ struct decoder {
     int64_t clock_ns;
 };
 
-/* False if the record is cut or malformed, here or earlier. Only a whole one changes the spool. */
+/* Returns false if the record is cut or malformed so far. Only a whole record changes the spool. */
 static bool require(struct cursor *in, bool condition)
 {
     if (!condition)
@@ -66,7 +66,7 @@ static void take_next_id(struct cursor *in, size_t count)
     require(in, take_below(in, SPOOL_NONE) == count);
 }
 
-/* A moment on both clocks, if the recorder noted one. */
+/* Reads a moment on both clocks, if the recorder noted one, and returns the difference. */
 static int64_t take_wall_offset(struct cursor *in)
 {
     if (!take_below(in, 2))
@@ -113,7 +113,8 @@ static void take_jit_symbols(struct decoder *decoder, struct spool_mapping *mapp
 
 static void add_mapping(struct spool *spool, struct spool_mapping mapping, int32_t pid)
 {
-    /* Registered JIT code may lie over another mapping, so only frames that name it are in it. */
+    /* Registered JIT code may overlap another mapping, so it is found only by id, not by
+     * address. */
     if (!mapping.is_kernel && !mapping.is_jit) {
         mapping.previous = map_get(&spool->newest_mappings, (uint32_t)pid) - 1;
         map_put(&spool->newest_mappings, (uint32_t)pid, (uint32_t)spool->mappings.count + 1);
@@ -147,7 +148,7 @@ static void decode_mapping(struct decoder *decoder, bool is_jit)
     add_mapping(spool, mapping, pid);
 }
 
-/* The frame's address is an offset into the mapped file until then. */
+/* Turns the frame's address from an offset in the mapped file into an address in memory. */
 static void place_in_mapping(struct decoder *decoder, struct spool_frame *frame, uint64_t id)
 {
     if (!require(&decoder->in, id < decoder->spool->mappings.count))
@@ -225,7 +226,7 @@ static void decode_sample(struct decoder *decoder)
     VEC_PUSH(spool->samples, decoder->clock_ns, thread.pid, thread.tid, (uint32_t)leaf);
 }
 
-/* The frames themselves show where Python runs. */
+/* The status is not needed, because the frames show where Python runs. */
 static void skip_python_status(struct cursor *in)
 {
     cursor_leb128(in);
@@ -282,7 +283,7 @@ static void decode_record(struct decoder *decoder)
         cursor_fail(in, CURSOR_INVALID);
 }
 
-/* Tries again with more bytes for as long as they are too few and the stream has more. */
+/* Decodes a record, and retries with a larger window while it is short and the stream has more. */
 static bool consume(struct decoder *decoder, struct stream *stream,
                     void (*decode)(struct decoder *))
 {

@@ -52,7 +52,7 @@ static struct capture *add_capture(const struct resolver *resolver, int64_t pid)
     return capture;
 }
 
-/* Takes the samples from `first` on that are of one process, and returns how many they are. */
+/* Adds one process's samples, starting at index `first`, and returns their count. */
 static size_t add_process(struct resolver *resolver, size_t first)
 {
     int64_t pid = resolver->spool->samples.items[first].pid;
@@ -100,7 +100,7 @@ static void note_ending(struct capture *capture, const struct spool *spool,
         reader_note_ending(capture, stream, spool->fault ? offset : NULL_INT);
 }
 
-/* Returns the first, which takes the problems of the file as a whole. */
+/* Returns the first capture, which gets the problems of the file as a whole. */
 static struct capture *add_captures(struct resolver *resolver)
 {
     struct recording *recording = resolver->recording;
