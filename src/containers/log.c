@@ -8,7 +8,7 @@
 enum { SLAB_BYTES = (2 << 20) - 64, LEAST_PIECE_ROWS = 8, MOST_PIECE_ROWS = 4096 };
 
 struct slab {
-    atomic_size_t users; /* its runs, and the store while it has room */
+    atomic_size_t users; /* counts its runs, and the store while the slab has room */
     alignas(int64_t) char rows[];
 };
 
@@ -19,7 +19,7 @@ static void release_owner(void *owner)
         mem_free(slab);
 }
 
-/* Pieces grow with their log, so that little is left unused in the last. */
+/* Pieces grow with their log, so that little of the last piece is left unused. */
 static struct slab *take_piece(struct log *log, size_t size)
 {
     assert(size <= SLAB_BYTES - sizeof(struct slab));

@@ -21,7 +21,7 @@ static void grow(struct map *map)
 void map_put(struct map *map, uint64_t key, uint32_t value)
 {
     assert(value);
-    /* A small map stays in the cache, so what a search costs is the branch on a collision. */
+    /* A small map stays in the cache, so collisions are a search's main cost. Keep it sparse. */
     if (map->count >= map->capacity / (map->capacity < SPARSE_BELOW ? 8 : 2))
         grow(map);
     struct map_entry *entry = map_probe(map, key);

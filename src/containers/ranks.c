@@ -89,7 +89,7 @@ static size_t mark_buckets(const struct tally *const *tallies, size_t parts, siz
     return marked;
 }
 
-/* `out` needs room for one more than it gets. Returns where it stopped. */
+/* `out` needs room for one extra value. Returns the end of the copied values. */
 static int64_t *copy_marked(const struct tally *tally, const bool *is_marked, int64_t *out)
 {
     VEC_EACH (value, tally->narrow) {
@@ -103,7 +103,7 @@ static int64_t *copy_marked(const struct tally *tally, const bool *is_marked, in
     return out;
 }
 
-/* Counting shows which few values can be the ones, and only those are copied and selected from. */
+/* Counting by bucket finds the few candidates, and only those are copied and searched. */
 void find_quantiles(const struct tally *const *tallies, size_t parts, const double *quantiles,
                     size_t count, int64_t *found)
 {

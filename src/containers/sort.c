@@ -52,7 +52,7 @@ static void distribute(const struct keyed *from, size_t count, struct keyed *to,
     for (size_t i = 0; i < count; i++) {
         size_t at = starts[(((uint64_t)from[i].key - (uint64_t)least) >> shift) % DIGITS]++;
         to[at] = from[i];
-        /* The processor cannot follow so many streams. This nearly halves the time. */
+        /* The processor cannot prefetch so many streams itself. This nearly halves the time. */
         __builtin_prefetch(&to[MIN(at + 4, count)], 1);
     }
 }

@@ -51,7 +51,7 @@ void vec_absorb(struct vec *to, struct vec *from, size_t size)
 /* Applies to the whole pages among the bytes. */
 static void advise(char *bytes, size_t length, int advice)
 {
-    enum { PAGE = 64 << 10 }; /* a multiple of any system's */
+    enum { PAGE = 64 << 10 }; /* a multiple of any system's page size */
     size_t before = -(uintptr_t)bytes % PAGE;
     if (length >= before + PAGE)
         madvise(bytes + before, (length - before) / PAGE * PAGE, advice);

@@ -145,7 +145,7 @@ static void add_label(struct profile *profile, const char *key, const char *text
     proto_end(&profile->out, begun);
 }
 
-/* As text, because pprof drops a numeric label of 0. */
+/* Writes the id as text, because pprof drops a numeric label of 0. */
 static void add_id_label(struct profile *profile, const char *key, int64_t id)
 {
     struct buf text = {0};
@@ -241,7 +241,7 @@ static void add_times(struct profile *profile)
     }
 }
 
-/* The first mapping is taken for the program's. */
+/* pprof takes the first mapping to be the main program. */
 static void add_main_mapping(struct profile *profile)
 {
     VEC_EACH (frame, profile->model->frames) {

@@ -64,7 +64,7 @@ static void add_weight(const struct drawing *drawing, int64_t weight)
     }
 }
 
-/* A tiny one is written with a "<". */
+/* A tiny share is written with a "<", which must be escaped. */
 static void add_share(const struct drawing *drawing, int64_t weight)
 {
     struct buf share = {0};
@@ -95,7 +95,7 @@ static void add_title(const struct drawing *drawing)
     }
 }
 
-/* Each kind with its share of the self weight, so that the shares add up to the whole. */
+/* Lists each kind with its share of the self weight, so that the shares add up to the whole. */
 static void add_legend(const struct drawing *drawing)
 {
     int64_t weights[SHADE_COUNT] = {0};
@@ -171,7 +171,7 @@ static void add_label(struct buf *out, const char *symbol, size_t columns)
     buf_release(&name);
 }
 
-/* For the script, which labels a box anew at each width. */
+/* The script uses the short name to relabel a box when its width changes. */
 static void add_short_name(struct buf *out, const char *symbol)
 {
     struct buf name = {0};

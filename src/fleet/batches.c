@@ -49,7 +49,7 @@ bool plan_recall_files(struct plan *plan, sqlite3 *db, bool has_merged, struct e
     return ok && (!has_merged || recall(plan, db, split, (struct fleet_file){0}, err));
 }
 
-/* A file that no run was read from is a copy, and is needed once the other copy has gone. */
+/* A file that no run was read from is a copy. It must be read once the other copy has gone. */
 static bool note_if_known(sqlite3 *db, struct fleet_file *file, struct error *err)
 {
     struct grid rows = {0};
@@ -80,8 +80,8 @@ static bool batch_has_segment(struct batch batch, const char *saved_path)
 
 /* How a batch compares with the runs that were read from its files. */
 struct standing {
-    bool has_changed;    /* one of them was read from other files than these */
-    bool lacks_segments; /* one of them has a segment that the batch lacks */
+    bool has_changed;    /* a run was read from files other than the batch's */
+    bool lacks_segments; /* a run has a segment that the batch lacks */
 };
 
 static bool compare_with_runs(sqlite3 *db, struct batch batch, const struct fleet_file *file,
@@ -111,7 +111,7 @@ static struct batch without_known(struct batch batch)
     return rest;
 }
 
-/* A run that has changed is analyzed anew if all its segments are there. Else the new files are. */
+/* A changed run is analyzed again if all its segments are there. Otherwise only new files are. */
 static bool add_batch(struct plan *plan, sqlite3 *db, struct batch batch, struct error *err)
 {
     struct standing standing = {0};

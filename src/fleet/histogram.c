@@ -97,7 +97,7 @@ static bool merge_blob(struct histogram *histogram, struct cursor blob)
     return true;
 }
 
-/* False for NULL, and with an SQL error for anything else that is no histogram. */
+/* Returns false for NULL. Any other value that is not a histogram also raises an SQL error. */
 static bool merge_value(struct histogram *histogram, sqlite3_context *context, sqlite3_value *value)
 {
     if (sql_is_null(value))

@@ -10,7 +10,7 @@
 
 enum { MOST_KEYS = 6, BOOT_LETTERS = 4 };
 
-/* The keys of metadata or folders that give each label, best first. The first is its own name. */
+/* The metadata or folder keys that give each label, best first. The first is the label's name. */
 static const char *const label_keys[LABEL_COUNT][MOST_KEYS] = {
     [LABEL_SERVICE] = {"service", "service_name", "service.name"},
     [LABEL_HOST] = {"host", "instance_path", "hostname", "host.name"},
@@ -19,7 +19,7 @@ static const char *const label_keys[LABEL_COUNT][MOST_KEYS] = {
                        "service_version"},
 };
 
-/* What dial9's layout calls them. These hold for folders only. */
+/* The labels' keys in dial9's layout. These apply only to folders. */
 static const char *const layout_keys[LABEL_COUNT] = {
     [LABEL_HOST] = "instance", [LABEL_BOOT_ID] = "boot"};
 
@@ -32,7 +32,7 @@ static const char *metadata_value(const struct model *model, const char *key)
     return NULL;
 }
 
-/* The first offer that is not empty stays. */
+/* A label keeps the first non-empty value that it is offered. */
 static void offer(struct fleet_run *run, enum run_label which, const char *value)
 {
     if (value && *value && !run->labels[which].data)
@@ -69,7 +69,7 @@ struct folder {
 
 typedef VEC(struct folder) folders;
 
-/* The run's key=value folders. A version=1 that starts dial9's layout is that of the layout. */
+/* Lists the run's key=value folders, except the version=1 that numbers dial9's layout itself. */
 static folders list_folders(const struct fleet_run *run)
 {
     folders found = {0};
@@ -119,7 +119,7 @@ static void offer_folders(struct fleet_run *run)
     folders_release(&all);
 }
 
-/* dial9's are four letters, and in later versions a dash and the pid. */
+/* dial9's boot ids are four letters, followed in later versions by a dash and the pid. */
 static bool is_boot_id(const struct fleet_run *run, const char *folder)
 {
     if (text_equal(folder, run->labels[LABEL_BOOT_ID].data))

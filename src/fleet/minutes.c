@@ -21,13 +21,13 @@ struct stretch {
 };
 
 /*
- * Where each worker's events begin in each segment or a later one, so that the times rise. That is
- * INT64_MAX if those hold nothing of the worker.
+ * For each worker and segment, when the worker's events begin in that segment or a later one, so
+ * that the times rise. The time is INT64_MAX if those segments have no events of the worker.
  */
 struct worker_starts {
     struct map rows;              /* a worker_id to 1 + where its row starts in `ns` */
     VEC(int64_t) ns;              /* a row has a cell for each segment */
-    VEC(struct stretch) unshared; /* by segment: the time that it holds of every worker */
+    VEC(struct stretch) unshared; /* by segment: the time it covers for every worker */
 };
 
 /* The histograms of one measure. */
@@ -36,14 +36,14 @@ struct minutes {
     const struct worker_starts *starts;
     const char *measure;
     void (*gather)(struct minutes *, const struct model *);
-    size_t segment; /* of the last duration, since the next one is mostly near it */
+    size_t segment; /* of the last duration, since the next is usually near it */
     VEC(struct minute) all;
-    struct strings masked_names; /* two names may be one once they are masked */
+    struct strings masked_names; /* two names may be equal once they are masked */
     struct interner keys;        /* of `all` */
     struct map numbers;          /* a name and a stretch of time, to 1 + an index in `all` */
 };
 
-/* `rows` goes by the workers' recorded ids. A cell is left 0 if the segment lacks the worker. */
+/* `rows` is keyed by recorded worker id. A cell stays 0 if the segment lacks the worker. */
 static void read_worker_starts(struct worker_starts *starts, struct map *rows,
                                const struct fleet_run *run, size_t segment)
 {
@@ -103,8 +103,8 @@ static bool stays_in_segment(const struct minutes *minutes, int64_t ts_ns)
 }
 
 /*
- * The segment whose file holds a moment of a worker. Files overlap in time, since each
- * thread flushes when it likes. So time alone would give an answer that depends on the run.
+ * Returns the segment that holds a worker's events at `ts_ns`. Files overlap in time, since each
+ * thread flushes on its own. So time alone would give an answer that depends on the run.
  */
 static size_t segment_of(const struct minutes *minutes, int32_t worker_id, int64_t ts_ns)
 {
@@ -137,11 +137,11 @@ static uint32_t find_minute(struct minutes *minutes, size_t segment, int64_t min
     return number;
 }
 
-/* The worker is the one on which it began, or NULL_SMALL. */
+/* `worker_id` is the worker on which the duration began, or NULL_SMALL. */
 static void add(struct minutes *minutes, str_id name, int32_t worker_id, int64_t start_ns,
                 int64_t dur_ns)
 {
-    if (dur_ns < 0) /* as NULL_INT is */
+    if (dur_ns < 0) /* includes NULL_INT */
         return;
     if (!stays_in_segment(minutes, start_ns))
         minutes->segment = segment_of(minutes, worker_id, start_ns);

@@ -13,7 +13,7 @@ static bool fail(sqlite3 *part, struct error *err)
 void part_add_image(struct buf *image, sqlite3 *part)
 {
     if (sqlite3_exec(part, "COMMIT", NULL, NULL, NULL) != SQLITE_OK)
-        mem_require(NULL); /* it is in memory */
+        mem_require(NULL); /* only memory can fail, as the part is in memory */
     sqlite3_int64 size;
     unsigned char *bytes = mem_require(sqlite3_serialize(part, "main", &size, 0));
     buf_add(image, bytes, (size_t)size);

@@ -23,7 +23,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Both shape the stored rows. */
+/* Changing either value changes the stored rows. */
 enum { SEGMENTS_PER_RUN = 16, STAMP_BYTES = 4096 };
 
 bool plan_set_origin(struct plan *plan, const char *folder, const char *url, struct error *err)
@@ -37,7 +37,7 @@ bool plan_set_origin(struct plan *plan, const char *folder, const char *url, str
     return true;
 }
 
-/* Byte for byte, since a path need not be UTF-8. */
+/* Interns the text byte for byte, since a path need not be UTF-8. */
 static const char *keep(struct plan *plan, const char *text)
 {
     struct interner *texts = &plan->strings.interner;
@@ -110,7 +110,7 @@ static bool is_jvm_chunk(const char *path)
     return matches;
 }
 
-/* Runs end at fixed numbers, so that a segment's run does not depend on which others are there. */
+/* Runs end at fixed segment numbers, so a segment's run does not depend on which others exist. */
 static int64_t batch_id_of(struct plan *plan, const char *saved_path,
                            const struct segment_name *name)
 {
@@ -127,7 +127,7 @@ static int64_t batch_id_of(struct plan *plan, const char *saved_path,
     return digest_id(digest_integer(digest, name->number / SEGMENTS_PER_RUN));
 }
 
-/* A stamp of NULL_INT stands for any. */
+/* A stamp of NULL_INT stands for any version of the file. */
 static uint64_t version_of(const char *saved_path, int64_t stamp)
 {
     return digest_integer(digest_text(DIGEST_START, saved_path), stamp);
@@ -182,7 +182,7 @@ static bool is_trace(const char *path)
     return is_known;
 }
 
-/* A batch cannot tell that an empty file is named like the traces of others. */
+/* One batch alone cannot tell that an empty file is named like the traces in other batches. */
 static void mark_lost_traces(struct plan *plan)
 {
     struct strays strays = {0};
@@ -213,7 +213,7 @@ bool plan_find_files(struct plan *plan, const char *const *arguments, size_t cou
         ok = add_file(plan, &found.items[i], err);
     found_files_release(&found);
     mark_lost_traces(plan);
-    /* Local copies may be of a few of the remote files, so what they lack says nothing. */
+    /* The local copies may be only some of the remote files, so a missing file proves nothing. */
     for (size_t i = 0; !plan->origin_folder && i < count; i++) {
         struct buf folder = {0};
         buf_printf(&folder, "%s/", arguments[i]);
@@ -223,7 +223,7 @@ bool plan_find_files(struct plan *plan, const char *const *arguments, size_t cou
     return ok;
 }
 
-/* False for a remote file. `found` gets the local one, unless it is missing or no longer a file. */
+/* Returns false for a remote file. Adds a local file to `found` if it is still a regular file. */
 static bool look_for(const struct plan *plan, const char *saved_path, found_files *found)
 {
     struct buf path = {0};

@@ -16,14 +16,14 @@
 #include <unistd.h>
 
 /*
- * A child takes batch after batch, until it has read this much. The allocator keeps what a run has
- * freed, so one that went on would hold the most that any run had needed.
+ * A child takes batches until it reaches either limit. The allocator keeps what a run has freed, so
+ * a child that went on would hold as much memory as its largest run had needed.
  */
 enum { MOST_BATCHES_A_CHILD = 256, MOST_BYTES_A_CHILD = 16 << 20 };
 
-/* It comes before each image. A child that fails writes why instead, and exits. */
+/* This header precedes each database image. A child that fails writes a message instead. */
 struct reply {
-    uint64_t zero; /* which no message starts with */
+    uint64_t zero; /* no message starts with a zero */
     uint64_t length;
 };
 
@@ -31,7 +31,7 @@ struct child {
     pid_t pid;
     int socket;
     struct batch batch;
-    size_t batches, bytes; /* so far, with this one */
+    size_t batches, bytes; /* totals so far, including this batch */
     struct buf output;
 };
 
@@ -63,7 +63,7 @@ static bool answer(struct summarizer *summarizer, struct batch batch)
 /* A batch points into the plan's files, of which the child has a copy at the same address. */
 static _Noreturn void work(const struct pool *pool, struct batch batch, int socket)
 {
-    /* Otherwise they would not see the parent close its end. */
+    /* Close the other children's sockets, or those children would not see the parent close them. */
     VEC_EACH (other, pool->children)
         close(other->socket);
     thread_set_limit(pool->threads_each);
@@ -106,7 +106,7 @@ static bool start_child(struct pool *pool, struct batch batch, struct error *err
     return pid > 0;
 }
 
-/* False if there is none that it should take. */
+/* Returns false if no batch is left, or if the child should take no more. */
 static bool give_next_batch(struct pool *pool, struct child *child)
 {
     if (pool->next == pool->plan->batches.count)
@@ -121,7 +121,7 @@ static bool give_next_batch(struct pool *pool, struct child *child)
     return is_given;
 }
 
-/* Waits for it to end, and takes it from the pool. */
+/* Waits for the child to end, and removes it from the pool. */
 static int reap(struct pool *pool, struct child *child)
 {
     int status = 0;
@@ -161,7 +161,7 @@ static bool record_failure(struct pool *pool, struct child *child, int status, s
     return ok;
 }
 
-/* Tries each half alone, and so narrows a failure down to the files that cause it. */
+/* Retries each half of the batch, to narrow a failure down to the files that cause it. */
 static void retry_in_halves(struct plan *plan, struct batch batch)
 {
     size_t half = batch.count / 2;
@@ -169,7 +169,7 @@ static void retry_in_halves(struct plan *plan, struct batch batch)
     VEC_PUSH(plan->batches, batch.items + half, batch.count - half);
 }
 
-/* Only a new child's failure counts, so that what earlier runs left behind costs no run. */
+/* A failure counts only in a child's first batch, since earlier batches may have caused it. */
 static bool take_failure(struct pool *pool, struct child *failed, int status, struct error *err)
 {
     if (failed->batches > 1)
@@ -210,7 +210,7 @@ static bool read_more(struct pool *pool, struct child *child, struct error *err)
     if (length <= 0)
         return finish_batch(pool, child, false, err);
     buf_add(&child->output, bytes, (size_t)length);
-    if (*child->output.data) /* a message, after which no image can be told apart */
+    if (*child->output.data) /* an error message, which would hide any later image */
         shutdown(child->socket, SHUT_WR);
     return !holds_image(&child->output) || finish_batch(pool, child, true, err);
 }
@@ -232,10 +232,7 @@ static bool wait_for_output(struct pool *pool, struct error *err)
     return ok;
 }
 
-/*
- * More children than this would only wait for the largest batch, which runs quicker if it has their
- * cores.
- */
+/* More children than this would only wait for the largest batch, which can use their cores. */
 static size_t useful_jobs(const struct plan *plan)
 {
     int64_t all = 0, largest = 1;
@@ -249,7 +246,7 @@ static size_t useful_jobs(const struct plan *plan)
     return (size_t)MAX((all + largest / 2) / largest, 1);
 }
 
-/* The parent keeps room to merge in. Each child starts with a copy of what the parent holds. */
+/* The parent keeps memory for merging. Each child starts with a copy of the parent's memory. */
 static bool share_out(struct pool *pool, size_t budget, struct error *err)
 {
     enum { MERGING_BYTES = 12 << 20 };

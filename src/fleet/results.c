@@ -1,4 +1,4 @@
-/* Saves what the analyzers said of a run. They have masked all but the identities. */
+/* Saves what the analyzers said about a run. They have masked everything except the identities. */
 #include "fleet/part.h"
 #include "fleet/run.h"
 #include "output/cells.h"
@@ -23,13 +23,13 @@ static bool save_metrics(const struct fleet_run *run, const struct report *repor
     return ok;
 }
 
-/* On the process's clock. One that has no time of its own counts from the start of the run. */
+/* Returns a time on the process's clock. A finding with no time starts when the run does. */
 static int64_t start_of(const struct fleet_run *run, const struct finding *finding)
 {
     return run->process->start_ns + (int64_t)finding->start_ns.real;
 }
 
-/* A finding that stands for several like it gives their sum as the fact total_ns. */
+/* A finding that stands for several similar findings gives their sum as the fact total_ns. */
 static double time_lost(const struct cause *cause, size_t effect)
 {
     const struct finding *finding = cause->findings.items[effect];

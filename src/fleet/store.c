@@ -129,7 +129,7 @@ sqlite3 *store_open(const char *path, struct error *err)
     return open_to_read(path, &version, err);
 }
 
-/* Of writers that start together, the first to get the lock makes the tables, or migrates them. */
+/* If several writers start together, the first to get the lock creates or migrates the tables. */
 static bool bring_up_to_date(sqlite3 *db, struct error *err)
 {
     int64_t objects, version = 0;
@@ -140,8 +140,8 @@ static bool bring_up_to_date(sqlite3 *db, struct error *err)
 }
 
 /*
- * With a log, a commit need not wait for the disk. The switch turns a read lock into a write lock,
- * for which SQLite does not wait, lest two wait for each other.
+ * With a write-ahead log, a commit need not wait for the disk. Switching to it upgrades a read lock
+ * to a write lock. SQLite does not wait for that, to avoid deadlock, so this retries.
  */
 static bool start_log(sqlite3 *db, struct error *err)
 {
@@ -153,7 +153,7 @@ static bool start_log(sqlite3 *db, struct error *err)
     return result == SQLITE_OK || fail(db, err);
 }
 
-/* An empty file, as from mktemp, has nothing to lose. SQLite drops a log that lies beside one. */
+/* An empty file, as from mktemp, is safe to overwrite. SQLite drops any log that lies beside it. */
 static bool check_destination(const char *path, struct error *err)
 {
     struct stat status;
@@ -163,7 +163,7 @@ static bool check_destination(const char *path, struct error *err)
                 path);
 }
 
-/* It need not survive a crash, and a journal in a file costs a hundred writes for each merge. */
+/* This database need not survive a crash, and a journal file costs a hundred writes a merge. */
 static sqlite3 *open_unsaved(struct error *err)
 {
     sqlite3 *db = open_scratch("", "PRAGMA journal_mode = MEMORY", err);
@@ -193,7 +193,7 @@ void store_settle(sqlite3 *db)
                  "DROP TABLE temp.joined; DROP TABLE temp.won; DROP TABLE temp.lost;"
                  "DROP TABLE temp.touched",
                  NULL, NULL, NULL);
-    /* This fails while another program has it open, and the log then does no harm. */
+    /* This fails while another program has the database open, and the log then does no harm. */
     sqlite3_busy_timeout(db, 0);
     sqlite3_exec(db, "PRAGMA main.journal_mode = DELETE", NULL, NULL, NULL);
     sqlite3_busy_timeout(db, LOCK_WAIT_MS);
@@ -313,7 +313,7 @@ bool store_merge_image(sqlite3 *db, const char *image, size_t length, struct err
     sqlite3_int64 size = (sqlite3_int64)length;
     bool ok = execute(db, "ATTACH ':memory:' AS part", err);
     if (ok) {
-        /* SQLite gets a copy, since a merge that fails leaves it attached. */
+        /* SQLite gets a copy of the image, since a failed merge leaves it attached. */
         void *copy = memcpy(mem_require(sqlite3_malloc64(length)), image, length);
         unsigned flags = SQLITE_DESERIALIZE_READONLY | SQLITE_DESERIALIZE_FREEONCLOSE;
         ok = (sqlite3_deserialize(db, "part", copy, size, size, flags) == SQLITE_OK ||
@@ -325,7 +325,7 @@ bool store_merge_image(sqlite3 *db, const char *image, size_t length, struct err
 
 bool store_equip(sqlite3 *db, struct error *err)
 {
-    /* Small caches keep memory flat. Sorting spills at the size of the first. */
+    /* Small caches keep memory flat. Sorting spills to disk at the size of the main cache. */
     return execute(db, "PRAGMA main.cache_size = -256; PRAGMA temp.cache_size = -512", err) &&
            (histogram_functions_register(db) || fail(db, err)) && connection_equip(db, err);
 }

@@ -21,7 +21,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Both shape the stored rows. */
+/* Changing either value changes the stored rows. */
 enum { CONTENT_ID_BYTES = 64 * 1024, FIRST_MARK_BYTES = 16 };
 
 struct summary {
@@ -34,7 +34,7 @@ struct summary {
     size_t process_count;
 };
 
-/* NULL for a file that was never meant as a trace, such as a note beside them. */
+/* Returns NULL for a file that was never meant as a trace, such as a note beside the traces. */
 static const char *why_unreadable(const struct fleet_file *file, const struct stream *stream,
                                   struct bytes head)
 {
@@ -50,7 +50,8 @@ static const char *why_unreadable(const struct fleet_file *file, const struct st
     return head.length == 0 ? "the file is empty" : "unknown format";
 }
 
-/* Marks the digest each time the length grows by an eighth, so a cut copy has the first marks. */
+/* Records the digest each time the length grows by an eighth, so a cut copy shares the first
+ * marks. */
 static struct trace_file identify(const struct fleet_file *file, struct bytes head)
 {
     size_t length = MIN(head.length, CONTENT_ID_BYTES), done = 0;
@@ -68,7 +69,7 @@ static bool look_into(struct summary *summary, const struct fleet_file *file, st
                       struct error *err)
 {
     struct bytes head = stream_glance(stream, CONTENT_ID_BYTES);
-    if (!reader_for(head)) /* damage further on may be why */
+    if (!reader_for(head)) /* damage further on may be the cause */
         head = stream_peek(stream, head.length + 1);
     const char *why = NULL;
     if (reader_for(head)) {
@@ -197,7 +198,7 @@ static void assign_ids(struct fleet_run *run, const struct summary *summary, con
     run->process_id = has_boot_id ? digest_id(origin) : run->segments.items[0].id;
 }
 
-/* A process's number holds only among all the files of the batch. */
+/* A process's number is valid only when all the batch's files are given. */
 static void add_inputs(struct buf *out, const struct fleet_run *run, const struct summary *summary)
 {
     if (summary->process_count == 1) {
@@ -210,7 +211,7 @@ static void add_inputs(struct buf *out, const struct fleet_run *run, const struc
     buf_printf(out, " --process %" PRIu32, run->process->process_id);
 }
 
-/* It leaves out the labels, which a copy may be too short to hold. A file keeps its number. */
+/* The id leaves out the labels, which a cut copy may lack. A copy keeps its segment number. */
 static int64_t first_event_id(const struct fleet_run *run, const struct run_segment *segment)
 {
     const struct input *input = segment->input;
@@ -326,10 +327,7 @@ static bool summarize_process(struct summary *summary, struct error *err)
     return ok;
 }
 
-/*
- * Starting threads for each of those, and compiling its queries on each, takes longer than its
- * work.
- */
+/* For a small process, starting threads and compiling queries on each costs more than the work. */
 static bool has_small_processes(const struct model *model)
 {
     enum { FEW_EVENTS = 10000 };

@@ -1,4 +1,4 @@
-/* SQLite parses the JSON: it keeps 64-bit integers exact, and is here anyway. */
+/* SQLite parses the JSON, because it keeps 64-bit integers exact and is linked anyway. */
 #include "gate/baseline.h"
 
 #include "sql/functions.h"
@@ -13,7 +13,7 @@ struct document {
     sqlite3 *db;
     params values; /* :json and :key */
     int64_t processes;
-    struct grid conditions; /* empty if it does not say, as those of the first release do not */
+    struct grid conditions; /* empty if the baseline has none, as in the first release */
 };
 
 static bool check_document(struct document *document, struct error *err)
@@ -84,7 +84,7 @@ static bool check_conditions(const struct grid *then, const struct grid *now,
     return true;
 }
 
-/* Sets *found if there is a row. A NULL value is a run that did not measure it. */
+/* Sets *found if there is a row. A NULL value means that the run did not measure the budget. */
 static bool add_runs(struct document *document, const char *query, struct result *result,
                      bool *found, struct error *err)
 {
@@ -100,7 +100,7 @@ static bool add_runs(struct document *document, const char *query, struct result
     return ok;
 }
 
-/* Whether the metric of several runs together can stand for that of one. */
+/* Whether the metric over several runs together can stand for the metric of one run. */
 static bool survives_pooling(const char *metric)
 {
     return text_ends_with(metric, "_pct") || strstr(metric, ".p50_") || strstr(metric, ".p99_");

@@ -211,7 +211,7 @@ static bool parse_consequences(struct budget *budget, struct error *err)
     return true;
 }
 
-/* White space is folded, so that reformatting a query does not make it another. */
+/* Folds white space, so that a reformatted query still counts as the same query. */
 static void add_folded(struct buf *out, const char *text)
 {
     for (text += strspn(text, " \t\r\n"); *text; text += strspn(text, " \t\r\n")) {
@@ -239,7 +239,7 @@ static void name_budget(struct budget *budget)
     budget->key = buf_detach(&key);
 }
 
-/* A key with its value left out would otherwise loosen the budget without a word. */
+/* A key without a value would otherwise loosen the budget silently. */
 static bool check_no_blanks(const struct yaml *map, struct error *err)
 {
     VEC_EACH (entry, map->entries) {
@@ -260,7 +260,7 @@ static bool parse_budget(struct parser *parser, struct budget *budget)
     return true;
 }
 
-/* Keys that start with "x-" are free, as a place for anchors. */
+/* Any key that starts with "x-" is allowed, as a place for YAML anchors. */
 static bool check_top_level(const struct yaml *root, struct error *err)
 {
     static const char *const keys[] = {"budgets", NULL};

@@ -1,7 +1,7 @@
 /*
- * Polls within a run are correlated, so against a baseline each run is one
- * observation. An increase of any program's median over its limit breaks a budget. If the
- * baseline's own runs vary that much, it only warns.
+ * Polls within a run are correlated, so against a baseline each run is one observation. A budget
+ * breaks if any program's median increases by more than the limit. If the baseline's own runs vary
+ * that much, the budget only warns.
  */
 #include "gate/result.h"
 

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* With so many, compiling the queries for each costs more than running them. */
+/* With this many processes, compiling the queries for each costs more than running them. */
 enum { MANY_PROCESSES = 8 };
 
 /* A budget's value in one selection. */
@@ -25,7 +25,7 @@ static struct cell first_number(const struct grid *rows)
                                                                      : (struct cell){0};
 }
 
-/* Every process has to have the data, or one that lacks it would pass unseen. */
+/* Every process must have the data, or a process that lacks it would pass unnoticed. */
 static bool check_needs(struct meter *meter, const struct budget *budget,
                         struct budget_reading *reading)
 {
@@ -98,10 +98,7 @@ static bool read_query(struct meter *meter, const struct budget *budget,
     return ok;
 }
 
-/*
- * Unless the budget says what it needs, that is polls: without them few analyzers can find
- * anything.
- */
+/* A budget on findings needs polls by default, since few analyzers find anything without them. */
 static bool read_findings(struct meter *meter, const struct budget *budget,
                           struct budget_reading *reading)
 {
@@ -190,7 +187,7 @@ static bool take_reading(struct meter *meter, const struct budget *budget, row_i
         buf_add_string(&reading->missing, meter->err->message);
         return meter->err->status == STATUS_USAGE;
     }
-    /* A query is run even without its data, so that a mistake in it is never excused. */
+    /* A query is run even if its data is missing, so that a mistake in it is always reported. */
     return check_needs(meter, budget, reading) && readers[budget->kind](meter, budget, reading) &&
            check_observations(budget, reading, meter->err);
 }
@@ -211,7 +208,7 @@ static void add_run(run_list *runs, const struct model *model, const struct proc
     buf_release(&program);
 }
 
-/* A run's value is that of its worst process. Those before `start` are of other runs. */
+/* A run's value is that of its worst process. Entries before `start` belong to other runs. */
 static bool measure_process(struct meter *meter, const struct budget *budget, row_id process_id,
                             run_list *runs, size_t start)
 {
@@ -258,7 +255,7 @@ static bool has_own_queries(const struct gate *gate)
     return false;
 }
 
-/* Run by run, so that budgets with one scope share a selection. */
+/* Measures one run at a time, so that budgets with the same scope share a selection. */
 static bool measure_runs(struct meter *meter, struct gate *gate, bool as_baseline)
 {
     if (!view_select(meter->view, &(struct selection){0}, meter->err))
@@ -302,8 +299,8 @@ static bool measure_pooled(struct meter *meter, struct result *result, const str
 }
 
 /*
- * Runs the queries that taking the value did not. A mistake in the evidence would otherwise first
- * show when the budget breaks, and make a regression look like an error of the tool.
+ * Runs the queries that measuring did not run. A mistake in the evidence query would otherwise
+ * first show when the budget breaks, and make a regression look like an error of the tool.
  */
 static bool check_unused_queries(struct meter *meter, const struct budget *budget)
 {

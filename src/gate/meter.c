@@ -7,7 +7,7 @@
 #include "text/secrets.h"
 #include "text/text.h"
 
-/* With NULL, all that suit the selection. */
+/* If `only` is NULL, runs all the analyzers that suit the selection. */
 bool meter_analyze(struct meter *meter, const struct analyzer *only, struct report *report)
 {
     VEC_EACH (analyzer, *meter->analyzers)

@@ -34,8 +34,8 @@ static void add_withheld_offender(struct result *result, const char *source)
 }
 
 /*
- * A limit on a maximum or a percentile applies to single durations, so one that is under it is no
- * offender.
+ * A limit on a maximum or a percentile applies to single durations, so a duration under the limit
+ * is not an offender.
  */
 static bool is_within_limit(const struct budget *budget, struct cell dur_ns)
 {
@@ -65,7 +65,7 @@ static bool word_offenders(struct meter *meter, struct result *result, const str
     return ok;
 }
 
-/* As those of a user's analyzer, whose query may have parted a secret from its key. */
+/* Masks the rows as for a user's analyzer, since the query may separate a secret from its key. */
 static bool mask_rows(struct meter *meter, const struct yaml *query, struct grid *rows)
 {
     struct known_secrets known = {0};

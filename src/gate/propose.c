@@ -1,7 +1,7 @@
 /*
- * But for a fallback, the budgets are of a kind that does not grow with the length or number of
- * runs. Each limit is a multiple of the worst run, and no less than a floor: at a few microseconds,
- * three times is well within the noise of a shared CI machine.
+ * Except for a fallback, the proposed budgets do not grow with the length or number of runs. Each
+ * limit is a multiple of the worst run, and no less than a floor: at a few microseconds, a factor
+ * of three is well within the noise of a shared CI machine.
  */
 #include "gate/propose.h"
 
@@ -13,9 +13,9 @@
 #include <string.h>
 
 /*
- * A request that never waited has no handler's name, and falls under its task's. What that kind
- * holds changes from run to run. One that waits for events, as a long poll does, lasts as long as
- * they take.
+ * Leaves out two unstable kinds. A request that never waited has no handler's name and falls under
+ * its task's name, so that kind's contents change from run to run. A request that waits for events,
+ * as in long polling, lasts as long as the events take.
  */
 static const char kinds_query[] =
     "SELECT kind AS name, total_ns FROM request_kinds WHERE is_served AND requests >= 20"
@@ -30,8 +30,8 @@ static const struct proposal {
     const char *metric;
     double headroom, floor;
     const char *why;
-    bool is_fallback;             /* for when the one before it cannot be measured */
-    double fewest;                /* observations in a run, under which it is mostly noise */
+    bool is_fallback;             /* used if the previous proposal cannot be measured */
+    double fewest;                /* with fewer observations in a run, the metric is mostly noise */
     const char *selector, *names; /* it is proposed for each name that this query gives */
 } proposals[] = {
     {"blocking.max_ns", 3, 10e6, "The longest wait in a blocking call inside a poll."},
@@ -67,7 +67,7 @@ static const struct proposal *proposal_of(const struct budget *budget)
     return proposal;
 }
 
-/* Up to two significant digits. */
+/* Rounds up to two significant digits. */
 static double round_up(double value)
 {
     if (value <= 0)
@@ -174,10 +174,11 @@ bool propose_check_health(struct meter *meter)
     return report != NULL;
 }
 
-/* Of very many names, the weightiest are taken. */
+/* If there are very many names, takes those with the most total time. */
 static bool draft_named_budgets(struct meter *meter, const char *names_query, struct buf *draft)
 {
-    /* A masked name selects all that is shown so. One that YAML cannot hold is left out. */
+    /* A masked name selects every name that masks to it. Names that YAML cannot hold are left
+     * out. */
     struct buf query = {0};
     buf_printf(&query,
                "SELECT masked(name) AS shown FROM (%s) WHERE name != ''"
@@ -202,8 +203,8 @@ static bool draft_named_budgets(struct meter *meter, const char *names_query, st
 }
 
 /*
- * Task dumps are sampled, so without spans a connection's wait for its next request may pass for
- * part of one, and for a wait for a lock. Only the kinds that a dump names then get budgets.
+ * Task dumps are sampled, so without spans a connection's wait for its next request may look like
+ * part of a request, or like a wait for a lock. Then only kinds that a dump names get budgets.
  */
 static bool draft_whole_budgets(struct meter *meter, struct buf *draft)
 {

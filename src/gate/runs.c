@@ -39,8 +39,9 @@ static int highest_first(const void *a, const void *b)
 }
 
 /*
- * A program that the baseline lacks may have been renamed, so the runs of programs that are gone
- * stand in for it, or else all do. Taking the highest keeps a script's idle helpers out.
+ * A program that the baseline lacks may have been renamed. So the baseline's runs of programs that
+ * are gone stand in for it, or else all its runs do. Taking the highest values keeps a script's
+ * idle helpers out.
  */
 static void take_stand_ins(struct comparison *comparison, const run_list *runs,
                            const run_list *baseline)

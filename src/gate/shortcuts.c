@@ -9,7 +9,7 @@
 static const char spans_named[] =
     "count(dur_ns) AS observations FROM spans WHERE name = :name HAVING count(dur_ns) > 0";
 
-/* The analyzer leaves out a process's kind that was not served if another's was. */
+/* The analyzer leaves out a process's unserved kind if another process served that kind. */
 static const char requests_of_kind[] =
     "count(*) AS observations FROM requests WHERE kind = :name HAVING count(*) > 0"
     " AND (SELECT count(DISTINCT is_served) FROM request_kinds WHERE kind = :name) = 1";

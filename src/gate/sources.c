@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Go's rules go by import path. That starts a trimmed path, and follows src/ in Go's own tree. */
+/* Go's rules match the import path, which starts a trimmed path or follows src/ in Go's tree. */
 static const char *import_path(const char *file)
 {
     for (const char *src; (src = strstr(file, "/src/"));)
@@ -12,7 +12,7 @@ static const char *import_path(const char *file)
     return file;
 }
 
-/* A spawn location or a span's source need not be in any stack, so the rules are asked anew. */
+/* A spawn location or a span's source may be in no stack, so this matches the rules itself. */
 static bool rules_say_library(struct model *model, struct frame_rules *rules, const char *file)
 {
     bool is_go = text_ends_with(file, ".go");

@@ -41,7 +41,7 @@ double noise_ceiling(const numbers *baseline, size_t runs)
     return fmin(middle + margin, worst);
 }
 
-/* Tied values share the mean of their ranks. Doubled, that is a whole number. */
+/* Tied values share the mean of their ranks. Doubling makes that mean a whole number. */
 static size_t doubled_rank(double value, const numbers *a, const numbers *b)
 {
     size_t rank = 1;

@@ -159,7 +159,7 @@ static int by_place(const void *left, const void *right)
     return order ? order : COMPARE(a->index, b->index);
 }
 
-/* Those from `first` on. The order of an archive's members must not decide a tie. */
+/* Sorts the captures from `first` on, so that the order in an archive does not decide a tie. */
 static void put_in_path_order(struct recording *recording, size_t first)
 {
     VEC(struct placed_capture) placed = {0};

@@ -4,7 +4,7 @@
 #include "readers/reader.h"
 #include "threads/parallel.h"
 
-/* More parts than threads even out files of unequal size. */
+/* Having more parts than threads evens out the work when files differ in size. */
 enum { PARTS_A_THREAD = 16 };
 
 struct division {

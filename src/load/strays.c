@@ -10,13 +10,13 @@
 #include <fnmatch.h>
 #include <string.h>
 
-/* These three are for the shapes of names: see shape_of(). */
+/* These three patterns match the shapes of file names: see shape_of(). */
 #define WRAPPINGS "(\\.(gz|zst|xz|bz#|lz#|active|tmp|bak|old|part|#))+$"
 #define TRACE_NAME                                                                                 \
     "(\\.(bin|trace|eventlog|fxt|spool|perf|db|tar|tgz|zip|#z)|trace\\.out|perf\\.(data|txt))$"
 #define ENDING_OF_ANY_TEXT "^[^.]*$|\\.(txt|json|log)$"
 
-/* A page that is headed by a refusal, or the one line that a server sends in its place. */
+/* Matches a page whose heading is an HTTP error, or a one-line error from a server. */
 #define ERROR_PAGE                                                                                 \
     "(?isx) ^\\W* (?: <(?!svg).*?<(?:title|h1)>[^<]*? | (?=[^\\n]*\\s*$)(?:\\d{3}\\W[^\\n]*?|"     \
     "\"(?:error|message|detail)\"[^\\n]*?)? ) \\b(?:not\\ found|forbidden|unauthori[sz]ed|"        \
@@ -57,7 +57,8 @@ const char *stray_disguise(struct bytes head)
     return NULL;
 }
 
-/* In lower case, with # for each number and no wrappings: "Run12.bin.gz" gives "run#.bin". */
+/* Returns the file name in lower case, with # for each number and without endings such as .gz:
+ * "Run12.bin.gz" gives "run#.bin". */
 static struct buf shape_of(const char *path)
 {
     struct buf shape = {0};

@@ -70,7 +70,7 @@ static bool walk_stream(struct walk walk, const struct found_file *file, struct 
     return ok;
 }
 
-/* Whether to open the member. One that was chosen itself is read whole, and as it was asked for. */
+/* Says whether to open the member. A chosen member is read whole, under the name asked for. */
 static bool choose(struct walk *walk, struct found_file *file)
 {
     struct choice *choice = walk->choice;
@@ -108,7 +108,7 @@ static bool walk_member(struct walk walk, struct members *members, const struct 
     return ok;
 }
 
-/* A link to a member adds nothing, as in a directory. One that leads outside is never followed. */
+/* A link to a member adds nothing. A link that leads outside the archive is never followed. */
 static bool miss_dangling_links(struct walk walk, const struct contents *contents,
                                 struct error *err)
 {
@@ -182,7 +182,7 @@ static bool walk_file(struct walk walk, const struct found_file *file, struct er
 static bool walk_chosen(struct walk walk, const struct found_file *files, size_t count,
                         const char *link, struct error *err);
 
-/* A link may come after its target, so each takes another pass. No member is read twice. */
+/* A link may come after its target, so each link takes another pass. No member is read twice. */
 static bool walk_unfound(struct walk walk, const struct choice *choice, size_t index,
                          struct error *err)
 {
@@ -199,7 +199,7 @@ static bool walk_unfound(struct walk walk, const struct choice *choice, size_t i
     return walk_chosen(walk, &target, 1, asked.path, err);
 }
 
-/* They are all read in one pass over their archive. */
+/* Reads all the chosen members in one pass over their archive. */
 static bool walk_chosen(struct walk walk, const struct found_file *files, size_t count,
                         const char *link, struct error *err)
 {

@@ -41,7 +41,7 @@ enum home { SMALL_IN_MEMORY, LARGE_IN_MEMORY, SMALL_SPILLED, LARGE_SPILLED };
 struct header {
     alignas(max_align_t) size_t bytes; /* with the header */
     enum home home;
-    bool is_fresh; /* it came from the kernel, zeroed, by the latest call */
+    bool is_fresh; /* the latest call got it zeroed from the kernel */
 };
 
 /*
@@ -64,7 +64,7 @@ static _Thread_local size_t credit;
 
 static void keep_credit(size_t bytes)
 {
-    allowances[SMALL_IN_MEMORY].used -= credit - bytes; /* wraps if it takes more */
+    allowances[SMALL_IN_MEMORY].used -= credit - bytes; /* wraps if the credit grows */
     credit = bytes;
 }
 
@@ -114,7 +114,7 @@ void *mem_require(void *block)
     return block;
 }
 
-/* AddressSanitizer knows the bounds of malloc's blocks. Those of the others, it has to be told. */
+/* AddressSanitizer knows the bounds of malloc's blocks, but must be told those of other blocks. */
 static void set_usable_bytes(struct header *block, size_t usable)
 {
     if (!UNDER_ASAN || !block || block->home == SMALL_IN_MEMORY)
@@ -123,7 +123,7 @@ static void set_usable_bytes(struct header *block, size_t usable)
     ASAN_POISON_MEMORY_REGION((char *)block + usable, block->bytes - usable);
 }
 
-/* Before a block is copied whole, or its addresses go back to the system. */
+/* Call this before a block is copied whole, or its addresses go back to the system. */
 static void make_all_usable(struct header *block)
 {
     if (block)
@@ -166,7 +166,7 @@ static struct {
     size_t count, bytes;
 } spares = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* In a large run, more would save little and add to its peak. */
+/* In a large run, more spare blocks would save little time and raise the peak memory. */
 static size_t room_for_spares(void)
 {
     enum { LARGE_RUN_BYTES = 256 << 20 };
@@ -380,7 +380,7 @@ void mem_prefault(void)
     bool is_needed = USE_MAPPINGS && count_spares_of(HUGE_PAGE) < 2 &&
                      spares.bytes + HUGE_PAGE <= room_for_spares();
     pthread_mutex_unlock(&spares.lock);
-    /* Writing its header is what brings the huge page in. */
+    /* Writing the block's header faults the huge page in. */
     if (is_needed)
         discard(resize_in_memory(NULL, HUGE_PAGE, LARGE_IN_MEMORY));
 }

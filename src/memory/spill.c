@@ -61,7 +61,7 @@ int spill_try_directory(void)
     return 0;
 }
 
-/* 0, or an errno. */
+/* Returns 0, or an errno. */
 static int allocate_blocks(int descriptor, size_t bytes)
 {
 #ifndef __APPLE__

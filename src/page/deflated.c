@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-enum { DEFLATE_LEVEL = 4 }; /* higher ones take three times as long, to save a twentieth */
+enum { DEFLATE_LEVEL = 4 }; /* higher levels take three times as long, to save 5% */
 
 void deflated_add(struct deflated *deflated, const struct buf *text, bool is_last)
 {

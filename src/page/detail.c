@@ -10,7 +10,7 @@ struct detail_choice {
     size_t spent;
 };
 
-/* Every poll is a cost at first. A long one's length and bin are noted, to be taken out again. */
+/* Every poll counts as a cost at first. Long polls are noted, to be subtracted later. */
 static void count_costs(struct detail_choice *choice, const struct track *track,
                         keyed_vec *long_polls)
 {
@@ -26,7 +26,7 @@ static void count_costs(struct detail_choice *choice, const struct track *track,
         choice->costs[axis_bin(axis, park->start_ns)]++;
 }
 
-/* Returns the threshold of a long poll, raised if need be until the budget holds all over it. */
+/* Returns the threshold of a long poll, raised if need be until all longer polls fit the budget. */
 static int64_t keep_long_polls(struct detail_choice *choice, keyed_vec *long_polls)
 {
     size_t most = choice->request.most_intervals - choice->request.most_intervals / 8;

@@ -25,7 +25,7 @@ static uint32_t keep_text(struct flame_stacks *stacks, const char *text)
     return text ? interner_add(&stacks->texts, text, strlen(text)) : 0;
 }
 
-/* Returns 1 + its index. A NULL frame is the mark of the recorder's work. */
+/* Returns 1 + the place's index. A NULL frame marks the recorder's work. */
 static uint32_t place_of(struct collector *collector, const struct frame *frame, bool is_recorder)
 {
     struct flame_stacks *stacks = collector->stacks;
@@ -137,7 +137,7 @@ struct bud {
     size_t from, to; /* the stacks that pass through it, in the grower's order */
     uint32_t place, depth;
     int32_t parent;
-    double share; /* the larger of the two runs', so that a short run counts as much as a long */
+    double share; /* the larger of its shares in the two runs, so that both runs count equally */
 };
 
 struct grower {
@@ -165,7 +165,7 @@ static void add_clipped(struct buf *out, const char *text,
     buf_release(&clipped);
 }
 
-/* Each function once, as its short name, full name, file and colour. The root's place is 0. */
+/* Lists each function once, as its short name, full name, file and colour. Place 0 is the root. */
 static size_t function_index(struct grower *grower, uint32_t number)
 {
     static const char *const shades[SHADE_COUNT] = {"own",     "dependency", "std",
@@ -211,7 +211,7 @@ static double share_of(const struct grower *grower, size_t from, size_t to)
     return share;
 }
 
-/* Lists the node, and parts its stacks among its callees, which become buds. */
+/* Lists the node, and divides its stacks among its callees, which become buds. */
 static void open_bud(struct grower *grower, struct bud bud)
 {
     struct flame_stacks *stacks = grower->stacks;
@@ -237,7 +237,7 @@ static void open_bud(struct grower *grower, struct bud bud)
     }
 }
 
-/* Opens the buds that are nearly as wide as the widest, and then any such callees of theirs. */
+/* Opens the buds that are nearly as wide as the widest, and then their callees that are as wide. */
 static void open_widest_buds(struct grower *grower)
 {
     double least = 0;

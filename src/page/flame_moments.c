@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* More than a few moments are worth their room only while there are not yet enough bins. */
+/* Up to MOST_MOMENTS are kept to reach ENOUGH_BINS. With more bins, the limit is FEW_MOMENTS. */
 enum { FEW_MOMENTS = 8000, MOST_MOMENTS = 40000, ENOUGH_BINS = 1000, FINEST_BIN_NS = 1000 };
 
 static void add_moment(flame_moments *moments, const struct process *process, uint32_t number,
@@ -51,7 +51,8 @@ static int by_stack_and_time(const void *a, const void *b)
                                          : COMPARE(first->last, second->last);
 }
 
-/* Gives up, which for bins that are much too fine is soon, once there are more than `most` sums. */
+/* Gives up once there are more than `most` sums, which happens early if the bins are far too
+ * fine. */
 static bool sum_in_bins(flame_moments *sums, const flame_moments *moments, int64_t bin_ns,
                         size_t most)
 {
@@ -92,7 +93,7 @@ static void add_runs(struct buf *out, const flame_moments *moments)
     buf_add_string(out, "]]");
 }
 
-/* Returns the length of a bin, or 0 if there are too many however long it is. */
+/* Returns the length of a bin, or 0 if there are too many moments at any length. */
 static int64_t fit_bins(flame_moments *sums, const flame_moments *moments)
 {
     int64_t last_ns = 0;

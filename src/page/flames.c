@@ -2,7 +2,7 @@
 
 #include "text/json.h"
 
-/* A side that would have recorded such stacks and has none can be compared: it has zero. */
+/* A side that would have recorded such stacks but has none can still be compared, as zero. */
 static bool would_have_recorded(const struct model *model, enum path_source source)
 {
     static const char *const features[PATHS_WAITING + 1] = {[PATHS_CPU] = "cpu_samples",
@@ -97,7 +97,7 @@ static void add_stacks(struct buf *out, struct source_flames *flames)
     interner_release(&ends);
 }
 
-/* It uses the flames up. */
+/* Consumes `flames`. */
 static void add_source_json(struct buf *out, struct source_flames *flames, enum path_source source)
 {
     static const char *const unit_names[] = {

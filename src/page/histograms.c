@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-/* Bin 0 holds zeros, and bin n what is under 10^(n / BINS_A_DECADE) ns and in no earlier one. */
+/* Bin 0 holds zeros. Bin n holds the values under 10^(n / BINS_A_DECADE) ns that no earlier bin
+ * holds. */
 enum { BINS_A_DECADE = 5, BINS = 20 * BINS_A_DECADE };
 
 static size_t bin_of(int64_t ns)

@@ -1,4 +1,4 @@
-/* Columns of small differences, because they deflate to a fraction of what rows would. */
+/* Lanes are written as columns of small differences, which deflate far better than rows. */
 #include "page/lane.h"
 
 #include "text/json.h"
@@ -98,7 +98,7 @@ static void open_intervals(struct buf *out, const char *key, const struct lane *
     buf_add_char(out, ']');
 }
 
-/* Releases the text. An empty one is 0. */
+/* Interns the text and releases it. Returns 0 for an empty text. */
 static int64_t text_number(struct lane *lane, struct buf *text)
 {
     uint32_t number =
@@ -179,7 +179,7 @@ static void add_polls(struct buf *out, struct lane *lane)
     buf_add_string(out, "]}");
 }
 
-/* In percent of the time that no kept interval covers. An exact bin has -1. */
+/* Shares are percentages of the time that no kept interval covers. An exact bin gets -1. */
 static void add_shares(struct buf *out, const char *key, const struct lane *lane, bool of_parks)
 {
     const struct detail *detail = lane->detail;

@@ -94,7 +94,7 @@ static void add_heat_maps(struct buf *out, const struct page *page)
     heat_maps_add(out, &page->pictures->heat);
 }
 
-/* Each is a comment in its language where it can be, so that the template is a valid page. */
+/* Each marker is a comment in its language where possible, so the template is a valid page. */
 static const struct slot {
     const char *marker;
     void (*fill)(struct buf *out, const struct page *page);

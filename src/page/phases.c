@@ -90,7 +90,7 @@ void phases_list(phases *list, const struct histories *histories, struct task_st
     struct lister lister = {list, histories, stretch,
                             model_process(histories->model, task->process_id)};
     assert(lister.process);
-    /* From the last poll that ended before the stretch, since what follows it may reach in. */
+    /* Start at the last poll that ended before the stretch, since the next wait may overlap it. */
     size_t next = polls_before(history, stretch.start_ns);
     for (; next > 0; next--) {
         const struct poll *poll = poll_at(history, next - 1);

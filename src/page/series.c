@@ -89,7 +89,7 @@ static void add_local_queues(struct buf *out, const struct model *model, const s
     finish(out, &series, "local_queue", NULL);
 }
 
-/* Without their ends, tasks would seem to pile up. */
+/* Without recorded ends, tasks would seem to pile up. */
 static void add_live_tasks(struct buf *out, const struct model *model, const struct axis *axis)
 {
     const struct process *process = axis->process;
@@ -114,7 +114,7 @@ static void add_live_tasks(struct buf *out, const struct model *model, const str
     VEC_RELEASE(changes);
 }
 
-/* An estimate, from sampled allocations. Without their frees, all would seem to leak. */
+/* Estimates the heap from sampled allocations. Without frees, all of them would seem to leak. */
 static void add_sampled_heap(struct buf *out, const struct model *model, const struct axis *axis)
 {
     const struct process *process = axis->process;
@@ -139,7 +139,7 @@ static void add_sampled_heap(struct buf *out, const struct model *model, const s
     mem_free(changes);
 }
 
-/* In wide bins, since a count of one or none in each would show no shape. */
+/* Uses wide bins, since a count of 0 or 1 in each bin would show no shape. */
 static void add_samples(struct buf *out, const struct model *model, const struct process *process)
 {
     enum { SAMPLE_BINS = 200 };

@@ -62,7 +62,7 @@ static bool add_tables(struct buf *out, struct teller *teller, sqlite3 *db, cons
     return ok;
 }
 
-/* The first row of every table, then the second, and so on. */
+/* Queues the first row of every table, then the second, and so on. */
 static void queue_rows(struct teller *teller, const struct report *report)
 {
     for (size_t row = 0; row < HTML_MOST_ROWS; row++) {
@@ -75,7 +75,7 @@ static void queue_rows(struct teller *teller, const struct report *report)
     }
 }
 
-/* Findings go first, with what they lead to in one click. The rest goes by its distance. */
+/* Findings and what is one click from them go first. The rest go in order of clicks away. */
 static bool tell_all(struct buf *out, struct teller *teller, struct story_request request,
                      struct error *err)
 {
@@ -101,7 +101,7 @@ static bool tell_all(struct buf *out, struct teller *teller, struct story_reques
     return ok;
 }
 
-/* A span comes with its fields, since a query that read that column would make those of all. */
+/* A span comes with its fields, since a query on that column would build every span's fields. */
 static void add_mention(struct buf *list, const struct model *model, enum mention kind, int64_t id)
 {
     const struct span *span = kind == MENTION_SPAN ? model_span(model, (row_id)id) : NULL;

@@ -10,7 +10,7 @@
 
 #include <inttypes.h>
 
-/* For the whole page. The first stories are the findings', and are told whatever they cost. */
+/* Limits for the whole page. The findings' stories come first, and are told whatever they cost. */
 enum {
     MOST_STORIES = 3000,
     MOST_STEPS = 1500000,
@@ -24,7 +24,7 @@ struct stretch {
     row_id process_id;
     struct task_stretch of; /* the task may be NULL */
     const struct span *span;
-    const struct request *request; /* itself, or one that it is in, or a task's slowest */
+    const struct request *request; /* the subject, its request, or a task's slowest request */
     bool is_request;
 };
 
@@ -79,7 +79,8 @@ void teller_release(struct teller *teller)
         interner_release(&teller->mentioned[i]);
 }
 
-/* The longest request that has the key, and that was under way at `at_ns` unless that is NULL. */
+/* Returns the longest request with the key that was under way at `at_ns`, unless that is
+ * NULL_INT. */
 static const struct request *find_request(struct teller *teller, const keyed_vec *index,
                                           int64_t key, int64_t at_ns)
 {
@@ -130,7 +131,7 @@ static void add_mention(struct buf *out, struct teller *teller, enum mention kin
     interner_add(&teller->mentioned[kind], &id, sizeof id);
 }
 
-/* As text, since an id can be too large for JavaScript's numbers. */
+/* Writes the id as text, since it can be too large for JavaScript's numbers. */
 static void add_task(struct buf *out, struct teller *teller, int64_t task_id)
 {
     if (task_id == NULL_INT)
@@ -210,7 +211,8 @@ static struct stretch stretch_of_request(const struct teller *teller, const stru
         true};
 }
 
-/* A span alone would hide what its request waited for before it, such as a concurrency limit. */
+/* Prefers the span's request, which shows waits before the span, such as for a concurrency
+ * limit. */
 static struct stretch stretch_of_span(struct teller *teller, const struct span *span)
 {
     const struct request *request =
@@ -228,7 +230,7 @@ static struct stretch stretch_of_span(struct teller *teller, const struct span *
         find_request(teller, &teller->requests_by_task, span->task_id, span->start_ns)};
 }
 
-/* Its whole life, or with a time the wait that it was in, or else the next thing that it did. */
+/* Returns the task's whole life or, if the subject has a time, its wait then or its next phase. */
 static struct stretch stretch_of_task(struct teller *teller, const struct subject *subject)
 {
     const struct task *task = model_task(&teller->whole, subject->id);
@@ -260,7 +262,7 @@ static struct stretch stretch_of(struct teller *teller, const struct subject *su
     return stretch_of_task(teller, subject);
 }
 
-/* Has the timeline keep them all, if it has room. Returns how many there are. */
+/* Makes the timeline keep all the phases' polls, if it has room. Returns how many there are. */
 static int64_t keep_runs(struct teller *teller)
 {
     size_t runs = 0;

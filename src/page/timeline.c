@@ -5,7 +5,7 @@
 #include "page/series.h"
 #include "text/json.h"
 
-/* For the whole page. Its timelines share them equally. */
+/* Limits for the whole page. Its timelines share them equally. */
 enum {
     MOST_TIMELINES = 16,
     MOST_INTERVALS = 128000,
@@ -126,7 +126,7 @@ static void choose(struct drawing *drawing, const struct process *process)
     VEC_ADD(drawing->processes, process);
 }
 
-/* Those with the worst findings first, and then those with the most events. */
+/* Chooses the processes with the worst findings first, and then those with the most events. */
 static void choose_processes(struct drawing *drawing)
 {
     const struct model *model = drawing->model;

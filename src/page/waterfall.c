@@ -19,7 +19,7 @@ static int64_t line_of(const struct model *model, row_id stack_id)
     return stack && stack->own_frame_id ? -(int64_t)stack->own_frame_id : stack_id;
 }
 
-/* Adds a part to the row of those that are like it, and returns that row's number. */
+/* Adds a part to the row of similar parts, and returns that row's number. */
 static uint32_t add_part(struct waterfall *waterfall, struct waterfall_row part)
 {
     struct phase *phase = &part.longest;
@@ -117,7 +117,7 @@ void waterfall_choose_rows(struct waterfall *waterfall)
         row->is_shown =
             row->span_id ? spans++ < MOST_SPAN_ROWS : !is_slight && others++ < MOST_PHASE_ROWS;
     }
-    /* A span can be shorter than those inside it together. */
+    /* A span can be shorter than the sum of its children, so show the parent of every shown row. */
     for (size_t i = waterfall->rows.count; i-- > 0;) {
         const struct waterfall_row *row = &waterfall->rows.items[i];
         if (row->is_shown && row->parent)

@@ -33,9 +33,8 @@ enum {
     OFFSET_SIZE = 2,
     PAGE_NUMBER_SIZE = 4,
     MOST_ENTRY_BYTES = 1 + MAX_RECORD_VALUES * MAX_VARINT_BYTES + MOST_ENTRY_TEXT,
-    LOCK_PAGE =
-        (1 << 30) / BTREE_PAGE_SIZE + 1, /* SQLite locks its bytes, and stores nothing there */
-    MAX_LEVELS = 20,                     /* SQLite's own limit */
+    LOCK_PAGE = (1 << 30) / BTREE_PAGE_SIZE + 1, /* SQLite locks this page and leaves it empty */
+    MAX_LEVELS = 20,                             /* SQLite's own limit */
 };
 
 typedef uint8_t page_bytes[BTREE_PAGE_SIZE];
@@ -149,7 +148,7 @@ static bool has_room(const struct page *page, size_t room, size_t cell_size)
     return OFFSET_SIZE * (page->cell_count + 1) + page->cells_size + cell_size <= room;
 }
 
-/* Returns where its bytes belong. */
+/* Returns where to write the cell's bytes. */
 static uint8_t *add_cell(struct page *page, size_t size)
 {
     uint8_t *cell = page->cells + page->cells_size;
@@ -158,7 +157,7 @@ static uint8_t *add_cell(struct page *page, size_t size)
     return cell;
 }
 
-/* Its bytes stay valid until the next is added. */
+/* The cell's bytes stay valid until the next cell is added. */
 static const uint8_t *take_last_cell(struct page *page, size_t *size)
 {
     size_t start = page->starts[--page->cell_count];
@@ -224,7 +223,7 @@ static void close_leaf(struct leaves *leaves, const uint8_t *key, size_t key_siz
     leaves->open_links.count = 0;
 }
 
-/* A table's leaf sends up a copy of its last key. */
+/* A table's leaf gives its parent a copy of its last key. */
 void leaves_end(struct leaves *leaves)
 {
     uint8_t key[MAX_VARINT_BYTES];
@@ -287,7 +286,7 @@ static void put_entry(uint8_t *cell, const record_bytes *record)
     memcpy(record_put_varint(cell, record->count), record->items, record->count);
 }
 
-/* A full leaf of an index gives up its last cell. */
+/* A full leaf of an index moves its last cell up to its parent. */
 void leaves_add_entry(struct leaves *leaves, const struct record_value *values, size_t count)
 {
     record_encode(&leaves->record, values, count);
@@ -326,7 +325,7 @@ static uint32_t append_sealed(struct btree *tree, struct page *page, uint32_t la
     return tree->file->page_count;
 }
 
-/* A full interior page gives up its last cell. */
+/* A full interior page moves its last cell up to its parent. */
 static void add_child(struct btree *tree, size_t level, uint32_t child, const uint8_t *key,
                       size_t key_size)
 {

@@ -21,7 +21,7 @@ static_assert((int)MOST_COLUMNS < (int)MAX_RECORD_VALUES,
 enum {
     RUN_ROWS = 16 << 10,
     BATCH_ROWS = 32,      /* that are read a column at a time */
-    MOST_HELD_PAGES = 448 /* by a run of long texts, before it waits for its turn */
+    MOST_HELD_PAGES = 448 /* a run of long texts waits for its turn at this many */
 };
 
 struct tree {
@@ -71,7 +71,7 @@ static bool is_stored_as_text(const struct table *table, const struct column *co
            !(table == &tables[TABLE_polls] && text_equal(column->name, "spawn_loc"));
 }
 
-/* Texts have no order here, and a long one would overflow. Labels are a few bytes each. */
+/* Texts cannot be sorted here, and a long text would overflow. Labels are a few bytes each. */
 static bool can_fill_index(const struct tree *tree)
 {
     const struct table *table = tree->source.table;
@@ -95,7 +95,7 @@ static bool can_fill_index(const struct tree *tree)
     return text_bytes <= MOST_ENTRY_TEXT;
 }
 
-/* The rows are in the order of their key already, and nothing after it can change an order. */
+/* The rows are already sorted by their key, so the key and later columns need no sorting. */
 static void sort_index(struct filling *filling, struct tree *tree)
 {
     const struct lookup *source = &tree->source;
@@ -138,7 +138,7 @@ static void read_column(struct batch *batch, size_t at, const struct lookup *sou
     }
 }
 
-/* So that it has arrived by the next batch. */
+/* Prefetches the row, so that it is in the cache by the next batch. */
 static void fetch_row(const struct lookup *source, size_t row)
 {
     const char *bytes = table_row(source->table, source->model, row);
@@ -162,7 +162,7 @@ static void add_rows(struct filling *filling, struct leaves *leaves, const struc
         struct record_value *row = batch.values + i * batch.width;
         int64_t rowid = rowid_of(source, first + i);
         if (table->has_key)
-            row[0].integer = NULL_INT; /* it is stored as the rowid alone */
+            row[0].integer = NULL_INT; /* the key is stored only as the rowid */
         if (rowid <= previous)
             filling->misordered = table;
         if (first + i + BATCH_ROWS < lookup_row_count(source))

@@ -9,7 +9,7 @@
 
 #define MODULE_PREFIX "t9_restored_"
 
-/* A name that t9 took after the file was written may be one that its user took first. */
+/* A name that t9 added after the file was written may already name one of the user's objects. */
 static bool is_users_name(sqlite3 *db, const char *name, int since)
 {
     if (since <= saved_version(db))

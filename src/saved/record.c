@@ -5,10 +5,10 @@
 #include <assert.h>
 #include <string.h>
 
-/* Serial types. The one after that of zero is for 1. */
+/* SQLite's serial types. TYPE_ZERO + 1 is the type of the integer 1. */
 enum { TYPE_NULL = 0, TYPE_ZERO = 8, TYPE_EMPTY_TEXT = 13 };
 
-/* By the whole bytes that an integer needs beside the one with its sign. */
+/* Indexed by the number of bytes that an integer needs beyond the byte with its sign. */
 static const struct {
     uint8_t type, size;
 } integer_forms[8] = {{1, 1}, {2, 2}, {3, 3}, {4, 4}, {5, 6}, {5, 6}, {6, 8}, {6, 8}};
@@ -29,7 +29,7 @@ uint8_t *record_put_varint(uint8_t *at, uint64_t value)
     return at;
 }
 
-/* Writes all of eight bytes, and returns how many count. Sizes vary too much to branch on. */
+/* Always writes eight bytes, and returns how many are used. Sizes vary too much to branch on. */
 static size_t put_integer(uint8_t *type, uint8_t *at, int64_t value)
 {
     if (value == NULL_INT) {
@@ -48,7 +48,8 @@ static size_t put_integer(uint8_t *type, uint8_t *at, int64_t value)
     return size - is_bit;
 }
 
-/* The header starts with a byte for each type. A long text's takes more, and moves the body. */
+/* The header starts with one byte for each type. A long text's type needs more, and moves the
+ * body. */
 void record_encode(record_bytes *record, const struct record_value *values, size_t count)
 {
     assert(count <= MAX_RECORD_VALUES);

@@ -11,7 +11,7 @@ static bool fail_damaged(sqlite3 *db, struct error *err)
     return FAIL(err, STATUS_IO, "the database cannot be read: %s", sqlite3_errmsg(db));
 }
 
-/* As a statement: the file could have a view by the name of the pragma's function. */
+/* Uses a PRAGMA statement, since the file could have a view named like the pragma's function. */
 static bool read_pragma(sqlite3 *db, const char *pragma, int64_t *value, struct error *err)
 {
     struct grid row = {0};

@@ -20,8 +20,8 @@ static const char list_trees[] =
 /*
  * SQLite expects 1 in 4 rows to pass a threshold and 1 in 64 to lie in a range, so it would rather
  * walk a range of time, however long. But a threshold on a duration picks out the few long polls.
- * The planner takes the size of a partial index from its statistics, so those understate it by
- * enough to win, and the other indexes get the exact count in place of ANALYZE's estimate.
+ * The planner takes the size of a partial index from its statistics, so that size is understated
+ * until the index wins. The other indexes get the exact count in place of ANALYZE's estimate.
  * ANALYZE sees only the shortest durations, which repeat, and so would suggest a skip-scan.
  */
 static const char adjust_statistics[] =
@@ -66,7 +66,7 @@ static bool create_schema(const char *path, struct grid *trees, struct error *er
     return ok;
 }
 
-/* Of a table without an index ANALYZE takes only the count, and reads every page for it. */
+/* For a table without an index, ANALYZE would read every page only to count the rows. */
 static void add_statistics(struct buf *sql, const struct model *model, const struct grid *trees)
 {
     buf_add_string(sql, "PRAGMA analysis_limit = 10000; ANALYZE spawn_locs;");

@@ -1,7 +1,7 @@
 /*
  * Brings a model that was restored from an older database up to date. What the file lacks starts
- * out NULL or empty, and stays so unless a step here can derive it from the rows that it has.
- * Rollups need no step.
+ * out NULL or empty, and stays so unless a step here can derive it from the file's rows. Rollups
+ * need no step.
  */
 #include "containers/map.h"
 #include "derive/frames/recognise.h"
@@ -37,7 +37,7 @@ static void name_traits(struct model *model)
     }
 }
 
-/* Closes were not saved, so of a span that exited it is not known whether it was still open. */
+/* Closes were not saved, so it is unknown whether a span that exited was still open. */
 static void mark_open_spans(struct model *model)
 {
     VEC_EACH (span, model->spans)
@@ -53,7 +53,7 @@ static str_id span_named_in(const struct model *model, const char *event, const 
     return strings_find(&model->strings, name, (size_t)(end - name));
 }
 
-/* Only events' names have the lines, so a span gets one if its name has just one. */
+/* Only event names hold source lines, so a span gets a line only if its name has exactly one. */
 static void locate_spans(struct model *model)
 {
     struct map sources = {0}, is_ambiguous = {0};
@@ -79,7 +79,7 @@ static struct knowledge builtin_knowledge(void)
     struct knowledge knowledge = {0};
     struct error err;
     if (!frame_rules_add_builtin(&knowledge.rules, &err))
-        mem_require(NULL); /* rules that the tests read can only lack memory */
+        mem_require(NULL); /* the built-in rules are tested, so only memory can fail */
     return knowledge;
 }
 
@@ -120,7 +120,7 @@ static void find_last_wakes(struct model *model)
     map_release(&is_found);
 }
 
-/* Each is run, in this order, on a file that is older than its version. */
+/* Each step runs, in this order, on a file that is older than the step's version. */
 static const struct {
     int version;
     void (*derive)(struct model *model);

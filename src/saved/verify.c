@@ -50,7 +50,7 @@ static bool is_reserved(const char *name)
            sqlite3_stricmp(name, "json_each") == 0 || sqlite3_stricmp(name, "json_tree") == 0;
 }
 
-/* SQLite notices a missing page, but reads what the last one lacks as zeros. */
+/* SQLite notices a missing page, but reads the missing part of a short last page as zeros. */
 static bool require_whole_pages(sqlite3 *db, struct error *err)
 {
     struct grid page = {0}, journal = {0};
@@ -60,7 +60,7 @@ static bool require_whole_pages(sqlite3 *db, struct error *err)
     file->pMethods->xFileSize(file, &bytes);
     bool ok = query_run(db, "PRAGMA page_size", NULL, &page, err) &&
               query_run(db, "PRAGMA journal_mode", NULL, &journal, err);
-    /* A write that failed halfway is made again from the log. */
+    /* In WAL mode, a write that failed halfway is redone from the log. */
     if (ok && bytes % grid_cell(&page, 0, 0)->integer != 0 &&
         !text_equal(grid_cell(&journal, 0, 0)->text, "wal"))
         ok = FAIL(err, STATUS_IO, "the database is cut short");

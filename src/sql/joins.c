@@ -1,6 +1,6 @@
 /*
- * The sums are found in the text, where it is not known what their names refer to. So SQLite is
- * asked: a replacement stays only if the statement still reads the same cells of the same tables.
+ * The sums start_ns + dur_ns are found in the SQL text, which does not show what the names refer
+ * to. So a replacement stays only if SQLite reports that the statement reads the same cells.
  */
 #include "sql/joins.h"
 
@@ -21,8 +21,8 @@
 enum { MOST_SUMS = 32 };
 
 /*
- * Group 1 is a sum, and 2 its table with the dot. Passed over are quotes, comments, other names, a
- * name that an operator binds at least as tightly as the plus would, and the parenthesis of a call.
+ * Group 1 is a sum, and group 2 is its table with the dot. The pattern skips quotes, comments,
+ * other names, a name bound by an operator at least as tight as plus, and a call's parenthesis.
  */
 static const char sum_pattern[] =
     "(?isx) (?: ( (?= [(\\s]*+ (\\w+\\.|) )"
@@ -37,7 +37,7 @@ static const char sum_pattern[] =
     "           (?<comment> --[^\\n]*+ | /\\*.*?(?:\\*/|\\z) )"
     "           (?<gap> (?: \\s | (?&comment) )*+ ) (?<name> [\\w$[:^ascii:]]++ ) )";
 
-/* Sums over the cells that a statement reads, of the hashes of their tables' names. */
+/* For the cells that a statement reads, the sums of the hashes of their tables' names. */
 struct reads {
     uint64_t starts, lengths;
 };
@@ -80,7 +80,7 @@ static bool has_names_of(sqlite3_stmt *statement, sqlite3_stmt *original)
     return are_same;
 }
 
-/* NULL unless the text means what `original` does. */
+/* Returns NULL unless `sql` means the same as `original`. */
 static sqlite3_stmt *prepare_equivalent(const char *sql, sqlite3_stmt *original,
                                         struct reads expected)
 {
@@ -94,7 +94,7 @@ static sqlite3_stmt *prepare_equivalent(const char *sql, sqlite3_stmt *original,
     return NULL;
 }
 
-/* NULL if there is none to replace. */
+/* Returns NULL if there is no sum to replace. */
 static sqlite3_stmt *replace_sums(sqlite3_stmt *original, struct reads expected)
 {
     struct error unused;
@@ -126,7 +126,7 @@ static sqlite3_stmt *replace_sums(sqlite3_stmt *original, struct reads expected)
     return latest;
 }
 
-/* It saves compiling the pattern. */
+/* A quick check that saves compiling the pattern. */
 static bool may_have_sum(const char *sql)
 {
     return sqlite3_strlike("%start_ns%+%dur_ns%", sql, 0) == 0 ||

@@ -97,7 +97,7 @@ double lookup_match_share(struct lookup *lookup, size_t column)
     return index->match_share;
 }
 
-/* lookup_value() for one who reads the rows in their own order. */
+/* Like lookup_value(), but prefetches for a caller that reads the rows in table order. */
 static inline int64_t scanned_value(const struct lookup *lookup, size_t column, size_t row)
 {
     enum { ROWS_AHEAD = 64 };
@@ -120,7 +120,7 @@ static bool is_sorted(const struct lookup *lookup, size_t column)
     return true;
 }
 
-/* The sort is stable, so the column that counts most goes last. */
+/* The sort is stable, so the most significant column is sorted last. */
 struct keyed *lookup_sort(const struct lookup *lookup, const size_t *columns, size_t column_count)
 {
     size_t count = lookup_row_count(lookup);
@@ -146,7 +146,7 @@ static uint32_t *sort_by(const struct lookup *lookup, const size_t *columns, siz
     return order;
 }
 
-/* Most queries name the process, and with only one, a pass to see it is in order gains nothing. */
+/* Most queries filter by process. With only one process, checking that column's order is wasted. */
 static bool names_only_process(const struct lookup *lookup, size_t column)
 {
     return lookup->model->processes.count == 1 && !lookup_is_end(lookup, column) &&
@@ -171,7 +171,7 @@ struct part {
     size_t first, end;
 };
 
-/* The first position whose value is over `value`, or without `inclusive` at least that. */
+/* Returns the first position whose value is > `value` if `inclusive`, and otherwise >= `value`. */
 static size_t rank_of(const struct lookup *lookup, const uint32_t *order, struct part part,
                       size_t column, int64_t value, bool inclusive)
 {
@@ -247,7 +247,7 @@ static bool is_duration(const struct lookup *lookup, size_t column)
            unit_of_name(declared->name) == UNIT_NS;
 }
 
-/* The pass over the rows is what costs, and a report asks about most durations. */
+/* Does all duration columns in one pass, since the pass is the cost and a report needs most. */
 static void find_maxima_of_durations(struct lookup *lookup)
 {
     size_t count = lookup_row_count(lookup), size = lookup->table->row_size;
@@ -314,7 +314,7 @@ static struct time_ranges find_time_ranges(const struct scan *scan, struct looku
     return found;
 }
 
-/* NULL where the index of one column does as well. It is valid until the next call. */
+/* Returns NULL if a one-column index does as well. The result is valid until the next call. */
 static struct time_index *find_time_index(struct lookup *lookup, struct time_ranges ranges,
                                           bool needs_order)
 {
@@ -350,7 +350,7 @@ static void use_time_index(struct scan *scan, struct lookup *lookup, struct time
     scan->least = ranges.reach.least;
 }
 
-/* No length is negative, so a row starts by the time that it ends. */
+/* No length is negative, so an upper bound on a row's end also bounds its start. */
 static void bound_start_by_end(struct scan *scan, const struct lookup *lookup)
 {
     for (size_t i = 0; i < scan->range_count; i++) {
@@ -362,7 +362,7 @@ static void bound_start_by_end(struct scan *scan, const struct lookup *lookup)
     }
 }
 
-/* Most scans are a join's, for the row with one key. Says whether the range leaves one at most. */
+/* Most scans look up one key for a join. Returns true if the range leaves at most one row. */
 static bool settle_by_range(struct scan *scan, const struct lookup *lookup, struct range range)
 {
     if (!lookup->table->has_key || range.column != 0 || range.least != range.most)

@@ -31,7 +31,7 @@ void maxima_release(struct maxima *maxima)
         mem_free(maxima->levels[i]);
 }
 
-/* Climbs after passing the last block of a larger one, and descends into a block that has one. */
+/* Goes up a level after the last block of a group, and down into a block that reaches `least`. */
 size_t maxima_skip(const struct maxima *maxima, size_t at, int64_t least)
 {
     uint64_t position = at;

@@ -38,7 +38,7 @@ bool query_fail(sqlite3 *db, struct error *err)
     static const char no_table[] = "no such table: ";
     static const char bad_token[] = "unrecognized token: ";
     const char *message = sqlite3_errmsg(db);
-    if (text_starts_with(message, bad_token)) /* what follows "token:" is masked as a secret */
+    if (text_starts_with(message, bad_token)) /* text after "token:" would be masked */
         return FAIL(err, STATUS_USAGE, "cannot read the query at %s", message + strlen(bad_token));
     if (text_starts_with(message, no_column))
         return fail_unknown_name(message + strlen(no_column), "column", err);
@@ -52,7 +52,7 @@ bool query_fail(sqlite3 *db, struct error *err)
     case SQLITE_CONSTRAINT:
     case SQLITE_MISMATCH:
         return FAIL(err, STATUS_USAGE, "%s", message);
-    case SQLITE_NOMEM: /* its own message may name only what it was doing */
+    case SQLITE_NOMEM: /* SQLite's message may say only what it was doing */
         return FAIL(err, STATUS_IO, "out of memory");
     case SQLITE_FULL:
     case SQLITE_IOERR:
@@ -258,7 +258,7 @@ static uint64_t take_step_count(sqlite3_stmt *statement)
     return (uint32_t)sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_VM_STEP, true);
 }
 
-/* Its plan was made for other rows, so it is given up if it takes far more steps than they did. */
+/* A kept plan was made for other rows, so it is abandoned if it now takes far more steps. */
 static bool run_as_kept(const struct run *run, struct kept_query *kept)
 {
     enum { MOST_GROWTH = 4 };
@@ -346,12 +346,13 @@ static void add_literal(struct buf *out, struct cell value)
     char *literal = value.type == CELL_INTEGER ? sqlite3_mprintf("%lld", (long long)value.integer)
                     : value.type == CELL_REAL  ? sqlite3_mprintf("%!.15g", value.real)
                                                : sqlite3_mprintf("%Q", value.text);
-    /* After a minus, another would start a comment. */
+    /* A negative number after a minus would start a comment. */
     buf_printf(out, value.real < 0 ? "(%s)" : "%s", (char *)mem_require(literal));
     sqlite3_free(literal);
 }
 
-/* A string, a quoted name or a comment, in which a colon is only a colon; else plain text. */
+/* Returns the length of a string, quoted name or comment, which hold no parameters, or else of
+ * plain text. */
 static size_t token_length(const char *sql)
 {
     static const char *const brackets[][2] = {{"'", "'"}, {"\"", "\""}, {"--", "\n"}, {"/*", "*/"}};

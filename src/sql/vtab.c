@@ -132,7 +132,7 @@ static bool is_upper_bound(int op)
     return op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE;
 }
 
-/* It stays set, since a TEMP view carries its text into later queries. It costs only speed. */
+/* This stays set, since a TEMP view carries its text into later queries. It costs only speed. */
 static atomic_bool collation_may_be_hidden;
 
 bool sql_names_collation(const char *sql)
@@ -140,7 +140,7 @@ bool sql_names_collation(const char *sql)
     return sqlite3_strlike("%collate%", sql, 0) == 0;
 }
 
-/* A column of `(x, y) IN (SELECT 'A' COLLATE NOCASE, ...)` is passed off as a plain equality. */
+/* SQLite reports a column of `(x, y) IN (SELECT 'A' COLLATE NOCASE, ...)` as a plain equality. */
 void vtab_note_query(const char *sql)
 {
     if (!sql_names_collation(sql))
@@ -155,7 +155,8 @@ void vtab_note_query(const char *sql)
 
 /*
  * SQLite rewrites `x = 'A' COLLATE NOCASE OR x = 'B' COLLATE NOCASE` as an IN, and then reports the
- * column's collation for it. So no IN can be trusted, nor a constraint too late to be asked about.
+ * column's collation for it. So no IN can be trusted, nor any constraint past the 32 that
+ * sqlite3_vtab_in() knows about.
  */
 static bool compares_bytes(sqlite3_index_info *info, int i)
 {
@@ -218,9 +219,9 @@ static struct narrowed find_narrowed(const struct lookup *lookup, sqlite3_index_
 }
 
 /*
- * A scan walks the rows that its narrowest column allows, and returns those that all allow. One
- * bound passes SQLite's own guess. Two are most often a poll's start and end, and so are a bound
- * from above on one instant and from below on another.
+ * A scan walks the rows that its narrowest column allows, and returns those that all columns allow.
+ * One bound gets SQLite's own estimate. Two bounds are most often a poll's start and end, whether
+ * they are on one column or on two columns of instants.
  */
 static void estimate_cost(struct lookup *lookup, struct narrowed narrowed, sqlite3_index_info *info)
 {
@@ -244,7 +245,7 @@ static void estimate_cost(struct lookup *lookup, struct narrowed narrowed, sqlit
     info->estimatedCost = rows * walked + log2(rows) + 1;
 }
 
-/* As in a join by time. One row, or a few processes, are cheap to search in any way. */
+/* Detects a join by time. One row, or a few processes, are cheap to search in any way. */
 static bool is_by_time(const struct lookup *lookup, struct narrowed narrowed)
 {
     return !narrowed.has_one_key && lookup->table != &tables[TABLE_processes] &&
@@ -409,7 +410,7 @@ static int vtab_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid)
     return SQLITE_OK;
 }
 
-/* With xCreate the same as xConnect, a module is a table of its own name, free until it is used. */
+/* With xCreate equal to xConnect, each module is an eponymous table, which is free until used. */
 static const sqlite3_module module = {
     .xCreate = vtab_connect,
     .xDestroy = vtab_disconnect,

@@ -28,7 +28,7 @@ static unsigned marks_of(struct path_filter *filter, const struct model *model,
     VEC_EXTEND(filter->marks, model->frames.count);
     if (!filter->marks.items[index]) {
         bool focus = matches(filter->focus, model, frame);
-        /* What is asked for is shown, even if it is plumbing. */
+        /* A frame in focus is shown, even if it is plumbing. */
         bool hide = matches(filter->hide, model, frame) ||
                     (!filter->keeps_plumbing && !focus && is_plumbing(model, frame));
         filter->marks.items[index] =
@@ -62,7 +62,7 @@ static size_t first_step_of_program(const struct path *path)
         enum kind kind = path->steps.items[i].frame->kind;
         if (kind == KIND_APP || (kind == KIND_UNKNOWN && path->steps.items[i].frame->symbol))
             return i;
-        /* On a thread of the runtime's, what the runtime calls is worth seeing. */
+        /* On one of the runtime's threads, what the runtime calls is worth seeing. */
         if (kind == KIND_RUNTIME && i > 0)
             return i;
     }

@@ -79,7 +79,7 @@ static uint32_t child_of(struct flame_builder *builder, uint32_t parent, const s
     return index;
 }
 
-/* The recorder takes every dump and allocation itself, so there its frames do not mean its work. */
+/* The recorder takes every dump and allocation itself, so in those its frames are not overhead. */
 static bool is_recorders_work(const struct path *path, const struct model *model,
                               enum path_source source)
 {

@@ -39,7 +39,7 @@ static bool is_of_source(const struct sample *sample, enum path_source source)
         [PATHS_CPU] = SOURCE_CPU,       [PATHS_WALL] = SOURCE_WALL,
         [PATHS_BLOCKED] = SOURCE_SCHED, [PATHS_TASK_DUMPS] = SOURCE_TASK_DUMP,
         [PATHS_OTHER] = SOURCE_OTHER,   [PATHS_WAITING] = SOURCE_OTHER};
-    /* Where there are polls, a switch outside them is idleness, unless it is what ends one. */
+    /* Where there are polls, a switch outside a poll is idleness, unless the switch ends a poll. */
     bool is_idle = source == PATHS_BLOCKED &&
                    (sample->preempted > 0 ||
                     (sample->worker_id != NULL_SMALL && sample->off_cpu_ns == NULL_INT));
@@ -111,7 +111,7 @@ static int64_t implied_period_ns(const struct model *model, const struct sample 
     return sample->weight == 1 && process ? MAX(process->cpu_period_ns, 0) : 0;
 }
 
-/* Samples are time if their periods are those of perf's clocks, or if each implies one. */
+/* Samples measure time if they have periods from a perf clock, or if each implies a period. */
 static enum unit unit_of(const struct model *model, const struct path_query *query)
 {
     enum path_source source = query->source;
@@ -217,7 +217,7 @@ struct tallies {
     struct interner keys;
 };
 
-/* Returns 1 + its index. */
+/* Returns 1 + the tally's index. */
 static uint32_t add_to_tally(struct tallies *tallies, struct tally added)
 {
     uint64_t key[] = {map_pair(added.thread_id, added.stack_id),

@@ -110,7 +110,7 @@ static bool keeps_sample(const struct model *model, const void *row, const void 
     return admits(narrowing, model, activity_of_sample(model, row));
 }
 
-/* What the scope asks for that none of the query's samples is tied to, or NULL. */
+/* Names what the scope filters by but none of the query's samples has, or returns NULL. */
 static const char *missing_tie(const struct scope *scope, const struct path_query *query,
                                const struct model *model)
 {

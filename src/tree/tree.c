@@ -1,8 +1,8 @@
 /*
- * Top-down, a node is a function under its callers, and its total is all that passes
- * through it. Bottom-up, a root is a function with its self weight, and a node under it
- * is the part of that which came through a caller. A path adds to a node once, so
- * recursion is never counted twice.
+ * Top-down, a node is a function under its callers, and its total is all the weight through it.
+ * Bottom-up, a root is a function with its self weight, and a node under it is the part of that
+ * weight that came through one caller. A path adds to a node once, so recursion is never counted
+ * twice.
  */
 #include "tree/tree.h"
 

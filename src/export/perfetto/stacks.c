@@ -42,7 +42,7 @@ static void describe_call(struct exporter *exporter, const struct call *call)
 
 void export_calls(struct exporter *exporter)
 {
-    /* The callees of a call in a spare lane would otherwise seem to be another's. */
+    /* The callees of a call in a spare lane would otherwise seem to belong to another call. */
     int32_t spare_depth = INT32_MAX;
     EACH_OF_PROCESS (call, exporter, calls) {
         int32_t depth = MAX(call->depth, 0), depth_in_row = depth % DEEPEST_ROW;

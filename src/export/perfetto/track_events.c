@@ -173,7 +173,7 @@ static void move_bytes(struct buf *to, struct buf *from)
     buf_truncate(from, 0);
 }
 
-/* An end leaves the description alone, which may be waiting for the slice that follows. */
+/* An end event does not use the pending description, which may be for the next slice. */
 static void write_event(struct event_writer *writer, enum event_type_code type, uint32_t track,
                         int64_t ts_ns)
 {

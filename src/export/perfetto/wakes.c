@@ -1,7 +1,7 @@
 /*
- * A poll holds its delay and its waker, but not the wake itself. That is usually at the start of
- * the delay. It is earlier if it came during the task's last poll, and a little to either side if
- * the runtime measured the delay. So it is the waker's nearest wake to that time.
+ * A poll holds its delay and its waker, but not the wake itself. The wake is usually at the start
+ * of the delay. It is earlier if it came during the task's last poll, and a little to either side
+ * if the runtime measured the delay. So this takes the waker's nearest wake to the delay's start.
  */
 #include "export/perfetto/wakes.h"
 

@@ -110,8 +110,8 @@ static void add_park(struct exporter *exporter, struct timeline_row *row, const 
 }
 
 /*
- * A worker's polls lie far apart. Each step of these fetches what the next has to read. Unless this
- * is inlined, gcc takes it to have no effect and drops the call.
+ * A worker's polls lie far apart in memory. Each stage of prefetching loads what the next reads.
+ * Unless this is inlined, gcc takes it to have no effect and drops the call.
  */
 __attribute__((always_inline)) static inline void
 prefetch_polls(const struct exporter *exporter, struct poll_list polls, size_t position)
