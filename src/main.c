@@ -17,7 +17,7 @@ static bool print(struct buf *text, struct error *err)
 
 static bool run_command(char **argv, bool wants_help, struct error *err)
 {
-    /* Options may stand before the command too, so it is known only after a first pass. */
+    /* Options may precede the command, so the command is known only after a first pass. */
     struct arguments any = {0};
     bool parsed = arguments_parse(&any, argv, ~(option_set)0, err);
     const char *name = any.operands.count ? any.operands.items[0] : NULL;

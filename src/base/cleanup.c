@@ -37,7 +37,8 @@ void cleanup_install(void)
         if (signal(fatal_signals[i], clean_up_and_die) == SIG_IGN)
             signal(fatal_signals[i], SIG_IGN);
     }
-    /* Past a file size limit, and on a closed pipe, have write() fail like on a full disk. */
+    /* Make write() return an error past a file size limit or on a closed pipe, as on a full
+     * disk. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 }

@@ -14,7 +14,7 @@ static atomic_int line_state;
 static void write_to_terminal(const char *text)
 {
     ssize_t written = write(STDERR_FILENO, text, strlen(text));
-    (void)written; /* the work matters more than its progress */
+    (void)written; /* a failure to show progress is harmless */
 }
 
 /* Sets the line's state, once no thread is drawing it. Returns the previous state. */

@@ -40,7 +40,8 @@ static void add_list(struct buf *out, const analyzers *all, enum output_format f
     grid_release(&grid);
 }
 
-/* The file itself: it shows the settings and the SQL, and is a start for one's own. */
+/* Prints the file itself, which shows the settings and SQL, and is a template for a new
+ * analyzer. */
 static void add_source(struct buf *out, const char *source)
 {
     while (*source) {

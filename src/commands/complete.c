@@ -13,7 +13,7 @@ const char *const shell_names[] = {"bash", "zsh", "fish", NULL};
 struct context {
     const struct command *command; /* or NULL */
     size_t operands;               /* the command's name is the first */
-    enum option awaited;           /* the one whose value comes next, or OPTION_COUNT */
+    enum option awaited;           /* the option whose value comes next, or OPTION_COUNT */
     bool has_query_file;
     bool options_ended;
 };
@@ -38,7 +38,7 @@ static void offer_each(struct answer *answer, const char *const *names)
         offer(answer, *names, "");
 }
 
-/* Those of "this|that". */
+/* Offers each word of a list such as "this|that". */
 static void offer_alternatives(struct answer *answer, const char *list)
 {
     for (size_t length; *list; list += length + (list[length] == '|')) {
@@ -131,7 +131,8 @@ static void complete_value(struct answer *answer, const struct command *command,
         offer_alternatives(answer, value);
 }
 
-/* That of "--name" or "--name=value", or OPTION_COUNT. Before the command, any may stand. */
+/* Returns the option of "--name[=value]", or OPTION_COUNT. Before the command, any option
+ * counts. */
 static enum option option_of(const char *word, const struct command *command)
 {
     char *name = mem_copy_text(word, strcspn(word, "="));

@@ -56,7 +56,7 @@ static bool find_moment(const struct model *model, struct subject *subject, stru
            FAIL(err, STATUS_USAGE, "%s lies outside the trace", subject->text);
 }
 
-/* The same for a wait, whose process is its task's. */
+/* Like find_moment(), but for a wait, whose process is that of its task. */
 static bool find_wait(const struct model *model, struct subject *subject, struct moment moment,
                       struct error *err)
 {

@@ -90,7 +90,7 @@ static bool choose_weight(struct export_request *request, const struct model *mo
     return true;
 }
 
-/* The options that left something out, as they were typed. */
+/* Adds the options that narrowed the data, as they were typed. */
 static void add_narrowing(struct buf *out, const struct arguments *arguments)
 {
     option_set repeatable = OPTION(FOCUS) | OPTION(IGNORE) | OPTION(HIDE);
@@ -171,7 +171,8 @@ static bool open_inputs(struct dataset *dataset, struct invocation *invocation,
         return open_for_paths(dataset, invocation, &request->query, err);
     struct dataset_request inputs = dataset_operands(invocation, 0);
     inputs.unread = 1U << OPTIONAL_WAITS;
-    /* A timeline shows only the base tables, but these two are looked up in rollups. */
+    /* A timeline shows only the base tables, but spawn locations and spans are looked up in
+     * rollups. */
     inputs.skips_rollups = !request->scope.spawn_loc && !request->scope.span;
     return dataset_open(dataset, invocation, inputs, err);
 }

@@ -94,7 +94,7 @@ static bool run(struct invocation *invocation, struct error *err)
     bool ok =
         read_options_parse(arguments, &settings.options, err) && find_files(&plan, arguments, err);
     sqlite3 *db = ok ? store_open_for_merging(invocation->database, err) : NULL;
-    /* Again, since a --report may name the database that now exists. */
+    /* Check for overwrites again, since a --report may name the database that now exists. */
     ok = db && check_overwrites(invocation, &fleet_command, err) &&
          plan_lend_functions(&plan, db, err) &&
          merge_databases(&plan, db, invocation->database, err) &&

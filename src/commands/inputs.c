@@ -130,7 +130,7 @@ static bool report_problems(const struct dataset *dataset, bool strict, bool nee
     return ok;
 }
 
-/* Every command says so, since only reports have a place for it in their output. */
+/* Every command warns of sampling, since only reports have a place for it in their output. */
 static bool report_sampling(const struct dataset *dataset, bool refuse, struct error *err)
 {
     struct grid rows = {0};

@@ -80,7 +80,7 @@ static void add_options(struct buf *out, option_set set, const struct command *c
     }
 }
 
-/* Most commands take these, so the page lists them once. Returns the options that are left. */
+/* Most commands take the input options, so the page lists them once. Returns the other options. */
 static option_set refer_to_input_options(struct buf *out, option_set set)
 {
     if ((set & RESOURCE_OPTIONS) != RESOURCE_OPTIONS)

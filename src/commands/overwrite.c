@@ -66,7 +66,7 @@ static bool check_named_files(const struct target *target, const struct invocati
     return check_list(target, &invocation->arguments.operands, "an input", err);
 }
 
-/* A segment whose start is damaged is known only by its name. A report beside it is no input. */
+/* A segment with a damaged start is known only by its name. A report beside it is not an input. */
 static bool check_directories(const struct target *target, const words *paths, struct error *err)
 {
     bool ok = true;
@@ -97,7 +97,7 @@ static const char *input_held_by(const char *path)
     return what;
 }
 
-/* Only `t9 import` may put a database in the place of another, and it asks for --force. */
+/* Only `t9 import` may replace a database, and it asks for --force. */
 static bool check_contents(const struct target *target, const struct command *command,
                            struct error *err)
 {
@@ -143,7 +143,7 @@ static bool stat_directory_of(const char *path, struct stat *status)
     return found;
 }
 
-/* Whether one output would replace the other. Those that go down a stream follow each other. */
+/* Whether one output would replace the other. Outputs to a stream just follow each other. */
 static bool collide(const char *a, const char *b)
 {
     struct target first, second;

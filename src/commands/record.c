@@ -1,4 +1,4 @@
-/* t9 record: perf's recording, as the gzipped text that needs neither perf nor the binaries. */
+/* t9 record: saves perf's recording as gzipped text, which needs neither perf nor the binaries. */
 #include "commands/command.h"
 #include "commands/progress.h"
 #include "commands/record/execs.h"
@@ -63,7 +63,7 @@ static bool exists(const char *path)
     return lstat(path, &status) == 0;
 }
 
-/* Finds out before the recording whether it can be written. */
+/* Checks that the file can be written before the recording starts. */
 static bool choose_path(struct plan *plan, const char *path, struct error *err)
 {
     char date[32];

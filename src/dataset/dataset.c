@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-/* Without rules of the user's, a database keeps the classification that it was saved with. */
+/* Unless the user gives rules, a database keeps the classification that it was saved with. */
 static bool restore(sqlite3 *db, struct model *model, struct knowledge *knowledge,
                     struct error *err)
 {

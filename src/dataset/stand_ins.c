@@ -37,7 +37,7 @@ void stand_ins_free(struct stand_ins *stand_ins)
     mem_free(stand_ins);
 }
 
-/* Creating one fails if the user has a temporary table of its name. */
+/* Creating a stand-in fails if the user has a temporary table of that name. */
 static void set_exists(struct stand_ins *stand_ins, const struct table *table, bool exists)
 {
     if (stand_ins->exists[table - tables] == exists)
@@ -66,7 +66,7 @@ static int give_up(void *unused)
     return true;
 }
 
-/* A step for each row of the largest table takes a small part of the time that loading it would. */
+/* Allows a step for each row of the largest table, which takes far less time than loading it. */
 static int steps_of_a_trial(sqlite3 *db)
 {
     static const char sql[] = "SELECT min(max(CAST(stat AS INTEGER)), 1e9) FROM main.sqlite_stat1";
@@ -124,11 +124,11 @@ static bool plan_on_stand_ins(struct stand_ins *stand_ins, const char *sql, bool
     if (!statement)
         memset(stand_ins->wanted, 0, sizeof stand_ins->wanted);
     sqlite3_finalize(statement);
-    remove_all(stand_ins); /* they must forget what they learnt while they were empty */
+    remove_all(stand_ins); /* the stand-ins must forget what they learnt while empty */
     return vtab_counts().plans_by_time > plans_by_time;
 }
 
-/* A virtual table relies on this, and nothing has checked the file. */
+/* A virtual table relies on valid times, and nothing has checked the file. */
 static bool has_sound_times(const struct model *model, const struct table *table, uint64_t columns)
 {
     EACH_COLUMN (column, table) {
@@ -149,7 +149,7 @@ static uint64_t bit_of(const struct table *table, const char *name)
     return column ? UINT64_C(1) << (column - table->columns) : 0;
 }
 
-/* The first column is always there, since a key is searched whatever a statement reads. */
+/* The first column is always loaded, since the key is searched whatever a statement reads. */
 static bool load(struct stand_ins *stand_ins, const struct table *table)
 {
     uint64_t *loaded = &stand_ins->loaded[table - tables];

@@ -76,7 +76,7 @@ static void rename_if_shown_so(struct renaming *renaming, str_id *name)
     *name = map_get(&renaming->new_names, *name);
 }
 
-/* Gives a selector's name to all that reports show under it, so that it can select them. */
+/* Renames everything that reports show under the masked name, so that a selector can match it. */
 static void take_masked_name(struct model *model, const char *masked)
 {
     if (!masked || !strstr(masked, SECRET_MASK))

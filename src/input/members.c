@@ -19,10 +19,10 @@ struct members {
     struct stream *stream;
     struct unpacker unpacker;
     bool is_zip, is_open;
-    size_t lent;      /* of the stream's bytes, to libarchive */
-    struct buf image; /* of a zip that is no plain file */
+    size_t lent;      /* how many of the stream's bytes libarchive holds */
+    struct buf image; /* a zip's bytes, if it is not a plain file */
     struct buf damage;
-    locale_t utf8; /* libarchive gives no name that the locale cannot spell */
+    locale_t utf8; /* libarchive drops names that the locale cannot encode */
 };
 
 static bool starts_zip(struct bytes head)
@@ -36,7 +36,7 @@ bool starts_archive(struct bytes head)
            bytes_hold(head, TAR_MAGIC_OFFSET, "ustar  ", sizeof "ustar  ");
 }
 
-/* The first cause is the one that is kept. */
+/* Only the first cause is kept. */
 static void note_damage(struct members *members, const char *cause)
 {
     if (members->damage.length > 0)
@@ -130,7 +130,7 @@ static bool rest_is_zeros(struct stream *stream)
     return true;
 }
 
-/* libarchive is content with a tar that stops between members, or at a header lost to zeros. */
+/* libarchive accepts a tar that stops between members, or at a header that was zeroed. */
 static void check_end_of_tar(struct members *members)
 {
     struct archive *archive = members->unpacker.archive;

@@ -15,7 +15,7 @@
 
 enum { FIRST_READ_BYTES = 4096 };
 
-/* How far a stored file has grown. A level's members count together, or each would start anew. */
+/* How far a stored file has expanded. Members at one depth share a count, so none starts anew. */
 struct inflation {
     _Atomic int64_t stored_bytes, bytes_at_depth[MOST_ARCHIVE_DEPTH + 1];
 };
@@ -40,7 +40,7 @@ static size_t read_input(struct source_file *source)
     enum stream_end asked_later;
     if (source->member)
         return unpacker_read(source->member, source->input, sizeof source->input, &asked_later);
-    /* ISA-L inflates all that it is given, so a look at a file's head starts with little. */
+    /* ISA-L inflates all that it is given, so the first read is small, for a look at the head. */
     size_t wanted = source->bytes_in == 0 ? FIRST_READ_BYTES : sizeof source->input;
     size_t length = fread(source->input, 1, wanted, source->file);
     source->bytes_in += (int64_t)length;

@@ -59,7 +59,8 @@ static void begin_compressed(struct unpacker *unpacker, const struct compression
                  "libarchive was built without %s", compression->name);
         return;
     }
-    /* Naming the filter keeps libarchive from stacking more, whose growth nothing would count. */
+    /* Naming the filter stops libarchive from adding more filters, whose output nothing would
+     * count. */
     if (archive_read_append_filter(archive, compression->filter) != ARCHIVE_OK ||
         archive_read_support_format_raw(archive) != ARCHIVE_OK || !unpacker_open(unpacker) ||
         archive_read_next_header(archive, &only_entry) != ARCHIVE_OK)

@@ -17,7 +17,7 @@ struct choice {
     size_t count, left;
     bool *is_done;
     char **targets;             /* where each leads, if it is a link or lies behind one */
-    const char *link;           /* NULL, or the name by which the only one was asked for */
+    const char *link;           /* NULL, or the link that named the only member */
     struct interner containers; /* every path that leads to one of them */
 };
 

@@ -3,8 +3,8 @@
  * their own where the system allows it: those grow without copying, and can use
  * huge pages. Faulting in small pages one by one costs as much as decoding them.
  *
- * Each sort has an allowance. A block that would pass it, or that the system
- * refuses, lives in a temporary file instead: see spill.h.
+ * Small and large blocks each have an allowance. A block that would exceed it, or
+ * that the system refuses, lives in a temporary file instead: see spill.h.
  */
 #define _GNU_SOURCE /* mremap */
 #include "memory/mem.h"

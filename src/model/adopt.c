@@ -34,7 +34,7 @@ struct adoption {
     struct recording *whole;
     struct recording_part *parts;
     size_t count;
-    struct milestone have_strings; /* how many of the parts */
+    struct milestone have_strings; /* counts the parts whose strings are done */
 };
 
 static void number_strings(void *context)
@@ -64,7 +64,7 @@ static void number_in_whole(struct recording *whole, struct recording_part *part
     }
 }
 
-/* Sets of fields hold the ids of strings, so they follow a part behind. */
+/* Sets of fields hold string ids, so each part waits until its strings are numbered. */
 static void number_rest(void *context)
 {
     struct adoption *adoption = context;

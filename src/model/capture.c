@@ -147,7 +147,7 @@ void capture_absorb(struct capture *to, struct capture *from)
 {
     absorb_process(to, &from->process);
     VEC_EACH (lane, from->lanes)
-        capture_lane(to, lane->recorded_id); /* so that none is added while threads copy marks */
+        capture_lane(to, lane->recorded_id); /* so no lane is added while threads copy marks */
     run_each(absorb_lane, from->lanes.count, &(struct absorption){to, from});
     log_absorb(&to->wakes, &from->wakes);
     log_absorb(&to->span_events, &from->span_events);

@@ -41,7 +41,7 @@ static bool is_whole_poll_of(const struct mark *mark, int64_t least_ns)
     return mark->kind == MARK_WHOLE_POLL && mark->whole.dur_ns >= least_ns;
 }
 
-/* In place, so from the end. */
+/* Unfolds in place, and so works from the end. */
 void lane_unfold(struct lane *lane, int64_t least_ns)
 {
     size_t from = lane->marks.count, to = from;
@@ -61,8 +61,8 @@ void lane_unfold(struct lane *lane, int64_t least_ns)
 }
 
 /*
- * Which of the ends that follow a start is its own, if any. Where the thread's batch does not say,
- * and `left_open` earlier polls may end here too, it is the latest: a worker moves on at once.
+ * Returns the end that belongs to `start`, or NULL. If the thread's batch does not say, and
+ * `left_open` earlier polls may end here too, this takes the latest end: a worker moves on at once.
  */
 static const struct mark *own_end(const struct lane *lane, const struct mark *start,
                                   size_t left_open)
@@ -106,7 +106,7 @@ static void drop_foreign_ends(struct lane *lane)
     lane->marks.count = kept;
 }
 
-/* Once they are sorted, another mark may come between a start and the end that followed it. */
+/* After sorting, another mark may lie between a start and the end that followed it. */
 void lane_sort(struct lane *lane)
 {
     if (is_in_order(lane))

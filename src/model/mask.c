@@ -12,7 +12,7 @@ static str_id masked_name(struct model *model, str_id name)
     return masked;
 }
 
-/* `done` has, by name, its masked form or 0. */
+/* `done` maps each name's id to its masked form, or to 0. */
 static void mask_table(struct model *model, const struct table *table, str_id *done)
 {
     VEC(size_t) offsets = {0};

@@ -4,14 +4,14 @@
 
 #include <string.h>
 
-/* That --sample was given is a fact about every process, though one input carries it. */
+/* The note that --sample was given applies to every process, though one input carries it. */
 static bool is_sampling_note(const struct table *table, const void *row, str_id sampled)
 {
     return sampled && table == &tables[TABLE_problems] &&
            ((const struct problem *)row)->kind == sampled;
 }
 
-/* Follows the row's owners up to a process. 0 if they lead to none. */
+/* Follows the row's owners up to a process. Returns 0 if they lead to no process. */
 static row_id process_of(const struct table *table, const struct model *model, const void *row)
 {
     if (table == &tables[TABLE_processes])
@@ -25,7 +25,8 @@ static row_id process_of(const struct table *table, const struct model *model, c
     return 0;
 }
 
-/* No process owns stacks and frames, so each goes with the one that uses it. Users come first. */
+/* No process owns stacks and frames, so each goes with the process that uses it. A table is listed
+ * before the tables that it uses. */
 static const enum table_id code_tables[] = {TABLE_stacks, TABLE_stack_frames, TABLE_frames};
 
 static bool is_code(const struct table *table)
@@ -41,7 +42,8 @@ struct slicer {
     struct slices *slices;
     const struct model *model;
     str_id sampled;
-    /* Maps a stack or frame to 1 + the process that uses it, which is 0 if several do. */
+    /* Maps a stack or frame to 1 + the id of the process that uses it. The id is 0 if several
+     * do. */
     struct map users;
 };
 

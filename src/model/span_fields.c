@@ -96,7 +96,7 @@ static void list_json_fields(struct model *model, const char *text, span_field_v
 void span_fields_list(struct model *model, const struct span *span, span_field_vec *fields)
 {
     fields->count = 0;
-    if (!span->field_set && span->fields) /* it is from a database */
+    if (!span->field_set && span->fields) /* the span came from a database */
         list_json_fields(model, model_text(model, span->fields), fields);
     field_list recorded = fields_of(&model->field_sets, span->field_set);
     VEC_EACH (field, recorded) {
@@ -105,7 +105,7 @@ void span_fields_list(struct model *model, const struct span *span, span_field_v
     }
 }
 
-/* Whether the key's last words are one of these, as http.status_code ends in status_code. */
+/* Whether the key's last words are one of `endings`, as http.status_code ends in status_code. */
 static bool ends_in_any(const char *key, const char *const *endings)
 {
     size_t length = strlen(key);
@@ -146,7 +146,7 @@ void span_field_add_plain(struct buf *out, const char *value)
         return;
     }
     for (const char *at = value + 1, *end = value + length - 1; at < end; at++) {
-        /* Control characters stay spelt out, as that is how one would type them. */
+        /* Control characters stay escaped, since that is how a user would type them. */
         at += at[0] == '\\' && at + 1 < end && strchr("\"'\\", at[1]);
         buf_add_char(out, *at);
     }

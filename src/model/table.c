@@ -21,10 +21,10 @@ const struct column *table_known_column(enum table_id table, const char *name)
     return column;
 }
 
-/* Ids rise by at least 1 a row, so each that is read bounds where the wanted one can be. */
+/* Ids rise by at least 1 a row, so each id that is read bounds where the wanted id can be. */
 void *table_find(const struct table *table, const struct model *model, int64_t id)
 {
-    enum { TRIES_AT_BOUND = 4 }; /* which is right where no id in between is missing */
+    enum { TRIES_AT_BOUND = 4 }; /* the bound is the row if no id in between is missing */
     assert(table->has_key);
     size_t low = 0, high = table_rows(table, model)->count;
     for (size_t at = 0, tries = 0; low < high; tries++) {

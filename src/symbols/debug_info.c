@@ -1,7 +1,7 @@
 /*
- * Units and functions are indexed here, because libdw's own searches miss some. It finds a unit
- * through .debug_aranges, which clang omits, and the scopes at an address only if all are
- * defined in one unit, which link-time optimization undoes.
+ * Units and functions are indexed here, because libdw's own searches miss some. libdw finds a unit
+ * through .debug_aranges, which clang omits. It finds the scopes at an address only if all are
+ * defined in one unit, which is not so after link-time optimization.
  */
 #include "symbols/ranges.h"
 
@@ -157,7 +157,7 @@ static void name_function(struct symbol *place, Dwarf_Die *function, struct stri
     place->function_line = number_of(function, DW_AT_decl_line);
 }
 
-/* A relative path is from where the compiler ran. */
+/* A relative path starts from the directory in which the compiler ran. */
 static str_id add_path(struct strings *strings, Dwarf_Die *unit, const char *path)
 {
     const char *directory = text_of(unit, DW_AT_comp_dir);

@@ -18,12 +18,12 @@ struct elf_file {
     Dwfl *session;
     Dwfl_Module *module;
     Elf *elf;
-    Dwarf_Addr bias; /* libdw's addresses less the file's own */
+    Dwarf_Addr bias; /* libdw's addresses minus the file's own */
 
     /* Made when the first address is resolved. */
     struct debug_info *debug_info;
     Dwarf_Addr debug_bias;
-    struct ranges functions; /* the symbol table's, at libdw's addresses */
+    struct ranges functions; /* from the symbol table, at libdw's addresses */
     struct library_signs library_signs;
 };
 
@@ -71,7 +71,8 @@ bool elf_address_at_offset(struct elf_file *file, uint64_t offset, uint64_t *add
     return false;
 }
 
-/* A direct call is E8 and 4 bytes. Others are FF, a byte with 2 in its middle, and up to 5. */
+/* A direct call is E8 and 4 bytes. Other calls are FF, a ModRM byte with reg 2, and up to 5
+ * more. */
 static bool ends_x86_call(const uint8_t *end)
 {
     for (int length = 2; length <= LONGEST_CALL_BYTES; length++) {
@@ -132,7 +133,7 @@ static str_id add_table_name(struct strings *strings, const char *name)
     return id;
 }
 
-/* These two take libdw's addresses. */
+/* These two functions take libdw's addresses. */
 static struct unit_source unit_at(const struct elf_file *file, Dwarf_Addr address)
 {
     return debug_info_unit_at(file->debug_info, address - file->debug_bias);
@@ -169,7 +170,7 @@ bool elf_has_build_id(struct elf_file *file, const char *digits)
     struct buf own = {0};
     for (int i = 0, count = dwfl_module_build_id(file->module, &bytes, &place); i < count; i++)
         buf_printf(&own, "%02x", bytes[i]);
-    /* perf keeps only the first 20 bytes of a long one. */
+    /* perf keeps only the first 20 bytes of a long build id. */
     bool is_same = own.length > 0 && strncmp(own.data, digits, MIN(own.length, 40)) == 0;
     buf_release(&own);
     return is_same;

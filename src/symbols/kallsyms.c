@@ -15,7 +15,7 @@ static bool is_function(char type, const char *name)
     return strchr("tTwW", type) && !text_equal(name, "_etext") && !text_equal(name, "_einittext");
 }
 
-/* ADDRESS TYPE NAME [MODULE]. Any other symbol is kept without a name, to end the one before. */
+/* Parses ADDRESS TYPE NAME [MODULE]. A non-function is kept unnamed, to end the previous symbol. */
 static void add_line(struct ranges *symbols, char *line)
 {
     uint64_t address;
@@ -28,7 +28,7 @@ static void add_line(struct ranges *symbols, char *line)
     ranges_add(symbols, address, address, is_function(line[0], name) ? name : NULL, module);
 }
 
-/* Each function ends where the next symbol starts. Of several names for one, the last is found. */
+/* Each function ends where the next symbol starts. Among aliases, a search finds the last. */
 static void set_ends(struct ranges *symbols)
 {
     uint64_t next_start = UINT64_MAX;

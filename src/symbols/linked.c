@@ -1,6 +1,6 @@
 /*
- * A linker does not note which archive a function came from, so there are only signs. Each is used
- * in a program only if the program's own code cannot show it too.
+ * A linker does not record which archive a function came from, so this relies on indirect signs. A
+ * sign is used for a program only if the program's own code cannot show that sign too.
  */
 #include "containers/intern.h"
 
@@ -26,7 +26,7 @@ static bool is_release(const char *folder)
     return false;
 }
 
-/* Such as /usr/src/debug/zlib-1.3.1/deflate.c. A folder that ".." leaves again does not count. */
+/* Matches a path such as /usr/src/debug/zlib-1.3.1/deflate.c, unless ".." leaves the release. */
 static bool is_in_release(struct unit_source unit)
 {
     struct buf path = {0};
@@ -44,7 +44,7 @@ static bool is_in_release(struct unit_source unit)
     return depth > 0;
 }
 
-/* A linker names an object that has no name of its own, but ld-temp.o is clang's merged code. */
+/* A linker gives an unnamed object its .o file's name, but ld-temp.o is clang's merged code. */
 static bool names_a_source(const char *name)
 {
     return name && *name && !text_equal(name, "crtstuff.c") &&
@@ -66,8 +66,8 @@ static int32_t tally(struct name_counts *seen, const char *path, int32_t change)
 }
 
 /*
- * A compiler puts its source's name in the symbol table with or without -g, and stripping, which a
- * packager does, removes it. If each such name has debug info, what has none was stripped.
+ * A compiler puts its source's name in the symbol table with or without -g, and a packager's
+ * stripping removes it. If every such source has debug info, code without it was stripped.
  */
 static bool all_sources_have_debug_info(Dwfl_Module *module)
 {
@@ -92,7 +92,8 @@ static bool all_sources_have_debug_info(Dwfl_Module *module)
     return sources > 0 && described == sources;
 }
 
-/* One's own assembly has no source name either, but a compiler always says how to unwind. */
+/* The program's own assembly has no source name either, but only compiled code always has unwind
+ * rules. */
 static bool has_unwind_rule(Dwfl_Module *module, Dwarf_Addr address)
 {
     Dwarf_Addr bias;

@@ -38,7 +38,8 @@ static int64_t running_since(int64_t pid)
     return seconds;
 }
 
-/* A service writes its map long before and after a recording, but then it is still here to ask. */
+/* A service writes its map long before and after a recording, but can be checked if it still
+ * runs. */
 static bool is_of_running_process(int64_t written, const struct recorded_process *process)
 {
     int64_t boot = clock_seconds(CLOCK_REALTIME) - clock_seconds(CLOCK_MONOTONIC);

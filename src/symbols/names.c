@@ -73,7 +73,8 @@ static void add_mangled_again(struct buf *out, const char *name)
     buf_add_char(out, 'E');
 }
 
-/* Adds nothing if the name is not mangled. What follows an @, such as plt, is no part of it. */
+/* Adds nothing if the name is not mangled. A suffix such as @plt is not part of the mangled
+ * name. */
 static void add_demangled(struct buf *out, const char *name)
 {
     struct buf mangled = {0};

@@ -86,7 +86,7 @@ bool is_perf_map_path(const char *path)
     return digits > 0 && text_equal(pid + digits, ".map");
 }
 
-/* FUNCTION:FILE, perhaps with :LINE. An entry covers a whole function, so that is its first. */
+/* Parses FUNCTION:FILE[:LINE]. An entry covers a whole function, so LINE is its first line. */
 static struct symbol python_symbol(struct strings *strings, const char *text)
 {
     size_t name_length = strcspn(text, ":");

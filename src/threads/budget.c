@@ -3,7 +3,7 @@
 #include "memory/mem.h"
 #include "threads/parallel.h"
 
-/* For its stack, and the spilled pages that it works in. */
+/* Covers a thread's stack, and the spilled pages that it works in. */
 enum { LEAST_BYTES_A_THREAD = 16 << 20 };
 
 void memory_budget_apply(size_t bytes)

@@ -12,7 +12,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* 0 when the file is absent, or says "max" or -1. */
+/* Returns 0 if the file is absent, or says "max" or -1. */
 static double read_number(const char *directory, const char *name, bool last)
 {
     struct buf path = {0}, text = {0};

@@ -33,7 +33,7 @@ static void *run_counted(void *context)
     mem_free(context);
     void *result = start.run(start.context);
     mem_end_thread();
-    running--; /* now, so that a job that outlasts the others can start a thread of its own */
+    running--; /* at once, so that a longer job can start a thread of its own */
     return result;
 }
 
@@ -80,7 +80,7 @@ void run_each(void (*job)(void *context, size_t index), size_t count, void *cont
         while (index + threads.count + 1 < count && thread_start(&thread, work_through, &queue))
             VEC_ADD(threads, thread);
     }
-    running--; /* while it only waits, a job that is left may start a thread in its place */
+    running--; /* this thread only waits now, so a remaining job may start another */
     VEC_EACH (started, threads)
         thread_join(*started);
     running++;

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* Arguments that take turns as a fact's name and its value. */
+/* Arguments that alternate between a fact's name and its value. */
 struct pairs {
     sqlite3_value **values;
     int count;
@@ -36,7 +36,7 @@ static bool find_in_pairs(const void *facts, const char *name, struct cell *valu
     return false;
 }
 
-/* NULL if there is no such message, or it lacks a fact that it cannot do without. */
+/* The result is NULL if there is no such message, or if a required fact is missing. */
 static void result_message(sqlite3_context *context, struct phrasing phrasing, struct pairs pairs)
 {
     if (!phrasing.message)
@@ -89,7 +89,7 @@ static void place(sqlite3_context *context, int argc, sqlite3_value **argv)
     sql_result_buf(context, &text);
 }
 
-/* cause_key(cause, site, ...): the first site that is known tells such causes apart. */
+/* cause_key(cause, site, ...): the first site that is not NULL tells causes of one kind apart. */
 static void cause_key(sqlite3_context *context, int argc, sqlite3_value **argv)
 {
     if (argc < 1 || sql_is_null(argv[0]))

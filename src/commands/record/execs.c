@@ -6,7 +6,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-/* Of linux/perf_event.h, and of perf's util/header.h and perf/event.h. */
+/* From linux/perf_event.h, and from perf's util/header.h and perf/event.h. */
 enum {
     RECORD_COMM = 3,
     RECORD_MMAP2 = 10,
@@ -21,7 +21,7 @@ union record {
         uint32_t type;
         uint16_t misc, size;
         uint32_t pid, tid;
-        uint64_t start, length; /* these and the rest are of an MMAP2 */
+        uint64_t start, length; /* these and the later fields belong to an MMAP2 */
         uint8_t identity[40];
         char path[sizeof "[stack]"];
     };
@@ -127,7 +127,7 @@ static struct packed unpack_all(int raw, FILE *copy)
     return is_whole ? packed : (struct packed){0};
 }
 
-/* Where the rounds ended is lost in unpacking. Without them, perf sorts all the events at once. */
+/* Unpacking loses where the rounds ended. Without rounds, perf sorts all the events at once. */
 static void copy_plain_records(FILE *raw)
 {
     struct walk walk;
@@ -139,8 +139,8 @@ static void copy_plain_records(FILE *raw)
 }
 
 /*
- * Appends a plain data section, and only then points the header to it. A table of up to 256 other
- * sections must follow the data. Those stay where they are.
+ * Appends a plain data section, and only then points the header to it. The table of up to 256 other
+ * sections must follow the data, but the sections themselves stay where they are.
  */
 static bool append_unpacked(FILE *raw)
 {

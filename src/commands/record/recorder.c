@@ -1,7 +1,7 @@
 /*
- * perf records for as long as a command of its own runs, and starts that once the events are on.
- * That command is cat, on a socket to t9. So an echo says that the recording has begun, and the
- * recording ends when t9 closes the socket or is killed.
+ * perf records for as long as a command of its own runs, and starts that command once the events
+ * are on. The command is cat, on a socket to t9. So an echo says that the recording has begun, and
+ * the recording ends when t9 closes the socket or is killed.
  */
 #include "commands/record/recorder.h"
 
@@ -46,7 +46,7 @@ static const char *const refusals[EXTRA_COUNT] = {
 
 #define AS_ROOT "run t9 record as root"
 
-/* The first of these that perf says tells what is missing. */
+/* The first of these phrases that appears in perf's message tells what is missing. */
 static const char *const diagnoses[][2] = {
     {"No permissions to read", "this user may not read tracefs (/sys/kernel/tracing), which "
                                "describes the scheduler's events; " AS_ROOT},

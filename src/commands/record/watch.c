@@ -12,8 +12,8 @@ static const int watched[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t forward_to, is_interrupted;
 
 /*
- * The watched signals are blocked except in doze(), so that none is missed, or is passed on to a
- * pid that is no longer in use.
+ * The watched signals are blocked except in doze(), so that no signal is missed, or is passed on to
+ * a pid that is no longer in use.
  */
 struct signals {
     sigset_t mask;
@@ -24,7 +24,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 {
     if (number == SIGCHLD)
         return;
-    /* The terminal has sent its keys' signals to the program too. */
+    /* The terminal sends the signals of keys such as Ctrl-C to the program too. */
     bool is_key = (number == SIGINT || number == SIGQUIT) && info->si_code != SI_USER;
     if (!forward_to)
         is_interrupted = true;
@@ -46,7 +46,8 @@ static void take_signals(struct signals *before)
     }
 }
 
-/* A signal that came as the recording ended is taken first, so that it does not discard it. */
+/* Unblocks first, so that a pending signal reaches our handler and does not discard the
+ * recording. */
 static void restore_signals(const struct signals *before)
 {
     forward_to = 0;
@@ -55,7 +56,7 @@ static void restore_signals(const struct signals *before)
         sigaction(watched[i], &before->actions[i], NULL);
 }
 
-/* Until a signal comes, or that much time has passed. */
+/* Sleeps until a signal comes, or `most_ns` has passed. */
 static void doze(const struct signals *before, int64_t most_ns)
 {
     sigset_t mask = before->mask;

@@ -35,7 +35,7 @@ static bool run_on_trace(struct session *session, const struct command *command,
                     command->name));
     VEC_EACH (input, session->invocation->arguments.operands)
         VEC_ADD(arguments->operands, *input);
-    /* As with the file of `t9 sql -f`, no output may take their place. */
+    /* No output may overwrite a running script, just as with the file of `t9 sql -f`. */
     VEC_EACH (script, session->scripts)
         VEC_ADD(arguments->values[OPTION_FILE], *script);
     inherit_options(arguments, session, command);

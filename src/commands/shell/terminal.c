@@ -102,7 +102,7 @@ static char *word_at_cursor(const LineInfo *line)
     return mem_copy_text(start, (size_t)(line->cursor - start));
 }
 
-/* Someone who asks for a completion waits for it, but pasted text goes straight on. */
+/* A user who asks for a completion waits for it, but pasted text has more input right behind. */
 static bool is_pasting(void)
 {
     return poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 0) > 0;
@@ -148,8 +148,8 @@ static History *new_history(void)
 
 /*
  * Reads the file into `entries`, and saves it with `added` unless that is NULL. Other shells wait
- * meanwhile. Queries may quote secrets, so only its owner can read it. A file of any other kind is
- * left.
+ * meanwhile. Queries may quote secrets, so only the file's owner can read it. Anything but a
+ * regular history file is left alone.
  */
 static bool sync_history(History *entries, const char *path, const char *added)
 {
