@@ -6,8 +6,8 @@
 #include <inttypes.h>
 
 /*
- * Numbers what is alike, from 0 and in the order first seen. What one process keeps apart stays
- * apart: its second of a kind matches the second of another process.
+ * Gives similar items the same number, from 0 in the order first seen. Items of one process stay
+ * apart: a process's second item with a key matches another process's second item with that key.
  */
 struct matcher {
     struct interner groups, kinds; /* a kind is a key in one process */
@@ -39,7 +39,8 @@ static void matcher_release(struct matcher *matcher)
     buf_release(&matcher->key);
 }
 
-/* Such as how the recorder was set up: one remedy serves every service. */
+/* Matches findings such as how the recorder was set up, for which one remedy serves every
+ * service. */
 static bool is_about_the_recording(const struct finding *finding)
 {
     return !finding->cause_key && !finding->place && !finding->file &&
@@ -66,7 +67,7 @@ static bool is_worse(const struct finding *a, const struct finding *b)
                                       : finding_lost_ns(a) > finding_lost_ns(b);
 }
 
-/* Those of the worst process come first, and are kept, so that they tell one story. */
+/* The worst process's findings come first and are kept, so that they tell one story. */
 static void drop_repeats(struct cause *cause)
 {
     struct matcher matcher = {0};

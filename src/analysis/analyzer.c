@@ -92,7 +92,7 @@ bool analyzer_narrows_by(const struct analyzer *analyzer, const char *selector)
         if (text_equal(entry->value->text, selector))
             return true;
     }
-    /* A task may serve several kinds, so most tables cannot follow that selector. */
+    /* A task may serve several kinds of request, so most tables cannot be narrowed by kind. */
     return analyzer->narrow_by->kind == YAML_NOTHING && !text_equal(selector, "kind");
 }
 
@@ -146,7 +146,7 @@ static bool parse_findings(struct analyzer *analyzer, const struct yaml *queries
     return true;
 }
 
-/* One that does not say may read anything. */
+/* An analyzer that does not list what it reads may read anything. */
 static bool parse_reads(struct analyzer *analyzer, const struct yaml *list, struct error *err)
 {
     unsigned read = list->kind == YAML_NOTHING ? ~0U : 0;
@@ -215,7 +215,7 @@ static void add_or_replace(analyzers *all, struct analyzer added)
     VEC_ADD(*all, added);
 }
 
-/* It takes the analyzer over. */
+/* Takes ownership of the analyzer. */
 static bool add_parsed(analyzers *all, struct analyzer analyzer, struct error *err)
 {
     if (!parse_analyzer(&analyzer, err)) {

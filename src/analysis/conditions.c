@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <zlib.h>
 
-/* Takes the value, and releases it. An empty one is NULL. */
+/* Releases `value`. An empty value is stored as NULL. */
 static void add_condition(struct grid *list, const char *analyzer, const char *name,
                           struct buf *value)
 {
@@ -28,7 +28,7 @@ static void add_moment(struct grid *list, const char *name, struct moment moment
     add_condition(list, NULL, name, &value);
 }
 
-/* White space does not count. It releases the text. */
+/* The checksum ignores white space. Releases the text. */
 static void add_checksum(struct grid *list, const char *analyzer, const char *name,
                          struct buf *text)
 {

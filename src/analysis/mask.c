@@ -10,8 +10,9 @@
 enum { SHORTEST_SOUGHT = 6 };
 
 /*
- * The path has the keys of the objects around a value too. The key of a message in Go's log is its
- * category, and only a whole document shows a key that is a value, as in ["cookie", "x"].
+ * The JSON path includes the keys of the objects around a value. In Go's log, a message's key is
+ * its category. Only a whole document shows a key that is written as a value, as in ["cookie",
+ * "x"].
  */
 static const char every_field[] =
     "WITH documents(text) AS (SELECT fields FROM spans UNION SELECT fields FROM events"
@@ -125,7 +126,7 @@ static void mask_cell(struct cell *cell, const struct known_secrets *known)
     buf_release(&masked);
 }
 
-/* These are never shown, or are t9's own words, and findings are merged by them. */
+/* These columns are never shown, or hold t9's own words, and findings are merged by them. */
 static bool steers_findings(const char *column)
 {
     return text_equal(column, "cause_key") || text_equal(column, "absorbs") ||

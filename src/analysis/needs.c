@@ -48,7 +48,7 @@ struct verdict needs_check(const struct grid *features, const struct yaml *all,
     VEC_EACH (need, all->entries) {
         if (is_recorded(features, need))
             continue;
-        /* If one can never be recorded, how to record the others is no help. */
+        /* If one feature can never be recorded, advice on recording the others is no help. */
         if (!feature_cell(features, need->value->text, FEATURE_REMEDY).text)
             return missing(features, need);
         if (!first_missing)

@@ -57,7 +57,7 @@ static void claim(size_t *slot, size_t cause)
     *slot = MIN(*slot, cause);
 }
 
-/* Later findings with this one's key, or with one that it absorbs, belong to its cause. */
+/* Later findings join this cause if they have this finding's key, or a key that it absorbs. */
 static void claim_keys(struct cause_index *index, const struct finding *finding, size_t cause)
 {
     if (finding->cause_key)

@@ -9,7 +9,7 @@
 
 #define NO_FAILURE SIZE_MAX
 
-/* Each connection builds indexes of its own, so more would cost more than they save. */
+/* Each connection builds its own indexes, so more connections would cost more than they save. */
 enum { MOST_CONNECTIONS = 4 };
 
 /* What the connections share. Each takes the next analyzer when it is free. */

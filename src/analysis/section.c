@@ -65,7 +65,7 @@ static bool run_query(struct runner *runner, const struct yaml *query, struct gr
     return true;
 }
 
-/* Unmeasured metrics keep their names and are NULL. So are those of a query that gives no row. */
+/* Unmeasured metrics keep their names and are NULL, as are the metrics of a query with no row. */
 static bool run_metrics(struct runner *runner, const struct yaml *query, struct section *section)
 {
     struct grid *metrics = &section->metrics;
@@ -205,8 +205,8 @@ static bool add_finding(struct runner *runner, const struct grid *rows, size_t r
 }
 
 /*
- * `LIMIT :top` would let one process crowd out the findings of another. So with
- * several it runs with no limit, and the limit is applied to each process here.
+ * `LIMIT :top` would let one process crowd out the findings of another. So with several processes
+ * the query runs with no limit, and the limit is applied to each process here.
  */
 static bool run_uncut(struct runner *runner, const struct yaml *query, struct grid *rows,
                       size_t *most_per_process)
@@ -244,7 +244,7 @@ static bool run_finding_query(struct runner *runner, const struct yaml *query, s
     return ok || yaml_blame(query, runner->err);
 }
 
-/* It holds if it gives a row, or if there is no query. */
+/* The condition holds if its query gives a row, or if there is no query. */
 static bool check_condition(struct runner *runner, const struct yaml *query, bool *holds)
 {
     struct grid answer = {0};
@@ -295,7 +295,7 @@ static bool run_tables_and_text(struct runner *runner, struct section *section)
     return true;
 }
 
-/* These may use the metrics, so that nothing is computed twice. */
+/* These queries may use the metrics, so that nothing is computed twice. */
 static bool run_other_queries(struct runner *runner, struct section *section)
 {
     bool holds, ok = check_condition(runner, runner->analyzer->only_if, &holds);

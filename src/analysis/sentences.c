@@ -56,7 +56,7 @@ static const char *keep(text_pool *pool, struct buf *text)
     return *VEC_LAST(*pool);
 }
 
-/* Leaves a sentence that is set already, or for which there is no message. */
+/* Does nothing if the sentence is set already, or if there is no message for it. */
 static bool set_sentence(const char **sentence, struct phrasing phrasing,
                          const struct row_facts *facts, text_pool *pool, struct error *err)
 {

@@ -13,7 +13,7 @@ static bool take_start(struct subject *subject, const struct grid *rows, size_t 
     struct cell process = grid_get(rows, row, "process_id");
     if (start.type != CELL_INTEGER || process.type != CELL_INTEGER)
         return false;
-    /* Rounded up, so that it falls inside what starts then. */
+    /* Round up, so that the time falls inside the poll or span that starts then. */
     subject->at_ns = (MAX(start.integer, 0) + MICROSECOND - 1) / MICROSECOND * MICROSECOND;
     subject->process_id = (row_id)process.integer;
     return true;

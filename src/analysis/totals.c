@@ -18,7 +18,7 @@ static bool try_query(sqlite3 *db, const char *sql, struct grid *grid)
     return ok;
 }
 
-/* It runs to the end of its query, or of the parentheses that hold that. */
+/* The expression runs to the end of its query, or of the parentheses around the query. */
 static size_t expression_length(const char *start)
 {
     const char *at = start;
@@ -27,7 +27,7 @@ static size_t expression_length(const char *start)
     return (size_t)(at - start);
 }
 
-/* False too for what only looks like a limit, as in a comment. */
+/* Also returns false for text that only looks like a limit, as in a comment. */
 static bool is_reached(sqlite3 *db, const char *expression, size_t length, size_t rows)
 {
     struct buf sql = {0};
@@ -40,7 +40,7 @@ static bool is_reached(sqlite3 *db, const char *expression, size_t length, size_
     return reached;
 }
 
-/* Appends the query with the limits that `rows` reached raised. False if there were none. */
+/* Appends the query, raising each limit that `rows` reached. Returns false if it raised none. */
 static bool add_raised(struct buf *out, sqlite3 *db, const char *sql, size_t rows)
 {
     bool any = false;
@@ -64,7 +64,7 @@ static void count_cut_rows(struct report_table *table, sqlite3 *db)
     size_t rows = grid_rows(&table->grid);
     struct buf sql = {0};
     struct grid all = {0};
-    /* A user's query may be one that runs only once. */
+    /* Failure is ignored, since a user's query may be able to run only once. */
     if (rows > 0 && add_raised(&sql, db, table->sql, rows) && try_query(db, sql.data, &all))
         table->rows_cut = MAX(grid_rows(&all), rows) - rows;
     grid_release(&all);

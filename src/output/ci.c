@@ -90,8 +90,8 @@ static void add_percent_encoded(struct buf *out, const char *text, const char *s
 }
 
 /*
- * GitHub wants a path from the repository's root, and a trace has the one that the compiler saw.
- * That starts with the build's directory, or under Go's -trimpath with the module's name.
+ * GitHub wants a path from the repository's root, but a trace has the path that the compiler saw.
+ * That path starts with the build's directory, or under Go's -trimpath with the module's name.
  */
 static const char *path_in_checkout(const char *path)
 {
@@ -105,7 +105,7 @@ static const char *path_in_checkout(const char *path)
     return NULL;
 }
 
-/* A library's file may end like one of the project's own, as src/lib.rs does. */
+/* A library's path may end like one of the project's own paths, as src/lib.rs does. */
 static const char *source_in_checkout(const struct offender *offender)
 {
     return offender->file && !offender->is_in_library ? path_in_checkout(offender->file) : NULL;

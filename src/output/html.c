@@ -204,7 +204,7 @@ void html_add_findings(struct buf *out, const struct report *report, struct styl
     buf_add_string(out, "</ol></section>");
 }
 
-/* The number in the column NAME_sort, which an amount in words is sorted by; or the cell itself. */
+/* Returns the value to sort by: the number in the column NAME_sort, or else the cell itself. */
 static struct cell value_of(const struct grid *grid, size_t row, size_t column)
 {
     struct buf name = {0};
@@ -214,7 +214,7 @@ static struct cell value_of(const struct grid *grid, size_t row, size_t column)
     return cell_is_number(value) ? value : *grid_cell(grid, row, column);
 }
 
-/* A number is sorted by its exact value, and shortened text shows its whole on hover. */
+/* A number is sorted by its exact value, and shortened text is shown in full on hover. */
 static void add_cell(struct buf *out, const char *column, struct cell cell, struct cell value)
 {
     struct buf text = {0};

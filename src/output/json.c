@@ -1,4 +1,4 @@
-/* Reports and gates' outcomes for programs. schemas/report.schema.json describes the first. */
+/* Reports and gates' outcomes for programs. schemas/report.schema.json describes the reports. */
 #include "text/json.h"
 
 #include "output/cells.h"

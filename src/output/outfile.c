@@ -33,7 +33,7 @@ static FILE *open_temporary(struct outfile *file, const char *path, mode_t mode)
     file->destination = mem_copy_string(resolved ? resolved : path);
     free(resolved);
     struct buf name = {0};
-    /* Hidden, so that no glob takes up what `kill -9` leaves. */
+    /* The name is hidden, so that no glob matches a file that `kill -9` leaves behind. */
     const char *slash = strrchr(file->destination, '/');
     buf_add(&name, file->destination, slash ? (size_t)(slash + 1 - file->destination) : 0);
     buf_add_string(&name, ".t9-XXXXXX");
@@ -52,7 +52,8 @@ bool outfile_is_stdout(const char *path)
     return !path || text_equal(path, "-") || text_equal(path, "/dev/stdout");
 }
 
-/* That of /dev/stderr or /dev/fd/N, or -1. It may lead to a log, which must not be replaced. */
+/* Returns the descriptor of /dev/stderr or /dev/fd/N, or -1. It may lead to a log, which must not
+ * be replaced. */
 static int descriptor_named(const char *path)
 {
     int64_t number;

@@ -8,7 +8,7 @@
 
 enum { MOST_LINES = 130, INDENT = 2, NOTE_INDENT = 6, FINDING_INDENT = 3, LABEL_WIDTH = 7 };
 
-/* How much to show. The first of these that fits is used. */
+/* How much to show. The first allowance with which the report fits is used. */
 static const struct allowance {
     size_t causes, effects, rows, noted_rows;
 } allowances[] = {

@@ -53,7 +53,8 @@ static void mark_offset(struct json_reader *json)
         json->offset = json->window_offset + (int64_t)json->used;
 }
 
-/* The position of the next byte in `set`, which it steps over, or -1. */
+/* If the next byte is in `set`, consumes it and returns its position there. Otherwise returns
+ * -1. */
 static int accept_one_of(struct json_reader *json, const char *set)
 {
     int c = peek(json);
@@ -80,7 +81,7 @@ static uint32_t read_escape(struct json_reader *json)
     return unit;
 }
 
-/* A run of escapes, since two may make one character. Half of such a pair becomes U+FFFD. */
+/* Reads a run of escapes, since two may make one character. A lone surrogate becomes U+FFFD. */
 static void read_escapes(struct json_reader *json, struct buf *out)
 {
     uint32_t high = 0;

@@ -53,7 +53,7 @@ static const char *skip_string(const char *opening, bool is_nested, const char *
         if (is_end(at, backslashes, is_nested))
             return *closing = at + backslashes;
         at += backslashes + 1;
-        /* Whole escaped backslashes may come before the quote's own. */
+        /* Escaped backslashes may come before the backslashes that escape the quote. */
         if (at[-1] == opening[length - 1] && (backslashes & (2 * length - 1)) == length - 1) {
             *closing = at - length;
             return at;
@@ -132,7 +132,7 @@ static bool key_follows(const struct pair_scanner *scanner, const char *text)
            memcmp(scanner->key - length, text, length) == 0;
 }
 
-/* A key in quotes may hold any character. Returns what stands before its opening quote. */
+/* A key in quotes may hold any character. Returns the character before its opening quote. */
 static char widen_quoted_key(struct pair_scanner *scanner)
 {
     const char *end = scanner->quote, *at = scanner->key;
@@ -147,8 +147,8 @@ static char widen_quoted_key(struct pair_scanner *scanner)
 }
 
 /*
- * After the comma of ("key", "value"), ["--key", "value"] or {"name": "key", "value": "value"}, or
- * of Go's log, which is {"category":"key","message":"value"}.
+ * Finds the value after the comma in ("key", "value"), ["--key", "value"], {"name": "key", "value":
+ * "value"}, or Go's log format, {"category":"key","message":"value"}.
  */
 static const char *find_listed_value(const struct pair_scanner *scanner, const char *at,
                                      char before)
@@ -161,7 +161,7 @@ static const char *find_listed_value(const struct pair_scanner *scanner, const c
     return before == '(' || before == '[' || text_starts_with(scanner->key, "--") ? at : NULL;
 }
 
-/* NULL unless the word at hand is a key. */
+/* Returns NULL unless the current word is a key. */
 static const char *find_value(struct pair_scanner *scanner)
 {
     const char *after = scanner->quote + scanner->quote_length, *mark = skip_spaces(after);

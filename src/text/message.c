@@ -72,7 +72,7 @@ static void add_word(struct buf *out, const char *word, size_t length, const str
     buf_add(out, word, length);
 }
 
-/* So that --poll and task_id are words of their own, which no runtime changes. */
+/* Hyphens and underscores count, so that a runtime's nouns do not change --poll or task_id. */
 static bool is_word_character(char c)
 {
     return isalpha((unsigned char)c) || c == '-' || c == '_';

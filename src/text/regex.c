@@ -33,8 +33,8 @@ static void allow_first_byte(struct regex *regex, int byte)
 }
 
 /*
- * Most searches are of a name that starts otherwise than the pattern, and calling PCRE2 to learn
- * that costs ten times what a look at one byte does. It does not say whether case counts.
+ * Most names fail to match at their first byte, and calling PCRE2 to learn that costs ten times as
+ * much as checking the byte. PCRE2 does not say whether case counts, so both cases are allowed.
  */
 static void find_first_bytes(struct regex *regex)
 {

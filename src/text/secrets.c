@@ -163,7 +163,7 @@ static void mask_pairs(struct buf *out, struct pair_scanner scanner,
     buf_add_string(out, copied);
 }
 
-/* Shapes go first, since a value without quotes ends at the space of "Bearer x". */
+/* Shapes are masked first, since an unquoted value would end at the space in "Bearer x". */
 static void mask_text(struct buf *out, const char *text, bool is_recorded,
                       const struct secret_listener *listener)
 {

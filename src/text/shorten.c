@@ -44,7 +44,7 @@ static void add_without_generics(struct buf *out, const char *at, const char *en
     }
 }
 
-/* Of `<Type as Trait>`, the type; or the trait when the type is only a parameter such as T. */
+/* Adds the type of `<Type as Trait>`, or the trait if the type is only a parameter such as T. */
 static const char *add_qualifier(struct buf *out, const char *symbol, const char *end)
 {
     const char *close = closing_bracket(symbol, end);
@@ -88,7 +88,7 @@ static const char *find_operator(const char *symbol, const char *end)
     return end;
 }
 
-/* Where a C++ function's parameters start. Neither "(anonymous namespace)" nor a tuple is that. */
+/* Finds where a C++ function's parameters start, skipping "(anonymous namespace)" and tuples. */
 static const char *find_parameters(const char *symbol, const char *end)
 {
     for (const char *at = symbol; (at = find_outside_brackets(at, end, "(")); at++) {

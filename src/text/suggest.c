@@ -73,10 +73,7 @@ bool name_lookup(const char *const *names, const char *name, const char *what, s
         suggestion_offer(&suggestion, names[i]);
         buf_printf(&all, "%s%s", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
     }
-    /*
-     * Unless the name looks like a typing mistake, a guess would mislead, and a short list will
-     * not.
-     */
+    /* Unless the name looks like a typo, a short list of the names helps more than a guess. */
     if (*index <= MOST_LISTED && suggestion.distance > 2)
         error_set(err, STATUS_USAGE, "unknown %s '%s'; use %s", what, name, buf_string(&all));
     else

@@ -23,7 +23,7 @@ static const struct {
     [UNIT_PERCENT] = {"_pct", "a percentage, such as 10%"},
 };
 
-/* The shown ones are in ascending order within each unit. */
+/* The scales that are shown are in ascending order within each unit. */
 static const struct scale {
     const char *name;
     double factor;

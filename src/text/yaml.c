@@ -18,7 +18,7 @@ struct anchor {
     size_t expanded_bytes;
 };
 
-/* Builds the tree from libyaml's events, which lets it stop at a depth before the parser has. */
+/* Builds the tree from libyaml's events, so it can stop at the depth limit before parsing more. */
 struct builder {
     struct yaml_file *file;
     yaml_parser_t parser;

@@ -41,7 +41,7 @@ static void take_signals(struct signals *before)
     sigprocmask(SIG_BLOCK, &action.sa_mask, &before->mask);
     for (size_t i = 0; i < COUNT_OF(watched); i++) {
         sigaction(watched[i], NULL, &before->actions[i]);
-        if (before->actions[i].sa_handler != SIG_IGN) /* as under nohup */
+        if (before->actions[i].sa_handler != SIG_IGN) /* nohup ignores a signal */
             sigaction(watched[i], &action, NULL);
     }
 }
