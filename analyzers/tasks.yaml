@@ -21,14 +21,19 @@ metrics: |
             (SELECT process_id FROM recorded WHERE feature = 'task_ends')) * known AS leaking_sites
   FROM (SELECT max(1) AS known FROM recorded WHERE feature = 'task_ends')
 
+# Of the tasks whose spawn was not recorded, `peak` counts those with a spawn location, and `alive` counts none.
+# Tokio's blocking jobs have an end but no start, and are no tasks to a reader.
 text:
   - says: >-
-      {spawned} spawned[{spawned?}, at most {peak} at once, {alive} alive at the end[  {course}]][{lacks_ends?}; leaks are not
-      measured, as no task was seen to run or end][{lost_ends?}; events were lost, so a leak cannot be told from lost
-      ends]
+      {spawned} spawned[{spawned?}, at most {peak} at once, {alive}[ new and {older} older] alive at the end][, not counting
+      {uncounted} with no recorded spawn][{spawned?}  {course}][{lacks_ends?}; leaks are not measured, as no task was seen to
+      run or end][{lost_ends?}; events were lost, so a leak cannot be told from lost ends]
     sql: |
       SELECT (SELECT sparkline(bucket, peak, :peak) FROM task_load WHERE (SELECT count(*) FROM processes) = 1) AS course,
-             :peak IS NULL AS lacks_ends, EXISTS (SELECT 1 FROM task_sites WHERE growing IS NULL) AS lost_ends
+             :peak IS NULL AS lacks_ends, EXISTS (SELECT 1 FROM task_sites WHERE growing IS NULL) AS lost_ends,
+             nullif(count(*) FILTER (WHERE spawn_loc IS NOT NULL AND ifnull(t.end_ns > to_ns, 1)), 0) AS older,
+             nullif(count(*) FILTER (WHERE spawn_loc IS NULL AND (t.end_ns IS NULL OR preemptive)), 0) AS uncounted
+      FROM tasks t CROSS JOIN processes USING (process_id) WHERE spawn_ns IS NULL
 
 tables:
   by_spawn_loc: |

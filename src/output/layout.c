@@ -34,7 +34,7 @@ static size_t line_length(const char *text, size_t room)
 {
     size_t fits = text_fit(text, room);
     for (size_t at = fits; text[fits] && at > 0; at--) {
-        if (can_break_at(text, at))
+        if (can_break_at(text, at) && text[at - 1] != ' ')
             return at;
     }
     return fits;

@@ -12,6 +12,7 @@ struct series {
     const struct axis *axis;
     int64_t *highest;
     bool has_values;
+    bool only_new; /* it leaves out tasks that were there before the trace */
     int64_t level; /* for a value that holds until the next reading */
     size_t level_bin;
 };
@@ -46,6 +47,8 @@ static void finish(struct buf *out, struct series *series, const char *name, con
         json_open(out, NULL, '{');
         json_add_string_member(out, "name", name);
         json_add_string_member(out, "scope", scope);
+        if (series->only_new)
+            json_add_integer(out, "onlyNew", 1);
         json_add_integer(out, "binNs", series->axis->bin_ns);
         json_open(out, "values", '[');
         for (size_t bin = 0; bin < series->axis->bins; bin++)
@@ -98,9 +101,15 @@ static void add_live_tasks(struct buf *out, const struct model *model, const str
         return;
     struct series series = series_new(axis);
     keyed_vec changes = {0}; /* the value is 1 for an end */
+    bool omits_old = false, counts_old = false;
     VEC_EACH (task, model->tasks) {
-        if (task->process_id != process->process_id || !task_is_counted(task))
+        if (task->process_id != process->process_id)
             continue;
+        if (!task_is_counted(task)) {
+            omits_old |= task->end_ns == NULL_INT || process->preemptive == 1;
+            continue;
+        }
+        counts_old |= task->spawn_ns == NULL_INT;
         VEC_PUSH(changes, MAX(task->spawn_ns, process->from_ns), 0);
         if (task->end_ns != NULL_INT && task->end_ns <= process->to_ns)
             VEC_PUSH(changes, MAX(task->end_ns, task->spawn_ns), 1);
@@ -110,6 +119,7 @@ static void add_live_tasks(struct buf *out, const struct model *model, const str
     VEC_EACH (change, changes)
         set_level(&series, change->key, series.level + (change->value ? -1 : 1));
     set_level(&series, process->to_ns, series.level);
+    series.only_new = omits_old && !counts_old;
     finish(out, &series, "live_tasks", NULL);
     VEC_RELEASE(changes);
 }

@@ -187,3 +187,24 @@ TEST(the_page_cuts_the_effects_of_one_cause_too)
     assert_contains(page, "No. 21.");
     assert_lacks(page, "No. 22.");
 }
+
+TEST(counts_of_live_tasks_say_what_they_leave_out)
+{
+    const char *go = sample_recording("depot/pool.trace.gz");
+    assert_contains(data_of(page_of(go)), "\"onlyNew\":1");
+    assert_contains(json_at(report_of(go), "$.analyzers.tasks.text"),
+                    "20 alive at the end, not counting 50 with no recorded spawn");
+    assert_contains(
+        json_at(report_of(sample_recording("tickets/monitor.jfr.gz")), "$.analyzers.tasks.text"),
+        "with no recorded spawn");
+
+    struct trace *t = new_trace();
+    trace_spawn(t, MS(1), 1, DEFAULT_LOC);
+    trace_poll_at(t, MS(2), MS(3), 0, 2, DEFAULT_LOC);
+    trace_terminate(t, MS(4), 1);
+    trace_mark(t, MS(5));
+    const char *tokio = save(t);
+    assert_lacks(data_of(page_of(tokio)), "onlyNew");
+    assert_contains(json_at(report_of(tokio), "$.analyzers.tasks.text"),
+                    "at most 2 at once, 0 new and 1 older alive at the end  ");
+}

@@ -54,7 +54,7 @@
  * @property {number} worker -1 unless it is one worker's
  */
 
-/** @typedef {{name: string, scope: ?string, binNs: number, values: number[]}} Series -1 is unknown */
+/** @typedef {{name: string, scope: ?string, onlyNew?: number, binNs: number, values: number[]}} Series -1 is unknown */
 
 /**
  * @typedef {object} HistogramData

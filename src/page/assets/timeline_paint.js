@@ -23,7 +23,7 @@ function seriesStyle(series, words) {
   const names = {
     global_queue: "global queue",
     local_queue: "local queues",
-    live_tasks: `live ${words.tasks}`,
+    live_tasks: `${series.onlyNew ? "new" : "live"} ${words.tasks}`,
     heap_live_bytes: "live heap",
     sampled_heap_bytes: "heap, estimated",
   };
@@ -288,7 +288,8 @@ class TimelinePainter {
     const highest = highestIn(series, 0, Infinity);
     const bottom = top + SERIES_HEIGHT - 4;
     surface.label("ink", name, 0, top + 16, { room: GUTTER - 8 });
-    surface.label("faint", `at most ${formatAmount(highest, unit)}`, 0, top + 30, { room: GUTTER - 8 });
+    const most = formatAmount(highest, unit);
+    surface.label("faint", series.onlyNew ? `up to ${most} alive` : `at most ${most}`, 0, top + 30, { room: GUTTER - 8 });
     surface.box("rule", GUTTER, bottom, this.plotWidth, 1);
     for (let x = GUTTER; x < surface.width; x++) {
       const value = highestIn(series, this.timeAt(x) - data.from, this.timeAt(x + 1) - data.from);
