@@ -78,7 +78,8 @@ WHERE side NOT IN (SELECT side FROM findings WHERE rule = 'unseen_wakes')
 -- What a run lost is scaled down to the length of the other, which had less time to show a rare fault.
 CREATE TEMP TABLE changed_findings AS
 WITH costs AS (
-  SELECT f.*, direction, other_ns * 2 >= length_ns AS had_time, lost_ns * min(1.0 * other_ns / length_ns, 1) AS cost_ns,
+  SELECT f.*, f.rowid AS id, direction, other_ns * 2 >= length_ns AS had_time,
+         lost_ns * min(1.0 * other_ns / length_ns, 1) AS cost_ns,
          (SELECT max(lost_ns) FROM keyed_findings o WHERE o.key = f.key AND o.side != f.side)
            * min(1.0 * length_ns / other_ns, 1) AS other_cost_ns
   FROM keyed_findings f JOIN sides USING (side)

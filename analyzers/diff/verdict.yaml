@@ -52,11 +52,11 @@ text:
       SELECT group_concat(label, ', ') AS kinds
       FROM (SELECT label FROM lopsided_kinds WHERE label NOT IN (SELECT label FROM request_shifts) ORDER BY label LIMIT 5)
       HAVING count(*) > 0 AND :outcome != 'not_comparable'
-  - says: 'The runs differ in load or throughput: {rate_before} {name} a second before, and {rate_after} after.'
+  - says: 'The runs differ in load or throughput: {rate_before:request}[ ({name})] a second before, and {rate_after} after.'
     sql: |
       SELECT * FROM (
-        SELECT label AS name, round(count_before * 1e9 / max(before_ns, 1)) AS rate_before,
-               round(count_after * 1e9 / max(after_ns, 1)) AS rate_after
+        SELECT label AS name, CAST(round(count_before * 1e9 / max(before_ns, 1)) AS INTEGER) AS rate_before,
+               CAST(round(count_after * 1e9 / max(after_ns, 1)) AS INTEGER) AS rate_after
         FROM compared_requests, lengths
         WHERE max(count_before, count_after) >= 50
         ORDER BY count_before + count_after DESC, key LIMIT 1)

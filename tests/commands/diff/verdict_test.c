@@ -119,6 +119,27 @@ TEST(a_finding_that_grows_is_worse)
     assert_text(findings_changed(), "grew");
 }
 
+TEST(a_finding_that_grew_or_shrank_says_from_what_to_what)
+{
+    static const char query[] = "SELECT value ->> 'status', value ->> 'before' GLOB '*, %s*',"
+                                " value ->> 'after' GLOB '*, %s*', value ->> 'now' GLOB '*60.0 ms*'"
+                                " FROM json_each(:json, '$.analyzers.findings.tables.changed')";
+    const char *small = save_as(sleeping("app::save", 10, 60), "small.bin");
+    const char *large = save_as(sleeping("app::save", 10, 600), "large.bin");
+    assert_contains(json_query(diff(small, large), textf(query, "60.0 ms lost", "600 ms lost")),
+                    "grew,1,1,");
+    assert_text(json_query(diff(large, small), textf(query, "600 ms lost", "60.0 ms lost")),
+                "shrank,1,1,1");
+    assert_contains(T9("diff", large, small).out, "now: ");
+}
+
+TEST(a_change_of_load_is_counted_in_requests)
+{
+    const char *light = save_as(service((struct load){200, 50, 300, 2000}), "light.bin");
+    const char *heavy = save_as(service((struct load){400, 25, 300, 2000}), "heavy.bin");
+    assert_contains(diff(light, heavy), "20 requests (get) a second before, and 40 after.");
+}
+
 TEST(one_hiccup_is_listed_but_is_no_change)
 {
     assert_text(verdicts(sleeping("app::save", 10, 0), sleeping("app::save", 10, 15)), UNCHANGED);
