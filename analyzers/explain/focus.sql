@@ -56,6 +56,9 @@ WITH chosen_span AS (
     SELECT poll_id FROM polls p
     WHERE p.process_id = s.process_id AND (s.at_ns IS NOT NULL OR p.task_id = s.task_id)
       AND p.start_ns <= s.to_ns AND p.row_end_ns >= s.from_ns
+      -- An inferred poll that was sampled mostly in native code is most likely an idle thread's.
+      AND NOT (:subject = 'at' AND p.process_id IN (SELECT process_id FROM processes WHERE polls_inferred)
+               AND (SELECT avg(thread_state IS 'foreign_call') > 0.5 FROM samples m WHERE m.poll_id = p.poll_id) IS 1)
     ORDER BY max(p.dur_ns, CASE WHEN :subject = 'at' THEN 0 ELSE ifnull(p.delay_ns, 0) END) DESC, poll_id LIMIT 1) END
     AS poll_id, :subject IN ('span', 'request', 'wait') AS is_stretch
   FROM subject s

@@ -11,8 +11,9 @@ text:
       SELECT :at_ns AS ts_ns, NOT s.certain AS is_possible, s.dur_ns AS stall_ns, s.runtime, lacks_workers,
              (SELECT dur_ns FROM gc_pauses WHERE process_id = :process_id AND :at_ns BETWEEN start_ns AND row_end_ns)
                AS pause_ns,
-             iif(lacks_workers, NULL, (SELECT count(*) FROM polls WHERE process_id = :process_id
-                                         AND start_ns > :at_ns AND start_ns - delay_ns <= :at_ns)) AS ready
+             iif(lacks_workers OR (SELECT polls_inferred FROM processes WHERE process_id = :process_id), NULL,
+                 (SELECT count(*) FROM polls
+                  WHERE process_id = :process_id AND start_ns > :at_ns AND start_ns - delay_ns <= :at_ns)) AS ready
       FROM (SELECT :process_id NOT IN (SELECT process_id FROM workers) AS lacks_workers)
       LEFT JOIN stalls s ON s.process_id = :process_id AND :at_ns BETWEEN s.start_ns AND s.row_end_ns
       WHERE :subject = 'at' LIMIT 1
@@ -37,4 +38,6 @@ tables:
              SELECT 1 FROM gaps g WHERE g.worker_id = w.worker_id AND :at_ns BETWEEN start_ns AND row_end_ns)
            THEN reworded('between polls') ELSE 'not observed' END) AS doing
     FROM workers w WHERE :subject = 'at' AND process_id = :process_id
+      AND NOT (doing IN (reworded('between polls'), 'not observed')
+               AND process_id IN (SELECT process_id FROM processes WHERE polls_inferred))
     ORDER BY doing NOT LIKE reworded('%poll %'), worker_id LIMIT CASE WHEN :verbose THEN -1 ELSE 8 END

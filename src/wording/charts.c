@@ -38,14 +38,14 @@ static void sparkline_finish(sqlite3_context *context)
     sql_result_buf(context, &text);
 }
 
-enum { LANE_WIDTH = 72, LANE_KINDS = 5 };
+enum { LANE_WIDTH = 72, LANE_KINDS = 6 };
 
 /* For each column, how much of it each kind of stretch covers. */
 struct lane {
     double cover[LANE_WIDTH][LANE_KINDS];
 };
 
-enum { LANE_PARK, LANE_POLL, LANE_LONG_POLL, LANE_WAIT, LANE_SUBJECT };
+enum { LANE_PARK, LANE_POLL, LANE_LONG_POLL, LANE_DELAY, LANE_SUBJECT, LANE_WAIT };
 
 /* lane(kind, start, length), where start and length are shares of the window. */
 static void lane_step(sqlite3_context *context, int argc, sqlite3_value **argv)
@@ -66,8 +66,10 @@ static const char *lane_mark(const double cover[LANE_KINDS])
     double polling = cover[LANE_POLL] + cover[LANE_LONG_POLL];
     if (cover[LANE_SUBJECT] > 0)
         return "█";
-    if (cover[LANE_WAIT] > 0)
+    if (cover[LANE_DELAY] > 0)
         return "~";
+    if (cover[LANE_WAIT] > 0)
+        return "-";
     if (cover[LANE_LONG_POLL] >= 0.5)
         return "=";
     if (polling > 0)

@@ -262,3 +262,35 @@ TEST(a_field_matches_without_the_quotes_that_debug_gave_it)
     }
     assert_refused(explain("trace.bin --span tenant=bi"), 2, "no span");
 }
+
+TEST(the_timeline_draws_a_wait)
+{
+    const char *story =
+        output_of(explain(textf("%s --request 1922", sample_recording("depot/pool.trace.gz"))));
+    assert_contains(story, "- it waits");
+    assert_contains(story, "█--------------------");
+}
+
+TEST(where_polls_are_inferred_the_timeline_names_threads_that_wait)
+{
+    const char *monitor = sample_recording("tickets/monitor.jfr.gz");
+    const char *slowest = rows_of(monitor, "SELECT worst_request_id FROM wait_causes");
+    const char *story =
+        output_of(explain(textf("%s --request %s --verbose --format json", monitor, slowest)));
+    assert_text(json_query(story, "SELECT count(*) > 2, count(DISTINCT lane) = count(*),"
+                                  " min(lane GLOB 'thread * (*)' OR lane = 'GC pauses'),"
+                                  " max(length(lane)), min(trim(activity, '|=') != '')"
+                                  " FROM (SELECT value ->> 'lane' AS lane,"
+                                  " value ->> 'activity' AS activity"
+                                  " FROM json_each(:json, '$.analyzers.timeline.tables.lanes'))"),
+                "1,1,1,22,1");
+}
+
+TEST(a_thread_that_idles_in_native_code_is_not_the_subject_of_a_moment)
+{
+    const char *story =
+        output_of(explain(textf("%s --at 1s", sample_recording("tickets/monitor.jfr.gz"))));
+    assert_lacks(story, "ispatcher");
+    assert_lacks(story, "between runs");
+    assert_lacks(story, "ready and waiting");
+}
