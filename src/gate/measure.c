@@ -16,6 +16,7 @@ struct budget_reading {
     struct cell value, observations;
     enum unit unit;
     struct buf missing; /* why there is no value */
+    bool is_unrecordable;
     bool has_unjudged_waits;
 };
 
@@ -37,13 +38,13 @@ static bool check_needs(struct meter *meter, const struct budget *budget,
         {.value = &(struct yaml){.kind = YAML_TEXT, .text = (char[]){"waits"}}}};
     struct yaml of_tasks = {.kind = YAML_LIST, .entries = {.items = either, .count = 2}};
     bool implies_tasks = budget->kind == BUDGET_FINDINGS && budget->needs->kind == YAML_NOTHING;
-    char *reason =
-        needs_check(&features, budget->needs, implies_tasks ? &of_tasks : &yaml_nothing).unmeasured;
-    if (!reason && budget->analyzer)
-        reason =
-            needs_check(&features, budget->analyzer->needs, budget->analyzer->needs_any).unmeasured;
-    buf_add_string(&reading->missing, reason ? reason : "");
-    mem_free(reason);
+    struct verdict verdict =
+        needs_check(&features, budget->needs, implies_tasks ? &of_tasks : &yaml_nothing);
+    if (!verdict.unmeasured && budget->analyzer)
+        verdict = needs_check(&features, budget->analyzer->needs, budget->analyzer->needs_any);
+    buf_add_string(&reading->missing, verdict.unmeasured ? verdict.unmeasured : "");
+    reading->is_unrecordable = !verdict.applies;
+    mem_free(verdict.unmeasured);
     grid_release(&features);
     return true;
 }
@@ -289,6 +290,7 @@ static bool measure_pooled(struct meter *meter, struct result *result, const str
     result->unit = reading.unit;
     result->value = reading.value.real;
     result->observations = reading.observations;
+    result->is_unrecordable = reading.is_unrecordable;
     result->has_unjudged_waits = reading.has_unjudged_waits;
     if (reading.missing.length > 0)
         result->missing = buf_detach(&reading.missing);

@@ -125,6 +125,7 @@ static bool is_measured(const struct gate *gate, const struct result *result)
 static size_t add_proposals(struct buf *out, const struct gate *gate)
 {
     size_t proposed = 0;
+    struct buf lacking = {0};
     buf_printf(out,
                "# Budgets for `t9 gate`, proposed from %zu run%s. They leave room for noise: "
                "tighten them as\n"
@@ -142,11 +143,13 @@ static size_t add_proposals(struct buf *out, const struct gate *gate)
         if (is_measured(gate, result)) {
             add_proposal(out, proposal, result, gate->processes);
             proposed++;
-        } else if (!proposal->selector) {
-            buf_printf(out, "\n  # %s was not measured:\n  # %s.\n", proposal->metric,
+        } else if (!proposal->selector && !result->is_unrecordable) {
+            buf_printf(&lacking, "\n  # %s was not measured:\n  # %s.\n", proposal->metric,
                        result->missing ? result->missing : "some runs lack it");
         }
     }
+    buf_add_string(out, buf_string(&lacking));
+    buf_release(&lacking);
     return proposed;
 }
 

@@ -21,6 +21,7 @@ struct result {
     const struct budget *budget;
     enum unit unit;
     char *missing;           /* why it was not measured, or NULL */
+    bool is_unrecordable;    /* it is missing, and no recording of this kind could have it */
     bool has_unjudged_waits; /* so a count of findings may be too low */
     double value;            /* pooled over the processes */
     struct cell observations;

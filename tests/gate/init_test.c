@@ -29,6 +29,13 @@ TEST(a_limit_is_three_times_the_worst_run_rounded_up)
     assert_int_equal(gate_file(write_text("b.yaml", file), "runs").status, 0);
 }
 
+TEST(only_what_could_be_recorded_is_said_to_be_missing_and_after_the_budgets)
+{
+    const char *file = output_of(T9("gate", "--init", sample_recording("tickets/healthy.jfr.gz")));
+    assert_lacks(file, "polls");
+    assert_contains(strstr(file, "- metric: "), "# spans.p99_ns was not measured");
+}
+
 /* Its one request waits this long between two polls. */
 static const char *save_request(const char *path, const char *name, int waiting_ms)
 {
