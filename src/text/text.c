@@ -131,6 +131,19 @@ size_t text_fit(const char *text, size_t width)
     return (size_t)(fits - text);
 }
 
+/* Where the class starts in a Java name such as com.acme.Shop.get, or NULL in any other text. */
+static const char *java_class(const char *text)
+{
+    for (int packages = 0;; packages++) {
+        if (packages >= 2 && *text >= 'A' && *text <= 'Z')
+            return text;
+        size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_");
+        if (length == 0 || text[length] != '.')
+            return NULL;
+        text += length + 1;
+    }
+}
+
 void text_add_clipped(struct buf *out, const char *text, size_t width)
 {
     size_t full = text_width(text);
@@ -140,10 +153,22 @@ void text_add_clipped(struct buf *out, const char *text, size_t width)
     }
     /* The end of a path or a symbol says more than its start. */
     size_t head = (width - 1) / 3;
+    const char *class = java_class(text);
+    /* A package gives way to the class, and an outer class to an inner one. */
+    if (class)
+        head = MIN(head, width - 1 - MIN(text_width(class), width - 1));
     size_t tail = width - 1 - head;
     const char *rest = text + text_fit(text, full - tail);
     if (text_width(rest) > tail)
         text_next(&rest, rest + strlen(rest));
+    if (class && rest <= class) {
+        rest = class;
+        head = width - 1 - text_width(class);
+    } else if (class && rest < class + strcspn(class, ".") && rest[-1] != '$') {
+        const char *inner = rest + strcspn(rest, "$.");
+        if (*inner == '$' && inner[1] >= 'A' && inner[1] <= 'Z')
+            rest = inner + 1;
+    }
     buf_add(out, text, text_fit(text, head));
     buf_printf(out, "…%s", rest);
 }

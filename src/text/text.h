@@ -60,5 +60,5 @@ size_t text_width(const char *text);
 /* How many bytes of `text` fit in `width` columns. */
 size_t text_fit(const char *text, size_t width);
 
-/* Copies text, cutting out its middle if it is wider than `width`. */
+/* Copies text, cutting out its middle if it is wider than `width`. A Java name keeps its class. */
 void text_add_clipped(struct buf *out, const char *text, size_t width);

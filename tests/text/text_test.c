@@ -66,6 +66,15 @@ TEST(clipping_cuts_out_the_middle)
         assert_true(text_width(clipped("名前名前名前", width)) <= width);
 }
 
+TEST(clipping_keeps_the_class_of_a_java_name)
+{
+    const char *name = "com.acme.shop.Shop$ProfileServlet.doGet (Shop.java:29)";
+    assert_text(clipped(name, 49), "com.acme…Shop$ProfileServlet.doGet (Shop.java:29)");
+    assert_text(clipped(name, 40), "…ProfileServlet.doGet (Shop.java:29)");
+    for (size_t width = 1; width < strlen(name); width++)
+        assert_true(text_width(clipped(name, width)) <= width);
+}
+
 static const char *text_of_file(const void *bytes, size_t length)
 {
     struct buf *text = new_buf();
