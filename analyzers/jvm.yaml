@@ -15,12 +15,18 @@ settings:
   critical: 1s  # Pinning, a blocked event loop or slow calls are critical if they cost this long in all.
 
 text:
-  - says: 'Shorter events are not recorded: {thresholds}.'
+  # A value is `off`, or else a threshold or `sampled`, which `and at most RATE` may follow.
+  - says: >-
+      [{is_off?}These events were not recorded][{is_on?}These events were recorded[{is_whole?} however short they were][ only if
+      they took {threshold} or more][{is_sampled?} as samples][{rate}]]: {events}.
     sql: |
-      SELECT group_concat(events || ' ' || value, '; ') AS thresholds
-      FROM (SELECT value, group_concat(event, ', ') AS events
+      SELECT events, value = 'off' AS is_off, value != 'off' AS is_on, least GLOB '0 *' OR least = '0' AS is_whole,
+             iif(least GLOB '[1-9]*', least, NULL) AS threshold, least = 'sampled' AS is_sampled,
+             nullif(substr(value, length(least) + 1), '') AS rate
+      FROM (SELECT value, substr(value, 1, instr(value || ' and ', ' and ') - 1) AS least, group_concat(event, ', ') AS events
             FROM (SELECT DISTINCT substr(key, 15) AS event, value FROM metadata WHERE key GLOB 'threshold:jdk.*' ORDER BY 1)
-            GROUP BY value ORDER BY value)
+            GROUP BY value)
+      ORDER BY value
   - says: The file does not give its thresholds. Its shortest wait took {shortest_ns}.
     sql: |
       SELECT (SELECT min(dur_ns) FROM waits WHERE cut IS NULL) AS shortest_ns

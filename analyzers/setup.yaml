@@ -46,7 +46,8 @@ findings:
              ('no_symbols', 'no_symbols', 'warning'), ('no_perf_map', 'no_perf_map', 'info')
     )
     -- Threads' waits are measured with any stacks, and a whole machine has programs that are not one's own.
-    SELECT rule, says, iif((SELECT min(shares_workers) FROM processes), 'info', severity) AS severity,
+    SELECT rule, iif(rule = 'no_symbols' AND named = 0, 'no_symbols_at_all', says) AS says,
+           iif((SELECT min(shares_workers) FROM processes), 'info', severity) AS severity,
            process_id, printf('%.1f', 1.0 * addresses / stacks) AS mean_depth,
            percent(named, addresses) AS named_pct, is_rust, NOT is_rust AS is_other,
            is_generated, NOT is_generated AS is_compiled,
@@ -100,6 +101,7 @@ messages:
   no_callers: Samples have no callers.
   no_frame_pointers: Stacks are only {mean_depth} frames deep on average, so callers may be missing.
   no_symbols: Only {named_pct} of the sampled addresses have a name.
+  no_symbols_at_all: None of the sampled addresses has a name.
   no_perf_map: Code that the runtime generated has no names, so the program's own functions are not shown.
   no_kernel_symbols: Kernel frames have no names, so t9 cannot name system calls or what blocks in the kernel.
   no_source_lines: &no_lines Frames have names but no source lines, so t9 cannot tell your own code from dependencies.

@@ -51,11 +51,12 @@ metrics: |
 
 tables:
   causes:
-    show: [process_id, lost_ns, requests, max_ns, cause, name, waiting_at]
+    show: [process_id, lost_ns, requests_hurt, waits, max_ns, cause, name, waiting_at]
     sql: |
       SELECT c.process_id, lost_ns, requests, max_ns, cause, ifnull(request_kind, 'outside requests') AS name,
              coalesce(short_path(file) || ':' || line, short_symbol(symbol)) AS waiting_at, span_id, culprit_task_id,
-             worst_request_id AS request_id
+             worst_request_id AS request_id, iif(all_requests IS NULL, NULL, requests) AS requests_hurt,
+             iif(all_requests IS NULL, requests, NULL) AS waits
       FROM wait_causes c LEFT JOIN stack_roles USING (stack_id) LEFT JOIN frames ON frame_id = site_frame_id
       WHERE max_ns >= :least OR lost_ns >= :warning ORDER BY lost_ns DESC, cause_id LIMIT :top
 

@@ -10,9 +10,11 @@ text:
       SELECT kind, start_ns, dur_ns, outcome = 'finished' AS is_finished, outcome = 'cancelled' AS is_cancelled,
              outcome = 'open' AS is_open
       FROM requests WHERE request_id = :request_id
-  - says: The median of its kind is {p50_ns}, over {ended:request}.[ This one took {times} times as long.]
+  - says: >-
+      The median of its kind is {p50_ns}, over {ended} finished[{cancelled?} or cancelled] requests.[ This one took {times} times
+      as long.]
     sql: |
-      SELECT p50_ns, requests - open AS ended,
+      SELECT p50_ns, requests - open AS ended, cancelled > 0 AS cancelled,
              iif(dur_ns >= 1.5 * p50_ns, printf(iif(dur_ns < 10 * p50_ns, '%.1f', '%,.0f'), 1.0 * dur_ns / max(p50_ns, 1)), NULL)
                AS times
       FROM requests r CROSS JOIN request_kinds k ON k.process_id = r.process_id AND k.kind IS r.kind

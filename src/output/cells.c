@@ -171,6 +171,8 @@ void cause_write_details(const struct report *report, const struct cause *cause,
     }
     buf_add_string(&text, lead->advice ? lead->advice : "");
     flush_detail(&text, "Try", write, context);
+    buf_add_string(&text, lead->rule ? lead->rule : "");
+    flush_detail(&text, "Rule", write, context);
 }
 
 void finding_add_explain(struct buf *out, const struct report *report,

@@ -183,6 +183,8 @@ TEST(the_advice_for_missing_names_is_the_recorders_own)
         plain_profile("\t1 [unknown] (/a)\n\t2 [unknown] (/a)\n\t3 [unknown] (/a)\n");
     assert_findings(report, "rule", "no_symbols");
     assert_contains(json_at(report, "$.findings[0].advice"), "--symfs");
+    assert_text(json_at(report, "$.findings[0].message"),
+                "None of the sampled addresses has a name.");
 }
 
 TEST(an_active_file_without_worker_events_is_not_blamed_on_the_set_up)

@@ -155,3 +155,11 @@ TEST(the_report_fits_with_long_and_wide_names)
         buf_add_string(name, "名前x");
     assert_fits(output_of(analyze(trace_naming(name->data))));
 }
+
+TEST(each_finding_names_its_rule)
+{
+    const char *trace = sample_recording("depot/pool.trace.gz");
+    assert_contains(output_of(analyze(trace)), "quicker.\n   Rule:  contention\n   t9 explain ");
+    assert_contains(output_of(T9("analyze", trace, "--format", "markdown")),
+                    "\n    - Rule: contention\n");
+}

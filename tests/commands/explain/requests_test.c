@@ -28,7 +28,8 @@ TEST(a_request_without_a_span_is_told_with_each_waits_role_rule_and_line)
 {
     const char *story = story_of(depot("pool"), "--request main.stock");
     assert_contains(json_at(story, "$.analyzers.request.text"), "finished in 444 ms");
-    assert_contains(json_at(story, "$.analyzers.request.text"), "median of its kind is 64.9 ms");
+    assert_contains(json_at(story, "$.analyzers.request.text"),
+                    "median of its kind is 64.9 ms, over 184 finished requests.");
     assert_text(json_query(story, textf(WAITS, "value ->> 'role', value ->> 'rule'")),
                 "queue,database/sql: pool\ncall,pgx: query");
     assert_contains(json_at(story, "$.analyzers.waits.tables.waits[0].at"), line_of("pool"));

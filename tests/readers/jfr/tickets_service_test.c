@@ -66,7 +66,9 @@ TEST(what_jfr_lacks_is_not_measured)
     struct outcome gate = T9("gate", "budgets.yaml", healthy);
     assert_int_equal(gate.status, 1);
     assert_contains(gate.out, "not measured");
-    assert_contains(output_of(analyze(healthy)), "JavaMonitorWait, ThreadPark 0 ms");
+    const char *report = output_of(analyze(healthy));
+    assert_contains(report, "recorded however short they were: JavaMonitorWait, ThreadPark.");
+    assert_contains(report, "recorded only if they took 1 ms or more: FileForce, ");
 }
 
 LONG_TEST(a_gate_and_a_diff_tell_each_fault_from_health)

@@ -307,6 +307,7 @@ TEST(the_sample_names_the_holder)
     const char *ferry = sample_recording("perf/ferry.txt.gz");
     assert_text(json_query(report_of(ferry), ALARMS), "holder");
     const char *report = output_of(analyze(ferry));
+    assert_contains(report, "Waiting\n    lost  waits  ");
     assert_contains(report, "Where: sell_ticket < clerk");
     assert_contains(report, "held at update_fares < purser");
     assert_sql(ferry,
