@@ -195,11 +195,11 @@ $(BUILD)/t9-faulty: $(OBJECTS) $(BUILD)/tests/faults/inject.o
 	@$(LINK) $(foreach call,malloc realloc fwrite fsync rename link,-Xlinker --wrap=$(call)) -o $@ $^ $(LIBS)
 
 # A test is named by its path, so ONLY='gate/* *delay*' runs tests/gate/ and the tests of delays.
-# UPDATE_GOLDEN=1 rewrites the expected files.
+# EXCEPT leaves tests out in the same way. UPDATE_GOLDEN=1 rewrites the expected files.
 TESTED = $(BUILD)/t9$(if $(EMULATOR),-emulated)
 test: $(TESTED) $(FAULTY) $(BUILD)/run-tests
 	@T9=$(abspath $(TESTED)) T9_FAULTY=$(abspath $(FAULTY)) \
-		$(if $(EMULATOR),T9_EMULATED=1 $(EMULATOR)) $(BUILD)/run-tests $(foreach glob,$(ONLY),'$(glob)')
+		$(if $(EMULATOR),T9_EMULATED=1 $(EMULATOR)) $(BUILD)/run-tests $(foreach glob,$(ONLY) $(addprefix -,$(EXCEPT)),'$(glob)')
 
 # The tests start t9 from shells too, so it has to be one program that this machine can run.
 $(BUILD)/t9-emulated $(BUILD)/t9-faulty-emulated: %-emulated: % FORCE
@@ -219,17 +219,25 @@ FAST_START = -no-pie -static-libasan -static-libubsan
 ASAN_LDFLAGS = $(shell echo 'int main(void) { return 0; }' | $(CC) -fsanitize=address,undefined \
 	$(FAST_START) -x c - -o /dev/null 2>/dev/null && echo $(FAST_START))
 
+# These check verdicts and wording, in code that the other tests run too. A quick run leaves them out.
+VERDICT_TESTS = $(patsubst %,gate/%/*,conditions init limits programs requests runs selectors unmeasured waiting) \
+	commands/diff/verdict/* fleet/live/* fleet/report/* program/docs/* program/secret_leaks/* wording/*
+
 # With zlib in place of ISA-L, so that both are tested.
 test-asan:
 	+@T9_QUICK=$(QUICK) $(SANITIZED_TEST) BUILD=$(BUILD)/asan SANITIZE=address,undefined ISAL= \
-		LDFLAGS='$(LDFLAGS) $(ASAN_LDFLAGS)'
+		LDFLAGS='$(LDFLAGS) $(ASAN_LDFLAGS)' EXCEPT='$(EXCEPT) $(if $(QUICK),$(VERDICT_TESTS))'
 
 # These read ahead, decode, derive, analyze, spill, save and show progress on several threads.
 THREADED_TESTS = commands/diff/sites/* commands/progress/* containers/sort/* derive/pair/stack_samples/* \
 	gate/runs/* load/file_sampling/* load/processes/* memory/limits/* page/stories/* \
 	program/orders_service/* program/planted_faults/* saved/import/*
+
+# These are slow, and others of the list run the same threads. A quick run leaves them out.
+REPEATED_THREADED_TESTS = memory/limits/long_histories* program/orders_service/the_* page/stories/a_w*
 test-tsan:
-	+@T9_QUICK=$(QUICK) $(SANITIZED_TEST) BUILD=$(BUILD)/tsan SANITIZE=thread ONLY='$(or $(ONLY),$(THREADED_TESTS))'
+	+@T9_QUICK=$(QUICK) $(SANITIZED_TEST) BUILD=$(BUILD)/tsan SANITIZE=thread ONLY='$(or $(ONLY),$(THREADED_TESTS))' \
+		EXCEPT='$(EXCEPT) $(if $(QUICK),$(REPEATED_THREADED_TESTS))'
 
 coverage:
 	@find build/coverage -name '*.gcda' -delete 2>/dev/null || :

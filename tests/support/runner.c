@@ -1,5 +1,7 @@
 /*
- * Usage, from the project's root: T9=/path/to/t9 run-tests ['GLOB'...]
+ * Usage, from the project's root: T9=/path/to/t9 run-tests ['GLOB'...] ['-GLOB'...]
+ *
+ * A glob chooses tests, and one that starts with a dash leaves them out.
  *
  * Each test runs in a process of its own, as many at once as there are cores. What a test prints
  * is shown only if it does not pass. T9_TIMES=1 lists the CPU seconds of each, and T9_KEEP=1 leaves
@@ -250,17 +252,23 @@ static void finish_one(void)
 
 static bool matches(const struct test *test, const char *glob)
 {
-    return fnmatch(glob, test->name, 0) == 0;
+    return fnmatch(glob + (*glob == '-'), test->name, 0) == 0;
 }
 
 static bool is_chosen(const struct test *test, char *const *globs)
 {
     if (test->is_long && is_quick_run())
         return false;
-    for (char *const *glob = globs; *glob; glob++)
-        if (matches(test, *glob))
-            return true;
-    return !*globs;
+    bool is_narrowed = false, is_named = false;
+    for (char *const *glob = globs; *glob; glob++) {
+        if (**glob != '-') {
+            is_narrowed = true;
+            is_named = is_named || matches(test, *glob);
+        } else if (matches(test, *glob)) {
+            return false;
+        }
+    }
+    return is_named || !is_narrowed;
 }
 
 static bool names_a_test(const char *glob)
