@@ -155,16 +155,17 @@ findings:
     FROM request_coverage c WHERE unjudged_ns >= :warning ORDER BY process_id
   # A queue that slows every request alike makes no outlier. Java does not say who ends a park, and a library's sleep may
   # poll a lock or limit a rate, so only a rule can show that such a wait is a queue.
-  - only_if: SELECT 1 FROM wait_sites WHERE reason IN ('condition', 'timer') AND site_role IN ('call', 'pause') AND is_counted
+  - only_if: SELECT 1 FROM wait_sites w WHERE w.reason IN ('condition', 'timer') AND site_role IN ('call', 'pause')
     sql: |
       SELECT 'unjudged_waits' AS rule, 'unknown_wait' AS says, 'info' AS severity, w.process_id, k.kind,
              percent(sum(w.total_ns), k.total_ns) AS waiting_pct, say('waiting_' || w.reason) AS waiting, file, line,
              (SELECT site_chain FROM site_chains c WHERE c.stack_id = w.stack_id) AS place
       FROM wait_sites w JOIN processes USING (process_id) JOIN stack_roles r USING (stack_id)
       JOIN request_kinds k ON k.process_id = w.process_id AND k.kind = request_kind JOIN frames ON frame_id = site_frame_id
-      WHERE r.role IS NULL AND is_counted AND k.requests >= :fewest AND site_role IN ('call', 'pause')
-        AND (w.reason = 'condition' AND (polls_inferred OR shares_workers)
-             OR w.reason = 'timer' AND (SELECT trigger_frame_id IS NOT own_frame_id FROM stacks s WHERE s.stack_id = w.stack_id))
+      WHERE w.reason IN ('condition', 'timer') AND site_role IN ('call', 'pause')
+        AND r.role IS NULL AND is_counted AND k.requests >= :fewest
+        AND iif(w.reason = 'condition', polls_inferred OR shares_workers,
+                (SELECT trigger_frame_id IS NOT own_frame_id FROM stacks s WHERE s.stack_id = w.stack_id))
       GROUP BY w.process_id, k.kind, site_frame_id HAVING waiting_pct > 50 AND sum(w.total_ns) >= :critical
       ORDER BY sum(w.total_ns) DESC, w.process_id, k.kind
   # A request that waits in a socket's backlog or a server's list is in no task, so no trace shows it.
@@ -172,8 +173,8 @@ findings:
     sql: |
       WITH kinds AS MATERIALIZED (
         SELECT process_id, kind, total_ns, to_ns - from_ns AS window_ns FROM request_kinds JOIN processes z USING (process_id)
-        WHERE (shares_workers OR NOT is_served) AND requests >= :fewest
-          AND total_ns >= max(:critical, (to_ns - from_ns) * :never_idle / 100)
+        WHERE total_ns >= :critical AND percent(total_ns, window_ns) >= :never_idle
+          AND (shares_workers OR NOT is_served) AND requests >= :fewest
           AND total_ns < 2 * (SELECT total(total_ns) FROM wait_sites w
                               WHERE (w.process_id, request_kind) = (z.process_id, kind) AND site_role IN ('call', 'pause'))
           AND process_id NOT IN (SELECT process_id FROM wait_causes WHERE lost_ns >= :warning)
