@@ -219,8 +219,9 @@ messages:
     call it mostly {culprit_did}.] The queue cost {lost_ns} in all[{is_crowded?}, with up to {queue_length} waiting at
     once].[ {gain}][ Task dumps would show both lines: {dumps_remedy}.]
   blocking_pool: >-
-    {victims} lost up to {dur_ns} each because the blocking pool was full.[ The pool ran {at_once:job} at a time, each for
-    about {culprit_ns}.] The queue cost {lost_ns} in all[{is_crowded?}, with up to {queue_length} waiting at once].[
+    {victims} lost up to {dur_ns} each in a queue of blocking jobs. Either the blocking pool was full, or the jobs share a
+    smaller pool or a lock.[ Only {at_once:job} ran at a time, each for about {culprit_ns}.]
+    The queue cost {lost_ns} in all[{is_crowded?}, with up to {queue_length} waiting at once].[
     {gain}][ Task dumps would show the line: {dumps_remedy}.]
   repeated: >-
     {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each] to repeated calls: {waits} waits one after another,

@@ -40,7 +40,9 @@ advice:
     may be hiding it from the recorder.
   holder: Drop the guard before the await or the slow part. Compute first, and lock only to swap the result in.
   hot_lock: Hold the lock for less time, and never across an await. Otherwise use a separate lock for each key.
-  blocking_pool: Raise max_blocking_threads, or make the jobs shorter. tokio::fs uses the same pool.
+  blocking_pool: >-
+    Raise max_blocking_threads if you have lowered it, or else the limit inside the jobs, such as a database pool's. Or make the
+    jobs shorter. tokio::fs uses the same pool.
   repeated: Fetch the items in one call, or await the calls together with join_all or a JoinSet.
   task_leak: Give the wait a timeout, or abort these tasks when their work is no longer needed.
   span_never_exited: Look for a guard that is held across an await or forgotten, or for lost events.

@@ -4,3 +4,7 @@ language: rust
 
 waits:
   - {name: signal, symbol: '^<?tokio::signal::', role: idle}
+
+# With its feature `tracing`, Tokio keeps a span for the whole life of each task, timer and lock. ractor does so for each actor.
+connections:
+  - symbol: '^(runtime\.(spawn|resource(\.async_op(\.poll)?)?)|Actor)$'

@@ -138,6 +138,7 @@ static void find_sessions(struct family *family, double fewest)
     VEC_SCAN (span, model->spans) {
         size_t index = (size_t)(span - model->spans.items);
         family->is_rare[index] = map_get(&by_name, map_pair(span->process_id, span->name)) < fewest;
+        family->is_session[index] |= span->is_connection == 1;
         const struct span *outer = model_span(model, span->enclosing_id);
         if (!outer)
             continue;
@@ -145,9 +146,8 @@ static void find_sessions(struct family *family, double fewest)
         if (family->is_rare[around])
             map_increment(&by_parent, map_pair(outer->span_id, span->name));
         family->is_session[around] |=
-            outer->is_connection == 1 ||
-            (family->is_rare[around] &&
-             map_get(&by_parent, map_pair(outer->span_id, span->name)) >= fewest);
+            family->is_rare[around] &&
+            map_get(&by_parent, map_pair(outer->span_id, span->name)) >= fewest;
     }
     map_release(&by_name);
     map_release(&by_parent);

@@ -144,6 +144,18 @@ TEST(a_connection_that_is_kept_alive_is_idle_and_getting_one_is_a_call)
     assert_findings(report_with("get_connection", serves_and_idles), "rule", "slow_call");
 }
 
+TEST(tokios_own_span_for_a_task_is_no_request)
+{
+    struct trace *t = new_trace();
+    trace_unpark(t, 0, 0, 0);
+    for (int task = 1; task <= 20; task++) {
+        trace_spawn(t, MS(task) - 1, task, DEFAULT_LOC);
+        poll_in(t, MS(task), task, task % 2 ? "runtime.spawn" : "get");
+    }
+    assert_sql(save(t), "SELECT name, count(*) FROM requests JOIN spans USING (span_id) GROUP BY 1",
+               "get,10");
+}
+
 TEST(requests_that_one_of_them_wakes_together_are_no_queue)
 {
     struct trace *t = new_trace();
