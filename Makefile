@@ -22,7 +22,7 @@
 # CFLAGS, CPPFLAGS, LDFLAGS and CC are yours. WERROR=1 makes warnings errors, and
 # SANITIZE=address,undefined builds with sanitizers. A change of compiler, flags or libraries rebuilds
 # all; BUILD names another folder to build in. QUICK=1 shortens the sanitizers' runs, the tarball's
-# tests and the static analysis, as .ci/run does.
+# tests, the browser's crawl and the static analysis, as .ci/run does.
 #
 # A cross build runs two programs that it has built. Give it an EMULATOR, or else CC_FOR_BUILD=cc and
 # NATIVE_T9=PATH, a build of the same source for this machine. With Debian's :arm64 libraries:
@@ -220,8 +220,12 @@ ASAN_LDFLAGS = $(shell echo 'int main(void) { return 0; }' | $(CC) -fsanitize=ad
 	$(FAST_START) -x c - -o /dev/null 2>/dev/null && echo $(FAST_START))
 
 # These check verdicts and wording, in code that the other tests run too. A quick run leaves them out.
-VERDICT_TESTS = $(patsubst %,gate/%/*,conditions init limits programs requests runs selectors unmeasured waiting) \
-	commands/diff/verdict/* fleet/live/* fleet/report/* program/docs/* program/secret_leaks/* wording/*
+VERDICT_TESTS = $(patsubst %,gate/%/*,baselines conditions init limits output programs requests runs selectors \
+	unmeasured waiting) $(patsubst %,fleet/%/*,live merge report requests) \
+	$(patsubst %,program/%/*,docs findings_page orders_service reference secret_leaks unwritable) \
+	$(patsubst %,readers/%/*,jfr/tickets_service perf/cpu perf/servers perf/threads) \
+	$(patsubst %,commands/%/*,completions diff/verdict explain/stories usage) \
+	analysis/hangs/* analysis/libraries/* derive/tail/* page/markup/* wording/*
 
 # With zlib in place of ISA-L, so that both are tested.
 test-asan:
@@ -234,7 +238,8 @@ THREADED_TESTS = commands/diff/sites/* commands/progress/* containers/sort/* der
 	program/orders_service/* program/planted_faults/* saved/import/*
 
 # These are slow, and others of the list run the same threads. A quick run leaves them out.
-REPEATED_THREADED_TESTS = memory/limits/long_histories* program/orders_service/the_* page/stories/a_w*
+REPEATED_THREADED_TESTS = memory/limits/long_histories* program/orders_service/* page/stories/a_w* \
+	commands/diff/sites/* load/file_sampling/*
 test-tsan:
 	+@T9_QUICK=$(QUICK) $(SANITIZED_TEST) BUILD=$(BUILD)/tsan SANITIZE=thread ONLY='$(or $(ONLY),$(THREADED_TESTS))' \
 		EXCEPT='$(EXCEPT) $(if $(QUICK),$(REPEATED_THREADED_TESTS))'
@@ -340,7 +345,7 @@ downloads: $(PAGE_TOOLS) $(SPARK)/installed
 	sh .ci/lint-samples.sh fetch
 
 test-page: $(BUILD)/t9 $(PAGE_TOOLS)
-	T9=$(abspath $(BUILD)/t9) node --test tests/browser/*.test.mjs
+	T9=$(abspath $(BUILD)/t9) T9_QUICK=$(QUICK) node --test tests/browser/*.test.mjs
 
 # The last of these fills every core, so nothing is left to wait for at the end.
 lint: lint-samples lint-page lint-scripts lint-spark lint-c

@@ -9,8 +9,10 @@ import { chromium } from "playwright-core";
 import { findBrowser, t9 } from "./programs.mjs";
 
 const directory = mkdtempSync(join(tmpdir(), "t9-dead-ends-"));
-const SAMPLES = ["orders", "fleet", ...readdirSync("samples", { recursive: true })
+const ALL_SAMPLES = ["orders", "fleet", ...readdirSync("samples", { recursive: true })
   .filter((path) => /\.(bin|gz|json|eventlog|spool)$/.test(path) && !/^(orders|fleet)/.test(path))].sort().map((path) => `samples/${path}`);
+// A quick run takes the last sample of each folder.
+const SAMPLES = process.env.T9_QUICK ? [...new Map(ALL_SAMPLES.map((path) => [path.split("/")[1], path])).values()] : ALL_SAMPLES;
 const idlePages = [];
 let browser;
 
@@ -145,7 +147,7 @@ function clickEverything() {
   return [...wrong, ...[...withheld].map(({ dataset }) => `${dataset.story} is not in the page`)];
 }
 
-test("the samples are found", () => assert.ok(SAMPLES.length > 30));
+test("the samples are found", () => assert.ok(ALL_SAMPLES.length > 30));
 
 async function crawl(page, file) {
   await page.setViewportSize({ width: 390, height: 844 });

@@ -88,7 +88,7 @@ check_archive() (
     tar -xzmf "$build/$archive" -C "$scratch"
     cd "$scratch/t9-$version"
     unset MAKEFLAGS
-    only=${QUICK:+'input/* readers/* symbols/* text/*'}
+    only=${QUICK:+'input/* readers/cuts/* readers/*/reader/* symbols/* text/*'}
     T9_QUICK=${QUICK:-} $MAKE -s -j"$(getconf _NPROCESSORS_ONLN)" BUILD=build CC=clang CFLAGS='-O0 -funsigned-char' \
         WERROR=1 SANITIZE= ISAL= LIBDW= LIBIBERTY= DESTDIR="$scratch/plain" PREFIX=/usr ONLY="$only" \
         test install dist >"$scratch/log" 2>&1 || fail "the archive fails: $(grep -v '^CC' "$scratch/log")"
