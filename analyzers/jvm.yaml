@@ -1,14 +1,11 @@
 name: jvm
 title: JVM
-about: Java's thread pools, event loops, pinned virtual threads and safepoints, and what Flight Recorder left out
+about: Java's event loops, pinned virtual threads and safepoints, and what Flight Recorder left out
 order: 33
 reads: []
 needs: [waits]
 only_if: SELECT 1 FROM processes WHERE runtime_kind = 'jvm'
 settings:
-  stretch: 1s  # A thread pool is too small only if none of its threads waited for work for this long.
-  waiting: 75%  # A thread pool is too small only if its threads were blocked in their jobs for this share of the time.
-  jobs: 10  # A thread pool is too small only if its threads blocked this many times each, on average.
   warning: 100ms  # Pinning, a blocked event loop or slow calls must cost this long in all to be reported. So must one safepoint.
   share: 5%  # Pinning or a blocked event loop must take this share of the recording, unless one instance lasts `warning`.
   outlier: 8  # Outside requests, a call is slow if it takes this many times the median at its line, and half of `warning`.
@@ -34,54 +31,6 @@ text:
   - JFR records no time on a CPU and no scheduling delay. A thread counts as running whenever it is in no recorded wait.
 
 findings:
-  # A pool is the threads that share a name but for its last number. Before its first poll and after its last, a thread is
-  # taken to be idle. Threads that sleep in a loop are never idle either, so the jobs must be requests, or one must have idled.
-  - |
-    WITH suspects AS (  -- Such a stretch is one long request, or lies outside any.
-      SELECT process_id FROM request_kinds WHERE max_ns >= :stretch AND process_id IS NOT NULL
-      UNION SELECT process_id FROM wait_sites WHERE request_kind IS NULL AND site_role IN ('call', 'pause')
-            GROUP BY process_id HAVING percent(sum(total_ns), :stretch) >= :waiting
-    ), members AS MATERIALIZED (
-      SELECT t.process_id, task_id, rtrim(name, '0123456789') AS pool, spawn_ns, min(start_ns) AS first_ns,
-             max(start_ns + dur_ns) AS last_ns
-      FROM (SELECT process_id FROM suspects JOIN processes USING (process_id) WHERE polls_inferred)
-      CROSS JOIN tasks t USING (process_id) CROSS JOIN polls USING (task_id)
-      WHERE name GLOB '*[0-9]' AND helper IS NULL GROUP BY task_id
-    ), blocked AS MATERIALIZED (
-      SELECT m.process_id, pool, task_id, start_ns, dur_ns, w.role, stack_id, site_frame_id, handler, starts_no_request
-      FROM members m CROSS JOIN waits w USING (task_id) CROSS JOIN stack_roles USING (stack_id) WHERE is_event_loop IS NOT 1
-    ), idleness AS (
-      SELECT process_id, pool, start_ns AS from_ns, start_ns + dur_ns AS to_ns FROM blocked
-      WHERE role = 'idle' AND NOT ifnull(starts_no_request, 0)
-      UNION ALL SELECT process_id, pool, 0, first_ns FROM members
-      UNION ALL SELECT process_id, pool, last_ns, 1 << 62 FROM members
-    ), stretches AS MATERIALIZED (
-      SELECT process_id, pool, since_ns, max(from_ns - since_ns) AS stretch_ns
-      FROM (SELECT *, max(to_ns) OVER (PARTITION BY process_id, pool ORDER BY from_ns
-                                       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS since_ns FROM idleness)
-      GROUP BY process_id, pool HAVING stretch_ns >= :stretch
-    ), sites AS (
-      SELECT process_id, pool, since_ns, stretch_ns, site_frame_id, stack_id, task_id, count(*) AS waits,
-             sum(min(dur_ns, since_ns + stretch_ns - start_ns)) AS site_ns, max(handler IS NOT NULL) AS is_served
-      FROM stretches JOIN blocked USING (process_id, pool)
-      WHERE role IN ('call', 'pause') AND start_ns BETWEEN since_ns AND since_ns + stretch_ns
-      GROUP BY process_id, pool, site_frame_id
-    ), pools AS (
-      SELECT *, max(site_ns), sum(site_ns) AS blocked_ns,
-             (SELECT count(DISTINCT task_id) FROM blocked b
-              WHERE (b.process_id, b.pool) = (s.process_id, s.pool) AND start_ns BETWEEN since_ns AND since_ns + stretch_ns)
-                AS threads
-      FROM sites s GROUP BY process_id, pool
-    )
-    SELECT 'small_pool' AS rule, 'warning' AS severity, process_id, since_ns AS start_ns, stretch_ns AS dur_ns, threads, waits,
-           pool || '{n}' AS name, site_ns / waits AS each_ns, percent(blocked_ns, threads * stretch_ns) AS waiting_pct, task_id,
-           (SELECT site_chain FROM site_chains k WHERE k.stack_id = p.stack_id) AS place, file, line,
-           cause_key('small_pool', symbol) AS cause_key
-    FROM pools p JOIN frames ON frame_id = site_frame_id
-    WHERE waiting_pct >= :waiting AND waits >= :jobs * threads
-      AND (is_served OR (process_id, pool) IN (SELECT process_id, pool FROM blocked
-                                               WHERE role = 'idle' AND NOT ifnull(starts_no_request, 0)))
-    ORDER BY stretch_ns DESC, process_id, pool
   # A loop's own reads and writes do not block. They are slow only if the thread loses its CPU.
   - |
     WITH stops AS (
@@ -150,9 +99,6 @@ findings:
           UNION SELECT process_id FROM tasks WHERE name = 'virtual thread') p ORDER BY process_id
 
 messages:
-  small_pool: >-
-    The pool {name} is too small: for {dur_ns} its {threads:thread} never waited for work, and they spent {waiting_pct} of
-    that time blocked inside their jobs. They waited {waits:time} at one line, for about {each_ns} each.
   blocked_loop: >-
     An event loop spent[{is_repeated?} up to] {dur_ns} {waiting}, and served nobody else meanwhile.[{is_repeated?} That happened
     {times:time}, for {lost_ns} in all.]

@@ -168,27 +168,30 @@ findings:
                 (SELECT trigger_frame_id IS NOT own_frame_id FROM stacks s WHERE s.stack_id = w.stack_id))
       GROUP BY w.process_id, k.kind, site_frame_id HAVING waiting_pct > 50 AND sum(w.total_ns) >= :critical
       ORDER BY sum(w.total_ns) DESC, w.process_id, k.kind
-  # A request that waits in a socket's backlog or a server's list is in no task, so no trace shows it.
+  # A request that waits in a server's own list is in no task. A task's first calls may lie outside requests.
   - only_if: SELECT 1 FROM request_kinds WHERE total_ns >= :critical
     sql: |
       WITH kinds AS MATERIALIZED (
-        SELECT process_id, kind, total_ns, to_ns - from_ns AS window_ns FROM request_kinds JOIN processes z USING (process_id)
-        WHERE total_ns >= :critical AND percent(total_ns, window_ns) >= :never_idle
+        SELECT process_id, kind, to_ns - from_ns AS window_ns,
+               total_ns + (SELECT total(total_ns) FROM wait_sites w WHERE w.process_id = z.process_id AND request_kind IS NULL
+                             AND stack_id IN (SELECT stack_id FROM wait_sites WHERE request_kind = kind)) AS busy_ns
+        FROM request_kinds JOIN processes z USING (process_id)
+        WHERE total_ns >= :critical AND percent(busy_ns, window_ns) >= :never_idle
           AND (shares_workers OR NOT is_served) AND requests >= :fewest
           AND total_ns < 2 * (SELECT total(total_ns) FROM wait_sites w
                               WHERE (w.process_id, request_kind) = (z.process_id, kind) AND site_role IN ('call', 'pause'))
-          AND process_id NOT IN (SELECT process_id FROM wait_causes WHERE lost_ns >= :warning)
+          AND process_id NOT IN (SELECT process_id FROM wait_causes WHERE percent(lost_ns, busy_ns) >= :share)
       ), served AS (
         SELECT *, (SELECT count(DISTINCT task_id) FROM requests r WHERE r.kind = k.kind AND calls > 0) AS threads FROM kinds k
       )
       SELECT 'unjudged_waits' AS rule, 'never_idle' AS says, 'info' AS severity, process_id, kind, threads,
-             percent(total_ns, threads * window_ns) AS busy_pct
+             min(percent(busy_ns, threads * window_ns), 100) AS busy_pct
       FROM served WHERE busy_pct >= :never_idle ORDER BY process_id, kind
 
 messages:
   never_idle: >-
-    The {threads:task} of {kind} spent {busy_pct} of the time inside requests, mostly waiting. More requests may have queued
-    for a free task, and t9 cannot see that queue.
+    Requests ({kind}) kept {threads:task} busy for {busy_pct} of the time, mostly waiting. More requests may have queued
+    for a free task, and t9 cannot see a queue that the server keeps itself.
   unknown_wait: >-
     Requests ({kind}) spent {waiting_pct} of their time {waiting}. t9 cannot tell whether that is ordinary work, or a queue
     for a pool or a lock, so it did not judge that time.

@@ -347,6 +347,10 @@ sends:
   - {symbol: '^<?(tokio::sync::mpsc|std::sync::(mpsc|mpmc)|crossbeam_channel)::.*\b(send|reserve)'}
   - {symbol: '^(anon_)?pipe_write$'}
 
+# A program's own names for a condition or a mutex. All its waits pass through them, so their caller is the place.
+wait_wrappers:
+  - {symbol: '(?i)(cond(ition)?_?(var(iable)?)?(_|::)?(timed_?)?wait(_?(until|for))?|mutex(_|::)lock)(_impl)?(\(.*)?$'}
+
 # Where a task's own stack ends. Code beyond it, such as a main() in block_on, is not to blame.
 task_root:
   - {symbol: '^<?tokio::runtime::task::(core::Core|harness::|raw::).*poll'}

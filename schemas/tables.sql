@@ -366,6 +366,7 @@ CREATE TABLE stack_roles OF stack_role SINCE 3 (
   setting TEXT, -- the library's setting that limits that thing
   advice TEXT, -- what to try
   stuck_advice TEXT, -- what to try if the wait never ends
+  pool_setting TEXT, -- if the stack is inside a job of a server's worker, the setting that limits the workers
   starts_no_request FLAG, -- 1 if what follows this idle wait is a library's own work, such as reading a frame
   is_event_loop FLAG, -- 1 if one thread waits here for the events of many clients
   is_send FLAG, -- 1 if it waits for room in a channel or a pipe

@@ -158,6 +158,7 @@ advice:
   worker_imbalance: Look for long polls, or for tasks that keep waking each other on one worker.
   cpu_contention: 'If the Blocking section does not explain this, the machine is short of CPU: check its load and any quota.'
   global_queue: Look for long polls at that time. Otherwise add workers, or limit how much is spawned at once.
+  slow_accept: If the server's threads were all taken, enlarge its pool or shorten their jobs. If it was short of CPU, add CPUs.
   accept_queue: Keep the accept loop free of other work, or listen with a longer backlog.
   spinning: 'Unless there really is that much to do, this is a busy-wait: wait on a channel or a timer.'
   self_wakes: That is fine for a task that yields on purpose. Otherwise the task is spinning instead of waiting.

@@ -41,7 +41,7 @@ advice:
   throttled: >-
     Raise the quota (cpu.max of the cgroup, or the container's CPU limit), or use less CPU in each period. Real-time
     threads have a quota of their own, kernel.sched_rt_runtime_us.
-  small_pool: Give the pool more threads, since they need little CPU, or make that wait shorter.
+  small_pool: Enlarge the pool[ with {pool_setting}], since its threads need little CPU, or make that wait shorter.
   saturated: Run fewer threads at once, make their work cheaper, or add CPUs.
   long_turn: Move the slow part to another thread, or split it up so that the loop can serve others in between.
   paced: To make the pipeline quicker, speed that stage up, or run several of it side by side.

@@ -2,8 +2,9 @@
 name: CPython
 
 waits:
+  # In a stripped build, only the callers of take_gil have names.
   - name: GIL
-    symbol: '^take_gil'
+    symbol: '^(take_gil|PyEval_(RestoreThread|AcquireThread|SaveThread))'
     role: queue
     thing: the GIL
     advice: Move the work that holds the GIL to another process, or into a library that releases it.

@@ -91,7 +91,8 @@ static void give_to_sudo_user(const struct outfile *file)
         complain("%s stays root's: %s", file->name, strerror(errno));
 }
 
-static bool compress_into(const struct outfile *file, struct stream *text, struct error *err)
+static bool compress_into(const struct outfile *file, struct stream *text, const struct buf *ending,
+                          struct error *err)
 {
     gzFile out = gzdopen(dup(fileno(file->stream)), "wb3");
     bool ok = out != NULL;
@@ -99,6 +100,7 @@ static bool compress_into(const struct outfile *file, struct stream *text, struc
         ok = gzfwrite(part.data, 1, part.length, out) == part.length;
         stream_consume(text, part.length);
     }
+    ok = ok && gzfwrite(ending->data, 1, ending->length, out) == ending->length;
     ok &= gzclose(out) == Z_OK;
     return ok || FAIL(err, STATUS_IO, "cannot write %s: %s", file->name, strerror(errno));
 }
@@ -115,14 +117,14 @@ static bool holds_events(struct stream *text)
     return has_more || (head.length > 0 && !contains(head, " 0.000000000: "));
 }
 
-static bool convert(const char *raw_path, const struct outfile *file, struct error *err)
+static bool convert(const struct recorder *recorder, const struct outfile *file, struct error *err)
 {
     struct script script;
-    if (!script_start(&script, raw_path, err))
+    if (!script_start(&script, recorder->raw_path.data, err))
         return false;
     progress_begin(NULL, "Naming the stacks' functions");
     bool has_events = holds_events(script.text);
-    bool ok = compress_into(file, script.text, err);
+    bool ok = compress_into(file, script.text, &recorder->backlogs.readings, err);
     struct error after_failure;
     ok &= script_finish(&script, ok ? err : &after_failure);
     progress_end();
@@ -144,7 +146,7 @@ static bool save(struct plan *plan, struct recorder *recorder, struct error *err
     }
     umask(S_IRWXG | S_IRWXO); /* names and paths can be secrets */
     struct outfile file;
-    bool ok = outfile_open(&file, plan->path, err) && convert(recorder->raw_path.data, &file, err);
+    bool ok = outfile_open(&file, plan->path, err) && convert(recorder, &file, err);
     if (ok)
         give_to_sudo_user(&file);
     ok = ok && outfile_commit(&file, false, err);

@@ -4,9 +4,14 @@
  */
 #include "support/test.h"
 
+#include <arpa/inet.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #define PRINT_SAMPLE "echo 'app 7/7 1.000000: 5 cycles:  401136 copy (/bin/app)'"
@@ -224,6 +229,35 @@ TEST(a_duration_ends_the_recording_and_not_the_command)
                             "until [ -e stopped ]; do sleep 0.01; done; exit 4");
     assert_int_equal(run.status, 4);
     assert_sql("out", WEIGHTS, "5");
+}
+
+/* Listens at the address, and leaves that many connections waiting there. */
+static void fill_backlog(void *address, socklen_t size, int flags, int connections)
+{
+    int family = ((struct sockaddr *)address)->sa_family;
+    int listener = socket(family, SOCK_STREAM, 0);
+    assert_int_equal(fcntl(listener, F_SETFD, flags), 0);
+    assert_int_equal(bind(listener, address, size), 0);
+    assert_int_equal(listen(listener, connections), 0);
+    assert_int_equal(getsockname(listener, address, &size), 0);
+    for (int i = 0; i < connections; i++)
+        assert_int_equal(connect(socket(family, SOCK_STREAM, 0), address, size), 0);
+}
+
+TEST(it_counts_the_connections_that_wait_at_the_commands_own_listeners)
+{
+    needs_proc();
+    install_working_perf();
+    struct sockaddr_in inherited = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    struct sockaddr_in of_another = inherited;
+    struct sockaddr_un local = {.sun_family = AF_UNIX};
+    snprintf(local.sun_path, sizeof local.sun_path, "my %d.sock", (int)getpid());
+    fill_backlog(&inherited, sizeof inherited, 0, 11);
+    fill_backlog(&local, sizeof local, 0, 2);
+    fill_backlog(&of_another, sizeof of_another, FD_CLOEXEC, 3);
+    output_of(T9("record", "-o", "out", "--", "sleep", "0.5"));
+    assert_sql("out", "SELECT DISTINCT value, scope FROM counters ORDER BY 1",
+               textf("2,%s\n11,127.0.0.1:%d", local.sun_path, ntohs(inherited.sin_port)));
 }
 
 static void needs_real_perf(void)

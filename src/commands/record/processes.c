@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct living {
@@ -75,4 +76,36 @@ bool processes_add_families(struct buf *out, const pids *roots, struct error *er
         ok = ok && add_root(out, &all, *root, err);
     VEC_RELEASE(all);
     return ok;
+}
+
+static bool holds_socket(int64_t pid, int64_t inode)
+{
+    struct buf path = {0};
+    buf_printf(&path, "/proc/%" PRId64 "/fd", pid);
+    DIR *directory = opendir(path.data);
+    buf_release(&path);
+    bool holds = false;
+    struct stat status;
+    for (struct dirent *entry; directory && !holds && (entry = readdir(directory));)
+        holds = fstatat(dirfd(directory), entry->d_name, &status, 0) == 0 &&
+                S_ISSOCK(status.st_mode) && status.st_ino == (ino_t)inode;
+    if (directory)
+        closedir(directory);
+    return holds;
+}
+
+int64_t processes_find_holder(const pids *roots, int64_t inode)
+{
+    living_list all = list_others();
+    struct buf unused = {0};
+    struct error gone;
+    VEC_EACH (root, *roots)
+        add_root(&unused, &all, *root, &gone);
+    int64_t holder = 0;
+    for (size_t i = all.count; !holder && i-- > 0;)
+        holder =
+            all.items[i].is_chosen && holds_socket(all.items[i].pid, inode) ? all.items[i].pid : 0;
+    buf_release(&unused);
+    VEC_RELEASE(all);
+    return holder;
 }

@@ -31,6 +31,7 @@ static const char *const always[] = {
     "--switch-events",
     "--event=sched:sched_switch,sched:sched_waking",
     "--event=cpu-clock/freq=199/",
+    "--clockid=monotonic", /* the clock of the backlogs' readings */
     "--no-buildid",
     "--no-buildid-cache",
 };
@@ -204,6 +205,7 @@ bool recorder_start(struct recorder *recorder, const pids *roots, bool is_before
     };
     for (int tries = 1; open_files(recorder, err) && launch(recorder, roots, extras, err);
          tries++) {
+        recorder->backlogs.roots = roots;
         if (echoes(recorder->line))
             return true;
         hang_up(recorder);
@@ -240,5 +242,6 @@ void recorder_release(struct recorder *recorder)
     if (recorder->messages)
         fclose(recorder->messages);
     buf_release(&recorder->raw_path);
+    backlogs_release(&recorder->backlogs);
     *recorder = (struct recorder){0};
 }

@@ -1,7 +1,7 @@
 /* Runs the installed perf record on processes that exist already. */
 #pragma once
 
-#include "commands/record/processes.h"
+#include "commands/record/backlogs.h"
 
 #include <stdio.h>
 #include <sys/types.h>
@@ -13,6 +13,7 @@ struct recorder {
     FILE *messages;
     FILE *raw;           /* the perf.data. It has no name, so nothing is left however t9 ends */
     struct buf raw_path; /* under which t9 and its children can open it */
+    struct backlogs backlogs;
 };
 
 /* Returns once events are being recorded. Release the recorder whether or not this succeeds. */

@@ -7,6 +7,8 @@
 #include <signal.h>
 #include <sys/select.h>
 
+#define BETWEEN_READINGS_NS (100 * MILLISECOND)
+
 static const int watched[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
 
 static volatile sig_atomic_t forward_to, is_interrupted;
@@ -70,8 +72,10 @@ static bool record_until(int64_t end_ns, struct recorder *recorder, struct progr
                          const struct signals *before, struct error *err)
 {
     while (!is_interrupted && now_ns() < end_ns && recorder_is_running(recorder) &&
-           (!program->name || program_is_running(program)))
-        doze(before, end_ns - now_ns());
+           (!program->name || program_is_running(program))) {
+        backlogs_read(&recorder->backlogs, now_ns());
+        doze(before, MIN(end_ns - now_ns(), BETWEEN_READINGS_NS));
+    }
     bool ok = recorder_stop(recorder, err);
     if (program_is_running(program) && (!ok || now_ns() >= end_ns))
         complain("the recording has %s; waiting for %s to end", ok ? "ended" : "failed",

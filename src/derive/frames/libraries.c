@@ -59,6 +59,7 @@ static bool parse_rule(struct library_rule *rule, const struct yaml_key *keys, s
         !take_pattern(&rule->frame.symbol, yaml_get(node, "symbol"), rule->is_users, err) ||
         !take_pattern(&rule->frame.file, yaml_get(node, "file"), rule->is_users, err) ||
         !take_pattern(&rule->under.symbol, yaml_get(node, "under"), rule->is_users, err) ||
+        !take_pattern(&rule->program.symbol, yaml_get(node, "program"), rule->is_users, err) ||
         !parse_reasons(yaml_get(node, "reason"), &rule->reasons, err))
         return false;
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
@@ -118,10 +119,10 @@ static bool add_library(struct libraries *all, const struct yaml *node, bool is_
     {                                                                                              \
         "file", YAML_TEXT                                                                          \
     }
-    static const struct yaml_key keys[] = {{"name", YAML_TEXT, true}, {"language", YAML_TEXT},
-                                           {"waits", YAML_LIST},      {"helpers", YAML_LIST},
-                                           {"handlers", YAML_LIST},   {"connections", YAML_LIST},
-                                           {"routes", YAML_MAP},      {0}};
+    static const struct yaml_key keys[] = {
+        {"name", YAML_TEXT, true}, {"language", YAML_TEXT}, {"waits", YAML_LIST},
+        {"helpers", YAML_LIST},    {"handlers", YAML_LIST}, {"connections", YAML_LIST},
+        {"jobs", YAML_LIST},       {"routes", YAML_MAP},    {0}};
     static const struct yaml_key of_wait[] = {PATTERNS,
                                               {"name", YAML_TEXT, true},
                                               {"role", YAML_TEXT, true},
@@ -137,12 +138,18 @@ static bool add_library(struct libraries *all, const struct yaml *node, bool is_
                                               {"is_direct", YAML_TEXT},
                                               {0}};
     static const struct yaml_key of_helper[] = {PATTERNS, {"marks_request", YAML_TEXT}, {0}};
+    static const struct yaml_key of_job[] = {PATTERNS,
+                                             {"program", YAML_TEXT},
+                                             {"name", YAML_TEXT, true},
+                                             {"setting", YAML_TEXT, true},
+                                             {0}};
     static const struct yaml_key of_rest[] = {PATTERNS, {0}};
 #undef PATTERNS
     return yaml_check(node, keys, err) && check_language(yaml_get(node, "language"), err) &&
            add_rules(&all->waits, node, "waits", of_wait, is_users, err) &&
            add_rules(&all->helpers, node, "helpers", of_helper, is_users, err) &&
            add_rules(&all->handlers, node, "handlers", of_rest, is_users, err) &&
+           add_rules(&all->jobs, node, "jobs", of_job, is_users, err) &&
            add_rules(&all->connections, node, "connections", of_rest, is_users, err) &&
            add_routes(all, yaml_get(node, "routes"), err);
 }
@@ -177,11 +184,12 @@ void libraries_add_builtin(struct libraries *libraries)
 static void each_rule(struct libraries *libraries, void (*visit)(struct frame_rule *rule))
 {
     library_rules *lists[] = {&libraries->waits, &libraries->helpers, &libraries->handlers,
-                              &libraries->connections};
+                              &libraries->jobs, &libraries->connections};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         VEC_EACH (rule, *lists[i]) {
             visit(&rule->frame);
             visit(&rule->under);
+            visit(&rule->program);
         }
     }
 }
@@ -197,6 +205,7 @@ void libraries_release(struct libraries *libraries)
     VEC_RELEASE(libraries->waits);
     VEC_RELEASE(libraries->helpers);
     VEC_RELEASE(libraries->handlers);
+    VEC_RELEASE(libraries->jobs);
     VEC_RELEASE(libraries->connections);
     VEC_RELEASE(libraries->method_fields);
     VEC_RELEASE(libraries->path_fields);

@@ -8,6 +8,7 @@
 
 struct library_rule {
     struct frame_rule frame, under; /* the second, if it has a symbol, is for some caller */
+    struct frame_rule program;      /* its symbol is for the name of the process */
     const struct yaml *node;        /* for its texts */
     const char *library;
     uint32_t reasons; /* a bit for each that it allows, or 0 for any */
@@ -19,7 +20,7 @@ typedef VEC(struct library_rule) library_rules;
 
 /* A zeroed one has only the built-in files, which are added when they are first needed. */
 struct libraries {
-    library_rules waits, helpers, handlers, connections;
+    library_rules waits, helpers, handlers, jobs, connections;
     VEC(const char *) method_fields, path_fields; /* best first */
     bool has_builtin, omits_builtin, is_customized;
 };

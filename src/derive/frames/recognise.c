@@ -7,7 +7,7 @@
 /* What the rules say of one function. Each is 1 + the index of the first that fits, or 0. */
 struct function {
     uint32_t wait, handler;
-    bool is_send;
+    bool is_send, wraps_primitive;
 };
 
 struct recogniser {
@@ -38,7 +38,8 @@ static struct function function_at(struct recogniser *r, size_t depth)
     if (number > r->functions.count)
         VEC_PUSH(r->functions, first_fit(&r->libraries->waits, r->model, frame),
                  first_fit(&r->libraries->handlers, r->model, frame),
-                 frame_rules_match(r->rules, RULES_SENDS, r->model, frame) != NULL);
+                 frame_rules_match(r->rules, RULES_SENDS, r->model, frame) != NULL,
+                 frame_rules_match(r->rules, RULES_WAIT_WRAPPERS, r->model, frame) != NULL);
     return r->functions.items[number - 1];
 }
 
@@ -75,12 +76,12 @@ static const struct library_rule *find_rule(struct recogniser *r, label reason, 
     return NULL;
 }
 
-/* The first frame from `depth` outwards that has that owner, or NULL. */
-static const struct frame *first_owned(const struct recogniser *r, size_t depth, enum owner owner)
+/* The first frame from `depth` outwards that has that owner and is no mere wrapper, or NULL. */
+static const struct frame *first_owned(struct recogniser *r, size_t depth, enum owner owner)
 {
-    VEC_EACH_FROM (frame, r->frames, depth) {
-        if ((*frame)->owner == owner)
-            return *frame;
+    for (; depth < r->frames.count; depth++) {
+        if (r->frames.items[depth]->owner == owner && !function_at(r, depth).wraps_primitive)
+            return r->frames.items[depth];
     }
     return NULL;
 }
@@ -114,8 +115,7 @@ static const struct frame *find_system_entry(const struct model *model, row_id s
  * One's own frames below a library's only wrap what it waits on, as a net.Conn is wrapped. In a
  * program that is embedded as a module, the nearest dependency is the program.
  */
-static row_id find_site(const struct recogniser *r, row_id stack_id, bool has_rule,
-                        size_t rule_depth)
+static row_id find_site(struct recogniser *r, row_id stack_id, bool has_rule, size_t rule_depth)
 {
     const struct frame *site = first_owned(r, rule_depth, OWNER_OWN);
     site = site ? site : first_owned(r, rule_depth, OWNER_DEPENDENCY);
@@ -188,6 +188,23 @@ static void take_rule(struct recogniser *r, const struct library_rule *rule, str
     row->is_call_after_spawn = (int8_t)library_rule_says(rule, "is_call_after_spawn");
 }
 
+/* An interpreter's stack shows no handler, so the library's name for the job stands in for it. */
+static void take_job(struct recogniser *r, struct stack_role *row)
+{
+    str_id program = model_process(r->model, row->process_id)->name;
+    VEC_EACH (rule, r->libraries->jobs) {
+        if (!frame_rule_matches_names(&rule->program, r->model, program, 0))
+            continue;
+        VEC_EACH (frame, r->frames) {
+            if (!frame_rule_matches(&rule->frame, r->model, *frame))
+                continue;
+            row->pool_setting = text_of(r, rule, "setting");
+            row->handler = row->handler ? row->handler : text_of(r, rule, "name");
+            return;
+        }
+    }
+}
+
 static void add_stack_role(struct recogniser *r, const struct wait_stack *wait)
 {
     struct model *model = r->model;
@@ -210,6 +227,8 @@ static void add_stack_role(struct recogniser *r, const struct wait_stack *wait)
         row.is_send = (int8_t)(row.is_send || function_at(r, i).is_send);
     if (rule)
         take_rule(r, rule, &row);
+    if (row.role != ROLE_IDLE && shares_workers(model, row.process_id))
+        take_job(r, &row);
     VEC_ADD(model->stack_roles, row);
 }
 

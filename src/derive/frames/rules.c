@@ -23,6 +23,7 @@ static const char *const builtin_lists[RULE_LIST_COUNT] = {
     [RULES_PRIMITIVES] = "wait_primitives",
     [RULES_FOR_WORK] = "waits_for_work",
     [RULES_SENDS] = "sends",
+    [RULES_WAIT_WRAPPERS] = "wait_wrappers",
     [RULES_BYSTANDERS] = "bystanders",
 };
 

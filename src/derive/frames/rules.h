@@ -22,6 +22,7 @@ enum rule_list {
     RULES_PRIMITIVES,
     RULES_FOR_WORK,
     RULES_SENDS,
+    RULES_WAIT_WRAPPERS,
     RULES_BYSTANDERS,
     RULES_OWN, /* made from a config's `own` */
     RULE_LIST_COUNT

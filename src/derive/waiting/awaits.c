@@ -15,26 +15,30 @@ void sites_release(struct sites *sites)
     map_release(&sites->by_waker);
 }
 
+/* In a stripped binary, an address stands for a line. */
 static uint64_t hash_line(uint64_t hash, const struct frame *frame)
 {
-    return hash_mix(hash_mix(hash + frame->symbol) + (uint64_t)frame->line);
+    return hash_mix(hash_mix(hash + frame->symbol) +
+                    (uint64_t)(frame->symbol ? frame->line : frame->address));
 }
 
-/* Hashes the program's own frames, or else its dependencies', or else the outermost frame. */
+/* Hashes the program's own frames, or else its dependencies', or else all outside the kernel. */
 static uint64_t measure_chain(const struct model *model, struct call_site *site)
 {
-    uint64_t own = 0, app = 0, outermost = 0;
+    uint64_t own = 0, app = 0, user = 0, outermost = 0;
     EACH_LINK (link, model, site->stack_id) {
         const struct frame *frame = model_frame(model, link->frame_id);
         bool is_own = frame->owner == OWNER_OWN,
-             is_app = is_own || frame->owner == OWNER_DEPENDENCY;
+             is_app = is_own || frame->owner == OWNER_DEPENDENCY,
+             is_stripped = frame->kind == KIND_UNKNOWN && frame->module;
         site->own_frames += is_own;
         site->app_frames += is_app;
-        own = is_own ? hash_line(own, frame) : own;
-        app = is_app ? hash_line(app, frame) : app;
+        own = is_own || is_stripped ? hash_line(own, frame) : own;
+        app = is_app || is_stripped ? hash_line(app, frame) : app;
+        user = frame->module && frame->kind != KIND_KERNEL ? hash_line(user, frame) : user;
         outermost = frame->symbol ? hash_line(0, frame) : outermost;
     }
-    return own ? own : app ? app : outermost;
+    return site->own_frames ? own : site->app_frames ? app : user ? user : outermost;
 }
 
 /* The sites that one rule calls a queue share a resource. Otherwise each line has its own. */
@@ -46,6 +50,9 @@ static uint64_t resource_key(const struct model *model, const struct call_site *
     if (site->known->role == ROLE_QUEUE)
         return site->known->role_rule;
     const struct frame *frame = model_frame(model, site->known->site_frame_id);
+    /* Without lines, one function may wrap all of a program's conditions. */
+    if (site->reason == REASON_CONDITION && (frame->kind != KIND_APP || frame->line == NULL_SMALL))
+        return chain;
     const struct frame *leaf =
         model_frame(model, model_stack(model, site->stack_id)->leaf_frame_id);
     /* The JVM may give the line after a `synchronized`, so use the leaf, which names the lock. */

@@ -106,6 +106,12 @@ static inline bool is_send(const struct call_site *site)
     return site->known && site->known->is_send == 1;
 }
 
+/* Whether a library says that the site is inside a worker's job, where no work arrives. */
+static inline bool is_in_job(const struct call_site *site)
+{
+    return site->known && site->known->pool_setting;
+}
+
 /* The symbol of the function that waits there, or 0. */
 static inline str_id function_of(const struct model *model, const struct call_site *site)
 {

@@ -93,14 +93,20 @@ static void gather_awaits(struct judging *judging, const struct request *request
     }
 }
 
-/* A thread that waits for another, or sleeps, mostly has nothing to do. Its I/O is a call. */
+/*
+ * A thread that waits for another, or sleeps, mostly has nothing to do. Its I/O is a call,
+ * and so is what a rule calls one.
+ */
 static bool is_judged_call(const struct model *model, const struct call_site *site,
                            const struct await *await)
 {
-    if (!is_call_or_pause(await->role) || (site->stack_id && site->app_frames == 0))
+    if (!is_call_or_pause(await->role) ||
+        (site->stack_id && site->app_frames == 0 && !is_in_job(site)))
         return false;
-    return !shares_workers(model, site->process_id) || site->reason == REASON_NETWORK ||
-           site->reason == REASON_SELECT || site->reason == REASON_SYSCALL;
+    return !shares_workers(model, site->process_id) ||
+           (await->evidence == BY_RULE && await->role == ROLE_CALL) ||
+           site->reason == REASON_NETWORK || site->reason == REASON_SELECT ||
+           site->reason == REASON_SYSCALL;
 }
 
 /* Returns the time that the request lost at all sites, and puts each site's part in `sums`. */
@@ -212,7 +218,8 @@ static void judge_request(struct judging *judging, const struct request *request
     bool is_one_call = (worst->longest->dur_ns - (worst->dur_ns - worst->lost_ns)) * 2 >= lost_ns;
     /* A worker that finds its next job at once does not wait, so its jobs look like one. */
     if (!is_one_call && request->origin == FROM_IDLE &&
-        (!request->is_served || has_inferred_polls(judging->causes->model, worst->longest->task)))
+        (!request->is_served ||
+         runs_threads(model_process(judging->causes->model, request->process_id))))
         return;
     if (is_one_call || request->calls < MAX(2 * judging->usual.calls, judging->usual.calls + 3))
         add_slow_call(judging, worst->longest, MIN(worst->lost_ns, excess_ns));

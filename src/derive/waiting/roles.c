@@ -32,7 +32,8 @@ str_id role_rule_of(const struct roles *roles, const struct call_site *site, lab
 bool waits_for_work(const struct model *model, const struct call_site *site)
 {
     const struct stack *stack = model_stack(model, site->stack_id);
-    return (stack && stack->awaits_work == 1) || (site->known && site->known->role == ROLE_IDLE);
+    return (stack && stack->awaits_work == 1 && !is_in_job(site)) ||
+           (site->known && site->known->role == ROLE_IDLE);
 }
 
 void give_site_role(struct call_site *site, enum role role, enum evidence evidence)

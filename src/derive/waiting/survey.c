@@ -77,7 +77,7 @@ static bool is_behind_leader(struct survey *survey, const struct await *await,
 /* Whether one of the last few waits before the poll was in epoll or accept. */
 static bool watches_for_work(const struct histories *histories, const struct poll *poll)
 {
-    enum { WAITS_TRIED = 4 }; /* it may have taken locks since */
+    enum { WAITS_TRIED = 16 }; /* it may have taken locks since */
     struct poll_list history = history_of(histories, poll->task_id);
     size_t end = position_of(histories, poll);
     for (size_t i = end - MIN(end, WAITS_TRIED); i < end; i++) {
@@ -144,7 +144,7 @@ static void survey_wait(struct survey *survey, const struct await *await)
     habits->in_turn_ns += in_turn ? await->dur_ns : 0;
     habits->turns += in_turn;
     habits->behind_leader_ns += behind ? await->dur_ns : 0;
-    if (waking && site.reason == REASON_CONDITION &&
+    if (waking && site.reason == REASON_CONDITION && !is_in_job(&site) &&
         is_dispatched(survey->sites->histories, await, waking))
         habits->dispatched_ns += await->dur_ns;
     if (by_task && site.reason == REASON_SELECT && is_ended_by_receiver(survey, await))
@@ -213,8 +213,9 @@ static bool is_inside_work(const struct model *model, const struct call_site *si
 {
     if (has_inferred_polls(model, await->task))
         return site->known && site->known->handler;
-    return await->before &&
-           text_equal(model_text(model, await->before->stop_reason), "uninterruptible");
+    return is_in_job(site) ||
+           (await->before &&
+            text_equal(model_text(model, await->before->stop_reason), "uninterruptible"));
 }
 
 /* The outermost site at which a task waits more than once, queues aside. NULL if none. */

@@ -76,6 +76,12 @@ static void read_line(struct perf_reading *reading, const struct line *line)
     struct bytes text = line->text;
     if ((starts_with(text, "\t") && read_frame(reading, line)) || is_aside(text))
         return;
+    struct bytes backlog = text;
+    if (drop_prefix(&backlog, BACKLOG_PREFIX)) {
+        profile_end_sample(profile);
+        if (profile_add_backlog(profile, backlog))
+            return;
+    }
     bool is_end = text.length == 0 || is_trailer(text);
     if (!is_end && (read_header(reading, line) || read_frame(reading, line) ||
                     profile_add_source(profile, text)))

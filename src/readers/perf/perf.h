@@ -20,4 +20,10 @@
 
 #include "readers/reader.h"
 
+/*
+ * t9 record adds a comment for each reading of a listener's backlog. After this come a pid, a time
+ * in nanoseconds, how many connections waited, and the listener's address.
+ */
+#define BACKLOG_PREFIX "# t9 accept_queue "
+
 extern const struct reader perf_reader;

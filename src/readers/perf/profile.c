@@ -292,6 +292,23 @@ void profile_start_sample(struct profile *profile, const struct header *header)
         profile->frame_is_from_header = profile_add_frame(profile, header->frame);
 }
 
+/* The listener's holder may never have run. Then the first process stands in for it. */
+bool profile_add_backlog(struct profile *profile, struct bytes text)
+{
+    int64_t pid, ts_ns, waiting;
+    if (!parse_decimal(take_first_word(&text), &pid) ||
+        !parse_decimal(take_first_word(&text), &ts_ns) || ts_ns >= LATEST_TIME ||
+        !parse_decimal(take_first_word(&text), &waiting) || waiting > INT32_MAX ||
+        profile->captures.count == 0)
+        return false;
+    uint32_t number = MAX(map_get(&profile->capture_numbers, (uint64_t)pid), 1);
+    struct capture *capture = profile->captures.items[number - 1];
+    VEC_PUSH(capture->counters, .name = strings_add(capture->strings, "accept_queue"),
+             .scope = add_text(profile, trimmed(text)), .ts_ns = ts_ns, .value = waiting);
+    capture_note_feature(capture, FEATURE_ACCEPT_QUEUES);
+    return true;
+}
+
 /* Processes. */
 
 /* Returns the main thread's latest name, or else the thread name that all the samples share. */

@@ -51,5 +51,8 @@ bool profile_add_source(struct profile *profile, struct bytes line);
 
 void profile_end_sample(struct profile *profile);
 
+/* Takes what follows BACKLOG_PREFIX. False if that is no reading. */
+bool profile_add_backlog(struct profile *profile, struct bytes text);
+
 /* Drops any open sample, and releases the profile. Returns the capture for the file's problems. */
 struct capture *profile_finish(struct profile *profile);

@@ -278,7 +278,7 @@ TEST(a_wait_that_may_be_a_queue_is_said_to_be_unjudged_unless_a_rule_knows_it)
 TEST(threads_that_are_never_idle_may_hide_a_queue)
 {
     const char *reading = IN_LIBC("recv") IN_APP("40", "ask");
-    assert_contains(first_finding_of_server(reading, 100), "cannot see that queue");
+    assert_contains(first_finding_of_server(reading, 100), "cannot see a queue");
     assert_text(first_finding_of_server(reading, 9000), "");
 }
 
@@ -309,4 +309,94 @@ TEST(idle_workers_that_hand_each_other_jobs_are_no_queue)
     assert_text(json_query(report_of(write_text("perf.txt", text->data)), ALARMS), "");
     assert_sql("perf.txt", "SELECT DISTINCT role_rule FROM waits WHERE role = 'queue'",
                "behaviour: peers end it in turn");
+}
+
+#define STRIPPED(address) "\t" address " [unknown] (/bin/app)\n"
+#define IN_PYTHON(address) "\t" address " [unknown] (/usr/bin/python3.11)\n"
+#define ROLES "SELECT DISTINCT reason, role FROM waits WHERE stack_id IS NOT NULL ORDER BY 1, 2"
+
+/* For two seconds, process 2 waits at one stack for 20 ms and then at the other for 30 ms. */
+static const char *alternate(const char *first, const char *second)
+{
+    struct buf *text = new_buf();
+    for (int us = 0; us < 2000000; us += 50000) {
+        run(text, 2, us);
+        block(text, 2, us + 50, first);
+        run(text, 2, us + 20000);
+        block(text, 2, us + 20050, second);
+    }
+    return write_text("perf.txt", text->data);
+}
+
+TEST(waits_without_names_are_told_apart_by_their_addresses)
+{
+    assert_sql(alternate(IN_LIBC("recv") STRIPPED("41") STRIPPED("32") MAIN,
+                         IN_LIBC("recv") STRIPPED("31") MAIN),
+               ROLES, "network,call\nnetwork,idle");
+    assert_sql(alternate(IN_LIBC("recv") IN_PYTHON("41") IN_LIBC("_start"),
+                         IN_LIBC("accept") IN_PYTHON("31") IN_LIBC("_start")),
+               ROLES, "network,call\nnetwork,idle");
+}
+
+TEST(a_programs_wrapper_of_a_condition_is_not_the_place_of_a_wait)
+{
+    assert_sql(
+        alternate(ON_CONDITION IN_APP("40", "my_cond_wait") IN_APP("41", "fetch") MAIN, LOOPING),
+        "SELECT symbol FROM stack_roles JOIN frames ON frame_id = site_frame_id ORDER BY 1",
+        "fetch\nloop");
+}
+
+#define IN_SCRIPT IN_LIBC("recv") IN_APP("40", "run_script") MAIN
+#define JOBS(program)                                                                              \
+    "libraries: [{name: app, jobs: [{name: script, symbol: run_script, setting: max_children, "    \
+    "program: " program "}]}]\n"
+
+/* Two processes run jobs of 20 ms, and wait for work for `idle_us` after each. */
+static const char *report_of_workers(const char *config, int idle_us, const char *ending)
+{
+    struct buf *text = new_buf();
+    for (int us = 0; us < 2000000; us += 20100 + idle_us) {
+        for (int pid = 2; pid <= 3; pid++) {
+            run(text, pid, us);
+            block(text, pid, us + 50, IN_SCRIPT);
+        }
+        for (int pid = 2; idle_us && pid <= 3; pid++) {
+            run(text, pid, us + 20000);
+            block(text, pid, us + 20050, IN_LIBC("accept") MAIN);
+        }
+    }
+    buf_add_string(text, ending);
+    return output_of(T9("analyze", write_text("perf.txt", text->data), "--format", "json",
+                        "--config", write_text("t9.yaml", config)));
+}
+
+TEST(processes_that_are_always_in_a_librarys_jobs_are_too_few)
+{
+    const char *report = report_of_workers(JOBS("^app$"), 0, "");
+    assert_text(json_query(report, ALARMS), "small_pool");
+    assert_contains(json_at(report, "$.findings[0].message"), "its 2 threads were always busy");
+    assert_contains(json_at(report, "$.findings[0].advice"), "with max_children");
+    assert_text(json_query(report_of_workers(JOBS("^app$"), 1000, ""), ALARMS), "");
+    assert_text(json_query(report_of_workers(JOBS("^other$"), 0, ""), ALARMS), "");
+}
+
+static const char *backlog_that_empties(int readings_apart)
+{
+    struct buf *text = new_buf();
+    for (int i = 1; i < 20; i++)
+        buf_printf(text, "# t9 accept_queue 3 %d00000000 %d /run/my app.sock\n", 10 + i,
+                   i % readings_apart ? 7 : 0);
+    return text->data;
+}
+
+TEST(a_backlog_that_never_empties_is_reported_for_any_server)
+{
+    const char *report = report_of_workers("{}", 0, backlog_that_empties(100));
+    assert_text(json_query(report, ALARMS), "slow_accept");
+    assert_contains(json_at(report, "$.findings[0].message"),
+                    "For 1.80 s, connections kept waiting for app to accept them at "
+                    "/run/my app.sock, about 7 at a time.");
+    assert_text(json_query(report_of_workers("{}", 0, backlog_that_empties(5)), ALARMS), "");
+    report = report_of_workers(JOBS("app"), 0, backlog_that_empties(100));
+    assert_text(json_query(report, ALARMS), "small_pool\nslow_accept");
 }
