@@ -211,6 +211,21 @@ TEST(a_running_process_is_recorded_with_its_children_and_left_running)
     assert_sql("out", WEIGHTS, "5");
 }
 
+TEST(if_a_thread_ends_while_perf_starts_then_only_lasting_threads_are_recorded)
+{
+    needs_proc();
+    install_perf("case $* in *' -p '*) kill $(cat brief)\n"
+                 "  while [ -e /proc/$(cat brief) ]; do sleep 0.01; done\n"
+                 "  seq -f 'WARNING: Ignored open failure for pid %g' 50 >&2; exit 255;; esac",
+                 PRINT_SAMPLE);
+    const char *shell = output_of(
+        run_program(NULL, ARGS("sh", "-c",
+                               "sleep 100 & echo $! > brief; "
+                               "\"$T9\" record -p $$ --duration 1ms -o out && printf %s $$")));
+    assert_contains(text_of("bin/calls"), textf(" -t %s -- cat\n", shell));
+    assert_sql("out", WEIGHTS, "5");
+}
+
 TEST(a_signal_ends_the_recording_of_a_running_process)
 {
     needs_proc();

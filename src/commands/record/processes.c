@@ -4,10 +4,13 @@
 
 #include <dirent.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { PATH_BYTES = 64 };
 
 struct living {
     int64_t pid, parent;
@@ -30,34 +33,45 @@ static void add_if_living(living_list *all, int64_t pid)
     buf_release(&line);
 }
 
-static living_list list_others(void)
+/* Adds the names in a directory that are numbers. */
+static void add_numbers_in(pids *out, const char *path)
 {
-    living_list all = {0};
-    DIR *directory = opendir("/proc");
+    DIR *directory = opendir(path);
     for (struct dirent *entry; directory && (entry = readdir(directory));) {
-        int64_t pid;
-        if (integer_parse(entry->d_name, &pid) && pid != getpid())
-            add_if_living(&all, pid);
+        int64_t number;
+        if (integer_parse(entry->d_name, &number))
+            VEC_ADD(*out, number);
     }
     if (directory)
         closedir(directory);
+}
+
+static living_list list_others(void)
+{
+    living_list all = {0};
+    pids listed = {0};
+    add_numbers_in(&listed, "/proc");
+    VEC_EACH (pid, listed) {
+        if (*pid != getpid())
+            add_if_living(&all, *pid);
+    }
+    VEC_RELEASE(listed);
     return all;
 }
 
-static void add_family(struct buf *out, living_list *all, struct living *process)
+static void add_family(pids *out, living_list *all, struct living *process)
 {
     if (process->is_chosen)
         return;
     process->is_chosen = true;
-    buf_separate(out, ",");
-    buf_add_integer(out, process->pid);
+    VEC_ADD(*out, process->pid);
     VEC_EACH (other, *all) {
         if (other->parent == process->pid)
             add_family(out, all, other);
     }
 }
 
-static bool add_root(struct buf *out, living_list *all, int64_t pid, struct error *err)
+static bool add_root(pids *out, living_list *all, int64_t pid, struct error *err)
 {
     VEC_EACH (process, *all) {
         if (process->pid == pid) {
@@ -68,7 +82,7 @@ static bool add_root(struct buf *out, living_list *all, int64_t pid, struct erro
     return FAIL(err, STATUS_IO, "there is no process %" PRId64 " in /proc", pid);
 }
 
-bool processes_add_families(struct buf *out, const pids *roots, struct error *err)
+bool processes_add_families(pids *out, const pids *roots, struct error *err)
 {
     living_list all = list_others();
     bool ok = true;
@@ -78,34 +92,52 @@ bool processes_add_families(struct buf *out, const pids *roots, struct error *er
     return ok;
 }
 
+void processes_add_threads(pids *out, const pids *processes)
+{
+    char path[PATH_BYTES];
+    VEC_EACH (pid, *processes) {
+        snprintf(path, sizeof path, "/proc/%" PRId64 "/task", *pid);
+        add_numbers_in(out, path);
+    }
+}
+
+void processes_keep_living(pids *threads)
+{
+    char path[PATH_BYTES];
+    size_t kept = 0;
+    VEC_EACH (tid, *threads) {
+        snprintf(path, sizeof path, "/proc/%" PRId64, *tid);
+        if (access(path, F_OK) == 0)
+            threads->items[kept++] = *tid;
+    }
+    threads->count = kept;
+}
+
 static bool holds_socket(int64_t pid, int64_t inode)
 {
-    struct buf path = {0};
-    buf_printf(&path, "/proc/%" PRId64 "/fd", pid);
-    DIR *directory = opendir(path.data);
-    buf_release(&path);
+    char path[PATH_BYTES];
+    pids descriptors = {0};
+    snprintf(path, sizeof path, "/proc/%" PRId64 "/fd", pid);
+    add_numbers_in(&descriptors, path);
     bool holds = false;
-    struct stat status;
-    for (struct dirent *entry; directory && !holds && (entry = readdir(directory));)
-        holds = fstatat(dirfd(directory), entry->d_name, &status, 0) == 0 &&
-                S_ISSOCK(status.st_mode) && status.st_ino == (ino_t)inode;
-    if (directory)
-        closedir(directory);
+    for (size_t i = 0; !holds && i < descriptors.count; i++) {
+        struct stat status;
+        snprintf(path, sizeof path, "/proc/%" PRId64 "/fd/%" PRId64, pid, descriptors.items[i]);
+        holds =
+            stat(path, &status) == 0 && S_ISSOCK(status.st_mode) && status.st_ino == (ino_t)inode;
+    }
+    VEC_RELEASE(descriptors);
     return holds;
 }
 
 int64_t processes_find_holder(const pids *roots, int64_t inode)
 {
-    living_list all = list_others();
-    struct buf unused = {0};
+    pids family = {0};
     struct error gone;
-    VEC_EACH (root, *roots)
-        add_root(&unused, &all, *root, &gone);
+    processes_add_families(&family, roots, &gone);
     int64_t holder = 0;
-    for (size_t i = all.count; !holder && i-- > 0;)
-        holder =
-            all.items[i].is_chosen && holds_socket(all.items[i].pid, inode) ? all.items[i].pid : 0;
-    buf_release(&unused);
-    VEC_RELEASE(all);
+    for (size_t i = family.count; !holder && i-- > 0;)
+        holder = holds_socket(family.items[i], inode) ? family.items[i] : 0;
+    VEC_RELEASE(family);
     return holder;
 }

@@ -1,4 +1,5 @@
-/* perf follows the children that start while it records, but must be told of those that exist. */
+/* Asks /proc about processes. perf follows those that start while it records, but not older ones.
+ */
 #pragma once
 
 #include "containers/buf.h"
@@ -6,8 +7,13 @@
 
 typedef VEC(int64_t) pids;
 
-/* Adds "1,2,3": the roots and their living descendants, but not t9. Fails if a root is gone. */
-bool processes_add_families(struct buf *out, const pids *roots, struct error *err);
+/* Adds the roots and their living descendants, but not t9. Fails if a root is gone. */
+bool processes_add_families(pids *out, const pids *roots, struct error *err);
 
-/* The latest of the roots and their descendants that holds the socket, or 0 if none does. */
+void processes_add_threads(pids *out, const pids *processes);
+
+/* Drops the threads that have ended. */
+void processes_keep_living(pids *threads);
+
+/* The last of the roots and their descendants that holds the socket, or 0 if none does. */
 int64_t processes_find_holder(const pids *roots, int64_t inode);

@@ -7,11 +7,13 @@
 
 #include "commands/options.h"
 #include "memory/spill.h"
-#include "readers/perf/words.h"
+#include "readers/perf/script.h"
+#include "text/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -29,6 +31,7 @@ static const char *const always[] = {
     "record",
     "--call-graph=dwarf,8192",
     "--switch-events",
+    "--inherit", /* with -t, perf would otherwise leave out new threads */
     "--event=sched:sched_switch,sched:sched_waking",
     "--event=cpu-clock/freq=199/",
     "--clockid=monotonic", /* the clock of the backlogs' readings */
@@ -45,6 +48,7 @@ static const char *const refusals[EXTRA_COUNT] = {
     [EXTRA_BUFFER] = "error mapping pages",
 };
 
+#define FAILED "perf record failed"
 #define AS_ROOT "run t9 record as root"
 
 /* The first of these phrases that appears in perf's message tells what is missing. */
@@ -101,24 +105,34 @@ static bool spawn_perf(struct recorder *recorder, const char *const *argv, struc
     return !failure || FAIL(err, STATUS_IO, "cannot run perf: %s", strerror(failure));
 }
 
-static bool launch(struct recorder *recorder, const pids *roots, const char *const *extras,
+/* What perf is told to record: -p and processes, or -t and threads. */
+struct target {
+    const char *option;
+    const pids *ids;
+};
+
+static bool launch(struct recorder *recorder, struct target target, const char *const *extras,
                    struct error *err)
 {
-    struct buf family = {0};
+    struct buf ids = {0};
     words argv = {0};
-    bool ok = processes_add_families(&family, roots, err);
+    VEC_EACH (id, *target.ids) {
+        buf_separate(&ids, ",");
+        buf_add_integer(&ids, *id);
+    }
     for (size_t i = 0; i < COUNT_OF(always); i++)
         VEC_ADD(argv, always[i]);
     for (size_t i = 0; i < EXTRA_COUNT; i++) {
         if (extras[i])
             VEC_ADD(argv, extras[i]);
     }
-    const char *rest[] = {"-o", recorder->raw_path.data, "-p", family.data, "--", "cat", NULL};
+    const char *rest[] = {
+        "-o", recorder->raw_path.data, target.option, buf_string(&ids), "--", "cat", NULL};
     for (size_t i = 0; i < COUNT_OF(rest); i++)
         VEC_ADD(argv, rest[i]);
-    ok = ok && spawn_perf(recorder, argv.items, err);
+    bool ok = spawn_perf(recorder, argv.items, err);
     VEC_RELEASE(argv);
-    buf_release(&family);
+    buf_release(&ids);
     return ok;
 }
 
@@ -155,17 +169,13 @@ static void hang_up(struct recorder *recorder)
 /* Sets the error to what is missing, if that is known, and the start of what perf said. */
 static bool fail_as_perf_says(const struct recorder *recorder, struct error *err)
 {
-    uint8_t start[500];
-    rewind(recorder->messages);
-    struct bytes text = {start, fread(start, 1, sizeof start, recorder->messages)};
     struct buf said = {0};
-    for (struct bytes word; (word = take_first_word(&text)).length > 0;)
-        buf_printf(&said, "%s%.*s", said.length ? " " : ": ", (int)word.length, word.data);
+    script_read_messages(recorder->messages, &said);
     if (WIFSIGNALED(recorder->status))
         error_set(err, STATUS_IO, "perf record died of signal %d%s", WTERMSIG(recorder->status),
                   buf_string(&said));
     else
-        error_set(err, STATUS_IO, "perf record failed%s", buf_string(&said));
+        error_set(err, STATUS_IO, FAILED "%s", buf_string(&said));
     buf_release(&said);
     return false;
 }
@@ -179,8 +189,8 @@ static bool diagnose(struct error *err)
     return false;
 }
 
-/* Whether another try may do better. Leaves out the option that perf refused. */
-static bool adapt(const char **extras, const char *message)
+/* Leaves out the option that perf refused. False if it refused none. */
+static bool drop_refused(const char **extras, const char *message)
 {
     for (size_t i = 0; i < EXTRA_COUNT; i++) {
         if (extras[i] && strstr(message, refusals[i])) {
@@ -188,14 +198,24 @@ static bool adapt(const char **extras, const char *message)
             return true;
         }
     }
-    /* A descendant ended after it was listed. */
-    return strstr(message, "thread/CPU maps") || strstr(message, "No such process");
+    return false;
 }
 
-bool recorder_start(struct recorder *recorder, const pids *roots, bool is_before_exec,
-                    struct error *err)
+/* perf fails if a thread ends while perf starts up. Late in its start it does so without a word. */
+static bool has_lost_a_thread(const char *message)
 {
-    enum { MOST_TRIES = EXTRA_COUNT + 4 };
+    return strstr(message, "thread/CPU maps") || strstr(message, "No such process") ||
+           text_equal(message, FAILED);
+}
+
+/*
+ * A server that starts a thread for each request would lose one at every try. So later tries name
+ * only the threads that have lasted since the first.
+ */
+static bool start_perf(struct recorder *recorder, const pids *family, pids *threads,
+                       bool is_before_exec, struct error *err)
+{
+    enum { MOST_TRIES = EXTRA_COUNT + 6 };
     /* Before the exec, the maps are t9's own, which would mislead the unwinder: see execs.h. */
     const char *extras[EXTRA_COUNT] = {
         [EXTRA_COMPRESS] = "--compression-level=1",
@@ -203,18 +223,37 @@ bool recorder_start(struct recorder *recorder, const pids *roots, bool is_before
         [EXTRA_NO_MAPS] = is_before_exec ? "--synth=task" : NULL,
         [EXTRA_BUFFER] = buffer_option(),
     };
-    for (int tries = 1; open_files(recorder, err) && launch(recorder, roots, extras, err);
+    struct target target = {"-p", family};
+    for (int tries = 1; open_files(recorder, err) && launch(recorder, target, extras, err);
          tries++) {
-        recorder->backlogs.roots = roots;
         if (echoes(recorder->line))
             return true;
         hang_up(recorder);
         fail_as_perf_says(recorder, err);
-        if (tries == MOST_TRIES || !adapt(extras, err->message))
-            return diagnose(err);
+        if (has_lost_a_thread(err->message)) {
+            processes_keep_living(threads);
+            target = (struct target){"-t", threads};
+        } else if (!drop_refused(extras, err->message)) {
+            break;
+        }
+        if (tries == MOST_TRIES || threads->count == 0)
+            break;
         recorder_release(recorder);
     }
-    return false;
+    return diagnose(err);
+}
+
+bool recorder_start(struct recorder *recorder, const pids *roots, bool is_before_exec,
+                    struct error *err)
+{
+    pids family = {0}, threads = {0};
+    bool ok = processes_add_families(&family, roots, err);
+    processes_add_threads(&threads, &family);
+    ok = ok && start_perf(recorder, &family, &threads, is_before_exec, err);
+    recorder->backlogs.roots = roots;
+    VEC_RELEASE(family);
+    VEC_RELEASE(threads);
+    return ok;
 }
 
 bool recorder_is_running(struct recorder *recorder)

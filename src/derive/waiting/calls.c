@@ -11,6 +11,7 @@ enum { MOST_SAMPLED = 4000 };
 
 struct usual {
     int64_t dur_ns, calls;
+    size_t sampled;
     int64_t outlier_ns; /* a request this long is beyond the usual spread */
 };
 
@@ -34,7 +35,10 @@ static int64_t active_ns(const struct request *request)
     return request->dur_ns - request->idle_ns;
 }
 
-/* If latency stepped up or down, most requests may be slow. So each end is measured too. */
+/*
+ * If latency stepped up or down, most requests may be slow. So each end is measured too. A thread's
+ * name says little of its work, so only its requests that make calls are alike.
+ */
 static struct usual find_usual(const struct causes *causes, const struct kind_total *kind)
 {
     const struct thresholds *thresholds = causes->thresholds;
@@ -42,7 +46,8 @@ static struct usual find_usual(const struct causes *causes, const struct kind_to
     value_list calls = {0};
     for (size_t i = 0; i < kind->requests.count; i += 1 + kind->requests.count / MOST_SAMPLED) {
         const struct request *request = request_numbered(causes->model, kind->requests.items[i]);
-        if (request->outcome != REQUEST_FINISHED)
+        if (request->outcome != REQUEST_FINISHED ||
+            (request->calls <= 0 && shares_workers(causes->model, request->process_id)))
             continue;
         VEC_PUSH(by_time, request->start_ns, (uint64_t)active_ns(request));
         VEC_ADD(calls, request->calls);
@@ -58,7 +63,7 @@ static struct usual find_usual(const struct causes *causes, const struct kind_to
     double spread_ns = usual_ns - (double)quantile_among(by_time.items, count, 0.1);
     double outlier_ns = MAX(usual_ns * thresholds->outlier,
                             usual_ns + MAX(spread_ns * thresholds->spread, thresholds->least));
-    struct usual usual = {(int64_t)usual_ns, quantile_of(&calls, 0.5),
+    struct usual usual = {(int64_t)usual_ns, quantile_of(&calls, 0.5), count,
                           (int64_t)MIN(outlier_ns, (double)LATEST_TIME)};
     VEC_RELEASE(by_time);
     VEC_RELEASE(calls);
@@ -100,11 +105,11 @@ static void gather_awaits(struct judging *judging, const struct request *request
 static bool is_judged_call(const struct model *model, const struct call_site *site,
                            const struct await *await)
 {
-    if (!is_call_or_pause(await->role) ||
-        (site->stack_id && site->app_frames == 0 && !is_in_job(site)))
+    if (!is_call_or_pause(await->role))
         return false;
-    return !shares_workers(model, site->process_id) ||
-           (await->evidence == BY_RULE && await->role == ROLE_CALL) ||
+    if (!shares_workers(model, site->process_id))
+        return !site->stack_id || site->app_frames > 0;
+    return (await->evidence == BY_RULE && await->role == ROLE_CALL) ||
            site->reason == REASON_NETWORK || site->reason == REASON_SELECT ||
            site->reason == REASON_SYSCALL;
 }
@@ -254,14 +259,10 @@ static void judge_kind(struct judging *judging, const struct kind_total *kind)
     const struct causes *causes = judging->causes;
     if ((double)kind->row.max_ns < causes->thresholds->least)
         return;
-    int64_t finished = kind->row.requests - kind->row.open - kind->row.cancelled;
-    bool has_usual = (double)finished >= causes->thresholds->fewest;
     size_t first = judging->slow.count;
     judging->kind_key = map_pair(kind->row.process_id, kind->row.kind);
-    judging->usual = has_usual ? find_usual(causes, kind) : (struct usual){0};
-    /* A thread's name says little of its work, so only those that mostly make calls are alike. */
-    if (shares_workers(causes->model, kind->row.process_id) && judging->usual.calls <= 0)
-        return;
+    judging->usual = find_usual(causes, kind);
+    bool has_usual = (double)judging->usual.sampled >= causes->thresholds->fewest;
     VEC_EACH (number, kind->requests) {
         const struct request *request = request_numbered(causes->model, *number);
         if (request->task_id == NULL_INT || request->outcome == REQUEST_OPEN)
@@ -274,9 +275,18 @@ static void judge_kind(struct judging *judging, const struct kind_total *kind)
     place_unlabelled(&judging->slow, first);
 }
 
+static struct usual usual_for(const struct causes *causes, loss_slice losses)
+{
+    const struct request *first = request_numbered(causes->model, losses.items->await.request);
+    return find_usual(causes, kind_of(causes->totals, first));
+}
+
+/* Most of a thread's requests may be wakes that found no work, so their median would mislead. */
 static void add_slow_calls(struct causes *causes, loss_slice losses, void *context)
 {
-    add_cause(causes, WAIT_SLOW_CALL, losses);
+    struct found_cause *cause = add_cause(causes, WAIT_SLOW_CALL, losses);
+    if (cause && shares_workers(causes->model, cause->row.process_id))
+        cause->row.typical_ns = usual_for(causes, losses).dur_ns;
 }
 
 static void add_repeats(struct causes *causes, loss_slice losses, void *context)
@@ -287,9 +297,8 @@ static void add_repeats(struct causes *causes, loss_slice losses, void *context)
     value_list counts = {0};
     VEC_EACH (loss, losses)
         VEC_ADD(counts, request_numbered(causes->model, loss->await.request)->calls);
-    const struct request *first = request_numbered(causes->model, losses.items->await.request);
     cause->row.waits = quantile_of(&counts, 0.5);
-    cause->row.usual_waits = find_usual(causes, kind_of(causes->totals, first)).calls;
+    cause->row.usual_waits = usual_for(causes, losses).calls;
     VEC_RELEASE(counts);
 }
 

@@ -178,14 +178,18 @@ bool script_start(struct script *script, const char *path, struct error *err)
                 cause, path);
 }
 
-/* The start of what perf said, on one line. */
-static void read_messages(FILE *messages, struct buf *said)
+/* perf warns of each thread that ended as it started. Those lines would crowd out the error. */
+void script_read_messages(FILE *messages, struct buf *said)
 {
-    uint8_t start[300];
+    char line[500];
     rewind(messages);
-    struct bytes text = {start, fread(start, 1, sizeof start, messages)};
-    for (struct bytes word; (word = take_first_word(&text)).length > 0;)
-        buf_printf(said, "%s%.*s", said->length ? " " : ": ", (int)word.length, word.data);
+    while (said->length < sizeof line && fgets(line, sizeof line, messages)) {
+        struct bytes text = {(const uint8_t *)line, strcspn(line, "\n")};
+        if (starts_with(text, "WARNING: Ignored open failure"))
+            continue;
+        for (struct bytes word; (word = take_first_word(&text)).length > 0;)
+            buf_printf(said, "%s%.*s", said->length ? " " : ": ", (int)word.length, word.data);
+    }
 }
 
 bool script_finish(struct script *script, struct error *err)
@@ -195,7 +199,7 @@ bool script_finish(struct script *script, struct error *err)
     mem_free(script->path);
     int status = wait_for(script->pid);
     struct buf said = {0};
-    read_messages(script->messages, &said);
+    script_read_messages(script->messages, &said);
     fclose(script->messages);
     if (WIFSIGNALED(status))
         error_set(err, STATUS_IO, "perf script died of signal %d%s", WTERMSIG(status),

@@ -1,6 +1,7 @@
 /* Runs the installed perf script on a raw recording. Only perf knows that format in full. */
 #pragma once
 
+#include "containers/buf.h"
 #include "input/stream.h"
 
 #include <pthread.h>
@@ -29,3 +30,6 @@ bool script_start(struct script *script, const char *path, struct error *err);
 
 /* Closes the text and waits for perf. False, with perf's own words, if it failed. */
 bool script_finish(struct script *script, struct error *err);
+
+/* Adds ": " and the start of what perf said, on one line. Adds nothing if it said nothing. */
+void script_read_messages(FILE *messages, struct buf *said);

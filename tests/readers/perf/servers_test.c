@@ -400,3 +400,20 @@ TEST(a_backlog_that_never_empties_is_reported_for_any_server)
     report = report_of_workers(JOBS("app"), 0, backlog_that_empties(100));
     assert_text(json_query(report, ALARMS), "small_pool\nslow_accept");
 }
+
+TEST(a_slow_call_is_found_among_wakes_that_found_no_work)
+{
+    struct buf *text = new_buf();
+    for (int i = 0, us = 0; i < 120; i++, us += 1000) {
+        run(text, 2, us);
+        if (i % 3 == 0) {
+            block(text, 2, us + 20, IN_LIBC("recv") IN_PYTHON("41") IN_LIBC("_start"));
+            us += i == 60 ? 400000 : 20000;
+            run(text, 2, us);
+        }
+        block(text, 2, us + 30, IN_LIBC("accept") IN_PYTHON("31") IN_LIBC("_start"));
+    }
+    const char *report = report_of(write_text("perf.txt", text->data));
+    assert_text(json_query(report, ALARMS), "slow_call");
+    assert_contains(json_at(report, "$.findings[0].message"), "A typical request takes 20.0 ms");
+}
