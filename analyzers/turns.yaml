@@ -67,7 +67,8 @@ findings:
     SELECT 'long_turn' AS rule,
            CASE WHEN lost_ns < :warning THEN 'info' WHEN dur_ns >= :critical OR lost_ns >= 4 * :critical THEN 'critical'
                 ELSE 'warning' END AS severity,
-           process_id, start_ns, dur_ns, lost_ns, l.kind AS name, turns, turns > 1 AS is_repeated,
+           process_id, start_ns, dur_ns, lost_ns, ifnull((SELECT name FROM tasks t WHERE t.task_id = l.task_id), l.kind) AS name,
+           turns, turns > 1 AS is_repeated,
            CAST(running_ns AS INTEGER) AS running_ns, nullif(CAST(blocked_ns AS INTEGER), 0) AS blocked_ns,
            CAST(ready_ns AS INTEGER) AS ready_ns, ready_ns * 100 > dur_ns AS was_short_of_cpu,
            task_id, request_id, c.symbol AS own_symbol, c.file, c.line,

@@ -174,18 +174,18 @@ findings:
       WITH kinds AS MATERIALIZED (
         SELECT process_id, kind, to_ns - from_ns AS window_ns,
                total_ns + (SELECT total(total_ns) FROM wait_sites w WHERE w.process_id = z.process_id AND request_kind IS NULL
-                             AND stack_id IN (SELECT stack_id FROM wait_sites WHERE request_kind = kind)) AS busy_ns
+                             AND stack_id IN (SELECT stack_id FROM wait_sites WHERE request_kind = kind)) AS taken_ns
         FROM request_kinds JOIN processes z USING (process_id)
-        WHERE total_ns >= :critical AND percent(busy_ns, window_ns) >= :never_idle
+        WHERE total_ns >= :critical AND percent(taken_ns, window_ns) >= :never_idle
           AND (shares_workers OR NOT is_served) AND requests >= :fewest
           AND total_ns < 2 * (SELECT total(total_ns) FROM wait_sites w
                               WHERE (w.process_id, request_kind) = (z.process_id, kind) AND site_role IN ('call', 'pause'))
-          AND process_id NOT IN (SELECT process_id FROM wait_causes WHERE percent(lost_ns, busy_ns) >= :share)
+          AND process_id NOT IN (SELECT process_id FROM wait_causes WHERE percent(lost_ns, taken_ns) >= :share)
       ), served AS (
         SELECT *, (SELECT count(DISTINCT task_id) FROM requests r WHERE r.kind = k.kind AND calls > 0) AS threads FROM kinds k
       )
       SELECT 'unjudged_waits' AS rule, 'never_idle' AS says, 'info' AS severity, process_id, kind, threads,
-             min(percent(busy_ns, threads * window_ns), 100) AS busy_pct
+             min(percent(taken_ns, threads * window_ns), 100) AS busy_pct
       FROM served WHERE busy_pct >= :never_idle ORDER BY process_id, kind
 
 messages:

@@ -5,8 +5,12 @@ WITH durations AS NOT MATERIALIZED (
   FROM duration_stats
   WHERE (measure, per) IN (VALUES ('poll', 'spawn_loc'), ('span', 'name')) AND name IS NOT NULL
      OR (measure, per) = ('delay', 'all')
-), served AS NOT MATERIALIZED (
+), served AS MATERIALIZED (
+  -- A kind with fewer than 5 requests is never judged. It is still listed if it is among the 1,000 that took the most time.
   SELECT * FROM request_kinds WHERE is_served AND process_id IS NOT NULL AND kind IS NOT NULL
+    AND (kind IN (SELECT kind FROM request_kinds WHERE is_served AND process_id IS NOT NULL ORDER BY total_ns DESC, kind LIMIT 1000)
+         OR kind IN (SELECT kind FROM request_kinds WHERE process_id IS NOT NULL
+                       AND requests * (SELECT count(*) FROM processes) >= 5))
 ), turns AS MATERIALIZED (
   -- Without a span, a request has its handler's name only if it waited. So these are also taken by their task's name.
   -- That takes a stack for every wait, as Go gives. Sampled task dumps cut a task into requests too roughly.

@@ -4,9 +4,15 @@ name: Ruby
 waits:
   # In a stripped build, only the functions that give the lock up have names.
   - name: GVL
-    symbol: '^(gvl_acquire_common|rb_(nogvl|io_wait|thread_io_blocking_region|threadptr_execute_interrupts))$'
+    symbol: '^(gvl_acquire_common|rb_(io_wait|thread_io_blocking_region|threadptr_execute_interrupts))$'
     reason: condition, lock
-    is_direct: true
     role: queue
-    thing: Ruby's global lock
-    advice: Run more processes and fewer threads, or move the work that computes to another process.
+    thing: &gvl Ruby's global lock
+    advice: &advice Run more processes and fewer threads, or move the work that computes to another process.
+  # An extension may wait on a condition of its own under rb_nogvl.
+  - name: GVL
+    symbol: '^rb_native_cond_wait$'
+    under: '^rb_nogvl$'
+    role: queue
+    thing: *gvl
+    advice: *advice

@@ -41,6 +41,22 @@ static uint64_t measure_chain(const struct model *model, struct call_site *site)
     return site->own_frames ? own : site->app_frames ? app : user ? user : outermost;
 }
 
+static uint64_t hash_up_to_caller(const struct model *model, row_id stack_id,
+                                  const struct frame *callee)
+{
+    uint64_t hash = 0;
+    const struct frame *previous = NULL;
+    EACH_LINK (link, model, stack_id) {
+        const struct frame *frame = model_frame(model, link->frame_id);
+        if (frame->kind != KIND_KERNEL && frame->kind != KIND_LIBC)
+            hash = hash_line(hash, frame);
+        if (previous == callee)
+            break;
+        previous = frame;
+    }
+    return hash;
+}
+
 /* The sites that one rule calls a queue share a resource. Otherwise each line has its own. */
 static uint64_t resource_key(const struct model *model, const struct call_site *site,
                              uint64_t chain)
@@ -50,9 +66,12 @@ static uint64_t resource_key(const struct model *model, const struct call_site *
     if (site->known->role == ROLE_QUEUE)
         return site->known->role_rule;
     const struct frame *frame = model_frame(model, site->known->site_frame_id);
-    /* Without lines, one function may wrap all of a program's conditions. */
-    if (site->reason == REASON_CONDITION && (frame->kind != KIND_APP || frame->line == NULL_SMALL))
+    /* All of an interpreter's reads pass through one function, and so may a program's conditions.
+     */
+    if (frame->kind != KIND_APP && frame->module && site->reason != REASON_LOCK)
         return chain;
+    if (site->reason == REASON_CONDITION && frame->line == NULL_SMALL)
+        return hash_up_to_caller(model, site->stack_id, frame);
     const struct frame *leaf =
         model_frame(model, model_stack(model, site->stack_id)->leaf_frame_id);
     /* The JVM may give the line after a `synchronized`, so use the leaf, which names the lock. */

@@ -100,7 +100,7 @@ static void gather_awaits(struct judging *judging, const struct request *request
 
 /*
  * A thread that waits for another, or sleeps, mostly has nothing to do. Its I/O is a call,
- * and so is what a rule calls one.
+ * and so is what a library's file calls one or puts in a job.
  */
 static bool is_judged_call(const struct model *model, const struct call_site *site,
                            const struct await *await)
@@ -109,7 +109,7 @@ static bool is_judged_call(const struct model *model, const struct call_site *si
         return false;
     if (!shares_workers(model, site->process_id))
         return !site->stack_id || site->app_frames > 0;
-    return (await->evidence == BY_RULE && await->role == ROLE_CALL) ||
+    return is_in_job(site) || (await->evidence == BY_RULE && await->role == ROLE_CALL) ||
            site->reason == REASON_NETWORK || site->reason == REASON_SELECT ||
            site->reason == REASON_SYSCALL;
 }

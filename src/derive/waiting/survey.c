@@ -10,7 +10,7 @@ enum { MOST_WAITS_SURVEYED = 20000, MOST_OF_A_CLASS = 4000, MOST_OF_A_TASK = 500
 /* How long the sampled waits of one site took: all of them, and those that ended in each way. */
 struct habits {
     int64_t all_ns, by_driver_ns, in_turn_ns, by_receiver_ns, behind_leader_ns, dispatched_ns;
-    uint32_t turns;    /* how many waits ended in turn */
+    uint32_t turns;    /* how many waits ended in turn, at all sites of this resource */
     int64_t likest_ns; /* without a stack: the time of the most similar site */
     uint32_t likest;
     bool is_preemptive;
@@ -142,7 +142,7 @@ static void survey_wait(struct survey *survey, const struct await *await)
     habits->all_ns += await->dur_ns;
     habits->by_driver_ns += await->woken_by == WOKEN_BY_DRIVER ? await->dur_ns : 0;
     habits->in_turn_ns += in_turn ? await->dur_ns : 0;
-    habits->turns += in_turn;
+    survey->habits.items[site.resource].turns += in_turn;
     habits->behind_leader_ns += behind ? await->dur_ns : 0;
     if (waking && site.reason == REASON_CONDITION && !is_in_job(&site) &&
         is_dispatched(survey->sites->histories, await, waking))
@@ -331,7 +331,7 @@ void survey_roles(struct roles *roles, const struct family *family,
         struct habits *habits = habits_of(&survey, i);
         habits->is_preemptive = is_preemptive(survey.model, site->process_id);
         /* The workers of an idle pool also wake each other now and then. */
-        habits->in_turn_ns *= habits->turns >= thresholds->fewest;
+        habits->in_turn_ns *= survey.habits.items[site->resource].turns >= thresholds->fewest;
         judge_habits(site, habits);
         site->stands_for = habits->likest_ns > 0 ? habits->likest : i;
     }
