@@ -153,6 +153,11 @@ findings:
            (SELECT (SELECT site_chain FROM site_chains k WHERE k.stack_id = w.stack_id) FROM wait_sites w
             WHERE w.process_id = c.process_id AND site_role = 'call' ORDER BY total_ns DESC, stack_id) AS place
     FROM request_coverage c WHERE unjudged_ns >= :warning ORDER BY process_id
+  - only_if: SELECT 1 FROM stack_roles JOIN processes USING (process_id) WHERE role_rule GLOB 'scheduler:*' AND shares_workers
+    sql: |
+      SELECT DISTINCT 'unjudged_waits' AS rule, 'hidden_tasks' AS says, 'info' AS severity, process_id,
+             substr(role_rule, length('scheduler: ') + 1) AS scheduler
+      FROM stack_roles JOIN processes USING (process_id) WHERE role_rule GLOB 'scheduler:*' AND shares_workers ORDER BY process_id
   # A queue that slows every request alike makes no outlier. Java does not say who ends a park, and a library's sleep may
   # poll a lock or limit a rate, so only a rule can show that such a wait is a queue.
   - only_if: SELECT 1 FROM wait_sites w WHERE w.reason IN ('condition', 'timer') AND site_role IN ('call', 'pause')
@@ -192,6 +197,7 @@ messages:
   never_idle: >-
     Requests ({kind}) kept {threads:task} busy for {busy_pct} of the time, mostly waiting. More requests may have queued
     for a free task, and t9 cannot see a queue that the server keeps itself.
+  hidden_tasks: This program uses {scheduler}'s scheduler. perf sees only its threads, so t9 cannot tell what requests waited for.
   unknown_wait: >-
     Requests ({kind}) spent {waiting_pct} of their time {waiting}. t9 cannot tell whether that is ordinary work, or a queue
     for a pool or a lock, so it did not judge that time.

@@ -22,6 +22,12 @@ static uint64_t hash_line(uint64_t hash, const struct frame *frame)
                     (uint64_t)(frame->symbol ? frame->line : frame->address));
 }
 
+/* Generated code without a name moves whenever it is compiled again. */
+static bool is_in_a_binary(const struct frame *frame)
+{
+    return frame->module && (frame->symbol || !frame->flags);
+}
+
 /* Hashes the program's own frames, or else its dependencies', or else all outside the kernel. */
 static uint64_t measure_chain(const struct model *model, struct call_site *site)
 {
@@ -30,12 +36,12 @@ static uint64_t measure_chain(const struct model *model, struct call_site *site)
         const struct frame *frame = model_frame(model, link->frame_id);
         bool is_own = frame->owner == OWNER_OWN,
              is_app = is_own || frame->owner == OWNER_DEPENDENCY,
-             is_stripped = frame->kind == KIND_UNKNOWN && frame->module;
+             is_stripped = frame->kind == KIND_UNKNOWN && is_in_a_binary(frame);
         site->own_frames += is_own;
         site->app_frames += is_app;
         own = is_own || is_stripped ? hash_line(own, frame) : own;
         app = is_app || is_stripped ? hash_line(app, frame) : app;
-        user = frame->module && frame->kind != KIND_KERNEL ? hash_line(user, frame) : user;
+        user = is_in_a_binary(frame) && frame->kind != KIND_KERNEL ? hash_line(user, frame) : user;
         outermost = frame->symbol ? hash_line(0, frame) : outermost;
     }
     return site->own_frames ? own : site->app_frames ? app : user ? user : outermost;
@@ -48,7 +54,8 @@ static uint64_t hash_up_to_caller(const struct model *model, row_id stack_id,
     const struct frame *previous = NULL;
     EACH_LINK (link, model, stack_id) {
         const struct frame *frame = model_frame(model, link->frame_id);
-        if (frame->kind != KIND_KERNEL && frame->kind != KIND_LIBC)
+        if (frame->kind != KIND_KERNEL && frame->kind != KIND_LIBC &&
+            (frame->symbol || is_in_a_binary(frame)))
             hash = hash_line(hash, frame);
         if (previous == callee)
             break;

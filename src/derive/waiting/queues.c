@@ -154,17 +154,22 @@ static bool has_holder(const struct causes *causes, const struct found_cause *ca
 
 /*
  * Idle workers that hand each other jobs also end their waits in turn. The blame then leads to no
- * holder, but to the thread that watches for new work.
+ * holder, but to the thread that watches for new work, or to a peer that reads a pipe of jobs.
  */
 static bool is_idle_pool(const struct causes *causes, const struct call_site *site,
                          const struct found_cause *cause)
 {
     const struct culprit *culprit = main_culprit(&cause->blame);
     const struct stack *stack = culprit ? model_stack(causes->model, culprit->stack_id) : NULL;
-    return site->evidence == BY_TURNS && site->reason == REASON_CONDITION && stack &&
-           stack->awaits_work == 1 &&
-           !is_peer(causes->sites->family, culprit->task,
-                    model_task(causes->model, cause->row.task_id));
+    if (!stack)
+        return false;
+    bool thread_idles =
+        culprit->role == ROLE_IDLE && shares_workers(causes->model, site->process_id);
+    if (is_peer(causes->sites->family, culprit->task,
+                model_task(causes->model, cause->row.task_id)))
+        return thread_idles && culprit->reason == REASON_SYSCALL && site->evidence != BY_RULE;
+    return site->evidence == BY_TURNS && site->reason == REASON_CONDITION &&
+           (thread_idles || stack->awaits_work == 1);
 }
 
 static void judge_queue(struct causes *causes, loss_slice losses, void *context)

@@ -95,7 +95,8 @@ static int64_t time_between_answers(struct roles *roles, loss_slice calls, bool 
 
 /*
  * A server builds its own locks on conditions. A peer that waited for its client was not working on
- * an answer, so it held something:
+ * an answer, so it held something. A thread of the same name is a peer only if both wait for
+ * clients there:
  *
  *     peer      |begin| ....... reads its client ....... |commit|
  *     waiter        |run| ...... waits on a condition ........|
@@ -114,8 +115,11 @@ static bool is_behind_idle_peer(struct roles *roles, const struct await *await)
     read_awaits(&roles->sites, peer, await->start_ns, END_NS(await), &theirs);
     VEC_EACH (their, theirs) {
         const struct call_site *site = settled_site(roles, their->site);
+        struct await own;
         if (site->role == ROLE_IDLE &&
-            (site->reason == REASON_SELECT || site->reason == REASON_NETWORK))
+            (site->reason == REASON_SELECT || site->reason == REASON_NETWORK) &&
+            (!await->before ||
+             find_earlier_await(&roles->sites, await->before, site->resource, NULL_INT, &own)))
             idle_ns += overlap_ns(their->start_ns, END_NS(their), await->start_ns, END_NS(await));
     }
     VEC_RELEASE(theirs);

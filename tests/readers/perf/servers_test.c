@@ -25,13 +25,18 @@ static void run(struct buf *text, int pid, int us)
     line(text, pid, us, "PERF_RECORD_SWITCH IN");
 }
 
-static void block(struct buf *text, int pid, int us, const char *stack)
+static void block_as(struct buf *text, int pid, int us, const char *state, const char *stack)
 {
     line(text, pid, us,
-         textf("sched:sched_switch: prev_comm=app prev_pid=%d prev_prio=120 prev_state=S ==> "
+         textf("sched:sched_switch: prev_comm=app prev_pid=%d prev_prio=120 prev_state=%s ==> "
                "next_comm=other next_pid=99 next_prio=120\n%s",
-               pid, stack));
+               pid, state, stack));
     line(text, pid, us + 1, "PERF_RECORD_SWITCH OUT");
+}
+
+static void block(struct buf *text, int pid, int us, const char *stack)
+{
+    block_as(text, pid, us, "S", stack);
 }
 
 static void wake(struct buf *text, int pid, int us, int woken, const char *stack)
@@ -416,4 +421,41 @@ TEST(a_slow_call_is_found_among_wakes_that_found_no_work)
     const char *report = report_of(write_text("perf.txt", text->data));
     assert_text(json_query(report, ALARMS), "slow_call");
     assert_contains(json_at(report, "$.findings[0].message"), "A typical request takes 20.0 ms");
+}
+
+/* Processes 2 to 4 take a lock in turn, and each then waits at that stack for 30 ms. */
+static const char *alarms_of_turns(const char *state, const char *holding)
+{
+    const char *locking =
+        IN_KERNEL("futex_wait") IN_LIBC("__lll_lock_wait") IN_APP("40", "next") MAIN;
+    struct buf *text = new_buf();
+    for (int pid = 3; pid <= 4; pid++) {
+        run(text, pid, pid);
+        block(text, pid, 10 + pid, locking);
+    }
+    for (int turn = 0, us = 100; turn < 60; turn++, us += 30200) {
+        int pid = 2 + turn % 3;
+        run(text, pid, us);
+        block_as(text, pid, us + 20, state, holding);
+        run(text, pid, us + 30000);
+        wake(text, pid, us + 30020, 2 + (turn + 1) % 3, IN_KERNEL("futex_wake") MAIN);
+        block(text, pid, us + 30050, locking);
+    }
+    return json_query(report_of(write_text("perf.txt", text->data)), ALARMS);
+}
+
+TEST(workers_that_take_turns_to_read_a_pipe_of_jobs_are_idle)
+{
+    const char *reading = IN_KERNEL("__x64_sys_read") IN_LIBC("read") IN_APP("41", "next") MAIN;
+    assert_text(alarms_of_turns("S", reading), "");
+    assert_text(alarms_of_turns("D", reading), "contention");
+}
+
+TEST(the_threads_of_gos_scheduler_are_no_event_loop_and_hide_its_goroutines)
+{
+    const char *report = report_of(alternate(
+        IN_KERNEL("__x64_sys_epoll_wait") IN_APP("40", "internal/runtime/syscall/linux.Syscall6"),
+        IN_KERNEL("__x64_sys_futex") IN_APP("50", "runtime.futex.abi0")));
+    assert_text(json_query(report, ALARMS), "");
+    assert_findings(report, "message LIKE 'This program uses Go''s scheduler%'", "1");
 }
