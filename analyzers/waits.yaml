@@ -74,7 +74,8 @@ findings:
                            AND (requests >= :outlier OR max_ns >= 2 * :warning)
                     WHEN all_requests IS NULL AND reason IN ('channel', 'select') AND cause = 'holder'
                       AND ifnull(culprit_reason, '') NOT IN ('timer', 'syscall', 'lock') THEN 0
-                    WHEN reason = 'syscall' AND culprit_state = 'running'
+                    WHEN reason = 'syscall' AND (culprit_state = 'running' OR all_requests IS NULL AND woken_by = 'task'
+                                                 AND process_id IN (SELECT process_id FROM processes WHERE shares_workers))
                       THEN iif(lost_ns = max(lost_ns) OVER (PARTITION BY culprit_task_id), NULL, 0)
                     ELSE percent(lost_ns, all_ns) >= :share OR max_ns >= :warning END AS is_harmful,
                span_id IS NOT NULL AND max_ns >= max(:least, :outlier * typical_ns)
@@ -156,7 +157,7 @@ findings:
   - only_if: SELECT 1 FROM stack_roles JOIN processes USING (process_id) WHERE role_rule GLOB 'scheduler:*' AND shares_workers
     sql: |
       SELECT DISTINCT 'unjudged_waits' AS rule, 'hidden_tasks' AS says, 'info' AS severity, process_id,
-             substr(role_rule, length('scheduler: ') + 1) AS scheduler
+             substr(role_rule, length('scheduler: ') + 1) AS scheduler, role_rule NOT GLOB '*Erlang' AS has_recorder
       FROM stack_roles JOIN processes USING (process_id) WHERE role_rule GLOB 'scheduler:*' AND shares_workers ORDER BY process_id
   # A queue that slows every request alike makes no outlier. Java does not say who ends a park, and a library's sleep may
   # poll a lock or limit a rate, so only a rule can show that such a wait is a queue.
@@ -213,7 +214,7 @@ messages:
     {victims} lost[{is_repeated?} up to] {dur_ns}[{is_repeated?} each][ {waiting},] held up by {culprit}[, which
     meanwhile {culprit_did}].[ {alternative}][{is_repeated?} That is {lost_ns} in all.][ {gain}][ Task dumps would show
     both lines: {dumps_remedy}.]
-  paced: 'A writer spent {lost_ns} {waiting}, since {culprit} kept running. That stage sets the pace of the pipeline.'
+  paced: 'A writer spent {lost_ns} {waiting}. Its reader[, {culprit},] sets the pace of the pipeline.'
   contention: >-
     {victims} queued up to {dur_ns}[ for {queued_for}].[ The pool has {at_once}.][ Each holder kept its place for about
     {culprit_ns}.][ Meanwhile the holders mostly {culprit_did}.] That is {lost_ns} in all[{is_crowded?}, with up to

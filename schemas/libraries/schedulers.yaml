@@ -1,5 +1,5 @@
 # Runtimes that run their own tasks on threads, as perf sees them. A thread that has no task to run waits in the scheduler.
-# Checked against recordings of Go 1.26 and Tokio 1.
+# Checked against recordings of Go 1.26, Tokio 1 and Erlang 25.
 name: scheduler
 
 waits:
@@ -14,3 +14,7 @@ waits:
     role: idle
     is_event_loop: true
     advice: Use an asynchronous call, or move the work to spawn_blocking.
+  - name: Erlang
+    symbol: '^(ethr_event_t?wait|erts_check_io)$'
+    role: idle
+    starts_no_request: true

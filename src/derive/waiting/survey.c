@@ -51,7 +51,7 @@ static bool is_ended_in_turn(struct survey *survey, const struct await *await,
 }
 
 /*
- * The members of a pool hold a lock in turn while they wait for work:
+ * The members of a pool hold a lock in turn while they wait for work. Threads may use a condition:
  *
  *     leader    |lock| ....recv().... |unlock|
  *     follower     .....waits for the lock....|
@@ -69,6 +69,8 @@ static bool is_behind_leader(struct survey *survey, const struct await *await,
     uint32_t index = site_of_stack(survey->sites, waking->process_id, story);
     const struct call_site *leader = &survey->sites->all.items[index],
                            *follower = site_of(survey->sites, await);
+    if (follower->reason == REASON_CONDITION && follower->own_frames > leader->own_frames)
+        return false; /* it waits inside its work, as for a row of a database */
     return model_stack(survey->model, story.stack_id)->awaits_work == 1 ||
            (waits_for_work(survey->model, leader) &&
             function_of(survey->model, leader) == function_of(survey->model, follower));
@@ -135,7 +137,10 @@ static void survey_wait(struct survey *survey, const struct await *await)
     const struct poll *waking =
         by_task ? waker_of(survey->sites->histories, await->after).poll : NULL;
     bool in_turn = waking && !is_exclusion(site.reason) && is_ended_in_turn(survey, await, waking);
-    bool behind = waking && site.reason == REASON_LOCK && is_behind_leader(survey, await, waking);
+    bool may_follow =
+        site.reason == REASON_LOCK || (site.reason == REASON_CONDITION && !is_in_job(&site) &&
+                                       shares_workers(survey->model, site.process_id));
+    bool behind = waking && may_follow && is_behind_leader(survey, await, waking);
     if (site.stack_id && (by_task || await->woken_by == WOKEN_BY_THREAD))
         note_likeness(survey, await);
     struct habits *habits = habits_of(survey, await->site);

@@ -201,7 +201,8 @@ TEST(the_stage_that_keeps_running_sets_the_pace_and_is_no_fault)
     block(text, 3, 500000, LOOPING);
     const char *report = report_of(write_text("perf.txt", text->data));
     assert_text(json_query(report, ALARMS), "");
-    assert_contains(json_at(report, "$.findings[0].message"), "thread 3 (app) kept running");
+    assert_contains(json_at(report, "$.findings[0].message"),
+                    "Its reader, thread 3 (app), sets the pace");
 }
 
 /* A thread's every tenth request waits 100 ms with that stack, and the others wait `usual_us`. */
@@ -424,10 +425,8 @@ TEST(a_slow_call_is_found_among_wakes_that_found_no_work)
 }
 
 /* Processes 2 to 4 take a lock in turn, and each then waits at that stack for 30 ms. */
-static const char *alarms_of_turns(const char *state, const char *holding)
+static const char *alarms_of_turns(const char *locking, const char *state, const char *holding)
 {
-    const char *locking =
-        IN_KERNEL("futex_wait") IN_LIBC("__lll_lock_wait") IN_APP("40", "next") MAIN;
     struct buf *text = new_buf();
     for (int pid = 3; pid <= 4; pid++) {
         run(text, pid, pid);
@@ -447,8 +446,15 @@ static const char *alarms_of_turns(const char *state, const char *holding)
 TEST(workers_that_take_turns_to_read_a_pipe_of_jobs_are_idle)
 {
     const char *reading = IN_KERNEL("__x64_sys_read") IN_LIBC("read") IN_APP("41", "next") MAIN;
-    assert_text(alarms_of_turns("S", reading), "");
-    assert_text(alarms_of_turns("D", reading), "contention");
+    const char *locking = IN_LIBC("__lll_lock_wait") IN_APP("40", "next") MAIN;
+    assert_text(alarms_of_turns(locking, "S", reading), "");
+    assert_text(alarms_of_turns(locking, "D", reading), "contention");
+}
+
+TEST(workers_that_wait_on_a_condition_for_their_turn_at_epoll_are_idle)
+{
+    assert_text(alarms_of_turns(ON_CONDITION IN_APP("40", "next") MAIN, "S", LOOPING), "");
+    assert_sql("perf.txt", ROLES, "condition,idle\nselect,idle");
 }
 
 TEST(the_threads_of_gos_scheduler_are_no_event_loop_and_hide_its_goroutines)
