@@ -15,7 +15,7 @@
 # make coverage   run the tests, and list the lines of src/ that they reach (needs gcc and gcovr)
 # make bench      time the commands; takes EVENTS=N or INPUT, SMALL_INPUT, FLEET_INPUT, GO_TRACE and RUNS=N
 # make bench-fleet  time fleets of up to 1,000 processes
-# make fuzz       run the libFuzzer targets (needs clang); takes FUZZ=NAME and FUZZ_SECONDS=N
+# make fuzz       run the libFuzzer targets (needs clang and its runtime); takes FUZZ=NAME and FUZZ_SECONDS=N
 # make fuzz-coverage  say how much of each parser the corpus of `make fuzz` reaches (needs llvm-cov)
 # make lint       check formatting and run the linters (needs `make deps-dev`)
 #

@@ -92,11 +92,14 @@ static void read_line(struct perf_reading *reading, const struct line *line)
         reading->first_bad_offset = line->offset;
 }
 
-/* An editor may drop the last newline. A line that ends with its module has lost nothing. */
+/*
+ * An editor may drop the last newline. A line that ends with its module has lost nothing,
+ * and the backlogs come after every event.
+ */
 static bool is_cut(const struct line *line)
 {
     struct bytes text = line->text;
-    if (line->is_whole)
+    if (line->is_whole || starts_with(text, BACKLOG_PREFIX))
         return false;
     struct bytes module = take_last_word(&text);
     return !(drop_prefix(&module, "(/") || drop_prefix(&module, "([")) ||
