@@ -178,7 +178,7 @@ findings:
   - only_if: SELECT 1 FROM request_kinds WHERE total_ns >= :critical
     sql: |
       WITH kinds AS MATERIALIZED (
-        SELECT process_id, kind, to_ns - from_ns AS window_ns,
+        SELECT process_id, kind, is_served, to_ns - from_ns AS window_ns,
                total_ns + (SELECT total(total_ns) FROM wait_sites w WHERE w.process_id = z.process_id AND request_kind IS NULL
                              AND stack_id IN (SELECT stack_id FROM wait_sites WHERE request_kind = kind)) AS taken_ns
         FROM request_kinds JOIN processes z USING (process_id)
@@ -192,7 +192,11 @@ findings:
       )
       SELECT 'unjudged_waits' AS rule, 'never_idle' AS says, 'info' AS severity, process_id, kind, threads,
              min(percent(taken_ns, threads * window_ns), 100) AS busy_pct
-      FROM served WHERE busy_pct >= :never_idle ORDER BY process_id, kind
+      FROM served s
+      WHERE busy_pct >= :never_idle  -- One task that loops is seldom a server.
+        AND (threads > 1 OR is_served OR EXISTS (SELECT 1 FROM stack_roles r JOIN stacks USING (stack_id)
+                                                 WHERE r.process_id = s.process_id AND syscall GLOB 'accept*'))
+      ORDER BY process_id, kind
 
 messages:
   never_idle: >-

@@ -15,6 +15,12 @@ waits:
     reason: channel
     role: call
     thing: other tests
+  # Goroutines that read one datagram socket take turns, and those that wait for their turn are as idle as the one that reads.
+  - name: shared socket
+    symbol: '^internal/poll\.\(\*FD\)\.Read(From|Msg)(Inet[46])?$'
+    reason: lock
+    role: idle
 
 helpers:
+  - symbol: '^os/exec\.\(\*Cmd\)\.(watchCtx|Start\.)'
   - symbol: '^os/signal\.|^context\.(\(\*cancelCtx\)\.propagateCancel|WithDeadline)'

@@ -10,6 +10,12 @@ waits:
   - name: next job
     symbol: '^java\.util\.concurrent\.ThreadPoolExecutor\.getTask$'
     role: idle
+  # Threads that share a socket take turns to wait in it.
+  - name: shared socket
+    symbol: '^sun\.nio\.ch\.((NioSocketImpl|ServerSocketChannelImpl)\.accept|DatagramChannelImpl\.(blockingR|r)eceive)$'
+    reason: lock
+    role: idle
+    starts_no_request: true
   # The carriers of virtual threads wait here too.
   - name: background thread
     symbol: '^java\.(util\.(TimerThread\.mainLoop|concurrent\.ForkJoinPool\.(awaitWork|runWorker))|lang\.ref\.\w*Queue\.remove)$'

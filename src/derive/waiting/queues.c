@@ -154,7 +154,7 @@ static bool has_holder(const struct causes *causes, const struct found_cause *ca
 
 /*
  * Idle workers that hand each other jobs also end their waits in turn. The blame then leads to no
- * holder, but to the thread that watches for new work, or to a peer that reads a pipe of jobs.
+ * holder, but to the task that finds or makes the work, or to a peer that reads a pipe of jobs.
  */
 static bool is_idle_pool(const struct causes *causes, const struct call_site *site,
                          const struct found_cause *cause)
@@ -168,8 +168,11 @@ static bool is_idle_pool(const struct causes *causes, const struct call_site *si
     if (is_peer(causes->sites->family, culprit->task,
                 model_task(causes->model, cause->row.task_id)))
         return thread_idles && culprit->reason == REASON_SYSCALL && site->evidence != BY_RULE;
-    return site->evidence == BY_TURNS && site->reason == REASON_CONDITION &&
-           (thread_idles || stack->awaits_work == 1);
+    if (site->evidence != BY_TURNS || is_send(site))
+        return false;
+    if (site->reason == REASON_CHANNEL)
+        return cause->row.all_requests == NULL_INT;
+    return site->reason == REASON_CONDITION && (thread_idles || stack->awaits_work == 1);
 }
 
 static void judge_queue(struct causes *causes, loss_slice losses, void *context)

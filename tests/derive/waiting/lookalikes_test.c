@@ -1,4 +1,5 @@
 /* Waits that have the shape of one cause, and another cause or none. */
+#include "support/go_trace.h"
 #include "support/test.h"
 
 #define TOKIO_FILE(name) "/home/u/.cargo/registry/src/index/tokio-1.40.0/src/" name
@@ -250,4 +251,31 @@ TEST(a_shutdown_that_wakes_idle_connections_is_no_queue)
         trace_poll(t, MS(900) + US(30 * task), MS(900) + US(30 * task + 20), 0, task);
     }
     assert_sql(save(t), "SELECT count(*) FROM wait_causes", "0");
+}
+
+/* Every 50 ms, goroutine 1 gives an item to goroutine 2, which passes it on to 3, and so on. */
+TEST(idle_stages_that_share_a_function_are_no_queue)
+{
+    enum { LAST = 5 };
+    struct go_trace t = new_go_trace(23);
+    uint64_t receiving = go_stack(&t, "runtime.chanrecv2", "main.stage");
+    go_running(&t, 0, 0, 1);
+    for (uint64_t id = 2; id <= LAST; id++)
+        go_event(&t, 0, GO_CREATE_BLOCKED, id, receiving, 0);
+    for (uint64_t round = 0; round < 40; round++) {
+        int ms = 50 * (int)round + 1;
+        go_event(&t, ms, GO_UNBLOCK, 2, 2 * round + 1, 0);
+        go_event(&t, ms, GO_BLOCK, go_string(&t, "sleep"), go_stack(&t, "time.Sleep", "main.main"));
+        for (uint64_t id = 2; id <= LAST; id++) {
+            go_event(&t, ++ms, GO_START, id, 2 * round + 2);
+            if (id < LAST)
+                go_event(&t, ms, GO_UNBLOCK, id + 1, 2 * round + 1, 0);
+            go_event(&t, ++ms, GO_BLOCK, go_string(&t, "chan receive"), receiving);
+        }
+        go_event(&t, ms + 40, GO_UNBLOCK, 1, 2 * round + 1, 0);
+        go_event(&t, ms + 40, GO_START, 1, 2 * round + 2);
+    }
+    const char *path = save_go_trace(&t);
+    assert_sql(path, "SELECT count(*) > 100 FROM waits WHERE role_rule LIKE '%in turn'", "1");
+    assert_sql(path, "SELECT count(*) FROM wait_causes", "0");
 }
