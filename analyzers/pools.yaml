@@ -16,8 +16,9 @@ settings:
 # Threads that never wait for work look just like threads that sleep in a loop. So each query needs a sign that they take jobs.
 findings:
   # A pool that is known by its name or its library. In Java it is the threads that share a name but for its last number, and
-  # they must run handlers or have idled. On Linux it is a program's threads that are in a library's `jobs`. They may only be a
-  # server's background threads, unless each is a whole process or another thread keeps running to feed them.
+  # they must run handlers or have idled. On Linux it is a program's threads that are in a library's `jobs`. They may only be
+  # background threads, or one long request among idle workers. So a pool of threads must keep waking the thread that feeds it,
+  # and a pool of processes must have at least two, and include all of that name but their master.
   - sql: |
       WITH unbroken AS MATERIALIZED (  -- Such a stretch is one long request, or lies outside any.
         SELECT process_id, name FROM processes WHERE process_id IN (
@@ -76,10 +77,14 @@ findings:
       FROM pools p
       WHERE waiting_pct >= :waiting AND waits >= :jobs * threads
         AND (is_served OR (home, pool) IN (SELECT home, pool FROM blocked WHERE is_idle))
-        AND ((SELECT min(polls_inferred IS 1 OR is_main) FROM members m WHERE (m.home, m.pool) = (p.home, p.pool))
-             OR (SELECT count(*) FROM polls WHERE start_ns BETWEEN since_ns AND since_ns + stretch_ns
-                   AND process_id IN (SELECT process_id FROM members m WHERE (m.home, m.pool) = (p.home, p.pool))
-                   AND task_id NOT IN (SELECT task_id FROM members)) >= waits * :fed / 100)
+        AND (SELECT CASE WHEN polls_inferred THEN 1
+                         WHEN min(is_main) THEN count(*) >= max(2, (SELECT count(*) - 1 FROM processes WHERE name = p.pool))
+                         ELSE (SELECT count(*) FROM polls
+                               WHERE start_ns BETWEEN since_ns AND since_ns + stretch_ns
+                                 AND process_id IN (SELECT process_id FROM members)
+                                 AND task_id NOT IN (SELECT task_id FROM members)
+                                 AND waker_task_id IN (SELECT task_id FROM members)) >= waits * :fed / 100 END
+             FROM members m WHERE (m.home, m.pool) = (p.home, p.pool))
       ORDER BY stretch_ns DESC, process_id, pool
   # Any other pool on Linux must have been seen to get work: another thread ended a wait of one of its threads for a condition,
   # a channel or a semaphore, and kept running afterwards. If one run of that thread ended all such waits, it only opened a gate.

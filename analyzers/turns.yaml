@@ -28,12 +28,12 @@ findings:
       SELECT stack_id FROM stack_roles JOIN frames ON frame_id = site_frame_id
       WHERE symbol IN (SELECT symbol FROM wait_causes JOIN stack_roles USING (stack_id) JOIN frames ON frame_id = site_frame_id
                        WHERE cause = 'contention' AND lost_ns >= :warning)
-    ), sharing AS MATERIALIZED (  -- Threads that take turns at one loop wait for their turn on a condition.
+    ), sharing AS MATERIALIZED (  -- Threads that take turns at one loop wait for their turn in a bare futex.
       SELECT process_id FROM requests WHERE is_turn AND process_id IN (SELECT process_id FROM turns)
         AND process_id NOT IN (SELECT process_id FROM stack_roles WHERE is_event_loop)
       GROUP BY process_id, kind HAVING count(DISTINCT task_id) > 1
     ), parked AS MATERIALIZED (
-      SELECT DISTINCT stack_id FROM sharing CROSS JOIN wait_stacks USING (process_id) WHERE reason IN ('condition', 'other')
+      SELECT DISTINCT stack_id FROM sharing CROSS JOIN wait_stacks USING (process_id) WHERE reason = 'other'
     ), seen AS MATERIALIZED (
       SELECT request_id, sample_id, stack_id, source, syscall,
              iif(source = 'cpu', iif(event REGEXP 'clock', weight, 0), off_cpu_ns) AS seen_ns

@@ -349,7 +349,9 @@ sends:
 
 # A program's own names for a condition or a mutex. All its waits pass through them, so their caller is the place.
 wait_wrappers:
-  - {symbol: '(?i)(cond(ition)?_?(var(iable)?)?(_|::)?(timed_?)?wait(_?(until|for))?|mutex(_|::)lock)(_impl)?(\(.*)?$'}
+  - symbol: >-
+      (?xi) ( (?-i:(?<![a-z])c|C) ond(ition)?_? (var(iable)?)? (_|::)? (timed_?)? wait (_?(until|for))? | mutex(_|::)lock )
+      (_impl)? (\(.*)? $
 
 # Where a task's own stack ends. Code beyond it, such as a main() in block_on, is not to blame.
 task_root:

@@ -176,7 +176,7 @@ advice:
   abandoned_call: Find out why the other side is sometimes slow. Give the call a timeout that is shorter than the client's.
   unknown_wait: If that line waits for a pool or a lock, give it the role queue in a config's `libraries`, and analyze again.
   hidden_tasks: >-
-    Record its tasks instead.[{has_recorder?} The manual's page on recording gives the set-up for {scheduler}.]
+    Use a recorder that is made for {scheduler}.[{has_recorder?} The manual's page on recording gives the set-up.]
   never_idle: If clients see longer latencies than this report does, give the server a larger pool.
   unjudged_waits: Put a span around each request.
   slow_job: Profile the job, or give it a timeout.

@@ -2,9 +2,9 @@
 name: MariaDB
 
 waits:
-  # In a stripped build, InnoDB's functions have no names. Under a row operation, only its lock waits use a condition.
+  # In a stripped build, InnoDB's functions have no names. A row is locked as it is read. A write may also wait for a flush.
   - name: row lock
-    symbol: '^(lock_wait|handler::ha_(index_\w+|rnd_\w+|(write|update|delete)_row))\b'
+    symbol: '^(lock_wait|handler::ha_(index|rnd)_\w+)\b'
     reason: condition
     role: queue
     thing: a row lock
@@ -14,7 +14,7 @@ waits:
     symbol: '^(MDL_context::acquire_lock|thr_multi_lock)\b'
     reason: condition
     role: queue
-    thing: a table lock
+    thing: a table lock or a named lock
     advice: Keep the transaction that takes the lock short. Give schema changes a lock_wait_timeout.
     if_stuck: Look in SHOW PROCESSLIST for the session that holds it.
   - name: client

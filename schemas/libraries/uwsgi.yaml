@@ -13,4 +13,4 @@ waits:
 jobs:
   - name: uWSGI request
     symbol: '^(wsgi_req_recv|uwsgi_request_wsgi)$'
-    setting: processes or threads
+    setting: --processes or --threads

@@ -99,8 +99,9 @@ static void read_table(struct backlogs *backlogs, const char *name,
     fclose(table);
 }
 
-void backlogs_read(struct backlogs *backlogs, int64_t ts_ns)
+bool backlogs_read(struct backlogs *backlogs, int64_t ts_ns)
 {
+    size_t length = backlogs->readings.length;
     read_table(backlogs, "tcp", take_tcp_socket);
     read_table(backlogs, "tcp6", take_tcp_socket);
     read_table(backlogs, "unix", take_unix_socket);
@@ -115,6 +116,7 @@ void backlogs_read(struct backlogs *backlogs, int64_t ts_ns)
         listener->was_waited_at = listener->waiting > 0;
         listener->waiting = 0;
     }
+    return backlogs->readings.length > length;
 }
 
 void backlogs_release(struct backlogs *backlogs)

@@ -24,7 +24,10 @@ struct backlogs {
     struct buf readings;            /* lines for the end of the recording */
 };
 
-/* Adds a reading for each listener that has a queue now, or had one at the previous call. */
-void backlogs_read(struct backlogs *backlogs, int64_t ts_ns);
+/*
+ * Adds a reading for each listener that has a queue now, or had one at the previous call. Returns
+ * whether it added any.
+ */
+bool backlogs_read(struct backlogs *backlogs, int64_t ts_ns);
 
 void backlogs_release(struct backlogs *backlogs);

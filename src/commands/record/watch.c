@@ -7,7 +7,9 @@
 #include <signal.h>
 #include <sys/select.h>
 
-#define BETWEEN_READINGS_NS (100 * MILLISECOND)
+/* The kernel takes milliseconds to list its sockets, so readings are frequent only during a queue.
+ */
+#define BETWEEN_READINGS_NS(has_queue) (((has_queue) ? 100 : 500) * MILLISECOND)
 
 static const int watched[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
 
@@ -73,8 +75,8 @@ static bool record_until(int64_t end_ns, struct recorder *recorder, struct progr
 {
     while (!is_interrupted && now_ns() < end_ns && recorder_is_running(recorder) &&
            (!program->name || program_is_running(program))) {
-        backlogs_read(&recorder->backlogs, now_ns());
-        doze(before, MIN(end_ns - now_ns(), BETWEEN_READINGS_NS));
+        bool has_queue = backlogs_read(&recorder->backlogs, now_ns());
+        doze(before, MIN(end_ns - now_ns(), BETWEEN_READINGS_NS(has_queue)));
     }
     bool ok = recorder_stop(recorder, err);
     if (program_is_running(program) && (!ok || now_ns() >= end_ns))

@@ -292,7 +292,7 @@ void profile_start_sample(struct profile *profile, const struct header *header)
         profile->frame_is_from_header = profile_add_frame(profile, header->frame);
 }
 
-/* The listener's holder may never have run. Then the first process stands in for it. */
+/* A listener's holder that hangs has no other events, so this may be the first sign of it. */
 bool profile_add_backlog(struct profile *profile, struct bytes text)
 {
     int64_t pid, ts_ns, waiting;
@@ -301,7 +301,7 @@ bool profile_add_backlog(struct profile *profile, struct bytes text)
         !parse_decimal(take_first_word(&text), &waiting) || waiting > INT32_MAX ||
         profile->captures.count == 0)
         return false;
-    uint32_t number = MAX(map_get(&profile->capture_numbers, (uint64_t)pid), 1);
+    uint32_t number = capture_number(profile, pid);
     struct capture *capture = profile->captures.items[number - 1];
     VEC_PUSH(capture->counters, .name = strings_add(capture->strings, "accept_queue"),
              .scope = add_text(profile, trimmed(text)), .ts_ns = ts_ns, .value = waiting);

@@ -465,3 +465,17 @@ TEST(the_threads_of_gos_scheduler_are_no_event_loop_and_hide_its_goroutines)
     assert_text(json_query(report, ALARMS), "");
     assert_findings(report, "message LIKE 'This program uses Go''s scheduler%'", "1");
 }
+
+TEST(one_long_job_is_no_small_pool_and_a_hung_listener_is_no_other_program)
+{
+    struct buf *text = new_buf();
+    for (int us = 0; us < 2000000; us += 20000) {
+        run(text, 2, us);
+        block(text, 2, us + 50, IN_SCRIPT);
+    }
+    buf_add_string(text, backlog_that_empties(100));
+    const char *report = output_of(T9("analyze", write_text("perf.txt", text->data), "--format",
+                                      "json", "--config", write_text("t9.yaml", JOBS("app"))));
+    assert_text(json_query(report, ALARMS), "slow_accept");
+    assert_contains(json_at(report, "$.findings[0].message"), "waiting for the server to accept");
+}
