@@ -17,8 +17,7 @@
 static struct listener *listener_at(struct backlogs *backlogs, struct bytes address)
 {
     uint32_t id = interner_add(&backlogs->addresses, address.data, address.length);
-    if (id > backlogs->listeners.count)
-        VEC_PUSH(backlogs->listeners, mem_copy_text((const char *)address.data, address.length));
+    VEC_EXTEND(backlogs->listeners, id);
     return &backlogs->listeners.items[id - 1];
 }
 
@@ -99,6 +98,14 @@ static void read_table(struct backlogs *backlogs, const char *name,
     fclose(table);
 }
 
+static void add_reading(struct backlogs *backlogs, const struct listener *listener, int64_t ts_ns)
+{
+    uint32_t id = (uint32_t)(listener - backlogs->listeners.items) + 1;
+    const char *address = interner_get(&backlogs->addresses, id).bytes;
+    buf_printf(&backlogs->readings, BACKLOG_PREFIX "%" PRId64 " %" PRId64 " %" PRId64 " %s\n",
+               listener->pid, ts_ns, listener->waiting, address);
+}
+
 bool backlogs_read(struct backlogs *backlogs, int64_t ts_ns)
 {
     size_t length = backlogs->readings.length;
@@ -110,9 +117,7 @@ bool backlogs_read(struct backlogs *backlogs, int64_t ts_ns)
             map_increment(&backlogs->searched, (uint64_t)listener->inode) == 1)
             listener->pid = processes_find_holder(backlogs->roots, listener->inode);
         if (listener->pid && (listener->waiting > 0 || listener->was_waited_at))
-            buf_printf(&backlogs->readings,
-                       BACKLOG_PREFIX "%" PRId64 " %" PRId64 " %" PRId64 " %s\n", listener->pid,
-                       ts_ns, listener->waiting, listener->address);
+            add_reading(backlogs, listener, ts_ns);
         listener->was_waited_at = listener->waiting > 0;
         listener->waiting = 0;
     }
@@ -121,8 +126,6 @@ bool backlogs_read(struct backlogs *backlogs, int64_t ts_ns)
 
 void backlogs_release(struct backlogs *backlogs)
 {
-    VEC_EACH (listener, backlogs->listeners)
-        mem_free(listener->address);
     VEC_RELEASE(backlogs->listeners);
     interner_release(&backlogs->addresses);
     map_release(&backlogs->searched);

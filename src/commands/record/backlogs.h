@@ -9,7 +9,6 @@
 #include "containers/map.h"
 
 struct listener {
-    char *address;
     int64_t pid; /* a recorded process that holds the socket, or 0 */
     int64_t inode, waiting;
     bool was_waited_at; /* at the previous reading */

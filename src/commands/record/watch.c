@@ -7,8 +7,7 @@
 #include <signal.h>
 #include <sys/select.h>
 
-/* The kernel takes milliseconds to list its sockets, so readings are frequent only during a queue.
- */
+/* Listing the sockets takes milliseconds, so readings are frequent only during a queue. */
 #define BETWEEN_READINGS_NS(has_queue) (((has_queue) ? 100 : 500) * MILLISECOND)
 
 static const int watched[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
