@@ -110,6 +110,11 @@ static inline bool shares_workers(const struct model *model, row_id process_id)
     return model_process(model, process_id)->shares_workers == 1;
 }
 
+static inline bool frame_is_system(const struct frame *frame)
+{
+    return frame->kind == KIND_KERNEL || frame->kind == KIND_LIBC;
+}
+
 static inline struct poll *model_poll(const struct model *model, row_id poll_id)
 {
     return FIND_SERIAL(model, polls, poll_id);

@@ -43,6 +43,16 @@ static struct function function_at(struct recogniser *r, size_t depth)
     return r->functions.items[number - 1];
 }
 
+/* Whether the rule matches the frame at `depth`, or any frame outside it. */
+static bool matches_from(const struct recogniser *r, struct frame_rule *rule, size_t depth)
+{
+    VEC_EACH_FROM (frame, r->frames, depth) {
+        if (frame_rule_matches(rule, r->model, *frame))
+            return true;
+    }
+    return false;
+}
+
 static bool rule_fits(struct recogniser *r, struct library_rule *rule, size_t depth, label reason)
 {
     if ((rule->reasons && reason && !(rule->reasons >> reason & 1)) ||
@@ -52,11 +62,7 @@ static bool rule_fits(struct recogniser *r, struct library_rule *rule, size_t de
         if (r->frames.items[i]->owner == OWNER_OWN)
             return false;
     }
-    VEC_EACH_FROM (caller, r->frames, depth + 1) {
-        if (rule->under.symbol.source && frame_rule_matches(&rule->under, r->model, *caller))
-            return true;
-    }
-    return !rule->under.symbol.source;
+    return !rule->under.symbol.source || matches_from(r, &rule->under, depth + 1);
 }
 
 /* The rule for the frame nearest the leaf that has one, and that frame's depth. */
@@ -86,11 +92,6 @@ static const struct frame *first_owned(struct recogniser *r, size_t depth, enum 
     return NULL;
 }
 
-static bool is_system(const struct frame *frame)
-{
-    return frame->kind == KIND_KERNEL || frame->kind == KIND_LIBC;
-}
-
 /*
  * Where the program asked the system to wait: the function that called libc, or if that has no
  * name, the function that it called. All waits pass through the same frames of the scheduler.
@@ -100,7 +101,7 @@ static const struct frame *find_system_entry(const struct model *model, row_id s
     const struct frame *innermost = NULL, *outermost = NULL;
     EACH_LINK (link, model, stack_id) {
         const struct frame *frame = model_frame(model, link->frame_id);
-        if (!is_system(frame) && (frame->symbol || outermost))
+        if (!frame_is_system(frame) && (frame->symbol || outermost))
             return frame->symbol ? frame : outermost;
         if (frame->kind == KIND_LIBC && frame->symbol && frame->inline_depth == 0)
             outermost = frame;
@@ -121,7 +122,7 @@ static row_id find_site(struct recogniser *r, row_id stack_id, bool has_rule, si
     site = site ? site : first_owned(r, rule_depth, OWNER_DEPENDENCY);
     for (size_t depth = r->frames.count; !site && !has_rule && depth-- > 0;)
         site = r->frames.items[depth]->owner == OWNER_STD ? r->frames.items[depth] : NULL;
-    if (!site && is_system(r->frames.items[rule_depth]))
+    if (!site && frame_is_system(r->frames.items[rule_depth]))
         site = find_system_entry(r->model, stack_id);
     return (site ? site : r->frames.items[rule_depth])->frame_id;
 }
@@ -193,11 +194,8 @@ static void take_job(struct recogniser *r, struct stack_role *row)
 {
     str_id program = model_process(r->model, row->process_id)->name;
     VEC_EACH (rule, r->libraries->jobs) {
-        if (!frame_rule_matches_names(&rule->program, r->model, program, 0))
-            continue;
-        VEC_EACH (frame, r->frames) {
-            if (!frame_rule_matches(&rule->frame, r->model, *frame))
-                continue;
+        if (frame_rule_matches_names(&rule->program, r->model, program, 0) &&
+            matches_from(r, &rule->frame, 0)) {
             row->pool_setting = text_of(r, rule, "setting");
             row->handler = row->handler ? row->handler : text_of(r, rule, "name");
             return;

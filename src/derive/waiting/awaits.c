@@ -54,8 +54,7 @@ static uint64_t hash_up_to_caller(const struct model *model, row_id stack_id,
     const struct frame *previous = NULL;
     EACH_LINK (link, model, stack_id) {
         const struct frame *frame = model_frame(model, link->frame_id);
-        if (frame->kind != KIND_KERNEL && frame->kind != KIND_LIBC &&
-            (frame->symbol || is_in_a_binary(frame)))
+        if (!frame_is_system(frame) && (frame->symbol || is_in_a_binary(frame)))
             hash = hash_line(hash, frame);
         if (previous == callee)
             break;
@@ -73,8 +72,7 @@ static uint64_t resource_key(const struct model *model, const struct call_site *
     if (site->known->role == ROLE_QUEUE)
         return site->known->role_rule;
     const struct frame *frame = model_frame(model, site->known->site_frame_id);
-    /* All of an interpreter's reads pass through one function, and so may a program's conditions.
-     */
+    /* One function may make all of an interpreter's reads, or wait on all conditions. */
     if (frame->kind != KIND_APP && frame->module && site->reason != REASON_LOCK)
         return chain;
     if (site->reason == REASON_CONDITION && frame->line == NULL_SMALL)

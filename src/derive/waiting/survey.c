@@ -137,9 +137,9 @@ static void survey_wait(struct survey *survey, const struct await *await)
     const struct poll *waking =
         by_task ? waker_of(survey->sites->histories, await->after).poll : NULL;
     bool in_turn = waking && !is_exclusion(site.reason) && is_ended_in_turn(survey, await, waking);
-    bool may_follow =
-        site.reason == REASON_LOCK || (site.reason == REASON_CONDITION && !is_in_job(&site) &&
-                                       shares_workers(survey->model, site.process_id));
+    bool may_await_work = site.reason == REASON_CONDITION && !is_in_job(&site);
+    bool may_follow = site.reason == REASON_LOCK ||
+                      (may_await_work && shares_workers(survey->model, site.process_id));
     bool behind = waking && may_follow && is_behind_leader(survey, await, waking);
     if (site.stack_id && (by_task || await->woken_by == WOKEN_BY_THREAD))
         note_likeness(survey, await);
@@ -149,8 +149,7 @@ static void survey_wait(struct survey *survey, const struct await *await)
     habits->in_turn_ns += in_turn ? await->dur_ns : 0;
     survey->habits.items[site.resource].turns += in_turn;
     habits->behind_leader_ns += behind ? await->dur_ns : 0;
-    if (waking && site.reason == REASON_CONDITION && !is_in_job(&site) &&
-        is_dispatched(survey->sites->histories, await, waking))
+    if (waking && may_await_work && is_dispatched(survey->sites->histories, await, waking))
         habits->dispatched_ns += await->dur_ns;
     if (by_task && site.reason == REASON_SELECT && is_ended_by_receiver(survey, await))
         habits->by_receiver_ns += await->dur_ns;
