@@ -28,12 +28,6 @@ findings:
       SELECT stack_id FROM stack_roles JOIN frames ON frame_id = site_frame_id
       WHERE symbol IN (SELECT symbol FROM wait_causes JOIN stack_roles USING (stack_id) JOIN frames ON frame_id = site_frame_id
                        WHERE cause = 'contention' AND lost_ns >= :warning)
-    ), sharing AS MATERIALIZED (  -- Threads that take turns at one loop wait for their turn in a bare futex.
-      SELECT process_id FROM requests WHERE is_turn AND process_id IN (SELECT process_id FROM turns)
-        AND process_id NOT IN (SELECT process_id FROM stack_roles WHERE is_event_loop)
-      GROUP BY process_id, kind HAVING count(DISTINCT task_id) > 1
-    ), parked AS MATERIALIZED (
-      SELECT DISTINCT stack_id FROM sharing CROSS JOIN wait_stacks USING (process_id) WHERE reason = 'other'
     ), seen AS MATERIALIZED (
       SELECT request_id, sample_id, stack_id, source, syscall,
              iif(source = 'cpu', iif(event REGEXP 'clock', weight, 0), off_cpu_ns) AS seen_ns
@@ -41,7 +35,7 @@ findings:
                                        AND ts_ns BETWEEN t.start_ns AND t.start_ns + t.dur_ns - 1
       CROSS JOIN stacks USING (stack_id)
       WHERE source = 'cpu' OR (source = 'sched' AND NOT preempted AND ts_ns + off_cpu_ns <= t.start_ns + t.dur_ns
-                               AND stack_id NOT IN contended AND stack_id NOT IN parked)
+                               AND stack_id NOT IN contended)
     ), long AS MATERIALIZED (
       SELECT t.*, blocked_ns, cpu_samples, running_ns + blocked_ns AS own_ns
       FROM turns t JOIN (

@@ -64,8 +64,8 @@ static bool is_behind_leader(struct survey *survey, const struct await *await,
     const struct poll *before =
         poll_at(history, history_before(histories, history, waking->start_ns, waking) - 1);
     struct wait_story story = trusted_story(histories, waking->task_id, before, waking);
-    if (!story.stack_id)
-        return false;
+    if (!story.stack_id || waking->start_ns <= await->start_ns)
+        return false; /* a holder that ran all the while was at work */
     uint32_t index = site_of_stack(survey->sites, waking->process_id, story);
     const struct call_site *leader = &survey->sites->all.items[index],
                            *follower = site_of(survey->sites, await);
@@ -76,15 +76,17 @@ static bool is_behind_leader(struct survey *survey, const struct await *await,
             function_of(survey->model, leader) == function_of(survey->model, follower));
 }
 
-/* Whether one of the last few waits before the poll was in epoll or accept. */
-static bool watches_for_work(const struct histories *histories, const struct poll *poll)
+/* Whether one of the last few waits before the poll was in epoll or accept after `since_ns`. */
+static bool watches_for_work(const struct histories *histories, const struct poll *poll,
+                             int64_t since_ns)
 {
     enum { WAITS_TRIED = 16 }; /* it may have taken locks since */
     struct poll_list history = history_of(histories, poll->task_id);
     size_t end = position_of(histories, poll);
     for (size_t i = end - MIN(end, WAITS_TRIED); i < end; i++) {
         row_id stack_id = wait_story(histories, poll->task_id, poll_at(history, i)).stack_id;
-        if (stack_id && model_stack(histories->model, stack_id)->awaits_work == 1)
+        if (stack_id && model_stack(histories->model, stack_id)->awaits_work == 1 &&
+            poll_at(history, i + 1)->start_ns > since_ns)
             return true;
     }
     return false;
@@ -100,7 +102,21 @@ static bool is_dispatched(const struct histories *histories, const struct await 
                           const struct poll *waking)
 {
     return shares_workers(histories->model, waking->process_id) &&
-           watches_for_work(histories, waking) && !watches_for_work(histories, await->after);
+           watches_for_work(histories, waking, NULL_INT) &&
+           !watches_for_work(histories, await->after, NULL_INT);
+}
+
+/*
+ * A stripped scheduler parks its spare threads in a bare futex, which could also be a lock. But
+ * nobody waits for work while it holds a lock that others need.
+ */
+static bool is_parked(const struct survey *survey, const struct await *await,
+                      const struct poll *waking)
+{
+    const struct call_site *site = site_of(survey->sites, await);
+    return site->reason == REASON_OTHER && !is_in_job(site) &&
+           shares_workers(survey->model, site->process_id) &&
+           watches_for_work(survey->sites->histories, waking, await->start_ns);
 }
 
 /* Go's select does not say which case it waits in. A waker that is receiving shows a send. */
@@ -140,7 +156,8 @@ static void survey_wait(struct survey *survey, const struct await *await)
     bool may_await_work = site.reason == REASON_CONDITION && !is_in_job(&site);
     bool may_follow = site.reason == REASON_LOCK ||
                       (may_await_work && shares_workers(survey->model, site.process_id));
-    bool behind = waking && may_follow && is_behind_leader(survey, await, waking);
+    bool behind = waking && (may_follow ? is_behind_leader(survey, await, waking)
+                                        : is_parked(survey, await, waking));
     if (site.stack_id && (by_task || await->woken_by == WOKEN_BY_THREAD))
         note_likeness(survey, await);
     struct habits *habits = habits_of(survey, await->site);

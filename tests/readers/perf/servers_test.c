@@ -457,6 +457,43 @@ TEST(workers_that_wait_on_a_condition_for_their_turn_at_epoll_are_idle)
     assert_sql("perf.txt", ROLES, "condition,idle\nselect,idle");
 }
 
+/* Process 2 waits at that stack for 200 ms, until process 3 wakes it. Both have an event loop. */
+static const char *is_wait_idle(const char *waiting, bool waker_idles)
+{
+    struct buf *text = new_buf();
+    for (int us = 0; us < 100000; us += 2500) {
+        run(text, 2 + us / 2500 % 2, us);
+        block(text, 2 + us / 2500 % 2, us + 100, LOOPING);
+    }
+    if (!waker_idles)
+        run(text, 3, 99000);
+    run(text, 2, 100000);
+    block(text, 2, 100100, textf("%s%s", waiting, IN_APP("60", "enter") MAIN));
+    if (waker_idles)
+        run(text, 3, 298000);
+    wake(text, 3, 299000, 2, IN_KERNEL("futex_wake") MAIN);
+    run(text, 2, 299010);
+    block(text, 3, 299100, LOOPING);
+    block(text, 2, 300000, LOOPING);
+    run(text, 2, 310000);
+    return rows_of(write_text("perf.txt", text->data),
+                   "SELECT role IS 'idle' FROM waits WHERE reason != 'select'");
+}
+
+TEST(a_bare_futex_is_idle_only_if_its_waker_waited_for_work_meanwhile)
+{
+    const char *parking = IN_KERNEL("__x64_sys_futex") IN_LIBC("syscall");
+    assert_text(is_wait_idle(parking, true), "1");
+    assert_text(json_query(report_of("perf.txt"), ALARMS), "");
+    assert_text(is_wait_idle(parking, false), "0");
+}
+
+TEST(a_lock_whose_holder_came_from_epoll_and_kept_running_is_not_idle)
+{
+    assert_text(is_wait_idle(IN_LIBC("__lll_lock_wait"), false), "0");
+    assert_text(is_wait_idle(IN_LIBC("__lll_lock_wait"), true), "1");
+}
+
 TEST(the_threads_of_gos_scheduler_are_no_event_loop_and_hide_its_goroutines)
 {
     const char *report = report_of(alternate(
