@@ -69,7 +69,7 @@ static struct bytes before_arrow(struct bytes fields)
 
 struct bytes thread_name_in(const struct header *header, const struct sched_event *event)
 {
-    if (event->kind != SCHED_SWITCH || header->tid != NULL_INT || !header->has_ids)
+    if (event->kind != SCHED_SWITCH || !event->is_nameless)
         return header->comm;
     struct bytes fields = trimmed(before_arrow(header->payload));
     const char *after_name = drop_prefix(&fields, "prev_comm=") ? " prev_pid=" : ":";
@@ -175,6 +175,8 @@ struct sched_event parse_sched_event(const struct header *header)
     if (header->ts_ns == NULL_INT || is_description)
         return event;
     event.kind = SCHED_SEEN;
+    event.is_nameless =
+        starts_with(header->comm, ":") || (header->has_ids && header->tid == NULL_INT);
     if (header->is_sample)
         parse_tracepoint(header, &event);
     else

@@ -57,13 +57,14 @@ struct sched_event {
     uint8_t kind, stop;
     uint8_t context;   /* of a wake: an enum wake_context */
     bool may_be_woken; /* preempted in the kernel, and so perhaps on its way to sleep */
+    bool is_nameless;  /* perf did not know the thread's name, and printed a colon and its id */
     bool to_idle;      /* a switch to the idle thread */
 };
 
 /* Fills in what the header alone says. */
 struct sched_event parse_sched_event(const struct header *header);
 
-/* The header's own, unless the thread has all but exited: then only a switch's fields have it. */
+/* The header's own, unless perf did not know it: then only a switch's fields have it. */
 struct bytes thread_name_in(const struct header *header, const struct sched_event *event);
 
 /* What this kernel function, in the stack of a wake, says of it. */

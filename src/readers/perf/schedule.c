@@ -386,7 +386,8 @@ static void note_own_event(struct sched_replay *replay, const struct sched_event
                 capture_reuse_task_id(replay->captures[event->process - 1], event->tid);
     }
     thread->process = event->process;
-    thread->name = event->name;
+    if (!event->is_nameless || event->kind == SCHED_SWITCH || !thread->name)
+        thread->name = event->name;
     thread->seen_ns = replay->now_ns;
     thread->is_exiting |= event->kind == SCHED_EXIT;
     struct raw_sample *sample = sample_of(replay, event);

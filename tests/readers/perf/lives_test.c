@@ -33,6 +33,14 @@ TEST(each_thread_that_reuses_an_id_is_a_task_with_that_id)
     "swapper 0/0 [000] " time ": sched:sched_waking: comm=a pid=" #tid                             \
     " prio=120 target_cpu=" #cpu "\n"
 
+TEST(a_thread_whose_start_perf_missed_takes_its_name_from_a_switch)
+{
+    write_text("perf.txt", ":8 7/8 [000] 1.000000: PERF_RECORD_SWITCH IN\n" SWITCH(
+                               ":8 7/8", "1.000100", 8, "S",
+                               0) ":8 7/8 [000] 1.000101: PERF_RECORD_SWITCH OUT\n");
+    assert_sql("perf.txt", "SELECT name FROM tasks", "job");
+}
+
 TEST(a_thread_whose_only_event_is_its_last_switch_ran_and_ended)
 {
     write_text("perf.txt", LEAVE_IDLE("1.000000", 7) SWITCH("a 7/7", "1.000100", 7, "S", 8)
