@@ -223,7 +223,7 @@ ASAN_LDFLAGS = $(shell echo 'int main(void) { return 0; }' | $(CC) -fsanitize=ad
 VERDICT_TESTS = $(patsubst %,gate/%/*,baselines conditions init limits output programs requests runs selectors \
 	unmeasured waiting) $(patsubst %,fleet/%/*,live merge report requests) \
 	$(patsubst %,program/%/*,docs findings_page orders_service reference secret_leaks unwritable) \
-	$(patsubst %,readers/%/*,jfr/tickets_service perf/cpu perf/servers perf/threads) \
+	$(patsubst %,readers/%/*,jfr/tickets_service perf/cpu perf/servers perf/threads perf/workers) \
 	$(patsubst %,commands/%/*,completions diff/verdict explain/stories usage) \
 	analysis/hangs/* analysis/libraries/* derive/tail/* page/markup/* wording/*
 
